@@ -1,0 +1,18 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+/** Every size that Revline refuses to go past. docs/limits.md lists them for users. */
+export const LIMITS = {
+  valueBytes: 512 * KiB,
+  valueDepth: 64,
+  listItems: 1000,
+  itemNameLength: 256,
+  nameLength: 128,
+  fileBytes: 10 * MiB,
+  bodyBytes: 2 * MiB,
+  pageItems: 1000,
+  defaultPageItems: 100,
+  pageBytes: 8 * MiB,
+  waitingCommands: 10_000,
+  waitingBytes: 256 * MiB,
+} as const;

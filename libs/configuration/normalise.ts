@@ -1,0 +1,26 @@
+import canonicalize from 'canonicalize';
+import type { Configuration } from './schema.js';
+
+function isEmpty(value: unknown): boolean {
+  return value === undefined || value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
+}
+
+/**
+ * One form for configurations that mean the same, which is what gets hashed and compared. An empty field equals
+ * a missing one, `tools` aside, and criterion ids are left out because they follow from the rest.
+ */
+export function normalise(config: Configuration): Configuration {
+  const criteria = config.criteria?.map(({ id, severity = 'medium', ...rest }) => ({ ...rest, severity }));
+  const fields = Object.entries({ ...config, criteria }).filter(([field, value]) =>
+    field === 'tools' ? value !== undefined : !isEmpty(value),
+  );
+  return { ...Object.fromEntries(fields), instructions: config.instructions };
+}
+
+export function sameValue(left: unknown, right: unknown): boolean {
+  return left === right || canonicalize(left) === canonicalize(right);
+}
+
+export function sameConfiguration(left: Configuration, right: Configuration): boolean {
+  return sameValue(normalise(left), normalise(right));
+}

@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { LIMITS } from './limits.js';
+import { Name } from './names.js';
+
+const ItemName = z.string().min(1).max(LIMITS.itemNameLength);
+
+function listOf<Item extends z.ZodType>(item: Item): z.ZodOptional<z.ZodArray<Item>> {
+  return z.array(item).max(LIMITS.listItems).optional();
+}
+
+export const Severity = z.enum(['critical', 'medium', 'low']);
+export type Severity = z.infer<typeof Severity>;
+
+export const Criterion = z.strictObject({
+  id: z.string().optional().describe('Given by the server. It follows from the text and the check.'),
+  text: z.string().min(1),
+  severity: Severity.optional().describe('Defaults to medium.'),
+});
+export type Criterion = z.infer<typeof Criterion>;
+
+export const AttachedFile = z.strictObject({
+  name: ItemName,
+  file: z.string().min(1).max(LIMITS.itemNameLength).describe('The id that uploading the file gave.'),
+});
+export type AttachedFile = z.infer<typeof AttachedFile>;
+
+export const Skill = z.strictObject({
+  name: ItemName,
+  description: z.string().optional(),
+  instructions: z.string(),
+  files: listOf(AttachedFile),
+});
+export type Skill = z.infer<typeof Skill>;
+
+export const RunLimits = z.strictObject({
+  seconds: z
+    .int()
+    .min(1)
+    .max(30 * 86_400)
+    .optional(),
+  steps: z.int().min(1).max(1_000_000).optional(),
+  credits: z.number().positive().max(1e9).optional(),
+});
+export type RunLimits = z.infer<typeof RunLimits>;
+
+/** Any JSON object, passed through untouched: z.record would drop a key named "__proto__". */
+export const JsonObject = z
+  .custom<Record<string, unknown>>(
+    (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
+    'Expected an object',
+  )
+  .meta({ type: 'object' });
+
+export const Configuration = z
+  .strictObject({
+    title: z.string().optional(),
+    description: z.string().optional(),
+    instructions: z.string().regex(/\S/, 'Instructions must not be empty'),
+    model: z.string().optional().describe('Any text. Revline reads "provider:model".'),
+    tools: listOf(ItemName).describe('A missing list is not an empty one: some workers read it as "all tools".'),
+    gates: listOf(ItemName).describe('Tools that wait for approval.'),
+    queues: listOf(Name).describe('Queues that this revision consumes.'),
+    limits: RunLimits.optional(),
+    criteria: listOf(Criterion),
+    files: listOf(AttachedFile),
+    skills: listOf(Skill),
+    extra: JsonObject.optional().describe('Fields that are kept, hashed and compared, but not acted on.'),
+  })
+  .meta({ id: 'Configuration' });
+export type Configuration = z.infer<typeof Configuration>;
