@@ -1,0 +1,64 @@
+// The Ed25519 keys of https://c2sp.org/signed-note.
+import { createPrivateKey, createPublicKey, hash, type KeyObject } from 'node:crypto';
+import { decodeBase64 } from './base64.js';
+import { NoteError } from './note-error.js';
+
+export const KEY_ID_BYTES = 4;
+const KEY_BYTES = 32;
+const ED25519 = 0x01;
+/** RFC 8410: what precedes the seed in a PKCS #8 key, the only form in which Node takes a bare seed. */
+const PKCS8_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
+
+export interface Verifier {
+  name: string;
+  id: Buffer;
+  publicKey: KeyObject;
+  /** The text to publish: `name+id+key`. */
+  verifierKey: string;
+}
+
+export interface Signer extends Verifier {
+  privateKey: KeyObject;
+}
+
+export function isKeyName(name: string): boolean {
+  return /^[^+\p{White_Space}\p{Cc}\p{Cs}]+$/u.test(name);
+}
+
+function verifierOf(name: string, key: Buffer): Verifier {
+  if (!isKeyName(name)) {
+    throw new NoteError('A key name must not be empty, or hold a space, a "+" or a control character.');
+  }
+  const typedKey = Buffer.concat([Buffer.of(ED25519), key]);
+  const id = hash('sha256', Buffer.concat([Buffer.from(`${name}\n`), typedKey]), 'buffer').subarray(0, KEY_ID_BYTES);
+  return {
+    name,
+    id,
+    publicKey: createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x: key.toString('base64url') } }),
+    verifierKey: `${name}+${id.toString('hex')}+${typedKey.toString('base64')}`,
+  };
+}
+
+export function signerFromSeed(name: string, seed: Uint8Array): Signer {
+  if (seed.length !== KEY_BYTES) throw new NoteError(`A seed has ${KEY_BYTES} bytes, but this one has ${seed.length}.`);
+  const privateKey = createPrivateKey({ format: 'der', type: 'pkcs8', key: Buffer.concat([PKCS8_PREFIX, seed]) });
+  const key = createPublicKey(privateKey).export({ format: 'der', type: 'spki' }).subarray(-KEY_BYTES);
+  return { ...verifierOf(name, key), privateKey };
+}
+
+/** Reads a verifier key. Space around it, such as a file's last line end, is no part of it. */
+export function parseVerifierKey(text: string): Verifier {
+  const [, name, id, encoded] = /^([^+]*)\+([0-9a-f]{8})\+(.*)$/.exec(text.trim()) ?? [];
+  if (name === undefined || encoded === undefined) {
+    throw new NoteError('This is not a verifier key, which is one line of the form NAME+8 hex digits+base64.');
+  }
+  const typedKey = decodeBase64(encoded);
+  if (typedKey?.length !== 1 + KEY_BYTES || typedKey[0] !== ED25519) {
+    throw new NoteError('The verifier key does not end in an Ed25519 key in base64. Check that it was copied whole.');
+  }
+  const verifier = verifierOf(name, typedKey.subarray(1));
+  if (verifier.id.toString('hex') !== id) {
+    throw new NoteError("The verifier key's id does not match its name and key. Check that it was copied unchanged.");
+  }
+  return verifier;
+}
