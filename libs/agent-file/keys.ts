@@ -1,0 +1,30 @@
+import { Configuration } from '#libs/configuration/schema';
+
+/** The keys of an agent file that Revline reads. */
+export const OWN_KEYS: ReadonlySet<string> = new Set(['name', ...Object.keys(Configuration.shape)]);
+
+const CLAUDE_CODE_KEYS = `background color disallowedTools effort hooks initialPrompt isolation maxTurns mcpServers
+  memory permissionMode`;
+const AGENTUSE_KEYS = `anthropic approval channels learning maxSteps mcp_servers metadata notes openai sandbox schedule
+  store subagents timeout type version`;
+
+/** The keys that Revline, Claude Code or AgentUse define. */
+export const DEFINED_KEYS: ReadonlySet<string> = new Set([
+  ...OWN_KEYS,
+  ...`${CLAUDE_CODE_KEYS} ${AGENTUSE_KEYS}`.split(/\s+/),
+]);
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function isListOfNames(value: unknown): boolean {
+  return Array.isArray(value) && value.length > 0 && value.every((item) => typeof item === 'string');
+}
+
+/** Whether a top-level key goes to `extra`: it is not ours, or has the shape that another product gives it. */
+export function isKept(key: string, value: unknown): boolean {
+  if (key === 'tools') return isMapping(value);
+  if (key === 'skills') return typeof value === 'string' || isMapping(value) || isListOfNames(value);
+  return !OWN_KEYS.has(key);
+}
