@@ -1,10 +1,10 @@
-import { isMap, isNode, isScalar, parseDocument } from 'yaml';
-import type { Document, ErrorCode, YAMLError } from 'yaml';
-import { LIMITS } from '#libs/configuration/limits';
+import { isMap, isNode, isScalar } from 'yaml';
+import type { Document } from 'yaml';
 import { Fault } from './error.js';
 import { isMapping } from './keys.js';
 import { quoteLooseDescription } from './loose-description.js';
 import { lineAt } from './text.js';
+import { parseYaml } from './yaml-document.js';
 import { YamlValue } from './yaml-value.js';
 
 /** The keys and values of front matter, or of a YAML or JSON file. */
@@ -12,23 +12,6 @@ export interface Fields {
   values: Record<string, unknown>;
   /** The line of the value at a path or, where there is none, of what would hold it. */
   lineOf: (path: PropertyKey[]) => number | undefined;
-}
-
-/** In place of the library's messages that speak to a programmer. */
-const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
-  BLOCK_AS_IMPLICIT_KEY: 'a value that holds ": " must be quoted, and the keys of one level indented alike',
-  MULTIPLE_DOCS: 'a second document starts here. A file with front matter needs a name that ends in .md',
-  NON_STRING_KEY: 'a key must be text. Quote a value that starts with "{{"',
-  RESOURCE_EXHAUSTION: `this is nested deeper than the limit of ${LIMITS.valueDepth} levels`,
-  TAG_RESOLVE_FAILED: 'a value that starts with "!" is a tag, which JSON cannot hold. If it is text, quote it',
-};
-
-function parse(source: string): Document.Parsed {
-  return parseDocument(source, { prettyErrors: false, resolveKnownTags: false, stringKeys: true, uniqueKeys: false });
-}
-
-function firstError(document: Document.Parsed): YAMLError | undefined {
-  return document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
 }
 
 function repeatsKey({ contents }: Document.Parsed): boolean {
@@ -44,12 +27,8 @@ function offsetOf(document: Document.Parsed, path: PropertyKey[]): number | unde
   return isNode(node) ? node.range?.[0] : offsetOf(document, path.slice(0, -1));
 }
 
-function fieldsOf(source: string, document: Document.Parsed): Fields {
-  const error = firstError(document);
-  if (error) {
-    const line = lineAt(source, Math.min(error.pos[0], source.trimEnd().length));
-    throw new Fault(`The YAML is not valid: ${EXPLANATIONS[error.code] ?? error.message}.`, line);
-  }
+function fieldsOf(source: string, document: Document.Parsed | Fault): Fields {
+  if (document instanceof Fault) throw document;
   const values = new YamlValue(source).of(document.contents) ?? {};
   if (!isMapping(values)) {
     const line = lineAt(source, document.contents?.range[0] ?? 0);
@@ -63,9 +42,9 @@ function fieldsOf(source: string, document: Document.Parsed): Fields {
 }
 
 export function yamlFields(source: string): Fields {
-  const document = parse(source);
-  const mended = document.errors.length > 0 || repeatsKey(document) ? quoteLooseDescription(source) : undefined;
-  return mended === undefined ? fieldsOf(source, document) : fieldsOf(mended, parse(mended));
+  const document = parseYaml(source);
+  const mended = document instanceof Fault || repeatsKey(document) ? quoteLooseDescription(source) : undefined;
+  return mended === undefined ? fieldsOf(source, document) : fieldsOf(mended, parseYaml(mended));
 }
 
 /** JSON.parse judges the syntax, but would drop a repeated key and round a long number, so YAML's parser reads it. */
@@ -78,5 +57,5 @@ export function jsonFields(source: string): Fields {
     const line = offset === undefined ? undefined : lineAt(source, Number(offset));
     throw new Fault(`The JSON is not valid: ${message.replace(/\s+/g, ' ')}.`, line);
   }
-  return fieldsOf(source, parse(source));
+  return fieldsOf(source, parseYaml(source));
 }

@@ -1,6 +1,6 @@
-import { parseDocument } from 'yaml';
 import { Fault } from './error.js';
 import { DEFINED_KEYS, OWN_KEYS } from './keys.js';
+import { parseYaml } from './yaml-document.js';
 
 const DESCRIPTION = /^description[ \t]*:(?=\s|$)/;
 /** A quote, a block scalar's header or a bracket left open: YAML was meant, so its faults are reported. */
@@ -10,10 +10,6 @@ const CUSTOM_KEY = /^(?!(?:user|assistant):)[a-z_$][\w.-]*:(?:\s|$)/;
 
 function keyOn(line: string): string {
   return /^["']?(\w+)["']?[ \t]*:/.exec(line)?.[1] ?? '';
-}
-
-function isValidYaml(lines: string[]): boolean {
-  return parseDocument(lines.join('\n'), { prettyErrors: false, uniqueKeys: false }).errors.length === 0;
 }
 
 /** The lines from the description's own up to the next defined key, less the comments that precede that key. */
@@ -27,7 +23,8 @@ function linesOfDescription(lines: string[], start: number): string[] {
 function isAtFault(span: string[]): boolean {
   const customKey = span.findIndex((line, at) => at > 0 && CUSTOM_KEY.test(line));
   const own = customKey < 0 ? span : span.slice(0, customKey);
-  return !isValidYaml(own) || own.filter((line) => line.startsWith('user:')).length > 1;
+  const repeatsTurn = own.filter((line) => line.startsWith('user:')).length > 1;
+  return repeatsTurn || parseYaml(own.join('\n')) instanceof Fault;
 }
 
 /** Read as text, an indented `tools:` would leave the agent with every tool. */

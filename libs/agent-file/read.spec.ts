@@ -93,6 +93,10 @@ describe('an unquoted description', () => {
     });
   });
 
+  test('may hold any number of colons', () => {
+    expect(configOf(`description: ${'a: '.repeat(5000)}b`).description).toBe(`${'a: '.repeat(5000)}b`);
+  });
+
   test('may be the last key', () => {
     expect(configOf('description: Use when: asked\nuser: hi').description).toBe('Use when: asked\nuser: hi');
   });
@@ -133,6 +137,8 @@ describe('a refusal names its cause', () => {
     ['a: &a [*a]', /deeper than the limit of 64/],
     [`a: ${'['.repeat(64)}${']'.repeat(64)}`, /deeper than the limit of 64/],
     [`a: &a ${'x'.repeat(99)}\n${bomb}`, /aliases expanded.* 512 KiB/],
+    [`a: ${'['.repeat(500_000)}`, /line 3: .*deeper than the limit of 64/],
+    ['model:\u00a0a\ncolor: red', /line 3: .*invisible character U\+00A0/],
     ['- a list', /line 3: Expected keys with values/],
     ['name: [a]', /line 3: The name must be text/],
     ['extra: 1', /line 3: "extra" must hold keys/],

@@ -5,6 +5,7 @@ import { Fault } from './error.js';
 import { isMapping } from './keys.js';
 import { lineAt } from './text.js';
 import { openParentheses } from './tool-list.js';
+import { TOO_DEEP } from './yaml-document.js';
 
 type Path = (string | number)[];
 
@@ -15,7 +16,8 @@ const TEXT_FIELD = new RegExp(
 );
 
 function holdsText(path: Path): boolean {
-  return TEXT_FIELD.test(path.map((step) => (typeof step === 'number' ? '#' : encodeURIComponent(step))).join('/'));
+  const steps = path.map((step) => (typeof step === 'number' ? '#' : /^[a-z]{1,12}$/.exec(step)?.[0]));
+  return TEXT_FIELD.test(steps.join('/'));
 }
 
 function significantDigits(decimal: string): string {
@@ -52,15 +54,13 @@ export class YamlValue {
       this.seen.add(node);
       this.anchors.set(node.anchor, node);
     }
-    this.leastBytes += isScalar(node) && typeof node.value === 'string' ? node.value.length || 1 : 1;
+    this.leastBytes += (isScalar(node) && node.source?.length) || 1;
     if (this.leastBytes > LIMITS.valueBytes) {
       const limit = `${LIMITS.valueBytes / 1024} KiB`;
       throw this.fault(node, `With any aliases expanded, the configuration is larger than the limit of ${limit}.`);
     }
     if (isScalar(node)) return this.scalar(node, path);
-    if (path.length >= LIMITS.valueDepth) {
-      throw this.fault(node, `This is nested deeper than the limit of ${LIMITS.valueDepth} levels.`);
-    }
+    if (path.length >= LIMITS.valueDepth) throw this.fault(node, TOO_DEEP);
     return isMap(node) ? this.mapping(node, path) : this.list(node, path);
   }
 
