@@ -1,0 +1,107 @@
+import type { z } from 'zod';
+import type { Problem } from './problem.js';
+import { type AnswerOf, fullPath, type Route } from './route.js';
+import { type Routes, routes } from './routes.js';
+
+export interface Connection {
+  url: string;
+  token: string;
+  /** `default` by default. */
+  workspace?: string;
+}
+
+export interface CallOptions {
+  /** Makes a POST safe to send again. */
+  idempotencyKey?: string;
+  signal?: AbortSignal;
+  /** Hears the last position that the answer reflects. */
+  onPosition?: (position: number) => void;
+}
+
+type Method<R extends Route> =
+  Record<string, never> extends z.input<R['input']>
+    ? (input?: z.input<R['input']>, options?: CallOptions) => Promise<AnswerOf<R>>
+    : (input: z.input<R['input']>, options?: CallOptions) => Promise<AnswerOf<R>>;
+
+/** One method for each route. A refusal is thrown as a ProblemError. */
+export type Client = { [Name in keyof Routes]: Method<Routes[Name]> };
+
+export class ProblemError extends Error {
+  constructor(readonly problem: Problem) {
+    super(problem.detail);
+  }
+}
+
+export function createClient(connection: Connection): Client {
+  const methods = Object.entries<Route>(routes).map(([name, route]) => [
+    name,
+    async (input: Record<string, unknown> = {}, options: CallOptions = {}): Promise<unknown> =>
+      readAnswer(route, await send(connection, route, input, options)),
+  ]);
+  return Object.fromEntries(methods) as Client;
+}
+
+/** Every item of a list: `allItems((cursor) => client.listRuns({ agent, cursor }))`. */
+export async function* allItems<Item>(
+  page: (cursor: string | undefined) => Promise<{ items: Item[]; next: string | null }>,
+): AsyncGenerator<Item, void> {
+  let cursor: string | undefined;
+  do {
+    const { items, next } = await page(cursor);
+    yield* items;
+    cursor = next ?? undefined;
+  } while (cursor !== undefined);
+}
+
+/** Makes the request, and gives the response unread unless it is a refusal. */
+export async function send(
+  { url, token, workspace = 'default' }: Connection,
+  route: Route,
+  input: Record<string, unknown>,
+  { idempotencyKey, signal, onPosition }: CallOptions = {},
+): Promise<Response> {
+  const params: Record<string, unknown> = { ...input, workspace };
+  const path = fullPath(route).replace(/\{(\w+)\}/g, (_, name: string) => pathSegment(name, params[name]));
+  // What is not a path parameter goes to the server as it is, which names any field that it does not know.
+  const rest = Object.entries(input).filter(
+    ([name, value]) => value !== undefined && !route.params?.[name] && !route.raw?.[name],
+  );
+  const inQuery = ([name]: [string, unknown]): boolean => route.method === 'GET' || route.query?.[name] !== undefined;
+  const query = new URLSearchParams(
+    rest.filter(inQuery).map(([name, value]): [string, string] => [name, String(value)]),
+  ).toString();
+  const fields = rest.filter((field) => !inQuery(field));
+
+  const headers: Record<string, string> = { authorization: `Bearer ${token}` };
+  if (idempotencyKey !== undefined) headers['idempotency-key'] = idempotencyKey;
+  if (typeof input.ifMatch === 'string') headers['if-match'] = input.ifMatch;
+  let body: string | Uint8Array | undefined;
+  if (route.raw?.content) [headers['content-type'], body] = ['application/octet-stream', input.content as Uint8Array];
+  else if (fields.length > 0)
+    [headers['content-type'], body] = ['application/json', JSON.stringify(Object.fromEntries(fields))];
+
+  const address = `${url.replace(/\/+$/, '')}${path}${query && `?${query}`}`;
+  const response = await fetch(address, { method: route.method, headers, body, signal });
+  const position = response.headers.get('revline-position');
+  if (position !== null) onPosition?.(Number(position));
+  if (response.ok) return response;
+  if (response.headers.get('content-type')?.startsWith('application/problem+json')) {
+    throw new ProblemError((await response.json()) as Problem);
+  }
+  throw new Error(
+    `${url} answered ${response.status} ${response.statusText}, and not as Revline does. Check the address.`,
+  );
+}
+
+/** A URL resolves "", "." and "..", escaped or not, which would send the request to another route. */
+function pathSegment(name: string, value: unknown): string {
+  const text = typeof value === 'string' || typeof value === 'number' ? String(value) : '';
+  if (/^\.{0,2}$/.test(text)) throw new TypeError(`${JSON.stringify(value)} is not a valid ${name}.`);
+  return encodeURIComponent(text);
+}
+
+async function readAnswer({ media }: Route, response: Response): Promise<unknown> {
+  if (response.status === 204) return null;
+  if (media === undefined) return response.json();
+  return media === 'application/octet-stream' ? new Uint8Array(await response.arrayBuffer()) : response.text();
+}

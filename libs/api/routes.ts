@@ -1,0 +1,23 @@
+import { accessRoutes } from './routes/access.js';
+import { agentRoutes } from './routes/agents.js';
+import { eventRoutes } from './routes/events.js';
+import { fileRoutes } from './routes/files.js';
+import { revisionRoutes } from './routes/revisions.js';
+import { runRoutes } from './routes/runs.js';
+
+/** The public surface. Validation, the OpenAPI document and the typed client all come from here. */
+export const routeGroups = {
+  Agents: agentRoutes,
+  Revisions: revisionRoutes,
+  Files: fileRoutes,
+  Runs: runRoutes,
+  Events: eventRoutes,
+  Access: accessRoutes,
+};
+
+type Intersection<Union> = (Union extends unknown ? (part: Union) => void : never) extends (whole: infer Whole) => void
+  ? Whole
+  : never;
+
+export type Routes = Intersection<(typeof routeGroups)[keyof typeof routeGroups]>;
+export const routes = Object.assign({}, ...Object.values(routeGroups)) as Routes;

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { LIMITS } from '#libs/configuration/limits';
+import { Name } from '#libs/configuration/names';
+import { Role } from '#libs/domain/access/roles';
+import { Policy } from '#libs/domain/workspace/events';
+import { asOf, Id, pageOf, paging, Time, Timestamp } from '../fields.js';
+import { route } from '../route.js';
+
+const Scope = z.array(Name).min(1).max(LIMITS.listItems).describe('The only agents in reach.');
+const ShownScope = z.array(z.string()).nullable().describe('The only agents in reach. Null means all.');
+const secret = { token: z.string().describe('Shown only here. Revline keeps its hash.') };
+const ofMember = { member: Name };
+
+export const Member = z
+  .object({ name: z.string(), role: Role, agents: ShownScope, createdAt: Timestamp })
+  .meta({ id: 'Member' });
+export type Member = z.infer<typeof Member>;
+
+export const Token = z
+  .object({
+    id: z.string(),
+    member: z.string(),
+    agents: ShownScope,
+    createdAt: Timestamp,
+    expiresAt: Timestamp.nullable(),
+    revokedAt: Timestamp.nullable(),
+  })
+  .meta({ id: 'Token' });
+export type Token = z.infer<typeof Token>;
+
+export const accessRoutes = {
+  createWorkspace: route('POST /workspaces', {
+    summary: 'Create a workspace, and get the token of its first admin',
+    atRoot: true,
+    body: { name: Name },
+    answer: z.object({ name: z.string(), ...secret }),
+    status: 201,
+  }),
+  listWorkspaces: route('GET /workspaces', {
+    summary: 'List the workspaces',
+    atRoot: true,
+    query: paging,
+    answer: pageOf(z.object({ name: z.string(), createdBy: z.string(), createdAt: Timestamp })),
+  }),
+  getMe: route('GET /me', {
+    summary: 'Say whose token this is, and what it may do',
+    answer: z.object({ name: z.string(), role: Role, agents: ShownScope, permissions: z.array(z.string()) }),
+  }),
+  addMember: route('POST /members', {
+    summary: 'Add a member, with a first token',
+    body: {
+      name: Name,
+      role: Role,
+      agents: Scope.optional(),
+      expiresAt: Time.optional().describe('When that token expires.'),
+    },
+    answer: Member.extend({ ...secret, tokenId: z.string() }),
+    status: 201,
+  }),
+  listMembers: route('GET /members', {
+    summary: 'List the members',
+    query: { ...paging, ...asOf },
+    answer: pageOf(Member),
+  }),
+  changeMember: route('PATCH /members/{member}', {
+    summary: "Change a member's role or scope",
+    params: ofMember,
+    body: { role: Role.optional(), agents: Scope.nullish().describe('Null lifts the scope.') },
+    answer: Member,
+  }),
+  removeMember: route('DELETE /members/{member}', {
+    summary: 'Remove a member, which ends all their tokens',
+    params: ofMember,
+    answer: z.null(),
+  }),
+  issueToken: route('POST /members/{member}/tokens', {
+    summary: 'Give a member another token',
+    params: ofMember,
+    body: { agents: Scope.optional(), expiresAt: Time.optional() },
+    answer: Token.extend(secret),
+    status: 201,
+  }),
+  listTokens: route('GET /members/{member}/tokens', {
+    summary: "List a member's tokens",
+    params: ofMember,
+    query: { ...paging, ...asOf },
+    answer: pageOf(Token),
+  }),
+  revokeToken: route('DELETE /members/{member}/tokens/{id}', {
+    summary: 'Revoke a token',
+    params: { ...ofMember, id: Id },
+    answer: Token,
+  }),
+  getPolicy: route('GET /policy', { summary: "Read the workspace's policy", query: asOf, answer: Policy }),
+  changePolicy: route('PATCH /policy', {
+    summary: "Change the workspace's policy",
+    body: Policy.partial().shape,
+    answer: Policy,
+  }),
+};

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { Name } from '#libs/configuration/names';
+import { Mode, Settings } from '#libs/domain/agents/settings';
+import { asOf, ofAgent, pageOf, paging, RevisionNumber, SentConfiguration, Timestamp } from '../fields.js';
+import { route } from '../route.js';
+
+export const Agent = z
+  .object({
+    name: z.string(),
+    title: z.string().nullable().describe("The active revision's."),
+    activeRevision: z.int(),
+    mode: Mode,
+    paused: z.boolean(),
+    settings: Settings,
+    createdBy: z.string(),
+    createdAt: Timestamp,
+  })
+  .meta({ id: 'Agent' });
+export type Agent = z.infer<typeof Agent>;
+
+const onAgent = { params: ofAgent, answer: Agent };
+
+export const agentRoutes = {
+  createAgent: route('POST /agents', {
+    summary: 'Create an agent, in dry run, with revision 1 active',
+    body: { name: Name, config: SentConfiguration },
+    answer: Agent,
+    status: 201,
+  }),
+  listAgents: route('GET /agents', {
+    summary: 'List the agents',
+    query: { ...paging, ...asOf },
+    answer: pageOf(Agent),
+  }),
+  getAgent: route('GET /agents/{agent}', { summary: 'Read an agent', ...onAgent, query: asOf }),
+  changeSettings: route('PATCH /agents/{agent}/settings', {
+    summary: "Change an agent's settings",
+    ...onAgent,
+    body: Settings.partial().shape,
+  }),
+  pauseAgent: route('POST /agents/{agent}/pause', { summary: 'Start nothing but simulated test runs', ...onAgent }),
+  resumeAgent: route('POST /agents/{agent}/resume', { summary: 'End a pause', ...onAgent }),
+  promoteAgent: route('POST /agents/{agent}/promote', {
+    summary: 'Go live',
+    ...onAgent,
+    body: {
+      revision: RevisionNumber.optional().describe(
+        'Save your edits of this draft and activate it, in the same commit.',
+      ),
+      replaces: RevisionNumber.optional(),
+    },
+  }),
+  returnToDryRun: route('POST /agents/{agent}/return-to-dry-run', {
+    summary: 'Stop writing for real, at once',
+    ...onAgent,
+  }),
+};

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { Name } from '#libs/configuration/names';
+import { Envelope, EVENTS, type EventType } from '#libs/domain/events';
+import { Piece, Seal } from '#libs/domain/sealed';
+import { Id, ordering, pageOf, paging, Position, Time } from '../fields.js';
+import { route } from '../route.js';
+
+export const LoggedEvent = z
+  .object({
+    entry: Envelope.extend({
+      type: z.string(),
+      data: z.record(z.string(), z.unknown()),
+      seals: z.record(z.string(), Seal),
+    }),
+    content: z
+      .record(z.string(), Piece)
+      .describe('The piece for each name in `entry.seals`, unless erased or withheld.'),
+  })
+  .meta({ id: 'LoggedEvent' });
+export type LoggedEvent = z.infer<typeof LoggedEvent>;
+
+export const eventFilters = {
+  agent: Name.optional(),
+  run: Id.optional(),
+  subject: z.string().normalize('NFC').optional().describe('Such as "agent/invoices" or "member/ops-1".'),
+  type: z.enum(Object.keys(EVENTS) as EventType[]).optional(),
+  actor: z.string().normalize('NFC').optional(),
+  after: Position.optional().describe('Only later positions.'),
+  before: Position.optional().describe('Only earlier positions.'),
+  since: Time.optional().describe('Inclusive.'),
+  until: Time.optional().describe('Inclusive.'),
+};
+
+export const eventRoutes = {
+  listEvents: route('GET /events', {
+    summary: 'Read the log',
+    query: { ...eventFilters, ...ordering, ...paging },
+    answer: pageOf(LoggedEvent),
+  }),
+};

@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import { Bytes, Id } from '../fields.js';
+import { route } from '../route.js';
+
+export const fileRoutes = {
+  uploadFile: route('POST /files', {
+    summary: 'Store the body as a file that configurations can attach. The same bytes get the same id',
+    raw: { content: Bytes },
+    answer: z.object({ id: z.string(), bytes: z.int() }),
+    status: 201,
+  }),
+  downloadFile: route('GET /files/{file}', {
+    summary: "Read a file's bytes",
+    params: { file: Id },
+    answer: Bytes,
+    media: 'application/octet-stream',
+  }),
+};

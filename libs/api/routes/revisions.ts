@@ -1,0 +1,274 @@
+import { z } from 'zod';
+import { CapabilityChange } from '#libs/configuration/capabilities';
+import { FieldChange } from '#libs/configuration/diff';
+import { Configuration, JsonObject } from '#libs/configuration/schema';
+import { FileResult } from '#libs/domain/revisions/from-git';
+import { RevisionState } from '#libs/domain/revisions/state';
+import {
+  asOf,
+  bounded,
+  LongText,
+  ofAgent,
+  ofRevision,
+  ordering,
+  pageOf,
+  paging,
+  RevisionNumber,
+  SentConfiguration,
+  ShortText,
+  Time,
+  Timestamp,
+} from '../fields.js';
+import { route } from '../route.js';
+import { Agent } from './agents.js';
+
+export const Provenance = z
+  .strictObject({
+    commit: z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/, 'Expected a full git commit id'),
+    date: Time,
+    subject: LongText,
+    path: LongText.optional(),
+    dirty: z.boolean().optional().describe('The file differed from that commit.'),
+  })
+  .meta({ id: 'Provenance' });
+export type Provenance = z.infer<typeof Provenance>;
+
+const config = Configuration.nullable().describe('Null once erased.');
+
+export const RevisionSummary = z
+  .object({
+    agent: z.string(),
+    number: z.int(),
+    state: RevisionState,
+    abandoned: z.boolean(),
+    outdated: z
+      .boolean()
+      .describe('A draft that was forked while another revision was active than the one that is now.'),
+    version: z.int(),
+    hash: z.string(),
+    name: z.string().nullable(),
+    description: z.string().nullable(),
+    provenance: Provenance.nullable(),
+    forkedFrom: z.int().nullable(),
+    createdBy: z.string(),
+    createdAt: Timestamp,
+    savedBy: z.array(z.string()),
+    approvedBy: z.string().nullable(),
+    approvedAt: Timestamp.nullable(),
+    activatedBy: z.string().nullable().describe('Who last activated it, or rolled back to it.'),
+    activatedAt: Timestamp.nullable(),
+  })
+  .meta({ id: 'RevisionSummary' });
+export type RevisionSummary = z.infer<typeof RevisionSummary>;
+
+export const Revision = RevisionSummary.extend({ config }).meta({ id: 'Revision' });
+export type Revision = z.infer<typeof Revision>;
+
+export const Version = z
+  .object({
+    version: z.int(),
+    hash: z.string(),
+    savedBy: z.string(),
+    savedAt: Timestamp,
+    provenance: Provenance.nullable(),
+  })
+  .meta({ id: 'Version' });
+export type Version = z.infer<typeof Version>;
+
+export const Edits = z
+  .object({
+    config: JsonObject.nullable(),
+    baseVersion: z.int().describe('The version that the edits build on: the If-Match of their save.'),
+    editedAt: Timestamp,
+    differs: z.boolean().describe('They differ from the saved version.'),
+    savedSince: z.boolean().describe('Somebody has saved since they began.'),
+  })
+  .meta({ id: 'Edits' });
+export type Edits = z.infer<typeof Edits>;
+
+const difference = {
+  diff: z.array(FieldChange).nullable().describe('Null if either configuration was erased.'),
+  capabilityChanges: z.array(CapabilityChange).nullable(),
+};
+
+export const Preview = z
+  .object({
+    revision: z.int(),
+    replaces: z.int().describe('The active revision.'),
+    rollback: z.boolean(),
+    ...difference,
+    name: z.string().describe('Suggested.'),
+    description: z.string().describe('Suggested.'),
+    outdated: z.boolean(),
+    undoes: z
+      .array(FieldChange)
+      .nullable()
+      .describe('For an outdated draft, what changed in production since its fork.'),
+    reviewRequired: z.boolean(),
+    runsInFlight: z
+      .array(z.object({ id: z.string(), revision: z.int() }))
+      .describe('They keep their revision. At most 1,000 are listed.'),
+    waitingRuns: z.int().describe('They will start on the new revision.'),
+  })
+  .meta({ id: 'Preview' });
+export type Preview = z.infer<typeof Preview>;
+
+export const FileAnswer = z
+  .object({
+    result: FileResult,
+    awaitingReview: z.boolean().describe('An activation or a promotion was left undone, for want of an approval.'),
+    agent: Agent,
+    revision: RevisionSummary,
+  })
+  .meta({ id: 'FileAnswer' });
+export type FileAnswer = z.infer<typeof FileAnswer>;
+
+const note = { name: ShortText.optional(), description: LongText.optional() };
+const replaces = RevisionNumber.optional().describe('The revision that you believe to be active.');
+const onRevision = { params: ofRevision, answer: Revision };
+
+export const revisionRoutes = {
+  getActiveRevision: route('GET /agents/{agent}/active', {
+    summary: 'Read the active revision',
+    params: ofAgent,
+    query: asOf,
+    answer: Revision,
+  }),
+  listRevisions: route('GET /agents/{agent}/revisions', {
+    summary: "List an agent's revisions",
+    params: ofAgent,
+    query: { state: RevisionState.optional(), ...ordering, ...paging, ...asOf },
+    answer: pageOf(RevisionSummary),
+  }),
+  getRevision: route('GET /agents/{agent}/revisions/{revision}', {
+    summary: 'Read a revision',
+    ...onRevision,
+    query: asOf,
+  }),
+  forkRevision: route('POST /agents/{agent}/revisions', {
+    summary: 'Fork a draft. In the same commit it can be saved and activated',
+    params: ofAgent,
+    body: {
+      from: RevisionNumber.optional().describe('The active revision by default.'),
+      fromVersion: RevisionNumber.optional().describe('The latest version by default.'),
+      config: SentConfiguration.optional(),
+      activate: z.boolean().optional(),
+      replaces,
+      ...note,
+    },
+    answer: Revision,
+    status: 201,
+  }),
+  saveRevision: route('PUT /agents/{agent}/revisions/{revision}', {
+    summary: 'Save a version of a draft',
+    ...onRevision,
+    body: { config: SentConfiguration },
+    raw: { ifMatch: z.string().describe('The ETag of the version that this save builds on, or its number.') },
+  }),
+  abandonDraft: route('POST /agents/{agent}/revisions/{revision}/abandon', {
+    summary: 'Give up a draft. It stays in history',
+    ...onRevision,
+  }),
+  putEdits: route('PUT /agents/{agent}/revisions/{revision}/edits', {
+    summary: 'Keep your unsaved work on a draft. It is not checked, and never runs',
+    params: ofRevision,
+    body: {
+      config: bounded(JsonObject),
+      baseVersion: RevisionNumber.optional().describe('By default that of your earlier edits, or else the latest.'),
+    },
+    answer: Edits,
+  }),
+  getEdits: route('GET /agents/{agent}/revisions/{revision}/edits', {
+    summary: 'Read your edits; 404 if you have none',
+    params: ofRevision,
+    query: asOf,
+    answer: Edits,
+  }),
+  discardEdits: route('DELETE /agents/{agent}/revisions/{revision}/edits', {
+    summary: 'Discard your edits',
+    ...onRevision,
+  }),
+  listVersions: route('GET /agents/{agent}/revisions/{revision}/versions', {
+    summary: "List a revision's saved versions",
+    params: ofRevision,
+    query: { ...ordering, ...paging, ...asOf },
+    answer: pageOf(Version),
+  }),
+  getVersion: route('GET /agents/{agent}/revisions/{revision}/versions/{version}', {
+    summary: 'Read a saved version. To restore it, save its configuration or fork from it',
+    params: { ...ofRevision, version: RevisionNumber },
+    query: asOf,
+    answer: Version.extend({ config }),
+  }),
+  diffRevision: route('GET /agents/{agent}/revisions/{revision}/diff', {
+    summary: 'Compare a revision with another',
+    params: ofRevision,
+    query: { base: RevisionNumber.optional().describe('The active revision by default.'), ...asOf },
+    answer: z.object({ base: z.int(), revision: z.int(), ...difference }),
+  }),
+  previewActivation: route('GET /agents/{agent}/revisions/{revision}/preview', {
+    summary: 'Say what activating a revision would do',
+    params: ofRevision,
+    query: asOf,
+    answer: Preview,
+  }),
+  approveRevision: route('POST /agents/{agent}/revisions/{revision}/approve', {
+    summary: 'Approve the exact configuration that you read',
+    ...onRevision,
+    body: { hash: ShortText },
+  }),
+  activateRevision: route('POST /agents/{agent}/revisions/{revision}/activate', {
+    summary: 'Make a revision the active one. On an inactive revision this is a rollback',
+    ...onRevision,
+    body: { ...note, replaces },
+  }),
+  getKnownGood: route('GET /agents/{agent}/known-good', {
+    summary: 'Read the revision that a rollback without a target would go to',
+    params: ofAgent,
+    query: asOf,
+    answer: Revision,
+  }),
+  rollBack: route('POST /agents/{agent}/rollback', {
+    summary: 'Go back to an earlier revision',
+    params: ofAgent,
+    body: {
+      to: RevisionNumber.optional().describe('The last known-good revision by default.'),
+      replaces,
+      reason: LongText.optional(),
+    },
+    answer: Revision,
+  }),
+  pushAgentFile: route('POST /agents/{agent}/pushes', {
+    summary: 'Create an agent or save a draft of it, as `revline push` does',
+    params: ofAgent,
+    body: {
+      config: SentConfiguration,
+      activate: z.boolean().optional(),
+      live: z.boolean().optional().describe('Activate, and promote too.'),
+      replaces,
+      provenance: Provenance.optional(),
+      ...note,
+    },
+    answer: FileAnswer,
+    status: 201,
+  }),
+  importCommit: route('POST /agents/{agent}/commits', {
+    summary: "Take in one commit's version of an agent file, as `revline import` does, oldest first",
+    params: ofAgent,
+    body: {
+      config: SentConfiguration,
+      provenance: Provenance,
+      import: z
+        .uuid()
+        .describe('The same for all commits of one import, so that a rollback passes over all but its last.'),
+    },
+    answer: FileAnswer,
+    status: 201,
+  }),
+  listCommits: route('GET /agents/{agent}/commits', {
+    summary: 'List the commits that were imported',
+    params: ofAgent,
+    query: { ...paging, ...asOf },
+    answer: pageOf(z.object({ revision: z.int(), provenance: Provenance.nullable() })),
+  }),
+};

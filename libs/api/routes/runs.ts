@@ -1,0 +1,131 @@
+import { z } from 'zod';
+import { LIMITS } from '#libs/configuration/limits';
+import { Name } from '#libs/configuration/names';
+import { Configuration } from '#libs/configuration/schema';
+import { Mode } from '#libs/domain/agents/settings';
+import { RunSource, RunStatus, TestWrites } from '#libs/domain/runs/events';
+import {
+  asOf,
+  Id,
+  ofAgent,
+  ofRevision,
+  ordering,
+  pageOf,
+  paging,
+  Payload,
+  RevisionNumber,
+  ShortText,
+  Time,
+  Timestamp,
+} from '../fields.js';
+import { route } from '../route.js';
+
+export const Run = z
+  .object({
+    id: z.string(),
+    agent: z.string(),
+    status: RunStatus,
+    source: RunSource,
+    revision: z.int().nullable().describe('Null until it starts. A test run is pinned when it is requested.'),
+    version: z.int().nullable(),
+    hash: z.string().nullable(),
+    mode: Mode.describe('Whether it may write for real now. Once it has ended, whether it might when it started.'),
+    writes: TestWrites.nullable(),
+    input: z.unknown(),
+    output: z.unknown(),
+    replayOf: z.string().nullable(),
+    steps: z.int(),
+    credits: z.number(),
+    requestedBy: z.string(),
+    requestedAt: Timestamp,
+    worker: z.string().nullable(),
+    startedAt: Timestamp.nullable(),
+    finishedAt: Timestamp.nullable(),
+    durationSeconds: z.number().nullable(),
+  })
+  .meta({ id: 'Run' });
+export type Run = z.infer<typeof Run>;
+
+const claimed = {
+  lease: z.string().describe('Send it with every report.'),
+  leaseSeconds: z.number(),
+  config: Configuration.nullable().describe('The pinned configuration.'),
+};
+
+export const Claim = Run.extend(claimed).meta({ id: 'Claim' });
+export type Claim = z.infer<typeof Claim>;
+
+const RunOrClaim = Run.extend(z.object(claimed).partial().shape);
+const ofRun = { run: Id };
+const leaseSeconds = z.number().min(1).max(86_400).optional().describe('60 by default.');
+const request = {
+  input: Payload.optional(),
+  replayOf: Id.optional().describe('A past run of this agent, whose input to use.'),
+  claim: z.boolean().optional().describe('Start it at once, under your own lease.'),
+  leaseSeconds,
+};
+
+export const runRoutes = {
+  requestRun: route('POST /agents/{agent}/runs', {
+    summary: 'Request a run of whichever revision is active when it starts',
+    params: ofAgent,
+    body: request,
+    answer: RunOrClaim,
+    status: 201,
+  }),
+  requestTestRun: route('POST /agents/{agent}/revisions/{revision}/test-runs', {
+    summary: "Request a test run of a revision's latest saved version",
+    params: ofRevision,
+    body: { ...request, writes: TestWrites.optional().describe('Simulated by default.') },
+    answer: RunOrClaim,
+    status: 201,
+  }),
+  claimRun: route('POST /runs/claim', {
+    summary: 'Start the oldest eligible run; 204 if there is none',
+    body: { agents: z.array(Name).max(LIMITS.listItems).optional(), leaseSeconds },
+    answer: Claim.nullable(),
+  }),
+  recordSteps: route('POST /runs/{run}/steps', {
+    summary: 'Add to the transcript and the cost of a run that you hold',
+    params: ofRun,
+    body: {
+      lease: ShortText,
+      steps: z.array(Payload).max(LIMITS.listItems).describe('By convention, chat messages.'),
+      credits: z.number().min(0).max(1e9).optional().describe('Spent since the last report.'),
+    },
+    answer: Run,
+  }),
+  finishRun: route('POST /runs/{run}/finish', {
+    summary: 'End a run that you hold',
+    params: ofRun,
+    body: { lease: ShortText, outcome: z.enum(['completed', 'failed']), output: Payload.optional() },
+    answer: Run,
+  }),
+  interruptRun: route('POST /runs/{run}/interrupt', {
+    summary: 'End a run that waits or is in flight',
+    params: ofRun,
+    answer: Run,
+  }),
+  listRuns: route('GET /runs', {
+    summary: 'List runs',
+    query: {
+      agent: Name.optional(),
+      revision: RevisionNumber.optional(),
+      status: RunStatus.optional(),
+      source: RunSource.optional(),
+      since: Time.optional().describe('Requested at or after this time.'),
+      until: Time.optional().describe('Requested at or before this time.'),
+      ...ordering,
+      ...paging,
+      ...asOf,
+    },
+    answer: pageOf(Run),
+  }),
+  getRun: route('GET /runs/{run}', { summary: 'Read a run', params: ofRun, query: asOf, answer: Run }),
+  listSteps: route('GET /runs/{run}/steps', {
+    summary: "Read a run's transcript",
+    params: ofRun,
+    query: { ...paging, ...asOf },
+    answer: pageOf(z.object({ index: z.int(), time: Timestamp, step: z.unknown() })),
+  }),
+};

@@ -1,0 +1,59 @@
+import { structuredPatch } from 'diff';
+import { z } from 'zod';
+import { normalise, sameValue } from './normalise.js';
+import { Configuration } from './schema.js';
+
+export const FieldChange = z
+  .object({
+    field: Configuration.keyof(),
+    before: z.unknown().describe('Null where the field was missing.'),
+    after: z.unknown(),
+    patch: z.string().describe('Unified diff hunks of the text, or of the field as indented JSON.'),
+  })
+  .meta({ id: 'FieldChange' });
+export type FieldChange = z.infer<typeof FieldChange>;
+
+// The cost of a minimal diff is quadratic in its length. Past this, the patch replaces the whole text.
+const MOST_EDITED_LINES = 1000;
+
+export function changedFields(before: Configuration, after: Configuration): (keyof Configuration)[] {
+  const [from, to] = [normalise(before), normalise(after)];
+  return Configuration.keyof().options.filter((field) => !sameValue(from[field], to[field]));
+}
+
+export function diffConfigurations(before: Configuration, after: Configuration): FieldChange[] {
+  return changedFields(before, after).map((field) => ({
+    field,
+    before: before[field] ?? null,
+    after: after[field] ?? null,
+    patch: patchBetween(asText(before[field]), asText(after[field])),
+  }));
+}
+
+function asText(value: unknown): string {
+  if (value === undefined) return '';
+  return `${typeof value === 'string' ? value : JSON.stringify(value, null, 2)}\n`;
+}
+
+function patchBetween(before: string, after: string): string {
+  const patch = structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength: MOST_EDITED_LINES });
+  return (patch?.hunks ?? [replacement(before, after)])
+    .map(
+      (hunk) =>
+        `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@\n${hunk.lines.join('\n')}\n`,
+    )
+    .join('');
+}
+
+function replacement(
+  before: string,
+  after: string,
+): Record<`${'old' | 'new'}${'Start' | 'Lines'}`, number> & { lines: string[] } {
+  const marked = (text: string, mark: string): string[] =>
+    text
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => mark + line);
+  const [removed, added] = [marked(before, '-'), marked(after, '+')];
+  return { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines: removed.concat(added) };
+}

@@ -1,0 +1,72 @@
+import { sameValue } from '#libs/configuration/normalise';
+import type { Context, Decision } from '../decision.js';
+import type { DataOf } from '../events.js';
+import { requireFreeName } from '../names.js';
+import { notFound, Refusal } from '../refusal.js';
+import { scanAll, type StateReader } from '../state.js';
+import type { Role } from './roles.js';
+import { findMember, isUsable, type Member, members, tokens } from './state.js';
+
+type NewToken = Pick<DataOf<'TokenIssued'>, 'hash' | 'agents' | 'expiresAt'>;
+
+/** Returns the id of the member's first token. */
+export function* addMember(context: Context, member: DataOf<'MemberAdded'>, token: NewToken): Decision<string> {
+  requireFreeName(context.state, 'member', member.member);
+  yield { type: 'MemberAdded', data: member };
+  return yield* issueToken(context, member.member, token);
+}
+
+export function* changeMember(
+  context: Context,
+  name: string,
+  changes: { role?: Role; agents?: string[] | null },
+): Decision {
+  const member = findMember(context.state, name);
+  const role = changes.role ?? member.role;
+  const agents = changes.agents === null ? undefined : (changes.agents ?? member.agents);
+  if (role === member.role && sameValue(agents, member.agents)) return;
+  yield { type: 'MemberChanged', data: { member: name, role, agents } };
+  requireAnAdmin(context);
+}
+
+export function* removeMember(context: Context, name: string): Decision {
+  findMember(context.state, name);
+  yield { type: 'MemberRemoved', data: { member: name } };
+  requireAnAdmin(context);
+}
+
+export function* issueToken({ state, time, newId }: Context, member: string, token: NewToken): Decision<string> {
+  findMember(state, member);
+  if (token.expiresAt !== undefined && token.expiresAt <= time) {
+    throw new Refusal('invalid', `expiresAt: ${token.expiresAt} has passed. Give a later time, or none.`);
+  }
+  const id = newId();
+  yield { type: 'TokenIssued', data: { member, token: id, ...token } };
+  return id;
+}
+
+export function* revokeToken(context: Context, member: string, id: string): Decision {
+  const token = context.state.get(tokens, [member, id]);
+  if (!token) throw notFound(`token ${id} of the member "${member}"`);
+  if (token.revokedAt) return;
+  yield { type: 'TokenRevoked', data: { member, token: id } };
+  requireAnAdmin(context);
+}
+
+export function* fullAdmins(state: StateReader): Generator<Member, void> {
+  for (const member of scanAll(state, members, [], ({ name }) => [name])) {
+    if (member.role === 'admin' && !member.agents) yield member;
+  }
+}
+
+function requireAnAdmin({ state, time }: Context): void {
+  for (const { name } of fullAdmins(state)) {
+    for (const token of scanAll(state, tokens, [name], ({ id }) => [name, id])) {
+      if (!token.agents && isUsable(token, Date.parse(time))) return;
+    }
+  }
+  throw new Refusal(
+    'last-admin',
+    'That would leave nobody to administer the workspace. Add an admin or a token first.',
+  );
+}

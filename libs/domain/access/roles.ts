@@ -1,0 +1,33 @@
+import { z } from 'zod';
+
+export const Role = z.enum(['auditor', 'editor', 'operator', 'worker', 'evaluator', 'admin']);
+export type Role = z.infer<typeof Role>;
+
+interface Grant {
+  /** Completes "may not …" in a refusal. */
+  action: string;
+  /** Admins have every permission. */
+  roles: readonly Role[];
+  /** It reaches past single agents, so a scoped token never has it. */
+  wholeWorkspace?: true;
+}
+
+export const PERMISSIONS = {
+  member: { action: 'use this workspace', roles: Role.options },
+  readAgents: { action: 'read agents', roles: ['auditor', 'editor', 'operator'] },
+  readFiles: { action: 'read attached files', roles: ['auditor', 'editor', 'operator', 'worker'] },
+  readRuns: { action: 'read runs', roles: ['auditor', 'editor', 'operator', 'evaluator'] },
+  readLog: { action: 'read the log', roles: ['auditor', 'operator'] },
+  readAllEdits: { action: "read other members' edits", roles: ['auditor'] },
+  audit: { action: 'audit the whole workspace', roles: ['auditor'], wholeWorkspace: true },
+  edit: { action: 'create, edit or test agents', roles: ['editor', 'operator'] },
+  operate: { action: 'change production', roles: ['operator'] },
+  claim: { action: 'claim runs', roles: ['worker'] },
+  administer: { action: 'administer the workspace', roles: [], wholeWorkspace: true },
+} as const satisfies Record<string, Grant>;
+
+export type Permission = keyof typeof PERMISSIONS;
+
+export function grantOf(permission: Permission): Grant {
+  return PERMISSIONS[permission];
+}

@@ -1,0 +1,61 @@
+import type { Event } from '../events.js';
+import type { Fold } from '../fold.js';
+import { notFound, type Refusal } from '../refusal.js';
+import { type RecordReader, type Records, recorded, table, update } from '../state.js';
+import type { agentEvents } from './events.js';
+import { DEFAULT_SETTINGS, type Mode, type Settings } from './settings.js';
+
+export interface Agent {
+  name: string;
+  createdBy: string;
+  createdAt: string;
+  /** 0 only inside the command that creates the agent. */
+  activeRevision: number;
+  /** The position at which it last went live. Missing in dry run. */
+  liveSince?: number;
+  paused: boolean;
+  settings: Settings;
+}
+
+export const agents = table<[name: string], Agent>('agents');
+
+function movePointer(state: Records, { data }: Event<'RevisionActivated' | 'RevisionRolledBack'>): void {
+  update(state, agents, [data.agent], { activeRevision: data.revision });
+}
+
+export const agentFold: Fold<keyof typeof agentEvents> = {
+  AgentCreated(state, { data: { agent: name }, actor: createdBy, time: createdAt }) {
+    state.put(agents, [name], {
+      name,
+      createdBy,
+      createdAt,
+      activeRevision: 0,
+      paused: false,
+      settings: DEFAULT_SETTINGS,
+    });
+  },
+  AgentPaused: (state, { data }) => update(state, agents, [data.agent], { paused: true }),
+  AgentResumed: (state, { data }) => update(state, agents, [data.agent], { paused: false }),
+  AgentPromoted: (state, { data, position }) => update(state, agents, [data.agent], { liveSince: position }),
+  AgentReturnedToDryRun: (state, { data }) => update(state, agents, [data.agent], { liveSince: undefined }),
+  SettingsChanged(state, { data }) {
+    const { settings } = recorded(state, agents, [data.agent]);
+    update(state, agents, [data.agent], { settings: { ...settings, ...data.settings } });
+  },
+  RevisionActivated: movePointer,
+  RevisionRolledBack: movePointer,
+};
+
+export function noSuchAgent(name: string): Refusal {
+  return notFound(`agent "${name}"`);
+}
+
+export function findAgent(state: RecordReader, name: string): Agent {
+  const agent = state.get(agents, [name]);
+  if (!agent?.activeRevision) throw noSuchAgent(name);
+  return agent;
+}
+
+export function modeOf(agent: Agent): Mode {
+  return agent.liveSince === undefined ? 'dry-run' : 'live';
+}

@@ -1,0 +1,81 @@
+import {
+  encodeKey,
+  type Key,
+  recorded,
+  scanAll,
+  type State,
+  type StateReader,
+  type RecordReader,
+  type Table,
+  table,
+} from './state.js';
+
+export interface Waiting {
+  lane: string;
+  /** Within a lane, lower ranks go first, and then the oldest. */
+  rank: number;
+  /** The position at which it began to wait. */
+  since: number;
+  id: string;
+}
+
+function keyOf({ lane, rank, since }: Waiting): [string, number, number] {
+  return [lane, rank, since];
+}
+
+/**
+ * Work that waits in lanes. Only each lane's next item is ordered against the others, so a claim steps over a
+ * blocked lane at once, however long it is.
+ */
+export class Backlog {
+  private readonly lanes: Table<[lane: string], { count: number; next: Waiting }>;
+  private readonly items: Table<[lane: string, rank: number, since: number], Waiting>;
+  private readonly offers: Table<[since: number, lane: string], Waiting>;
+
+  constructor(name: string) {
+    this.lanes = table(`${name}_lanes`);
+    this.items = table(`${name}_items`);
+    this.offers = table(`${name}_offers`);
+  }
+
+  add(state: State, item: Waiting): void {
+    state.put(this.items, keyOf(item), item);
+    const lane = state.get(this.lanes, [item.lane]);
+    const next = lane && precedes(keyOf(lane.next), keyOf(item)) ? lane.next : item;
+    this.setLane(state, item.lane, (lane?.count ?? 0) + 1, lane?.next, next);
+  }
+
+  remove(state: State, item: Waiting): void {
+    state.delete(this.items, keyOf(item));
+    const { count, next } = recorded(state, this.lanes, [item.lane]);
+    const successor = (): Waiting | undefined => (count > 1 ? state.scan(this.items, [item.lane], 1)[0] : undefined);
+    this.setLane(state, item.lane, count - 1, next, next.id === item.id ? successor() : next);
+  }
+
+  next(state: RecordReader, lane: string): Waiting | undefined {
+    return state.get(this.lanes, [lane])?.next;
+  }
+
+  /** Each lane's next item, oldest first. */
+  offered(state: StateReader): Iterable<Waiting> {
+    return scanAll(state, this.offers, [], ({ since, lane }) => [since, lane]);
+  }
+
+  private setLane(
+    state: State,
+    lane: string,
+    count: number,
+    offered: Waiting | undefined,
+    next: Waiting | undefined,
+  ): void {
+    if (next) state.put(this.lanes, [lane], { count, next });
+    else state.delete(this.lanes, [lane]);
+    if (offered === next) return;
+    if (offered) state.delete(this.offers, [offered.since, lane]);
+    if (next) state.put(this.offers, [next.since, lane], next);
+  }
+}
+
+function precedes(left: Key, right: Key): boolean {
+  return encodeKey(left) < encodeKey(right);
+}

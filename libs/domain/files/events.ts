@@ -1,0 +1,14 @@
+import { z } from 'zod';
+import { defineEvent } from '../define-event.js';
+import { Seal } from '../sealed.js';
+
+export const fileEvents = {
+  FileStored: {
+    ...defineEvent({
+      about: 'A file was uploaded. Its pieces `chunk0`, `chunk1` and so on hold its bytes in base64.',
+      subject: 'file',
+      data: { file: z.string().describe('The keyed hash of its bytes.'), bytes: z.int() },
+    }),
+    seals: z.record(z.string().regex(/^chunk\d+$/), Seal),
+  },
+};

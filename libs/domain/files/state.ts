@@ -1,0 +1,19 @@
+import type { Fold } from '../fold.js';
+import type { Seal } from '../sealed.js';
+import { table } from '../state.js';
+import type { fileEvents } from './events.js';
+
+export interface StoredFile {
+  id: string;
+  bytes: number;
+  chunks: Seal[];
+}
+
+export const files = table<[id: string], StoredFile>('files');
+
+export const fileFold: Fold<keyof typeof fileEvents> = {
+  FileStored(state, { data: { file: id, bytes }, seals }) {
+    const chunks = Object.keys(seals).flatMap((_, index) => seals[`chunk${index}`] ?? []);
+    state.put(files, [id], { id, bytes, chunks });
+  },
+};

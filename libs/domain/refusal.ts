@@ -1,0 +1,58 @@
+/** Every code that a problem document can carry, with its HTTP status. */
+export const PROBLEM_STATUS = {
+  unparseable: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  'not-found': 404,
+
+  'name-taken': 409,
+  'last-admin': 409,
+  'active-changed': 409,
+  'draft-outdated': 409,
+  'draft-abandoned': 409,
+  'revision-frozen': 409,
+  'never-active': 409,
+  'nothing-to-roll-back-to': 409,
+  'production-moved': 409,
+  'review-required': 409,
+  'self-approval': 409,
+  'hash-mismatch': 409,
+  'content-erased': 409,
+  'agent-paused': 409,
+  'agent-in-dry-run': 409,
+  'concurrency-limit': 409,
+  'lease-lost': 409,
+  'run-ended': 409,
+
+  'stale-version': 412,
+  'too-large': 413,
+  invalid: 422,
+  'invalid-configuration': 422,
+  'idempotency-key-reused': 422,
+  'if-match-required': 428,
+
+  internal: 500,
+  overloaded: 503,
+  'shutting-down': 503,
+  'store-unavailable': 503,
+  'outcome-unknown': 503,
+  'view-failed': 503,
+} as const;
+
+export type ProblemCode = keyof typeof PROBLEM_STATUS;
+
+/** A request that is turned down, and writes nothing. The message says what happened and what to do next. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: ProblemCode,
+    message: string,
+    /** More members for the problem document. They may hold sealed text. */
+    readonly details: Record<string, unknown> = {},
+  ) {
+    super(message);
+  }
+}
+
+export function notFound(what: string): Refusal {
+  return new Refusal('not-found', `There is no ${what}. Check its name, and the workspace.`);
+}

@@ -1,0 +1,130 @@
+import type { Candidate } from '#libs/configuration/candidate';
+import type { Note } from '#libs/configuration/note';
+import { agents, findAgent, modeOf } from '../agents/state.js';
+import { type Context, type Decision, sealIfGiven } from '../decision.js';
+import type { DataOf } from '../events.js';
+import { requireFreeName } from '../names.js';
+import { Refusal } from '../refusal.js';
+import type { Seal } from '../sealed.js';
+import { type RecordReader, recorded } from '../state.js';
+import { difference } from './difference.js';
+import { appendVersion, openDraft } from './drafts.js';
+import { awaitsReview, requireReviewed } from './review.js';
+import { activeRevision, findRevision, isOutdated, type Revision, revisions } from './state.js';
+
+export interface Activation extends Pick<DataOf<'RevisionActivated'>, 'via' | 'import'> {
+  note: Note;
+  replaces?: number;
+  /** Recorded if the revision turns out to be an inactive one. */
+  reason?: string;
+}
+
+export function* createAgent(
+  context: Context,
+  agent: string,
+  candidate: Candidate,
+  activation: Activation,
+  provenance?: Seal,
+): Decision {
+  requireFreeName(context.state, 'agent', agent);
+  yield { type: 'AgentCreated', data: { agent } };
+  yield* appendVersion(context, { agent, revision: 1, version: 1 }, candidate, provenance);
+  yield* switchToDraft(context, recorded(context.state, revisions, [agent, 1]), activation);
+}
+
+export function* activate(context: Context, agent: string, number: number, activation: Activation): Decision {
+  const { state } = context;
+  const { replaces, reason } = activation;
+  if (findRevision(state, agent, number).state !== 'draft') {
+    yield* rollBack(context, agent, { to: number, replaces, reason });
+    return;
+  }
+  requireStillActive(state, agent, replaces);
+  const draft = openDraft(state, agent, number);
+  if (replaces === undefined && isOutdated(state, draft)) throw outdated(state, draft);
+  requireReviewed(state, draft, 'be activated');
+  yield* switchToDraft(context, draft, activation);
+}
+
+function* switchToDraft({ state, seal }: Context, draft: Revision, activation: Activation): Decision {
+  const previous = recorded(state, agents, [draft.agent]).activeRevision || null;
+  yield {
+    type: 'RevisionActivated',
+    data: { ...switchTo(state, draft), previous, via: activation.via, import: activation.import },
+    seals: { note: seal(activation.note) },
+  };
+}
+
+export interface Rollback {
+  to?: number;
+  replaces?: number;
+  reason?: string;
+}
+
+/** Returns the revision that is then active. */
+export function* rollBack(context: Context, agent: string, { to, replaces, reason }: Rollback): Decision<number> {
+  const { state } = context;
+  requireStillActive(state, agent, replaces);
+  const target = to === undefined ? lastKnownGood(state, agent) : findRevision(state, agent, to);
+  if (target.state === 'active') return target.number;
+  if (target.state === 'draft') {
+    throw new Refusal(
+      'never-active',
+      `Revision ${target.number} is a draft, so there is no going back to it. Activate it instead.`,
+    );
+  }
+  if (needsReview(state, target)) requireReviewed(state, target, 'be live for the first time');
+  yield {
+    type: 'RevisionRolledBack',
+    data: { ...switchTo(state, target), previous: findAgent(state, agent).activeRevision },
+    seals: { note: sealIfGiven(context, reason === undefined ? undefined : { reason }) },
+  };
+  return target.number;
+}
+
+function switchTo(
+  state: RecordReader,
+  { agent, number, version, hash }: Revision,
+): Omit<DataOf<'RevisionRolledBack'>, 'previous'> {
+  return { agent, revision: number, version, hash, mode: modeOf(recorded(state, agents, [agent])) };
+}
+
+/** Whether making this revision the active one waits for an approval. */
+export function needsReview(state: RecordReader, revision: Revision): boolean {
+  if (revision.state === 'active' || !awaitsReview(state, revision)) return false;
+  return revision.state === 'draft' || (!revision.wasLive && modeOf(findAgent(state, revision.agent)) === 'live');
+}
+
+export function lastKnownGood(state: RecordReader, agent: string): Revision {
+  for (let number = activeRevision(state, agent).firstReplaced; number !== undefined;) {
+    const earlier = recorded(state, revisions, [agent, number]);
+    if (earlier.leftBy === 'activation') return earlier;
+    number = earlier.firstReplaced;
+  }
+  throw new Refusal(
+    'nothing-to-roll-back-to',
+    `No revision before the active one of "${agent}" is known to be good. Name the one that you want to go back to.`,
+  );
+}
+
+export function requireStillActive(state: RecordReader, agent: string, replaces: number | undefined): void {
+  const { activeRevision: active } = findAgent(state, agent);
+  if (replaces === undefined || replaces === active) return;
+  throw new Refusal(
+    'active-changed',
+    `Revision ${active} is the active one, not ${replaces}. Look at what changed before you replace it.`,
+    {
+      activeRevision: active,
+    },
+  );
+}
+
+function outdated(state: RecordReader, draft: Revision): Refusal {
+  const active = activeRevision(state, draft.agent);
+  const base = recorded(state, revisions, [draft.agent, draft.base ?? active.number]);
+  return new Refusal(
+    'draft-outdated',
+    `Draft ${draft.number} was forked while revision ${base.number} was active, and ${active.activation?.by} has made revision ${active.number} active since. Activating the draft would undo that change. If you mean to, say that it replaces revision ${active.number}.`,
+    { activeRevision: active.number, ...difference(base, active) },
+  );
+}

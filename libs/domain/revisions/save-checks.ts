@@ -1,0 +1,31 @@
+import type { Candidate } from '#libs/configuration/candidate';
+import { type Fault, faultAt, listFaults } from '#libs/configuration/faults';
+import type { AttachedFile } from '#libs/configuration/schema';
+import { files } from '../files/state.js';
+import { Refusal } from '../refusal.js';
+import type { RecordReader } from '../state.js';
+import { policyOf } from '../workspace/state.js';
+
+export function requireSound(state: RecordReader, candidate: Candidate): void {
+  const errors = [...candidate.faults, ...missingFiles(state, candidate), ...missingTool(state, candidate)];
+  if (errors.length === 0) return;
+  throw new Refusal('invalid-configuration', `The configuration was not saved. ${listFaults(errors)}.`, { errors });
+}
+
+function missingFiles(state: RecordReader, { config }: Candidate): Fault[] {
+  const among = (path: PropertyKey[], attached: AttachedFile[] = []): Fault[] =>
+    attached.flatMap(({ file }, index) =>
+      state.get(files, [file])
+        ? []
+        : [faultAt(['config', ...path, 'files', index], `No file has the id "${file}". Upload it first`)],
+    );
+  return [
+    ...among([], config.files),
+    ...(config.skills ?? []).flatMap((skill, index) => among(['skills', index], skill.files)),
+  ];
+}
+
+function missingTool(state: RecordReader, { manifest }: Candidate): Fault[] {
+  if (manifest.tools.length > 0 || !policyOf(state).requireTool) return [];
+  return [faultAt(['config', 'tools'], "This workspace's policy requires at least one tool")];
+}

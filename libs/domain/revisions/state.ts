@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import type { Manifest } from '#libs/configuration/candidate';
+import { findAgent } from '../agents/state.js';
+import { notFound } from '../refusal.js';
+import type { Seal } from '../sealed.js';
+import { type RecordReader, recorded, table } from '../state.js';
+
+export const RevisionState = z.enum(['draft', 'active', 'inactive']);
+export type RevisionState = z.infer<typeof RevisionState>;
+
+export interface Revision {
+  agent: string;
+  number: number;
+  state: RevisionState;
+  abandoned?: true;
+  /** The latest version, and its hash and content. */
+  version: number;
+  hash: string;
+  config: Seal;
+  provenance?: Seal;
+  note?: Seal;
+  createdBy: string;
+  createdAt: string;
+  forkedFrom?: number;
+  /** The revision that was active at the fork. */
+  base?: number;
+  savedBy: string[];
+  approval?: { by: string; at: string };
+  /** Its latest activation, or the latest rollback to it. */
+  activation?: { by: string; at: string; via?: 'push' | 'import'; import?: string };
+  firstReplaced?: number;
+  /** How it last stopped being active. */
+  leftBy?: 'activation' | 'rollback' | 'import';
+  wasLive?: true;
+}
+
+export interface Version {
+  agent: string;
+  revision: number;
+  version: number;
+  hash: string;
+  config: Seal;
+  provenance?: Seal;
+  manifest: Manifest;
+  savedBy: string;
+  savedAt: string;
+}
+
+export interface Edits {
+  config: Seal;
+  hash: string;
+  baseVersion: number;
+  editedAt: string;
+}
+
+/** What is known of an agent's history as a whole. */
+export interface Lineage {
+  latest: number;
+  lastPushed?: number;
+  lastImported?: { revision: number; hash: string };
+}
+
+export interface ImportedCommit {
+  agent: string;
+  revision: number;
+  provenance: Seal;
+}
+
+export const revisions = table<[agent: string, number: number], Revision>('revisions');
+export const versions = table<[agent: string, revision: number, version: number], Version>('versions');
+export const edits = table<[agent: string, revision: number, member: string], Edits>('edits');
+export const lineages = table<[agent: string], Lineage>('lineages');
+export const openDrafts = table<[agent: string, hash: string, number: number], number>('open_drafts');
+export const importedCommits = table<[agent: string, commit: string], ImportedCommit>('imported_commits');
+
+export function findRevision(state: RecordReader, agent: string, number: number): Revision {
+  findAgent(state, agent);
+  const revision = state.get(revisions, [agent, number]);
+  if (!revision) throw notFound(`revision ${number} of the agent "${agent}"`);
+  return revision;
+}
+
+export function activeRevision(state: RecordReader, agent: string): Revision {
+  return recorded(state, revisions, [agent, findAgent(state, agent).activeRevision]);
+}
+
+/** By default the latest. */
+export function findVersion(state: RecordReader, revision: Revision, number = revision.version): Version {
+  const version = state.get(versions, [revision.agent, revision.number, number]);
+  if (!version) throw notFound(`version ${number} of revision ${revision.number}`);
+  return version;
+}
+
+/** Forked while another revision was active than the one that is now. */
+export function isOutdated(state: RecordReader, revision: Revision): boolean {
+  return revision.state === 'draft' && revision.base !== findAgent(state, revision.agent).activeRevision;
+}

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { Mode } from '../agents/settings.js';
+import { defineEvent } from '../define-event.js';
+import { Seal } from '../sealed.js';
+
+export const RunSource = z.enum(['api', 'schedule', 'webhook', 'case', 'test', 'internal']);
+export type RunSource = z.infer<typeof RunSource>;
+
+export const RunEnding = z.enum(['completed', 'failed', 'interrupted', 'expired']);
+export type RunEnding = z.infer<typeof RunEnding>;
+
+export const RunStatus = z.enum(['queued', 'running', 'awaiting-approval', ...RunEnding.options]);
+export type RunStatus = z.infer<typeof RunStatus>;
+
+export const TestWrites = z.enum(['simulated', 'real']);
+export type TestWrites = z.infer<typeof TestWrites>;
+
+const ofRun = { run: z.string(), agent: z.string() };
+const Pin = z.object({ revision: z.int(), version: z.int(), hash: z.string() });
+export type Pin = z.infer<typeof Pin>;
+
+export const runEvents = {
+  RunRequested: defineEvent({
+    about: 'A run was asked for, and waits for a worker.',
+    subject: 'run',
+    data: {
+      ...ofRun,
+      source: RunSource,
+      test: Pin.extend({ writes: TestWrites }).optional().describe('A test run is pinned from here on.'),
+      replayOf: z.string().optional().describe('The run whose input this one shares.'),
+    },
+    seals: { input: Seal.optional() },
+  }),
+  RunStarted: defineEvent({
+    about: 'The actor claimed a run, which keeps this configuration to its end.',
+    subject: 'run',
+    data: { ...ofRun, source: RunSource, ...Pin.shape, mode: Mode, leaseSeconds: z.number() },
+  }),
+  RunStepsRecorded: defineEvent({
+    about: 'A worker added to the transcript and the cost of a run.',
+    subject: 'run',
+    data: { ...ofRun, steps: z.int(), credits: z.number() },
+    seals: { steps: Seal.describe('A list of steps.') },
+  }),
+  RunFinished: defineEvent({
+    about: 'A run ended.',
+    subject: 'run',
+    data: { ...ofRun, revision: z.int().nullable().describe('Null if it was never pinned.'), outcome: RunEnding },
+    seals: { output: Seal.optional() },
+  }),
+};

@@ -1,0 +1,95 @@
+import { findAgent, modeOf } from '../agents/state.js';
+import { type Context, type Decision, sealIfGiven } from '../decision.js';
+import type { DataOf } from '../events.js';
+import { Refusal } from '../refusal.js';
+import { requireReviewed } from '../revisions/review.js';
+import { activeRevision, findRevision, type Revision } from '../revisions/state.js';
+import { isHeldByPause, oldestEligible, requireSlot } from './dispatch.js';
+import type { Pin, TestWrites } from './events.js';
+import { findRun, modeNow, noSuchRun, type Run } from './state.js';
+
+export const DEFAULT_LEASE_SECONDS = 60;
+
+export interface RunRequest {
+  input?: unknown;
+  /** A run of the same agent, whose input is used. */
+  replayOf?: string;
+  claim?: boolean;
+  leaseSeconds?: number;
+}
+
+function pinTo({ number, version, hash }: Revision): Pin {
+  return { revision: number, version, hash };
+}
+
+/** Returns the run's id. */
+export function* requestRun(context: Context, agent: string, request: RunRequest): Decision<string> {
+  findAgent(context.state, agent);
+  return yield* requestByHand(context, { agent, source: 'api' }, request);
+}
+
+export function* requestTestRun(
+  context: Context,
+  agent: string,
+  number: number,
+  request: RunRequest & { writes?: TestWrites },
+): Decision<string> {
+  const { state } = context;
+  const { writes = 'simulated' } = request;
+  const revision = findRevision(state, agent, number);
+  if (writes === 'real') {
+    if (modeOf(findAgent(state, agent)) !== 'live') {
+      throw new Refusal(
+        'agent-in-dry-run',
+        `"${agent}" is in dry run, so a test cannot write for real. Promote it first.`,
+      );
+    }
+    requireReviewed(state, revision, 'be tested with real writes');
+  }
+  return yield* requestByHand(context, { agent, source: 'test', test: { ...pinTo(revision), writes } }, request);
+}
+
+function* requestByHand(
+  context: Context,
+  kind: Omit<DataOf<'RunRequested'>, 'run'>,
+  request: RunRequest,
+): Decision<string> {
+  const { state } = context;
+  const { replayOf, claim, leaseSeconds } = request;
+  if (isHeldByPause(state, { ...kind, writes: kind.test?.writes })) {
+    throw new Refusal(
+      'agent-paused',
+      `"${kind.agent}" is paused, and starts nothing but simulated test runs. Resume it first.`,
+    );
+  }
+  if (replayOf !== undefined && request.input !== undefined) {
+    throw new Refusal('invalid', 'A replay takes the input of its run. Send `input` or `replayOf`, not both.');
+  }
+  const replayed = replayOf === undefined ? undefined : findRun(state, replayOf);
+  if (replayed && replayed.agent !== kind.agent) throw noSuchRun(replayed.id);
+
+  const run = context.newId();
+  const input = replayed ? replayed.input : sealIfGiven(context, request.input);
+  yield { type: 'RunRequested', data: { run, ...kind, replayOf }, seals: { input } };
+  if (claim) yield* start(context, findRun(state, run), leaseSeconds);
+  return run;
+}
+
+/** Returns the run's id, or null when nothing may start. */
+export function* claimRun(
+  context: Context,
+  among: string[] | undefined,
+  leaseSeconds?: number,
+): Decision<string | null> {
+  const run = oldestEligible(context.state, among);
+  if (!run) return null;
+  yield* start(context, run, leaseSeconds);
+  return run.id;
+}
+
+function* start({ state }: Context, run: Run, leaseSeconds = DEFAULT_LEASE_SECONDS): Decision {
+  requireSlot(state, run);
+  const pin = run.pin ?? pinTo(activeRevision(state, run.agent));
+  const mode = modeNow(run, findAgent(state, run.agent));
+  yield { type: 'RunStarted', data: { run: run.id, agent: run.agent, source: run.source, ...pin, mode, leaseSeconds } };
+}

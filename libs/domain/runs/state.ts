@@ -1,0 +1,97 @@
+import type { Mode } from '../agents/settings.js';
+import type { Agent } from '../agents/state.js';
+import type { Fold } from '../fold.js';
+import { notFound, type Refusal } from '../refusal.js';
+import type { Seal } from '../sealed.js';
+import { type RecordReader, recorded, table, update } from '../state.js';
+import type { Pin, runEvents, RunSource, RunStatus, TestWrites } from './events.js';
+
+export interface Run {
+  id: string;
+  agent: string;
+  source: RunSource;
+  status: RunStatus;
+  /** The position of its request. */
+  position: number;
+  requestedBy: string;
+  requestedAt: string;
+  input?: Seal;
+  replayOf?: string;
+  writes?: TestWrites;
+  pin?: Pin;
+  /** The lease follows from `command`, the id of the claim. */
+  start?: { worker: string; at: string; mode: Mode; command: string; leaseSeconds: number };
+  steps: number;
+  credits: number;
+  finishedAt?: string;
+  output?: Seal;
+}
+
+/** The steps of one report. */
+export interface StepBatch {
+  run: string;
+  /** The index of its first step in the transcript. */
+  first: number;
+  count: number;
+  time: string;
+  steps: Seal;
+}
+
+export const runs = table<[id: string], Run>('runs');
+export const stepBatches = table<[run: string, first: number], StepBatch>('step_batches');
+
+export const runFold: Fold<keyof typeof runEvents> = {
+  RunRequested(state, { data: { run: id, agent, source, test, replayOf }, seals, position, actor, time }) {
+    state.put(runs, [id], {
+      id,
+      agent,
+      source,
+      status: 'queued',
+      position,
+      requestedBy: actor,
+      requestedAt: time,
+      input: seals.input,
+      replayOf,
+      writes: test?.writes,
+      pin: test && { revision: test.revision, version: test.version, hash: test.hash },
+      steps: 0,
+      credits: 0,
+    });
+  },
+  RunStarted(state, { data: { run, revision, version, hash, mode, leaseSeconds }, actor, time, command }) {
+    const start = { worker: actor, at: time, mode, command, leaseSeconds };
+    update(state, runs, [run], { status: 'running', pin: { revision, version, hash }, start });
+  },
+  RunStepsRecorded(state, { data, seals, time }) {
+    const { id, steps, credits } = recorded(state, runs, [data.run]);
+    if (data.steps > 0)
+      state.put(stepBatches, [id, steps], { run: id, first: steps, count: data.steps, time, steps: seals.steps });
+    update(state, runs, [id], { steps: steps + data.steps, credits: credits + data.credits });
+  },
+  RunFinished(state, { data, seals, time }) {
+    update(state, runs, [data.run], { status: data.outcome, finishedAt: time, output: seals.output });
+  },
+};
+
+export function noSuchRun(id: string): Refusal {
+  return notFound(`run ${id}`);
+}
+
+export function findRun(state: RecordReader, id: string): Run {
+  const run = state.get(runs, [id]);
+  if (!run) throw noSuchRun(id);
+  return run;
+}
+
+export function isOpen(run: Run): boolean {
+  return run.finishedAt === undefined;
+}
+
+export function isProduction({ source }: Pick<Run, 'source'>): boolean {
+  return source !== 'test' && source !== 'internal';
+}
+
+/** A run writes for real only if its agent has been live ever since the run was requested. */
+export function modeNow(run: Run, { liveSince = Infinity }: Agent): Mode {
+  return run.writes !== 'simulated' && liveSince < run.position ? 'live' : 'dry-run';
+}

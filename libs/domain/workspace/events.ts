@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { defineEvent } from '../define-event.js';
+
+export const Policy = z.object({
+  requireReview: z.boolean().describe('A revision needs the approval of a member who saved none of its versions.'),
+  requireTool: z.boolean().describe('A saved configuration must list at least one tool.'),
+});
+export type Policy = z.infer<typeof Policy>;
+
+export const workspaceEvents = {
+  LogStarted: defineEvent({
+    about: 'The first event of every log.',
+    data: {
+      log: z.string().describe('A random id.'),
+      format: z.int().describe('The version of the stored format.'),
+      key: z.string().describe("The fingerprint of the deployment's key."),
+    },
+  }),
+  WorkspaceCreated: defineEvent({
+    about: 'Another workspace was made. Only the log of `default` holds these.',
+    subject: 'workspace',
+    data: { workspace: z.string() },
+  }),
+  PolicyChanged: defineEvent({ about: "The workspace's policy changed, and is now this.", data: Policy.shape }),
+  CommandAcknowledged: defineEvent({
+    about: 'A command with an Idempotency-Key succeeded and changed nothing, and so will its repeats.',
+    data: {},
+  }),
+};

@@ -1,0 +1,34 @@
+import type { DataOf } from '../events.js';
+import { changesNothing, type Fold } from '../fold.js';
+import { type RecordReader, table } from '../state.js';
+import type { Policy, workspaceEvents } from './events.js';
+
+export const DEFAULT_WORKSPACE = 'default';
+
+export interface CreatedWorkspace {
+  name: string;
+  createdBy: string;
+  createdAt: string;
+  /** The first admin's token follows from it, so a crash before that workspace's log began loses nothing. */
+  command: string;
+}
+
+export const origin = table<[], DataOf<'LogStarted'>>('origin');
+export const policy = table<[], Policy>('policy');
+export const workspaces = table<[name: string], CreatedWorkspace>('workspaces');
+
+export const workspaceFold: Fold<keyof typeof workspaceEvents> = {
+  LogStarted(state, { workspace: name, data, actor, time, command }) {
+    state.put(origin, [], data);
+    state.put(workspaces, [name], { name, createdBy: actor, createdAt: time, command });
+  },
+  WorkspaceCreated(state, { data: { workspace: name }, actor, time, command }) {
+    state.put(workspaces, [name], { name, createdBy: actor, createdAt: time, command });
+  },
+  PolicyChanged: (state, { data }) => state.put(policy, [], data),
+  CommandAcknowledged: changesNothing,
+};
+
+export function policyOf(state: RecordReader): Policy {
+  return state.get(policy, []) ?? { requireReview: false, requireTool: false };
+}

@@ -1,0 +1,25 @@
+import { accessFold } from './access/state.js';
+import { agentFold } from './agents/state.js';
+import { fileFold } from './files/state.js';
+import { combine } from './fold.js';
+import { nameFold } from './names.js';
+import { revisionFold } from './revisions/fold.js';
+import { dispatchFold } from './runs/dispatch.js';
+import { runFold } from './runs/state.js';
+import type { State } from './state.js';
+import { workspaceFold } from './workspace/state.js';
+
+/** Raise this when a fold or a record changes: a write state of another version is rebuilt from the log. */
+export const WRITE_MODEL_VERSION = 1;
+
+/** In order: a fold may read what those before it made of the same event. */
+export const writeModel = combine<State>([
+  workspaceFold,
+  nameFold,
+  accessFold,
+  agentFold,
+  fileFold,
+  revisionFold,
+  runFold,
+  dispatchFold,
+]);
