@@ -1,0 +1,41 @@
+import { z } from 'zod';
+
+/** Node's fetch gives up on an answer that has not begun after this long, whatever its caller would allow. */
+const LONGEST_TIMEOUT_SECONDS = 300;
+
+/** One provider under `models` in the operator's file. */
+export const ProviderSettings = z
+  .strictObject({
+    api: z.enum(['openai-compatible', 'anthropic']),
+    baseUrl: z
+      .url({ protocol: /^https?$/, error: 'Give an http or https address, such as http://127.0.0.1:8080/v1' })
+      .regex(/^[^@?#]*$/, 'Give the address without a user, password or query. A key goes in apiKeyEnv')
+      .optional()
+      .describe("Up to and including /v1. For anthropic it defaults to Anthropic's own."),
+    apiKeyEnv: z
+      .string()
+      .regex(
+        /^[A-Za-z_]\w*$/,
+        'Give the name of an environment variable, such as LOCAL_KEY, with no "$", and not the key',
+      )
+      .optional()
+      .describe('The environment variable that holds the key. Without it, no key is sent.'),
+    workspaces: z.array(z.string().min(1).normalize('NFC')).default([]).describe('Served besides "default".'),
+    concurrency: z.int().min(1).default(4).describe('The most calls at once, in each process.'),
+    timeoutSeconds: z.number().positive().max(LONGEST_TIMEOUT_SECONDS).default(120),
+  })
+  .refine(({ api, baseUrl }) => api === 'anthropic' || baseUrl !== undefined, {
+    path: ['baseUrl'],
+    error: 'An openai-compatible provider needs a baseUrl, such as http://127.0.0.1:8080/v1',
+  })
+  .refine(({ api, baseUrl, apiKeyEnv }) => api !== 'anthropic' || baseUrl !== undefined || apiKeyEnv !== undefined, {
+    path: ['apiKeyEnv'],
+    error: 'Name the environment variable that holds the key, such as ANTHROPIC_API_KEY. None is read unless named',
+  });
+export type ProviderSettings = z.infer<typeof ProviderSettings>;
+
+/** All of `models` in the operator's file, by provider name. */
+export const ModelProviders = z.record(z.string().regex(/^[^:]+$/), ProviderSettings, {
+  error: ({ code }) => (code === 'invalid_key' ? 'A provider\'s name must not be empty or hold a ":"' : undefined),
+});
+export type ModelProviders = z.infer<typeof ModelProviders>;
