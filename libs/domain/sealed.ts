@@ -28,3 +28,6 @@ export function sealed<Value, Part = Value>(
 export type Sealable<Value> =
   | Sealed<Value>
   | (Value extends Uint8Array ? Value : Value extends object ? { [Key in keyof Value]: Sealable<Value[Key]> } : Value);
+
+/** An object that can be extended, since only its fields may be sealed. */
+export type SealableFields<Shape> = { [Field in keyof Shape]: Sealable<Shape[Field]> };

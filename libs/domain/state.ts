@@ -55,6 +55,10 @@ export function update<K extends Key, Value>(
   state.put(table, key, { ...recorded(state, table, key), ...changes });
 }
 
+export function addTo<K extends Key>(state: Records, counts: Table<K, number>, key: NoInfer<K>, change: number): void {
+  state.put(counts, key, (state.get(counts, key) ?? 0) + change);
+}
+
 /** Every record under a prefix, fetched in growing steps so that stopping early is cheap. */
 export function* scanAll<K extends Key, Value>(
   state: StateReader,

@@ -43,7 +43,7 @@ export function* save(
   const draft = openDraft(context.state, agent, number);
   const alreadySaved = candidate.faults.length === 0 && candidate.hash === draft.hash;
   if (alreadySaved) return yield* discardEdits(context, agent, number);
-  if (baseVersion !== draft.version) throw staleSave(context.state, draft, baseVersion);
+  if (baseVersion !== draft.version) throw staleSave(context.state, draft);
   yield* appendVersion(context, { agent, revision: number, version: draft.version + 1 }, candidate, provenance);
 }
 
@@ -100,11 +100,11 @@ export function openDraft(state: RecordReader, agent: string, number: number): R
   return revision;
 }
 
-export function staleSave(state: RecordReader, draft: Revision, baseVersion: number): Refusal {
+function staleSave(state: RecordReader, draft: Revision): Refusal {
   const { savedBy, savedAt } = findVersion(state, draft);
   return new Refusal(
     'stale-version',
-    `This save builds on version ${baseVersion}, but draft ${draft.number} is at version ${draft.version}, saved by ${savedBy} at ${savedAt}. Read it again, bring in your change, and save on top of it.`,
+    `This save does not build on the latest version of draft ${draft.number}, which is version ${draft.version}, saved by ${savedBy} at ${savedAt}. Read it again, bring in your change, and save on top of it.`,
     { version: draft.version },
   );
 }

@@ -29,7 +29,10 @@ export interface FileOutcome {
 
 interface AgentFile {
   candidate: Candidate;
+  /** For an activation. */
   note: Note;
+  /** For a draft that it leaves. */
+  draftNote?: Partial<Note>;
   provenance?: object;
 }
 
@@ -66,7 +69,7 @@ function* pushRevision(context: Context, agent: string, file: Push): Decision<Fi
   // A pipeline that runs again must not undo a rollback.
   if (candidate.hash === pushed.hash && !overrides) return { result: 'left', revision: pushed.number };
 
-  const drafted = yield* draftOf(context, agent, candidate, provenance);
+  const drafted = yield* draftOf(context, agent, file, provenance);
   if (!file.activate) return drafted;
   requireStillActive(state, agent, replaces);
   if (awaitsReview(state, findRevision(state, agent, drafted.revision))) return { ...drafted, awaitingReview: true };
@@ -116,7 +119,7 @@ function* importRevision(
   if (candidate.hash === lastImported?.hash) return { result: 'unchanged', revision: lastImported.revision };
   if (candidate.hash === active.hash) return { result: 'unchanged', revision: active.number };
 
-  const drafted = yield* draftOf(context, agent, candidate, provenance);
+  const drafted = yield* draftOf(context, agent, file, provenance);
   const followsGit = active.activation?.via === 'import' && modeOf(findAgent(state, agent)) === 'dry-run';
   if (!followsGit || !file.mayActivate) return drafted;
   if (policyOf(state).requireReview) return { ...drafted, awaitingReview: true };
@@ -127,12 +130,12 @@ function* importRevision(
 function* draftOf(
   context: Context,
   agent: string,
-  candidate: Candidate,
+  { candidate, draftNote }: AgentFile,
   provenance: Seal | undefined,
 ): Decision<FileOutcome> {
   const [equal] = context.state.scan(openDrafts, [agent, candidate.hash], 1);
   if (equal !== undefined) return { result: 'draft-exists', revision: equal };
-  const revision = yield* fork(context, agent);
+  const revision = yield* fork(context, agent, { note: draftNote });
   yield* save(context, agent, revision, { candidate, baseVersion: 1, provenance });
   return { result: 'drafted', revision };
 }

@@ -2,7 +2,7 @@ import { agents } from '../agents/state.js';
 import { Backlog, type Waiting } from '../backlog.js';
 import type { Fold } from '../fold.js';
 import { Refusal } from '../refusal.js';
-import { type RecordReader, recorded, type State, type StateReader, table } from '../state.js';
+import { addTo, type RecordReader, recorded, type State, type StateReader, table } from '../state.js';
 import { isProduction, type Run, runs } from './state.js';
 
 /** An agent's waiting runs stand in one lane for each set of things that can hold them up. */
@@ -21,8 +21,7 @@ function waiting(run: Run): Waiting {
 }
 
 function countInFlight(state: State, run: Run, change: number): void {
-  if (isProduction(run))
-    state.put(productionInFlight, [run.agent], (state.get(productionInFlight, [run.agent]) ?? 0) + change);
+  if (isProduction(run)) addTo(state, productionInFlight, [run.agent], change);
 }
 
 export const dispatchFold: Fold<never, State> = {

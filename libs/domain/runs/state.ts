@@ -3,7 +3,7 @@ import type { Agent } from '../agents/state.js';
 import type { Fold } from '../fold.js';
 import { notFound, type Refusal } from '../refusal.js';
 import type { Seal } from '../sealed.js';
-import { type RecordReader, recorded, table, update } from '../state.js';
+import { addTo, type RecordReader, type Records, recorded, table, update } from '../state.js';
 import type { Pin, runEvents, RunSource, RunStatus, TestWrites } from './events.js';
 
 export interface Run {
@@ -40,6 +40,14 @@ export interface StepBatch {
 export const runs = table<[id: string], Run>('runs');
 export const stepBatches = table<[run: string, first: number], StepBatch>('step_batches');
 
+/** Runs that will start on whichever revision is active then. */
+export const waitingCounts = table<[agent: string], number>('waiting_counts');
+
+function stopWaiting(state: Records, id: string): void {
+  const { agent, pin } = recorded(state, runs, [id]);
+  if (!pin) addTo(state, waitingCounts, [agent], -1);
+}
+
 export const runFold: Fold<keyof typeof runEvents> = {
   RunRequested(state, { data: { run: id, agent, source, test, replayOf }, seals, position, actor, time }) {
     state.put(runs, [id], {
@@ -57,8 +65,10 @@ export const runFold: Fold<keyof typeof runEvents> = {
       steps: 0,
       credits: 0,
     });
+    if (!test) addTo(state, waitingCounts, [agent], 1);
   },
   RunStarted(state, { data: { run, revision, version, hash, mode, leaseSeconds }, actor, time, command }) {
+    stopWaiting(state, run);
     const start = { worker: actor, at: time, mode, command, leaseSeconds };
     update(state, runs, [run], { status: 'running', pin: { revision, version, hash }, start });
   },
@@ -69,6 +79,7 @@ export const runFold: Fold<keyof typeof runEvents> = {
     update(state, runs, [id], { steps: steps + data.steps, credits: credits + data.credits });
   },
   RunFinished(state, { data, seals, time }) {
+    stopWaiting(state, data.run);
     update(state, runs, [data.run], { status: data.outcome, finishedAt: time, output: seals.output });
   },
 };

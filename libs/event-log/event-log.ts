@@ -1,0 +1,35 @@
+import type { Seal } from '#libs/domain/sealed';
+
+/** An entry's RFC 8785 text. These bytes never change. */
+export type EntryText = string;
+
+/** A piece's RFC 8785 text, under its seal. */
+export interface Content {
+  seal: Seal;
+  text: string;
+}
+
+/** One workspace's ordered log. Positions are dense, from 0. */
+export interface EventLog {
+  length(): Promise<number>;
+  read(from: number, limit: number): Promise<EntryText[]>;
+  /** The entries at these positions, which must exist. */
+  pick(positions: number[]): Promise<EntryText[]>;
+  /**
+   * Durably appends all or nothing, if the log is still `at` long. A throw means that nothing was written.
+   * After 'unknown', sending the same again gives 'ok' if it is written now or was then.
+   */
+  append(at: number, entries: EntryText[], contents: Content[]): Promise<'ok' | 'conflict' | 'unknown'>;
+  /** Gives nodes fair turns at writing, where the store has them. */
+  withTurn<Result>(work: () => Promise<Result>): Promise<Result>;
+  /** Leaves out what is erased or was never there. */
+  contents(seals: readonly Seal[]): Promise<Map<Seal, string>>;
+  erase(seals: readonly Seal[]): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Where the logs of a deployment are. */
+export interface Store {
+  /** A log that does not exist yet opens empty. */
+  open(workspace: string): Promise<EventLog>;
+}

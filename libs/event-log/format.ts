@@ -1,0 +1,71 @@
+import { hash, randomFillSync } from 'node:crypto';
+import canonicalize from 'canonicalize';
+import { type Event, EVENTS } from '#libs/domain/events';
+import { leafHash } from '#libs/proofs/hashes';
+import type { Content, EntryText, EventLog } from './event-log.js';
+
+export const FORMAT_VERSION = 1;
+
+/** An event, and the exact text that the log holds for it. */
+export interface StoredEvent {
+  event: Event;
+  text: EntryText;
+}
+
+export function canonical(value: unknown): string {
+  return canonicalize(value) ?? 'null';
+}
+
+export function encodeEntry(event: Event): StoredEvent {
+  return { event, text: canonical(event) };
+}
+
+export class NewerLogError extends Error {
+  constructor(what: string) {
+    super(`${what}, which this version of Revline does not know. Upgrade Revline.`);
+  }
+}
+
+export function decodeEntry(text: EntryText): StoredEvent {
+  const event = JSON.parse(text) as Event;
+  if (!Object.hasOwn(EVENTS, event.type) || EVENTS[event.type].version !== event.version) {
+    throw new NewerLogError(
+      `Position ${event.position} of "${event.workspace}" holds ${event.type} version ${event.version}`,
+    );
+  }
+  return { event, text };
+}
+
+const SALT_BYTES = 16;
+// One call for many salts: asking for 16 random bytes costs more than hashing a small piece.
+const salts = Buffer.alloc(256 * SALT_BYTES);
+let saltsUsed = salts.length;
+
+function newSalt(): string {
+  if (saltsUsed === salts.length) [saltsUsed] = [0, randomFillSync(salts)];
+  return salts.toString('base64', saltsUsed, (saltsUsed += SALT_BYTES));
+}
+
+export function sealValue(value: unknown): Content {
+  const text = canonical({ salt: newSalt(), value });
+  return { seal: hash('sha256', text), text };
+}
+
+/** How far something derived from a log has come: the entries it has taken in, and the hash of the last. */
+export interface Progress {
+  length: number;
+  hash: string;
+}
+
+export const NO_PROGRESS: Progress = { length: 0, hash: '' };
+
+export function progressAt({ event, text }: StoredEvent): Progress {
+  return { length: event.position + 1, hash: leafHash(text).toString('hex') };
+}
+
+/** False where the progress was made on another log, or on one that has since been replaced by a backup. */
+export async function isOnLog(log: EventLog, { length, hash }: Progress): Promise<boolean> {
+  if (length === 0) return true;
+  const [text] = await log.read(length - 1, 1);
+  return text !== undefined && progressAt(decodeEntry(text)).hash === hash;
+}

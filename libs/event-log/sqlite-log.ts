@@ -1,0 +1,96 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import type { Seal } from '#libs/domain/sealed';
+import { fileNameFor } from '#libs/sqlite/files';
+import type { Content, EntryText, EventLog, Store } from './event-log.js';
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS entries (position INTEGER PRIMARY KEY, entry TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS content (id INTEGER PRIMARY KEY, seal BLOB NOT NULL UNIQUE, piece NOT NULL);`;
+
+export function sqliteStore(folder: string): Store {
+  const fileOf = (workspace: string): string => join(folder, `${fileNameFor(workspace)}.sqlite`);
+  mkdirSync(folder, { recursive: true });
+  return { open: (workspace) => Promise.resolve(new SqliteLog(new Database(fileOf(workspace)))) };
+}
+
+/* eslint-disable @typescript-eslint/require-await -- The driver is synchronous; `async` turns its throws into rejections. */
+
+/** For one process, which the data folder's lock ensures. */
+export class SqliteLog implements EventLog {
+  private size: number;
+  private readonly selectRange: Database.Statement<[number, number], string>;
+  private readonly selectPiece: Database.Statement<[Buffer], string>;
+  private readonly insert: (at: number, entries: EntryText[], contents: Content[]) => void;
+
+  constructor(private readonly db: Database.Database) {
+    db.pragma('journal_mode = WAL');
+    // WAL's default, NORMAL, can lose the last commits when the power goes.
+    db.pragma('synchronous = FULL');
+    db.pragma('fullfsync = ON');
+    db.pragma('secure_delete = ON');
+    db.exec(SCHEMA);
+    this.size = db.prepare<[], number>('SELECT coalesce(max(position) + 1, 0) FROM entries').pluck().get() ?? 0;
+    this.selectRange = db
+      .prepare<[number, number], string>('SELECT entry FROM entries WHERE position >= ? ORDER BY position LIMIT ?')
+      .pluck();
+    this.selectPiece = db
+      .prepare<[Buffer], string>("SELECT piece FROM content WHERE seal = ? AND typeof(piece) = 'text'")
+      .pluck();
+    const insertEntry = db.prepare('INSERT INTO entries VALUES (?, ?)');
+    const insertPiece = db.prepare('INSERT OR IGNORE INTO content (seal, piece) VALUES (?, ?)');
+    this.insert = db.transaction((at: number, entries: EntryText[], contents: Content[]) => {
+      for (const { seal, text } of contents) insertPiece.run(Buffer.from(seal, 'hex'), text);
+      entries.forEach((entry, index) => insertEntry.run(at + index, entry));
+    });
+  }
+
+  async length(): Promise<number> {
+    return this.size;
+  }
+
+  async read(from: number, limit: number): Promise<EntryText[]> {
+    return this.selectRange.all(from, limit);
+  }
+
+  async pick(positions: number[]): Promise<EntryText[]> {
+    return positions.flatMap((position) => this.selectRange.all(position, 1));
+  }
+
+  async append(at: number, entries: EntryText[], contents: Content[]): Promise<'ok' | 'conflict' | 'unknown'> {
+    if (at !== this.size) {
+      const present = this.selectRange.all(at, entries.length);
+      return entries.every((entry, index) => entry === present[index]) ? 'ok' : 'conflict';
+    }
+    try {
+      this.insert(at, entries, contents);
+    } catch (error) {
+      // A commit whose sync failed is rolled back here, yet may be found whole on the disk after a crash.
+      if (error instanceof Database.SqliteError && error.code === 'SQLITE_IOERR_FSYNC') return 'unknown';
+      throw error;
+    }
+    this.size += entries.length;
+    return 'ok';
+  }
+
+  withTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    return work();
+  }
+
+  async contents(seals: readonly Seal[]): Promise<Map<Seal, string>> {
+    return new Map(seals.flatMap((seal) => this.selectPiece.all(Buffer.from(seal, 'hex')).map((text) => [seal, text])));
+  }
+
+  /** Overwrites in place. Deleting would shuffle neighbouring rows between pages, and leave copies of them behind. */
+  async erase(seals: readonly Seal[]): Promise<void> {
+    const overwrite = this.db.prepare('UPDATE content SET piece = zeroblob(octet_length(piece)) WHERE seal = ?');
+    this.db.transaction(() => seals.forEach((seal) => overwrite.run(Buffer.from(seal, 'hex'))))();
+    const busy = this.db.pragma('wal_checkpoint(TRUNCATE)', { simple: true });
+    if (busy !== 0) throw new Error('Another program is reading the log, so its write-ahead file could not be emptied');
+  }
+
+  async close(): Promise<void> {
+    this.db.close();
+  }
+}

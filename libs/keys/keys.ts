@@ -1,0 +1,40 @@
+import { createHmac, createSecretKey, hkdfSync, type KeyObject, timingSafeEqual } from 'node:crypto';
+
+/** The labels are part of the stored format: changing one changes every hash made with it. */
+export type KeyUse =
+  'fingerprint' | 'configuration' | 'criterion' | 'file' | 'commit' | 'request' | 'token' | 'token-hash' | 'lease';
+
+/** A workspace's keys, one for each use, all derived from the deployment's. */
+export class Keys {
+  private readonly derived = new Map<KeyUse, KeyObject>();
+
+  constructor(
+    private readonly deploymentKey: string,
+    private readonly workspace: string,
+  ) {}
+
+  derive(use: KeyUse): Buffer {
+    return Buffer.from(hkdfSync('sha256', this.deploymentKey, this.workspace, `revline/${use}`, 32));
+  }
+
+  /** HMAC-SHA-256 in hex. Without the key, nobody can confirm a guess at the text. */
+  readonly digest = (use: KeyUse, data: string | Uint8Array): string => {
+    let key = this.derived.get(use);
+    if (!key) this.derived.set(use, (key = createSecretKey(this.derive(use))));
+    return createHmac('sha256', key).update(data).digest('hex');
+  };
+
+  /** Secrets follow from the id of the command that made them, so a repeat of it can return them. */
+  token(command: string): string {
+    return `rvl_${this.digest('token', command)}`;
+  }
+
+  lease(command: string): string {
+    return this.digest('lease', command);
+  }
+}
+
+export function isSameSecret(given: string, expected: string): boolean {
+  const [left, right] = [Buffer.from(given), Buffer.from(expected)];
+  return left.length === right.length && timingSafeEqual(left, right);
+}

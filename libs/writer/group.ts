@@ -1,0 +1,121 @@
+import { v7 as newId } from 'uuid';
+import type { Context, Decision } from '#libs/domain/decision';
+import { type Event, EVENTS, type NewEvent, subjectOf } from '#libs/domain/events';
+import type { Seal } from '#libs/domain/sealed';
+import type { StateReader } from '#libs/domain/state';
+import { writeModel } from '#libs/domain/write-model';
+import type { Content } from '#libs/event-log/event-log';
+import { encodeEntry, sealValue, type StoredEvent } from '#libs/event-log/format';
+import { earlierResult, type KeyedRequest, rememberRequest, type Result } from './idempotency.js';
+import type { WriteState } from './write-state.js';
+
+export interface Submission<Outcome = unknown, Answer = unknown> {
+  actor: string;
+  request?: KeyedRequest;
+  /** The size of its input, for back pressure. */
+  bytes?: number;
+  /** Runs first, for a repeat too, and refuses by throwing. */
+  authorise?(state: StateReader): void;
+  /** A null outcome says that there was nothing to do, which leaves the idempotency key unused. */
+  decide(context: Context): Decision<Outcome>;
+  /** Sees the state just as this command left it. */
+  answer(state: StateReader, result: Result<Outcome>): Answer;
+}
+
+/** Commands that are decided in order, each seeing the last, and appended in one durable write. */
+export class Group {
+  readonly events: StoredEvent[] = [];
+  readonly contents: Content[] = [];
+  bytes = 0;
+
+  constructor(
+    private readonly state: WriteState,
+    private readonly workspace: string,
+    readonly start: number,
+    private readonly time: string,
+  ) {}
+
+  /** The last position, with the commands so far. */
+  get head(): number {
+    return this.start + this.events.length - 1;
+  }
+
+  /** A throw leaves the group and the state as they were. */
+  add<Outcome, Answer>(submission: Submission<Outcome, Answer>): { answer: Answer; result: Result<Outcome> } {
+    const { state } = this;
+    const mark = state.mark();
+    try {
+      submission.authorise?.(state);
+      const earlier = submission.request && earlierResult<Outcome>(state, submission.request);
+      if (earlier) return { answer: submission.answer(state, earlier), result: earlier };
+
+      const pieces = new Map<Seal, Content>();
+      const { events, result } = this.decide(submission, pieces);
+      const answer = submission.answer(state, result);
+      this.keep(events.map(encodeEntry), pieces);
+      return { answer, result };
+    } catch (error) {
+      state.undoTo(mark);
+      throw error;
+    }
+  }
+
+  private decide<Outcome>(
+    submission: Submission<Outcome>,
+    pieces: Map<Seal, Content>,
+  ): { events: Event[]; result: Result<Outcome> } {
+    const { state, workspace, time } = this;
+    const { actor, request } = submission;
+    const command = newId();
+    const events: Event[] = [];
+    const record = (draft: NewEvent): void => {
+      const { type, data, seals = {} } = draft;
+      const position = this.head + 1 + events.length;
+      const envelope = {
+        workspace,
+        position,
+        version: EVENTS[type].version,
+        time,
+        actor,
+        command,
+        subject: subjectOf(draft),
+      };
+      const event = { ...envelope, type, data, seals } as Event;
+      writeModel.evolve(state, event);
+      events.push(event);
+    };
+    const seal = (value: unknown): Seal => {
+      const piece = sealValue(value);
+      pieces.set(piece.seal, piece);
+      return piece.seal;
+    };
+
+    const decision = submission.decide({ state, actor, time, command, newId, seal });
+    let step = decision.next();
+    for (; !step.done; step = decision.next()) record(step.value);
+    const result = { command, outcome: step.value, changed: events.length > 0 };
+
+    if (request && result.outcome !== null) {
+      if (!result.changed) record({ type: 'CommandAcknowledged', data: {} });
+      for (const event of events) {
+        event.request = { ...request, outcome: result.outcome };
+        rememberRequest(state, event);
+      }
+    }
+    return { events, result };
+  }
+
+  private keep(events: StoredEvent[], pieces: Map<Seal, Content>): void {
+    for (const stored of events) {
+      this.events.push(stored);
+      this.bytes += stored.text.length;
+      for (const seal of Object.values<Seal | undefined>(stored.event.seals)) {
+        const piece = seal === undefined ? undefined : pieces.get(seal);
+        if (!piece) continue;
+        pieces.delete(piece.seal);
+        this.contents.push(piece);
+        this.bytes += piece.text.length;
+      }
+    }
+  }
+}

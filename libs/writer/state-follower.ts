@@ -1,0 +1,68 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { WRITE_MODEL_VERSION, writeModel } from '#libs/domain/write-model';
+import { decodeEntry, progressAt, type StoredEvent } from '#libs/event-log/format';
+import type { LogTail } from '#libs/event-log/tail';
+import { openDisposable } from '#libs/sqlite/disposable';
+import { rememberRequest } from './idempotency.js';
+import { WriteState } from './write-state.js';
+
+const REPLAY_BATCH = 1000;
+/** Bounds both the changes held in memory and the replay after a crash. */
+const FLUSH_EVERY_EVENTS = 2000;
+
+/** The write state, and its place in the log. It is built from entries alone. */
+export class StateFollower {
+  private unflushed = 0;
+
+  private constructor(
+    readonly state: WriteState,
+    private readonly tail: LogTail,
+    private last: StoredEvent | undefined,
+  ) {}
+
+  static async open(path: string, tail: LogTail): Promise<StateFollower> {
+    const file = await openDisposable(path, WRITE_MODEL_VERSION, tail.log);
+    const [last] = file.progress.length === 0 ? [] : await tail.log.read(file.progress.length - 1, 1);
+    const follower = new StateFollower(new WriteState(file), tail, last === undefined ? undefined : decodeEntry(last));
+    if (follower.length > tail.length) tail.advance(follower.length, []);
+    return follower;
+  }
+
+  get length(): number {
+    return (this.last?.event.position ?? -1) + 1;
+  }
+
+  /** Of the last event, in milliseconds. */
+  get time(): number {
+    return this.last ? Date.parse(this.last.event.time) : 0;
+  }
+
+  async catchUp(): Promise<void> {
+    const { log } = this.tail;
+    while (this.length < (await log.length())) {
+      const events = (await log.read(this.length, REPLAY_BATCH)).map(decodeEntry);
+      if (events[0]?.event.position !== this.length)
+        throw new Error(`The log is damaged: position ${this.length} is missing.`);
+      for (const { event } of events) {
+        writeModel.evolve(this.state, event);
+        rememberRequest(this.state, event);
+      }
+      this.passed(events);
+      if (events.length === REPLAY_BATCH) await nextTurn();
+    }
+  }
+
+  /** These events are in the log, and the state has taken them in. */
+  passed(events: StoredEvent[]): void {
+    if (events.length === 0) return;
+    this.last = events.at(-1);
+    this.unflushed += events.length;
+    if (this.length > this.tail.length) this.tail.advance(this.length, events);
+    if (this.unflushed >= FLUSH_EVERY_EVENTS) this.flush();
+  }
+
+  flush(): void {
+    if (this.last && this.unflushed > 0) this.state.flush(progressAt(this.last));
+    this.unflushed = 0;
+  }
+}

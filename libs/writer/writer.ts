@@ -1,0 +1,208 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Clock } from '#libs/clock/clock';
+import { LIMITS } from '#libs/configuration/limits';
+import { Refusal } from '#libs/domain/refusal';
+import type { StateReader } from '#libs/domain/state';
+import type { Content } from '#libs/event-log/event-log';
+import type { LogTail } from '#libs/event-log/tail';
+import { Group, type Submission } from './group.js';
+import type { Result } from './idempotency.js';
+import { StateFollower } from './state-follower.js';
+
+const GROUP_COMMANDS = 500;
+const GROUP_BYTES = 4 * 1024 * 1024;
+const SENDS_OF_AN_UNKNOWN_APPEND = 3;
+
+/** What a command came to, as of `position`. A refusal is an answer too. */
+export type Reply<Outcome, Answer> = { position: number } & (
+  { answer: Answer; result: Result<Outcome> } | { error: unknown }
+);
+
+interface Waiting {
+  submission: Submission;
+  settle(reply: Reply<unknown, unknown>): void;
+}
+
+export interface WriterOptions {
+  workspace: string;
+  /** The write state's file. */
+  path: string;
+  tail: LogTail;
+  clock: Clock;
+  /** Hears of content once it is stored, before anybody is answered. */
+  onStored?: (contents: Content[]) => void;
+  onError: (error: unknown) => void;
+}
+
+/** The only one on this node that appends to a workspace's log. */
+export class Writer {
+  private waiting: Waiting[] = [];
+  private waitingBytes = 0;
+  private draining: Promise<void> | undefined;
+  private closed = false;
+  /** After a fault the state may be half changed, so it is read again from its last checkpoint. */
+  private suspect = false;
+
+  private constructor(
+    private readonly options: WriterOptions,
+    private follower: StateFollower,
+  ) {}
+
+  static async open(options: WriterOptions): Promise<Writer> {
+    const follower = await StateFollower.open(options.path, options.tail);
+    try {
+      await follower.catchUp();
+    } catch (error) {
+      follower.state.close();
+      throw error;
+    }
+    return new Writer(options, follower);
+  }
+
+  /** The state as of the last commit that this node knows of. Read it anew after each `await`. */
+  get state(): StateReader {
+    return this.follower.state.committed;
+  }
+
+  /** The log's last position now. Once it resolves, `state` has reached it. */
+  async head(): Promise<number> {
+    const length = await this.options.tail.log.length();
+    if (length <= this.follower.length && !this.isSuspect()) return length - 1;
+    const reply = await this.submit({ actor: '', decide: function* () {}, answer: () => undefined });
+    if ('error' in reply) throw reply.error;
+    return length - 1;
+  }
+
+  submit<Outcome, Answer>(submission: Submission<Outcome, Answer>): Promise<Reply<Outcome, Answer>> {
+    const bytes = submission.bytes ?? 0;
+    const refusal = this.closed ? shuttingDown() : this.isFull(bytes) ? overloaded() : undefined;
+    if (refusal) return Promise.resolve({ error: refusal, position: this.follower.length - 1 });
+    return new Promise((settle) => {
+      this.waiting.push({ submission, settle: settle as Waiting['settle'] });
+      this.waitingBytes += bytes;
+      this.draining ??= this.drain();
+    });
+  }
+
+  /** Answers those that wait, and takes no more. */
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.draining;
+    if (!this.isSuspect()) this.follower.flush();
+    this.follower.state.close();
+  }
+
+  private isSuspect(): boolean {
+    return this.suspect || this.follower.state.failed;
+  }
+
+  private isFull(bytes: number): boolean {
+    return this.waiting.length >= LIMITS.waitingCommands || this.waitingBytes + bytes > LIMITS.waitingBytes;
+  }
+
+  private async drain(): Promise<void> {
+    do {
+      // Requests that have already arrived get into the queue, and so share the write.
+      await nextTurn();
+      try {
+        await this.options.tail.log.withTurn(() => this.commitGroup());
+      } catch (error) {
+        this.suspect = true;
+        this.options.onError(error);
+        const reply = { error: storeUnavailable(), position: this.follower.length - 1 };
+        this.answer(this.waiting.map(() => reply));
+      }
+    } while (this.waiting.length > 0);
+    this.draining = undefined;
+  }
+
+  private async commitGroup(): Promise<void> {
+    const { workspace, path, tail, clock } = this.options;
+    if (this.isSuspect()) {
+      this.suspect = true;
+      this.follower.state.close();
+      this.follower = await StateFollower.open(path, tail);
+    }
+    await this.follower.catchUp();
+    this.suspect = false;
+
+    const { state, length, time } = this.follower;
+    state.beginGroup();
+    const group = new Group(state, workspace, length, new Date(Math.max(clock.now(), time)).toISOString());
+    const replies = this.decide(group);
+    const outcome = group.events.length === 0 ? 'ok' : await this.append(group);
+    if (outcome !== 'ok') state.undoTo(0);
+    state.endGroup();
+
+    // After a conflict the commands go on waiting, to be decided again.
+    if (outcome instanceof Refusal) this.answer(replies.map(() => ({ error: outcome, position: length - 1 })));
+    if (outcome !== 'ok') return;
+    this.options.onStored?.(group.contents);
+    this.answer(replies);
+    this.follower.passed(group.events);
+  }
+
+  private decide(group: Group): Reply<unknown, unknown>[] {
+    const replies: Reply<unknown, unknown>[] = [];
+    for (const { submission } of this.waiting) {
+      if (replies.length === GROUP_COMMANDS || group.bytes >= GROUP_BYTES) break;
+      try {
+        replies.push({ ...group.add(submission), position: group.head });
+      } catch (error) {
+        if (this.follower.state.failed) throw error;
+        replies.push({ error, position: group.head });
+      }
+    }
+    return replies;
+  }
+
+  private async append({ start, events, contents }: Group): Promise<'ok' | 'conflict' | Refusal> {
+    const entries = events.map(({ text }) => text);
+    for (let sent = 0; sent < SENDS_OF_AN_UNKNOWN_APPEND; sent++) {
+      try {
+        const outcome = await this.options.tail.log.append(start, entries, contents);
+        if (outcome !== 'unknown') return outcome;
+      } catch (error) {
+        this.options.onError(error);
+        // That a later attempt wrote nothing does not say what the first did.
+        if (sent === 0) return storeUnavailable();
+      }
+    }
+    return outcomeUnknown();
+  }
+
+  /** Answers the commands at the front of the queue. */
+  private answer(replies: Reply<unknown, unknown>[]): void {
+    const answered = this.waiting.splice(0, replies.length);
+    replies.forEach((reply, index) => {
+      this.waitingBytes -= answered[index]?.submission.bytes ?? 0;
+      answered[index]?.settle(reply);
+    });
+  }
+}
+
+function overloaded(): Refusal {
+  const limit = `${LIMITS.waitingCommands} commands or ${LIMITS.waitingBytes / 2 ** 20} MiB`;
+  return new Refusal(
+    'overloaded',
+    `The limit of ${limit} are waiting in this workspace. Nothing was written. Try again shortly.`,
+  );
+}
+
+function shuttingDown(): Refusal {
+  return new Refusal('shutting-down', 'The server is stopping. Nothing was written. Try again shortly.');
+}
+
+function storeUnavailable(): Refusal {
+  return new Refusal(
+    'store-unavailable',
+    "The store failed, and nothing was written. Try again shortly; the server's own log has the cause.",
+  );
+}
+
+function outcomeUnknown(): Refusal {
+  return new Refusal(
+    'outcome-unknown',
+    'The store did not say whether this was written. Send it again with the same Idempotency-Key, or read to find out.',
+  );
+}
