@@ -1,0 +1,69 @@
+import { combine, type Fold } from '#libs/domain/fold';
+import { encodeKey, type Key, type Records, type Table } from '#libs/domain/state';
+import { type Held, History, historyEntity } from './history.js';
+import { ListIndex, type ListQuery } from './list-index.js';
+import { type Listing, listingEntity } from './listing.js';
+import type { Connections, Projection, View } from './projection.js';
+
+export interface FoldedReader {
+  get(table: Table, key: Key, position: number): unknown;
+  list(listing: Listing, query: ListQuery<string>, position: number): Held[];
+}
+
+export interface FoldedProjection extends Projection<FoldedReader> {
+  tables: Table[];
+}
+
+interface Definition {
+  name: string;
+  version: number;
+  folds: Fold[];
+  /** The tables that it keeps, beside those of its listings. What the folds put into others is dropped. */
+  tables?: Table[];
+  listings?: Listing[];
+}
+
+/** A view made by folds, whose rows keep the positions for which they held. */
+export function foldedProjection({ name, version, folds, listings = [], ...definition }: Definition): FoldedProjection {
+  const tables = [...(definition.tables ?? []), ...listings.map(({ table }) => table)];
+  const evolver = combine(folds);
+
+  function open(connections: Connections): View<FoldedReader> {
+    const histories = new Map(tables.map((table) => [table, new History(table, connections)]));
+    const historyOf = (table: Table): History => kept(histories, table);
+    const indexes = new Map(
+      listings.map((listed) => [listed.table, new ListIndex(listed, historyOf(listed.table), connections)]),
+    );
+    let position = 0;
+    const records: Records = {
+      get: <K extends Key, Value>(table: Table<K, Value>, key: K) =>
+        historyOf(table).latest(encodeKey(key))?.record as Value | undefined,
+      put: (table, key, record) => histories.get(table)?.set(encodeKey(key), record, position),
+      delete: (table, key) => histories.get(table)?.set(encodeKey(key), undefined, position),
+    };
+    return {
+      apply(batch) {
+        for (const { event } of batch) {
+          position = event.position;
+          evolver.evolve(records, event);
+        }
+        for (const [table, history] of histories) {
+          for (const [key, changes] of history.write()) indexes.get(table)?.write(key, changes);
+        }
+      },
+      reader: {
+        get: (table, key, at) => historyOf(table).at(encodeKey(key), at)?.record,
+        list: (listed, query, at) => kept(indexes, listed.table).list(query, at),
+      },
+    };
+  }
+
+  function kept<Part>(parts: Map<Table, Part>, table: Table): Part {
+    const part = parts.get(table);
+    if (!part) throw new Error(`The view ${name} does not keep ${table.name}`);
+    return part;
+  }
+
+  const entities = [...tables.map(historyEntity), ...listings.map(listingEntity)];
+  return { name, version, entities, tables, follows: (type) => evolver.follows(type), open };
+}

@@ -1,0 +1,26 @@
+import type Database from 'better-sqlite3';
+import type { EntitySchema } from 'typeorm';
+import type { EventType } from '#libs/domain/events';
+import type { StoredEvent } from '#libs/event-log/format';
+
+/** Two connections to a view's file, so that a read never meets an open transaction. */
+export interface Connections {
+  writing: Database.Database;
+  reading: Database.Database;
+}
+
+export interface View<Reader> {
+  /** Runs inside the transaction that also holds the checkpoint. */
+  apply(batch: StoredEvent[]): void;
+  reader: Reader;
+}
+
+/** A read model in a file of its own, which may be deleted. It stores seals, never text. */
+export interface Projection<Reader = unknown> {
+  name: string;
+  /** Raise it when the rows or their meaning change. The view then rebuilds by itself. */
+  version: number;
+  entities: EntitySchema[];
+  follows(type: EventType): boolean;
+  open(connections: Connections): View<Reader>;
+}

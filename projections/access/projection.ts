@@ -1,0 +1,17 @@
+import { accessFold, members, tokens } from '#libs/domain/access/state';
+import { policy, workspaceFold, workspaces } from '#libs/domain/workspace/state';
+import { foldedProjection } from '#libs/projection-runner/folded';
+import { listing } from '#libs/projection-runner/listing';
+
+export const memberList = listing(members);
+export const tokensOfMember = listing(tokens, { fixed: { member: ({ member }) => member }, indexes: [['member']] });
+export const workspaceList = listing(workspaces);
+
+/** Members, tokens, policy and, in `default`, the workspaces. */
+export const accessView = foldedProjection({
+  name: 'access',
+  version: 1,
+  folds: [accessFold, workspaceFold],
+  tables: [policy],
+  listings: [memberList, tokensOfMember, workspaceList],
+});

@@ -1,0 +1,30 @@
+import { fileFold, files } from '#libs/domain/files/state';
+import { revisionFold } from '#libs/domain/revisions/fold';
+import { edits, importedCommits, lineages, revisions, versions } from '#libs/domain/revisions/state';
+import { foldedProjection } from '#libs/projection-runner/folded';
+import { listing } from '#libs/projection-runner/listing';
+
+export const revisionsOfAgent = listing(revisions, {
+  fixed: { agent: ({ agent }) => agent },
+  changing: { state: ({ state }) => state },
+  indexes: [['agent'], ['agent', 'state']],
+});
+
+export const versionsOfRevision = listing(versions, {
+  fixed: { agent: ({ agent }) => agent, revision: ({ revision }) => revision },
+  indexes: [['agent', 'revision']],
+});
+
+export const commitsOfAgent = listing(importedCommits, {
+  fixed: { agent: ({ agent }) => agent },
+  indexes: [['agent']],
+});
+
+/** Revisions, with their versions, edits and files. */
+export const revisionList = foldedProjection({
+  name: 'revision-list',
+  version: 1,
+  folds: [revisionFold, fileFold],
+  tables: [edits, lineages, files],
+  listings: [revisionsOfAgent, versionsOfRevision, commitsOfAgent],
+});

@@ -1,0 +1,18 @@
+import { runFold, runs, stepBatches, waitingCounts } from '#libs/domain/runs/state';
+import { foldedProjection } from '#libs/projection-runner/folded';
+import { listing } from '#libs/projection-runner/listing';
+
+export const runList = listing(runs, {
+  fixed: { agent: ({ agent }) => agent, source: ({ source }) => source },
+  changing: { status: ({ status }) => status, revision: ({ pin }) => pin?.revision },
+  indexes: [['agent'], ['source'], ['status'], ['agent', 'status'], ['agent', 'revision']],
+});
+
+/** Runs and their transcripts. */
+export const runsView = foldedProjection({
+  name: 'runs',
+  version: 1,
+  folds: [runFold],
+  tables: [stepBatches, waitingCounts],
+  listings: [runList],
+});
