@@ -17,7 +17,7 @@ export default {
     ],
   },
   // These ship as ES modules only, yet are required: on Node 20, Jest can load them only transformed.
-  transformIgnorePatterns: ['/node_modules/(?!(path-to-regexp|cookie|content-disposition)/)', '<rootDir>/dist/'],
+  transformIgnorePatterns: ['/node_modules/(?!(.*/)?(path-to-regexp|cookie|content-disposition)/)', '<rootDir>/dist/'],
   testTimeout: 120_000,
   workerIdleMemoryLimit: '1500MB',
 };

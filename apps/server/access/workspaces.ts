@@ -1,0 +1,29 @@
+import { routes } from '#libs/api/routes';
+import { recorded } from '#libs/domain/state';
+import { changePolicy, createWorkspace } from '#libs/domain/workspace/decisions';
+import { policyOf, workspaces } from '#libs/domain/workspace/state';
+import { accessView, workspaceList } from '#projections/access/projection';
+import { command, type Endpoint, query } from '../bus/endpoint.js';
+import { listPage } from '../content/page.js';
+
+export const workspaceEndpoints: Endpoint[] = [
+  command(routes.createWorkspace, {
+    permission: 'administer',
+    decide: (context, { name }) => createWorkspace(context, name),
+    answer: ({ keys, command: id }, { name }) => ({ name, token: keys.token(id) }),
+    settle: ({ deployment, workspace }, { name }) =>
+      deployment.openCreated(recorded(workspace.writer.state, workspaces, [name])),
+  }),
+  query(routes.listWorkspaces, {
+    permission: 'administer',
+    views: [accessView],
+    answer: ({ views }, paging) =>
+      listPage(views, workspaceList, paging, {}, ({ name, createdBy, createdAt }) => ({ name, createdBy, createdAt })),
+  }),
+  query(routes.getPolicy, { permission: 'member', views: [accessView], answer: ({ views }) => policyOf(views) }),
+  command(routes.changePolicy, {
+    permission: 'administer',
+    decide: changePolicy,
+    answer: ({ state }) => policyOf(state),
+  }),
+];

@@ -1,0 +1,76 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/agents';
+import { toCandidate } from '#libs/configuration/candidate';
+import { FIRST_NOTE } from '#libs/configuration/note';
+import { sees } from '#libs/domain/access/caller';
+import { changeSettings, pause, resume, returnToDryRun } from '#libs/domain/agents/decisions';
+import { Refusal } from '#libs/domain/refusal';
+import { createAgent } from '#libs/domain/revisions/activation';
+import type { Sealable } from '#libs/domain/sealed';
+import { activePointer, agentList } from '#projections/active-pointer/projection';
+import { revisionList } from '#projections/revision-list/projection';
+import { type AnswerContext, command, type Endpoint, query } from '../bus/endpoint.js';
+import { Page, sliceOf } from '../content/page.js';
+import { presentAgent } from './present.js';
+import { decidePromotion, preparePromotion } from './promotion.js';
+
+function theAgent({ state }: AnswerContext, { agent }: { agent: string }): Sealable<api.Agent> {
+  return presentAgent(state, agent);
+}
+
+export const agentEndpoints: Endpoint[] = [
+  command(routes.createAgent, {
+    permission: 'edit',
+    prepare: ({ keys }, { config }) => toCandidate(config, keys.digest),
+    decide(context, { name }, candidate) {
+      if (!sees(context.caller, name))
+        throw new Refusal('forbidden', `This token is scoped to named agents, and "${name}" is not one of them.`);
+      return createAgent(context, name, candidate, { note: FIRST_NOTE });
+    },
+    answer: ({ state }, { name }) => presentAgent(state, name),
+  }),
+  query(routes.listAgents, {
+    permission: 'readAgents',
+    views: [activePointer, revisionList],
+    answer({ views, caller }, paging) {
+      const listed = views.list(agentList, { where: { agent: caller.agents }, ...sliceOf(paging) });
+      // As of a position inside the command that creates it, an agent has no revision yet.
+      const whole = listed.filter(({ record }) => record.activeRevision > 0);
+      return new Page(
+        whole.map(({ position, record }) => ({ cursor: position, item: presentAgent(views, record.name) })),
+        paging,
+      );
+    },
+  }),
+  query(routes.getAgent, {
+    permission: 'readAgents',
+    views: [activePointer, revisionList],
+    answer: ({ views }, { agent }) => presentAgent(views, agent),
+  }),
+  command(routes.changeSettings, {
+    permission: 'operate',
+    decide: (context, { agent, ...settings }) => changeSettings(context, agent, settings),
+    answer: theAgent,
+  }),
+  command(routes.pauseAgent, {
+    permission: 'operate',
+    decide: (context, { agent }) => pause(context, agent),
+    answer: theAgent,
+  }),
+  command(routes.resumeAgent, {
+    permission: 'operate',
+    decide: (context, { agent }) => resume(context, agent),
+    answer: theAgent,
+  }),
+  command(routes.promoteAgent, {
+    permission: 'operate',
+    prepare: preparePromotion,
+    decide: decidePromotion,
+    answer: theAgent,
+  }),
+  command(routes.returnToDryRun, {
+    permission: 'operate',
+    decide: (context, { agent }) => returnToDryRun(context, agent),
+    answer: theAgent,
+  }),
+];

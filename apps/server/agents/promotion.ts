@@ -1,0 +1,56 @@
+import type { InputOf } from '#libs/api/route';
+import type { routes } from '#libs/api/routes';
+import { type Candidate, toCandidate } from '#libs/configuration/candidate';
+import type { Note } from '#libs/configuration/note';
+import { promote } from '#libs/domain/agents/decisions';
+import type { Context, Decision } from '#libs/domain/decision';
+import { Refusal } from '#libs/domain/refusal';
+import { activate, requireStillActive } from '#libs/domain/revisions/activation';
+import { save } from '#libs/domain/revisions/drafts';
+import { edits, findRevision } from '#libs/domain/revisions/state';
+import { sealed } from '#libs/domain/sealed';
+import type { Preparation } from '../bus/endpoint.js';
+import { prepareNote, prepareNoteOfRevision } from '../revisions/note.js';
+
+type Input = InputOf<typeof routes.promoteAgent>;
+
+/** The revision that a promotion names, with the caller's edits of it. */
+interface Named {
+  revision: number;
+  note: Note;
+  edited?: { candidate: Candidate; baseVersion: number };
+}
+
+export async function preparePromotion(
+  preparation: Preparation,
+  { agent, revision }: Input,
+): Promise<Named | undefined> {
+  if (revision === undefined) return undefined;
+  const { rely, content, keys, caller } = preparation;
+  const unsaved = rely((state) =>
+    findRevision(state, agent, revision).state === 'draft'
+      ? state.get(edits, [agent, revision, caller.name])
+      : undefined,
+  );
+  if (!unsaved) return { revision, note: await prepareNoteOfRevision(preparation, agent, revision, {}) };
+
+  const config = await content.open<object | null>(sealed<object>(unsaved.config));
+  if (!config)
+    throw new Refusal(
+      'content-erased',
+      `Your edits of draft ${revision} were erased. Discard them, and promote again.`,
+    );
+  const candidate = toCandidate(config, keys.digest);
+  return {
+    revision,
+    note: await prepareNote(preparation, agent, candidate.config, {}),
+    edited: { candidate, baseVersion: unsaved.baseVersion },
+  };
+}
+
+export function* decidePromotion(context: Context, { agent, replaces }: Input, named: Named | undefined): Decision {
+  requireStillActive(context.state, agent, replaces);
+  if (named?.edited) yield* save(context, agent, named.revision, named.edited);
+  if (named) yield* activate(context, agent, named.revision, { note: named.note, replaces });
+  yield* promote(context, agent);
+}

@@ -1,0 +1,79 @@
+import type { AnswerOf, InputOf, Route } from '#libs/api/route';
+import type { Caller } from '#libs/domain/access/caller';
+import type { Context, Decision } from '#libs/domain/decision';
+import type { Sealable } from '#libs/domain/sealed';
+import type { StateReader } from '#libs/domain/state';
+import type { Keys } from '#libs/keys/keys';
+import type { Projection } from '#libs/projection-runner/projection';
+import type { Snapshot } from '#libs/projection-runner/snapshot';
+import type { ContentReader } from '../content/content-reader.js';
+import type { Page } from '../content/page.js';
+import type { Deployment } from '../deployment/deployment.js';
+import type { Workspace } from '../workspace/workspace.js';
+import type { Permissions } from './session.js';
+
+/** What the parts of an endpoint that run outside the writer can reach. */
+export interface Surroundings {
+  deployment: Deployment;
+  workspace: Workspace;
+  caller: Caller;
+}
+
+export interface Preparation extends Surroundings {
+  keys: Keys;
+  content: ContentReader;
+  /** Reads a small JSON value from the state. If it differs by the command's turn, `prepare` runs again. */
+  rely: <Value>(read: (state: StateReader) => Value) => Value;
+}
+
+export interface CommandContext extends Context {
+  caller: Caller;
+  keys: Keys;
+}
+
+export interface AnswerContext {
+  state: StateReader;
+  caller: Caller;
+  keys: Keys;
+  /** The command's id. For a repeat, the first one's. */
+  command: string;
+}
+
+export interface CommandDefinition<Input = unknown, Answer = unknown, Prepared = unknown, Outcome = unknown> {
+  /** Any one of them is enough. */
+  permission: Permissions;
+  /** Work that needs text or I/O. */
+  prepare?(preparation: Preparation, input: Input): Prepared | Promise<Prepared>;
+  /** The outcome is stored for repeats, so it holds ids and never text. */
+  decide(context: CommandContext, input: Input, prepared: Prepared): Decision<Outcome>;
+  answer(context: AnswerContext, input: Input, outcome: Outcome): Sealable<Answer>;
+  /** Work that follows the commit and precedes the answer. It runs for repeats too. */
+  settle?(surroundings: Surroundings, input: Input, outcome: Outcome): Promise<unknown>;
+}
+
+export interface QueryContext extends Surroundings {
+  /** As of the input's `asOf`, or else the head when the query arrived. */
+  views: Snapshot;
+}
+
+type Answered<Answer> = Sealable<Answer> | (Answer extends { items: (infer Item)[] } ? Page<Sealable<Item>> : never);
+
+export interface QueryDefinition<Input = unknown, Answer = unknown> {
+  permission: Permissions;
+  /** The views that it reads, and so waits for. */
+  views: Projection[];
+  answer(context: QueryContext, input: Input): Answered<Answer> | Promise<Answered<Answer>>;
+}
+
+export type Endpoint = { route: Route } & ({ command: CommandDefinition } | { query: QueryDefinition });
+
+export function command<R extends Route, Prepared, Outcome>(
+  route: R,
+  definition: CommandDefinition<InputOf<R>, AnswerOf<R>, Prepared, Outcome>,
+): Endpoint {
+  return { route, command: definition };
+}
+
+export function query<R extends Route>(route: R, definition: QueryDefinition<InputOf<R>, AnswerOf<R>>): Endpoint {
+  return { route, query: definition };
+}

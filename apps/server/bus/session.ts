@@ -1,0 +1,53 @@
+import { authenticate, type Caller, requirePermission, sees, unknownToken } from '#libs/domain/access/caller';
+import type { Permission } from '#libs/domain/access/roles';
+import { noSuchAgent } from '#libs/domain/agents/state';
+import { findRun, noSuchRun } from '#libs/domain/runs/state';
+import type { RecordReader } from '#libs/domain/state';
+import type { Deployment } from '../deployment/deployment.js';
+import type { Workspace } from '../workspace/workspace.js';
+
+/** One request's standing in a workspace. */
+export interface Session {
+  workspace: Workspace;
+  caller: Caller;
+  /** The head when the request arrived, and then the last position that its answer reflects. */
+  position: number;
+  /** Who the caller is in a later state: a token may be revoked while its command waits. */
+  callerIn(state: RecordReader): Caller;
+}
+
+export async function openSession(deployment: Deployment, workspaceName: string, token: string): Promise<Session> {
+  const workspace = deployment.find(workspaceName);
+  // The same answer as for a wrong token, so that the names of workspaces cannot be probed.
+  if (!workspace) throw unknownToken();
+  const position = await workspace.writer.head();
+  const hash = workspace.keys.digest('token-hash', token);
+  const callerIn = (state: RecordReader): Caller => authenticate(state, hash, deployment.parts.clock.now());
+  return { workspace, caller: callerIn(workspace.writer.state), position, callerIn };
+}
+
+/** For a part of Revline itself. No member's name can begin with "@". */
+export function systemSession(workspace: Workspace, actor: `@${string}`): Session {
+  const caller: Caller = { name: actor, role: 'admin' };
+  return { workspace, caller, position: workspace.tail.length - 1, callerIn: () => caller };
+}
+
+export type Permissions = Permission | [Permission, ...Permission[]];
+
+export function requireAny(caller: Caller, permissions: Permissions): void {
+  if (typeof permissions === 'string') requirePermission(caller, permissions);
+  else requirePermission(caller, ...permissions);
+}
+
+/** To a scoped token, an agent out of its reach and that agent's runs do not exist. */
+export function requireInScope(
+  state: RecordReader,
+  caller: Caller,
+  pathParams: object | undefined,
+  input: unknown,
+): void {
+  if (!caller.agents || !pathParams) return;
+  const { agent, run } = input as { agent: string; run: string };
+  if ('agent' in pathParams && !sees(caller, agent)) throw noSuchAgent(agent);
+  if ('run' in pathParams && !sees(caller, findRun(state, run).agent)) throw noSuchRun(run);
+}

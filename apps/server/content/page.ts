@@ -1,0 +1,70 @@
+import { LIMITS } from '#libs/configuration/limits';
+import type { ListQuery } from '#libs/projection-runner/list-index';
+import type { Listing } from '#libs/projection-runner/listing';
+import type { Snapshot } from '#libs/projection-runner/snapshot';
+import type { Slice } from '#libs/projection-runner/statements';
+import type { ContentReader } from './content-reader.js';
+
+const OPENED_AT_ONCE = 8;
+
+export interface Paging {
+  limit?: number;
+  cursor?: string;
+  order?: 'asc' | 'desc';
+}
+
+/** A list whose items are still sealed. Where it ends depends on their size, which only opening them tells. */
+export class Page<Item> {
+  /** `rows` holds one more than a page where there is more, as `sliceOf` asks for. */
+  constructor(
+    private readonly rows: { cursor: number; item: Item }[],
+    private readonly paging: Paging,
+  ) {}
+
+  async open(content: ContentReader): Promise<{ items: unknown[]; next: string | null }> {
+    const count = Math.min(this.rows.length, pageSize(this.paging));
+    const items: unknown[] = [];
+    let bytes = 0;
+    filling: while (items.length < count) {
+      const sealed = this.rows
+        .slice(items.length, Math.min(count, items.length + OPENED_AT_ONCE))
+        .map(({ item }) => item);
+      for (const item of await content.open<unknown[]>(sealed)) {
+        bytes += Buffer.byteLength(JSON.stringify(item));
+        if (bytes > LIMITS.pageBytes && items.length > 0) break filling;
+        items.push(item);
+      }
+    }
+    return { items, next: items.length < this.rows.length ? String(this.rows[items.length - 1]?.cursor) : null };
+  }
+}
+
+export function pageSize({ limit = LIMITS.defaultPageItems }: Paging): number {
+  return limit;
+}
+
+/** The positions that a page covers, within exclusive bounds. */
+export function sliceOf(paging: Paging, { after = -1, before = Infinity }: Omit<Slice, 'limit'> = {}): Required<Slice> {
+  const descending = paging.order === 'desc';
+  const cursor = paging.cursor === undefined ? undefined : Number(paging.cursor);
+  return {
+    after: descending ? after : Math.max(after, cursor ?? -1),
+    before: descending ? Math.min(before, cursor ?? Infinity) : before,
+    descending,
+    limit: pageSize(paging) + 1,
+  };
+}
+
+export function listPage<Value, Column extends string, Item>(
+  views: Snapshot,
+  listing: Listing<Value, Column>,
+  paging: Paging,
+  { where, ...bounds }: Omit<ListQuery<NoInfer<Column>>, 'limit'>,
+  present: (record: Value) => Item,
+): Page<Item> {
+  const listed = views.list(listing, { where, ...sliceOf(paging, bounds) });
+  return new Page(
+    listed.map(({ position, record }) => ({ cursor: position, item: present(record) })),
+    paging,
+  );
+}

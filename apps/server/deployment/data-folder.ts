@@ -1,0 +1,56 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { tryLock } from '#libs/sqlite/lock';
+
+const SHORTEST_KEY = 32;
+
+/** The files of one node, held by one process at a time. */
+export class DataFolder {
+  readonly logs: string;
+  /** All that can be rebuilt. */
+  readonly views: string;
+  readonly adminTokenFile: string;
+
+  private constructor(
+    readonly path: string,
+    readonly release: () => void,
+  ) {
+    this.logs = join(path, 'logs');
+    this.views = join(path, 'views');
+    this.adminTokenFile = join(path, 'admin-token');
+  }
+
+  static take(given: string): DataFolder {
+    const path = resolve(given);
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+    const release = tryLock(join(path, 'lock'));
+    if (!release)
+      throw new Error(`Another Revline process is using ${path}. Stop it, or choose another folder with --data.`);
+    return new DataFolder(path, release);
+  }
+
+  /** The deployment's key: the one given, or the folder's own, which the first start makes. */
+  key(given: string | undefined): string {
+    const file = join(this.path, 'key');
+    if (given === undefined && !existsSync(file)) {
+      if (existsSync(this.logs)) {
+        throw new Error(
+          `${this.path} holds a log but no key. Set REVLINE_KEY to the key that it was made with, or put back ${file}.`,
+        );
+      }
+      writeSecret(file, randomBytes(32).toString('base64url'));
+    }
+    const key = given ?? readFileSync(file, 'utf8').trim();
+    if (key.length < SHORTEST_KEY) {
+      throw new Error(`${given === undefined ? file : 'REVLINE_KEY'} must hold at least ${SHORTEST_KEY} characters.`);
+    }
+    return key;
+  }
+}
+
+/** Whole or not at all, and for the owner's eyes only. */
+export function writeSecret(file: string, secret: string): void {
+  writeFileSync(`${file}.new`, `${secret}\n`, { mode: 0o600, flush: true });
+  renameSync(`${file}.new`, file);
+}

@@ -1,0 +1,102 @@
+import { setMaxListeners } from 'node:events';
+import { join } from 'node:path';
+import type { Logger } from 'pino';
+import { ReplaySubject } from 'rxjs';
+import type { Clock } from '#libs/clock/clock';
+import { scanAll } from '#libs/domain/state';
+import { type CreatedWorkspace, DEFAULT_WORKSPACE, workspaces } from '#libs/domain/workspace/state';
+import type { Store } from '#libs/event-log/event-log';
+import { Keys } from '#libs/keys/keys';
+import { fileNameFor } from '#libs/sqlite/files';
+import { Workspace } from '../workspace/workspace.js';
+import type { DataFolder } from './data-folder.js';
+import type { OperatorFile } from './operator-file.js';
+
+export interface DeploymentParts {
+  folder: DataFolder;
+  key: string;
+  store: Store;
+  operatorFile: OperatorFile;
+  clock: Clock;
+  logger: Logger;
+}
+
+/** This node: what it was started with, and its open workspaces. */
+export class Deployment {
+  /** Every workspace that is open, and then each one that opens. */
+  readonly opened$ = new ReplaySubject<Workspace>();
+  private readonly open = new Map<string, Workspace>();
+  private readonly opening = new Map<string, Promise<Workspace>>();
+  private readonly stop = new AbortController();
+
+  constructor(readonly parts: DeploymentParts) {
+    setMaxListeners(0, this.stop.signal);
+  }
+
+  /** Aborts when the server begins to stop. Whatever waits or streams must end then. */
+  get stopping(): AbortSignal {
+    return this.stop.signal;
+  }
+
+  get workspaces(): Workspace[] {
+    return [...this.open.values()];
+  }
+
+  find(name: string): Workspace | undefined {
+    return this.open.get(name);
+  }
+
+  private keysOf(workspace: string): Keys {
+    return new Keys(this.parts.key, workspace);
+  }
+
+  /** `firstAdminToken` is asked for only if `default` has no log yet. */
+  async start(firstAdminToken: () => string): Promise<Workspace> {
+    const home = await this.openWorkspace(DEFAULT_WORKSPACE, firstAdminToken);
+    for (const created of [...scanAll(home.writer.state, workspaces, [], ({ name }) => [name])])
+      await this.openCreated(created);
+    return home;
+  }
+
+  openCreated({ name, command }: CreatedWorkspace): Promise<Workspace> {
+    return this.openWorkspace(name, () => this.keysOf(DEFAULT_WORKSPACE).token(command));
+  }
+
+  beginToStop(): void {
+    this.stop.abort();
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(this.opening.values());
+    await Promise.all(this.workspaces.map((workspace) => workspace.close()));
+    this.parts.folder.release();
+  }
+
+  private openWorkspace(name: string, firstAdminToken: () => string): Promise<Workspace> {
+    const { folder, store, clock, logger } = this.parts;
+    const views = join(folder.views, fileNameFor(name));
+    const opening =
+      this.opening.get(name) ??
+      Workspace.open({
+        name,
+        store,
+        views,
+        keys: this.keysOf(name),
+        clock,
+        logger: logger.child({ workspace: name }),
+        firstAdminToken,
+      }).then(
+        (workspace) => {
+          this.open.set(name, workspace);
+          this.opened$.next(workspace);
+          return workspace;
+        },
+        (error: unknown) => {
+          this.opening.delete(name);
+          throw error;
+        },
+      );
+    this.opening.set(name, opening);
+    return opening;
+  }
+}

@@ -1,0 +1,27 @@
+import { readFileSync } from 'node:fs';
+import { parse } from 'yaml';
+import { z } from 'zod';
+import { faultsOf, listFaults } from '#libs/configuration/faults';
+import { ModelProviders } from '#libs/models/provider-settings';
+
+/** It names everything that the server reaches out to. The API refers to those only by name. */
+export const OperatorFile = z.strictObject({
+  serve: z.strictObject({}).prefault({}),
+  models: ModelProviders.prefault({}),
+});
+export type OperatorFile = z.infer<typeof OperatorFile>;
+
+export function readOperatorFile(path: string | undefined): OperatorFile {
+  const parsed = OperatorFile.safeParse((path === undefined ? undefined : readYaml(path)) ?? {});
+  if (!parsed.success) throw new Error(`${path} has a mistake. ${listFaults(faultsOf(parsed.error))}.`);
+  return parsed.data;
+}
+
+function readYaml(path: string): unknown {
+  try {
+    return parse(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)));
+  } catch (error) {
+    // Only the first line: the rest quotes the file, which may hold a password.
+    throw new Error(`${path} cannot be read: ${(error as Error).message.split('\n')[0]}`, { cause: error });
+  }
+}

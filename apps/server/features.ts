@@ -1,0 +1,29 @@
+import { memberEndpoints } from './access/members.js';
+import { workspaceEndpoints } from './access/workspaces.js';
+import { agentEndpoints } from './agents/endpoints.js';
+import type { Endpoint } from './bus/endpoint.js';
+import { eventEndpoints } from './events/endpoints.js';
+import { fileEndpoints } from './files/endpoints.js';
+import type { Reactor } from './reactors/reactor.js';
+import { revisionCommands } from './revisions/commands.js';
+import { gitEndpoints } from './revisions/from-git.js';
+import { previewEndpoint } from './revisions/preview.js';
+import { revisionQueries } from './revisions/queries.js';
+import { runCommands } from './runs/commands.js';
+import { runQueries } from './runs/queries.js';
+
+export const endpoints: Endpoint[] = [
+  ...workspaceEndpoints,
+  ...memberEndpoints,
+  ...agentEndpoints,
+  ...revisionCommands,
+  ...revisionQueries,
+  previewEndpoint,
+  ...gitEndpoints,
+  ...fileEndpoints,
+  ...runCommands,
+  ...runQueries,
+  ...eventEndpoints,
+];
+
+export const reactors: Reactor[] = [];

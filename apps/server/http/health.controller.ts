@@ -1,0 +1,25 @@
+import { Controller, Get, Inject, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { Deployment } from '../deployment/deployment.js';
+
+@Controller()
+export class HealthController {
+  constructor(@Inject(Deployment) private readonly deployment: Deployment) {}
+
+  @Get('healthz')
+  health(): object {
+    return { status: 'ok' };
+  }
+
+  /** It is open to anybody, so it names views and never workspaces. */
+  @Get('readyz')
+  readiness(@Res() reply: FastifyReply): void {
+    const runners = this.deployment.workspaces.flatMap(({ views }) => views.runners);
+    const named = (wanted: string): string[] => [
+      ...new Set(runners.filter(({ status }) => status === wanted).map(({ projection }) => projection.name)),
+    ];
+    const [failed, catchingUp] = [named('failed'), named('catching-up')];
+    const ready = failed.length + catchingUp.length === 0 && !this.deployment.stopping.aborted;
+    reply.code(ready ? 200 : 503).send({ ready, failed, catchingUp });
+  }
+}

@@ -1,0 +1,61 @@
+import { faultAt, listFaults } from '#libs/configuration/faults';
+import { LIMITS } from '#libs/configuration/limits';
+import { Refusal } from '#libs/domain/refusal';
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** Room for the body's own fields around a value that is at the limit. */
+const DEEPEST = LIMITS.valueDepth + 4;
+
+/** A body's fields. What the log could not keep exactly is refused. */
+export function parseBody(bytes: Buffer): Record<string, unknown> {
+  let text: string;
+  let body: unknown;
+  try {
+    text = utf8.decode(bytes);
+    body = JSON.parse(text);
+  } catch (error) {
+    // The parser's own message quotes the body, and an answer to a mistake is often logged by its caller.
+    const cause =
+      error instanceof SyntaxError ? `valid JSON${/ at position \d+/.exec(error.message)?.[0] ?? ''}` : 'UTF-8';
+    throw new Refusal('unparseable', `The body is not ${cause}. Send a JSON object, in UTF-8.`);
+  }
+  if (typeof body !== 'object' || body === null || Array.isArray(body))
+    throw invalidAt([], 'The body must be a JSON object');
+  if (inspect(body, [])) refuseRoundedIntegers(text);
+  return body as Record<string, unknown>;
+}
+
+/** Returns whether it met a number that may have been rounded. */
+function inspect(value: unknown, path: (string | number)[]): boolean {
+  if (typeof value === 'string' && !value.isWellFormed())
+    throw invalidAt(path, 'Holds a lone surrogate, which is not text');
+  if (typeof value === 'number') {
+    if (!Number.isFinite(value)) throw invalidAt(path, 'The number is too large. Send it as text');
+    return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  }
+  if (typeof value !== 'object' || value === null) return false;
+  if (path.length >= DEEPEST)
+    throw invalidAt(path.slice(0, 1), `Nested deeper than the limit of ${LIMITS.valueDepth} levels`);
+  let large = false;
+  for (const [key, inner] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    inspect(key, path);
+    path.push(key);
+    large = inspect(inner, path) || large;
+    path.pop();
+  }
+  return large;
+}
+
+function refuseRoundedIntegers(text: string): void {
+  const withoutStrings = text.replace(/\\./g, '').replace(/"[^"]*"/g, '');
+  for (const [digits] of withoutStrings.matchAll(/(?<![\d.])\d{16,}(?![\d.eE])/g)) {
+    if (Number(digits).toLocaleString('en', { useGrouping: false }) === digits) continue;
+    throw invalidAt([], `The number ${digits} has more digits than JSON keeps exactly. Send it as text`);
+  }
+}
+
+export function invalidAt(path: (string | number)[], message: string): Refusal {
+  const errors = [faultAt(path, message)];
+  return new Refusal('invalid', `${listFaults(errors)}.`, { errors });
+}

@@ -1,0 +1,42 @@
+import { STATUS_CODES } from 'node:http';
+import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import type { Logger } from 'pino';
+import { LIMITS } from '#libs/configuration/limits';
+import { PROBLEM_STATUS, Refusal } from '#libs/domain/refusal';
+
+const MiB = 2 ** 20;
+
+export function sendProblem(reply: FastifyReply, { code, message }: Refusal, details: object = {}): void {
+  const status = PROBLEM_STATUS[code];
+  if (status === 401) reply.header('www-authenticate', 'Bearer');
+  if (status === 503) reply.header('retry-after', '1');
+  const problem = { type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message, ...details };
+  reply.code(status).type('application/problem+json').send(JSON.stringify(problem));
+}
+
+/** Anything but a refusal or a malformed request is a fault in Revline: it is logged, and the caller learns nothing of it. */
+export function asRefusal(error: unknown, logger: Logger): Refusal {
+  if (error instanceof Refusal) return error;
+  const status =
+    error instanceof HttpException ? error.getStatus() : ((error as { statusCode?: number }).statusCode ?? 500);
+  if (status === 404) return new Refusal('not-found', 'There is no such route. /docs lists them all.');
+  if (status === 413) {
+    return new Refusal(
+      'too-large',
+      `The body is past the limit of ${LIMITS.bodyBytes / MiB} MiB, or ${LIMITS.fileBytes / MiB} MiB for a file.`,
+    );
+  }
+  if (status < 500) return new Refusal('unparseable', `The request is malformed: ${(error as Error).message}.`);
+  logger.error({ err: error }, 'a request failed');
+  return new Refusal('internal', "Revline failed to answer. The server's own log has the cause.");
+}
+
+@Catch()
+export class ProblemFilter implements ExceptionFilter {
+  constructor(private readonly logger: Logger) {}
+
+  catch(error: unknown, host: ArgumentsHost): void {
+    sendProblem(host.switchToHttp().getResponse<FastifyReply>(), asRefusal(error, this.logger));
+  }
+}

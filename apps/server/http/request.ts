@@ -1,0 +1,62 @@
+import type { FastifyRequest } from 'fastify';
+import type { Route } from '#libs/api/route';
+import { faultAt, faultsOf, listFaults } from '#libs/configuration/faults';
+import { Refusal } from '#libs/domain/refusal';
+import { invalidAt, parseBody } from './json-body.js';
+
+export type Request = FastifyRequest<{
+  Params: Record<string, string>;
+  Querystring: Record<string, unknown>;
+  Body: Buffer | undefined;
+}>;
+
+const LONGEST_IDEMPOTENCY_KEY = 256;
+
+export function bearerToken({ headers }: Request): string {
+  const token = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
+  if (token === undefined)
+    throw new Refusal('unauthenticated', 'Send your token in the header "Authorization: Bearer TOKEN".');
+  return token;
+}
+
+export function idempotencyKey({ method, headers }: Request): string | undefined {
+  const key = method === 'POST' ? headers['idempotency-key']?.toString() : undefined;
+  if (key === '' || (key?.length ?? 0) > LONGEST_IDEMPOTENCY_KEY) {
+    throw invalidAt(['Idempotency-Key'], `Must be 1 to ${LONGEST_IDEMPOTENCY_KEY} characters`);
+  }
+  return key;
+}
+
+/** The route's flat input, gathered from the path, the query, the headers and the body. */
+export function readInput(route: Route, { params, query, headers, body }: Request): unknown {
+  const input: Record<string, unknown> = {};
+  const unknown: string[] = [];
+  const take = (fields: Record<string, unknown>, known: object = {}): void => {
+    for (const name in fields) {
+      if (Object.hasOwn(known, name)) input[name] = fields[name];
+      else unknown.push(name);
+    }
+  };
+  for (const name in route.params) input[name] = params[name];
+  take(query, route.query);
+  if (route.raw?.content) input.content = body ?? Buffer.alloc(0);
+  else if (body?.length) take(parseBody(body), route.body);
+  if (route.raw?.ifMatch) input.ifMatch = requireIfMatch(headers['if-match']);
+
+  const parsed = route.input.safeParse(input);
+  if (parsed.success && unknown.length === 0) return parsed.data;
+  const errors = [
+    ...unknown.map((name) => faultAt([name], 'Not known here')),
+    ...(parsed.error ? faultsOf(parsed.error) : []),
+  ];
+  const tooLarge = parsed.error?.issues.some((issue) => issue.code === 'custom' && issue.params?.tooLarge);
+  throw new Refusal(tooLarge ? 'too-large' : 'invalid', `${listFaults(errors)}.`, { errors });
+}
+
+function requireIfMatch(header: string | undefined): string {
+  if (header && header !== '*') return header;
+  throw new Refusal(
+    'if-match-required',
+    'A change names the version that it builds on. Send the ETag that you read as If-Match.',
+  );
+}

@@ -1,0 +1,70 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { CommandBus, QueryBus } from '@nestjs/cqrs';
+import type { FastifyReply } from 'fastify';
+import type { Route } from '#libs/api/route';
+import { Revision } from '#libs/api/routes/revisions';
+import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
+import type { Call } from '../bus/call.js';
+import type { Endpoint } from '../bus/endpoint.js';
+import { RunCommand } from '../bus/run-command.js';
+import { RunQuery } from '../bus/run-query.js';
+import { openSession, type Session } from '../bus/session.js';
+import { Deployment } from '../deployment/deployment.js';
+import { entityTag } from '../revisions/entity-tag.js';
+import { asRefusal, sendProblem } from './problems.js';
+import { bearerToken, idempotencyKey, readInput, type Request } from './request.js';
+
+/** Carries an HTTP request to its bus, and the answer back. */
+@Injectable()
+export class Responder {
+  constructor(
+    @Inject(Deployment) private readonly deployment: Deployment,
+    @Inject(CommandBus) private readonly commands: CommandBus,
+    @Inject(QueryBus) private readonly queries: QueryBus,
+  ) {}
+
+  async respond(endpoint: Endpoint, request: Request, reply: FastifyReply): Promise<void> {
+    const { route } = endpoint;
+    const { logger } = this.deployment.parts;
+    let session: Session | undefined;
+    try {
+      const workspace = request.params.workspace?.normalize('NFC') ?? DEFAULT_WORKSPACE;
+      session = await openSession(this.deployment, workspace, bearerToken(request));
+      const call: Call = {
+        session,
+        route,
+        input: () => readInput(route, request),
+        bytes: request.body?.length,
+        idempotencyKey: idempotencyKey(request),
+      };
+      const { answer, changed } =
+        'command' in endpoint
+          ? await this.commands.execute(new RunCommand(endpoint.command, call))
+          : { answer: await this.queries.execute(new RunQuery(endpoint.query, call)), changed: false };
+      sendAnswer(this.withHeaders(reply, session).code((changed && route.status) || 200), route, answer);
+    } catch (error) {
+      const refusal = asRefusal(error, logger);
+      const details = session ? await session.workspace.content.open<object>(refusal.details) : {};
+      sendProblem(this.withHeaders(reply, session), refusal, details);
+    }
+    // The route's pattern and not the address, whose query may hold a text that is being searched for.
+    if (logger.isLevelEnabled('debug')) {
+      const who = { workspace: session?.workspace.name, actor: session?.caller.name };
+      logger.debug({ ...who, method: route.method, route: route.path, status: reply.statusCode }, 'answered');
+    }
+  }
+
+  private withHeaders(reply: FastifyReply, session: Session | undefined): FastifyReply {
+    if (session) reply.header('revline-position', Math.max(session.position, 0));
+    if (this.deployment.stopping.aborted) reply.header('connection', 'close');
+    return reply.header('cache-control', 'no-store');
+  }
+}
+
+function sendAnswer(reply: FastifyReply, route: Route, answer: unknown): void {
+  if (answer === null) return void reply.code(204).send();
+  if (route.answer === Revision) reply.header('etag', entityTag(answer as Revision));
+  if (route.media === undefined) return void reply.type('application/json; charset=utf-8').send(JSON.stringify(answer));
+  const type = typeof answer === 'string' ? `${route.media}; charset=utf-8` : route.media;
+  reply.type(type).header('x-content-type-options', 'nosniff').send(answer);
+}

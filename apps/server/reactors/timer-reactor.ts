@@ -1,0 +1,89 @@
+import { once } from 'node:events';
+import { dueTimers, type Timer, timers } from '#libs/domain/timers/state';
+import type { Reactor, Site } from './reactor.js';
+
+/** The wall clock may jump, so a far timer is looked at again this often. */
+const LONGEST_SLEEP_MILLISECONDS = 5000;
+const RETRY_MILLISECONDS = 1000;
+
+/** What is done when a timer of one kind is due. */
+export interface Duty {
+  kind: string;
+  /** How many of its timers are worked on at once, in one workspace. */
+  concurrency: number;
+  /**
+   * It must end in an event whose fold moves or clears the timer, or it runs again shortly. The timer is only a
+   * hint: another node may have got there first, so the decision checks that the work is still owed.
+   */
+  perform(site: Site, timer: Timer): Promise<unknown>;
+}
+
+/** Sleeps until the due index says that something is owed. */
+export function whenDue(duty: Duty): Reactor {
+  return async (site) => {
+    const { workspace, deployment } = site;
+    const { clock, logger } = deployment.parts;
+    const working = new Map<string, Promise<void>>();
+    const resting = new Map<string, () => void>();
+    let cancelSleep = (): void => {};
+    let nextLook: NodeJS.Immediate | undefined;
+
+    const lookSoon = (): void => void (nextLook ??= setImmediate(look));
+    const report = (error: unknown): void => {
+      if (!deployment.stopping.aborted)
+        logger.error({ err: error, workspace: workspace.name, duty: duty.kind }, 'a duty failed');
+    };
+
+    function look(): void {
+      nextLook = undefined;
+      cancelSleep();
+      if (deployment.stopping.aborted) return;
+      try {
+        const wait = startWhatIsDue();
+        if (wait !== undefined) cancelSleep = clock.after(Math.min(wait, LONGEST_SLEEP_MILLISECONDS), look);
+      } catch (error) {
+        report(error);
+        cancelSleep = clock.after(RETRY_MILLISECONDS, look);
+      }
+    }
+
+    /** Returns how long it is until the next timer, unless an event or a finished duty will bring the next look. */
+    function startWhatIsDue(): number | undefined {
+      for (const timer of workspace.writer.state.scan(dueTimers, [duty.kind], duty.concurrency + resting.size)) {
+        if (working.size >= duty.concurrency) return undefined;
+        if (working.has(timer.id) || resting.has(timer.id)) continue;
+        const wait = timer.due - clock.now();
+        if (wait > 0) return wait;
+        working.set(timer.id, perform(timer));
+      }
+      return undefined;
+    }
+
+    async function perform(timer: Timer): Promise<void> {
+      const stillOwed = await duty
+        .perform(site, timer)
+        .then(() => workspace.writer.state.get(timers, [timer.kind, timer.id])?.due === timer.due)
+        .catch((error: unknown) => {
+          report(error);
+          return true;
+        });
+      working.delete(timer.id);
+      if (stillOwed) rest(timer.id);
+      lookSoon();
+    }
+
+    function rest(id: string): void {
+      const wake = (): void => {
+        resting.delete(id);
+        lookSoon();
+      };
+      resting.set(id, clock.after(RETRY_MILLISECONDS, wake));
+    }
+
+    const subscription = workspace.tail.length$.subscribe(lookSoon);
+    if (!deployment.stopping.aborted) await once(deployment.stopping, 'abort');
+    subscription.unsubscribe();
+    await Promise.all(working.values());
+    for (const cancel of [cancelSleep, ...resting.values()]) cancel();
+  };
+}

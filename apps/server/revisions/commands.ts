@@ -1,0 +1,99 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/revisions';
+import { toCandidate } from '#libs/configuration/candidate';
+import type { Configuration } from '#libs/configuration/schema';
+import { requirePermission } from '#libs/domain/access/caller';
+import { activate, requireStillActive, rollBack } from '#libs/domain/revisions/activation';
+import { abandon, discardEdits, edit, fork, save } from '#libs/domain/revisions/drafts';
+import { approve } from '#libs/domain/revisions/review';
+import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
+import { type Sealable, sealed } from '#libs/domain/sealed';
+import { canonical } from '#libs/event-log/format';
+import { type AnswerContext, command, type Endpoint } from '../bus/endpoint.js';
+import { versionIn } from './entity-tag.js';
+import { prepareNote, prepareNoteOfRevision } from './note.js';
+import { presentEdits, presentRevision } from './present.js';
+
+function theRevision(
+  { state }: AnswerContext,
+  { agent, revision }: { agent: string; revision: number },
+): Sealable<api.Revision> {
+  return presentRevision(state, findRevision(state, agent, revision));
+}
+
+function theOutcome(context: AnswerContext, { agent }: { agent: string }, revision: number): Sealable<api.Revision> {
+  return theRevision(context, { agent, revision });
+}
+
+export const revisionCommands: Endpoint[] = [
+  command(routes.forkRevision, {
+    permission: 'edit',
+    async prepare(preparation, { agent, from, fromVersion, config, activate: activates, name, description }) {
+      const candidate = config && toCandidate(config, preparation.keys.digest);
+      if (!activates) return { candidate };
+      const source = (): string =>
+        preparation.rely(
+          (state) =>
+            findVersion(state, from ? findRevision(state, agent, from) : activeRevision(state, agent), fromVersion)
+              .config,
+        );
+      const next = candidate?.config ?? sealed<Configuration>(source());
+      return { candidate, activationNote: await prepareNote(preparation, agent, next, { name, description }) };
+    },
+    *decide(context, { agent, from, fromVersion, replaces, name, description }, { candidate, activationNote }) {
+      if (activationNote) requirePermission(context.caller, 'operate');
+      requireStillActive(context.state, agent, replaces);
+      const note = activationNote || (name ?? description) === undefined ? undefined : { name, description };
+      const revision = yield* fork(context, agent, { from, fromVersion, note });
+      if (candidate) yield* save(context, agent, revision, { candidate, baseVersion: 1 });
+      if (activationNote) yield* activate(context, agent, revision, { note: activationNote });
+      return revision;
+    },
+    answer: theOutcome,
+  }),
+  command(routes.saveRevision, {
+    permission: 'edit',
+    prepare: ({ keys }, { config }) => toCandidate(config, keys.digest),
+    decide: (context, { agent, revision, ifMatch }, candidate) =>
+      save(context, agent, revision, { candidate, baseVersion: versionIn(ifMatch, revision) }),
+    answer: theRevision,
+  }),
+  command(routes.abandonDraft, {
+    permission: 'edit',
+    decide: (context, { agent, revision }) => abandon(context, agent, revision),
+    answer: theRevision,
+  }),
+  command(routes.putEdits, {
+    permission: 'edit',
+    prepare({ keys }, { config }) {
+      const { faults, hash } = toCandidate(config, keys.digest);
+      return faults.length === 0 ? hash : keys.digest('configuration', canonical({ unsound: config }));
+    },
+    decide: (context, { agent, revision, config, baseVersion }, hash) =>
+      edit(context, agent, revision, { config, hash, baseVersion }),
+    answer: ({ state, caller }, { agent, revision }) => presentEdits(state, agent, revision, caller.name),
+  }),
+  command(routes.discardEdits, {
+    permission: 'edit',
+    decide: (context, { agent, revision }) => discardEdits(context, agent, revision),
+    answer: theRevision,
+  }),
+  command(routes.approveRevision, {
+    permission: 'operate',
+    decide: (context, { agent, revision, hash }) => approve(context, agent, revision, hash),
+    answer: theRevision,
+  }),
+  command(routes.activateRevision, {
+    permission: 'operate',
+    prepare: (preparation, { agent, revision, name, description }) =>
+      prepareNoteOfRevision(preparation, agent, revision, { name, description }),
+    decide: (context, { agent, revision, replaces, name, description }, note) =>
+      activate(context, agent, revision, { note, replaces, reason: description ?? name }),
+    answer: theRevision,
+  }),
+  command(routes.rollBack, {
+    permission: 'operate',
+    decide: (context, { agent, ...rollback }) => rollBack(context, agent, rollback),
+    answer: theOutcome,
+  }),
+];

@@ -1,0 +1,77 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/revisions';
+import { type Candidate, toCandidate } from '#libs/configuration/candidate';
+import type { Note } from '#libs/configuration/note';
+import { may, requirePermission } from '#libs/domain/access/caller';
+import { findAgent } from '#libs/domain/agents/state';
+import { type FileOutcome, importVersion, push } from '#libs/domain/revisions/from-git';
+import { findRevision } from '#libs/domain/revisions/state';
+import { type Sealable, sealed } from '#libs/domain/sealed';
+import { commitsOfAgent } from '#projections/revision-list/projection';
+import { presentAgent } from '../agents/present.js';
+import { type AnswerContext, command, type Endpoint, type Preparation, query } from '../bus/endpoint.js';
+import { listPage } from '../content/page.js';
+import { prepareNote } from './note.js';
+import { presentSummary } from './present.js';
+import { readsRevisions } from './queries.js';
+
+async function prepareFile(
+  preparation: Preparation,
+  agent: string,
+  config: object,
+  given: Partial<Note>,
+): Promise<{ candidate: Candidate; note: Note }> {
+  const candidate = toCandidate(config, preparation.keys.digest);
+  return { candidate, note: await prepareNote(preparation, agent, candidate.config, given) };
+}
+
+function presentOutcome(
+  { state }: AnswerContext,
+  { agent }: { agent: string },
+  outcome: FileOutcome,
+): Sealable<api.FileAnswer> {
+  return {
+    result: outcome.result,
+    awaitingReview: outcome.awaitingReview ?? false,
+    agent: presentAgent(state, agent),
+    revision: presentSummary(state, findRevision(state, agent, outcome.revision)),
+  };
+}
+
+export const gitEndpoints: Endpoint[] = [
+  command(routes.pushAgentFile, {
+    permission: 'edit',
+    prepare: (preparation, { agent, config, name, description }) =>
+      prepareFile(preparation, agent, config, { name, description }),
+    decide(context, { agent, live = false, activate = false, replaces, provenance, name, description }, file) {
+      if (activate || live) requirePermission(context.caller, 'operate');
+      const draftNote = (name ?? description) === undefined ? undefined : { name, description };
+      return push(context, agent, { ...file, draftNote, activate: activate || live, live, replaces, provenance });
+    },
+    answer: presentOutcome,
+  }),
+  command(routes.importCommit, {
+    permission: 'edit',
+    prepare: (preparation, { agent, config, provenance }) =>
+      prepareFile(preparation, agent, config, { description: provenance.subject }),
+    decide: (context, { agent, provenance, import: id }, file) =>
+      importVersion(context, agent, {
+        ...file,
+        provenance,
+        commit: context.keys.digest('commit', provenance.commit),
+        import: id,
+        mayActivate: may(context.caller, 'operate'),
+      }),
+    answer: presentOutcome,
+  }),
+  query(routes.listCommits, {
+    ...readsRevisions,
+    answer({ views }, { agent, ...paging }) {
+      findAgent(views, agent);
+      return listPage(views, commitsOfAgent, paging, { where: { agent } }, ({ revision, provenance }) => ({
+        revision,
+        provenance: sealed<api.Provenance>(provenance),
+      }));
+    },
+  }),
+];

@@ -1,0 +1,56 @@
+import type * as api from '#libs/api/routes/revisions';
+import type { Note } from '#libs/configuration/note';
+import type { Configuration } from '#libs/configuration/schema';
+import { Refusal } from '#libs/domain/refusal';
+import { edits, findRevision, isOutdated, type Revision, type Version } from '#libs/domain/revisions/state';
+import { type SealableFields, sealed } from '#libs/domain/sealed';
+import type { RecordReader } from '#libs/domain/state';
+
+export function presentSummary(state: RecordReader, revision: Revision): SealableFields<api.RevisionSummary> {
+  return {
+    agent: revision.agent,
+    number: revision.number,
+    state: revision.state,
+    abandoned: revision.abandoned ?? false,
+    outdated: isOutdated(state, revision),
+    version: revision.version,
+    hash: revision.hash,
+    name: sealed(revision.note, ({ name }: Note) => name),
+    description: sealed(revision.note, ({ description }: Note) => description),
+    provenance: sealed<api.Provenance>(revision.provenance),
+    forkedFrom: revision.forkedFrom ?? null,
+    createdBy: revision.createdBy,
+    createdAt: revision.createdAt,
+    savedBy: revision.savedBy,
+    approvedBy: revision.approval?.by ?? null,
+    approvedAt: revision.approval?.at ?? null,
+    activatedBy: revision.activation?.by ?? null,
+    activatedAt: revision.activation?.at ?? null,
+  };
+}
+
+export function presentRevision(state: RecordReader, revision: Revision): SealableFields<api.Revision> {
+  return Object.assign(presentSummary(state, revision), { config: sealed<Configuration>(revision.config) });
+}
+
+export function presentVersion({ version, hash, savedBy, savedAt, provenance }: Version): SealableFields<api.Version> {
+  return { version, hash, savedBy, savedAt, provenance: sealed<api.Provenance>(provenance) };
+}
+
+export function presentEdits(
+  state: RecordReader,
+  agent: string,
+  number: number,
+  member: string,
+): SealableFields<api.Edits> {
+  const revision = findRevision(state, agent, number);
+  const own = state.get(edits, [agent, number, member]);
+  if (!own) throw new Refusal('not-found', `You have no unsaved edits of revision ${number}.`);
+  return {
+    config: sealed<Record<string, unknown>>(own.config),
+    baseVersion: own.baseVersion,
+    editedAt: own.editedAt,
+    differs: own.hash !== revision.hash,
+    savedSince: own.baseVersion !== revision.version,
+  };
+}

@@ -1,0 +1,65 @@
+import { routes } from '#libs/api/routes';
+import type { Configuration } from '#libs/configuration/schema';
+import { findAgent } from '#libs/domain/agents/state';
+import { lastKnownGood } from '#libs/domain/revisions/activation';
+import { difference } from '#libs/domain/revisions/difference';
+import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
+import { sealed } from '#libs/domain/sealed';
+import { activePointer } from '#projections/active-pointer/projection';
+import { revisionList, revisionsOfAgent, versionsOfRevision } from '#projections/revision-list/projection';
+import { type Endpoint, query, type QueryDefinition } from '../bus/endpoint.js';
+import { listPage } from '../content/page.js';
+import { presentEdits, presentRevision, presentSummary, presentVersion } from './present.js';
+
+export const readsRevisions: Omit<QueryDefinition, 'answer'> = {
+  permission: 'readAgents',
+  views: [activePointer, revisionList],
+};
+
+export const revisionQueries: Endpoint[] = [
+  query(routes.getActiveRevision, {
+    ...readsRevisions,
+    answer: ({ views }, { agent }) => presentRevision(views, activeRevision(views, agent)),
+  }),
+  query(routes.getKnownGood, {
+    ...readsRevisions,
+    answer: ({ views }, { agent }) => presentRevision(views, lastKnownGood(views, agent)),
+  }),
+  query(routes.getRevision, {
+    ...readsRevisions,
+    answer: ({ views }, { agent, revision }) => presentRevision(views, findRevision(views, agent, revision)),
+  }),
+  query(routes.listRevisions, {
+    ...readsRevisions,
+    answer({ views }, { agent, state, ...paging }) {
+      findAgent(views, agent);
+      return listPage(views, revisionsOfAgent, paging, { where: { agent, state } }, (revision) =>
+        presentSummary(views, revision),
+      );
+    },
+  }),
+  query(routes.getEdits, {
+    ...readsRevisions,
+    answer: ({ views, caller }, { agent, revision }) => presentEdits(views, agent, revision, caller.name),
+  }),
+  query(routes.listVersions, {
+    ...readsRevisions,
+    answer({ views }, { agent, revision, ...paging }) {
+      findRevision(views, agent, revision);
+      return listPage(views, versionsOfRevision, paging, { where: { agent, revision } }, presentVersion);
+    },
+  }),
+  query(routes.getVersion, {
+    ...readsRevisions,
+    answer({ views }, { agent, revision, version }) {
+      const found = findVersion(views, findRevision(views, agent, revision), version);
+      return { ...presentVersion(found), config: sealed<Configuration>(found.config) };
+    },
+  }),
+  query(routes.diffRevision, {
+    ...readsRevisions,
+    answer({ views }, { agent, revision, base = findAgent(views, agent).activeRevision }) {
+      return { base, revision, ...difference(findRevision(views, agent, base), findRevision(views, agent, revision)) };
+    },
+  }),
+];

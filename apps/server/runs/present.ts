@@ -1,0 +1,47 @@
+import type * as api from '#libs/api/routes/runs';
+import type { Configuration } from '#libs/configuration/schema';
+import { agents } from '#libs/domain/agents/state';
+import { versions } from '#libs/domain/revisions/state';
+import { findRun, isOpen, modeNow, type Run } from '#libs/domain/runs/state';
+import { type Sealable, type SealableFields, sealed } from '#libs/domain/sealed';
+import { type RecordReader, recorded } from '#libs/domain/state';
+import type { AnswerContext } from '../bus/endpoint.js';
+
+export function presentRun(state: RecordReader, run: Run): SealableFields<api.Run> {
+  const { pin, start, finishedAt } = run;
+  return {
+    id: run.id,
+    agent: run.agent,
+    status: run.status,
+    source: run.source,
+    revision: pin?.revision ?? null,
+    version: pin?.version ?? null,
+    hash: pin?.hash ?? null,
+    mode: isOpen(run) ? modeNow(run, recorded(state, agents, [run.agent])) : (start?.mode ?? 'dry-run'),
+    writes: run.writes ?? null,
+    input: sealed(run.input),
+    output: sealed(run.output),
+    replayOf: run.replayOf ?? null,
+    steps: run.steps,
+    credits: run.credits,
+    requestedBy: run.requestedBy,
+    requestedAt: run.requestedAt,
+    worker: start?.worker ?? null,
+    startedAt: start?.at ?? null,
+    finishedAt: finishedAt ?? null,
+    durationSeconds: start && finishedAt ? (Date.parse(finishedAt) - Date.parse(start.at)) / 1000 : null,
+  };
+}
+
+/** Only for the answer to the command that started the run, since it holds the lease. */
+export function presentClaim({ state, keys }: AnswerContext, id: string): Sealable<api.Claim> {
+  const run = findRun(state, id);
+  const { pin, start } = run;
+  if (!pin || !start) throw new Error(`Run ${id} was claimed, yet has not started`);
+  const { config } = recorded(state, versions, [run.agent, pin.revision, pin.version]);
+  return Object.assign(presentRun(state, run), {
+    lease: keys.lease(start.command),
+    leaseSeconds: start.leaseSeconds,
+    config: sealed<Configuration>(config),
+  });
+}

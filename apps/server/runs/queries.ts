@@ -1,0 +1,62 @@
+import { routes } from '#libs/api/routes';
+import { LIMITS } from '#libs/configuration/limits';
+import { inReach } from '#libs/domain/access/caller';
+import { findRun, type StepBatch, stepBatches } from '#libs/domain/runs/state';
+import { sealed } from '#libs/domain/sealed';
+import type { RecordReader } from '#libs/domain/state';
+import { activePointer } from '#projections/active-pointer/projection';
+import { runList, runsView } from '#projections/runs/projection';
+import { timeline } from '#projections/timeline/projection';
+import { type Endpoint, query } from '../bus/endpoint.js';
+import { listPage, Page, pageSize } from '../content/page.js';
+import { positionsWithin } from '../events/window.js';
+import { presentRun } from './present.js';
+
+/** A step's cursor names its batch and its place in it, so that a page starts without a search. */
+function* stepsAfter(
+  state: RecordReader,
+  run: string,
+  cursor: number,
+): Generator<{ batch: StepBatch; offset: number; cursor: number }, void> {
+  let batch = state.get(stepBatches, [run, Math.max(0, Math.floor(cursor / LIMITS.listItems))]);
+  for (; batch; batch = state.get(stepBatches, [run, batch.first + batch.count])) {
+    for (let offset = 0; offset < batch.count; offset++) {
+      const own = batch.first * LIMITS.listItems + offset;
+      if (own > cursor) yield { batch, offset, cursor: own };
+    }
+  }
+}
+
+export const runQueries: Endpoint[] = [
+  query(routes.getRun, {
+    permission: 'readRuns',
+    views: [runsView, activePointer],
+    answer: ({ views }, { run }) => presentRun(views, findRun(views, run)),
+  }),
+  query(routes.listRuns, {
+    permission: 'readRuns',
+    views: [runsView, activePointer, timeline],
+    answer({ views, caller }, { agent, revision, status, source, ...rest }) {
+      const where = { agent: inReach(caller, agent), revision, status, source };
+      return listPage(views, runList, rest, { where, ...positionsWithin(views, rest) }, (run) =>
+        presentRun(views, run),
+      );
+    },
+  }),
+  query(routes.listSteps, {
+    permission: 'readRuns',
+    views: [runsView],
+    answer({ views }, { run, ...paging }) {
+      const rows = [];
+      for (const { batch, offset, cursor } of stepsAfter(views, findRun(views, run).id, Number(paging.cursor ?? -1))) {
+        const item = {
+          index: batch.first + offset,
+          time: batch.time,
+          step: sealed(batch.steps, (steps: unknown[]) => steps[offset]),
+        };
+        if (rows.push({ cursor, item }) > pageSize(paging)) break;
+      }
+      return new Page(rows, paging);
+    },
+  }),
+];

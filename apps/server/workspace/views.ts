@@ -1,0 +1,43 @@
+import { Refusal } from '#libs/domain/refusal';
+import type { Projection } from '#libs/projection-runner/projection';
+import { ProjectionRunner, type RunnerOptions } from '#libs/projection-runner/runner';
+import { Snapshot } from '#libs/projection-runner/snapshot';
+import { projections } from '#projections/all';
+import { timeline } from '#projections/timeline/projection';
+
+/** A workspace's views. */
+export class Views {
+  private constructor(readonly runners: ProjectionRunner[]) {}
+
+  static async open(options: RunnerOptions): Promise<Views> {
+    const views = new Views([]);
+    try {
+      for (const projection of projections) views.runners.push(await ProjectionRunner.open(projection, options));
+    } catch (error) {
+      await views.close();
+      throw error;
+    }
+    return views;
+  }
+
+  /** Waits until these views reflect the position. */
+  async at(wanted: readonly Projection[], position: number): Promise<Snapshot> {
+    const runners = this.runners.filter(({ projection }) => wanted.includes(projection));
+    const behind = runners.flatMap((runner) => runner.reach(position) ?? []);
+    if (behind.length > 0) await Promise.all(behind);
+    return new Snapshot(runners, position);
+  }
+
+  /** The position that an `asOf` means: -1 for a time before the log began. */
+  async resolve(asOf: number | string, head: number): Promise<number> {
+    if (typeof asOf === 'string')
+      return (await this.at([timeline], head)).reader(timeline).positionAt(Date.parse(asOf), head);
+    if (asOf > head)
+      throw new Refusal('invalid', `asOf: position ${asOf} is past the head of the log, which is ${head}.`);
+    return asOf;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.runners.map((runner) => runner.close()));
+  }
+}

@@ -1,0 +1,114 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import type { Logger } from 'pino';
+import type { Clock } from '#libs/clock/clock';
+import type { Context, Decision } from '#libs/domain/decision';
+import { startLog } from '#libs/domain/workspace/decisions';
+import type { EventLog, Store } from '#libs/event-log/event-log';
+import { decodeEntry, FORMAT_VERSION, NewerLogError } from '#libs/event-log/format';
+import { LogTail } from '#libs/event-log/tail';
+import type { Keys } from '#libs/keys/keys';
+import { Writer } from '#libs/writer/writer';
+import { ContentReader } from '../content/content-reader.js';
+import { Views } from './views.js';
+
+interface WorkspaceOptions {
+  name: string;
+  store: Store;
+  /** The folder for all that can be rebuilt. */
+  views: string;
+  keys: Keys;
+  clock: Clock;
+  logger: Logger;
+  firstAdminToken: () => string;
+}
+
+/** One tenant's log, and all that this node derives from it. */
+export class Workspace {
+  private constructor(
+    readonly name: string,
+    readonly keys: Keys,
+    readonly tail: LogTail,
+    readonly writer: Writer,
+    readonly content: ContentReader,
+    readonly views: Views,
+  ) {}
+
+  static async open({
+    name,
+    store,
+    views: folder,
+    keys,
+    clock,
+    logger,
+    firstAdminToken,
+  }: WorkspaceOptions): Promise<Workspace> {
+    const log = await store.open(name);
+    const opened: { close(): Promise<void> }[] = [log];
+    try {
+      const fingerprint = keys.digest('fingerprint', '');
+      await requireOwnLog(log, name, fingerprint);
+      const tail = new LogTail(log);
+      const content = new ContentReader(log);
+      const writer = await Writer.open({
+        workspace: name,
+        path: join(folder, 'write-state.sqlite'),
+        tail,
+        clock,
+        onStored: (contents) => content.remember(contents),
+        onError: (error) => logger.error({ err: error }, 'the writer failed'),
+      });
+      opened.unshift(writer);
+      const views = await Views.open({
+        folder,
+        tail,
+        onError: (error, view) => logger.error({ err: error, view }, 'a view failed'),
+      });
+      opened.unshift(views);
+
+      const workspace = new Workspace(name, keys, tail, writer, content, views);
+      if (tail.length === 0) {
+        const tokenHash = keys.digest('token-hash', firstAdminToken());
+        await workspace.runAsServer((context) =>
+          startLog(context, { log: randomUUID(), format: FORMAT_VERSION, key: fingerprint }, tokenHash),
+        );
+      }
+      return workspace;
+    } catch (error) {
+      for (const part of opened) await part.close();
+      throw error;
+    }
+  }
+
+  get log(): EventLog {
+    return this.tail.log;
+  }
+
+  /** For the few commands that come before the server is up, and so before its command bus. */
+  async runAsServer(decide: (context: Context) => Decision<unknown>): Promise<void> {
+    const reply = await this.writer.submit({ actor: '@server', decide, answer: () => undefined });
+    if ('error' in reply) throw reply.error;
+  }
+
+  async close(): Promise<void> {
+    await this.writer.close();
+    await this.views.close();
+    this.tail.close();
+    await this.log.close();
+  }
+}
+
+async function requireOwnLog(log: EventLog, name: string, fingerprint: string): Promise<void> {
+  const [first] = await log.read(0, 1);
+  if (first === undefined) return;
+  const { event } = decodeEntry(first);
+  if (event.type !== 'LogStarted' || event.workspace !== name)
+    throw new Error(`The log in the place of "${name}" is not that workspace's.`);
+  if (event.data.format !== FORMAT_VERSION)
+    throw new NewerLogError(`The log of "${name}" is in format ${event.data.format}`);
+  if (event.data.key !== fingerprint) {
+    throw new Error(
+      `The log of "${name}" was made with another key. Start with that key, as REVLINE_KEY or in the data folder's key file.`,
+    );
+  }
+}

@@ -1,0 +1,129 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterEach, beforeEach } from '@jest/globals';
+import { allItems, type Client, createClient, ProblemError } from '#libs/api/client';
+import type { Role } from '#libs/domain/access/roles';
+import { type RunningServer, type ServerOptions, startServer } from '../../apps/server/server.js';
+import { ManualClock } from './manual-clock.js';
+
+export const ADMIN_TOKEN = 'admin-token-for-tests';
+
+/** The real server and store, in this process, on a scratch folder and a manual clock. */
+export class TestServer {
+  data!: string;
+  clock!: ManualClock;
+  private running?: RunningServer;
+  private port = 0;
+
+  constructor(private readonly options: Partial<ServerOptions> = {}) {}
+
+  get url() {
+    return `http://127.0.0.1:${this.port}`;
+  }
+
+  get admin() {
+    return this.clientFor(ADMIN_TOKEN);
+  }
+
+  /** Starts on a new folder. */
+  async create() {
+    this.data = mkdtempSync(join(tmpdir(), 'revline-test-'));
+    this.clock = new ManualClock();
+    await this.start();
+  }
+
+  async start(options: Partial<ServerOptions> = {}) {
+    const defaults = {
+      data: this.data,
+      port: 0,
+      host: '127.0.0.1',
+      adminToken: ADMIN_TOKEN,
+      logLevel: 'error',
+      clock: this.clock,
+    };
+    this.running = await startServer({ ...defaults, ...this.options, ...options });
+    this.port = Number(new URL(this.running.url).port);
+  }
+
+  async stop() {
+    await this.running?.close();
+  }
+
+  async restart(options: Partial<ServerOptions> = {}) {
+    await this.stop();
+    await this.start(options);
+  }
+
+  async destroy() {
+    await this.stop();
+    rmSync(this.data, { recursive: true, force: true });
+  }
+
+  /** It follows the server to its new port after a restart. */
+  clientFor(token: string, workspace = 'default'): Client {
+    const url = () => this.url;
+    return createClient({
+      get url() {
+        return url();
+      },
+      token,
+      workspace,
+    });
+  }
+
+  async member(name: string, role: Role, agents?: string[]) {
+    return this.clientFor((await this.admin.addMember({ name, role, agents })).token);
+  }
+
+  /** For what the typed client would not send. The path stands under the workspace `default`. */
+  async http(method: string, path: string, body?: unknown, headers: Record<string, string> = {}) {
+    const raw = body === undefined || typeof body === 'string' || body instanceof Uint8Array;
+    const response = await fetch(`${this.url}/v1/workspaces/default${path}`, {
+      method,
+      headers: { authorization: `Bearer ${ADMIN_TOKEN}`, ...headers },
+      body: raw ? body : JSON.stringify(body),
+    });
+    const text = await response.text();
+    return { status: response.status, headers: response.headers, body: text ? JSON.parse(text) : undefined };
+  }
+
+  async head() {
+    return Number((await this.http('GET', '/me')).headers.get('revline-position'));
+  }
+
+  async events(filter: Parameters<Client['listEvents']>[0] = {}) {
+    return collect(allItems((cursor) => this.admin.listEvents({ limit: 1000, ...filter, cursor })));
+  }
+
+  /** The types of the events that some work appends. */
+  async appended(work: () => Promise<unknown>) {
+    const after = await this.head();
+    await work();
+    return (await this.events({ after })).map(({ entry }) => entry.type);
+  }
+}
+
+/** A new server for each test of a file. */
+export function useServer(options: Partial<ServerOptions> = {}) {
+  const server = new TestServer(options);
+  beforeEach(() => server.create());
+  afterEach(() => server.destroy());
+  return server;
+}
+
+/** The problem document of a call that must be refused. */
+export async function refusal(call: Promise<unknown>) {
+  const outcome = await call.then(
+    (answer) => new Error(`Expected a refusal, but got ${JSON.stringify(answer)}`),
+    (error) => error,
+  );
+  if (outcome instanceof ProblemError) return outcome.problem;
+  throw outcome;
+}
+
+export async function collect<Item>(items: AsyncIterable<Item>) {
+  const all: Item[] = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
