@@ -1,0 +1,49 @@
+import { figure } from '../harness/figure.js';
+import { agentName, AGENTS, createAgents } from '../harness/history.js';
+import { load, request } from '../harness/load.js';
+import { startFloor, startRevline } from '../harness/processes.js';
+import { inRounds, scaled } from '../harness/settings.js';
+
+const forEachAgent = (make) => Array.from({ length: AGENTS }, (_, index) => make(agentName(index)));
+
+export async function* measure() {
+  const revline = await startRevline();
+  await createAgents(revline);
+  const floor = await startFloor(await revline.client.getActiveRevision({ agent: agentName(0) }));
+
+  async function against(requests, settle) {
+    const work = (send, index) => send(requests[index % AGENTS]);
+    for (const { url } of [floor, revline]) await load(url, work, { milliseconds: 1000 });
+    const milliseconds = scaled(5000);
+    return inRounds({
+      bare: () => load(floor.url, work, { milliseconds }),
+      ours: () => load(revline.url, work, { milliseconds, settle }),
+    });
+  }
+  const rates = (results) => results.map(({ perSecond }) => perSecond);
+
+  const reads = await against(forEachAgent((agent) => request('GET', `/agents/${agent}/active`)));
+  yield figure({
+    work: 'Reads of a 2 KB active revision',
+    unit: '/s',
+    samples: rates(reads.ours),
+    reference: { name: 'bare Fastify', samples: rates(reads.bare) },
+    atLeast: 0.35,
+  });
+
+  const input = { text: 'x'.repeat(480) };
+  const viewsCaughtUp = () => revline.client.listRuns({ order: 'desc', limit: 1 });
+  const writes = await against(
+    forEachAgent((agent) => request('POST', `/agents/${agent}/runs`, { input })),
+    viewsCaughtUp,
+  );
+  yield figure({
+    work: 'Durable commands (run requests of 500 bytes)',
+    unit: '/s',
+    samples: rates(writes.ours),
+    reference: { name: 'Fastify and SQLite', samples: rates(writes.bare) },
+    atLeast: 0.15,
+  });
+  yield figure({ work: 'Their 99th percentile', unit: 'ms', samples: writes.ours.map(({ p99 }) => p99), atMost: 50 });
+  await Promise.all([revline.stop(), floor.stop()]);
+}
