@@ -33,7 +33,7 @@ export class Deployment {
     setMaxListeners(0, this.stop.signal);
   }
 
-  /** Aborts when the server begins to stop. Whatever waits or streams must end then. */
+  /** Aborts when the server begins to stop. Requests that wait or stream end then; reactors, on `workspace.closing`. */
   get stopping(): AbortSignal {
     return this.stop.signal;
   }
@@ -64,6 +64,7 @@ export class Deployment {
 
   beginToStop(): void {
     this.stop.abort();
+    for (const workspace of this.workspaces) workspace.beginToClose();
   }
 
   async close(): Promise<void> {
@@ -88,6 +89,7 @@ export class Deployment {
       }).then(
         (workspace) => {
           this.open.set(name, workspace);
+          if (this.stopping.aborted) workspace.beginToClose();
           this.opened$.next(workspace);
           return workspace;
         },

@@ -30,14 +30,14 @@ export function whenDue(duty: Duty): Reactor {
 
     const lookSoon = (): void => void (nextLook ??= setImmediate(look));
     const report = (error: unknown): void => {
-      if (!deployment.stopping.aborted)
+      if (!workspace.closing.aborted)
         logger.error({ err: error, workspace: workspace.name, duty: duty.kind }, 'a duty failed');
     };
 
     function look(): void {
       nextLook = undefined;
       cancelSleep();
-      if (deployment.stopping.aborted) return;
+      if (workspace.closing.aborted) return;
       try {
         const wait = startWhatIsDue();
         if (wait !== undefined) cancelSleep = clock.after(Math.min(wait, LONGEST_SLEEP_MILLISECONDS), look);
@@ -81,7 +81,7 @@ export function whenDue(duty: Duty): Reactor {
     }
 
     const subscription = workspace.tail.length$.subscribe(lookSoon);
-    if (!deployment.stopping.aborted) await once(deployment.stopping, 'abort');
+    if (!workspace.closing.aborted) await once(workspace.closing, 'abort');
     subscription.unsubscribe();
     await Promise.all(working.values());
     for (const cancel of [cancelSleep, ...resting.values()]) cancel();

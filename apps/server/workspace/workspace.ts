@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { Clock } from '#libs/clock/clock';
@@ -25,6 +26,8 @@ interface WorkspaceOptions {
 
 /** One tenant's log, and all that this node derives from it. */
 export class Workspace {
+  private readonly ending = new AbortController();
+
   private constructor(
     readonly name: string,
     readonly keys: Keys,
@@ -32,7 +35,9 @@ export class Workspace {
     readonly writer: Writer,
     readonly content: ContentReader,
     readonly views: Views,
-  ) {}
+  ) {
+    setMaxListeners(0, this.ending.signal);
+  }
 
   static async open({
     name,
@@ -82,6 +87,15 @@ export class Workspace {
 
   get log(): EventLog {
     return this.tail.log;
+  }
+
+  /** Aborts when this node begins to close the workspace: it is idle, or the server stops. Reactors end then. */
+  get closing(): AbortSignal {
+    return this.ending.signal;
+  }
+
+  beginToClose(): void {
+    this.ending.abort();
   }
 
   /** For the few commands that come before the server is up, and so before its command bus. */
