@@ -1,6 +1,7 @@
-import { hash, randomFillSync } from 'node:crypto';
+import { hash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 import { type Event, EVENTS } from '#libs/domain/events';
+import { sixteenRandomBytes } from '#libs/keys/random';
 import { leafHash } from '#libs/proofs/hashes';
 import type { Content, EntryText, EventLog } from './event-log.js';
 
@@ -36,18 +37,8 @@ export function decodeEntry(text: EntryText): StoredEvent {
   return { event, text };
 }
 
-const SALT_BYTES = 16;
-// One call for many salts: asking for 16 random bytes costs more than hashing a small piece.
-const salts = Buffer.alloc(256 * SALT_BYTES);
-let saltsUsed = salts.length;
-
-function newSalt(): string {
-  if (saltsUsed === salts.length) [saltsUsed] = [0, randomFillSync(salts)];
-  return salts.toString('base64', saltsUsed, (saltsUsed += SALT_BYTES));
-}
-
 export function sealValue(value: unknown): Content {
-  const text = canonical({ salt: newSalt(), value });
+  const text = canonical({ salt: sixteenRandomBytes().toString('base64'), value });
   return { seal: hash('sha256', text), text };
 }
 

@@ -1,4 +1,3 @@
-import { v7 as newId } from 'uuid';
 import type { Context, Decision } from '#libs/domain/decision';
 import { type Event, EVENTS, type NewEvent, subjectOf } from '#libs/domain/events';
 import type { Seal } from '#libs/domain/sealed';
@@ -6,6 +5,7 @@ import type { StateReader } from '#libs/domain/state';
 import { writeModel } from '#libs/domain/write-model';
 import type { Content } from '#libs/event-log/event-log';
 import { encodeEntry, sealValue, type StoredEvent } from '#libs/event-log/format';
+import { newId } from '#libs/keys/random';
 import { earlierResult, type KeyedRequest, rememberRequest, type Result } from './idempotency.js';
 import type { WriteState } from './write-state.js';
 

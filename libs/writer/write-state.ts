@@ -7,8 +7,15 @@ import type { DisposableFile } from '#libs/sqlite/disposable';
 const CACHE_BYTES = 8 * 1024 * 1024;
 const CACHE_ENTRY_OVERHEAD = 150;
 
+/** Stands for what the file holds. Most changes are never undone, so it is not read until it would be overwritten. */
+const AS_IN_FILE = Symbol('as in the file');
+
 /** What a key held before a change. Undefined is "no record", here and below. */
-type Undo = [table: string, key: string, before: unknown];
+interface Undo {
+  table: string;
+  key: string;
+  before: unknown;
+}
 
 /**
  * The writer's key-value store. Changes gather in memory and reach the file in the transaction that `flush`
@@ -18,6 +25,7 @@ export class WriteState implements State {
   private readonly dirty = new Map<string, Map<string, unknown>>();
   private readonly clean = new LRUCache<string, { record: unknown }>({ maxSize: CACHE_BYTES });
   private journal: Undo[] | undefined;
+  private readonly firstChanges = new Map<string, Undo>();
   private readonly select: Database.Statement<[string], string>;
   private readonly selectRange: Database.Statement<[string, string, number], string>;
   private readonly upsert: Database.Statement<[string, string]>;
@@ -43,8 +51,9 @@ export class WriteState implements State {
     this.committed = {
       get: <K extends Key, Value>(table: Table<K, Value>, key: K): Value | undefined => {
         const stored = storedKey(table, key);
-        const undo = this.journal?.find(([, changed]) => changed === stored);
-        return (undo ? undo[2] : this.read(table.name, stored)) as Value | undefined;
+        const first = this.firstChanges.get(stored);
+        if (!first) return this.read(table.name, stored) as Value | undefined;
+        return (first.before === AS_IN_FILE ? this.readFile(stored) : first.before) as Value | undefined;
       },
       scan: this.scan.bind(this),
     };
@@ -77,6 +86,7 @@ export class WriteState implements State {
   /** Keeps what has not been undone. */
   endGroup(): void {
     this.journal = undefined;
+    this.firstChanges.clear();
   }
 
   mark(): number {
@@ -84,7 +94,12 @@ export class WriteState implements State {
   }
 
   undoTo(mark: number): void {
-    for (const [table, key, before] of this.journal?.splice(mark).reverse() ?? []) this.dirtyIn(table).set(key, before);
+    for (const undo of this.journal?.splice(mark).reverse() ?? []) {
+      const { table, key, before } = undo;
+      if (before === AS_IN_FILE) this.dirtyIn(table).delete(key);
+      else this.dirtyIn(table).set(key, before);
+      if (this.firstChanges.get(key) === undo) this.firstChanges.delete(key);
+    }
   }
 
   /** Only between groups. */
@@ -102,7 +117,10 @@ export class WriteState implements State {
   private read(table: string, key: string): unknown {
     const changes = this.dirty.get(table);
     const changed = changes?.get(key);
-    if (changed !== undefined || changes?.has(key)) return changed;
+    return changed !== undefined || changes?.has(key) ? changed : this.readFile(key);
+  }
+
+  private readFile(key: string): unknown {
     const cached = this.clean.get(key);
     if (cached) return cached.record;
     const text = this.select.get(key);
@@ -113,8 +131,14 @@ export class WriteState implements State {
   }
 
   private change(table: string, key: string, record: unknown): void {
-    this.journal?.push([table, key, this.read(table, key)]);
-    this.dirtyIn(table).set(key, record);
+    const changes = this.dirtyIn(table);
+    if (this.journal) {
+      const isFirst = !this.firstChanges.has(key);
+      const undo = { table, key, before: isFirst && !changes.has(key) ? AS_IN_FILE : this.read(table, key) };
+      this.journal.push(undo);
+      if (isFirst) this.firstChanges.set(key, undo);
+    }
+    changes.set(key, record);
   }
 
   private dirtyIn(table: string): Map<string, unknown> {
@@ -131,6 +155,8 @@ export class WriteState implements State {
     this.failed = true;
     this.begin();
     for (const [key, record] of changes) {
+      const first = this.firstChanges.get(key);
+      if (first?.before === AS_IN_FILE) first.before = this.readFile(key);
       this.clean.delete(key);
       if (record === undefined) this.remove.run(key);
       else this.upsert.run(key, JSON.stringify(record));

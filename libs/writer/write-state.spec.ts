@@ -1,0 +1,51 @@
+import { expect, test } from '@jest/globals';
+import Database from 'better-sqlite3';
+import fc from 'fast-check';
+import { table } from '#libs/domain/state';
+import { NO_PROGRESS } from '#libs/event-log/format';
+import { DisposableFile } from '#libs/sqlite/disposable';
+import { WriteState } from '#libs/writer/write-state';
+
+const numbers = table<[key: number], number>('numbers');
+const KEYS = [0, 1, 9, 10];
+
+const step = fc.oneof(
+  fc.record({ key: fc.constantFrom(...KEYS), value: fc.option(fc.nat(), { nil: undefined }) }),
+  fc.constant('scan' as const),
+);
+const command = fc.record({ steps: fc.array(step, { maxLength: 5 }), refused: fc.boolean() });
+const group = fc.record({ commands: fc.array(command, { maxLength: 4 }), lost: fc.boolean(), flushed: fc.boolean() });
+
+test('undoing a command or a group leaves no trace, whatever was scanned or flushed in between', () => {
+  const property = fc.property(fc.array(group, { maxLength: 6 }), (groups) => {
+    const state = new WriteState(new DisposableFile(new Database(':memory:'), 1));
+    let committed = new Map<number, number | undefined>();
+    for (const { commands, lost, flushed } of groups) {
+      let inGroup = committed;
+      state.beginGroup();
+      for (const { steps, refused } of commands) {
+        const mark = state.mark();
+        const inCommand = new Map(inGroup);
+        for (const next of steps) {
+          if (next === 'scan') {
+            expect(state.scan(numbers, [], 10)).toEqual(KEYS.flatMap((key) => inCommand.get(key) ?? []));
+            continue;
+          }
+          inCommand.set(next.key, next.value);
+          if (next.value === undefined) state.delete(numbers, [next.key]);
+          else state.put(numbers, [next.key], next.value);
+        }
+        if (refused) state.undoTo(mark);
+        else inGroup = inCommand;
+        expect(KEYS.map((key) => state.get(numbers, [key]))).toEqual(KEYS.map((key) => inGroup.get(key)));
+        expect(KEYS.map((key) => state.committed.get(numbers, [key]))).toEqual(KEYS.map((key) => committed.get(key)));
+      }
+      if (lost) state.undoTo(0);
+      else committed = inGroup;
+      state.endGroup();
+      if (flushed) state.flush(NO_PROGRESS);
+    }
+    state.close();
+  });
+  fc.assert(property, { seed: 7, numRuns: 300 });
+});
