@@ -1,0 +1,52 @@
+import { Argument, InvalidArgumentError, Option } from 'commander';
+import { Time } from '#libs/api/fields';
+import { Name } from '#libs/configuration/names';
+
+export function integerFrom(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    const range = most === Number.MAX_SAFE_INTEGER ? `${least} or more` : `${least} to ${most}`;
+    throw new InvalidArgumentError(`Expected a whole number, ${range}.`);
+  };
+}
+
+export const positiveInteger = integerFrom(1);
+
+export function validName(text: string): string {
+  const { data, error } = Name.safeParse(text);
+  if (error) throw new InvalidArgumentError(`${error.issues[0]?.message}.`);
+  return data;
+}
+
+const SECONDS_IN = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
+
+function timeOrSpan(direction: 1 | -1): (text: string) => string {
+  return (text) => {
+    const [, amount, unit] = /^(\d{1,5})([smhdw])$/.exec(text) ?? [];
+    if (unit !== undefined) {
+      const seconds = Number(amount) * SECONDS_IN[unit as keyof typeof SECONDS_IN];
+      return new Date(Date.now() + direction * seconds * 1000).toISOString();
+    }
+    const { data } = Time.safeParse(/^\d{4}-\d\d-\d\d$/.test(text) ? `${text}T00:00:00Z` : text);
+    if (data !== undefined) return data;
+    throw new InvalidArgumentError('Expected a time such as 2027-01-04T09:30:00Z, a date, or a span such as 2h or 7d.');
+  };
+}
+
+/** An RFC 3339 time, the start of a day in UTC, or a span back from now. */
+export const pastTime = timeOrSpan(-1);
+export const futureTime = timeOrSpan(1);
+
+export function agentArgument(): Argument {
+  return new Argument('<agent>', "the agent's name").argParser(validName);
+}
+
+export interface AsOf {
+  asOf?: number | string;
+}
+
+export function asOfOption(): Option {
+  return new Option('--as-of <when>', 'as of a position in the log, a time, or a span ago such as 2h').argParser(
+    (text) => (/^\d+$/.test(text) ? Number(text) : pastTime(text)),
+  );
+}

@@ -1,0 +1,55 @@
+import { type Command, Option } from 'commander';
+import { type Client, type Connection, createClient, ProblemError } from '#libs/api/client';
+import { type ConnectionOptions, connectionFailure, DEFAULT_DATA, DEFAULT_URL, findConnection } from './connection.js';
+import { type Lines, print, printJson } from './output/terminal.js';
+
+/** What a client command works with. */
+export interface Context {
+  client: Client;
+  connection: Required<Connection>;
+  json: boolean;
+  /** Prints for people, and nothing under --json. */
+  say: (lines: Lines) => void;
+  /** Prints the command's result, once: the value under --json, or else the lines. */
+  report: (value: unknown, lines: Lines) => void;
+}
+
+/** They have no defaults here, so that they can stand before the command as well as after it. */
+export function addClientOptions(command: Command): Command {
+  const options = [
+    new Option('--json', 'print the result as JSON'),
+    new Option('--url <url>', `the server (default: $REVLINE_URL, or ${DEFAULT_URL})`),
+    new Option('--workspace <name>', 'the workspace (default: $REVLINE_WORKSPACE, or "default")'),
+    new Option('--data <dir>', `use this data folder's admin token (default: $REVLINE_TOKEN, or ${DEFAULT_DATA})`),
+  ];
+  for (const option of options) command.addOption(option.helpGroup('Client options:'));
+  return command;
+}
+
+/** A command that talks to a server. Give it its action through `connected`. */
+export function clientCommand(parent: Command, name: string, description: string, isDefault = false): Command {
+  return addClientOptions(parent.command(name, { isDefault }).description(description));
+}
+
+/** An action that gets the context, then the command's arguments, then its options. */
+export function connected<Args extends unknown[]>(
+  action: (context: Context, ...args: Args) => Promise<void>,
+): (this: Command, ...args: Args) => Promise<void> {
+  return async function (...args) {
+    const { json = false, ...options } = this.optsWithGlobals<ConnectionOptions & { json?: boolean }>();
+    const connection = await findConnection(options, process.env);
+    const context: Context = {
+      client: createClient(connection),
+      connection,
+      json,
+      say: (lines) => (json ? undefined : print(lines)),
+      report: (value, lines) => (json ? printJson(value) : print(lines)),
+    };
+    try {
+      await action(context, ...args);
+    } catch (error) {
+      if (json && error instanceof ProblemError) printJson(error.problem);
+      throw connectionFailure(error, connection.url) ?? error;
+    }
+  };
+}

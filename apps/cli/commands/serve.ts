@@ -1,0 +1,68 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { integerFrom } from '../arguments.js';
+import { DEFAULT_DATA, DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL } from '../connection.js';
+import { bold } from '../output/style.js';
+import { print } from '../output/terminal.js';
+import { shellWord } from '../output/words.js';
+import { stopSignal } from '../stop-signal.js';
+
+interface Options {
+  data: string;
+  port: number;
+  host: string;
+  config?: string;
+  resetAdminToken?: boolean;
+}
+
+export function addServe(program: Command): void {
+  program
+    .command('serve')
+    .description('Run the server')
+    .option('--data <dir>', 'the data folder, made if it is missing', DEFAULT_DATA)
+    .option('--port <n>', 'the port; 0 takes a free one', integerFrom(0, 65_535), DEFAULT_PORT)
+    .option('--host <address>', 'the address to listen on', DEFAULT_HOST)
+    .option('--config <file>', "the operator's file, YAML or JSON")
+    .option('--reset-admin-token', 'give the admin a new token, when the old one is lost')
+    .addHelpText(
+      'after',
+      '\nReads REVLINE_KEY, REVLINE_ADMIN_TOKEN and REVLINE_LOG_LEVEL. Logs JSON to standard error.',
+    )
+    .action((_, command: Command) => serve(command.optsWithGlobals()));
+}
+
+async function serve({ data, port, host, config, resetAdminToken }: Options): Promise<void> {
+  const stopped = stopSignal();
+  const { startServer } = await import('../../server/server.js');
+  const server = await startServer({
+    data,
+    port,
+    host,
+    config,
+    resetAdminToken,
+    key: process.env.REVLINE_KEY || undefined,
+    adminToken: process.env.REVLINE_ADMIN_TOKEN || undefined,
+    logLevel: process.env.REVLINE_LOG_LEVEL || undefined,
+  });
+  print(welcome(server.url, data, server.adminTokenFile));
+  await stopped;
+  await server.close();
+}
+
+function welcome(url: string, data: string, tokenFile: string | undefined): string[] {
+  const token = tokenFile === undefined ? '<your token>' : `"$(cat ${shellWord(resolve(tokenFile))})"`;
+  const findsToken = tokenFile !== undefined && resolve(data) === resolve(DEFAULT_DATA);
+  return [
+    `Revline is listening on ${bold(url)}`,
+    `  Data         ${resolve(data)}`,
+    `  Admin token  ${tokenFile === undefined ? 'the one given as REVLINE_ADMIN_TOKEN' : resolve(tokenFile)}`,
+    `  API          ${url}/docs`,
+    '',
+    `Try next, in another terminal${findsToken ? ' in this folder' : ''}:`,
+    ...(url === DEFAULT_URL ? [] : [`  export REVLINE_URL=${shellWord(url)}`]),
+    ...(findsToken ? [] : [`  export REVLINE_TOKEN=${token}`]),
+    "  echo 'Answer in one sentence.' > helper.md",
+    '  revline push helper.md',
+    '  revline log',
+  ];
+}

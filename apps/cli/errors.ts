@@ -1,0 +1,71 @@
+import { getSystemErrorMap } from 'node:util';
+import { ProblemError } from '#libs/api/client';
+import type { Problem } from '#libs/api/problem';
+import type { ProblemCode } from '#libs/domain/refusal';
+import { differenceLines } from './output/difference.js';
+import { red, yellow } from './output/style.js';
+
+/** Exits 1, as any other Error does, and adds what to try next. */
+export class Failure extends Error {
+  constructor(
+    message: string,
+    readonly hint?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Exits 2. */
+export class UsageError extends Failure {}
+
+const replaceOnPurpose = ({ activeRevision }: Problem): string =>
+  `To replace revision ${activeRevision} all the same, add --replaces ${activeRevision}.`;
+
+/** A problem's detail speaks of the API. These say the same in the words of the command line. */
+const HINTS: Partial<Record<ProblemCode, (problem: Problem) => string>> = {
+  unauthenticated: () => 'The token comes from REVLINE_TOKEN, or from admin-token in the --data folder.',
+  forbidden: () => '`revline whoami` shows your role.',
+  'active-changed': replaceOnPurpose,
+  'draft-outdated': replaceOnPurpose,
+  'production-moved': replaceOnPurpose,
+  'revision-frozen': () => '`revline fork AGENT --from N` makes a draft of it.',
+  'draft-abandoned': () => '`revline fork AGENT --from N` makes a new draft of it.',
+  'nothing-to-roll-back-to': () => '`revline revisions AGENT` lists them, and --to N names one.',
+  'review-required': () => 'Another member can run `revline approve AGENT N`.',
+  'agent-paused': () => '`revline resume AGENT` ends the pause.',
+};
+
+export function isProblem(error: unknown, ...codes: ProblemCode[]): error is ProblemError {
+  return error instanceof ProblemError && codes.includes(error.problem.code);
+}
+
+/** Such as "no such file or directory", without the call and the path that Node adds. */
+export function systemReason(error: unknown): string {
+  const { errno = 0, message } = error as NodeJS.ErrnoException;
+  return getSystemErrorMap().get(errno)?.[1] ?? message;
+}
+
+/** What the user reads of an error, which is never its stack. */
+export function explain(error: unknown): string[] {
+  if (error instanceof AggregateError) return error.errors.flatMap(explain);
+  if (error instanceof ProblemError) return explainProblem(error.problem);
+  const [first, ...more] = (error instanceof Error ? error.message : String(error)).split('\n');
+  return [`${red('error:')} ${first}`, ...more, ...hintLines(error instanceof Failure ? error.hint : undefined)];
+}
+
+export function explainProblem(problem: Problem): string[] {
+  const { code, detail, errors = [], diff, capabilityChanges } = problem;
+  const untold = errors.filter(({ path, message }) => !detail.includes(path) || !detail.includes(message));
+  return [
+    `${red('error:')} ${detail}`,
+    ...untold.map(({ path, message }) => `  ${path}: ${message}`),
+    ...(diff?.length
+      ? ['', 'The change that would be undone:', ...differenceLines({ diff, capabilityChanges }), '']
+      : []),
+    ...hintLines(HINTS[code]?.(problem)),
+  ];
+}
+
+function hintLines(hint: string | undefined): string[] {
+  return hint === undefined ? [] : [`${yellow('hint:')} ${hint}`];
+}

@@ -1,0 +1,54 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { Command, CommanderError } from 'commander';
+import { addClientOptions } from './client-command.js';
+import { COMMANDS } from './commands.js';
+import { explain, UsageError } from './errors.js';
+import { printable } from './output/style.js';
+import { tolerateClosedPipes, warn } from './output/terminal.js';
+
+const { version, description } = createRequire(import.meta.url)('../../../package.json') as Record<
+  'version' | 'description',
+  string
+>;
+
+function showUsageAfterErrors(command: Command): void {
+  const usage = command.createHelp().commandUsage(command);
+  command.showHelpAfterError(`Usage: ${usage}\nAdd --help for more.`);
+  command.commands.forEach(showUsageAfterErrors);
+}
+
+function buildProgram(): Command {
+  const program = new Command('revline')
+    .description(description)
+    .version(version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(text.split('\n').map(printable).join('\n')) })
+    .addHelpText('after', '\nNew here? `revline demo` plays the whole story on a scratch server.');
+  addClientOptions(program);
+  for (const [heading, commands] of Object.entries(COMMANDS)) {
+    program.commandsGroup(`${heading}:`);
+    for (const addTo of commands) addTo(program);
+  }
+  program.helpCommand(true);
+  showUsageAfterErrors(program);
+  return program;
+}
+
+function fail(error: unknown): void {
+  // Commander has already printed its complaint, or the help that was asked for.
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+    return;
+  }
+  warn(explain(error));
+  process.exitCode = error instanceof UsageError ? 2 : 1;
+}
+
+tolerateClosedPipes();
+process.on('uncaughtException', (error) => {
+  fail(error);
+  process.exit();
+});
+await buildProgram().parseAsync().catch(fail);

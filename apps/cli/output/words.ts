@@ -1,0 +1,25 @@
+import type { Agent } from '#libs/api/routes/agents';
+import { dim, green, yellow } from './style.js';
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** In UTC, to the second. */
+export function shortTime(time: string): string {
+  return time.replace(/\.\d+Z$/, 'Z');
+}
+
+export function modeOf({ mode, paused }: Agent): string {
+  return `${mode === 'live' ? green('live') : 'dry run'}${paused ? `, ${yellow('paused')}` : ''}`;
+}
+
+/** Points to a command that the user will likely want now. */
+export function next(command: string): string {
+  return dim(`Next: revline ${command}`);
+}
+
+/** For a command that the user may paste into a shell. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
