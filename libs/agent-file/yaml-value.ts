@@ -11,7 +11,7 @@ type Path = (string | number)[];
 
 /** Where a configuration holds text, so that `model: 4.0` is not the number 4. */
 const TEXT_FIELD = new RegExp(
-  '^(?:name|title|description|instructions|model|(?:tools|gates|queues)/#|' +
+  '^(?:name|title|description|instructions|model|(?:tools|gates|queues)/#|criteria/#/check/(?:text|pattern|tool)|' +
     '(?:criteria|files|skills|skills/#/files)/#/(?:text|name|file|description|instructions))$',
 );
 

@@ -1,7 +1,9 @@
 import { accessRoutes } from './routes/access.js';
 import { agentRoutes } from './routes/agents.js';
+import { evaluationRoutes } from './routes/evaluations.js';
 import { eventRoutes } from './routes/events.js';
 import { fileRoutes } from './routes/files.js';
+import { guardRoutes } from './routes/guards.js';
 import { revisionRoutes } from './routes/revisions.js';
 import { runRoutes } from './routes/runs.js';
 
@@ -11,6 +13,8 @@ export const routeGroups = {
   Revisions: revisionRoutes,
   Files: fileRoutes,
   Runs: runRoutes,
+  Evaluations: evaluationRoutes,
+  Guards: guardRoutes,
   Events: eventRoutes,
   Access: accessRoutes,
 };

@@ -1,9 +1,10 @@
 import canonicalize from 'canonicalize';
 import { z } from 'zod';
+import { CriterionOutline, outlineOf, withCriteria } from './criteria.js';
 import { type Fault, faultAt, faultsOf } from './faults.js';
 import { LIMITS } from './limits.js';
 import { normalise } from './normalise.js';
-import { Configuration, RunLimits, Severity } from './schema.js';
+import { Configuration, RunLimits } from './schema.js';
 
 /** What decisions need to know of a configuration. It stands in the entry, so it holds no free text. */
 export const Manifest = z.object({
@@ -12,7 +13,7 @@ export const Manifest = z.object({
   queues: z.array(z.string()),
   files: z.array(z.string()),
   limits: RunLimits,
-  criteria: z.array(z.object({ id: z.string(), severity: Severity })),
+  criteria: z.array(CriterionOutline),
 });
 export type Manifest = z.infer<typeof Manifest>;
 
@@ -29,12 +30,12 @@ export type Digest = (use: 'configuration' | 'criterion', text: string) => strin
 /** Checks all that can be checked without the workspace's state. */
 export function toCandidate(sent: object, digest: Digest): Candidate {
   const { sound, faults } = soundFields(sent);
-  const config = withCriterionIds(sound, digest);
+  const config = withCriteria(sound, (text) => digest('criterion', text));
   return {
     config,
     hash: digest('configuration', canonicalize(normalise(config)) ?? ''),
     manifest: manifestOf(config),
-    faults: [...faults, ...repeats(config), ...tooManyFiles(config)],
+    faults: [...faults, ...repeats(config), ...tooManyFiles(config), ...tooManyDerived(config)],
   };
 }
 
@@ -50,16 +51,6 @@ function soundFields(sent: object): { sound: Configuration; faults: Fault[] } {
   return { sound, faults: faultsOf(parsed.error, ['config']) };
 }
 
-function withCriterionIds(config: Configuration, digest: Digest): Configuration {
-  if (!config.criteria) return config;
-  const criteria = config.criteria.map((criterion) => ({
-    ...criterion,
-    id: digest('criterion', canonicalize({ text: criterion.text }) ?? '').slice(0, 16),
-    severity: criterion.severity ?? 'medium',
-  }));
-  return { ...config, criteria };
-}
-
 function attachedFiles(config: Configuration): string[] {
   return [config, ...(config.skills ?? [])].flatMap(({ files = [] }) => files.map(({ file }) => file));
 }
@@ -71,7 +62,7 @@ function manifestOf(config: Configuration): Manifest {
     queues: config.queues ?? [],
     files: [...new Set(attachedFiles(config))],
     limits: config.limits ?? {},
-    criteria: (config.criteria ?? []).map(({ id = '', severity = 'medium' }) => ({ id, severity })),
+    criteria: (config.criteria ?? []).map(outlineOf),
   };
 }
 
@@ -90,6 +81,11 @@ function repeats({ files = [], skills = [], criteria = [] }: Configuration): Fau
       criteria.map(({ id }) => id),
     ),
   ];
+}
+
+function tooManyDerived({ criteria = [] }: Configuration): Fault[] {
+  if (criteria.length <= LIMITS.listItems) return [];
+  return [faultAt(['config', 'instructions'], `The limit is ${LIMITS.listItems} items under "Success criteria"`)];
 }
 
 function tooManyFiles(config: Configuration): Fault[] {

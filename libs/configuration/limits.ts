@@ -13,6 +13,7 @@ export const LIMITS = {
   pageItems: 1000,
   defaultPageItems: 100,
   pageBytes: 8 * MiB,
+  checkSeconds: 2,
   waitingCommands: 10_000,
   waitingBytes: 256 * MiB,
 } as const;

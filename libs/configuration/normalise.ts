@@ -7,10 +7,11 @@ function isEmpty(value: unknown): boolean {
 
 /**
  * One form for configurations that mean the same, which is what gets hashed and compared. An empty field equals
- * a missing one, `tools` aside, and criterion ids are left out because they follow from the rest.
+ * a missing one, `tools` aside, and criterion ids and derived criteria are left out because they follow from the rest.
  */
 export function normalise(config: Configuration): Configuration {
-  const criteria = config.criteria?.map(({ id, severity = 'medium', ...rest }) => ({ ...rest, severity }));
+  const listed = config.criteria?.every(({ derived }) => derived) ? undefined : config.criteria;
+  const criteria = listed?.map(({ id, derived, severity = 'medium', ...rest }) => ({ ...rest, severity }));
   const fields = Object.entries({ ...config, criteria }).filter(([field, value]) =>
     field === 'tools' ? value !== undefined : !isEmpty(value),
   );

@@ -11,11 +11,45 @@ function listOf<Item extends z.ZodType>(item: Item): z.ZodOptional<z.ZodArray<It
 export const Severity = z.enum(['critical', 'medium', 'low']);
 export type Severity = z.infer<typeof Severity>;
 
-export const Criterion = z.strictObject({
-  id: z.string().optional().describe('Given by the server. It follows from the text and the check.'),
-  text: z.string().min(1),
-  severity: Severity.optional().describe('Defaults to medium.'),
-});
+/** Any JSON object, passed through untouched: z.record would drop a key named "__proto__". */
+export const JsonObject = z
+  .custom<Record<string, unknown>>(
+    (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
+    'Expected an object',
+  )
+  .meta({ type: 'object' });
+
+/** "provider:model", with a provider of the operator's. */
+export const ModelName = ItemName.regex(/^[^:]+:./, 'Name a model as "provider:model"');
+
+const ignoreCase = z.boolean().optional();
+
+export const Check = z
+  .discriminatedUnion('kind', [
+    z.strictObject({ kind: z.enum(['contains', 'not-contains']), text: z.string().min(1), ignoreCase }),
+    z.strictObject({
+      kind: z.enum(['matches', 'not-matches']),
+      pattern: z.string().min(1).describe('In RE2 syntax, found anywhere in the output.'),
+      ignoreCase,
+    }),
+    z.strictObject({ kind: z.literal('json-schema'), schema: JsonObject }),
+    z.strictObject({ kind: z.enum(['tool-called', 'tool-not-called']), tool: ItemName }),
+  ])
+  .meta({ id: 'Check' });
+export type Check = z.infer<typeof Check>;
+
+export const Criterion = z
+  .strictObject({
+    id: z.string().optional().describe('Given by the server. It follows from the text and the check.'),
+    text: z.string().min(1),
+    severity: Severity.optional().describe('Defaults to medium.'),
+    check: Check.optional(),
+    judge: ModelName.optional().describe(
+      "Without a check or a judge: the operator's judge, or else an outside evaluator.",
+    ),
+    derived: z.boolean().optional().describe('Set by the server on an item of the "Success criteria" section.'),
+  })
+  .refine(({ check, judge }) => !check || !judge, 'A criterion has a check or a judge, not both');
 export type Criterion = z.infer<typeof Criterion>;
 
 export const AttachedFile = z.strictObject({
@@ -42,14 +76,6 @@ export const RunLimits = z.strictObject({
   credits: z.number().positive().max(1e9).optional(),
 });
 export type RunLimits = z.infer<typeof RunLimits>;
-
-/** Any JSON object, passed through untouched: z.record would drop a key named "__proto__". */
-export const JsonObject = z
-  .custom<Record<string, unknown>>(
-    (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
-    'Expected an object',
-  )
-  .meta({ type: 'object' });
 
 export const Configuration = z
   .strictObject({

@@ -1,6 +1,5 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/agents';
-import { toCandidate } from '#libs/configuration/candidate';
 import { FIRST_NOTE } from '#libs/configuration/note';
 import { sees } from '#libs/domain/access/caller';
 import { changeSettings, pause, resume, returnToDryRun } from '#libs/domain/agents/decisions';
@@ -11,6 +10,7 @@ import { activePointer, agentList } from '#projections/active-pointer/projection
 import { revisionList } from '#projections/revision-list/projection';
 import { type AnswerContext, command, type Endpoint, query } from '../bus/endpoint.js';
 import { Page, sliceOf } from '../content/page.js';
+import { prepareCandidate } from '../revisions/candidate.js';
 import { presentAgent } from './present.js';
 import { decidePromotion, preparePromotion } from './promotion.js';
 
@@ -21,7 +21,7 @@ function theAgent({ state }: AnswerContext, { agent }: { agent: string }): Seala
 export const agentEndpoints: Endpoint[] = [
   command(routes.createAgent, {
     permission: 'edit',
-    prepare: ({ keys }, { config }) => toCandidate(config, keys.digest),
+    prepare: (preparation, { config }) => prepareCandidate(preparation, config),
     decide(context, { name }, candidate) {
       if (!sees(context.caller, name))
         throw new Refusal('forbidden', `This token is scoped to named agents, and "${name}" is not one of them.`);

@@ -1,6 +1,6 @@
 import type { InputOf } from '#libs/api/route';
 import type { routes } from '#libs/api/routes';
-import { type Candidate, toCandidate } from '#libs/configuration/candidate';
+import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
 import { promote } from '#libs/domain/agents/decisions';
 import type { Context, Decision } from '#libs/domain/decision';
@@ -10,6 +10,7 @@ import { save } from '#libs/domain/revisions/drafts';
 import { edits, findRevision } from '#libs/domain/revisions/state';
 import { sealed } from '#libs/domain/sealed';
 import type { Preparation } from '../bus/endpoint.js';
+import { prepareCandidate } from '../revisions/candidate.js';
 import { prepareNote, prepareNoteOfRevision } from '../revisions/note.js';
 
 type Input = InputOf<typeof routes.promoteAgent>;
@@ -26,7 +27,7 @@ export async function preparePromotion(
   { agent, revision }: Input,
 ): Promise<Named | undefined> {
   if (revision === undefined) return undefined;
-  const { rely, content, keys, caller } = preparation;
+  const { rely, content, caller } = preparation;
   const unsaved = rely((state) =>
     findRevision(state, agent, revision).state === 'draft'
       ? state.get(edits, [agent, revision, caller.name])
@@ -40,7 +41,7 @@ export async function preparePromotion(
       'content-erased',
       `Your edits of draft ${revision} were erased. Discard them, and promote again.`,
     );
-  const candidate = toCandidate(config, keys.digest);
+  const candidate = await prepareCandidate(preparation, config);
   return {
     revision,
     note: await prepareNote(preparation, agent, candidate.config, {}),

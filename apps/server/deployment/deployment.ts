@@ -2,11 +2,13 @@ import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { ReplaySubject } from 'rxjs';
+import { Checker } from '#libs/checks/checker';
 import type { Clock } from '#libs/clock/clock';
 import { scanAll } from '#libs/domain/state';
 import { type CreatedWorkspace, DEFAULT_WORKSPACE, workspaces } from '#libs/domain/workspace/state';
 import type { Store } from '#libs/event-log/event-log';
 import { Keys } from '#libs/keys/keys';
+import { Models } from '#libs/models/models';
 import { fileNameFor } from '#libs/sqlite/files';
 import { Workspace } from '../workspace/workspace.js';
 import type { DataFolder } from './data-folder.js';
@@ -25,11 +27,15 @@ export interface DeploymentParts {
 export class Deployment {
   /** Every workspace that is open, and then each one that opens. */
   readonly opened$ = new ReplaySubject<Workspace>();
+  /** One for the node, so that a provider's cap on concurrent calls holds across all that use it. */
+  readonly models: Models;
+  readonly checker = new Checker();
   private readonly open = new Map<string, Workspace>();
   private readonly opening = new Map<string, Promise<Workspace>>();
   private readonly stop = new AbortController();
 
   constructor(readonly parts: DeploymentParts) {
+    this.models = new Models(parts.operatorFile.models);
     setMaxListeners(0, this.stop.signal);
   }
 
@@ -70,6 +76,7 @@ export class Deployment {
   async close(): Promise<void> {
     await Promise.allSettled(this.opening.values());
     await Promise.all(this.workspaces.map((workspace) => workspace.close()));
+    await this.checker.close();
     this.parts.folder.release();
   }
 

@@ -10,6 +10,7 @@ import { activeRevision, findRevision, findVersion } from '#libs/domain/revision
 import { type Sealable, sealed } from '#libs/domain/sealed';
 import { canonical } from '#libs/event-log/format';
 import { type AnswerContext, command, type Endpoint } from '../bus/endpoint.js';
+import { prepareCandidate } from './candidate.js';
 import { versionIn } from './entity-tag.js';
 import { prepareNote, prepareNoteOfRevision } from './note.js';
 import { presentEdits, presentRevision } from './present.js';
@@ -29,7 +30,7 @@ export const revisionCommands: Endpoint[] = [
   command(routes.forkRevision, {
     permission: 'edit',
     async prepare(preparation, { agent, from, fromVersion, config, activate: activates, name, description }) {
-      const candidate = config && toCandidate(config, preparation.keys.digest);
+      const candidate = config && (await prepareCandidate(preparation, config));
       if (!activates) return { candidate };
       const source = (): string =>
         preparation.rely(
@@ -53,7 +54,7 @@ export const revisionCommands: Endpoint[] = [
   }),
   command(routes.saveRevision, {
     permission: 'edit',
-    prepare: ({ keys }, { config }) => toCandidate(config, keys.digest),
+    prepare: (preparation, { config }) => prepareCandidate(preparation, config),
     decide: (context, { agent, revision, ifMatch }, candidate) =>
       save(context, agent, revision, { candidate, baseVersion: versionIn(ifMatch, revision) }),
     answer: theRevision,

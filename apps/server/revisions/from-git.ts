@@ -1,6 +1,6 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/revisions';
-import { type Candidate, toCandidate } from '#libs/configuration/candidate';
+import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
 import { may, requirePermission } from '#libs/domain/access/caller';
 import { findAgent } from '#libs/domain/agents/state';
@@ -11,6 +11,7 @@ import { commitsOfAgent } from '#projections/revision-list/projection';
 import { presentAgent } from '../agents/present.js';
 import { type AnswerContext, command, type Endpoint, type Preparation, query } from '../bus/endpoint.js';
 import { listPage } from '../content/page.js';
+import { prepareCandidate } from './candidate.js';
 import { prepareNote } from './note.js';
 import { presentSummary } from './present.js';
 import { readsRevisions } from './queries.js';
@@ -21,7 +22,7 @@ async function prepareFile(
   config: object,
   given: Partial<Note>,
 ): Promise<{ candidate: Candidate; note: Note }> {
-  const candidate = toCandidate(config, preparation.keys.digest);
+  const candidate = await prepareCandidate(preparation, config);
   return { candidate, note: await prepareNote(preparation, agent, candidate.config, given) };
 }
 

@@ -1,0 +1,12 @@
+import { type Candidate, toCandidate } from '#libs/configuration/candidate';
+import type { Preparation } from '../bus/endpoint.js';
+
+/** Every configuration that is to be saved comes through here, which also tries its patterns and schemas. */
+export async function prepareCandidate(
+  { deployment, workspace }: Pick<Preparation, 'deployment' | 'workspace'>,
+  config: object,
+): Promise<Candidate> {
+  const candidate = toCandidate(config, workspace.keys.digest);
+  const faults = await deployment.checker.faultsOf(candidate.config.criteria);
+  return { ...candidate, faults: [...candidate.faults, ...faults] };
+}

@@ -1,0 +1,239 @@
+import { z } from 'zod';
+import { LIMITS } from '#libs/configuration/limits';
+import { Severity } from '#libs/configuration/schema';
+import { VerdictSource } from '#libs/domain/evaluations/events';
+import { RunStatus } from '#libs/domain/runs/events';
+import { Comparison } from '#libs/statistics/comparison';
+import {
+  asOf,
+  Id,
+  LongText,
+  ofAgent,
+  ofRevision,
+  ordering,
+  pageOf,
+  paging,
+  Position,
+  RevisionNumber,
+  ShortText,
+  Time,
+  Timestamp,
+  wholeNumber,
+} from '../fields.js';
+import { route } from '../route.js';
+
+const Interval = z.tuple([z.number(), z.number()]).describe('The 95% Wilson interval.');
+
+export const Figures = z.object({
+  evaluated: z.int(),
+  withIssues: z.int(),
+  issueRate: z.number().nullable(),
+  interval: Interval,
+});
+export type Figures = z.infer<typeof Figures>;
+
+export const RevisionFigures = z
+  .object({
+    agent: z.string(),
+    revision: z.int(),
+    runs: z.int().describe('Production runs that completed or failed.'),
+    failed: z.int(),
+    failureRate: z.number().nullable(),
+    failureInterval: Interval,
+    ...Figures.shape,
+    bySeverity: z.record(Severity, Figures).describe('A severity that no criterion has evaluates no runs.'),
+    credits: z.number().describe('Of all those runs.'),
+    meanCredits: z.number().nullable(),
+    meanDurationSeconds: z.number().nullable(),
+  })
+  .meta({ id: 'RevisionFigures' });
+export type RevisionFigures = z.infer<typeof RevisionFigures>;
+
+const criterion = { id: z.string(), text: z.string().nullable().describe('Null once erased.'), severity: Severity };
+
+export const RevisionEvaluations = RevisionFigures.extend({ criteria: z.array(Figures.extend(criterion)) });
+export type RevisionEvaluations = z.infer<typeof RevisionEvaluations>;
+
+export const RunEvaluation = z
+  .object({
+    run: z.string(),
+    agent: z.string(),
+    revision: z.int().nullable(),
+    status: z
+      .enum(['evaluated', 'unjudged', 'no-criteria', 'not-completed'])
+      .describe('A run is evaluated once every criterion has a verdict.'),
+    hasIssues: z.boolean().nullable().describe('Null unless it is evaluated.'),
+    criteria: z.array(
+      z.object({
+        ...criterion,
+        verdict: z
+          .object({
+            passed: z.boolean(),
+            source: VerdictSource,
+            model: z.string().nullable(),
+            reason: z.string().nullable(),
+            by: z.string(),
+            at: Timestamp,
+          })
+          .nullable(),
+        unjudged: z
+          .object({
+            waitsFor: z.enum([...VerdictSource.options, 'retry-by-hand']),
+            reason: z.string().nullable(),
+            retryAt: Timestamp.nullable(),
+          })
+          .nullable()
+          .describe('Why a completed run lacks this verdict.'),
+      }),
+    ),
+  })
+  .meta({ id: 'RunEvaluation' });
+export type RunEvaluation = z.infer<typeof RunEvaluation>;
+
+export const Series = z
+  .object({
+    buckets: z.array(
+      z.object({
+        since: Timestamp,
+        until: Timestamp.describe('Inclusive.'),
+        revisions: z.array(RevisionFigures).describe('Those of which runs ended in this bucket.'),
+      }),
+    ),
+    activations: z
+      .array(z.object({ position: z.int(), time: Timestamp, revision: z.int(), rollback: z.boolean(), by: z.string() }))
+      .describe('The latest 1,000 at most, oldest first.'),
+  })
+  .meta({ id: 'Series' });
+export type Series = z.infer<typeof Series>;
+
+export const RevisionComparison = Comparison.extend({
+  base: z.int(),
+  candidate: z.int(),
+  commonCriteria: z.array(z.string()).describe('Ids. Issues are counted on these alone.'),
+}).meta({ id: 'RevisionComparison' });
+export type RevisionComparison = z.infer<typeof RevisionComparison>;
+
+export const PairResult = z.enum(['fixed', 'broken', 'unchanged', 'pending', 'not-comparable']);
+export type PairResult = z.infer<typeof PairResult>;
+
+const PairedRun = z.object({ run: z.string(), revision: z.int().nullable(), status: RunStatus });
+
+export const Trial = z
+  .object({
+    revision: z.int(),
+    version: z.int(),
+    counts: z.record(PairResult, z.int()),
+    pairs: z.array(
+      z.object({
+        result: PairResult,
+        original: PairedRun,
+        replay: PairedRun,
+        fixed: z.array(z.string()).describe('The common criteria that only the replay met.'),
+        broken: z.array(z.string()).describe('Those that only the original met.'),
+      }),
+    ),
+    truncated: z.boolean().describe('There are older test runs than the 1,000 that were read.'),
+  })
+  .meta({ id: 'Trial' });
+export type Trial = z.infer<typeof Trial>;
+
+export const Derivation = z
+  .object({
+    status: z.enum(['pending', 'saved', 'failed']),
+    model: z.string().nullable(),
+    requestedBy: z.string(),
+    requestedAt: Timestamp,
+    version: z.int().nullable().describe('The version of the draft that holds the criteria.'),
+    reason: z.string().nullable().describe('Why the last attempt failed.'),
+  })
+  .meta({ id: 'Derivation' });
+export type Derivation = z.infer<typeof Derivation>;
+
+const window = {
+  since: Time.optional().describe('Runs that ended at or after this time.'),
+  until: Time.optional().describe('Runs that ended at or before this time.'),
+  ...asOf,
+};
+const onRun = { params: { run: Id }, answer: RunEvaluation };
+
+export const evaluationRoutes = {
+  evaluateRun: route('POST /runs/{run}/evaluation', {
+    summary: 'Give verdicts on a completed run. Each replaces any earlier one',
+    ...onRun,
+    body: {
+      verdicts: z
+        .array(z.strictObject({ criterion: ShortText, passed: z.boolean(), reason: LongText.optional() }))
+        .min(1)
+        .max(LIMITS.listItems),
+    },
+  }),
+  getRunEvaluation: route('GET /runs/{run}/evaluation', {
+    summary: "Read a run's criteria, each with its verdict or why it has none",
+    ...onRun,
+    query: asOf,
+  }),
+  retryJudging: route('POST /runs/{run}/evaluation/retry', {
+    summary: 'Try again now to get the verdicts that a check or a model failed to give',
+    ...onRun,
+  }),
+  getEvaluations: route('GET /agents/{agent}/revisions/{revision}/evaluations', {
+    summary: "Read a revision's figures, with each criterion's",
+    params: ofRevision,
+    query: window,
+    answer: RevisionEvaluations,
+  }),
+  listEvaluations: route('GET /agents/{agent}/evaluations', {
+    summary: 'List the figures of each revision that is or was active',
+    params: ofAgent,
+    query: { ...window, ...ordering, ...paging },
+    answer: pageOf(RevisionFigures),
+  }),
+  getEvaluationSeries: route('GET /agents/{agent}/evaluations/series', {
+    summary: "Read an agent's figures over time, by revision. By default from its first run to its last",
+    params: ofAgent,
+    query: {
+      ...window,
+      revision: RevisionNumber.optional(),
+      buckets: wholeNumber(z.int().min(1).max(200)).optional().describe('30 by default.'),
+    },
+    answer: Series,
+  }),
+  listActiveEvaluations: route('GET /evaluations', {
+    summary: "List the figures of each agent's active revision",
+    query: { ...window, ...paging },
+    answer: pageOf(RevisionFigures),
+  }),
+  compareRevisions: route('GET /agents/{agent}/compare', {
+    summary: 'Say whether a revision did better or worse than another, on their common criteria',
+    params: ofAgent,
+    query: {
+      base: RevisionNumber.optional().describe('By default the revision that the candidate first replaced.'),
+      candidate: RevisionNumber.optional().describe('The active revision by default.'),
+      ...asOf,
+    },
+    answer: RevisionComparison,
+  }),
+  getTrial: route('GET /agents/{agent}/revisions/{revision}/trial', {
+    summary: 'Pair past runs with their latest replays on a revision',
+    params: ofRevision,
+    query: {
+      version: RevisionNumber.optional().describe('The latest by default.'),
+      after: Position.optional().describe('Only replays that were requested after this position.'),
+      ...asOf,
+    },
+    answer: Trial,
+  }),
+  deriveCriteria: route('POST /agents/{agent}/revisions/{revision}/derived-criteria', {
+    summary: "Ask a model to write criteria from a draft's instructions, and save them in it for review",
+    params: ofRevision,
+    body: { model: ShortText.optional().describe("The operator's `serve.judge` by default.") },
+    answer: Derivation,
+    status: 202,
+  }),
+  getDerivation: route('GET /agents/{agent}/revisions/{revision}/derived-criteria', {
+    summary: 'Read how the latest such request stands',
+    params: ofRevision,
+    query: asOf,
+    answer: Derivation,
+  }),
+};

@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { GuardEnding, MeasureCounts } from '#libs/domain/guards/events';
+import { GuardEvidence } from '#libs/statistics/guard';
+import { asOf, ofAgent, RevisionNumber, Timestamp } from '../fields.js';
+import { route } from '../route.js';
+
+export const GuardRequest = z
+  .union(
+    [
+      z.boolean(),
+      z.strictObject({
+        runs: z
+          .int()
+          .min(1)
+          .max(1e9)
+          .optional()
+          .describe('It ends after this many judged or failed runs; 1,000 by default.'),
+      }),
+    ],
+    { error: 'Send true, or {"runs": N} with the number of runs to watch' },
+  )
+  .describe('Roll back if failures or issues clearly rise against the revision before.');
+export type GuardRequest = z.infer<typeof GuardRequest>;
+
+export const Guard = z
+  .object({
+    agent: z.string(),
+    revision: z.int(),
+    against: z.int().describe('The revision before, to which it would roll back.'),
+    status: z.enum(['watching', 'rolled-back', 'superseded', ...GuardEnding.options]),
+    verdict: z.enum(['insufficient-data', 'no-clear-rise', 'rise']),
+    summary: z.string(),
+    warnings: z.array(z.object({ code: z.enum(['no-criteria', 'no-baseline', 'small-baseline']), detail: z.string() })),
+    runs: z.int().describe('How many it watches at most.'),
+    commonCriteria: z.array(z.string()),
+    baseline: MeasureCounts,
+    candidate: MeasureCounts,
+    waiting: z.int().describe('Runs that have started, and that it has not taken yet.'),
+    passedOver: z.int(),
+    evidence: GuardEvidence.nullable().describe('Of the measure that speaks most for a rise.'),
+    armedBy: z.string(),
+    armedAt: Timestamp,
+    endedAt: Timestamp.nullable(),
+  })
+  .meta({ id: 'Guard' });
+export type Guard = z.infer<typeof Guard>;
+
+export const guardRoutes = {
+  getGuard: route('GET /agents/{agent}/guard', {
+    summary: "Read an agent's latest guard; 404 if it never had one",
+    params: ofAgent,
+    query: { revision: RevisionNumber.optional().describe('The guard of this revision instead.'), ...asOf },
+    answer: Guard,
+  }),
+  disarmGuard: route('POST /agents/{agent}/guard/disarm', {
+    summary: 'End the guard, and keep the revision',
+    params: ofAgent,
+    answer: Guard,
+  }),
+};

@@ -1,0 +1,95 @@
+// Loaded only by the checks' own thread: what a user's pattern or schema costs cannot be told by reading it.
+import { Ajv, type Options } from 'ajv';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { RE2JS } from 're2js';
+import type { Check } from '#libs/configuration/schema';
+
+/** What a check may look at. */
+export interface Subject {
+  output: unknown;
+  /** The names of the tools that the run called. */
+  tools: string[];
+}
+
+export interface Finding {
+  passed: boolean;
+  reason: string;
+}
+
+export type Compiled = (subject: Subject) => Finding;
+
+/** Throws if the pattern or the schema is not valid. */
+export function compile(check: Check): Compiled {
+  switch (check.kind) {
+    case 'contains':
+    case 'not-contains': {
+      const fold = (text: string): string => (check.ignoreCase ? text.toLowerCase() : text).normalize('NFC');
+      return ({ output }) => {
+        const found = fold(textOf(output)).includes(fold(check.text));
+        const reason = `The output ${found ? 'contains' : 'does not contain'} the text.`;
+        return { passed: found === (check.kind === 'contains'), reason };
+      };
+    }
+    case 'matches':
+    case 'not-matches': {
+      const pattern = linearPattern(check.pattern, check.ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
+      return ({ output }) => {
+        const found = pattern.test(textOf(output));
+        const reason = `The output ${found ? 'matches' : 'does not match'} the pattern.`;
+        return { passed: found === (check.kind === 'matches'), reason };
+      };
+    }
+    case 'json-schema':
+      return compileSchema(check.schema);
+    case 'tool-called':
+    case 'tool-not-called':
+      return ({ tools }) => {
+        // Providers refuse a dot in a tool's name, so transcripts often have "_" in its place.
+        const found = tools.includes(check.tool) || tools.includes(check.tool.replaceAll('.', '_'));
+        return {
+          passed: found === (check.kind === 'tool-called'),
+          reason: `The tool was ${found ? '' : 'not '}called.`,
+        };
+      };
+  }
+}
+
+function textOf(output: unknown): string {
+  return typeof output === 'string' ? output : output === null ? '' : JSON.stringify(output);
+}
+
+function linearPattern(pattern: string, flags = 0): RE2JS {
+  return RE2JS.compile(RE2JS.translateRegExp(pattern), flags);
+}
+
+const AJV_OPTIONS: Options = {
+  strict: false,
+  // A misspelt keyword would otherwise pass every output.
+  strictSchema: true,
+  validateFormats: false,
+  ownProperties: true,
+  logger: false,
+  code: { regExp: Object.assign((pattern: string) => linearPattern(pattern), { code: 'linearPattern' }) },
+};
+
+function compileSchema(schema: Record<string, unknown>): Compiled {
+  if (schema.$async) throw new Error('"$async" is no part of JSON Schema');
+  const isDraft7 = typeof schema.$schema === 'string' && schema.$schema.includes('draft-07');
+  // An instance remembers each schema by its $id, so users must not share one.
+  const validate = new (isDraft7 ? Ajv : Ajv2020)(AJV_OPTIONS).compile(schema);
+  return ({ output }) => {
+    let value = output;
+    try {
+      if (typeof output === 'string' && schema.type !== 'string') value = JSON.parse(output);
+    } catch {
+      return { passed: false, reason: 'The output is not JSON.' };
+    }
+    if (validate(value)) return { passed: true, reason: 'The output matches the schema.' };
+    // Named by its place in the schema: a path in the output could quote the output.
+    const [error] = validate.errors ?? [];
+    return {
+      passed: false,
+      reason: `The output does not match the schema at ${error?.schemaPath}: ${error?.message}.`,
+    };
+  };
+}
