@@ -1,0 +1,132 @@
+/** The rules, restated as plainly as can be. It shares no code with the server, so that one can check the other. */
+
+/** Every text that a history sends holds this, so that a search finds any that has leaked. */
+export const TEXT_MARK = 'sealed text';
+
+/** Few, so that histories often save, push and import a configuration again. */
+export const CONFIGS = [
+  { instructions: `Pay invoices: ${TEXT_MARK}` },
+  { instructions: `Pay invoices: ${TEXT_MARK}`, tools: [] },
+  { instructions: `Check, then pay.\n${TEXT_MARK}\0`, tools: ['Read'] },
+  { instructions: `Refund: ${TEXT_MARK}`, title: TEXT_MARK, model: 'local:small' },
+  { instructions: `返金 ${TEXT_MARK}`, extra: { approval: true, [TEXT_MARK]: 1 } },
+  { instructions: `Wait: ${TEXT_MARK}`, limits: { steps: 500 }, description: TEXT_MARK },
+];
+export type Config = (typeof CONFIGS)[number];
+
+export class Revision {
+  versions: Config[];
+  savers: Set<string>;
+  edits = new Map<string, { config: Config; baseVersion: number }>();
+  approver: string | null = null;
+  abandoned = false;
+  wasLive = false;
+
+  constructor(
+    readonly number: number,
+    /** What was active at its fork. */
+    readonly base: number | undefined,
+    config: Config,
+    member: string,
+  ) {
+    this.versions = [config];
+    this.savers = new Set([member]);
+  }
+
+  get config() {
+    return this.versions.at(-1)!;
+  }
+
+  save(config: Config, member: string) {
+    this.edits.delete(member);
+    if (config === this.config) return;
+    this.versions.push(config);
+    this.savers.add(member);
+    this.approver = null;
+  }
+}
+
+interface Switch {
+  to: number;
+  by: 'activation' | 'rollback' | 'push' | 'import';
+  import?: string;
+}
+
+export class Agent {
+  revisions: Revision[];
+  /** Each change of the active revision, oldest first. */
+  switches: Switch[];
+  /** The configuration of each imported commit, oldest first. */
+  commits = new Map<string, Config>();
+  live = false;
+  paused = false;
+
+  constructor(
+    readonly name: string,
+    config: Config,
+    member: string,
+    how: Omit<Switch, 'to'> = { by: 'activation' },
+  ) {
+    this.revisions = [new Revision(1, undefined, config, member)];
+    this.switches = [{ to: 1, ...how }];
+  }
+
+  get active() {
+    return this.revisions[this.switches.at(-1)!.to - 1];
+  }
+
+  stateOf(revision: Revision) {
+    if (revision === this.active) return 'active';
+    return this.switches.some(({ to }) => to === revision.number) ? 'inactive' : 'draft';
+  }
+
+  get openDrafts() {
+    return this.revisions.filter((revision) => this.stateOf(revision) === 'draft' && !revision.abandoned);
+  }
+
+  fork(config: Config, member: string) {
+    const draft = new Revision(this.revisions.length + 1, this.active.number, config, member);
+    this.revisions.push(draft);
+    return draft;
+  }
+
+  switchTo(revision: Revision, how: Omit<Switch, 'to'>) {
+    this.switches.push({ to: revision.number, ...how });
+    revision.wasLive ||= this.live;
+  }
+
+  promote() {
+    this.live = this.active.wasLive = true;
+  }
+
+  knownGood(of = this.active.number): Revision | undefined {
+    const replaced = this.switches[this.switches.findIndex(({ to }) => to === of) - 1]?.to;
+    if (replaced === undefined) return undefined;
+    const lastStay = this.switches.findLastIndex(({ to }) => to === replaced);
+    const [came, left] = this.switches.slice(lastStay);
+    const passedOver = left.by === 'rollback' || (left.by === 'import' && left.import === came.import);
+    return passedOver ? this.knownGood(replaced) : this.revisions[replaced - 1];
+  }
+}
+
+export interface Run {
+  id: string;
+  agent: Agent;
+  source: 'api' | 'test';
+  status: 'queued' | 'running' | 'completed' | 'failed' | 'interrupted';
+  pin?: { revision: number; version: number; config: Config };
+  /** It is no simulated test, and its agent has been live ever since it was requested. */
+  armed: boolean;
+  simulated: boolean;
+  lease?: string;
+}
+
+export class Model {
+  agents: Agent[] = [];
+  runs: Run[] = [];
+  requireReview = false;
+
+  lacksApproval(revision: Revision) {
+    return this.requireReview && revision.approver === null;
+  }
+}
