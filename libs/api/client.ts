@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Problem } from './problem.js';
 import { type AnswerOf, fullPath, type Route } from './route.js';
 import { type Routes, routes } from './routes.js';
+import { readMessages, SERVER_SENT } from './server-sent.js';
 
 export interface Connection {
   url: string;
@@ -75,6 +76,7 @@ export async function send(
   const headers: Record<string, string> = { authorization: `Bearer ${token}` };
   if (idempotencyKey !== undefined) headers['idempotency-key'] = idempotencyKey;
   if (typeof input.ifMatch === 'string') headers['if-match'] = input.ifMatch;
+  if (typeof input.lastEventId === 'number') headers['last-event-id'] = String(input.lastEventId);
   let body: string | Uint8Array | undefined;
   if (route.raw?.content) [headers['content-type'], body] = ['application/octet-stream', input.content as Uint8Array];
   else if (fields.length > 0)
@@ -103,5 +105,6 @@ function pathSegment(name: string, value: unknown): string {
 async function readAnswer({ media }: Route, response: Response): Promise<unknown> {
   if (response.status === 204) return null;
   if (media === undefined) return response.json();
+  if (media === SERVER_SENT) return readMessages(response);
   return media === 'application/octet-stream' ? new Uint8Array(await response.arrayBuffer()) : response.text();
 }

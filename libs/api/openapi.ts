@@ -67,6 +67,7 @@ function parametersOf(route: Route, components: Components): Json[] {
     ...parameters('query', route.query),
     ...parameters('header', {
       'If-Match': route.raw?.ifMatch,
+      'Last-Event-ID': route.raw?.lastEventId,
       'Idempotency-Key': route.method === 'POST' ? key : undefined,
     }),
   ];

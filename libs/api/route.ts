@@ -10,12 +10,12 @@ interface RouteParts<Params, Query, Body, Headers, Answer> {
   params?: Params;
   query?: Query;
   body?: Body;
-  /** Input that travels outside the JSON: `ifMatch` as that header, and `content` as the whole body. */
+  /** Input that travels outside the JSON: `ifMatch` and `lastEventId` as those headers, and `content` as the whole body. */
   raw?: Headers;
   /** A null answer is a 204. */
   answer: Answer;
   /** The answer's media type, where it is not JSON. */
-  media?: 'application/octet-stream' | 'text/plain' | 'text/markdown';
+  media?: 'application/octet-stream' | 'text/plain' | 'text/markdown' | 'text/event-stream';
   /** The status when something changed. Asking for what is already so is a 200. */
   status?: 201 | 202;
 }

@@ -4,6 +4,7 @@ import { evaluationRoutes } from './routes/evaluations.js';
 import { eventRoutes } from './routes/events.js';
 import { fileRoutes } from './routes/files.js';
 import { guardRoutes } from './routes/guards.js';
+import { postmortemRoutes } from './routes/postmortem.js';
 import { revisionRoutes } from './routes/revisions.js';
 import { runRoutes } from './routes/runs.js';
 
@@ -16,6 +17,7 @@ export const routeGroups = {
   Evaluations: evaluationRoutes,
   Guards: guardRoutes,
   Events: eventRoutes,
+  Postmortems: postmortemRoutes,
   Access: accessRoutes,
 };
 

@@ -14,6 +14,8 @@ export const LIMITS = {
   defaultPageItems: 100,
   pageBytes: 8 * MiB,
   checkSeconds: 2,
+  postmortemChanges: 200,
+  erasedPieces: 10_000,
   waitingCommands: 10_000,
   waitingBytes: 256 * MiB,
 } as const;

@@ -10,6 +10,7 @@ import type { ContentReader } from '../content/content-reader.js';
 import type { Page } from '../content/page.js';
 import type { Deployment } from '../deployment/deployment.js';
 import type { Workspace } from '../workspace/workspace.js';
+import type { Feed } from './feed.js';
 import type { Permissions } from './session.js';
 
 /** What the parts of an endpoint that run outside the writer can reach. */
@@ -56,7 +57,8 @@ export interface QueryContext extends Surroundings {
   views: Snapshot;
 }
 
-type Answered<Answer> = Sealable<Answer> | (Answer extends { items: (infer Item)[] } ? Page<Sealable<Item>> : never);
+type Answered<Answer> = [Answer] extends [AsyncIterable<infer Item>] ? Feed<Sealable<Item>> : Finite<Answer>;
+type Finite<Answer> = Sealable<Answer> | (Answer extends { items: (infer Item)[] } ? Page<Sealable<Item>> : never);
 
 export interface QueryDefinition<Input = unknown, Answer = unknown> {
   permission: Permissions;

@@ -4,6 +4,7 @@ import { Page } from '../content/page.js';
 import { Deployment } from '../deployment/deployment.js';
 import type { Call } from './call.js';
 import type { QueryDefinition } from './endpoint.js';
+import { Feed, openFeed } from './feed.js';
 import { requireAny, requireInScope } from './session.js';
 
 export class RunQuery extends Query<unknown> {
@@ -30,6 +31,7 @@ export class RunQueryHandler implements IQueryHandler<RunQuery> {
 
     const views = await workspace.views.at(definition.views, session.position);
     const answer = await definition.answer({ deployment: this.deployment, workspace, caller, views }, input);
+    if (answer instanceof Feed) return openFeed(answer, definition, session, this.deployment);
     return answer instanceof Page ? answer.open(workspace.content) : workspace.content.open(answer);
   }
 }

@@ -1,26 +1,58 @@
+import type { InputOf } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
-import { inReach } from '#libs/domain/access/caller';
-import { decodeEntry } from '#libs/event-log/format';
-import { timeline } from '#projections/timeline/projection';
+import { type Caller, inReach } from '#libs/domain/access/caller';
+import { timeline, type TimelineFilter } from '#projections/timeline/projection';
 import { type Endpoint, query } from '../bus/endpoint.js';
+import { Feed } from '../bus/feed.js';
 import { Page, sliceOf } from '../content/page.js';
+import { pastTheHead } from '../workspace/views.js';
 import { presentEvent } from './present.js';
+import { entriesMatching } from './read.js';
 import { positionsWithin } from './window.js';
+
+const PULLED_AT_ONCE = 256;
+
+function filterFor(
+  caller: Caller,
+  { agent, run, subject, type, actor }: InputOf<typeof routes.listEvents>,
+): TimelineFilter {
+  const ofRun = run === undefined ? undefined : `run/${run}`;
+  const contradictory = ofRun !== undefined && subject !== undefined && subject !== ofRun;
+  return { agent: inReach(caller, agent), subject: contradictory ? [] : (subject ?? ofRun), type, actor };
+}
 
 export const eventEndpoints: Endpoint[] = [
   query(routes.listEvents, {
     permission: 'readLog',
     views: [timeline],
-    async answer({ views, workspace, caller }, { agent, run, subject, type, actor, ...rest }) {
-      const ofRun = run === undefined ? undefined : `run/${run}`;
-      const contradictory = ofRun !== undefined && subject !== undefined && subject !== ofRun;
-      const filter = { agent: inReach(caller, agent), subject: contradictory ? [] : (subject ?? ofRun), type, actor };
-      const positions = views.reader(timeline).positions(filter, sliceOf(rest, positionsWithin(views, rest)));
-      const entries = (await workspace.log.pick(positions)).map((text) => decodeEntry(text).event);
+    async answer(context, input) {
+      const { views, caller } = context;
+      const slice = sliceOf(input, positionsWithin(views, input));
+      const entries = await entriesMatching(context, filterFor(caller, input), slice);
       return new Page(
         entries.map((entry) => ({ cursor: entry.position, item: presentEvent(entry, caller) })),
-        rest,
+        input,
       );
+    },
+  }),
+  query(routes.streamEvents, {
+    permission: 'readLog',
+    views: [timeline],
+    answer({ views: { position: head } }, input) {
+      const start = input.lastEventId ?? input.after ?? -1;
+      // Waiting for it would skip whatever is written up to there, as after a backup was restored.
+      if (start > head) throw pastTheHead(input.lastEventId === undefined ? 'after' : 'Last-Event-ID', start, head);
+      return new Feed(start, async (context, after) => {
+        const { views, caller } = context;
+        const window = positionsWithin(views, { ...input, after });
+        const entries = await entriesMatching(context, filterFor(caller, input), { ...window, limit: PULLED_AT_ONCE });
+        const cutAt = entries[PULLED_AT_ONCE - 1]?.position;
+        return {
+          messages: entries.map((entry) => ({ id: entry.position, data: presentEvent(entry, caller) })),
+          through: cutAt ?? views.position,
+          last: cutAt === undefined && (window.before <= views.position || window.before === input.before),
+        };
+      });
     },
   }),
 ];

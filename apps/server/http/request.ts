@@ -42,6 +42,7 @@ export function readInput(route: Route, { params, query, headers, body }: Reques
   if (route.raw?.content) input.content = body ?? Buffer.alloc(0);
   else if (body?.length) take(parseBody(body), route.body);
   if (route.raw?.ifMatch) input.ifMatch = requireIfMatch(headers['if-match']);
+  if (route.raw?.lastEventId) input.lastEventId = headers['last-event-id'] || undefined;
 
   const parsed = route.input.safeParse(input);
   if (parsed.success && unknown.length === 0) return parsed.data;

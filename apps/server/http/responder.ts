@@ -3,9 +3,11 @@ import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
 import type { Route } from '#libs/api/route';
 import { Revision } from '#libs/api/routes/revisions';
+import { SERVER_SENT } from '#libs/api/server-sent';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import type { Call } from '../bus/call.js';
 import type { Endpoint } from '../bus/endpoint.js';
+import type { OpenFeed } from '../bus/feed.js';
 import { RunCommand } from '../bus/run-command.js';
 import { RunQuery } from '../bus/run-query.js';
 import { openSession, type Session } from '../bus/session.js';
@@ -13,6 +15,7 @@ import { Deployment } from '../deployment/deployment.js';
 import { entityTag } from '../revisions/entity-tag.js';
 import { asRefusal, sendProblem } from './problems.js';
 import { bearerToken, idempotencyKey, readInput, type Request } from './request.js';
+import { sendFeed } from './server-sent.js';
 
 /** Carries an HTTP request to its bus, and the answer back. */
 @Injectable()
@@ -41,7 +44,9 @@ export class Responder {
         'command' in endpoint
           ? await this.commands.execute(new RunCommand(endpoint.command, call))
           : { answer: await this.queries.execute(new RunQuery(endpoint.query, call)), changed: false };
-      sendAnswer(this.withHeaders(reply, session).code((changed && route.status) || 200), route, answer);
+      this.withHeaders(reply, session);
+      if (route.media === SERVER_SENT) await sendFeed(reply, answer as OpenFeed, this.deployment);
+      else sendAnswer(reply.code((changed && route.status) || 200), route, answer);
     } catch (error) {
       const refusal = asRefusal(error, logger);
       const details = session ? await session.workspace.content.open<object>(refusal.details) : {};

@@ -5,6 +5,10 @@ import { Snapshot } from '#libs/projection-runner/snapshot';
 import { projections } from '#projections/all';
 import { timeline } from '#projections/timeline/projection';
 
+export function pastTheHead(field: string, position: number, head: number): Refusal {
+  return new Refusal('invalid', `${field}: position ${position} is past the head of the log, which is ${head}.`);
+}
+
 /** A workspace's views. */
 export class Views {
   private constructor(readonly runners: ProjectionRunner[]) {}
@@ -32,8 +36,7 @@ export class Views {
   async resolve(asOf: number | string, head: number): Promise<number> {
     if (typeof asOf === 'string')
       return (await this.at([timeline], head)).reader(timeline).positionAt(Date.parse(asOf), head);
-    if (asOf > head)
-      throw new Refusal('invalid', `asOf: position ${asOf} is past the head of the log, which is ${head}.`);
+    if (asOf > head) throw pastTheHead('asOf', asOf, head);
     return asOf;
   }
 

@@ -4,6 +4,7 @@ import { Envelope, EVENTS, type EventType } from '#libs/domain/events';
 import { Piece, Seal } from '#libs/domain/sealed';
 import { Id, ordering, pageOf, paging, Position, Time } from '../fields.js';
 import { route } from '../route.js';
+import { SERVER_SENT, streamOf } from '../server-sent.js';
 
 export const LoggedEvent = z
   .object({
@@ -36,5 +37,12 @@ export const eventRoutes = {
     summary: 'Read the log',
     query: { ...eventFilters, ...ordering, ...paging },
     answer: pageOf(LoggedEvent),
+  }),
+  streamEvents: route('GET /events/stream', {
+    summary: "Follow the log as server-sent events. A message's id is its position, and its data the event",
+    query: eventFilters,
+    raw: { lastEventId: Position.optional().describe('Resume after this position. It overrides `after`.') },
+    answer: streamOf(LoggedEvent),
+    media: SERVER_SENT,
   }),
 };

@@ -1,0 +1,89 @@
+import type { Change, Period, Postmortem } from '#libs/api/routes/postmortem';
+import { fenced, plain, table } from './markdown.js';
+
+function percent(rate: number | null): string | null {
+  return rate === null ? null : `${(rate * 100).toFixed(1)}%`;
+}
+
+const PERIOD_COLUMNS: Record<string, (period: Period) => string | number | null> = {
+  Revision: ({ revision }) => revision,
+  From: ({ since }) => since,
+  To: ({ until }) => until,
+  Runs: ({ runs }) => runs,
+  Completed: ({ completed }) => completed,
+  Failed: ({ failed }) => failed,
+  'Failure rate': ({ failureRate }) => percent(failureRate),
+};
+
+function headline({ kind, revision, previous }: Change): string {
+  if (kind === 'rollback') return `Rollback from revision ${previous} to ${revision}`;
+  return previous === null ? `Revision ${revision} is the first` : `Revision ${revision} replaces ${previous}`;
+}
+
+function differenceBlocks({ previous, diff, capabilityChanges }: Change): string[] {
+  if (previous === null) return [];
+  const patches = diff?.map(({ field, patch }) => fenced('diff', `--- ${field}\n+++ ${field}\n${patch}`));
+  const capabilities = table(capabilityChanges ?? [], {
+    Capability: ({ field }) => field,
+    Item: ({ item }) => item,
+    Change: ({ change }) => change,
+    Effect: ({ effect }) => effect,
+  });
+  return [
+    ...(patches ?? ['The diff is not available: a configuration was erased or is hidden.']),
+    ...(capabilityChanges?.length ? [capabilities] : []),
+  ];
+}
+
+function changeBlocks(change: Change): string[] {
+  const { time, actor, position, name, reason, savedBy, approvedBy, before, after } = change;
+  const facts = {
+    When: `${time}, at position ${position}`,
+    By: actor,
+    Name: name,
+    Reason: reason ?? 'none on record',
+    'Saved by': savedBy.join(', '),
+    'Approved by': approvedBy ?? 'nobody',
+  };
+  return [
+    `### ${headline(change)}`,
+    Object.entries(facts)
+      .flatMap(([label, fact]) => (fact === null ? [] : `- ${label}: ${plain(fact)}`))
+      .join('\n'),
+    ...differenceBlocks(change),
+    table(before ? [before, after] : [after], {
+      Side: (period) => (period === after ? 'After' : 'Before'),
+      ...PERIOD_COLUMNS,
+    }),
+  ];
+}
+
+/** Hashes and manifests are in the JSON, and tell a reader nothing. */
+function detailsOf({ agent, hash, manifest, commit, ...data }: Record<string, unknown>): string {
+  return Object.entries(data)
+    .flatMap(([key, value]) =>
+      value === null ? [] : `${key} ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+    )
+    .join(', ');
+}
+
+export function postmortemMarkdown(report: Postmortem): string {
+  const blocks = [
+    `# Post-mortem: ${plain(report.agent)}`,
+    `From ${report.since} to ${report.until}. A production run counts for the period in which it started.`,
+    '## What was active',
+    table(report.periods, PERIOD_COLUMNS),
+    '## Changes',
+    ...(report.changes.length === 0 ? ['None.'] : report.changes.flatMap(changeBlocks)),
+    '## Timeline',
+    ...(report.timelineCut ? [`Only the latest ${report.timeline.length} events are listed.`] : []),
+    table(report.timeline, {
+      Position: ({ position }) => position,
+      Time: ({ time }) => time,
+      Actor: ({ actor }) => actor,
+      Event: ({ type }) => type,
+      Details: ({ data }) => detailsOf(data),
+    }),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}

@@ -1,0 +1,135 @@
+import type { InputOf } from '#libs/api/route';
+import { routes } from '#libs/api/routes';
+import type { Change, Period, Postmortem } from '#libs/api/routes/postmortem';
+import { LIMITS } from '#libs/configuration/limits';
+import type { Note } from '#libs/configuration/note';
+import { agents, findAgent } from '#libs/domain/agents/state';
+import { type Event, EVENTS, type EventType } from '#libs/domain/events';
+import { Refusal } from '#libs/domain/refusal';
+import { difference } from '#libs/domain/revisions/difference';
+import { findRevision } from '#libs/domain/revisions/state';
+import { type Sealable, sealed } from '#libs/domain/sealed';
+import { activePointer } from '#projections/active-pointer/projection';
+import { revisionList } from '#projections/revision-list/projection';
+import { runsView } from '#projections/runs/projection';
+import { timeline } from '#projections/timeline/projection';
+import { type Endpoint, query, type QueryContext, type QueryDefinition } from '../bus/endpoint.js';
+import { entriesAt, entriesMatching } from '../events/read.js';
+import { positionsWithin } from '../events/window.js';
+import { measurePeriod, type Span } from './period.js';
+import { postmortemMarkdown } from './postmortem-markdown.js';
+
+type Switch = Event<'RevisionActivated' | 'RevisionRolledBack'>;
+type Window = Omit<Span, 'revision'>;
+type Input = InputOf<typeof routes.getPostmortem>;
+
+const reads: Omit<QueryDefinition, 'answer'> = {
+  permission: 'readLog',
+  views: [timeline, activePointer, revisionList, runsView],
+};
+
+/** Single runs, cases and keystrokes would bury the rest. */
+const TIMELINE_TYPES = (Object.keys(EVENTS) as EventType[]).filter(
+  (type) => !['run', 'case'].includes(EVENTS[type].subject ?? '') && type !== 'DraftEdited',
+);
+
+async function windowOf({ views, workspace }: QueryContext, { agent, since, until }: Input): Promise<Window> {
+  const { createdAt } = findAgent(views, agent);
+  if (since && until && since > until)
+    throw new Refusal('invalid', `The window ends at ${until}, before it begins at ${since}. Swap them.`);
+  const [latest] = await entriesAt(workspace.log, [views.position]);
+  const end = until ?? [since ?? createdAt, latest?.time ?? createdAt].sort()[1]!;
+  const start = since ?? [createdAt, end].sort()[0]!;
+  return { agent, since: start, until: end, ...positionsWithin(views, { since, until }) };
+}
+
+async function switchesIn(context: QueryContext, { agent, after, before }: Window): Promise<Switch[]> {
+  const filter = { agent, type: ['RevisionActivated', 'RevisionRolledBack'] };
+  const switches = await entriesMatching(context, filter, { after, before, limit: LIMITS.postmortemChanges + 1 });
+  if (switches.length <= LIMITS.postmortemChanges) return switches as Switch[];
+  throw new Refusal(
+    'invalid',
+    `The window holds more than the limit of ${LIMITS.postmortemChanges} activations and rollbacks. Narrow it with since and until.`,
+  );
+}
+
+/** One for the revision that was active when the window began, if there was one, and one for each switch. */
+async function spansOf({ workspace }: QueryContext, window: Window, switches: Switch[]): Promise<Span[]> {
+  const atStart = (await workspace.views.at([activePointer], window.after)).get(agents, [window.agent]);
+  const starts = [
+    ...(atStart?.activeRevision
+      ? [{ revision: atStart.activeRevision, after: window.after, since: window.since }]
+      : []),
+    ...switches.map(({ data, position, time }) => ({ revision: data.revision, after: position, since: time })),
+  ];
+  return starts.map((start, index) => ({
+    ...start,
+    agent: window.agent,
+    before: starts[index + 1]?.after ?? window.before,
+    until: starts[index + 1]?.since ?? window.until,
+  }));
+}
+
+async function presentChange(
+  { workspace }: QueryContext,
+  { type, position, time, actor, data: { agent, revision, previous }, seals }: Switch,
+  sides: { before: Period | null; after: Period },
+): Promise<Sealable<Change>> {
+  // As of the change, so that an approval that came later is not taken for its own.
+  const then = await workspace.views.at([activePointer, revisionList], position);
+  const target = findRevision(then, agent, revision);
+  return {
+    position,
+    time,
+    actor,
+    kind: type === 'RevisionActivated' ? 'activation' : 'rollback',
+    revision,
+    previous,
+    name: sealed(target.note, ({ name }: Note) => name),
+    reason: sealed(seals.note, ({ description, reason }: Partial<Note> & { reason?: string }) => reason ?? description),
+    savedBy: target.savedBy,
+    approvedBy: target.approval?.by ?? null,
+    ...(previous === null
+      ? { diff: null, capabilityChanges: null }
+      : difference(findRevision(then, agent, previous), target)),
+    ...sides,
+  };
+}
+
+async function postmortem(context: QueryContext, input: Input): Promise<Sealable<Postmortem>> {
+  const window = await windowOf(context, input);
+  const { agent, since, until, after, before } = window;
+  const switches = await switchesIn(context, window);
+  const periods: Period[] = [];
+  for (const span of await spansOf(context, window, switches)) periods.push(await measurePeriod(context, span));
+  const changes = switches.map((change, index) => {
+    const own = index + periods.length - switches.length;
+    return presentChange(context, change, { before: periods[own - 1] ?? null, after: periods[own]! });
+  });
+  const latestFirst = { after, before, descending: true, limit: LIMITS.pageItems + 1 };
+  const [events, ...presented] = await Promise.all([
+    entriesMatching(context, { agent, type: TIMELINE_TYPES }, latestFirst),
+    ...changes,
+  ]);
+  return {
+    agent,
+    since,
+    until,
+    timeline: events
+      .slice(0, LIMITS.pageItems)
+      .reverse()
+      .map(({ position, time, actor, type, data }) => ({ position, time, actor, type, data })),
+    timelineCut: events.length > LIMITS.pageItems,
+    periods,
+    changes: presented,
+  };
+}
+
+export const postmortemEndpoints: Endpoint[] = [
+  query(routes.getPostmortem, { ...reads, answer: postmortem }),
+  query(routes.getPostmortemMarkdown, {
+    ...reads,
+    answer: async (context, input) =>
+      postmortemMarkdown(await context.workspace.content.open<Postmortem>(await postmortem(context, input))),
+  }),
+];

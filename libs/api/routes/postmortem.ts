@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import { CapabilityChange } from '#libs/configuration/capabilities';
+import { FieldChange } from '#libs/configuration/diff';
+import { asOf, ofAgent, Time, Timestamp } from '../fields.js';
+import { route } from '../route.js';
+
+const moment = { position: z.int(), time: Timestamp, actor: z.string() };
+
+export const Period = z
+  .object({
+    revision: z.int(),
+    since: Timestamp,
+    until: Timestamp,
+    runs: z.int().describe('Production runs that started in the period, whenever they ended.'),
+    completed: z.int(),
+    failed: z.int(),
+    failureRate: z.number().nullable().describe('Of those that completed or failed. Null if there are none.'),
+  })
+  .describe('The part of the window for which one revision was active.')
+  .meta({ id: 'Period' });
+export type Period = z.infer<typeof Period>;
+
+export const Change = z
+  .object({
+    ...moment,
+    kind: z.enum(['activation', 'rollback']),
+    revision: z.int(),
+    previous: z.int().nullable(),
+    name: z.string().nullable(),
+    reason: z.string().nullable().describe("An activation's description, or a rollback's reason."),
+    savedBy: z.array(z.string()),
+    approvedBy: z.string().nullable(),
+    diff: z.array(FieldChange).nullable().describe('Null for a first revision, or if a configuration was erased.'),
+    capabilityChanges: z.array(CapabilityChange).nullable(),
+    before: Period.nullable(),
+    after: Period,
+  })
+  .meta({ id: 'Change' });
+export type Change = z.infer<typeof Change>;
+
+export const Postmortem = z
+  .object({
+    agent: z.string(),
+    since: Timestamp,
+    until: Timestamp,
+    timeline: z
+      .array(z.object({ ...moment, type: z.string(), data: z.record(z.string(), z.unknown()) }))
+      .describe("The agent's events, but for single runs, cases and unsaved edits. At most the latest 1,000."),
+    timelineCut: z.boolean().describe('Earlier events of the window were left out.'),
+    periods: z.array(Period),
+    changes: z.array(Change),
+  })
+  .meta({ id: 'Postmortem' });
+export type Postmortem = z.infer<typeof Postmortem>;
+
+const input = {
+  params: ofAgent,
+  query: {
+    since: Time.optional().describe("Inclusive. By default the agent's creation."),
+    until: Time.optional().describe('Inclusive. By default the latest event.'),
+    ...asOf,
+  },
+};
+
+export const postmortemRoutes = {
+  getPostmortem: route('GET /agents/{agent}/postmortem', {
+    summary: 'Say what changed in a window, and how runs went on each side of each change',
+    ...input,
+    answer: Postmortem,
+  }),
+  getPostmortemMarkdown: route('GET /agents/{agent}/postmortem.md', {
+    summary: 'The post-mortem as a Markdown document',
+    ...input,
+    answer: z.string(),
+    media: 'text/markdown',
+  }),
+};
