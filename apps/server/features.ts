@@ -12,6 +12,7 @@ import { previewEndpoint } from './revisions/preview.js';
 import { revisionQueries } from './revisions/queries.js';
 import { runCommands } from './runs/commands.js';
 import { runQueries } from './runs/queries.js';
+import { scheduler } from './scheduler/scheduler.js';
 
 export const endpoints: Endpoint[] = [
   ...workspaceEndpoints,
@@ -28,4 +29,4 @@ export const endpoints: Endpoint[] = [
   ...postmortemEndpoints,
 ];
 
-export const reactors: Reactor[] = [];
+export const reactors: Reactor[] = [...scheduler];

@@ -16,6 +16,7 @@ export const LIMITS = {
   checkSeconds: 2,
   postmortemChanges: 200,
   erasedPieces: 10_000,
+  waitSeconds: 300,
   waitingCommands: 10_000,
   waitingBytes: 256 * MiB,
 } as const;

@@ -27,10 +27,10 @@ function keyOf({ lane, rank, since }: Waiting): [string, number, number] {
  * Work that waits in lanes. Only each lane's next item is ordered against the others, so a claim steps over a
  * blocked lane at once, however long it is.
  */
-export class Backlog {
-  private readonly lanes: Table<[lane: string], { count: number; next: Waiting }>;
-  private readonly items: Table<[lane: string, rank: number, since: number], Waiting>;
-  private readonly offers: Table<[since: number, lane: string], Waiting>;
+export class Backlog<Item extends Waiting = Waiting> {
+  private readonly lanes: Table<[lane: string], { count: number; next: Item }>;
+  private readonly items: Table<[lane: string, rank: number, since: number], Item>;
+  private readonly offers: Table<[since: number, lane: string], Item>;
 
   constructor(name: string) {
     this.lanes = table(`${name}_lanes`);
@@ -38,7 +38,7 @@ export class Backlog {
     this.offers = table(`${name}_offers`);
   }
 
-  add(state: State, item: Waiting): void {
+  add(state: State, item: Item): void {
     state.put(this.items, keyOf(item), item);
     const lane = state.get(this.lanes, [item.lane]);
     const next = lane && precedes(keyOf(lane.next), keyOf(item)) ? lane.next : item;
@@ -48,26 +48,24 @@ export class Backlog {
   remove(state: State, item: Waiting): void {
     state.delete(this.items, keyOf(item));
     const { count, next } = recorded(state, this.lanes, [item.lane]);
-    const successor = (): Waiting | undefined => (count > 1 ? state.scan(this.items, [item.lane], 1)[0] : undefined);
+    const successor = (): Item | undefined => (count > 1 ? state.scan(this.items, [item.lane], 1)[0] : undefined);
     this.setLane(state, item.lane, count - 1, next, next.id === item.id ? successor() : next);
   }
 
-  next(state: RecordReader, lane: string): Waiting | undefined {
+  next(state: RecordReader, lane: string): Item | undefined {
     return state.get(this.lanes, [lane])?.next;
   }
 
+  count(state: RecordReader, lane: string): number {
+    return state.get(this.lanes, [lane])?.count ?? 0;
+  }
+
   /** Each lane's next item, oldest first. */
-  offered(state: StateReader): Iterable<Waiting> {
+  offered(state: StateReader): Iterable<Item> {
     return scanAll(state, this.offers, [], ({ since, lane }) => [since, lane]);
   }
 
-  private setLane(
-    state: State,
-    lane: string,
-    count: number,
-    offered: Waiting | undefined,
-    next: Waiting | undefined,
-  ): void {
+  private setLane(state: State, lane: string, count: number, offered: Item | undefined, next: Item | undefined): void {
     if (next) state.put(this.lanes, [lane], { count, next });
     else state.delete(this.lanes, [lane]);
     if (offered === next) return;

@@ -4,8 +4,9 @@ import { fileFold } from './files/state.js';
 import { combine } from './fold.js';
 import { nameFold } from './names.js';
 import { revisionFold } from './revisions/fold.js';
-import { dispatchFold } from './runs/dispatch.js';
+import { inFlightFold } from './runs/in-flight.js';
 import { runFold } from './runs/state.js';
+import { waitingFold } from './runs/waiting.js';
 import type { State } from './state.js';
 import { workspaceFold } from './workspace/state.js';
 
@@ -21,5 +22,6 @@ export const writeModel = combine<State>([
   fileFold,
   revisionFold,
   runFold,
-  dispatchFold,
+  waitingFold,
+  inFlightFold,
 ]);

@@ -3,9 +3,9 @@ import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 
 export const runList = listing(runs, {
-  fixed: { agent: ({ agent }) => agent, source: ({ source }) => source },
+  fixed: { agent: ({ agent }) => agent, source: ({ source }) => source, case: (run) => run.case },
   changing: { status: ({ status }) => status, revision: ({ pin }) => pin?.revision },
-  indexes: [['agent'], ['source'], ['status'], ['agent', 'status'], ['agent', 'revision']],
+  indexes: [['agent'], ['source'], ['status'], ['case'], ['agent', 'status'], ['agent', 'revision']],
 });
 
 /** Runs and their transcripts. */

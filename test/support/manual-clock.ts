@@ -6,6 +6,7 @@ export class ManualClock implements Clock {
   private wall: number;
   private elapsed = 0;
   private timers = new Set<{ at: number; callback: () => void }>();
+  private awaited = new Map<number, () => void>();
 
   constructor(start = '2027-01-04T09:30:00.000Z') {
     this.wall = Date.parse(start);
@@ -17,7 +18,13 @@ export class ManualClock implements Clock {
   after(milliseconds: number, callback: () => void) {
     const timer = { at: this.elapsed + milliseconds, callback };
     this.timers.add(timer);
+    this.awaited.get(milliseconds)?.();
     return () => void this.timers.delete(timer);
+  }
+
+  /** Resolves when a timer of this length is next set. */
+  whenAskedFor(milliseconds: number) {
+    return new Promise<void>((resolve) => this.awaited.set(milliseconds, resolve));
   }
 
   /** Time passes, and the timers that are then due fire. */

@@ -92,6 +92,20 @@ export class TestServer {
     return Number((await this.http('GET', '/me')).headers.get('revline-position'));
   }
 
+  /** Time passes, and the scheduler does what is then due: the log stays as it is over two round trips. */
+  async pass(milliseconds: number) {
+    await this.settled();
+    await this.clock.advance(milliseconds);
+    await this.settled();
+  }
+
+  private async settled() {
+    for (let last = -1, still = 0; still < 2;) {
+      const head = await this.head();
+      [last, still] = [head, head === last ? still + 1 : 0];
+    }
+  }
+
   async events(filter: Parameters<Client['listEvents']>[0] = {}) {
     return collect(allItems((cursor) => this.admin.listEvents({ limit: 1000, ...filter, cursor })));
   }

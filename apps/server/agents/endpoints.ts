@@ -5,6 +5,7 @@ import { sees } from '#libs/domain/access/caller';
 import { changeSettings, pause, resume, returnToDryRun } from '#libs/domain/agents/decisions';
 import { Refusal } from '#libs/domain/refusal';
 import { createAgent } from '#libs/domain/revisions/activation';
+import { stop } from '#libs/domain/runs/ending';
 import type { Sealable } from '#libs/domain/sealed';
 import { activePointer, agentList } from '#projections/active-pointer/projection';
 import { revisionList } from '#projections/revision-list/projection';
@@ -60,6 +61,11 @@ export const agentEndpoints: Endpoint[] = [
   command(routes.resumeAgent, {
     permission: 'operate',
     decide: (context, { agent }) => resume(context, agent),
+    answer: theAgent,
+  }),
+  command(routes.stopAgent, {
+    permission: 'operate',
+    decide: (context, { agent }) => stop(context, agent),
     answer: theAgent,
   }),
   command(routes.promoteAgent, {

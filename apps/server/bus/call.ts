@@ -10,4 +10,6 @@ export interface Call {
   /** The size of the input as it was sent. */
   bytes?: number;
   idempotencyKey?: string;
+  /** Gives a signal that aborts once nobody is left to hear the answer. */
+  hangUp?(): AbortSignal;
 }

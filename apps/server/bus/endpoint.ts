@@ -40,9 +40,19 @@ export interface AnswerContext {
   command: string;
 }
 
+/** A command's wait, outside the writer, for something to do. */
+export interface Poll {
+  /** Follows a null outcome, and resolves to whether the command is decided again. */
+  again(): Promise<boolean>;
+  /** The command was refused, so what woke it is still to be done. */
+  refused(): void;
+}
+
 export interface CommandDefinition<Input = unknown, Answer = unknown, Prepared = unknown, Outcome = unknown> {
   /** Any one of them is enough. */
   permission: Permissions;
+  /** Makes it a long poll, which is not decided for a caller who has hung up. */
+  poll?(surroundings: Surroundings, input: Input, hungUp: AbortSignal): Poll;
   /** Work that needs text or I/O. */
   prepare?(preparation: Preparation, input: Input): Prepared | Promise<Prepared>;
   /** The outcome is stored for repeats, so it holds ids and never text. */

@@ -1,5 +1,6 @@
 import { Inject } from '@nestjs/common';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { Refusal } from '#libs/domain/refusal';
 import type { StateReader } from '#libs/domain/state';
 import { canonical } from '#libs/event-log/format';
 import type { KeyedRequest } from '#libs/writer/idempotency';
@@ -39,6 +40,8 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
     const input = call.input();
     const surroundings = { deployment: this.deployment, workspace, caller };
     const request = keyedRequest(call, input);
+    const hungUp = definition.poll && call.hangUp?.();
+    const poll = hungUp && definition.poll?.(surroundings, input, hungUp);
 
     for (;;) {
       const preparedIn = definition.prepare ? await prepare(definition, surroundings, input) : () => undefined;
@@ -47,6 +50,7 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
         request,
         bytes,
         authorise(state) {
+          if (hungUp?.aborted) throw new Refusal('unparseable', 'The connection was closed before the answer.');
           caller = session.callerIn(state);
           requireAny(caller, definition.permission);
           requireInScope(state, caller, route?.params, input);
@@ -57,8 +61,10 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
       session.position = reply.position;
       if ('error' in reply) {
         if (reply.error === MOVED) continue;
+        poll?.refused();
         throw reply.error;
       }
+      if (poll && reply.result.outcome === null && (await poll.again())) continue;
       if (definition.settle) await definition.settle(surroundings, input, reply.result.outcome);
       return { answer: await workspace.content.open(reply.answer), changed: reply.result.changed };
     }

@@ -39,6 +39,7 @@ export class Responder {
         input: () => readInput(route, request),
         bytes: request.body?.length,
         idempotencyKey: idempotencyKey(request),
+        hangUp: () => hangUpOf(reply),
       };
       const { answer, changed } =
         'command' in endpoint
@@ -72,4 +73,11 @@ function sendAnswer(reply: FastifyReply, route: Route, answer: unknown): void {
   if (route.media === undefined) return void reply.type('application/json; charset=utf-8').send(JSON.stringify(answer));
   const type = typeof answer === 'string' ? `${route.media}; charset=utf-8` : route.media;
   reply.type(type).header('x-content-type-options', 'nosniff').send(answer);
+}
+
+function hangUpOf({ raw }: FastifyReply): AbortSignal {
+  const controller = new AbortController();
+  if (raw.destroyed) controller.abort();
+  else raw.once('close', () => raw.writableEnded || controller.abort());
+  return controller.signal;
 }

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { scanAll } from '#libs/domain/state';
 import { dueTimers, type Timer, timers } from '#libs/domain/timers/state';
 import type { Reactor, Site } from './reactor.js';
 
@@ -49,7 +50,8 @@ export function whenDue(duty: Duty): Reactor {
 
     /** Returns how long it is until the next timer, unless an event or a finished duty will bring the next look. */
     function startWhatIsDue(): number | undefined {
-      for (const timer of workspace.writer.state.scan(dueTimers, [duty.kind], duty.concurrency + resting.size)) {
+      const inOrder = scanAll(workspace.writer.state, dueTimers, [duty.kind], ({ kind, due, id }) => [kind, due, id]);
+      for (const timer of inOrder) {
         if (working.size >= duty.concurrency) return undefined;
         if (working.has(timer.id) || resting.has(timer.id)) continue;
         const wait = timer.due - clock.now();

@@ -1,13 +1,19 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/runs';
 import { inReach, requirePermission } from '#libs/domain/access/caller';
+import { findAgent } from '#libs/domain/agents/state';
 import { Refusal } from '#libs/domain/refusal';
-import { finish, interrupt, recordSteps } from '#libs/domain/runs/reporting';
+import { interrupt } from '#libs/domain/runs/ending';
+import type { Lease } from '#libs/domain/runs/in-flight';
+import { heartbeat } from '#libs/domain/runs/leases';
+import { finish, recordSteps } from '#libs/domain/runs/reporting';
 import { claimRun, requestRun, requestTestRun } from '#libs/domain/runs/starting';
-import { findRun, type Run } from '#libs/domain/runs/state';
+import { findRun, isOpen, modeNow, type Run } from '#libs/domain/runs/state';
 import type { Sealable } from '#libs/domain/sealed';
 import { isSameSecret } from '#libs/keys/keys';
 import { type AnswerContext, command, type CommandContext, type Endpoint } from '../bus/endpoint.js';
+import { watchedFor } from '../scheduler/lease-watch.js';
+import { waitForWork } from '../scheduler/waiting-room.js';
 import { presentClaim, presentRun } from './present.js';
 
 function theRun({ state }: AnswerContext, { run }: { run: string }): Sealable<api.Run> {
@@ -45,8 +51,25 @@ export const runCommands: Endpoint[] = [
   }),
   command(routes.claimRun, {
     permission: 'claim',
+    poll: (surroundings, { agents, waitSeconds = 0 }, hungUp) =>
+      waitForWork(surroundings, inReach(surroundings.caller, agents), waitSeconds, hungUp),
     decide: (context, { agents, leaseSeconds }) => claimRun(context, inReach(context.caller, agents), leaseSeconds),
     answer: (context, _input, run) => (run === null ? null : presentClaim(context, run)),
+  }),
+  command(routes.heartbeat, {
+    permission: ['claim', 'edit'],
+    prepare:
+      ({ workspace }) =>
+      (lease: Lease) =>
+        watchedFor(workspace, lease),
+    *decide(context, report, watched) {
+      yield* heartbeat(context, heldRun(context, report), watched);
+      return null;
+    },
+    answer({ state }, { run: id }) {
+      const run = findRun(state, id);
+      return { mode: modeNow(run, findAgent(state, run.agent)), stop: !isOpen(run) };
+    },
   }),
   command(routes.recordSteps, {
     permission: ['claim', 'edit'],
@@ -55,7 +78,7 @@ export const runCommands: Endpoint[] = [
   }),
   command(routes.finishRun, {
     permission: ['claim', 'edit'],
-    decide: (context, report) => finish(context, heldRun(context, report), report.outcome, report.output),
+    decide: (context, report) => finish(context, heldRun(context, report), report),
     answer: theRun,
   }),
   command(routes.interruptRun, {

@@ -37,7 +37,7 @@ export const runQueries: Endpoint[] = [
     permission: 'readRuns',
     views: [runsView, activePointer, timeline],
     answer({ views, caller }, { agent, revision, status, source, ...rest }) {
-      const where = { agent: inReach(caller, agent), revision, status, source };
+      const where = { agent: inReach(caller, agent), revision, status, source, case: rest.case };
       return listPage(views, runList, rest, { where, ...positionsWithin(views, rest) }, (run) =>
         presentRun(views, run),
       );

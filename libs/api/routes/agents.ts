@@ -40,6 +40,10 @@ export const agentRoutes = {
   }),
   pauseAgent: route('POST /agents/{agent}/pause', { summary: 'Start nothing but simulated test runs', ...onAgent }),
   resumeAgent: route('POST /agents/{agent}/resume', { summary: 'End a pause', ...onAgent }),
+  stopAgent: route('POST /agents/{agent}/stop', {
+    summary: 'Pause, interrupt every run in flight and hold their cases, in one commit',
+    ...onAgent,
+  }),
   promoteAgent: route('POST /agents/{agent}/promote', {
     summary: 'Go live',
     ...onAgent,

@@ -3,7 +3,7 @@ import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { Configuration } from '#libs/configuration/schema';
 import { Mode } from '#libs/domain/agents/settings';
-import { RunSource, RunStatus, TestWrites } from '#libs/domain/runs/events';
+import { EndReason, RunSource, RunStatus, TestWrites } from '#libs/domain/runs/events';
 import {
   asOf,
   Id,
@@ -25,7 +25,11 @@ export const Run = z
     id: z.string(),
     agent: z.string(),
     status: RunStatus,
+    reason: EndReason.nullable().describe('Why Revline ended it, where it did.'),
     source: RunSource,
+    schedule: z.string().nullable(),
+    trigger: z.string().nullable(),
+    case: z.string().nullable(),
     revision: z.int().nullable().describe('Null until it starts. A test run is pinned when it is requested.'),
     version: z.int().nullable(),
     hash: z.string().nullable(),
@@ -82,8 +86,26 @@ export const runRoutes = {
   }),
   claimRun: route('POST /runs/claim', {
     summary: 'Start the oldest eligible run; 204 if there is none',
-    body: { agents: z.array(Name).max(LIMITS.listItems).optional(), leaseSeconds },
+    body: {
+      agents: z.array(Name).max(LIMITS.listItems).optional(),
+      waitSeconds: z
+        .number()
+        .min(0)
+        .max(LIMITS.waitSeconds)
+        .optional()
+        .describe('How long to wait for work. 0 by default.'),
+      leaseSeconds,
+    },
     answer: Claim.nullable(),
+  }),
+  heartbeat: route('POST /runs/{run}/heartbeat', {
+    summary: 'Renew the lease of a run that you hold',
+    params: ofRun,
+    body: { lease: ShortText },
+    answer: z.object({
+      mode: Mode.describe('Whether the run may write for real now.'),
+      stop: z.boolean().describe('The run has ended. Stop working on it.'),
+    }),
   }),
   recordSteps: route('POST /runs/{run}/steps', {
     summary: 'Add to the transcript and the cost of a run that you hold',
@@ -113,6 +135,7 @@ export const runRoutes = {
       revision: RevisionNumber.optional(),
       status: RunStatus.optional(),
       source: RunSource.optional(),
+      case: Id.optional(),
       since: Time.optional().describe('Requested at or after this time.'),
       until: Time.optional().describe('Requested at or before this time.'),
       ...ordering,

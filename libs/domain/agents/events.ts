@@ -11,6 +11,11 @@ export const agentEvents = {
     data: { agent },
   }),
   AgentPaused: defineEvent({ about: 'An agent was paused.', subject: 'agent', data: { agent } }),
+  AgentStopped: defineEvent({
+    about: 'The emergency brake. The same command pauses the agent, and interrupts this many runs in flight.',
+    subject: 'agent',
+    data: { agent, interrupted: z.int() },
+  }),
   AgentResumed: defineEvent({ about: 'A paused agent was resumed.', subject: 'agent', data: { agent } }),
   AgentPromoted: defineEvent({
     about: 'An agent went live, on this revision.',

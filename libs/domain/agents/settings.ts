@@ -10,7 +10,12 @@ export const Settings = z.object({
     .max(1_000_000)
     .nullable()
     .describe('The most production runs in flight. Null is no limit.'),
+  patienceSeconds: z
+    .int()
+    .min(1)
+    .max(365 * 86_400)
+    .describe('How long a run may wait, pauses and downtime aside, before it expires.'),
 });
 export type Settings = z.infer<typeof Settings>;
 
-export const DEFAULT_SETTINGS: Settings = { concurrency: null };
+export const DEFAULT_SETTINGS: Settings = { concurrency: null, patienceSeconds: 3600 };

@@ -1,5 +1,5 @@
 import type { Event } from '../events.js';
-import type { Fold } from '../fold.js';
+import { changesNothing, type Fold } from '../fold.js';
 import { notFound, type Refusal } from '../refusal.js';
 import { type RecordReader, type Records, recorded, table, update } from '../state.js';
 import type { agentEvents } from './events.js';
@@ -35,6 +35,7 @@ export const agentFold: Fold<keyof typeof agentEvents> = {
     });
   },
   AgentPaused: (state, { data }) => update(state, agents, [data.agent], { paused: true }),
+  AgentStopped: changesNothing,
   AgentResumed: (state, { data }) => update(state, agents, [data.agent], { paused: false }),
   AgentPromoted: (state, { data, position }) => update(state, agents, [data.agent], { liveSince: position }),
   AgentReturnedToDryRun: (state, { data }) => update(state, agents, [data.agent], { liveSince: undefined }),

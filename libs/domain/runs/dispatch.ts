@@ -1,71 +1,57 @@
 import { agents } from '../agents/state.js';
-import { Backlog, type Waiting } from '../backlog.js';
-import type { Fold } from '../fold.js';
 import { Refusal } from '../refusal.js';
-import { addTo, type RecordReader, recorded, type State, type StateReader, table } from '../state.js';
-import { isProduction, type Run, runs } from './state.js';
-
-/** An agent's waiting runs stand in one lane for each set of things that can hold them up. */
-const LANES = ['production', 'real-test', 'simulated-test'] as const;
-
-const waitingRuns = new Backlog('waiting_runs');
-const productionInFlight = table<[agent: string], number>('production_in_flight');
-
-function waiting(run: Run): Waiting {
-  const lane: (typeof LANES)[number] = isProduction(run)
-    ? 'production'
-    : run.writes === 'simulated'
-      ? 'simulated-test'
-      : 'real-test';
-  return { lane: `${run.agent}/${lane}`, rank: 0, since: run.position, id: run.id };
-}
-
-function countInFlight(state: State, run: Run, change: number): void {
-  if (isProduction(run)) addTo(state, productionInFlight, [run.agent], change);
-}
-
-export const dispatchFold: Fold<never, State> = {
-  RunRequested: (state, { data }) => waitingRuns.add(state, waiting(recorded(state, runs, [data.run]))),
-  RunStarted(state, { data }) {
-    const run = recorded(state, runs, [data.run]);
-    waitingRuns.remove(state, waiting(run));
-    countInFlight(state, run, 1);
-  },
-  RunFinished(state, { data }) {
-    const run = recorded(state, runs, [data.run]);
-    if (run.start) countInFlight(state, run, -1);
-    else waitingRuns.remove(state, waiting(run));
-  },
-};
+import { type RecordReader, recorded, type StateReader } from '../state.js';
+import { productionInFlight } from './in-flight.js';
+import type { Run } from './state.js';
+import { type Lane, LANE_KINDS, laneName, laneOf, waitingRuns } from './waiting.js';
 
 type RunKind = Pick<Run, 'agent' | 'source' | 'writes'>;
+
+/** The first in a lane that may start now. */
+export interface Offer {
+  id: string;
+  agent: string;
+  since: number;
+  /** How many could start from that lane. */
+  count: number;
+}
 
 export function isHeldByPause(state: RecordReader, run: RunKind): boolean {
   return recorded(state, agents, [run.agent]).paused && run.writes !== 'simulated';
 }
 
-function lacksSlot(state: RecordReader, run: RunKind): boolean {
-  const { concurrency } = recorded(state, agents, [run.agent]).settings;
-  return isProduction(run) && (state.get(productionInFlight, [run.agent]) ?? 0) >= (concurrency ?? Infinity);
+/** How many more runs may start in a lane. */
+function room(state: RecordReader, { agent: name, kind }: Lane): number {
+  const agent = state.get(agents, [name]);
+  if (!agent || (agent.paused && kind !== 'simulated-test')) return 0;
+  const { concurrency } = agent.settings;
+  if (kind !== 'production' || concurrency === null) return Infinity;
+  return concurrency - (state.get(productionInFlight, [name]) ?? 0);
 }
 
 export function requireSlot(state: RecordReader, run: RunKind): void {
-  if (!lacksSlot(state, run)) return;
+  if (room(state, laneOf(run)) > 0) return;
   throw new Refusal(
     'concurrency-limit',
     `"${run.agent}" has as many runs in flight as its settings allow. Try again when one has ended, or request the run without claiming it.`,
   );
 }
 
-/** The oldest waiting run that may start now, of these agents or of any. */
-export function oldestEligible(state: StateReader, among: string[] | undefined): Run | undefined {
-  const offered =
+/** Oldest first, of these agents or of any. */
+export function* runOffers(state: StateReader, among: string[] | undefined): Generator<Offer, void> {
+  const firsts =
     among
-      ?.flatMap((agent) => LANES.flatMap((lane) => waitingRuns.next(state, `${agent}/${lane}`) ?? []))
+      ?.flatMap((agent) => LANE_KINDS.flatMap((kind) => waitingRuns.next(state, laneName({ agent, kind })) ?? []))
       .sort((left, right) => left.since - right.since) ?? waitingRuns.offered(state);
-  for (const { id } of offered) {
-    const run = recorded(state, runs, [id]);
-    if (!isHeldByPause(state, run) && !lacksSlot(state, run)) return run;
+  for (const first of firsts) {
+    const count = Math.min(room(state, first), waitingRuns.count(state, first.lane));
+    if (count > 0) yield { id: first.id, agent: first.agent, since: first.since, count };
   }
-  return undefined;
+}
+
+/** About how many claims would get work now, counted no further than `enough`. */
+export function workOnOffer(state: StateReader, among: string[] | undefined, enough: number): number {
+  let total = 0;
+  for (const { count } of runOffers(state, among)) if ((total += count) >= enough) return enough;
+  return total;
 }

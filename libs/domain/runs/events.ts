@@ -9,6 +9,16 @@ export type RunSource = z.infer<typeof RunSource>;
 export const RunEnding = z.enum(['completed', 'failed', 'interrupted', 'expired']);
 export type RunEnding = z.infer<typeof RunEnding>;
 
+export const EndReason = z.enum([
+  'worker-lost',
+  'limit-seconds',
+  'limit-steps',
+  'limit-credits',
+  'stopped',
+  'out-of-patience',
+]);
+export type EndReason = z.infer<typeof EndReason>;
+
 export const RunStatus = z.enum(['queued', 'running', 'awaiting-approval', ...RunEnding.options]);
 export type RunStatus = z.infer<typeof RunStatus>;
 
@@ -28,6 +38,9 @@ export const runEvents = {
       source: RunSource,
       test: Pin.extend({ writes: TestWrites }).optional().describe('A test run is pinned from here on.'),
       replayOf: z.string().optional().describe('The run whose input this one shares.'),
+      schedule: z.string().optional(),
+      trigger: z.string().optional(),
+      case: z.string().optional(),
     },
     seals: { input: Seal.optional() },
   }),
@@ -35,6 +48,11 @@ export const runEvents = {
     about: 'The actor claimed a run, which keeps this configuration to its end.',
     subject: 'run',
     data: { ...ofRun, source: RunSource, ...Pin.shape, mode: Mode, leaseSeconds: z.number() },
+  }),
+  LeaseRenewed: defineEvent({
+    about: 'The worker of a run is alive. At most two heartbeats in a lease are recorded.',
+    subject: 'run',
+    data: ofRun,
   }),
   RunStepsRecorded: defineEvent({
     about: 'A worker added to the transcript and the cost of a run.',
@@ -45,7 +63,18 @@ export const runEvents = {
   RunFinished: defineEvent({
     about: 'A run ended.',
     subject: 'run',
-    data: { ...ofRun, revision: z.int().nullable().describe('Null if it was never pinned.'), outcome: RunEnding },
+    data: {
+      ...ofRun,
+      revision: z.int().nullable().describe('Null if it was never pinned.'),
+      outcome: RunEnding,
+      reason: EndReason.optional().describe(
+        'Missing where its worker reported the outcome, or a member interrupted it.',
+      ),
+    },
     seals: { output: Seal.optional() },
+  }),
+  DowntimeRecorded: defineEvent({
+    about: 'The server was down, or its clock jumped ahead, while runs waited. That time uses up no patience.',
+    data: { since: z.string(), until: z.string() },
   }),
 };

@@ -1,44 +1,51 @@
-import { type Context, type Decision, sealIfGiven } from '../decision.js';
+import type { Context, Decision } from '../decision.js';
 import { Refusal } from '../refusal.js';
-import type { RunEnding } from './events.js';
+import type { RecordReader } from '../state.js';
+import { end, type Ending } from './ending.js';
+import type { EndReason } from './events.js';
+import { limitsOf } from './in-flight.js';
 import { findRun, isOpen, type Run } from './state.js';
 
-export function* recordSteps({ seal }: Context, run: Run, steps: unknown[], credits = 0): Decision {
+/** What a report adds is kept even where it takes the run past a limit, since it has happened. */
+export function* recordSteps(context: Context, run: Run, steps: unknown[], credits = 0): Decision {
   requireOpen(run);
   if (steps.length === 0 && credits === 0) return;
   yield {
     type: 'RunStepsRecorded',
     data: { run: run.id, agent: run.agent, steps: steps.length, credits },
-    seals: { steps: seal(steps) },
+    seals: { steps: context.seal(steps) },
   };
+  yield* enforceLimits(context, run.id);
 }
 
-export function* finish(context: Context, run: Run, outcome: 'completed' | 'failed', output: unknown): Decision {
-  if (run.status === outcome) return;
+export function* finish(context: Context, run: Run, report: Omit<Ending, 'reason'>): Decision {
+  if (run.status === report.outcome && run.reason === undefined) return;
   requireOpen(run);
-  yield* end(context, run, outcome, output);
+  const reason = limitPassed(context.state, run, context.time);
+  yield* end(context, run, reason ? { outcome: 'failed', reason, output: report.output } : report);
 }
 
-export function* interrupt(context: Context, id: string): Decision {
+export function* enforceLimits(context: Context, id: string): Decision {
   const run = findRun(context.state, id);
-  if (run.status === 'interrupted') return;
-  if (!isOpen(run))
-    throw new Refusal('run-ended', `Run ${id} has already ended as ${run.status}, so there is nothing to interrupt.`);
-  yield* end(context, run, 'interrupted');
+  const reason = isOpen(run) && limitPassed(context.state, run, context.time);
+  if (reason) yield* end(context, run, { outcome: 'failed', reason });
 }
 
-function* end(context: Context, run: Run, outcome: RunEnding, output?: unknown): Decision {
-  yield {
-    type: 'RunFinished',
-    data: { run: run.id, agent: run.agent, revision: run.pin?.revision ?? null, outcome },
-    seals: { output: sealIfGiven(context, output) },
-  };
+/** Sums of fractions drift: three reports of 0.1 credits are not past a limit of 0.3. */
+const CREDIT_TOLERANCE = 1 + 1e-9;
+
+function limitPassed(state: RecordReader, run: Run, time: string): EndReason | undefined {
+  const { seconds = Infinity, steps = Infinity, credits = Infinity } = limitsOf(state, run);
+  if (run.steps > steps) return 'limit-steps';
+  if (run.credits > credits * CREDIT_TOLERANCE) return 'limit-credits';
+  return run.start && Date.parse(time) - Date.parse(run.start.at) >= seconds * 1000 ? 'limit-seconds' : undefined;
 }
 
-function requireOpen(run: Run): void {
+export function requireOpen(run: Run): void {
   if (isOpen(run)) return;
+  const why = run.reason ? ` (${run.reason})` : '';
   throw new Refusal(
     'lease-lost',
-    `Run ${run.id} has ended as ${run.status}, and takes no more reports. Stop working on it.`,
+    `Run ${run.id} has ended as ${run.status}${why}, and takes no more reports. Stop working on it.`,
   );
 }

@@ -4,7 +4,7 @@ import type { DataOf } from '../events.js';
 import { Refusal } from '../refusal.js';
 import { requireReviewed } from '../revisions/review.js';
 import { activeRevision, findRevision, type Revision } from '../revisions/state.js';
-import { isHeldByPause, oldestEligible, requireSlot } from './dispatch.js';
+import { isHeldByPause, requireSlot, runOffers } from './dispatch.js';
 import type { Pin, TestWrites } from './events.js';
 import { findRun, modeNow, noSuchRun, type Run } from './state.js';
 
@@ -81,10 +81,10 @@ export function* claimRun(
   among: string[] | undefined,
   leaseSeconds?: number,
 ): Decision<string | null> {
-  const run = oldestEligible(context.state, among);
-  if (!run) return null;
-  yield* start(context, run, leaseSeconds);
-  return run.id;
+  const [offer] = runOffers(context.state, among);
+  if (!offer) return null;
+  yield* start(context, findRun(context.state, offer.id), leaseSeconds);
+  return offer.id;
 }
 
 function* start({ state }: Context, run: Run, leaseSeconds = DEFAULT_LEASE_SECONDS): Decision {

@@ -1,10 +1,10 @@
 import type { Mode } from '../agents/settings.js';
 import type { Agent } from '../agents/state.js';
-import type { Fold } from '../fold.js';
+import { changesNothing, type Fold } from '../fold.js';
 import { notFound, type Refusal } from '../refusal.js';
 import type { Seal } from '../sealed.js';
 import { addTo, type RecordReader, type Records, recorded, table, update } from '../state.js';
-import type { Pin, runEvents, RunSource, RunStatus, TestWrites } from './events.js';
+import type { EndReason, Pin, runEvents, RunSource, RunStatus, TestWrites } from './events.js';
 
 export interface Run {
   id: string;
@@ -17,6 +17,9 @@ export interface Run {
   requestedAt: string;
   input?: Seal;
   replayOf?: string;
+  schedule?: string;
+  trigger?: string;
+  case?: string;
   writes?: TestWrites;
   pin?: Pin;
   /** The lease follows from `command`, the id of the claim. */
@@ -24,6 +27,7 @@ export interface Run {
   steps: number;
   credits: number;
   finishedAt?: string;
+  reason?: EndReason;
   output?: Seal;
 }
 
@@ -49,7 +53,8 @@ function stopWaiting(state: Records, id: string): void {
 }
 
 export const runFold: Fold<keyof typeof runEvents> = {
-  RunRequested(state, { data: { run: id, agent, source, test, replayOf }, seals, position, actor, time }) {
+  RunRequested(state, { data, seals, position, actor, time }) {
+    const { run: id, agent, source, test, replayOf, schedule, trigger } = data;
     state.put(runs, [id], {
       id,
       agent,
@@ -60,6 +65,9 @@ export const runFold: Fold<keyof typeof runEvents> = {
       requestedAt: time,
       input: seals.input,
       replayOf,
+      schedule,
+      trigger,
+      case: data.case,
       writes: test?.writes,
       pin: test && { revision: test.revision, version: test.version, hash: test.hash },
       steps: 0,
@@ -80,8 +88,15 @@ export const runFold: Fold<keyof typeof runEvents> = {
   },
   RunFinished(state, { data, seals, time }) {
     stopWaiting(state, data.run);
-    update(state, runs, [data.run], { status: data.outcome, finishedAt: time, output: seals.output });
+    update(state, runs, [data.run], {
+      status: data.outcome,
+      reason: data.reason,
+      finishedAt: time,
+      output: seals.output,
+    });
   },
+  LeaseRenewed: changesNothing,
+  DowntimeRecorded: changesNothing,
 };
 
 export function noSuchRun(id: string): Refusal {

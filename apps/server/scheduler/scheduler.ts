@@ -1,0 +1,21 @@
+import type { Context, Decision } from '#libs/domain/decision';
+import { DEADLINE_TIMER } from '#libs/domain/runs/in-flight';
+import { enforceLimits } from '#libs/domain/runs/reporting';
+import type { Reactor } from '../reactors/reactor.js';
+import { whenDue } from '../reactors/timer-reactor.js';
+import { watchLeases } from './lease-watch.js';
+import { expireRuns } from './patience.js';
+
+/** As many as one commit takes. */
+const DECIDED_AT_ONCE = 500;
+
+function decideWhenDue(kind: string, decide: (context: Context, id: string) => Decision): Reactor {
+  return whenDue({
+    kind,
+    concurrency: DECIDED_AT_ONCE,
+    perform: ({ run }, { id }) => run('@scheduler', (context) => decide(context, id)),
+  });
+}
+
+/** Every node runs all of it. Each part only proposes, and a decision says whether the work is still owed. */
+export const scheduler: Reactor[] = [expireRuns, watchLeases, decideWhenDue(DEADLINE_TIMER, enforceLimits)];

@@ -1,0 +1,41 @@
+import { pause } from '../agents/decisions.js';
+import { findAgent } from '../agents/state.js';
+import { type Context, type Decision, sealIfGiven } from '../decision.js';
+import { Refusal } from '../refusal.js';
+import type { EndReason, RunEnding } from './events.js';
+import { openLeases } from './in-flight.js';
+import { findRun, isOpen, type Run } from './state.js';
+
+export interface Ending {
+  outcome: RunEnding;
+  reason?: EndReason;
+  output?: unknown;
+}
+
+/** Every ending of an open run goes through here, so that what follows from one is in the same commit. */
+export function* end(context: Context, run: Run, { outcome, reason, output }: Ending): Decision {
+  yield {
+    type: 'RunFinished',
+    data: { run: run.id, agent: run.agent, revision: run.pin?.revision ?? null, outcome, reason },
+    seals: { output: sealIfGiven(context, output) },
+  };
+}
+
+export function* interrupt(context: Context, id: string): Decision {
+  const run = findRun(context.state, id);
+  if (run.status === 'interrupted') return;
+  if (!isOpen(run))
+    throw new Refusal('run-ended', `Run ${id} has already ended as ${run.status}, so there is nothing to interrupt.`);
+  yield* end(context, run, { outcome: 'interrupted' });
+}
+
+export function* stop(context: Context, agent: string): Decision {
+  const { state } = context;
+  const { paused } = findAgent(state, agent);
+  const inFlight = openLeases(state, agent);
+  if (paused && inFlight.length === 0) return;
+  yield { type: 'AgentStopped', data: { agent, interrupted: inFlight.length } };
+  yield* pause(context, agent);
+  for (const { run } of inFlight)
+    yield* end(context, findRun(state, run), { outcome: 'interrupted', reason: 'stopped' });
+}

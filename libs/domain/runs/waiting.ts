@@ -1,0 +1,110 @@
+import { agents } from '../agents/state.js';
+import { Backlog, type Waiting } from '../backlog.js';
+import type { Event } from '../events.js';
+import type { Fold } from '../fold.js';
+import { type RecordReader, recorded, type State, table } from '../state.js';
+import { setTimer } from '../timers/state.js';
+import { isProduction, type Run, runs } from './state.js';
+
+export const PATIENCE_TIMER = 'patience';
+
+/** An agent's waiting runs stand in one lane for each set of things that can hold them up. */
+export const LANE_KINDS = ['production', 'real-test', 'simulated-test'] as const;
+export type LaneKind = (typeof LANE_KINDS)[number];
+
+export interface Lane {
+  agent: string;
+  kind: LaneKind;
+}
+
+export interface WaitingRun extends Waiting, Lane {
+  /** When it was requested, on a clock that stands still in downtime and while a pause holds its lane. */
+  from: number;
+}
+
+export const waitingRuns = new Backlog<WaitingRun>('waiting_runs');
+
+/** In milliseconds: how long the workspace has been down while runs waited, and when that last ended. */
+export const downtime = table<[], { total: number; until: number }>('downtime');
+
+/** In milliseconds of uptime: how long an agent has been paused, and when the present pause began. */
+const pauses = table<[agent: string], { total: number; since?: number }>('pauses');
+
+export function laneOf(run: Pick<Run, 'agent' | 'source' | 'writes'>): Lane {
+  const kind = isProduction(run) ? 'production' : run.writes === 'simulated' ? 'simulated-test' : 'real-test';
+  return { agent: run.agent, kind };
+}
+
+export function laneName({ agent, kind }: Lane): string {
+  return `${agent}/${kind}`;
+}
+
+function uptimeAt(state: RecordReader, time: string): number {
+  return Date.parse(time) - (state.get(downtime, [])?.total ?? 0);
+}
+
+function pausesOf(state: RecordReader, { agent, kind }: Lane): { total: number; since?: number } {
+  return (kind === 'simulated-test' ? undefined : state.get(pauses, [agent])) ?? { total: 0 };
+}
+
+/** When a run's patience ends, as things stand. Undefined while a pause holds it. */
+export function expiryOf(state: RecordReader, run: WaitingRun): number | undefined {
+  const paused = pausesOf(state, run);
+  if (paused.since !== undefined) return undefined;
+  const { patienceSeconds } = recorded(state, agents, [run.agent]).settings;
+  return run.from + patienceSeconds * 1000 + paused.total + (state.get(downtime, [])?.total ?? 0);
+}
+
+/** A lane's runs expire in their order, so only its first has a timer, and a pause moves only that. */
+function setPatienceTimer(state: State, lane: string): void {
+  const first = waitingRuns.next(state, lane);
+  setTimer(state, PATIENCE_TIMER, lane, first && expiryOf(state, first));
+}
+
+function setPatienceTimers(state: State, { data: { agent } }: { data: { agent: string } }): void {
+  for (const kind of LANE_KINDS) setPatienceTimer(state, laneName({ agent, kind }));
+}
+
+function placeOf(run: Run): Waiting {
+  return { lane: laneName(laneOf(run)), rank: 0, since: run.position, id: run.id };
+}
+
+function stopWaiting(state: State, run: Run): void {
+  const place = placeOf(run);
+  waitingRuns.remove(state, place);
+  setPatienceTimer(state, place.lane);
+}
+
+function beginWaiting(state: State, { data, time }: Event<'RunRequested'>): void {
+  const run = recorded(state, runs, [data.run]);
+  const [lane, place] = [laneOf(run), placeOf(run)];
+  const { total, since = uptimeAt(state, time) } = pausesOf(state, lane);
+  waitingRuns.add(state, { ...place, ...lane, from: since - total });
+  setPatienceTimer(state, place.lane);
+}
+
+export const waitingFold: Fold<never, State> = {
+  RunRequested: beginWaiting,
+  RunStarted: (state, { data }) => stopWaiting(state, recorded(state, runs, [data.run])),
+  RunFinished(state, { data }) {
+    const run = recorded(state, runs, [data.run]);
+    if (!run.start) stopWaiting(state, run);
+  },
+  AgentPaused(state, event) {
+    const { agent } = event.data;
+    state.put(pauses, [agent], { total: state.get(pauses, [agent])?.total ?? 0, since: uptimeAt(state, event.time) });
+    setPatienceTimers(state, event);
+  },
+  AgentResumed(state, event) {
+    const now = uptimeAt(state, event.time);
+    const { total, since = now } = recorded(state, pauses, [event.data.agent]);
+    state.put(pauses, [event.data.agent], { total: total + now - since });
+    setPatienceTimers(state, event);
+  },
+  SettingsChanged: setPatienceTimers,
+  DowntimeRecorded(state, { data }) {
+    const until = Date.parse(data.until);
+    state.put(downtime, [], { total: (state.get(downtime, [])?.total ?? 0) + until - Date.parse(data.since), until });
+    for (const { lane } of [...waitingRuns.offered(state)]) setPatienceTimer(state, lane);
+  },
+};
