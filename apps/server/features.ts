@@ -5,6 +5,9 @@ import { postmortemEndpoints } from './audit/postmortem.js';
 import type { Endpoint } from './bus/endpoint.js';
 import { eventEndpoints } from './events/endpoints.js';
 import { fileEndpoints } from './files/endpoints.js';
+import { catalogEndpoints } from './gateway/catalog-endpoints.js';
+import { followConnectors } from './gateway/catalog.js';
+import { credentialEndpoints } from './gateway/credentials.js';
 import type { Reactor } from './reactors/reactor.js';
 import { revisionCommands } from './revisions/commands.js';
 import { gitEndpoints } from './revisions/from-git.js';
@@ -13,6 +16,7 @@ import { revisionQueries } from './revisions/queries.js';
 import { runCommands } from './runs/commands.js';
 import { runQueries } from './runs/queries.js';
 import { scheduler } from './scheduler/scheduler.js';
+import { stagingEndpoints } from './staging/endpoints.js';
 
 export const endpoints: Endpoint[] = [
   ...workspaceEndpoints,
@@ -23,10 +27,13 @@ export const endpoints: Endpoint[] = [
   previewEndpoint,
   ...gitEndpoints,
   ...fileEndpoints,
+  ...stagingEndpoints,
+  ...catalogEndpoints,
+  ...credentialEndpoints,
   ...runCommands,
   ...runQueries,
   ...eventEndpoints,
   ...postmortemEndpoints,
 ];
 
-export const reactors: Reactor[] = [...scheduler];
+export const reactors: Reactor[] = [...scheduler, followConnectors];

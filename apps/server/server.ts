@@ -1,10 +1,12 @@
 import 'reflect-metadata';
 import { existsSync } from 'node:fs';
 import { type AddressInfo, isIPv6 } from 'node:net';
+import { dirname, resolve } from 'node:path';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { pino } from 'pino';
 import { type Clock, systemClock } from '#libs/clock/clock';
+import { Connectors } from '#libs/connectors/connectors';
 import type { Store } from '#libs/event-log/event-log';
 import { sqliteStore } from '#libs/event-log/sqlite-log';
 import { issueAdminToken, makeAdminToken } from './deployment/admin-token.js';
@@ -97,7 +99,9 @@ async function startDeployment(options: ServerOptions): Promise<Deployment> {
   let deployment: Deployment | undefined;
   try {
     const key = folder.key(options.key);
-    deployment = new Deployment({ folder, key, store: store(folder.logs), operatorFile, clock, logger });
+    const connectors = new Connectors(operatorFile.connectors, dirname(resolve(options.config ?? '')), clock, logger);
+    deployment = new Deployment({ folder, key, store: store(folder.logs), operatorFile, connectors, clock, logger });
+    await connectors.start();
     const adminToken = (): string => makeAdminToken(folder, options.adminToken);
     const home = await deployment.start(adminToken);
     if (options.resetAdminToken) await issueAdminToken(home, adminToken());

@@ -7,12 +7,16 @@ import { guardRoutes } from './routes/guards.js';
 import { postmortemRoutes } from './routes/postmortem.js';
 import { revisionRoutes } from './routes/revisions.js';
 import { runRoutes } from './routes/runs.js';
+import { stagingRoutes } from './routes/staging.js';
+import { toolRoutes } from './routes/tools.js';
 
 /** The public surface. Validation, the OpenAPI document and the typed client all come from here. */
 export const routeGroups = {
   Agents: agentRoutes,
   Revisions: revisionRoutes,
   Files: fileRoutes,
+  Staging: stagingRoutes,
+  Tools: toolRoutes,
   Runs: runRoutes,
   Evaluations: evaluationRoutes,
   Guards: guardRoutes,

@@ -1,9 +1,12 @@
 import { z } from 'zod';
 import { accessEvents } from './access/events.js';
 import { agentEvents } from './agents/events.js';
+import { credentialEvents } from './credentials/events.js';
 import { fileEvents } from './files/events.js';
 import { revisionEvents } from './revisions/events.js';
 import { runEvents } from './runs/events.js';
+import { stagingEvents } from './staging/events.js';
+import { toolEvents } from './tools/events.js';
 import { workspaceEvents } from './workspace/events.js';
 
 export const EVENTS = {
@@ -12,6 +15,9 @@ export const EVENTS = {
   ...agentEvents,
   ...fileEvents,
   ...revisionEvents,
+  ...stagingEvents,
+  ...toolEvents,
+  ...credentialEvents,
   ...runEvents,
 };
 

@@ -1,5 +1,6 @@
 import { accessFold } from './access/state.js';
 import { agentFold } from './agents/state.js';
+import { credentialFold, runAsFold } from './credentials/state.js';
 import { fileFold } from './files/state.js';
 import { combine } from './fold.js';
 import { nameFold } from './names.js';
@@ -7,7 +8,10 @@ import { revisionFold } from './revisions/fold.js';
 import { inFlightFold } from './runs/in-flight.js';
 import { runFold } from './runs/state.js';
 import { waitingFold } from './runs/waiting.js';
+import { deployedRevisionFold, stagingFold } from './staging/state.js';
 import type { State } from './state.js';
+import { acknowledgmentFold } from './tools/acknowledgment.js';
+import { catalogFold } from './tools/catalog.js';
 import { workspaceFold } from './workspace/state.js';
 
 /** Raise this when a fold or a record changes: a write state of another version is rebuilt from the log. */
@@ -21,6 +25,12 @@ export const writeModel = combine<State>([
   agentFold,
   fileFold,
   revisionFold,
+  stagingFold,
+  deployedRevisionFold,
+  catalogFold,
+  acknowledgmentFold,
+  credentialFold,
+  runAsFold,
   runFold,
   waitingFold,
   inFlightFold,

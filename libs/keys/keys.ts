@@ -2,7 +2,19 @@ import { createHmac, createSecretKey, hkdfSync, type KeyObject, timingSafeEqual 
 
 /** The labels are part of the stored format: changing one changes every hash made with it. */
 export type KeyUse =
-  'fingerprint' | 'configuration' | 'criterion' | 'file' | 'commit' | 'request' | 'token' | 'token-hash' | 'lease';
+  | 'fingerprint'
+  | 'catalog'
+  | 'credential'
+  | 'gateway'
+  | 'tool-call'
+  | 'configuration'
+  | 'criterion'
+  | 'file'
+  | 'commit'
+  | 'request'
+  | 'token'
+  | 'token-hash'
+  | 'lease';
 
 /** A workspace's keys, one for each use, all derived from the deployment's. */
 export class Keys {

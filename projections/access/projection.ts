@@ -1,17 +1,22 @@
 import { accessFold, members, tokens } from '#libs/domain/access/state';
+import { credentialFold, credentials } from '#libs/domain/credentials/state';
 import { policy, workspaceFold, workspaces } from '#libs/domain/workspace/state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 
 export const memberList = listing(members);
 export const tokensOfMember = listing(tokens, { fixed: { member: ({ member }) => member }, indexes: [['member']] });
+export const credentialsOfMember = listing(credentials, {
+  fixed: { member: ({ member }) => member },
+  indexes: [['member']],
+});
 export const workspaceList = listing(workspaces);
 
-/** Members, tokens, policy and, in `default`, the workspaces. */
+/** Members, tokens, credentials, policy and, in `default`, the workspaces. */
 export const accessView = foldedProjection({
   name: 'access',
   version: 1,
-  folds: [accessFold, workspaceFold],
+  folds: [accessFold, credentialFold, workspaceFold],
   tables: [policy],
-  listings: [memberList, tokensOfMember, workspaceList],
+  listings: [memberList, tokensOfMember, credentialsOfMember, workspaceList],
 });

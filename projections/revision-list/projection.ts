@@ -1,6 +1,8 @@
 import { fileFold, files } from '#libs/domain/files/state';
 import { revisionFold } from '#libs/domain/revisions/fold';
 import { edits, importedCommits, lineages, revisions, versions } from '#libs/domain/revisions/state';
+import { deployedRevisionFold } from '#libs/domain/staging/state';
+import { catalog, catalogFold } from '#libs/domain/tools/catalog';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 
@@ -24,7 +26,7 @@ export const commitsOfAgent = listing(importedCommits, {
 export const revisionList = foldedProjection({
   name: 'revision-list',
   version: 1,
-  folds: [revisionFold, fileFold],
-  tables: [edits, lineages, files],
+  folds: [revisionFold, deployedRevisionFold, catalogFold, fileFold],
+  tables: [catalog, edits, lineages, files],
   listings: [revisionsOfAgent, versionsOfRevision, commitsOfAgent],
 });

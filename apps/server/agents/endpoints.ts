@@ -10,9 +10,9 @@ import type { Sealable } from '#libs/domain/sealed';
 import { activePointer, agentList } from '#projections/active-pointer/projection';
 import { revisionList } from '#projections/revision-list/projection';
 import { type AnswerContext, command, type Endpoint, query } from '../bus/endpoint.js';
-import { Page, sliceOf } from '../content/page.js';
+import { sliceOf } from '../content/page.js';
 import { prepareCandidate } from '../revisions/candidate.js';
-import { presentAgent } from './present.js';
+import { presentAgent, presentAgents } from './present.js';
 import { decidePromotion, preparePromotion } from './promotion.js';
 
 function theAgent({ state }: AnswerContext, { agent }: { agent: string }): Sealable<api.Agent> {
@@ -35,12 +35,7 @@ export const agentEndpoints: Endpoint[] = [
     views: [activePointer, revisionList],
     answer({ views, caller }, paging) {
       const listed = views.list(agentList, { where: { agent: caller.agents }, ...sliceOf(paging) });
-      // As of a position inside the command that creates it, an agent has no revision yet.
-      const whole = listed.filter(({ record }) => record.activeRevision > 0);
-      return new Page(
-        whole.map(({ position, record }) => ({ cursor: position, item: presentAgent(views, record.name) })),
-        paging,
-      );
+      return presentAgents(views, listed, paging);
     },
   }),
   query(routes.getAgent, {

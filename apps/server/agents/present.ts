@@ -1,20 +1,37 @@
 import type * as api from '#libs/api/routes/agents';
 import type { Configuration } from '#libs/configuration/schema';
-import { findAgent, modeOf } from '#libs/domain/agents/state';
-import { activeRevision } from '#libs/domain/revisions/state';
+import { type Agent, findAgent, modeOf } from '#libs/domain/agents/state';
+import { activeRevision, findVersion } from '#libs/domain/revisions/state';
 import { type Sealable, sealed } from '#libs/domain/sealed';
 import type { RecordReader } from '#libs/domain/state';
+import { unenforcedAmong } from '#libs/domain/tools/catalog';
+import type { Listed } from '#libs/projection-runner/snapshot';
+import { Page, type Paging } from '../content/page.js';
 
 export function presentAgent(state: RecordReader, name: string): Sealable<api.Agent> {
   const agent = findAgent(state, name);
+  const active = activeRevision(state, name);
   return {
     name,
-    title: sealed(activeRevision(state, name).config, ({ title }: Configuration) => title),
+    title: sealed(active.config, ({ title }: Configuration) => title),
     activeRevision: agent.activeRevision,
     mode: modeOf(agent),
     paused: agent.paused,
     settings: agent.settings,
+    unenforced: unenforcedAmong(findVersion(state, active).manifest.tools),
+    acknowledged: agent.acknowledged ?? [],
+    runAs: agent.runAs ?? null,
+    stagingOf: agent.staging?.production ?? null,
     createdBy: agent.createdBy,
     createdAt: agent.createdAt,
   };
+}
+
+export function presentAgents(state: RecordReader, listed: Listed<Agent>[], paging: Paging): Page<Sealable<api.Agent>> {
+  // As of a position inside the command that creates it, an agent has no revision yet.
+  const whole = listed.filter(({ record }) => record.activeRevision > 0);
+  return new Page(
+    whole.map(({ position, record }) => ({ cursor: position, item: presentAgent(state, record.name) })),
+    paging,
+  );
 }

@@ -55,6 +55,12 @@ export function sliceOf(paging: Paging, { after = -1, before = Infinity }: Omit<
   };
 }
 
+/** A page of a short list that is in hand whole. */
+export function pageOfAll<Item>(items: Item[], paging: Paging): Page<Item> {
+  const rows = items.map((item, cursor) => ({ cursor, item }));
+  return new Page(rows.slice(Number(paging.cursor ?? -1) + 1), paging);
+}
+
 export function listPage<Value, Column extends string, Item>(
   views: Snapshot,
   listing: Listing<Value, Column>,

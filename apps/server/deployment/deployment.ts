@@ -4,12 +4,14 @@ import type { Logger } from 'pino';
 import { ReplaySubject } from 'rxjs';
 import { Checker } from '#libs/checks/checker';
 import type { Clock } from '#libs/clock/clock';
+import type { Connectors } from '#libs/connectors/connectors';
 import { scanAll } from '#libs/domain/state';
 import { type CreatedWorkspace, DEFAULT_WORKSPACE, workspaces } from '#libs/domain/workspace/state';
 import type { Store } from '#libs/event-log/event-log';
 import { Keys } from '#libs/keys/keys';
 import { Models } from '#libs/models/models';
 import { fileNameFor } from '#libs/sqlite/files';
+import { updateCatalog } from '../gateway/catalog.js';
 import { Workspace } from '../workspace/workspace.js';
 import type { DataFolder } from './data-folder.js';
 import type { OperatorFile } from './operator-file.js';
@@ -19,6 +21,7 @@ export interface DeploymentParts {
   key: string;
   store: Store;
   operatorFile: OperatorFile;
+  connectors: Connectors;
   clock: Clock;
   logger: Logger;
 }
@@ -77,11 +80,12 @@ export class Deployment {
     await Promise.allSettled(this.opening.values());
     await Promise.all(this.workspaces.map((workspace) => workspace.close()));
     await this.checker.close();
+    await this.parts.connectors.close();
     this.parts.folder.release();
   }
 
   private openWorkspace(name: string, firstAdminToken: () => string): Promise<Workspace> {
-    const { folder, store, clock, logger } = this.parts;
+    const { folder, store, clock, logger, connectors } = this.parts;
     const views = join(folder.views, fileNameFor(name));
     const opening =
       this.opening.get(name) ??
@@ -93,6 +97,7 @@ export class Deployment {
         clock,
         logger: logger.child({ workspace: name }),
         firstAdminToken,
+        onOpening: (context, workspace) => updateCatalog(context, workspace, connectors),
       }).then(
         (workspace) => {
           this.open.set(name, workspace);

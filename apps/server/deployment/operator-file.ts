@@ -2,12 +2,14 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { faultsOf, listFaults } from '#libs/configuration/faults';
+import { ConnectorsSettings } from '#libs/connectors/settings';
 import { ModelProviders } from '#libs/models/provider-settings';
 
 /** It names everything that the server reaches out to. The API refers to those only by name. */
 export const OperatorFile = z.strictObject({
   serve: z.strictObject({}).prefault({}),
   models: ModelProviders.prefault({}),
+  connectors: ConnectorsSettings.prefault({}),
 });
 export type OperatorFile = z.infer<typeof OperatorFile>;
 

@@ -2,9 +2,17 @@ import type * as api from '#libs/api/routes/revisions';
 import type { Note } from '#libs/configuration/note';
 import type { Configuration } from '#libs/configuration/schema';
 import { Refusal } from '#libs/domain/refusal';
-import { edits, findRevision, isOutdated, type Revision, type Version } from '#libs/domain/revisions/state';
+import {
+  edits,
+  findRevision,
+  findVersion,
+  isOutdated,
+  type Revision,
+  type Version,
+} from '#libs/domain/revisions/state';
 import { type SealableFields, sealed } from '#libs/domain/sealed';
 import type { RecordReader } from '#libs/domain/state';
+import { isUnknownTool, unenforcedAmong } from '#libs/domain/tools/catalog';
 
 export function presentSummary(state: RecordReader, revision: Revision): SealableFields<api.RevisionSummary> {
   return {
@@ -19,6 +27,7 @@ export function presentSummary(state: RecordReader, revision: Revision): Sealabl
     description: sealed(revision.note, ({ description }: Note) => description),
     provenance: sealed<api.Provenance>(revision.provenance),
     forkedFrom: revision.forkedFrom ?? null,
+    deployedFrom: revision.deployedFrom ?? null,
     createdBy: revision.createdBy,
     createdAt: revision.createdAt,
     savedBy: revision.savedBy,
@@ -30,7 +39,12 @@ export function presentSummary(state: RecordReader, revision: Revision): Sealabl
 }
 
 export function presentRevision(state: RecordReader, revision: Revision): SealableFields<api.Revision> {
-  return Object.assign(presentSummary(state, revision), { config: sealed<Configuration>(revision.config) });
+  const { tools, gates } = findVersion(state, revision).manifest;
+  return Object.assign(presentSummary(state, revision), {
+    config: sealed<Configuration>(revision.config),
+    unknownTools: [...new Set([...tools, ...gates].filter((tool) => isUnknownTool(state, tool)))],
+    unenforced: unenforcedAmong(tools),
+  });
 }
 
 export function presentVersion({ version, hash, savedBy, savedAt, provenance }: Version): SealableFields<api.Version> {

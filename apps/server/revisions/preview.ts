@@ -6,6 +6,7 @@ import { between, difference } from '#libs/domain/revisions/difference';
 import { activeRevision, findRevision, isOutdated } from '#libs/domain/revisions/state';
 import { waitingCounts } from '#libs/domain/runs/state';
 import { sealed } from '#libs/domain/sealed';
+import { awaitingAcknowledgment } from '#libs/domain/tools/acknowledgment';
 import { accessView } from '#projections/access/projection';
 import { runList, runsView } from '#projections/runs/projection';
 import { type Endpoint, query } from '../bus/endpoint.js';
@@ -37,6 +38,7 @@ export const previewEndpoint: Endpoint = query(routes.previewActivation, {
       outdated,
       undoes: outdated ? difference(findRevision(views, agent, revision.base ?? active.number), active).diff : null,
       reviewRequired: needsReview(views, revision),
+      unacknowledged: awaitingAcknowledgment(views, revision),
       runsInFlight: inFlight.flatMap(({ record: { id, pin } }) => (pin ? [{ id, revision: pin.revision }] : [])),
       waitingRuns: views.get(waitingCounts, [agent]) ?? 0,
     };

@@ -22,6 +22,8 @@ interface WorkspaceOptions {
   clock: Clock;
   logger: Logger;
   firstAdminToken: () => string;
+  /** Is on the log before the workspace serves anybody. */
+  onOpening: (context: Context, workspace: Workspace) => Decision;
 }
 
 /** One tenant's log, and all that this node derives from it. */
@@ -47,6 +49,7 @@ export class Workspace {
     clock,
     logger,
     firstAdminToken,
+    onOpening,
   }: WorkspaceOptions): Promise<Workspace> {
     const log = await store.open(name);
     const opened: { close(): Promise<void> }[] = [log];
@@ -78,6 +81,7 @@ export class Workspace {
           startLog(context, { log: randomUUID(), format: FORMAT_VERSION, key: fingerprint }, tokenHash),
         );
       }
+      await workspace.runAsServer((context) => onOpening(context, workspace));
       return workspace;
     } catch (error) {
       for (const part of opened) await part.close();

@@ -12,6 +12,10 @@ export const Agent = z
     mode: Mode,
     paused: z.boolean(),
     settings: Settings,
+    unenforced: z.array(z.string()).describe("The active revision's tools that bypass the gateway, and so dry run."),
+    acknowledged: z.array(z.string()).describe('The destructive tools that it may call for real.'),
+    runAs: z.string().nullable().describe('Whose credentials its tools use. Null means those of `createdBy`.'),
+    stagingOf: z.string().nullable().describe('For a staging copy, the agent that it deploys to.'),
     createdBy: z.string(),
     createdAt: Timestamp,
   })

@@ -50,6 +50,7 @@ export const RevisionSummary = z
     description: z.string().nullable(),
     provenance: Provenance.nullable(),
     forkedFrom: z.int().nullable(),
+    deployedFrom: z.object({ copy: z.string(), revision: z.int() }).nullable(),
     createdBy: z.string(),
     createdAt: Timestamp,
     savedBy: z.array(z.string()),
@@ -61,7 +62,11 @@ export const RevisionSummary = z
   .meta({ id: 'RevisionSummary' });
 export type RevisionSummary = z.infer<typeof RevisionSummary>;
 
-export const Revision = RevisionSummary.extend({ config }).meta({ id: 'Revision' });
+export const Revision = RevisionSummary.extend({
+  config,
+  unknownTools: z.array(z.string()).describe('No longer in the catalog. The gateway refuses them, and so does a save.'),
+  unenforced: z.array(z.string()).describe('Tools that bypass the gateway, and so dry run.'),
+}).meta({ id: 'Revision' });
 export type Revision = z.infer<typeof Revision>;
 
 export const Version = z
@@ -105,6 +110,7 @@ export const Preview = z
       .nullable()
       .describe('For an outdated draft, what changed in production since its fork.'),
     reviewRequired: z.boolean(),
+    unacknowledged: z.array(z.string()).describe('Its destructive tools that nobody has acknowledged for the agent.'),
     runsInFlight: z
       .array(z.object({ id: z.string(), revision: z.int() }))
       .describe('They keep their revision. At most 1,000 are listed.'),

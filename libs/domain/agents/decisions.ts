@@ -2,6 +2,7 @@ import { sameValue } from '#libs/configuration/normalise';
 import type { Context, Decision } from '../decision.js';
 import { requireReviewed } from '../revisions/review.js';
 import { activeRevision } from '../revisions/state.js';
+import { requireAcknowledged } from '../tools/acknowledgment.js';
 import type { Settings } from './settings.js';
 import { findAgent, modeOf } from './state.js';
 
@@ -17,6 +18,7 @@ export function* promote({ state }: Context, agent: string): Decision {
   if (modeOf(findAgent(state, agent)) === 'live') return;
   const revision = activeRevision(state, agent);
   requireReviewed(state, revision, 'go live');
+  requireAcknowledged(state, revision);
   yield { type: 'AgentPromoted', data: { agent, revision: revision.number } };
 }
 

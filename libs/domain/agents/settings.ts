@@ -15,7 +15,14 @@ export const Settings = z.object({
     .min(1)
     .max(365 * 86_400)
     .describe('How long a run may wait, pauses and downtime aside, before it expires.'),
+  recordFixtures: z.boolean().describe("Consent to keep connectors' replies, from which a replay can be served."),
+  assistantAccess: z.boolean().describe("Whether members' assistants may reach the agent through the MCP endpoint."),
 });
 export type Settings = z.infer<typeof Settings>;
 
-export const DEFAULT_SETTINGS: Settings = { concurrency: null, patienceSeconds: 3600 };
+export const DEFAULT_SETTINGS: Settings = {
+  concurrency: null,
+  patienceSeconds: 3600,
+  recordFixtures: false,
+  assistantAccess: false,
+};

@@ -15,6 +15,12 @@ export interface Agent {
   liveSince?: number;
   paused: boolean;
   settings: Settings;
+  /** The destructive tools that it may call for real. */
+  acknowledged?: string[];
+  /** Whose credentials its tools use, in place of its creator's. */
+  runAs?: string;
+  /** Only for a staging copy. `base` is production's revision as of the copy, or of its last deploy. */
+  staging?: { production: string; base: number };
 }
 
 export const agents = table<[name: string], Agent>('agents');

@@ -7,6 +7,7 @@ import { requireFreeName } from '../names.js';
 import { Refusal } from '../refusal.js';
 import type { Seal } from '../sealed.js';
 import { type RecordReader, recorded } from '../state.js';
+import { requireAcknowledged } from '../tools/acknowledgment.js';
 import { difference } from './difference.js';
 import { appendVersion, openDraft } from './drafts.js';
 import { awaitsReview, requireReviewed } from './review.js';
@@ -42,11 +43,12 @@ export function* activate(context: Context, agent: string, number: number, activ
   requireStillActive(state, agent, replaces);
   const draft = openDraft(state, agent, number);
   if (replaces === undefined && isOutdated(state, draft)) throw outdated(state, draft);
-  requireReviewed(state, draft, 'be activated');
+  if (needsReview(state, draft)) requireReviewed(state, draft, 'be activated');
+  if (modeOf(findAgent(state, agent)) === 'live') requireAcknowledged(state, draft, activeRevision(state, agent));
   yield* switchToDraft(context, draft, activation);
 }
 
-function* switchToDraft({ state, seal }: Context, draft: Revision, activation: Activation): Decision {
+export function* switchToDraft({ state, seal }: Context, draft: Revision, activation: Activation): Decision {
   const previous = recorded(state, agents, [draft.agent]).activeRevision || null;
   yield {
     type: 'RevisionActivated',
@@ -92,7 +94,9 @@ function switchTo(
 /** Whether making this revision the active one waits for an approval. */
 export function needsReview(state: RecordReader, revision: Revision): boolean {
   if (revision.state === 'active' || !awaitsReview(state, revision)) return false;
-  return revision.state === 'draft' || (!revision.wasLive && modeOf(findAgent(state, revision.agent)) === 'live');
+  const agent = findAgent(state, revision.agent);
+  if (modeOf(agent) === 'dry-run') return revision.state === 'draft' && !agent.staging;
+  return revision.state === 'draft' || !revision.wasLive;
 }
 
 export function lastKnownGood(state: RecordReader, agent: string): Revision {

@@ -8,7 +8,7 @@ import { Refusal } from '../refusal.js';
 import type { Seal } from '../sealed.js';
 import { recorded } from '../state.js';
 import { policyOf } from '../workspace/state.js';
-import { activate, createAgent, requireStillActive } from './activation.js';
+import { activate, createAgent, needsReview, requireStillActive } from './activation.js';
 import { difference } from './difference.js';
 import { fork, save } from './drafts.js';
 import { awaitsReview } from './review.js';
@@ -72,7 +72,7 @@ function* pushRevision(context: Context, agent: string, file: Push): Decision<Fi
   const drafted = yield* draftOf(context, agent, file, provenance);
   if (!file.activate) return drafted;
   requireStillActive(state, agent, replaces);
-  if (awaitsReview(state, findRevision(state, agent, drafted.revision))) return { ...drafted, awaitingReview: true };
+  if (needsReview(state, findRevision(state, agent, drafted.revision))) return { ...drafted, awaitingReview: true };
   if (pushed.number !== active.number && !overrides) throw productionMoved(pushed, active);
   yield* activate(context, agent, drafted.revision, { note, replaces: active.number, via: 'push' });
   return { result: 'activated', revision: drafted.revision };

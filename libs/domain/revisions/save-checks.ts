@@ -1,13 +1,27 @@
-import type { Candidate } from '#libs/configuration/candidate';
+import type { Candidate, Manifest } from '#libs/configuration/candidate';
 import { type Fault, faultAt, listFaults } from '#libs/configuration/faults';
 import type { AttachedFile } from '#libs/configuration/schema';
 import { files } from '../files/state.js';
 import { Refusal } from '../refusal.js';
 import type { RecordReader } from '../state.js';
+import { isUnknownTool } from '../tools/catalog.js';
 import { policyOf } from '../workspace/state.js';
 
 export function requireSound(state: RecordReader, candidate: Candidate): void {
-  const errors = [...candidate.faults, ...missingFiles(state, candidate), ...missingTool(state, candidate)];
+  refuseFor([
+    ...candidate.faults,
+    ...missingFiles(state, candidate),
+    ...missingTool(state, candidate),
+    ...unknownTools(state, candidate.manifest),
+  ]);
+}
+
+/** For a configuration that was sound when it was saved: the catalog may have changed since. */
+export function requireCatalogued(state: RecordReader, manifest: Manifest): void {
+  refuseFor(unknownTools(state, manifest));
+}
+
+function refuseFor(errors: Fault[]): void {
   if (errors.length === 0) return;
   throw new Refusal('invalid-configuration', `The configuration was not saved. ${listFaults(errors)}.`, { errors });
 }
@@ -28,4 +42,15 @@ function missingFiles(state: RecordReader, { config }: Candidate): Fault[] {
 function missingTool(state: RecordReader, { manifest }: Candidate): Fault[] {
   if (manifest.tools.length > 0 || !policyOf(state).requireTool) return [];
   return [faultAt(['config', 'tools'], "This workspace's policy requires at least one tool")];
+}
+
+/** Gates too, since one with a typo would leave its tool ungated. */
+function unknownTools(state: RecordReader, manifest: Manifest): Fault[] {
+  return (['tools', 'gates'] as const).flatMap((field) =>
+    manifest[field].flatMap((tool, index) =>
+      isUnknownTool(state, tool)
+        ? [faultAt(['config', field, index], `The catalog has no tool "${tool}". Correct the name, or remove it`)]
+        : [],
+    ),
+  );
 }

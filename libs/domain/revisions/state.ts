@@ -32,6 +32,7 @@ export interface Revision {
   /** How it last stopped being active. */
   leftBy?: 'activation' | 'rollback' | 'import';
   wasLive?: true;
+  deployedFrom?: { copy: string; revision: number };
 }
 
 export interface Version {

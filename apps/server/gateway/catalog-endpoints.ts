@@ -1,0 +1,74 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/tools';
+import type { Connector } from '#libs/connectors/connector';
+import type { Connectors } from '#libs/connectors/connectors';
+import { notFound } from '#libs/domain/refusal';
+import { type SealableFields, sealed } from '#libs/domain/sealed';
+import type { RecordReader } from '#libs/domain/state';
+import { acknowledge } from '#libs/domain/tools/acknowledgment';
+import { type Offer, offerOf, offersIn, type ToolDefinition } from '#libs/domain/tools/catalog';
+import { revisionList } from '#projections/revision-list/projection';
+import { presentAgent } from '../agents/present.js';
+import { command, type Endpoint, query } from '../bus/endpoint.js';
+import { pageOfAll } from '../content/page.js';
+import { updateCatalog } from './catalog.js';
+
+export function presentTools({ connector, tools, definitions }: Offer): SealableFields<api.Tool>[] {
+  return tools.map(({ name, effect }, index) => ({
+    name: `${connector}.${name}`,
+    connector,
+    effect,
+    description: sealed(definitions, (all: ToolDefinition[]) => all[index]?.description),
+    inputSchema: sealed(definitions, (all: ToolDefinition[]) => all[index]?.inputSchema),
+  }));
+}
+
+function presentConnector(state: RecordReader, connectors: Connectors, connector: Connector): api.Connector {
+  const { problem } = connectors.contactWith(connector);
+  return {
+    name: connector.name,
+    tools: offerOf(state, connector.name)?.tools.length ?? 0,
+    memberCredentials: connector.settings.memberCredential !== undefined,
+    problem: problem === undefined ? null : `It ${problem}.`,
+  };
+}
+
+export const catalogEndpoints: Endpoint[] = [
+  query(routes.listTools, {
+    permission: 'readAgents',
+    views: [revisionList],
+    answer({ views }, { connector, ...paging }) {
+      const offers = offersIn(views).filter((offer) => connector === undefined || offer.connector === connector);
+      return pageOfAll(offers.flatMap(presentTools), paging);
+    },
+  }),
+  query(routes.listConnectors, {
+    permission: 'readAgents',
+    views: [revisionList],
+    answer({ views, workspace, deployment }, paging) {
+      const { connectors } = deployment.parts;
+      const items = connectors.serving(workspace.name).map((each) => presentConnector(views, connectors, each));
+      return pageOfAll(items, paging);
+    },
+  }),
+  command(routes.refreshConnector, {
+    permission: 'operate',
+    async prepare({ deployment, workspace }, { connector: name }) {
+      const { connectors } = deployment.parts;
+      const connector = connectors.find(workspace.name, name);
+      if (!connector) throw notFound(`connector "${name}"`);
+      await connectors.refresh(connector);
+      return { workspace, connectors, connector };
+    },
+    *decide(context, _input, { workspace, connectors, connector }) {
+      yield* updateCatalog(context, workspace, connectors);
+      return presentConnector(context.state, connectors, connector);
+    },
+    answer: (_context, _input, connector) => connector,
+  }),
+  command(routes.acknowledgeTools, {
+    permission: 'operate',
+    decide: (context, { agent, tools }) => acknowledge(context, agent, tools),
+    answer: ({ state }, { agent }) => presentAgent(state, agent),
+  }),
+];

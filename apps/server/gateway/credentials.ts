@@ -1,0 +1,65 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/tools';
+import { may } from '#libs/domain/access/caller';
+import { findMember } from '#libs/domain/access/state';
+import { removeCredential, requireSelfOrAdmin, setCredential, setRunAs } from '#libs/domain/credentials/decisions';
+import { type Credential, credentials } from '#libs/domain/credentials/state';
+import { sealed } from '#libs/domain/sealed';
+import { recorded } from '#libs/domain/state';
+import { decrypt, encrypt } from '#libs/keys/encryption';
+import { accessView, credentialsOfMember } from '#projections/access/projection';
+import { presentAgent } from '../agents/present.js';
+import { command, type Endpoint, query } from '../bus/endpoint.js';
+import { listPage } from '../content/page.js';
+import type { Workspace } from '../workspace/workspace.js';
+
+function ownerOf({ member, connector }: Pick<Credential, 'member' | 'connector'>): string {
+  return `${member} ${connector}`;
+}
+
+/** Undefined once it has been erased. */
+export async function revealCredential({ content, keys }: Workspace, held: Credential): Promise<string | undefined> {
+  const encrypted = await content.open<string | null>(sealed<string>(held.encrypted));
+  return encrypted === null ? undefined : decrypt(keys.derive('credential'), ownerOf(held), encrypted);
+}
+
+function presentCredential({ member, connector, setBy, setAt }: Credential): api.Credential {
+  return { member, connector, setBy, setAt };
+}
+
+export const credentialEndpoints: Endpoint[] = [
+  command(routes.setCredential, {
+    permission: 'member',
+    prepare: ({ keys }, input) => encrypt(keys.derive('credential'), ownerOf(input), input.secret),
+    decide(context, { member, connector }, encrypted) {
+      requireSelfOrAdmin(context.caller, member, 'set their credentials');
+      return setCredential(context, member, connector, encrypted);
+    },
+    answer: ({ state }, { member, connector }) => presentCredential(recorded(state, credentials, [member, connector])),
+  }),
+  command(routes.removeCredential, {
+    permission: 'member',
+    decide(context, { member, connector }) {
+      requireSelfOrAdmin(context.caller, member, 'remove their credentials');
+      return removeCredential(context, member, connector);
+    },
+    answer: () => null,
+  }),
+  query(routes.listCredentials, {
+    permission: 'member',
+    views: [accessView],
+    answer({ views, caller }, { member, ...paging }) {
+      if (!may(caller, 'audit')) requireSelfOrAdmin(caller, member, 'list their credentials');
+      const where = { member: findMember(views, member).name };
+      return listPage(views, credentialsOfMember, paging, { where }, presentCredential);
+    },
+  }),
+  command(routes.setRunAs, {
+    permission: 'operate',
+    decide(context, { agent, member }) {
+      if (member !== null) requireSelfOrAdmin(context.caller, member, 'let an agent use their credentials');
+      return setRunAs(context, agent, member);
+    },
+    answer: ({ state }, { agent }) => presentAgent(state, agent),
+  }),
+];

@@ -1,0 +1,52 @@
+import { routes } from '#libs/api/routes';
+import type { Configuration } from '#libs/configuration/schema';
+import { type Caller, sees } from '#libs/domain/access/caller';
+import { findAgent } from '#libs/domain/agents/state';
+import { Refusal } from '#libs/domain/refusal';
+import { activeRevision, findRevision } from '#libs/domain/revisions/state';
+import { sealed } from '#libs/domain/sealed';
+import { createStagingCopy, deploy, linkOf } from '#libs/domain/staging/decisions';
+import { agentList } from '#projections/active-pointer/projection';
+import { presentAgent, presentAgents } from '../agents/present.js';
+import { command, type Endpoint, query } from '../bus/endpoint.js';
+import { sliceOf } from '../content/page.js';
+import { prepareNote } from '../revisions/note.js';
+import { presentRevision } from '../revisions/present.js';
+import { readsRevisions } from '../revisions/queries.js';
+
+function requireInReach(caller: Caller, agent: string, what: string): void {
+  if (sees(caller, agent)) return;
+  throw new Refusal('forbidden', `This token is scoped to named agents, and ${what} is not one of them.`);
+}
+
+export const stagingEndpoints: Endpoint[] = [
+  command(routes.createStagingCopy, {
+    permission: 'edit',
+    decide(context, { agent, name }) {
+      requireInReach(context.caller, name, `"${name}"`);
+      return createStagingCopy(context, agent, name);
+    },
+    answer: ({ state }, { name }) => presentAgent(state, name),
+  }),
+  query(routes.listStagingCopies, {
+    ...readsRevisions,
+    answer({ views, caller }, { agent, ...paging }) {
+      const where = { production: findAgent(views, agent).name, agent: caller.agents };
+      return presentAgents(views, views.list(agentList, { where, ...sliceOf(paging) }), paging);
+    },
+  }),
+  command(routes.deployStagingCopy, {
+    permission: 'operate',
+    prepare(preparation, { agent: copy, name, description }) {
+      const { production, config } = preparation.rely((state) => ({
+        production: linkOf(state, copy).production,
+        config: activeRevision(state, copy).config,
+      }));
+      requireInReach(preparation.caller, production, 'the agent that this is a copy of');
+      return prepareNote(preparation, production, sealed<Configuration>(config), { name, description });
+    },
+    decide: (context, { agent: copy, replaces }, note) => deploy(context, copy, note, replaces),
+    answer: ({ state }, { agent: copy }, revision) =>
+      presentRevision(state, findRevision(state, linkOf(state, copy).production, revision)),
+  }),
+];

@@ -1,0 +1,32 @@
+import { Name } from '#libs/configuration/names';
+import { asOf, LongText, ofAgent, pageOf, paging, RevisionNumber, ShortText } from '../fields.js';
+import { route } from '../route.js';
+import { Agent } from './agents.js';
+import { Revision } from './revisions.js';
+
+export const stagingRoutes = {
+  createStagingCopy: route('POST /agents/{agent}/staging-copies', {
+    summary: 'Make a linked agent, in dry run, from the active configuration',
+    params: ofAgent,
+    body: { name: Name },
+    answer: Agent,
+    status: 201,
+  }),
+  listStagingCopies: route('GET /agents/{agent}/staging-copies', {
+    summary: "List an agent's staging copies",
+    params: ofAgent,
+    query: { ...paging, ...asOf },
+    answer: pageOf(Agent),
+  }),
+  deployStagingCopy: route('POST /agents/{agent}/deploy', {
+    summary: "Make a staging copy's active configuration the new active revision of its production agent",
+    params: ofAgent,
+    body: {
+      replaces: RevisionNumber.optional().describe('The revision that you believe to be active in production.'),
+      name: ShortText.optional(),
+      description: LongText.optional(),
+    },
+    answer: Revision,
+    status: 201,
+  }),
+};

@@ -1,0 +1,63 @@
+import { LIMITS } from '#libs/configuration/limits';
+import { ConnectorError } from './connector-error.js';
+import type { ConnectorSettings } from './settings.js';
+
+const SECRET_NAME = /auth|cookie|credential|key|pass|secret|token/i;
+
+/** What a session presents to its connector. */
+export interface Access {
+  /** A command's environment, or the headers of each request. */
+  values: Record<string, string>;
+  /** A copy of some JSON in which the secrets among those values are blotted out. */
+  redact: <Value>(value: Value) => Value;
+}
+
+export function accessTo(settings: ConnectorSettings, env: NodeJS.ProcessEnv, credential: string | undefined): Access {
+  const values = { ...('url' in settings ? settings.headers : settings.env) };
+  const secrets = Object.entries(values).flatMap(([name, value]) =>
+    SECRET_NAME.test(name) ? [value, value.replace(/^(Basic|Bearer) /, '')] : [],
+  );
+  const add = (name: string, secret: string, prefix = ''): void => {
+    values[name] = prefix + secret;
+    secrets.push(secret);
+  };
+  if ('url' in settings) {
+    const { tokenEnv, memberCredential } = settings;
+    if (tokenEnv !== undefined) add('authorization', required(env, tokenEnv, 'tokenEnv'), 'Bearer ');
+    if (memberCredential && credential) add(memberCredential.header, credential, memberCredential.prefix);
+  } else {
+    for (const name of settings.secretEnv) add(name, required(env, name, 'secretEnv'));
+    if (settings.memberCredential && credential) add(settings.memberCredential.env, credential);
+  }
+  return { values, redact: redactor(secrets) };
+}
+
+/** The variable goes unnamed, in case the secret itself was pasted in place of its name. */
+function required(env: NodeJS.ProcessEnv, name: string, key: string): string {
+  const value = env[name]?.trim();
+  if (!value) throw new ConnectorError(`needs an environment variable that its ${key} names, which is not set`);
+  return value;
+}
+
+function redactor(secrets: string[]): Access['redact'] {
+  // A shorter value is taken for a flag, which would be found in any text.
+  const spellings = secrets
+    .filter(({ length }) => length >= LIMITS.shortestSecret)
+    .flatMap((secret) => [
+      secret,
+      JSON.stringify(secret).slice(1, -1),
+      encodeURIComponent(secret),
+      Buffer.from(secret).toString('base64'),
+    ])
+    .sort((left, right) => right.length - left.length);
+  // The log cannot keep a lone surrogate, so those go in the same pass.
+  const clean = (text: string): string =>
+    spellings.reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text.toWellFormed());
+  const redact = (value: unknown): unknown => {
+    if (typeof value === 'string') return clean(value);
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map(redact);
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [clean(key), redact(inner)]));
+  };
+  return redact as Access['redact'];
+}

@@ -1,0 +1,12 @@
+/** A call that got no reply. Its words are our own, or have had the connector's secrets removed. */
+export class ConnectorError extends Error {
+  override readonly name = 'ConnectorError';
+
+  constructor(
+    message: string,
+    /** The connector may have acted on the call. */
+    readonly mayHaveActed = false,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+
+const Variable = z
+  .string()
+  .regex(/^[A-Za-z_]\w*$/, 'Give the name of an environment variable, such as CRM_TOKEN, with no "$"');
+const HeaderName = z.string().regex(/^[\w-]+$/, 'A header\'s name is letters, digits and "-"');
+/** YAML reads an unquoted port or flag as a number or a boolean. */
+const Text = z
+  .union([z.string(), z.int(), z.boolean()], { error: 'Expected text. Put it in quotes' })
+  .transform(String);
+
+const shared = {
+  reads: z.array(z.string()).default([]).describe('Tools that only read. Any other writes.'),
+  destructive: z.array(z.string()).default([]).describe("Tools that need an agent's acknowledgment."),
+  trustHints: z.boolean().default(false).describe("For tools in neither list, believe the connector's own hints."),
+  workspaces: z.array(z.string().min(1).normalize('NFC')).default([]).describe('Served besides "default".'),
+  timeoutSeconds: z.number().positive().max(300).default(30),
+  concurrency: z.int().min(1).max(1000).default(8).describe('The most calls at once, on each node.'),
+};
+
+const OverStdio = z.strictObject({
+  command: z.string({ error: 'Give a `command` to run, or the `url` of an MCP server' }).min(1),
+  args: z.array(Text).default([]),
+  env: z.record(Variable, Text).default({}),
+  secretEnv: z.array(Variable).default([]).describe("Variables of the server's own that are handed on."),
+  memberCredential: z.strictObject({ env: Variable }).optional(),
+  ...shared,
+});
+
+const OverHttp = z.strictObject({
+  url: z
+    .url({ protocol: /^https?$/, error: 'Give an http or https address' })
+    .regex(/^[^/]*\/\/[^/@]*(\/|$)/, 'Give the address without a user or password. A token goes in tokenEnv'),
+  headers: z
+    .record(HeaderName.toLowerCase(), Text.pipe(z.string().regex(/^[ -~]*$/, 'A header holds one line of ASCII')))
+    .default({}),
+  tokenEnv: Variable.optional().describe('The environment variable that holds a bearer token.'),
+  memberCredential: z.strictObject({ header: HeaderName.toLowerCase(), prefix: z.string().default('') }).optional(),
+  ...shared,
+});
+
+export type ConnectorSettings = z.infer<typeof OverStdio> | z.infer<typeof OverHttp>;
+
+/** Not a union, whose error would not name the key. */
+const ConnectorSettings = z.looseObject({}).transform((given, { issues }): ConnectorSettings => {
+  const fail = (path: PropertyKey[], message: string): number =>
+    issues.push({ code: 'custom', input: undefined, path, message });
+  if ('url' in given && 'command' in given) {
+    fail(['url'], 'A connector has a `command` or a `url`, not both');
+    return z.NEVER;
+  }
+  const parsed = ('url' in given ? OverHttp : OverStdio).safeParse(given);
+  if (!parsed.success) {
+    issues.push(...(parsed.error.issues as z.core.$ZodRawIssue[]));
+    return z.NEVER;
+  }
+  const { reads, destructive } = parsed.data;
+  for (const tool of destructive.filter((each) => reads.includes(each)))
+    fail(['destructive'], `"${tool}" is under \`reads\` too. A tool that only reads cannot be destructive`);
+  return parsed.data;
+});
+
+/** All of `connectors` in the operator's file, by name. */
+export const ConnectorsSettings = z.record(z.string().regex(/^[\w-]{1,64}$/), ConnectorSettings, {
+  error: ({ code }) =>
+    code === 'invalid_key' ? 'A connector\'s name is 1 to 64 ASCII letters, digits, "_" or "-"' : undefined,
+});
+export type ConnectorsSettings = z.infer<typeof ConnectorsSettings>;

@@ -1,0 +1,103 @@
+import { writeFileSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { useCrm } from '../support/crm.js';
+import { refusal, useServer } from '../support/server.js';
+
+const crm = useCrm();
+const server = useServer({ config: crm.config });
+const agent = 'refunds';
+const using = (...tools: string[]) => ({ instructions: 'Help.', tools });
+const effects = async (client = server.admin) =>
+  Object.fromEntries((await client.listTools()).items.map(({ name, effect }) => [name, effect]));
+
+test('a tool writes unless the operator says that it reads, or trusts the hints', async () => {
+  expect((await server.admin.listTools({ limit: 1 })).items).toMatchObject([{ description: 'Finds a customer.' }]);
+  crm.configure({ reads: [], destructive: [] });
+  await server.restart();
+  expect(Object.values(await effects())).toEqual(['write', 'write', 'write']);
+  crm.configure({ reads: [], destructive: [], trustHints: true });
+  await server.restart();
+  expect(await effects()).toEqual({
+    'crm.find_customer': 'read',
+    'crm.refund': 'write',
+    'crm.delete_customer': 'destructive',
+  });
+  expect(await server.appended(() => server.restart())).toEqual([]);
+});
+
+test('a connector that is down keeps its catalog, under what the file now says of it', async () => {
+  crm.signal('down');
+  crm.configure({ reads: [] });
+  await server.restart();
+  expect(await effects()).toMatchObject({ 'crm.find_customer': 'write', 'crm.refund': 'write' });
+  expect((await server.admin.listConnectors()).items).toMatchObject([{ tools: 3, problem: expect.any(String) }]);
+  await server.admin.createAgent({ name: agent, config: using('crm.refund') });
+});
+
+test('a save names each unknown tool and gate, and lets the tools of a worker pass as unenforced', async () => {
+  const config = { ...using('crm.refnud', 'cmr.refund', 'crm.*', 'crm.refund', 'Read'), gates: ['crm.Refund'] };
+  const { code, errors } = await refusal(server.admin.createAgent({ name: agent, config }));
+  expect(code).toBe('invalid-configuration');
+  expect(errors).toMatchObject(
+    ['crm.refnud', 'cmr.refund', 'crm.*', 'crm.Refund'].map((tool) => ({ message: expect.stringContaining(tool) })),
+  );
+  const unenforced = ['Read', 'Bash(./test.sh)', 'mcp__x__y'];
+  const created = await server.admin.createAgent({ name: agent, config: using('crm.refund', ...unenforced) });
+  expect(created).toMatchObject({ mode: 'dry-run', unenforced });
+});
+
+test('a tool that leaves the catalog is marked and blocks a save, but no rollback', async () => {
+  const { admin } = server;
+  await admin.createAgent({ name: agent, config: using('crm.refund') });
+  await admin.forkRevision({ agent, config: using('Read'), activate: true });
+  const before = await server.head();
+  crm.signal('dropped', 'refund');
+  expect(await admin.refreshConnector({ connector: 'crm' })).toMatchObject({ tools: 2, problem: null });
+  expect(await admin.rollBack({ agent })).toMatchObject({ number: 1, unknownTools: ['crm.refund'] });
+  expect(await admin.getRevision({ agent, revision: 1, asOf: before })).toMatchObject({ unknownTools: [] });
+  expect((await refusal(admin.forkRevision({ agent, config: using('crm.refund', 'Read') }))).status).toBe(422);
+});
+
+test('a connector serves another workspace only where it lists it, and nobody once it is gone', async () => {
+  crm.configure({ workspaces: ['sales'] });
+  await server.restart();
+  const adminOf = async (name: string) => server.clientFor((await server.admin.createWorkspace({ name })).token, name);
+  const [sales, legal] = [await adminOf('sales'), await adminOf('legal')];
+  expect(await effects(sales)).toEqual(await effects());
+  expect(await effects(legal)).toEqual({});
+  expect((await refusal(legal.refreshConnector({ connector: 'crm' }))).status).toBe(404);
+  await server.restart({ config: undefined });
+  expect([await effects(), await effects(sales)]).toEqual([{}, {}]);
+});
+
+test('a destructive tool needs an acknowledgment before its agent goes live, or gains it live', async () => {
+  const { admin } = server;
+  const tools = ['crm.delete_customer'];
+  const required = { status: 409, code: 'acknowledgment-required', tools };
+  await admin.createAgent({ name: agent, config: using(...tools) });
+  expect(await refusal(admin.promoteAgent({ agent }))).toMatchObject(required);
+  await admin.forkRevision({ agent, config: using('crm.refund'), activate: true });
+  await admin.promoteAgent({ agent });
+  const { number: revision } = await admin.forkRevision({ agent, config: using(...tools) });
+  expect(await admin.previewActivation({ agent, revision })).toMatchObject({ unacknowledged: tools });
+  expect(await refusal(admin.activateRevision({ agent, revision }))).toMatchObject(required);
+
+  expect((await refusal(admin.acknowledgeTools({ agent, tools: ['crm.delete'] }))).status).toBe(422);
+  const acknowledged = await admin.acknowledgeTools({ agent, tools: [...tools, 'crm.refund'] });
+  expect(acknowledged).toMatchObject({ acknowledged: tools });
+  expect(await server.appended(() => admin.acknowledgeTools({ agent, tools }))).toEqual([]);
+  await admin.activateRevision({ agent, revision });
+});
+
+test.each([
+  [{ crm: { command: 'node', read: ['a'] } }, 'connectors.crm.read: Not known here'],
+  [{ crm: { args: [] } }, 'connectors.crm.command: Give a `command`'],
+  [{ crm: { command: 'node', url: 'http://127.0.0.1/' } }, 'connectors.crm.url: A connector has a `command` or'],
+  [{ crm: { url: 'http://user:secret@127.0.0.1/' } }, 'connectors.crm.url: Give the address without a user'],
+  [{ crm: { command: 'node', reads: 'a' } }, 'connectors.crm.reads: Invalid input: expected array'],
+  [{ crm: { command: 'node', reads: ['a'], destructive: ['a'] } }, 'connectors.crm.destructive: "a" is under'],
+  [{ 'my.crm': { command: 'node' } }, `connectors["my.crm"]: A connector's name`],
+])('the connectors %j stop the start, naming the key', async (connectors, message) => {
+  writeFileSync(crm.config, JSON.stringify({ connectors }));
+  await expect(server.restart()).rejects.toThrow(message);
+});
