@@ -94,6 +94,7 @@ export const SentConfiguration = bounded(JsonObject).meta({
 }) as z.ZodType as z.ZodType<object, Configuration>;
 
 export const ShortText = z.string().min(1).max(LIMITS.itemNameLength);
+export const ReadHash = ShortText.describe("The revision's hash when you read it. A save since then gets 409.");
 export const LongText = z.string().max(10_000);
 
 export const Bytes = z.instanceof(Uint8Array).meta({ type: 'string', format: 'binary' }) as z.ZodType<

@@ -7,7 +7,8 @@ import type { Context, Decision } from '#libs/domain/decision';
 import { Refusal } from '#libs/domain/refusal';
 import { activate, requireStillActive } from '#libs/domain/revisions/activation';
 import { save } from '#libs/domain/revisions/drafts';
-import { edits, findRevision } from '#libs/domain/revisions/state';
+import { requireHash } from '#libs/domain/revisions/review';
+import { activeRevision, edits, findRevision } from '#libs/domain/revisions/state';
 import { sealed } from '#libs/domain/sealed';
 import type { Preparation } from '../bus/endpoint.js';
 import { prepareCandidate } from '../revisions/candidate.js';
@@ -49,8 +50,13 @@ export async function preparePromotion(
   };
 }
 
-export function* decidePromotion(context: Context, { agent, replaces }: Input, named: Named | undefined): Decision {
+export function* decidePromotion(
+  context: Context,
+  { agent, replaces, hash }: Input,
+  named: Named | undefined,
+): Decision {
   requireStillActive(context.state, agent, replaces);
+  requireHash(named ? findRevision(context.state, agent, named.revision) : activeRevision(context.state, agent), hash);
   if (named?.edited) yield* save(context, agent, named.revision, named.edited);
   if (named) yield* activate(context, agent, named.revision, { note: named.note, replaces });
   yield* promote(context, agent);

@@ -5,7 +5,7 @@ import type { Configuration } from '#libs/configuration/schema';
 import { requirePermission } from '#libs/domain/access/caller';
 import { activate, requireStillActive, rollBack } from '#libs/domain/revisions/activation';
 import { abandon, discardEdits, edit, fork, save } from '#libs/domain/revisions/drafts';
-import { approve } from '#libs/domain/revisions/review';
+import { approve, requireHash } from '#libs/domain/revisions/review';
 import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
 import { type Sealable, sealed } from '#libs/domain/sealed';
 import { canonical } from '#libs/event-log/format';
@@ -88,8 +88,10 @@ export const revisionCommands: Endpoint[] = [
     permission: 'operate',
     prepare: (preparation, { agent, revision, name, description }) =>
       prepareNoteOfRevision(preparation, agent, revision, { name, description }),
-    decide: (context, { agent, revision, replaces, name, description }, note) =>
-      activate(context, agent, revision, { note, replaces, reason: description ?? name }),
+    *decide(context, { agent, revision, replaces, hash, name, description }, note) {
+      requireHash(findRevision(context.state, agent, revision), hash);
+      yield* activate(context, agent, revision, { note, replaces, reason: description ?? name });
+    },
     answer: theRevision,
   }),
   command(routes.rollBack, {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Name } from '#libs/configuration/names';
 import { Mode, Settings } from '#libs/domain/agents/settings';
-import { asOf, ofAgent, pageOf, paging, RevisionNumber, SentConfiguration, Timestamp } from '../fields.js';
+import { asOf, ofAgent, pageOf, paging, ReadHash, RevisionNumber, SentConfiguration, Timestamp } from '../fields.js';
 import { route } from '../route.js';
 
 export const Agent = z
@@ -56,6 +56,7 @@ export const agentRoutes = {
         'Save your edits of this draft and activate it, in the same commit.',
       ),
       replaces: RevisionNumber.optional(),
+      hash: ReadHash.optional(),
     },
   }),
   returnToDryRun: route('POST /agents/{agent}/return-to-dry-run', {

@@ -13,6 +13,7 @@ import {
   ordering,
   pageOf,
   paging,
+  ReadHash,
   RevisionNumber,
   SentConfiguration,
   ShortText,
@@ -221,12 +222,12 @@ export const revisionRoutes = {
   approveRevision: route('POST /agents/{agent}/revisions/{revision}/approve', {
     summary: 'Approve the exact configuration that you read',
     ...onRevision,
-    body: { hash: ShortText },
+    body: { hash: ReadHash },
   }),
   activateRevision: route('POST /agents/{agent}/revisions/{revision}/activate', {
     summary: 'Make a revision the active one. On an inactive revision this is a rollback',
     ...onRevision,
-    body: { ...note, replaces },
+    body: { ...note, replaces, hash: ReadHash.optional() },
   }),
   getKnownGood: route('GET /agents/{agent}/known-good', {
     summary: 'Read the revision that a rollback without a target would go to',

@@ -6,17 +6,21 @@ import { findRevision, type Revision } from './state.js';
 
 export function* approve({ state, actor }: Context, agent: string, number: number, hash: string): Decision {
   const revision = findRevision(state, agent, number);
-  if (revision.hash !== hash) {
-    throw new Refusal(
-      'hash-mismatch',
-      `That is not the hash of revision ${number}, which is at version ${revision.version}. Read it again, and approve what it holds now.`,
-    );
-  }
+  requireHash(revision, hash);
   if (revision.savedBy.includes(actor)) {
     throw new Refusal('self-approval', `You saved a version of revision ${number}, so another member must approve it.`);
   }
   if (!revision.approval)
     yield { type: 'RevisionApproved', data: { agent, revision: number, version: revision.version, hash } };
+}
+
+/** A save between reading a draft and acting on it must not slip in text that the caller never saw. */
+export function requireHash({ number, version, hash }: Revision, read: string | undefined): void {
+  if (read === undefined || read === hash) return;
+  throw new Refusal(
+    'hash-mismatch',
+    `Revision ${number} is at version ${version}, whose hash is not the one that you read. Look at what it holds now, and try again.`,
+  );
 }
 
 export function awaitsReview(state: RecordReader, revision: Revision): boolean {
