@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { type Client, type Connection, createClient, ProblemError } from '#libs/api/client';
 import { type ConnectionOptions, connectionFailure, DEFAULT_DATA, DEFAULT_URL, findConnection } from './connection.js';
+import { Failure } from './errors.js';
 import { type Lines, print, printJson } from './output/terminal.js';
 
 /** What a client command works with. */
@@ -48,7 +49,8 @@ export function connected<Args extends unknown[]>(
     try {
       await action(context, ...args);
     } catch (error) {
-      if (json && error instanceof ProblemError) printJson(error.problem);
+      const refusal = error instanceof Failure ? error.cause : error;
+      if (json && refusal instanceof ProblemError) printJson(refusal.problem);
       throw connectionFailure(error, connection.url) ?? error;
     }
   };

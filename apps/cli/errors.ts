@@ -10,8 +10,10 @@ export class Failure extends Error {
   constructor(
     message: string,
     readonly hint?: string,
+    /** The refusal that this puts into other words. */
+    cause?: ProblemError,
   ) {
-    super(message);
+    super(message, { cause });
   }
 }
 

@@ -23,6 +23,7 @@ function buildProgram(): Command {
     .description(description)
     .version(version)
     .enablePositionalOptions()
+    .configureHelp({ subcommandTerm: (command) => command.name(), minWidthToWrap: 30 })
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(text.split('\n').map(printable).join('\n')) })
     .addHelpText('after', '\nNew here? `revline demo` plays the whole story on a scratch server.');

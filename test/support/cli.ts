@@ -16,7 +16,7 @@ export interface CliOptions {
 }
 
 /** Whatever the person who runs the tests has set for Revline or for colours stays out. */
-function environment(env: NodeJS.ProcessEnv = {}) {
+export function environment(env: NodeJS.ProcessEnv = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(REVLINE_|NO_COLOR|VISUAL|EDITOR)/.test(name));
   return { ...Object.fromEntries(inherited), ...env };
 }

@@ -23,7 +23,7 @@ export function addServe(program: Command): void {
     .option('--port <n>', 'the port; 0 takes a free one', integerFrom(0, 65_535), DEFAULT_PORT)
     .option('--host <address>', 'the address to listen on', DEFAULT_HOST)
     .option('--config <file>', "the operator's file, YAML or JSON")
-    .option('--reset-admin-token', 'give the admin a new token, when the old one is lost')
+    .option('--reset-admin-token', 'issue a new admin token, for when the old one is lost')
     .addHelpText(
       'after',
       '\nReads REVLINE_KEY, REVLINE_ADMIN_TOKEN and REVLINE_LOG_LEVEL. Logs JSON to standard error.',

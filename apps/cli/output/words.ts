@@ -14,9 +14,9 @@ export function modeOf({ mode, paused }: Agent): string {
   return `${mode === 'live' ? green('live') : 'dry run'}${paused ? `, ${yellow('paused')}` : ''}`;
 }
 
-/** Points to a command that the user will likely want now. */
-export function next(command: string): string {
-  return dim(`Next: revline ${command}`);
+/** Points to the commands that the user will likely want now. */
+export function next(...commands: string[]): string {
+  return dim(`Next: ${commands.map((command) => `revline ${command}`).join('  or  ')}`);
 }
 
 /** For a command that the user may paste into a shell. */

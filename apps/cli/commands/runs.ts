@@ -1,0 +1,91 @@
+import { type Command, Option } from 'commander';
+import { RunSource, RunStatus } from '#libs/domain/runs/events';
+import { pastTime, positiveInteger, validName } from '../arguments.js';
+import { clientCommand, connected, type Context } from '../client-command.js';
+import { collect } from '../lists.js';
+import { byAndWhen } from '../output/revision.js';
+import { durationOf, section, statusOf, stepLines, valueLines } from '../output/run.js';
+import { details, table } from '../output/table.js';
+import { warn } from '../output/terminal.js';
+import { shortTime } from '../output/words.js';
+
+interface Filters {
+  agent?: string;
+  revision?: number;
+  status?: RunStatus;
+  source?: RunSource;
+  since?: string;
+  until?: string;
+  limit: number;
+}
+
+export function addRuns(program: Command): void {
+  const runs = program.command('runs').description('List runs, show one, or interrupt one');
+  clientCommand(runs, 'list', 'List the latest runs, oldest first (the default)', true)
+    .argument('[agent]', "only this agent's", validName)
+    .option('--agent <name>', 'the same as the argument', validName)
+    .option('--revision <n>', 'only those on this revision', positiveInteger)
+    .addOption(new Option('--status <status>', 'only those with this status').choices(RunStatus.options))
+    .addOption(new Option('--source <source>', 'only those from this source').choices(RunSource.options))
+    .option('--since <when>', 'requested at or after a time, a date, or a span ago such as 2h', pastTime)
+    .option('--until <when>', 'requested at or before that', pastTime)
+    .option('-n, --limit <count>', 'how many', positiveInteger, 50)
+    .action(connected(listRuns));
+  clientCommand(runs, 'show', 'Show a run, with its transcript').argument('<run>', 'its id').action(connected(showRun));
+  clientCommand(runs, 'interrupt', 'End a run that waits or is in flight')
+    .argument('<run>', 'its id')
+    .action(connected(interrupt));
+}
+
+async function listRuns({ client, report }: Context, named: string | undefined, options: Filters): Promise<void> {
+  const { agent = named, revision, status, source, since, until, limit } = options;
+  const filters = { agent, revision, status, source, since, until };
+  const newest = await collect((page) => client.listRuns({ ...filters, order: 'desc', ...page }), limit + 1);
+  const runs = newest.slice(0, limit).reverse();
+  const lines = table(
+    runs,
+    {
+      run: (run) => run.id,
+      agent: (run) => run.agent,
+      revision: (run) => run.revision,
+      status: statusOf,
+      source: (run) => run.source,
+      requested: (run) => shortTime(run.requestedAt),
+      took: durationOf,
+    },
+    'No runs.',
+  );
+  report(runs, lines);
+  if (newest.length > limit) warn(`These are the latest ${limit}. --limit shows more.`);
+}
+
+async function showRun({ client, report }: Context, id: string): Promise<void> {
+  const run = await client.getRun({ run: id });
+  const transcript = await collect((page) => client.listSteps({ run: id, ...page }));
+  report({ ...run, transcript }, [
+    ...details({
+      Run: run.id,
+      Agent: run.agent,
+      Status: statusOf(run),
+      Revision: run.revision && `${run.revision}, version ${run.version}`,
+      Source: run.source,
+      Mode: run.mode,
+      'Replay of': run.replayOf,
+      Requested: byAndWhen(run.requestedBy, run.requestedAt),
+      Started: byAndWhen(run.worker, run.startedAt),
+      Took: durationOf(run),
+      Credits: run.credits || undefined,
+    }),
+    ...section('Input', valueLines(run.input)),
+    ...section(
+      'Transcript',
+      transcript.flatMap(({ step }) => stepLines(step)),
+    ),
+    ...section('Output', valueLines(run.output)),
+  ]);
+}
+
+async function interrupt({ client, report }: Context, id: string): Promise<void> {
+  const run = await client.interruptRun({ run: id });
+  report(run, `Run ${run.id} of ${run.agent}: ${statusOf(run)}.`);
+}

@@ -1,0 +1,54 @@
+import type { LoggedEvent } from '#libs/api/routes/events';
+import type { DataOf, EventType } from '#libs/domain/events';
+import { cyan, dim, yellow } from './style.js';
+import { count, shortTime } from './words.js';
+
+/** The text at a key of one of the event's pieces, in quotes after a space. Empty if there is none, or it is erased. */
+type Quote = (piece: string, key: string) => string;
+
+/** An event that has no entry here is shown as its data. */
+const SUMMARIES: { [Type in EventType]?: (data: DataOf<Type>, quote: Quote) => string } = {
+  LogStarted: ({ log }) => `log ${log}`,
+  MemberAdded: ({ member, role, agents }) => `${member} as ${role}${scope(agents)}`,
+  MemberChanged: ({ member, role, agents }) => `${member} is now ${role}${scope(agents)}`,
+  MemberRemoved: ({ member }) => member,
+  TokenIssued: ({ member, token, agents }) => `${member}: token ${token}${scope(agents)}`,
+  TokenRevoked: ({ member, token }) => `${member}: token ${token}`,
+  DraftForked: ({ revision, from }) => `draft ${revision} from revision ${from}`,
+  DraftEdited: ({ revision }) => `draft ${revision}`,
+  DraftEditsDiscarded: ({ revision }) => `draft ${revision}`,
+  DraftAbandoned: ({ revision }) => `draft ${revision}`,
+  RevisionSaved: ({ revision, version }) => `revision ${revision}, version ${version}`,
+  RevisionApproved: ({ revision, version }) => `revision ${revision}, version ${version}`,
+  RevisionActivated: ({ revision, previous }, quote) =>
+    `revision ${revision}${previous === null ? '' : ` replaces ${previous}`}${quote('note', 'name')}`,
+  RevisionRolledBack: ({ revision, previous }, quote) =>
+    `back to revision ${revision} from ${previous}${quote('note', 'reason')}`,
+  CommitImported: ({ revision }, quote) => `revision ${revision}${quote('provenance', 'subject')}`,
+  AgentPromoted: ({ revision }) => `live on revision ${revision}`,
+  RunRequested: ({ run, source }) => `${source} run ${run}`,
+  RunStarted: ({ run, revision, mode }) => `run ${run} on revision ${revision}, ${mode}`,
+  RunStepsRecorded: ({ run, steps }) => `run ${run}, ${count(steps, 'step')}`,
+  RunFinished: ({ run, outcome }) => `run ${run} ${outcome}`,
+};
+
+function scope(agents: string[] | undefined): string {
+  return agents ? `, for ${agents.join(', ')} only` : '';
+}
+
+function asFields({ agent, ...data }: Record<string, unknown>): string {
+  return Object.entries(data)
+    .map(([key, value]) => `${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`)
+    .join(' ');
+}
+
+export function eventLine({ entry: { position, time, actor, type, data }, content }: LoggedEvent): string {
+  const quote: Quote = (piece, key) => {
+    const text = (content[piece]?.value as Record<string, unknown> | undefined)?.[key];
+    return typeof text === 'string' ? ` "${text}"` : '';
+  };
+  const summarise = (SUMMARIES[type as EventType] ?? asFields) as (data: object, quote: Quote) => string;
+  const about = [data.agent, summarise(data, quote)].filter((part) => typeof part === 'string' && part !== '');
+  const columns = [yellow(String(position).padStart(5)), dim(shortTime(time)), actor.padEnd(10), cyan(type.padEnd(18))];
+  return [...columns, about.join(': ')].join('  ');
+}

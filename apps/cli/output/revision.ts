@@ -1,0 +1,38 @@
+import type { Preview, Provenance, Revision, RevisionSummary } from '#libs/api/routes/revisions';
+import { differenceLines } from './difference.js';
+import { dim, green, yellow } from './style.js';
+import { count, shortTime } from './words.js';
+
+export function stateOf({ state, abandoned, outdated, approvedBy }: RevisionSummary): string {
+  if (state === 'active') return green(state);
+  if (state === 'inactive') return state;
+  if (abandoned) return dim('abandoned');
+  return yellow(['draft', outdated && 'outdated', approvedBy && 'approved'].filter(Boolean).join(', '));
+}
+
+export function commitOf(provenance: Provenance | null): string | undefined {
+  if (!provenance) return undefined;
+  return `${provenance.commit.slice(0, 7)}${provenance.dirty ? ' (with uncommitted changes)' : ''} ${provenance.subject}`;
+}
+
+export function byAndWhen(member: string | null, time: string | null): string | undefined {
+  return time === null ? undefined : `${shortTime(time)} by ${member}`;
+}
+
+export function previewLines(preview: Preview): string[] {
+  const { revision, runsInFlight, waitingRuns } = preview;
+  const pinnedTo = [...new Set(runsInFlight.map((run) => run.revision))].join(', ');
+  const effects = [
+    ...(runsInFlight.length > 0
+      ? [`${count(runsInFlight.length, 'run')} in flight will stay on revision ${pinnedTo}.`]
+      : []),
+    ...(waitingRuns > 0 ? [`${count(waitingRuns, 'waiting run')} will start on revision ${revision}.`] : []),
+  ];
+  return [...differenceLines(preview), ...(effects.length > 0 ? ['', ...effects] : [])];
+}
+
+export async function fileLines({ agent, config }: Revision): Promise<string[]> {
+  if (config === null) return ['Its configuration was erased.'];
+  const { writeAgentFile } = await import('#libs/agent-file/write');
+  return writeAgentFile(agent, config).trimEnd().split('\n');
+}

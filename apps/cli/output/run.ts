@@ -1,0 +1,42 @@
+import type { Run } from '#libs/api/routes/runs';
+import { bold, cyan, dim, green, red, yellow } from './style.js';
+
+const STATUS_STYLES: Record<Run['status'], (text: string) => string> = {
+  queued: dim,
+  running: cyan,
+  'awaiting-approval': yellow,
+  completed: green,
+  failed: red,
+  interrupted: yellow,
+  expired: red,
+};
+
+export function statusOf({ status }: Run): string {
+  return STATUS_STYLES[status](status);
+}
+
+export function durationOf({ durationSeconds }: Run): string | undefined {
+  return durationSeconds === null ? undefined : `${durationSeconds.toFixed(1)} s`;
+}
+
+/** Text as it is, and anything else as JSON. */
+export function valueLines(value: unknown): string[] {
+  if (value === undefined || value === null) return [];
+  return (typeof value === 'string' ? value.trimEnd() : JSON.stringify(value, null, 2)).split(/\r?\n/);
+}
+
+export function indented(lines: string[]): string[] {
+  return lines.map((line) => `  ${line}`);
+}
+
+export function section(title: string, lines: string[]): string[] {
+  return lines.length === 0 ? [] : ['', bold(title), ...indented(lines)];
+}
+
+/** A step is any JSON, and by convention a chat message. */
+export function stepLines(step: unknown): string[] {
+  const { role, content, ...rest } = Object(step) as Record<string, unknown>;
+  if (typeof role !== 'string') return valueLines(step);
+  const others = Object.entries(rest).map(([key, value]) => dim(`${key}: ${JSON.stringify(value)}`));
+  return [cyan(role), ...indented([...valueLines(content), ...others])];
+}
