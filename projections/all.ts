@@ -1,8 +1,9 @@
 import type { Projection } from '#libs/projection-runner/projection';
 import { accessView } from './access/projection.js';
 import { activePointer } from './active-pointer/projection.js';
+import { merkleTree } from './merkle-tree/projection.js';
 import { revisionList } from './revision-list/projection.js';
 import { runsView } from './runs/projection.js';
 import { timeline } from './timeline/projection.js';
 
-export const projections: Projection[] = [activePointer, revisionList, runsView, timeline, accessView];
+export const projections: Projection[] = [activePointer, revisionList, runsView, timeline, merkleTree, accessView];

@@ -1,7 +1,7 @@
 import { memberEndpoints } from './access/members.js';
 import { workspaceEndpoints } from './access/workspaces.js';
 import { agentEndpoints } from './agents/endpoints.js';
-import { postmortemEndpoints } from './audit/postmortem.js';
+import { auditEndpoints } from './audit/endpoints.js';
 import type { Endpoint } from './bus/endpoint.js';
 import { eventEndpoints } from './events/endpoints.js';
 import { fileEndpoints } from './files/endpoints.js';
@@ -33,7 +33,7 @@ export const endpoints: Endpoint[] = [
   ...runCommands,
   ...runQueries,
   ...eventEndpoints,
-  ...postmortemEndpoints,
+  ...auditEndpoints,
 ];
 
 export const reactors: Reactor[] = [...scheduler, followConnectors];

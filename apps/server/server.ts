@@ -31,6 +31,8 @@ export interface ServerOptions {
   /** For the first start, or with `resetAdminToken`. */
   adminToken?: string;
   resetAdminToken?: boolean;
+  /** Why the logs were put back from a backup. It goes on record in each. */
+  restored?: string;
   logLevel?: string;
   clock?: Clock;
   /** Opens the store, given the folder for logs. */
@@ -100,7 +102,17 @@ async function startDeployment(options: ServerOptions): Promise<Deployment> {
   try {
     const key = folder.key(options.key);
     const connectors = new Connectors(operatorFile.connectors, dirname(resolve(options.config ?? '')), clock, logger);
-    deployment = new Deployment({ folder, key, store: store(folder.logs), operatorFile, connectors, clock, logger });
+    const { restored } = options;
+    deployment = new Deployment({
+      folder,
+      key,
+      store: store(folder.logs),
+      operatorFile,
+      connectors,
+      clock,
+      logger,
+      restored,
+    });
     await connectors.start();
     const adminToken = (): string => makeAdminToken(folder, options.adminToken);
     const home = await deployment.start(adminToken);

@@ -1,5 +1,6 @@
 import { accessRoutes } from './routes/access.js';
 import { agentRoutes } from './routes/agents.js';
+import { auditRoutes } from './routes/audit.js';
 import { evaluationRoutes } from './routes/evaluations.js';
 import { eventRoutes } from './routes/events.js';
 import { fileRoutes } from './routes/files.js';
@@ -21,6 +22,7 @@ export const routeGroups = {
   Evaluations: evaluationRoutes,
   Guards: guardRoutes,
   Events: eventRoutes,
+  Audit: auditRoutes,
   Postmortems: postmortemRoutes,
   Access: accessRoutes,
 };

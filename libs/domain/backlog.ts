@@ -60,6 +60,10 @@ export class Backlog<Item extends Waiting = Waiting> {
     return state.get(this.lanes, [lane])?.count ?? 0;
   }
 
+  all(state: StateReader): Iterable<Item> {
+    return scanAll(state, this.items, [], keyOf);
+  }
+
   /** Each lane's next item, oldest first. */
   offered(state: StateReader): Iterable<Item> {
     return scanAll(state, this.offers, [], ({ since, lane }) => [since, lane]);

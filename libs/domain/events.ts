@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { accessEvents } from './access/events.js';
 import { agentEvents } from './agents/events.js';
+import { auditEvents } from './audit/events.js';
 import { credentialEvents } from './credentials/events.js';
 import { fileEvents } from './files/events.js';
 import { revisionEvents } from './revisions/events.js';
@@ -12,6 +13,7 @@ import { workspaceEvents } from './workspace/events.js';
 export const EVENTS = {
   ...workspaceEvents,
   ...accessEvents,
+  ...auditEvents,
   ...agentEvents,
   ...fileEvents,
   ...revisionEvents,

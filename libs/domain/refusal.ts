@@ -21,6 +21,7 @@ export const PROBLEM_STATUS = {
   'self-approval': 409,
   'hash-mismatch': 409,
   'content-erased': 409,
+  'content-in-use': 409,
   'agent-paused': 409,
   'agent-in-dry-run': 409,
   'concurrency-limit': 409,
@@ -40,6 +41,7 @@ export const PROBLEM_STATUS = {
   'store-unavailable': 503,
   'outcome-unknown': 503,
   'view-failed': 503,
+  'erasure-unfinished': 503,
 } as const;
 
 export type ProblemCode = keyof typeof PROBLEM_STATUS;

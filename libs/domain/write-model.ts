@@ -1,5 +1,6 @@
 import { accessFold } from './access/state.js';
 import { agentFold } from './agents/state.js';
+import { auditFold } from './audit/state.js';
 import { credentialFold, runAsFold } from './credentials/state.js';
 import { fileFold } from './files/state.js';
 import { combine } from './fold.js';
@@ -22,6 +23,7 @@ export const writeModel = combine<State>([
   workspaceFold,
   nameFold,
   accessFold,
+  auditFold,
   agentFold,
   fileFold,
   revisionFold,

@@ -3,6 +3,7 @@ import { createHmac, createSecretKey, hkdfSync, type KeyObject, timingSafeEqual 
 /** The labels are part of the stored format: changing one changes every hash made with it. */
 export type KeyUse =
   | 'fingerprint'
+  | 'checkpoint'
   | 'catalog'
   | 'credential'
   | 'gateway'

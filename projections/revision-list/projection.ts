@@ -1,3 +1,4 @@
+import { auditFold, erasedSeals, lastErasure } from '#libs/domain/audit/state';
 import { fileFold, files } from '#libs/domain/files/state';
 import { revisionFold } from '#libs/domain/revisions/fold';
 import { edits, importedCommits, lineages, revisions, versions } from '#libs/domain/revisions/state';
@@ -26,7 +27,7 @@ export const commitsOfAgent = listing(importedCommits, {
 export const revisionList = foldedProjection({
   name: 'revision-list',
   version: 1,
-  folds: [revisionFold, deployedRevisionFold, catalogFold, fileFold],
-  tables: [catalog, edits, lineages, files],
+  folds: [revisionFold, deployedRevisionFold, catalogFold, fileFold, auditFold],
+  tables: [catalog, edits, lineages, files, erasedSeals, lastErasure],
   listings: [revisionsOfAgent, versionsOfRevision, commitsOfAgent],
 });

@@ -1,6 +1,7 @@
 import { Inject } from '@nestjs/common';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { Refusal } from '#libs/domain/refusal';
+import { lastErasureIn } from '#libs/domain/audit/state';
 import type { StateReader } from '#libs/domain/state';
 import { canonical } from '#libs/event-log/format';
 import type { KeyedRequest } from '#libs/writer/idempotency';
@@ -84,6 +85,8 @@ async function prepare(
     relied.push((state) => JSON.stringify(read(state)) === JSON.stringify(value));
     return value;
   };
+  // Text that is erased meanwhile must not come back in a new piece.
+  rely(lastErasureIn);
   let outcome: { prepared: unknown } | { error: unknown };
   try {
     outcome = { prepared: await definition.prepare?.({ ...surroundings, keys, content, rely }, input) };

@@ -30,8 +30,10 @@ export class RunQueryHandler implements IQueryHandler<RunQuery> {
     if (input.asOf !== undefined) session.position = await workspace.views.resolve(input.asOf, session.position);
 
     const views = await workspace.views.at(definition.views, session.position);
-    const answer = await definition.answer({ deployment: this.deployment, workspace, caller, views }, input);
-    if (answer instanceof Feed) return openFeed(answer, definition, session, this.deployment);
-    return answer instanceof Page ? answer.open(workspace.content) : workspace.content.open(answer);
+    return workspace.content.unerased(async () => {
+      const answer = await definition.answer({ deployment: this.deployment, workspace, caller, views }, input);
+      if (answer instanceof Feed) return openFeed(answer, definition, session, this.deployment);
+      return answer instanceof Page ? answer.open(workspace.content) : workspace.content.open(answer);
+    });
   }
 }

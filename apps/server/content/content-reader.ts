@@ -1,5 +1,7 @@
 import { LRUCache } from 'lru-cache';
+import { isErased, lastErasureIn } from '#libs/domain/audit/state';
 import { type Piece, type Seal, type Sealable, Sealed } from '#libs/domain/sealed';
+import type { RecordReader } from '#libs/domain/state';
 import type { Content, EventLog } from '#libs/event-log/event-log';
 
 const CACHE_BYTES = 8 * 1024 * 1024;
@@ -8,7 +10,10 @@ const CACHE_ENTRY_OVERHEAD = 200;
 type Container = Record<string | number, unknown>;
 type Slot = [container: Container, key: string | number, sealed: Sealed<unknown>];
 
-/** The one place where seals become text. */
+/**
+ * The one place where seals become text. The state says what is erased, since the store may not have cleared it
+ * yet, and another node's erasure does not touch this cache.
+ */
 export class ContentReader {
   /** A piece is parsed when it is first read. Pieces are shared, so never change one. */
   private readonly cache = new LRUCache<Seal, { text: string; piece?: Piece }>({
@@ -16,14 +21,29 @@ export class ContentReader {
     sizeCalculation: ({ text }) => text.length + CACHE_ENTRY_OVERHEAD,
   });
 
-  constructor(private readonly log: EventLog) {}
+  private cachedSinceErasure = 0;
+
+  constructor(
+    private readonly log: EventLog,
+    private readonly state: () => RecordReader,
+  ) {}
 
   remember(contents: Content[]): void {
     for (const { seal, text } of contents) this.cache.set(seal, { text });
   }
 
+  /** Does the work again if an erasure came meanwhile, so that nothing opened before it is served after it. */
+  async unerased<Result>(work: () => Promise<Result>): Promise<Result> {
+    for (;;) {
+      const erasure = this.noticeErasures();
+      const result = await work();
+      if (this.noticeErasures() === erasure) return result;
+    }
+  }
+
   /** A copy of the answer, with text wherever it was sealed. */
   async open<Value>(answer: Sealable<Value>): Promise<Value> {
+    const erasure = this.noticeErasures();
     const slots: Slot[] = [];
     const root = copyFinding({ answer }, slots);
     const pieces = new Map<Seal, Piece>();
@@ -36,7 +56,10 @@ export class ContentReader {
       }
     }
     if (missing.length > 0) {
-      for (const [seal, text] of await this.log.contents([...new Set(missing)])) {
+      const state = this.state();
+      const stored = await this.log.contents([...new Set(missing)].filter((seal) => !isErased(state, seal)));
+      if (this.noticeErasures() !== erasure) return this.open(answer);
+      for (const [seal, text] of stored) {
         const piece = JSON.parse(text) as Piece;
         this.cache.set(seal, { text, piece });
         pieces.set(seal, piece);
@@ -45,6 +68,12 @@ export class ContentReader {
     for (const [container, key, sealed] of slots)
       container[key] = sealed.open(sealed.seals.map((seal) => pieces.get(seal)));
     return root.answer as Value;
+  }
+
+  private noticeErasures(): number {
+    const latest = lastErasureIn(this.state());
+    if (latest !== this.cachedSinceErasure) this.cache.clear();
+    return (this.cachedSinceErasure = latest);
   }
 }
 

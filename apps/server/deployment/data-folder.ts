@@ -10,6 +10,8 @@ export class DataFolder {
   readonly logs: string;
   /** All that can be rebuilt. */
   readonly views: string;
+  /** The last checkpoint that this node signed of each log. */
+  readonly checkpoints: string;
   readonly adminTokenFile: string;
 
   private constructor(
@@ -18,6 +20,7 @@ export class DataFolder {
   ) {
     this.logs = join(path, 'logs');
     this.views = join(path, 'views');
+    this.checkpoints = join(path, 'checkpoints');
     this.adminTokenFile = join(path, 'admin-token');
   }
 

@@ -24,6 +24,8 @@ export interface DeploymentParts {
   connectors: Connectors;
   clock: Clock;
   logger: Logger;
+  /** Why the logs were put back from a backup. Each workspace that opens at the start records it. */
+  restored?: string;
 }
 
 /** This node: what it was started with, and its open workspaces. */
@@ -36,6 +38,7 @@ export class Deployment {
   private readonly open = new Map<string, Workspace>();
   private readonly opening = new Map<string, Promise<Workspace>>();
   private readonly stop = new AbortController();
+  private started = false;
 
   constructor(readonly parts: DeploymentParts) {
     this.models = new Models(parts.operatorFile.models);
@@ -64,6 +67,7 @@ export class Deployment {
     const home = await this.openWorkspace(DEFAULT_WORKSPACE, firstAdminToken);
     for (const created of [...scanAll(home.writer.state, workspaces, [], ({ name }) => [name])])
       await this.openCreated(created);
+    this.started = true;
     return home;
   }
 
@@ -93,6 +97,8 @@ export class Deployment {
         name,
         store,
         views,
+        checkpoint: join(folder.checkpoints, fileNameFor(name)),
+        restored: this.started ? undefined : this.parts.restored,
         keys: this.keysOf(name),
         clock,
         logger: logger.child({ workspace: name }),

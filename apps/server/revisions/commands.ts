@@ -3,6 +3,7 @@ import type * as api from '#libs/api/routes/revisions';
 import { toCandidate } from '#libs/configuration/candidate';
 import type { Configuration } from '#libs/configuration/schema';
 import { requirePermission } from '#libs/domain/access/caller';
+import { requireIntact } from '#libs/domain/audit/state';
 import { activate, requireStillActive, rollBack } from '#libs/domain/revisions/activation';
 import { abandon, discardEdits, edit, fork, save } from '#libs/domain/revisions/drafts';
 import { approve, requireHash } from '#libs/domain/revisions/review';
@@ -45,6 +46,8 @@ export const revisionCommands: Endpoint[] = [
       if (activationNote) requirePermission(context.caller, 'operate');
       requireStillActive(context.state, agent, replaces);
       const note = activationNote || (name ?? description) === undefined ? undefined : { name, description };
+      if (from && !candidate)
+        requireIntact(context.state, findRevision(context.state, agent, from), 'be forked as it is', fromVersion);
       const revision = yield* fork(context, agent, { from, fromVersion, note });
       if (candidate) yield* save(context, agent, revision, { candidate, baseVersion: 1 });
       if (activationNote) yield* activate(context, agent, revision, { note: activationNote });

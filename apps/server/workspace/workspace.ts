@@ -10,6 +10,8 @@ import { decodeEntry, FORMAT_VERSION, NewerLogError } from '#libs/event-log/form
 import { LogTail } from '#libs/event-log/tail';
 import type { Keys } from '#libs/keys/keys';
 import { Writer } from '#libs/writer/writer';
+import { Checkpoints } from '../audit/checkpoints.js';
+import { clearLastErasure } from '../content/clearing.js';
 import { ContentReader } from '../content/content-reader.js';
 import { Views } from './views.js';
 
@@ -18,6 +20,10 @@ interface WorkspaceOptions {
   store: Store;
   /** The folder for all that can be rebuilt. */
   views: string;
+  /** The file that remembers the last checkpoint. */
+  checkpoint: string;
+  /** Why the log was put back from a backup, if it was. */
+  restored?: string;
   keys: Keys;
   clock: Clock;
   logger: Logger;
@@ -28,6 +34,7 @@ interface WorkspaceOptions {
 
 /** One tenant's log, and all that this node derives from it. */
 export class Workspace {
+  readonly checkpoints: Checkpoints;
   private readonly ending = new AbortController();
 
   private constructor(
@@ -37,7 +44,9 @@ export class Workspace {
     readonly writer: Writer,
     readonly content: ContentReader,
     readonly views: Views,
+    checkpointFile: string,
   ) {
+    this.checkpoints = new Checkpoints(this, checkpointFile);
     setMaxListeners(0, this.ending.signal);
   }
 
@@ -45,6 +54,8 @@ export class Workspace {
     name,
     store,
     views: folder,
+    checkpoint,
+    restored,
     keys,
     clock,
     logger,
@@ -57,7 +68,7 @@ export class Workspace {
       const fingerprint = keys.digest('fingerprint', '');
       await requireOwnLog(log, name, fingerprint);
       const tail = new LogTail(log);
-      const content = new ContentReader(log);
+      const content: ContentReader = new ContentReader(log, () => writer.state);
       const writer = await Writer.open({
         workspace: name,
         path: join(folder, 'write-state.sqlite'),
@@ -74,7 +85,8 @@ export class Workspace {
       });
       opened.unshift(views);
 
-      const workspace = new Workspace(name, keys, tail, writer, content, views);
+      const workspace = new Workspace(name, keys, tail, writer, content, views, checkpoint);
+      if (restored === undefined) await workspace.checkpoints.requireContinued();
       if (tail.length === 0) {
         const tokenHash = keys.digest('token-hash', firstAdminToken());
         await workspace.runAsServer((context) =>
@@ -82,6 +94,9 @@ export class Workspace {
         );
       }
       await workspace.runAsServer((context) => onOpening(context, workspace));
+      if (restored !== undefined) await workspace.checkpoints.recordRestore(restored);
+      // A failure is logged, and is no reason to stay down: the text is not served, and the next erasure tries again.
+      await clearLastErasure(workspace, logger).catch(() => undefined);
       return workspace;
     } catch (error) {
       for (const part of opened) await part.close();

@@ -1,6 +1,7 @@
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
 import { agents, findAgent, modeOf } from '../agents/state.js';
+import { isIntact, requireIntact } from '../audit/state.js';
 import { type Context, type Decision, sealIfGiven } from '../decision.js';
 import type { DataOf } from '../events.js';
 import { requireFreeName } from '../names.js';
@@ -42,6 +43,7 @@ export function* activate(context: Context, agent: string, number: number, activ
   }
   requireStillActive(state, agent, replaces);
   const draft = openDraft(state, agent, number);
+  requireIntact(state, draft, 'be activated');
   if (replaces === undefined && isOutdated(state, draft)) throw outdated(state, draft);
   if (needsReview(state, draft)) requireReviewed(state, draft, 'be activated');
   if (modeOf(findAgent(state, agent)) === 'live') requireAcknowledged(state, draft, activeRevision(state, agent));
@@ -75,6 +77,7 @@ export function* rollBack(context: Context, agent: string, { to, replaces, reaso
       `Revision ${target.number} is a draft, so there is no going back to it. Activate it instead.`,
     );
   }
+  requireIntact(state, target, 'be activated');
   if (needsReview(state, target)) requireReviewed(state, target, 'be live for the first time');
   yield {
     type: 'RevisionRolledBack',
@@ -102,7 +105,7 @@ export function needsReview(state: RecordReader, revision: Revision): boolean {
 export function lastKnownGood(state: RecordReader, agent: string): Revision {
   for (let number = activeRevision(state, agent).firstReplaced; number !== undefined;) {
     const earlier = recorded(state, revisions, [agent, number]);
-    if (earlier.leftBy === 'activation') return earlier;
+    if (earlier.leftBy === 'activation' && isIntact(state, earlier)) return earlier;
     number = earlier.firstReplaced;
   }
   throw new Refusal(

@@ -1,6 +1,7 @@
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
 import { findAgent } from '../agents/state.js';
+import { isErased } from '../audit/state.js';
 import { type Context, type Decision, sealIfGiven } from '../decision.js';
 import { Refusal } from '../refusal.js';
 import type { Seal } from '../sealed.js';
@@ -41,7 +42,8 @@ export function* save(
   { candidate, baseVersion, provenance }: Save,
 ): Decision {
   const draft = openDraft(context.state, agent, number);
-  const alreadySaved = candidate.faults.length === 0 && candidate.hash === draft.hash;
+  const alreadySaved =
+    candidate.faults.length === 0 && candidate.hash === draft.hash && !isErased(context.state, draft.config);
   if (alreadySaved) return yield* discardEdits(context, agent, number);
   if (baseVersion !== draft.version) throw staleSave(context.state, draft);
   yield* appendVersion(context, { agent, revision: number, version: draft.version + 1 }, candidate, provenance);
@@ -68,7 +70,7 @@ export function* edit({ state, actor, seal }: Context, agent: string, revision: 
   const draft = openDraft(state, agent, revision);
   const current = state.get(edits, [agent, revision, actor]);
   const baseVersion = findVersion(state, draft, wanted.baseVersion ?? current?.baseVersion).version;
-  if (current?.hash === wanted.hash && current.baseVersion === baseVersion) return;
+  if (current?.hash === wanted.hash && current.baseVersion === baseVersion && !isErased(state, current.config)) return;
   yield {
     type: 'DraftEdited',
     data: { agent, revision, baseVersion, hash: wanted.hash },

@@ -28,7 +28,7 @@ export const revisionFold: Fold<keyof typeof revisionEvents> = {
   DraftForked(state, { data: { agent, revision, from, fromVersion, base, hash }, seals, actor, time }) {
     const source = recorded(state, versions, [agent, from, fromVersion]);
     const copy = { revision, version: 1, provenance: undefined, savedBy: actor, savedAt: time };
-    state.put(versions, [agent, revision, 1], { ...source, ...copy });
+    state.put(versions, [agent, revision, 1], { ...source, ...copy, copyOf: [from, fromVersion] });
     putOpenDraft(state, {
       agent,
       number: revision,

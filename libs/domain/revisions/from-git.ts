@@ -3,10 +3,11 @@ import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
 import { promote } from '../agents/decisions.js';
 import { agents, findAgent, modeOf } from '../agents/state.js';
+import { isErased } from '../audit/state.js';
 import { type Context, type Decision, sealIfGiven } from '../decision.js';
 import { Refusal } from '../refusal.js';
 import type { Seal } from '../sealed.js';
-import { recorded } from '../state.js';
+import { recorded, scanAll } from '../state.js';
 import { policyOf } from '../workspace/state.js';
 import { activate, createAgent, needsReview, requireStillActive } from './activation.js';
 import { difference } from './difference.js';
@@ -133,7 +134,10 @@ function* draftOf(
   { candidate, draftNote }: AgentFile,
   provenance: Seal | undefined,
 ): Decision<FileOutcome> {
-  const [equal] = context.state.scan(openDrafts, [agent, candidate.hash], 1);
+  const { state } = context;
+  const equal = [
+    ...scanAll(state, openDrafts, [agent, candidate.hash], (number) => [agent, candidate.hash, number]),
+  ].find((number) => !isErased(state, findRevision(state, agent, number).config));
   if (equal !== undefined) return { result: 'draft-exists', revision: equal };
   const revision = yield* fork(context, agent, { note: draftNote });
   yield* save(context, agent, revision, { candidate, baseVersion: 1, provenance });

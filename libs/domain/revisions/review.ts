@@ -1,3 +1,4 @@
+import { requireIntact } from '../audit/state.js';
 import type { Context, Decision } from '../decision.js';
 import { Refusal } from '../refusal.js';
 import type { RecordReader } from '../state.js';
@@ -6,6 +7,7 @@ import { findRevision, type Revision } from './state.js';
 
 export function* approve({ state, actor }: Context, agent: string, number: number, hash: string): Decision {
   const revision = findRevision(state, agent, number);
+  requireIntact(state, revision, 'be approved');
   requireHash(revision, hash);
   if (revision.savedBy.includes(actor)) {
     throw new Refusal('self-approval', `You saved a version of revision ${number}, so another member must approve it.`);

@@ -1,7 +1,7 @@
 import type { Candidate, Manifest } from '#libs/configuration/candidate';
 import { type Fault, faultAt, listFaults } from '#libs/configuration/faults';
 import type { AttachedFile } from '#libs/configuration/schema';
-import { files } from '../files/state.js';
+import { hasWholeFile } from '../audit/state.js';
 import { Refusal } from '../refusal.js';
 import type { RecordReader } from '../state.js';
 import { isUnknownTool } from '../tools/catalog.js';
@@ -29,9 +29,14 @@ function refuseFor(errors: Fault[]): void {
 function missingFiles(state: RecordReader, { config }: Candidate): Fault[] {
   const among = (path: PropertyKey[], attached: AttachedFile[] = []): Fault[] =>
     attached.flatMap(({ file }, index) =>
-      state.get(files, [file])
+      hasWholeFile(state, file)
         ? []
-        : [faultAt(['config', ...path, 'files', index], `No file has the id "${file}". Upload it first`)],
+        : [
+            faultAt(
+              ['config', ...path, 'files', index],
+              `No file has the id "${file}", or it was erased. Upload it first`,
+            ),
+          ],
     );
   return [
     ...among([], config.files),

@@ -43,6 +43,8 @@ export interface Version {
   config: Seal;
   provenance?: Seal;
   manifest: Manifest;
+  /** Version 1 of a fork is a copy of this one. */
+  copyOf?: [revision: number, version: number];
   savedBy: string;
   savedAt: string;
 }

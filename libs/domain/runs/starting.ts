@@ -1,4 +1,5 @@
 import { findAgent, modeOf } from '../agents/state.js';
+import { isErased, requireIntact } from '../audit/state.js';
 import { type Context, type Decision, sealIfGiven } from '../decision.js';
 import type { DataOf } from '../events.js';
 import { Refusal } from '../refusal.js';
@@ -37,6 +38,7 @@ export function* requestTestRun(
   const { state } = context;
   const { writes = 'simulated' } = request;
   const revision = findRevision(state, agent, number);
+  requireIntact(state, revision, 'be tested');
   if (writes === 'real') {
     if (modeOf(findAgent(state, agent)) !== 'live') {
       throw new Refusal(
@@ -67,6 +69,8 @@ function* requestByHand(
   }
   const replayed = replayOf === undefined ? undefined : findRun(state, replayOf);
   if (replayed && replayed.agent !== kind.agent) throw noSuchRun(replayed.id);
+  if (replayed?.input && isErased(state, replayed.input))
+    throw new Refusal('content-erased', `The input of run ${replayed.id} was erased. Send an input of your own.`);
 
   const run = context.newId();
   const input = replayed ? replayed.input : sealIfGiven(context, request.input);

@@ -1,0 +1,83 @@
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { recordRestore } from '#libs/domain/audit/decisions';
+import { recorded } from '#libs/domain/state';
+import { origin } from '#libs/domain/workspace/state';
+import { parseCheckpoint, signCheckpoint } from '#libs/proofs/checkpoint';
+import { type Signer, signerFromSeed } from '#libs/proofs/note-keys';
+import { rootAt } from '#libs/proofs/tree';
+import type { TreeHead } from '#libs/proofs/verification';
+import { merkleTree } from '#projections/merkle-tree/projection';
+import { writeSecret } from '../deployment/data-folder.js';
+import type { Workspace } from '../workspace/workspace.js';
+
+/** Signs a log's checkpoints, and remembers the last in a file that is neither a view nor part of a backup. */
+export class Checkpoints {
+  private rememberedSize = 0;
+  private knownSigner?: Signer;
+
+  constructor(
+    private readonly workspace: Pick<Workspace, 'name' | 'keys' | 'writer' | 'views' | 'tail' | 'runAsServer'>,
+    private readonly file: string,
+  ) {}
+
+  get signer(): Signer {
+    const { name, keys, writer } = this.workspace;
+    if (this.knownSigner) return this.knownSigner;
+    const { log } = recorded(writer.state, origin, []);
+    const seed = Buffer.from(keys.digest('checkpoint', log), 'hex');
+    return (this.knownSigner = signerFromSeed(`revline/${encodeURIComponent(name)}/${log}`, seed));
+  }
+
+  /** It is on disk before anybody has it. */
+  async sign(size: number): Promise<string> {
+    const note = signCheckpoint({ size, root: await this.rootAt(size) }, this.signer);
+    if (size > this.rememberedSize) {
+      mkdirSync(dirname(this.file), { recursive: true });
+      writeSecret(this.file, note.trimEnd());
+      this.rememberedSize = size;
+    }
+    return note;
+  }
+
+  /** Refuses a log that does not begin with what was last signed. */
+  async requireContinued(): Promise<void> {
+    const last = this.remembered();
+    if (last && !(await this.isContinued(last))) {
+      const { name, tail } = this.workspace;
+      const how = tail.length < last.size ? `holds only ${tail.length}` : 'holds other events';
+      throw new Error(
+        `This node signed a checkpoint of ${last.size} events of "${name}", but the log ${how}. If a backup was restored, start once with --restored REASON, which goes on record. If not, the log was tampered with: keep ${this.file} as evidence.`,
+      );
+    }
+    this.rememberedSize = last?.size ?? 0;
+  }
+
+  async recordRestore(reason: string): Promise<void> {
+    const last = this.remembered();
+    const contradicts =
+      last && !(await this.isContinued(last)) ? { size: last.size, root: last.root.toString('base64') } : null;
+    await this.workspace.runAsServer((context) => recordRestore(context, { contradicts }, reason));
+    await this.sign((await this.workspace.writer.head()) + 1);
+  }
+
+  private remembered(): TreeHead | undefined {
+    if (!existsSync(this.file)) return undefined;
+    const [text] = readFileSync(this.file, 'utf8').split('\n\n');
+    try {
+      return parseCheckpoint(`${text}\n`);
+    } catch (error) {
+      throw new Error(`${this.file} is damaged. Put a checkpoint of this log there, or delete it to go on unchecked.`, {
+        cause: error,
+      });
+    }
+  }
+
+  private async isContinued({ size, root }: TreeHead): Promise<boolean> {
+    return size <= this.workspace.tail.length && root.equals(await this.rootAt(size));
+  }
+
+  private async rootAt(size: number): Promise<Buffer> {
+    return rootAt(size, (await this.workspace.views.at([merkleTree], size - 1)).reader(merkleTree));
+  }
+}

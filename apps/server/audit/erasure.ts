@@ -1,0 +1,92 @@
+import type { InputOf } from '#libs/api/route';
+import { routes } from '#libs/api/routes';
+import { LIMITS } from '#libs/configuration/limits';
+import { erase } from '#libs/domain/audit/decisions';
+import { lastErasureIn } from '#libs/domain/audit/state';
+import type { Event } from '#libs/domain/events';
+import { Refusal } from '#libs/domain/refusal';
+import { findRun } from '#libs/domain/runs/state';
+import type { Seal } from '#libs/domain/sealed';
+import { decodeEntry } from '#libs/event-log/format';
+import { timeline } from '#projections/timeline/projection';
+import { command, type Endpoint, type Surroundings } from '../bus/endpoint.js';
+import { clearLastErasure } from '../content/clearing.js';
+import { entriesAt } from '../events/read.js';
+import { scanLog } from '../events/scan.js';
+import { pastTheHead } from '../workspace/views.js';
+import type { Workspace } from '../workspace/workspace.js';
+
+type Input = InputOf<typeof routes.eraseContent>;
+
+async function chosenPositions(workspace: Workspace, { positions = [], run }: Input): Promise<Set<number>> {
+  if (positions.length === 0 && run === undefined)
+    throw new Refusal('invalid', 'Say what to erase: `positions`, a `run`, or both.');
+  const head = await workspace.writer.head();
+  for (const position of positions) if (position > head) throw pastTheHead('positions', position, head);
+  if (run === undefined) return new Set(positions);
+
+  const subject = `run/${findRun(workspace.writer.state, run).id}`;
+  const moments = (await workspace.views.at([timeline], head)).reader(timeline);
+  return new Set([...positions, ...moments.positions({ subject }, { before: head + 1, limit: head + 1 })]);
+}
+
+function sealsOf(entries: Event[], names: string[] | undefined): Set<Seal> {
+  const named = entries.flatMap(({ seals }) => Object.entries(seals as Record<string, Seal>));
+  const seals = new Set(named.filter(([name]) => names?.includes(name) ?? true).map(([, seal]) => seal));
+  if (seals.size === 0) {
+    const what = names ? 'piece with one of those names' : 'content';
+    throw new Refusal(
+      'invalid',
+      `Those events have no ${what}, so there is nothing to erase. A search finds those that do.`,
+    );
+  }
+  if (seals.size > LIMITS.erasedPieces) {
+    throw new Refusal(
+      'invalid',
+      `That is ${seals.size} pieces, past the limit of ${LIMITS.erasedPieces} for one erasure. Erase them by their positions, in parts.`,
+    );
+  }
+  return seals;
+}
+
+/** Erasures are rare, so they read the whole log, and no write pays for an index by seal. */
+async function eventsNaming({ log, tail }: Workspace, seals: Set<Seal>): Promise<Event[]> {
+  const holders: Event[] = [];
+  const isWanted = (seal: string): boolean => seals.has(seal);
+  for await (const texts of scanLog(log, 0, tail.length)) {
+    for (const text of texts) {
+      // An entry's keys are sorted, so its own seals follow whatever `data` holds.
+      const named = text.slice(text.lastIndexOf('"seals":')).match(/[0-9a-f]{64}/g);
+      if (named?.some(isWanted)) holders.push(decodeEntry(text).event);
+    }
+  }
+  return holders;
+}
+
+function clear({ workspace, deployment }: Surroundings): Promise<void> {
+  return clearLastErasure(workspace, deployment.parts.logger);
+}
+
+export const erasureEndpoint: Endpoint = command(routes.eraseContent, {
+  permission: 'administer',
+  async prepare(preparation, input) {
+    const { workspace } = preparation;
+    const chosen = await chosenPositions(workspace, input);
+    const seals = sealsOf(await entriesAt(workspace.log, [...chosen]), input.pieces);
+    await clear(preparation);
+    const holders = await eventsNaming(workspace, seals);
+    return {
+      seals: [...seals],
+      runs: holders.flatMap(({ data }) => ('run' in data && typeof data.run === 'string' ? data.run : [])),
+      sharedWith: holders.map(({ position }) => position).filter((position) => !chosen.has(position)),
+    };
+  },
+  *decide(context, { reason }, { seals, runs, sharedWith }) {
+    const before = lastErasureIn(context.state);
+    yield* erase(context, { seals, runs, reason });
+    const position = lastErasureIn(context.state);
+    return { position: position === before ? null : position, pieces: seals.length, sharedWith };
+  },
+  settle: clear,
+  answer: (_context, _input, erasure) => erasure,
+});

@@ -1,0 +1,15 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { EntryText, EventLog } from '#libs/event-log/event-log';
+
+const BATCH = 500;
+
+/** The entries at the positions [from, to), letting other work in between batches. */
+export async function* scanLog(log: EventLog, from: number, to: number): AsyncGenerator<EntryText[], void> {
+  while (from < to) {
+    const texts = await log.read(from, Math.min(BATCH, to - from));
+    if (texts.length === 0) throw new Error(`The log is damaged: position ${from} is missing.`);
+    yield texts;
+    from += texts.length;
+    await nextTurn();
+  }
+}

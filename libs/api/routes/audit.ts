@@ -1,0 +1,112 @@
+import { z } from 'zod';
+import { LIMITS } from '#libs/configuration/limits';
+import {
+  asOf,
+  Id,
+  LongText,
+  ofAgent,
+  pageOf,
+  paging,
+  Position,
+  RevisionNumber,
+  Timestamp,
+  wholeNumber,
+} from '../fields.js';
+import { route } from '../route.js';
+
+const TreeSize = wholeNumber(z.int().min(1));
+const Proof = z
+  .object({ hashes: z.array(z.string()).describe('In base64, from the leaves up.') })
+  .meta({ id: 'Proof' });
+
+export const Blame = z
+  .object({
+    revision: z.int(),
+    lines: z.array(
+      z.object({
+        text: z.string(),
+        revision: z.int().describe('The revision that brought the line in.'),
+        version: z.int(),
+        member: z.string().describe('Who saved that version.'),
+        time: Timestamp,
+        description: z.string().nullable().describe("That revision's, cut to 200 characters."),
+        commit: z.string().nullable().describe('The git commit that the version came from.'),
+        uncertain: z.boolean().describe('The version before it was erased, and may have held the line already.'),
+      }),
+    ),
+  })
+  .meta({ id: 'Blame' });
+export type Blame = z.infer<typeof Blame>;
+
+export const Finding = z
+  .object({
+    position: z.int(),
+    time: Timestamp,
+    actor: z.string(),
+    type: z.string(),
+    subject: z.string(),
+    pieces: z.array(z.string()).describe('The names of the pieces that hold the text.'),
+    inEntry: z.boolean().describe('A name in the entry holds it. Entries cannot be erased.'),
+  })
+  .meta({ id: 'Finding' });
+export type Finding = z.infer<typeof Finding>;
+
+export const Erasure = z
+  .object({
+    position: z.int().nullable().describe('Of its ContentErased event. Null if all was erased already.'),
+    pieces: z.int(),
+    sharedWith: z
+      .array(z.int())
+      .describe('The positions of other events that name one of the pieces, and lost it too.'),
+  })
+  .meta({ id: 'Erasure' });
+export type Erasure = z.infer<typeof Erasure>;
+
+export const auditRoutes = {
+  getBlame: route('GET /agents/{agent}/blame', {
+    summary: 'Say which revision and member brought in each line of the instructions',
+    params: ofAgent,
+    query: { revision: RevisionNumber.optional().describe('The active revision by default.'), ...asOf },
+    answer: Blame,
+  }),
+  getCheckpoint: route('GET /checkpoint', {
+    summary: 'Sign the size and root hash of the log, as a C2SP checkpoint',
+    answer: z.string(),
+    media: 'text/plain',
+  }),
+  getVerifierKey: route('GET /verifier-key', {
+    summary: 'Read the public key that checkpoints verify under',
+    answer: z.string(),
+    media: 'text/plain',
+  }),
+  getInclusionProof: route('GET /proofs/inclusion', {
+    summary: 'Prove that an entry is in the tree of a size (RFC 6962)',
+    query: { position: Position, size: TreeSize },
+    answer: Proof,
+  }),
+  getConsistencyProof: route('GET /proofs/consistency', {
+    summary: 'Prove that the tree of one size begins with the tree of another (RFC 6962)',
+    query: { from: TreeSize, to: TreeSize },
+    answer: Proof,
+  }),
+  searchContent: route('POST /search', {
+    summary: 'Find each event whose content holds a text. It writes nothing. Page on until `next` is null',
+    body: { text: LongText.min(1), ...paging },
+    answer: pageOf(Finding),
+  }),
+  eraseContent: route('POST /erasures', {
+    summary: 'Erase the content of some events, or of a run, for good',
+    body: {
+      positions: z.array(z.int().min(0)).max(LIMITS.listItems).optional(),
+      run: Id.optional(),
+      pieces: z
+        .array(Id)
+        .max(LIMITS.listItems)
+        .optional()
+        .describe('Only the pieces with these names, such as "note". All by default.'),
+      reason: LongText.regex(/\S/, 'Say why'),
+    },
+    answer: Erasure,
+    status: 201,
+  }),
+};

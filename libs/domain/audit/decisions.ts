@@ -1,0 +1,48 @@
+import { agents } from '../agents/state.js';
+import type { Context, Decision } from '../decision.js';
+import type { DataOf } from '../events.js';
+import { Refusal } from '../refusal.js';
+import { activeRevision, findVersion, versions } from '../revisions/state.js';
+import { openLeases } from '../runs/in-flight.js';
+import { findRun } from '../runs/state.js';
+import { waitingRuns } from '../runs/waiting.js';
+import type { Seal } from '../sealed.js';
+import { recorded, scanAll, type StateReader } from '../state.js';
+import { isErased, piecesOf } from './state.js';
+
+export interface Erasure {
+  seals: Seal[];
+  /** The runs whose events name any of them. */
+  runs: string[];
+  reason: string;
+}
+
+export function* erase({ state, seal }: Context, erasure: Erasure): Decision {
+  const seals = erasure.seals.filter((piece) => !isErased(state, piece));
+  if (seals.length === 0) return;
+  requireUnused(state, new Set(seals), new Set(erasure.runs));
+  yield { type: 'ContentErased', data: { seals }, seals: { note: seal({ reason: erasure.reason }) } };
+}
+
+function requireUnused(state: StateReader, doomed: Set<Seal>, holders: Set<string>): void {
+  const isDoomed = (seal: Seal | undefined): boolean => seal !== undefined && doomed.has(seal);
+  for (const { name } of scanAll(state, agents, [], ({ name }) => [name])) {
+    const active = activeRevision(state, name);
+    if (!piecesOf(state, findVersion(state, active)).some(isDoomed)) continue;
+    throw new Refusal(
+      'content-in-use',
+      `Revision ${active.number} of "${name}" is active, and uses this content. Activate a revision without it first.`,
+    );
+  }
+  const open = [...openLeases(state).map(({ run }) => run), ...Array.from(waitingRuns.all(state), ({ id }) => id)];
+  for (const id of open) {
+    const { agent, input, pin } = findRun(state, id);
+    const pinned = pin ? piecesOf(state, recorded(state, versions, [agent, pin.revision, pin.version])) : [];
+    if (!holders.has(id) && ![input, ...pinned].some(isDoomed)) continue;
+    throw new Refusal('content-in-use', `Run ${id} is open, and uses this content. Let it end, or interrupt it.`);
+  }
+}
+
+export function* recordRestore({ seal }: Context, data: DataOf<'LogRestored'>, reason: string): Decision {
+  yield { type: 'LogRestored', data, seals: { note: seal({ reason }) } };
+}

@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { defineEvent } from '../define-event.js';
+import { Seal } from '../sealed.js';
+
+const note = Seal.describe('`{reason}`');
+
+export const auditEvents = {
+  ContentErased: defineEvent({
+    about: 'These pieces were erased, for every event that names them. The entries stay, so every proof still holds.',
+    data: { seals: z.array(Seal) },
+    seals: { note },
+  }),
+  LogRestored: defineEvent({
+    about: 'An operator said that this log came from a backup. Events that followed the backup may be lost.',
+    data: {
+      contradicts: z
+        .object({ size: z.int(), root: z.string() })
+        .nullable()
+        .describe('The last checkpoint that the node remembered, if this log does not begin with it.'),
+    },
+    seals: { note },
+  }),
+};

@@ -1,0 +1,111 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { beforeEach, expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import type { EventLog, Store } from '#libs/event-log/event-log';
+import { sealValue } from '#libs/event-log/format';
+import { sqliteStore } from '#libs/event-log/sqlite-log';
+import { everyByteUnder } from '../support/files.js';
+import { refusal, useServer } from '../support/server.js';
+
+const SECRET = 'sk-live-4711-hunter2';
+const agent = 'invoices';
+const reason = 'A pasted key';
+
+/** The real store, whose erasing can be broken off and whose reads of content can be held up. */
+let erases: boolean;
+let afterReading: (() => Promise<unknown>) | undefined;
+
+function faultyStore(folder: string): Store {
+  return {
+    async open(workspace) {
+      const log = await sqliteStore(folder).open(workspace);
+      const [erase, contents] = [log.erase.bind(log), log.contents.bind(log)];
+      return Object.assign<EventLog, Partial<EventLog>>(log, {
+        erase: (seals) => (erases ? erase(seals) : Promise.reject(new Error('Broken off'))),
+        async contents(seals) {
+          const [read, holdUp] = [await contents(seals), afterReading];
+          afterReading = undefined;
+          await holdUp?.();
+          return read;
+        },
+      });
+    },
+  };
+}
+
+const server = useServer({ store: faultyStore, logLevel: 'silent' });
+
+async function endedRun(input: string) {
+  const { id } = await server.admin.requestRun({ agent, input });
+  return (await server.admin.interruptRun({ run: id })).id;
+}
+
+beforeEach(async () => {
+  erases = true;
+  await server.admin.createAgent({ name: agent, config: { instructions: 'Pay.' } });
+});
+
+test('text that the store still holds is not served, and the next start clears it', async () => {
+  const [run, other] = [await endedRun(SECRET), await endedRun('another')];
+  erases = false;
+  expect((await refusal(server.admin.eraseContent({ run, reason }))).code).toBe('erasure-unfinished');
+  expect((await server.admin.getRun({ run })).input).toBeNull();
+  // Only the latest erasure may be unfinished.
+  expect(await server.appended(() => refusal(server.admin.eraseContent({ run: other, reason })))).toEqual([]);
+
+  await server.restart();
+  expect((await server.admin.getRun({ run })).input).toBeNull();
+  expect(everyByteUnder(server.data)).toContain(SECRET);
+  erases = true;
+  await server.restart();
+  expect(everyByteUnder(server.data)).not.toContain(SECRET);
+});
+
+test('a read that was in flight during an erasure does not serve or cache the text', async () => {
+  const run = await endedRun(SECRET);
+  await server.restart();
+  afterReading = () => server.admin.eraseContent({ run, reason });
+  expect((await server.admin.getRun({ run })).input).toBeNull();
+  expect((await server.admin.getRun({ run })).input).toBeNull();
+});
+
+test('a page drops text that it had opened before the erasure came', async () => {
+  const run = await endedRun(SECRET);
+  for (let index = 0; index < 10; index++) await endedRun('other');
+  await server.restart();
+  await server.admin.listRuns({ limit: 8 });
+  afterReading = () => server.admin.eraseContent({ run, reason });
+  expect((await server.admin.listRuns()).items[0].input).toBeNull();
+});
+
+test('no file of SQLite holds any part of an erased piece, whatever its size and its neighbours', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'revline-test-'));
+  const log = await sqliteStore(folder).open('default');
+  const size = fc.oneof(
+    { weight: 30, arbitrary: fc.integer({ min: 1, max: 30 }) },
+    { weight: 10, arbitrary: fc.integer({ min: 200, max: 900 }) },
+    { weight: 1, arbitrary: fc.integer({ min: 1000, max: 20_000 }) },
+  );
+  const pieces = fc
+    .sample(fc.noBias(fc.tuple(size, fc.nat(2))), { seed: 1, numRuns: 4000 })
+    .map(([marks, dice], id) => ({ id, doomed: id === 0 || dice === 0, ...sealValue(`<<${id}>>`.repeat(marks)) }));
+  const marked = () => new Set(Array.from(everyByteUnder(folder).matchAll(/<<(\d+)>>/g), ([, id]) => Number(id)));
+
+  for (let round = 0; round < 4; round++) {
+    const written = pieces.slice(0, (round + 1) * 1000);
+    for (let at = round * 1000; at < written.length; at += 25)
+      await log.append(at / 25, ['{}'], pieces.slice(at, at + 25));
+    // Half wait for a later round, by when their neighbours have been erased around them.
+    const erased = written.filter(({ id, doomed }) => doomed && (id % 2 === 0 || round === 3));
+    await log.erase(erased.map(({ seal }) => seal));
+    const left = marked();
+    expect(erased.filter(({ id }) => left.has(id)).map(({ id }) => id)).toEqual([]);
+  }
+  const kept = pieces.filter(({ doomed }) => !doomed);
+  const stored = await log.contents(pieces.map(({ seal }) => seal));
+  expect([stored.size, kept.every(({ seal, text }) => stored.get(seal) === text)]).toEqual([kept.length, true]);
+  await log.close();
+  rmSync(folder, { recursive: true });
+}, 60_000);
