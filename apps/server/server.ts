@@ -1,18 +1,9 @@
 import 'reflect-metadata';
 import { existsSync } from 'node:fs';
 import { type AddressInfo, isIPv6 } from 'node:net';
-import { dirname, resolve } from 'node:path';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { pino } from 'pino';
-import { type Clock, systemClock } from '#libs/clock/clock';
-import { Connectors } from '#libs/connectors/connectors';
-import type { Store } from '#libs/event-log/event-log';
-import { sqliteStore } from '#libs/event-log/sqlite-log';
-import { issueAdminToken, makeAdminToken } from './deployment/admin-token.js';
-import { DataFolder } from './deployment/data-folder.js';
-import { Deployment } from './deployment/deployment.js';
-import { readOperatorFile } from './deployment/operator-file.js';
+import { type NodeOptions, startNode, stopNode } from './deployment/node.js';
 import { createAdapter } from './http/adapter.js';
 import { ProblemFilter } from './http/problems.js';
 import { Reactors } from './reactors/reactors.js';
@@ -21,22 +12,9 @@ import { ServerModule } from './server.module.js';
 /** How long a stop waits for requests that are still being sent or read. */
 const GRACE_MILLISECONDS = 5000;
 
-export interface ServerOptions {
-  data: string;
+export interface ServerOptions extends NodeOptions {
   port: number;
   host: string;
-  /** The path of the operator's file. */
-  config?: string;
-  key?: string;
-  /** For the first start, or with `resetAdminToken`. */
-  adminToken?: string;
-  resetAdminToken?: boolean;
-  /** Why the logs were put back from a backup. It goes on record in each. */
-  restored?: string;
-  logLevel?: string;
-  clock?: Clock;
-  /** Opens the store, given the folder for logs. */
-  store?: (folder: string) => Store;
 }
 
 export interface RunningServer {
@@ -46,7 +24,7 @@ export interface RunningServer {
 }
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const deployment = await startDeployment(options);
+  const deployment = await startNode(options);
   const { logger, folder } = deployment.parts;
   const app = await NestFactory.create<NestFastifyApplication>(
     ServerModule.on(deployment),
@@ -58,14 +36,13 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     },
   );
   app.useGlobalFilters(new ProblemFilter(logger));
-  const reactors = app.get(Reactors);
 
   async function close(): Promise<void> {
     deployment.beginToStop();
     const deadline = setTimeout(() => app.getHttpServer().closeAllConnections(), GRACE_MILLISECONDS);
-    await Promise.all([reactors.woundDown(), app.close()]);
+    await app.close();
     clearTimeout(deadline);
-    await deployment.close();
+    await stopNode(deployment);
     logger.info('stopped');
   }
 
@@ -78,7 +55,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       cause: error,
     });
   }
-  reactors.start();
+  app.get(Reactors).start();
+  deployment.keepWatch();
   const { port } = app.getHttpServer().address() as AddressInfo;
   const url = `http://${isIPv6(options.host) ? `[${options.host}]` : options.host}:${port}`;
   logger.info({ url, data: folder.path }, 'listening');
@@ -88,39 +66,4 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     adminTokenFile: existsSync(folder.adminTokenFile) ? folder.adminTokenFile : undefined,
     close: () => (closing ??= close()),
   };
-}
-
-async function startDeployment(options: ServerOptions): Promise<Deployment> {
-  const { clock = systemClock, store = sqliteStore } = options;
-  const logger = pino(
-    { level: options.logLevel ?? 'info', timestamp: pino.stdTimeFunctions.isoTime, base: undefined },
-    process.stderr,
-  );
-  const operatorFile = readOperatorFile(options.config);
-  const folder = DataFolder.take(options.data);
-  let deployment: Deployment | undefined;
-  try {
-    const key = folder.key(options.key);
-    const connectors = new Connectors(operatorFile.connectors, dirname(resolve(options.config ?? '')), clock, logger);
-    const { restored } = options;
-    deployment = new Deployment({
-      folder,
-      key,
-      store: store(folder.logs),
-      operatorFile,
-      connectors,
-      clock,
-      logger,
-      restored,
-    });
-    await connectors.start();
-    const adminToken = (): string => makeAdminToken(folder, options.adminToken);
-    const home = await deployment.start(adminToken);
-    if (options.resetAdminToken) await issueAdminToken(home, adminToken());
-    return deployment;
-  } catch (error) {
-    if (deployment) await deployment.close();
-    else folder.release();
-    throw error;
-  }
 }

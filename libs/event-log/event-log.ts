@@ -1,3 +1,4 @@
+import type { Clock } from '#libs/clock/clock';
 import type { Seal } from '#libs/domain/sealed';
 
 /** An entry's RFC 8785 text. These bytes never change. */
@@ -9,8 +10,9 @@ export interface Content {
   text: string;
 }
 
-/** One workspace's ordered log. Positions are dense, from 0. */
+/** One workspace's ordered log. Positions are dense, from 0. A store that is away throws `StoreUnavailable`. */
 export interface EventLog {
+  /** At least what it was when this was called, on any node. */
   length(): Promise<number>;
   read(from: number, limit: number): Promise<EntryText[]>;
   /** The entries at these positions, which must exist. */
@@ -20,16 +22,28 @@ export interface EventLog {
    * After 'unknown', sending the same again gives 'ok' if it is written now or was then.
    */
   append(at: number, entries: EntryText[], contents: Content[]): Promise<'ok' | 'conflict' | 'unknown'>;
-  /** Gives nodes fair turns at writing, where the store has them. */
-  withTurn<Result>(work: () => Promise<Result>): Promise<Result>;
+  /** Gives nodes fair turns at one append, where the store has them, and then the log's length as the turn began. */
+  withTurn<Result>(work: (length?: number) => Promise<Result>): Promise<Result>;
   /** Leaves out what is erased or was never there. */
   contents(seals: readonly Seal[]): Promise<Map<Seal, string>>;
   erase(seals: readonly Seal[]): Promise<void>;
   close(): Promise<void>;
 }
 
+/** Hears, soon but with no promise of order, of what any node appends. */
+export interface Watcher {
+  moved(workspace: string, length: number): void;
+  /** Any log may have moved unheard. */
+  missed(): void;
+}
+
 /** Where the logs of a deployment are. */
 export interface Store {
   /** A log that does not exist yet opens empty. */
   open(workspace: string): Promise<EventLog>;
+  /** Only where nodes share the store. */
+  watch?(watcher: Watcher): void;
+  /** Where the store has a clock for its nodes to go by. */
+  readonly clock?: Clock;
+  close?(): Promise<void>;
 }

@@ -4,6 +4,7 @@ import Database from 'better-sqlite3';
 import type { Seal } from '#libs/domain/sealed';
 import { fileNameFor } from '#libs/sqlite/files';
 import type { Content, EntryText, EventLog, Store } from './event-log.js';
+import { outcomeOfLateAppend } from './resend.js';
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS entries (position INTEGER PRIMARY KEY, entry TEXT NOT NULL);
@@ -59,10 +60,7 @@ export class SqliteLog implements EventLog {
   }
 
   async append(at: number, entries: EntryText[], contents: Content[]): Promise<'ok' | 'conflict' | 'unknown'> {
-    if (at !== this.size) {
-      const present = this.selectRange.all(at, entries.length);
-      return entries.every((entry, index) => entry === present[index]) ? 'ok' : 'conflict';
-    }
+    if (at !== this.size) return outcomeOfLateAppend(this, at, entries);
     try {
       this.insert(at, entries, contents);
     } catch (error) {

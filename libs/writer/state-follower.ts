@@ -10,6 +10,14 @@ const REPLAY_BATCH = 1000;
 /** Bounds both the changes held in memory and the replay after a crash. */
 const FLUSH_EVERY_EVENTS = 2000;
 
+export class ContradictedLogError extends Error {
+  constructor() {
+    super(
+      'The store no longer holds events that this node has seen. Was a backup restored, or a standby promoted that was behind? Restart the node.',
+    );
+  }
+}
+
 /** The write state, and its place in the log. It is built from entries alone. */
 export class StateFollower {
   private unflushed = 0;
@@ -37,10 +45,17 @@ export class StateFollower {
     return this.last ? Date.parse(this.last.event.time) : 0;
   }
 
-  async catchUp(): Promise<void> {
-    const { log } = this.tail;
-    while (this.length < (await log.length())) {
-      const events = (await log.read(this.length, REPLAY_BATCH)).map(decodeEntry);
+  /** Takes in the log up to this length, which it is known to have. */
+  async catchUp(length: number): Promise<void> {
+    while (this.length < length) {
+      // The last entry is read again, to be sure that these follow on from it.
+      const overlap = this.last ? 1 : 0;
+      const texts = await this.tail.log.read(
+        this.length - overlap,
+        Math.min(length - this.length, REPLAY_BATCH) + overlap,
+      );
+      if (this.last && texts.shift() !== this.last.text) throw new ContradictedLogError();
+      const events = texts.map(decodeEntry);
       if (events[0]?.event.position !== this.length)
         throw new Error(`The log is damaged: position ${this.length} is missing.`);
       for (const { event } of events) {

@@ -5,9 +5,12 @@ import { Refusal } from '#libs/domain/refusal';
 import type { StateReader } from '#libs/domain/state';
 import type { Content } from '#libs/event-log/event-log';
 import type { LogTail } from '#libs/event-log/tail';
+import { StoreUnavailable } from '#libs/event-log/unavailable';
 import { Group, type Submission } from './group.js';
 import type { Result } from './idempotency.js';
-import { StateFollower } from './state-follower.js';
+import { OneAtATime } from './one-at-a-time.js';
+import { outcomeUnknown, overloaded, shuttingDown } from './refusals.js';
+import { ContradictedLogError, StateFollower } from './state-follower.js';
 
 const GROUP_COMMANDS = 500;
 const GROUP_BYTES = 4 * 1024 * 1024;
@@ -42,6 +45,10 @@ export class Writer {
   private closed = false;
   /** After a fault the state may be half changed, so it is read again from its last checkpoint. */
   private suspect = false;
+  /** The store lost events that this node has served. Its views hold them, so only a restart mends that. */
+  private contradicted = false;
+  /** A group and a catch-up both change the state across awaits. */
+  private readonly changing = new OneAtATime();
 
   private constructor(
     private readonly options: WriterOptions,
@@ -51,7 +58,7 @@ export class Writer {
   static async open(options: WriterOptions): Promise<Writer> {
     const follower = await StateFollower.open(options.path, options.tail);
     try {
-      await follower.catchUp();
+      await follower.catchUp(await options.tail.log.length());
     } catch (error) {
       follower.state.close();
       throw error;
@@ -61,15 +68,18 @@ export class Writer {
 
   /** The state as of the last commit that this node knows of. Read it anew after each `await`. */
   get state(): StateReader {
+    if (this.suspect) throw new StoreUnavailable();
     return this.follower.state.committed;
   }
 
   /** The log's last position now. Once it resolves, `state` has reached it. */
   async head(): Promise<number> {
+    const seen = this.options.tail.length;
     const length = await this.options.tail.log.length();
-    if (length <= this.follower.length && !this.isSuspect()) return length - 1;
-    const reply = await this.submit({ actor: '', decide: function* () {}, answer: () => undefined });
-    if ('error' in reply) throw reply.error;
+    if (length > this.follower.length || length < seen || this.isSuspect()) {
+      // Not in a turn: a read must not wait for another node.
+      await this.change(() => (this.closed ? Promise.reject(shuttingDown()) : this.catchUp(length, seen)));
+    }
     return length - 1;
   }
 
@@ -88,11 +98,12 @@ export class Writer {
   async close(): Promise<void> {
     this.closed = true;
     await this.draining;
+    await this.changing.run(() => Promise.resolve());
     if (!this.isSuspect()) this.follower.flush();
     this.follower.state.close();
   }
 
-  private isSuspect(): boolean {
+  isSuspect(): boolean {
     return this.suspect || this.follower.state.failed;
   }
 
@@ -104,28 +115,62 @@ export class Writer {
     do {
       // Requests that have already arrived get into the queue, and so share the write.
       await nextTurn();
+      const { log, length: seen } = this.options.tail;
       try {
-        await this.options.tail.log.withTurn(() => this.commitGroup());
+        await log.withTurn((length) =>
+          this.change(async () => {
+            await this.catchUp(length ?? (await log.length()), seen);
+            await this.commitGroup();
+          }),
+        );
       } catch (error) {
-        this.suspect = true;
-        this.options.onError(error);
-        const reply = { error: storeUnavailable(), position: this.follower.length - 1 };
+        this.report(error);
+        const reply = { error: new StoreUnavailable(), position: this.follower.length - 1 };
         this.answer(this.waiting.map(() => reply));
       }
     } while (this.waiting.length > 0);
     this.draining = undefined;
   }
 
-  private async commitGroup(): Promise<void> {
-    const { workspace, path, tail, clock } = this.options;
-    if (this.isSuspect()) {
-      this.suspect = true;
-      this.follower.state.close();
-      this.follower = await StateFollower.open(path, tail);
-    }
-    await this.follower.catchUp();
-    this.suspect = false;
+  private change(work: () => Promise<void>): Promise<void> {
+    return this.changing.run(() =>
+      work().catch((error: unknown) => {
+        // A store that is away leaves the state whole.
+        if (error instanceof Refusal) throw error;
+        this.suspect = true;
+        this.report(error);
+        throw new StoreUnavailable();
+      }),
+    );
+  }
 
+  /** A store says by itself why it is away, once. */
+  private report(error: unknown): void {
+    if (!(error instanceof StoreUnavailable)) this.options.onError(error);
+  }
+
+  /** `seen` is what this node knew before it asked the store for `length`. */
+  private async catchUp(length: number, seen: number): Promise<void> {
+    const { path, tail } = this.options;
+    if (length < seen) this.contradicted = true;
+    if (this.contradicted) throw new ContradictedLogError();
+    try {
+      if (this.isSuspect()) {
+        this.suspect = true;
+        this.follower.state.close();
+        this.follower = await StateFollower.open(path, tail);
+        await this.follower.catchUp(tail.length);
+        this.suspect = false;
+      }
+      await this.follower.catchUp(length);
+    } catch (error) {
+      this.contradicted = error instanceof ContradictedLogError;
+      throw error;
+    }
+  }
+
+  private async commitGroup(): Promise<void> {
+    const { workspace, clock } = this.options;
     const { state, length, time } = this.follower;
     state.beginGroup();
     const group = new Group(state, workspace, length, new Date(Math.max(clock.now(), time)).toISOString());
@@ -163,9 +208,9 @@ export class Writer {
         const outcome = await this.options.tail.log.append(start, entries, contents);
         if (outcome !== 'unknown') return outcome;
       } catch (error) {
-        this.options.onError(error);
+        this.report(error);
         // That a later attempt wrote nothing does not say what the first did.
-        if (sent === 0) return storeUnavailable();
+        if (sent === 0) return new StoreUnavailable();
       }
     }
     return outcomeUnknown();
@@ -179,30 +224,4 @@ export class Writer {
       answered[index]?.settle(reply);
     });
   }
-}
-
-function overloaded(): Refusal {
-  const limit = `${LIMITS.waitingCommands} commands or ${LIMITS.waitingBytes / 2 ** 20} MiB`;
-  return new Refusal(
-    'overloaded',
-    `The limit of ${limit} are waiting in this workspace. Nothing was written. Try again shortly.`,
-  );
-}
-
-function shuttingDown(): Refusal {
-  return new Refusal('shutting-down', 'The server is stopping. Nothing was written. Try again shortly.');
-}
-
-function storeUnavailable(): Refusal {
-  return new Refusal(
-    'store-unavailable',
-    "The store failed, and nothing was written. Try again shortly; the server's own log has the cause.",
-  );
-}
-
-function outcomeUnknown(): Refusal {
-  return new Refusal(
-    'outcome-unknown',
-    'The store did not say whether this was written. Send it again with the same Idempotency-Key, or read to find out.',
-  );
 }

@@ -6,8 +6,13 @@ import { allItems, type Client, createClient, ProblemError } from '#libs/api/cli
 import type { Role } from '#libs/domain/access/roles';
 import { type RunningServer, type ServerOptions, startServer } from '../../apps/server/server.js';
 import { ManualClock } from './manual-clock.js';
+import { createDatabase, dropDatabase } from './postgres-cluster.js';
 
 export const ADMIN_TOKEN = 'admin-token-for-tests';
+export const SHARED_KEY = 'the-key-that-all-nodes-in-a-test-share';
+
+/** Set by `npm run test:postgres`. */
+const POSTGRES = process.env.REVLINE_TEST_POSTGRES;
 
 /** The real server and store, in this process, on a scratch folder and a manual clock. */
 export class TestServer {
@@ -15,6 +20,7 @@ export class TestServer {
   clock!: ManualClock;
   private running?: RunningServer;
   private port = 0;
+  private database?: string;
 
   constructor(private readonly options: Partial<ServerOptions> = {}) {}
 
@@ -30,6 +36,7 @@ export class TestServer {
   async create() {
     this.data = mkdtempSync(join(tmpdir(), 'revline-test-'));
     this.clock = new ManualClock();
+    if (POSTGRES && !('store' in this.options)) this.database = await createDatabase(POSTGRES);
     await this.start();
   }
 
@@ -41,6 +48,7 @@ export class TestServer {
       adminToken: ADMIN_TOKEN,
       logLevel: 'error',
       clock: this.clock,
+      ...(this.database && { store: this.database, key: SHARED_KEY }),
     };
     this.running = await startServer({ ...defaults, ...this.options, ...options });
     this.port = Number(new URL(this.running.url).port);
@@ -58,6 +66,7 @@ export class TestServer {
   async destroy() {
     await this.stop();
     rmSync(this.data, { recursive: true, force: true });
+    if (this.database) await dropDatabase(this.database);
   }
 
   /** It follows the server to its new port after a restart. */

@@ -26,7 +26,7 @@ export function addServe(program: Command): void {
     .option('--reset-admin-token', 'issue a new admin token, for when the old one is lost')
     .addHelpText(
       'after',
-      '\nReads REVLINE_KEY, REVLINE_ADMIN_TOKEN and REVLINE_LOG_LEVEL. Logs JSON to standard error.',
+      '\nReads REVLINE_STORE, REVLINE_KEY, REVLINE_ADMIN_TOKEN and REVLINE_LOG_LEVEL. Logs JSON to standard error.',
     )
     .action((_, command: Command) => serve(command.optsWithGlobals()));
 }
@@ -40,6 +40,7 @@ async function serve({ data, port, host, config, resetAdminToken }: Options): Pr
     host,
     config,
     resetAdminToken,
+    store: process.env.REVLINE_STORE || undefined,
     key: process.env.REVLINE_KEY || undefined,
     adminToken: process.env.REVLINE_ADMIN_TOKEN || undefined,
     logLevel: process.env.REVLINE_LOG_LEVEL || undefined,
@@ -55,7 +56,7 @@ function welcome(url: string, data: string, tokenFile: string | undefined): stri
   return [
     `Revline is listening on ${bold(url)}`,
     `  Data         ${resolve(data)}`,
-    `  Admin token  ${tokenFile === undefined ? 'the one given as REVLINE_ADMIN_TOKEN' : resolve(tokenFile)}`,
+    `  Admin token  ${tokenFile === undefined ? "from the first start: REVLINE_ADMIN_TOKEN, or that node's admin-token file" : resolve(tokenFile)}`,
     `  API          ${url}/docs`,
     '',
     `Try next, in another terminal${findsToken ? ' in this folder' : ''}:`,

@@ -1,7 +1,6 @@
 import { routes } from '#libs/api/routes';
-import { recorded } from '#libs/domain/state';
 import { changePolicy, createWorkspace } from '#libs/domain/workspace/decisions';
-import { policyOf, workspaces } from '#libs/domain/workspace/state';
+import { policyOf } from '#libs/domain/workspace/state';
 import { accessView, workspaceList } from '#projections/access/projection';
 import { command, type Endpoint, query } from '../bus/endpoint.js';
 import { listPage } from '../content/page.js';
@@ -11,8 +10,7 @@ export const workspaceEndpoints: Endpoint[] = [
     permission: 'administer',
     decide: (context, { name }) => createWorkspace(context, name),
     answer: ({ keys, command: id }, { name }) => ({ name, token: keys.token(id) }),
-    settle: ({ deployment, workspace }, { name }) =>
-      deployment.openCreated(recorded(workspace.writer.state, workspaces, [name])),
+    settle: ({ deployment }, { name }) => deployment.found(name),
   }),
   query(routes.listWorkspaces, {
     permission: 'administer',

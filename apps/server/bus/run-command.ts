@@ -1,10 +1,11 @@
 import { Inject } from '@nestjs/common';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { Refusal } from '#libs/domain/refusal';
 import { lastErasureIn } from '#libs/domain/audit/state';
+import { PROBLEM_STATUS, Refusal } from '#libs/domain/refusal';
 import type { StateReader } from '#libs/domain/state';
 import { canonical } from '#libs/event-log/format';
 import type { KeyedRequest } from '#libs/writer/idempotency';
+import { outcomeUnknown } from '#libs/writer/refusals';
 import { Deployment } from '../deployment/deployment.js';
 import type { Call } from './call.js';
 import type { CommandDefinition, Surroundings } from './endpoint.js';
@@ -66,8 +67,14 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
         throw reply.error;
       }
       if (poll && reply.result.outcome === null && (await poll.again())) continue;
-      if (definition.settle) await definition.settle(surroundings, input, reply.result.outcome);
-      return { answer: await workspace.content.open(reply.answer), changed: reply.result.changed };
+      const { outcome, changed } = reply.result;
+      try {
+        if (definition.settle) await definition.settle(surroundings, input, outcome);
+        return { answer: await workspace.content.open(reply.answer), changed };
+      } catch (error) {
+        // The command is written, so the caller must not hear that nothing was.
+        throw error instanceof Refusal && PROBLEM_STATUS[error.code] === 503 ? outcomeUnknown() : error;
+      }
     }
   }
 }

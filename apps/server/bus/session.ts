@@ -3,6 +3,7 @@ import type { Permission } from '#libs/domain/access/roles';
 import { noSuchAgent } from '#libs/domain/agents/state';
 import { findRun, noSuchRun } from '#libs/domain/runs/state';
 import type { RecordReader } from '#libs/domain/state';
+import type { Keys } from '#libs/keys/keys';
 import type { Deployment } from '../deployment/deployment.js';
 import type { Workspace } from '../workspace/workspace.js';
 
@@ -17,13 +18,14 @@ export interface Session {
 }
 
 export async function openSession(deployment: Deployment, workspaceName: string, token: string): Promise<Session> {
-  const workspace = deployment.find(workspaceName);
+  let hash: string | undefined;
+  const admit = (state: RecordReader, keys: Keys): Caller =>
+    authenticate(state, (hash ??= keys.digest('token-hash', token)), deployment.parts.clock.now());
+  const entry = await deployment.enter(workspaceName, admit);
   // The same answer as for a wrong token, so that the names of workspaces cannot be probed.
-  if (!workspace) throw unknownToken();
-  const position = await workspace.writer.head();
-  const hash = workspace.keys.digest('token-hash', token);
-  const callerIn = (state: RecordReader): Caller => authenticate(state, hash, deployment.parts.clock.now());
-  return { workspace, caller: callerIn(workspace.writer.state), position, callerIn };
+  if (!entry) throw unknownToken();
+  const { workspace, position, admitted: caller } = entry;
+  return { workspace, caller, position, callerIn: (state) => admit(state, workspace.keys) };
 }
 
 /** For a part of Revline itself. No member's name can begin with "@". */

@@ -1,5 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import { readFileSync, rmSync } from 'node:fs';
 import { fullAdmins, issueToken } from '#libs/domain/access/decisions';
+import { tokenHashes } from '#libs/domain/access/state';
 import { FIRST_ADMIN } from '#libs/domain/workspace/decisions';
 import type { Workspace } from '../workspace/workspace.js';
 import { type DataFolder, writeSecret } from './data-folder.js';
@@ -13,6 +15,12 @@ export function makeAdminToken(folder: DataFolder, given: string | undefined): s
   const token = `rvl_${randomBytes(32).toString('hex')}`;
   writeSecret(folder.adminTokenFile, token);
   return token;
+}
+
+/** Of nodes that start at once on an empty store, one founds it. The others' tokens never became valid. */
+export function discardUnknownAdminToken({ adminTokenFile }: DataFolder, { keys, writer }: Workspace): void {
+  const hash = keys.digest('token-hash', readFileSync(adminTokenFile, 'utf8').trim());
+  if (!writer.state.get(tokenHashes, [hash])) rmSync(adminTokenFile);
 }
 
 /** For whoever holds the data folder and has lost every admin token. It is on record like any other. */

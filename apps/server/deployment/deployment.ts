@@ -1,20 +1,24 @@
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
-import { ReplaySubject } from 'rxjs';
+import { noop, type Observable } from 'rxjs';
 import { Checker } from '#libs/checks/checker';
 import type { Clock } from '#libs/clock/clock';
 import type { Connectors } from '#libs/connectors/connectors';
-import { scanAll } from '#libs/domain/state';
-import { type CreatedWorkspace, DEFAULT_WORKSPACE, workspaces } from '#libs/domain/workspace/state';
+import { type RecordReader, recorded, scanAll } from '#libs/domain/state';
+import { DEFAULT_WORKSPACE, workspaces } from '#libs/domain/workspace/state';
 import type { Store } from '#libs/event-log/event-log';
 import { Keys } from '#libs/keys/keys';
 import { Models } from '#libs/models/models';
 import { fileNameFor } from '#libs/sqlite/files';
 import { updateCatalog } from '../gateway/catalog.js';
-import { Workspace } from '../workspace/workspace.js';
+import type { Workspace, WorkspaceOptions } from '../workspace/workspace.js';
+import { Caretaker } from './caretaker.js';
 import type { DataFolder } from './data-folder.js';
+import { OpenWorkspaces } from './open-workspaces.js';
 import type { OperatorFile } from './operator-file.js';
+
+const RETRY_MILLISECONDS = 1000;
 
 export interface DeploymentParts {
   folder: DataFolder;
@@ -24,25 +28,40 @@ export interface DeploymentParts {
   connectors: Connectors;
   clock: Clock;
   logger: Logger;
-  /** Why the logs were put back from a backup. Each workspace that opens at the start records it. */
+  /** Why the logs were put back from a backup. Each workspace records it at the start. */
   restored?: string;
 }
 
-/** This node: what it was started with, and its open workspaces. */
+/** Checks a request's credential against a workspace's state, and refuses by throwing. It may be asked twice. */
+export type Admit<Admitted> = (state: RecordReader, keys: Keys) => Admitted;
+
+export interface Entry<Admitted> {
+  workspace: Workspace;
+  /** The head when the request arrived. */
+  position: number;
+  admitted: Admitted;
+}
+
+/** This node: what it was started with, and its workspaces, which open on demand. */
 export class Deployment {
-  /** Every workspace that is open, and then each one that opens. */
-  readonly opened$ = new ReplaySubject<Workspace>();
   /** One for the node, so that a provider's cap on concurrent calls holds across all that use it. */
   readonly models: Models;
   readonly checker = new Checker();
-  private readonly open = new Map<string, Workspace>();
-  private readonly opening = new Map<string, Promise<Workspace>>();
   private readonly stop = new AbortController();
   private started = false;
+  private readonly open = new OpenWorkspaces((name) => this.optionsOf(name), this.stop.signal);
+  private readonly caretaker: Caretaker;
+  /** `default`, which lists the others and never closes. */
+  home!: Workspace;
 
-  constructor(readonly parts: DeploymentParts) {
+  constructor(
+    readonly parts: DeploymentParts,
+    /** Asked for only if `default` has no log yet. */
+    private readonly firstAdminToken: () => string,
+  ) {
     this.models = new Models(parts.operatorFile.models);
     setMaxListeners(0, this.stop.signal);
+    this.caretaker = new Caretaker(this.open, parts.clock, parts.logger, this.stop.signal);
   }
 
   /** Aborts when the server begins to stop. Requests that wait or stream end then; reactors, on `workspace.closing`. */
@@ -50,73 +69,115 @@ export class Deployment {
     return this.stop.signal;
   }
 
+  /** Those that are open. */
   get workspaces(): Workspace[] {
-    return [...this.open.values()];
+    return this.open.all;
   }
 
-  find(name: string): Workspace | undefined {
-    return this.open.get(name);
+  /** Every workspace that is open, and then each one that opens. */
+  get opened$(): Observable<Workspace> {
+    return this.open.opened$;
+  }
+
+  async start(): Promise<void> {
+    this.home = await this.open.open(DEFAULT_WORKSPACE);
+    if (this.parts.restored !== undefined) {
+      for (const name of this.names())
+        if (name !== DEFAULT_WORKSPACE) await this.open.close(await this.open.open(name));
+    }
+    this.started = true;
+  }
+
+  /** From now on closed workspaces open for their timers, and this node follows what others append. */
+  keepWatch(): void {
+    const { store, clock } = this.parts;
+    const noticeAll = (): void => this.names().forEach((name) => this.caretaker.notice(name));
+    let cancelRetry = noop;
+    const retry = (): void => {
+      cancelRetry();
+      if (!this.stopping.aborted) cancelRetry = clock.after(RETRY_MILLISECONDS, missed);
+    };
+    const missed = (): void => void this.home.writer.head().then(noticeAll).catch(retry);
+    const moved = (name: string, length: number): void =>
+      void this.exists(name).then((exists) => exists && this.caretaker.notice(name, length), retry);
+    store.watch?.({ moved, missed });
+    noticeAll();
+    this.caretaker.round();
+  }
+
+  /**
+   * The way into a workspace for every request. A closed one opens only for a caller whom `admit` accepts. Undefined
+   * if there is no such workspace. Work that goes on for long then holds `workspace.usage`.
+   */
+  async enter<Admitted>(name: string, admit: Admit<Admitted>): Promise<Entry<Admitted> | undefined> {
+    let workspace = this.open.find(name);
+    while (!workspace) {
+      if (!(await this.exists(name))) return undefined;
+      await this.open.glance(name, (state, length) => length > 0 && admit(state, this.keysOf(name)));
+      this.caretaker.closeIdle();
+      await this.open.open(name);
+      workspace = this.open.find(name);
+    }
+    workspace.usage.hold();
+    try {
+      const position = await workspace.writer.head();
+      const admitted = admit(workspace.writer.state, workspace.keys);
+      workspace.usage.noteRequest();
+      return { workspace, position, admitted };
+    } finally {
+      workspace.usage.release();
+    }
+  }
+
+  /** Begins the log of a workspace that `default` has just listed. */
+  async found(name: string): Promise<void> {
+    await this.enter(name, noop);
+  }
+
+  beginToStop(): void {
+    this.stop.abort();
+  }
+
+  async close(): Promise<void> {
+    this.beginToStop();
+    await this.open.closeAll();
+    await this.checker.close();
+    await this.parts.connectors.close();
+  }
+
+  private names(): string[] {
+    return Array.from(
+      scanAll(this.home.writer.state, workspaces, [], ({ name }) => [name]),
+      ({ name }) => name,
+    );
+  }
+
+  private async exists(name: string): Promise<boolean> {
+    const { writer } = this.home;
+    if (writer.state.get(workspaces, [name])) return true;
+    await writer.head();
+    return writer.state.get(workspaces, [name]) !== undefined;
   }
 
   private keysOf(workspace: string): Keys {
     return new Keys(this.parts.key, workspace);
   }
 
-  /** `firstAdminToken` is asked for only if `default` has no log yet. */
-  async start(firstAdminToken: () => string): Promise<Workspace> {
-    const home = await this.openWorkspace(DEFAULT_WORKSPACE, firstAdminToken);
-    for (const created of [...scanAll(home.writer.state, workspaces, [], ({ name }) => [name])])
-      await this.openCreated(created);
-    this.started = true;
-    return home;
-  }
-
-  openCreated({ name, command }: CreatedWorkspace): Promise<Workspace> {
-    return this.openWorkspace(name, () => this.keysOf(DEFAULT_WORKSPACE).token(command));
-  }
-
-  beginToStop(): void {
-    this.stop.abort();
-    for (const workspace of this.workspaces) workspace.beginToClose();
-  }
-
-  async close(): Promise<void> {
-    await Promise.allSettled(this.opening.values());
-    await Promise.all(this.workspaces.map((workspace) => workspace.close()));
-    await this.checker.close();
-    await this.parts.connectors.close();
-    this.parts.folder.release();
-  }
-
-  private openWorkspace(name: string, firstAdminToken: () => string): Promise<Workspace> {
+  private optionsOf(name: string): WorkspaceOptions {
     const { folder, store, clock, logger, connectors } = this.parts;
-    const views = join(folder.views, fileNameFor(name));
-    const opening =
-      this.opening.get(name) ??
-      Workspace.open({
-        name,
-        store,
-        views,
-        checkpoint: join(folder.checkpoints, fileNameFor(name)),
-        restored: this.started ? undefined : this.parts.restored,
-        keys: this.keysOf(name),
-        clock,
-        logger: logger.child({ workspace: name }),
-        firstAdminToken,
-        onOpening: (context, workspace) => updateCatalog(context, workspace, connectors),
-      }).then(
-        (workspace) => {
-          this.open.set(name, workspace);
-          if (this.stopping.aborted) workspace.beginToClose();
-          this.opened$.next(workspace);
-          return workspace;
-        },
-        (error: unknown) => {
-          this.opening.delete(name);
-          throw error;
-        },
-      );
-    this.opening.set(name, opening);
-    return opening;
+    const tokenFromCreation = (): string =>
+      this.home.keys.token(recorded(this.home.writer.state, workspaces, [name]).command);
+    return {
+      name,
+      store,
+      views: join(folder.views, fileNameFor(name)),
+      checkpoint: join(folder.checkpoints, fileNameFor(name)),
+      restored: this.started ? undefined : this.parts.restored,
+      keys: this.keysOf(name),
+      clock,
+      logger: logger.child({ workspace: name }),
+      firstAdminToken: name === DEFAULT_WORKSPACE ? this.firstAdminToken : tokenFromCreation,
+      onOpening: (context, workspace) => updateCatalog(context, workspace, connectors),
+    };
   }
 }

@@ -13,12 +13,16 @@ export class HealthController {
 
   /** It is open to anybody, so it names views and never workspaces. */
   @Get('readyz')
-  readiness(@Res() reply: FastifyReply): void {
+  async readiness(@Res() reply: FastifyReply): Promise<void> {
+    const logFailed = await this.deployment.home.writer.head().then(
+      () => [],
+      () => ['log'],
+    );
     const runners = this.deployment.workspaces.flatMap(({ views }) => views.runners);
     const named = (wanted: string): string[] => [
       ...new Set(runners.filter(({ status }) => status === wanted).map(({ projection }) => projection.name)),
     ];
-    const [failed, catchingUp] = [named('failed'), named('catching-up')];
+    const [failed, catchingUp] = [[...logFailed, ...named('failed')], named('catching-up')];
     const ready = failed.length + catchingUp.length === 0 && !this.deployment.stopping.aborted;
     reply.code(ready ? 200 : 503).send({ ready, failed, catchingUp });
   }

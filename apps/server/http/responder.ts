@@ -33,6 +33,7 @@ export class Responder {
     try {
       const workspace = request.params.workspace?.normalize('NFC') ?? DEFAULT_WORKSPACE;
       session = await openSession(this.deployment, workspace, bearerToken(request));
+      session.workspace.usage.hold();
       const call: Call = {
         session,
         route,
@@ -52,6 +53,8 @@ export class Responder {
       const refusal = asRefusal(error, logger);
       const details = session ? await session.workspace.content.open<object>(refusal.details) : {};
       sendProblem(this.withHeaders(reply, session), refusal, details);
+    } finally {
+      session?.workspace.usage.release();
     }
     // The route's pattern and not the address, whose query may hold a text that is being searched for.
     if (logger.isLevelEnabled('debug')) {

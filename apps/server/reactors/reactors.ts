@@ -12,8 +12,6 @@ import type { Site } from './reactor.js';
 /** Runs every reactor in every open workspace. */
 @Injectable()
 export class Reactors {
-  private readonly running: Promise<void>[] = [];
-
   constructor(
     @Inject(Deployment) private readonly deployment: Deployment,
     @Inject(CommandBus) private readonly commands: CommandBus,
@@ -24,12 +22,8 @@ export class Reactors {
       const site = this.siteIn(workspace);
       const report = (error: unknown): void =>
         this.deployment.parts.logger.error({ err: error, workspace: workspace.name }, 'a reactor failed');
-      this.running.push(...reactors.map((reactor) => reactor(site).catch(report)));
+      workspace.reactors.push(...reactors.map((reactor) => reactor(site).catch(report)));
     });
-  }
-
-  async woundDown(): Promise<void> {
-    await Promise.all(this.running);
   }
 
   private siteIn(workspace: Workspace): Site {

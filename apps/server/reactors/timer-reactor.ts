@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { scanAll } from '#libs/domain/state';
 import { dueTimers, type Timer, timers } from '#libs/domain/timers/state';
+import { StoreUnavailable } from '#libs/event-log/unavailable';
 import type { Reactor, Site } from './reactor.js';
 
 /** The wall clock may jump, so a far timer is looked at again this often. */
@@ -31,7 +32,7 @@ export function whenDue(duty: Duty): Reactor {
 
     const lookSoon = (): void => void (nextLook ??= setImmediate(look));
     const report = (error: unknown): void => {
-      if (!workspace.closing.aborted)
+      if (!workspace.closing.aborted && !(error instanceof StoreUnavailable))
         logger.error({ err: error, workspace: workspace.name, duty: duty.kind }, 'a duty failed');
     };
 
@@ -62,6 +63,7 @@ export function whenDue(duty: Duty): Reactor {
     }
 
     async function perform(timer: Timer): Promise<void> {
+      workspace.usage.hold();
       const stillOwed = await duty
         .perform(site, timer)
         .then(() => workspace.writer.state.get(timers, [timer.kind, timer.id])?.due === timer.due)
@@ -69,6 +71,7 @@ export function whenDue(duty: Duty): Reactor {
           report(error);
           return true;
         });
+      workspace.usage.release();
       working.delete(timer.id);
       if (stillOwed) rest(timer.id);
       lookSoon();

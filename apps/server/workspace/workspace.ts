@@ -6,16 +6,18 @@ import type { Clock } from '#libs/clock/clock';
 import type { Context, Decision } from '#libs/domain/decision';
 import { startLog } from '#libs/domain/workspace/decisions';
 import type { EventLog, Store } from '#libs/event-log/event-log';
-import { decodeEntry, FORMAT_VERSION, NewerLogError } from '#libs/event-log/format';
+import { FORMAT_VERSION } from '#libs/event-log/format';
 import { LogTail } from '#libs/event-log/tail';
 import type { Keys } from '#libs/keys/keys';
 import { Writer } from '#libs/writer/writer';
 import { Checkpoints } from '../audit/checkpoints.js';
 import { clearLastErasure } from '../content/clearing.js';
 import { ContentReader } from '../content/content-reader.js';
+import { keyFingerprint, requireOwnLog } from './own-log.js';
+import { Usage } from './usage.js';
 import { Views } from './views.js';
 
-interface WorkspaceOptions {
+export interface WorkspaceOptions {
   name: string;
   store: Store;
   /** The folder for all that can be rebuilt. */
@@ -27,6 +29,7 @@ interface WorkspaceOptions {
   keys: Keys;
   clock: Clock;
   logger: Logger;
+  /** Asked for only if the workspace has no log yet. */
   firstAdminToken: () => string;
   /** Is on the log before the workspace serves anybody. */
   onOpening: (context: Context, workspace: Workspace) => Decision;
@@ -36,6 +39,8 @@ interface WorkspaceOptions {
 export class Workspace {
   readonly checkpoints: Checkpoints;
   private readonly ending = new AbortController();
+  /** What the workspace waits for as it closes. */
+  readonly reactors: Promise<void>[] = [];
 
   private constructor(
     readonly name: string,
@@ -45,6 +50,7 @@ export class Workspace {
     readonly content: ContentReader,
     readonly views: Views,
     checkpointFile: string,
+    readonly usage: Usage,
   ) {
     this.checkpoints = new Checkpoints(this, checkpointFile);
     setMaxListeners(0, this.ending.signal);
@@ -65,13 +71,12 @@ export class Workspace {
     const log = await store.open(name);
     const opened: { close(): Promise<void> }[] = [log];
     try {
-      const fingerprint = keys.digest('fingerprint', '');
-      await requireOwnLog(log, name, fingerprint);
+      await requireOwnLog(log, name, keys);
       const tail = new LogTail(log);
       const content: ContentReader = new ContentReader(log, () => writer.state);
       const writer = await Writer.open({
         workspace: name,
-        path: join(folder, 'write-state.sqlite'),
+        path: writeStateFile(folder),
         tail,
         clock,
         onStored: (contents) => content.remember(contents),
@@ -85,14 +90,16 @@ export class Workspace {
       });
       opened.unshift(views);
 
-      const workspace = new Workspace(name, keys, tail, writer, content, views, checkpoint);
+      const workspace = new Workspace(name, keys, tail, writer, content, views, checkpoint, new Usage(clock));
       if (restored === undefined) await workspace.checkpoints.requireContinued();
       if (tail.length === 0) {
         const tokenHash = keys.digest('token-hash', firstAdminToken());
         await workspace.runAsServer((context) =>
-          startLog(context, { log: randomUUID(), format: FORMAT_VERSION, key: fingerprint }, tokenHash),
+          startLog(context, { log: randomUUID(), format: FORMAT_VERSION, key: keyFingerprint(keys) }, tokenHash),
         );
       }
+      // Another node may have begun the log meanwhile.
+      await requireOwnLog(log, name, keys);
       await workspace.runAsServer((context) => onOpening(context, workspace));
       if (restored !== undefined) await workspace.checkpoints.recordRestore(restored);
       // A failure is logged, and is no reason to stay down: the text is not served, and the next erasure tries again.
@@ -124,6 +131,8 @@ export class Workspace {
   }
 
   async close(): Promise<void> {
+    this.beginToClose();
+    await Promise.all(this.reactors);
     await this.writer.close();
     await this.views.close();
     this.tail.close();
@@ -131,17 +140,6 @@ export class Workspace {
   }
 }
 
-async function requireOwnLog(log: EventLog, name: string, fingerprint: string): Promise<void> {
-  const [first] = await log.read(0, 1);
-  if (first === undefined) return;
-  const { event } = decodeEntry(first);
-  if (event.type !== 'LogStarted' || event.workspace !== name)
-    throw new Error(`The log in the place of "${name}" is not that workspace's.`);
-  if (event.data.format !== FORMAT_VERSION)
-    throw new NewerLogError(`The log of "${name}" is in format ${event.data.format}`);
-  if (event.data.key !== fingerprint) {
-    throw new Error(
-      `The log of "${name}" was made with another key. Start with that key, as REVLINE_KEY or in the data folder's key file.`,
-    );
-  }
+export function writeStateFile(views: string): string {
+  return join(views, 'write-state.sqlite');
 }

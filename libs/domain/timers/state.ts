@@ -1,4 +1,4 @@
-import { type Records, table } from '../state.js';
+import { type Records, type StateReader, table } from '../state.js';
 
 /** Something that is owed at a time: a tick to fire, an alert to send. */
 export interface Timer {
@@ -22,4 +22,12 @@ export function setTimer(state: Records, kind: string, id: string, due: number |
   const timer = { kind, id, due: Math.ceil(due) };
   state.put(timers, [kind, id], timer);
   state.put(dueTimers, [kind, timer.due, id], timer);
+}
+
+/** When the next timer of any kind is due, or Infinity. */
+export function nextDue(state: StateReader): number {
+  let due = Infinity;
+  for (let [first] = state.scan(dueTimers, [], 1); first; [first] = state.scan(dueTimers, [], 1, [first.kind]))
+    due = Math.min(due, first.due);
+  return due;
 }

@@ -1,0 +1,127 @@
+import type { Logger } from 'pino';
+import type { Clock } from '#libs/clock/clock';
+import { Refusal } from '#libs/domain/refusal';
+import { nextDue } from '#libs/domain/timers/state';
+import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
+import type { Workspace } from '../workspace/workspace.js';
+import type { OpenWorkspaces } from './open-workspaces.js';
+
+const ROUND_MILLISECONDS = 1000;
+/** A workspace opens this long before a timer is due. */
+const LEAD_MILLISECONDS = 5000;
+/** It is not closed with a timer nearer than this, only to be opened again. */
+const NEAR_MILLISECONDS = 15_000;
+const IDLE_MILLISECONDS = 5 * 60_000;
+/** With more than this many open, those used longest ago close after a much shorter rest. */
+const CROWD = 64;
+const IDLE_IN_A_CROWD_MILLISECONDS = 1000;
+const AT_ONCE = 4;
+const RETRY_A_FAULT_MILLISECONDS = 30_000;
+
+/** As of this length of a closed workspace's log, nothing is owed before `due`. */
+interface Alarm {
+  length: number;
+  due: number;
+}
+
+/** Closes idle workspaces, and opens a closed one in time for what its due index says is owed. */
+export class Caretaker {
+  private readonly alarms = new Map<string, Alarm>();
+  /** Workspaces whose log may have moved since their alarm was set. */
+  private readonly unread = new Set<string>();
+  private readonly ringing = new Set<string>();
+  private readonly busy = new Set<string>();
+  private readonly retryAt = new Map<string, number>();
+  private next: string[] = [];
+  private cancelRound = (): void => {};
+
+  constructor(
+    private readonly workspaces: OpenWorkspaces,
+    private readonly clock: Clock,
+    private readonly logger: Logger,
+    private readonly stopping: AbortSignal,
+  ) {
+    stopping.addEventListener('abort', () => this.cancelRound());
+  }
+
+  /** An existing workspace's log has this length, or one that is not known. */
+  notice(name: string, length = Infinity): void {
+    const open = this.workspaces.find(name);
+    if (length <= (open?.tail.length ?? this.alarms.get(name)?.length ?? -1)) return;
+    // A closed one waits for the next round, so that a busy log is read in batches.
+    if (open) open.writer.head().catch(() => this.unread.add(name));
+    else this.unread.add(name);
+  }
+
+  readonly round = (): void => {
+    if (this.stopping.aborted) return;
+    this.cancelRound = this.clock.after(ROUND_MILLISECONDS, this.round);
+    this.closeIdle();
+    for (const name of this.alarms.keys()) this.ringIfDue(name);
+    this.next = [...this.unread].reverse();
+    this.work();
+  };
+
+  closeIdle(): void {
+    const byLastUse = this.workspaces.all.sort((a, b) => a.usage.idleFor - b.usage.idleFor || 0);
+    byLastUse.forEach((workspace, rank) => {
+      const { name, usage } = workspace;
+      const rest = rank < CROWD ? IDLE_MILLISECONDS : IDLE_IN_A_CROWD_MILLISECONDS;
+      if (name === DEFAULT_WORKSPACE || usage.isHeld || usage.idleFor < rest || this.owesSoon(workspace)) return;
+      // Its reactors may still append as they wind down, so its alarm is set from the state that they leave.
+      this.unread.add(name);
+      this.workspaces.close(workspace).catch((error: unknown) => this.report(name, error));
+    });
+  }
+
+  private owesSoon({ writer }: Workspace): boolean {
+    return !writer.isSuspect() && nextDue(writer.state) <= this.clock.now() + NEAR_MILLISECONDS;
+  }
+
+  private ringIfDue(name: string): void {
+    if ((this.alarms.get(name)?.due ?? Infinity) <= this.clock.now() + LEAD_MILLISECONDS) this.ringing.add(name);
+  }
+
+  private work(): void {
+    for (const name of this.ringing) {
+      if (this.busy.size >= AT_ONCE) return;
+      this.attempt(name, () => this.wake(name));
+    }
+    for (let name; this.busy.size < AT_ONCE && (name = this.next.pop()) !== undefined;)
+      this.attempt(name, this.setAlarm.bind(this, name));
+  }
+
+  private attempt(name: string, step: () => Promise<void>): void {
+    if (this.stopping.aborted || this.busy.has(name) || this.clock.monotonic() < (this.retryAt.get(name) ?? 0)) return;
+    this.busy.add(name);
+    void step()
+      .catch((error: unknown) => {
+        this.report(name, error);
+        this.unread.add(name);
+        const wait = error instanceof Refusal ? ROUND_MILLISECONDS : RETRY_A_FAULT_MILLISECONDS;
+        this.retryAt.set(name, this.clock.monotonic() + wait);
+      })
+      .finally(() => {
+        this.busy.delete(name);
+        setImmediate(() => this.work());
+      });
+  }
+
+  private async wake(name: string): Promise<void> {
+    this.ringing.delete(name);
+    this.alarms.delete(name);
+    await this.workspaces.open(name);
+  }
+
+  private async setAlarm(name: string): Promise<void> {
+    this.unread.delete(name);
+    // An empty log is a workspace whose creation was cut short, and opening it finishes that.
+    const alarm = await this.workspaces.glance(name, (state, length) => ({ length, due: length && nextDue(state) }));
+    this.alarms.set(name, alarm);
+    this.ringIfDue(name);
+  }
+
+  private report(workspace: string, error: unknown): void {
+    if (!(error instanceof Refusal)) this.logger.error({ err: error, workspace }, 'a workspace failed');
+  }
+}

@@ -1,0 +1,24 @@
+import type { StateReader } from '#libs/domain/state';
+import { LogTail } from '#libs/event-log/tail';
+import { StateFollower } from '#libs/writer/state-follower';
+import { requireOwnLog } from './own-log.js';
+import { type WorkspaceOptions, writeStateFile } from './workspace.js';
+
+/** Reads a closed workspace's write state, brought up to its log's head. It opens no view and starts no reactor. */
+export async function glanceAt<Seen>(
+  { name, store, views, keys }: WorkspaceOptions,
+  read: (state: StateReader, length: number) => Seen,
+): Promise<Seen> {
+  const log = await store.open(name);
+  let follower: StateFollower | undefined;
+  try {
+    await requireOwnLog(log, name, keys);
+    follower = await StateFollower.open(writeStateFile(views), new LogTail(log));
+    await follower.catchUp(await log.length());
+    follower.flush();
+    return read(follower.state, follower.length);
+  } finally {
+    follower?.state.close();
+    await log.close();
+  }
+}

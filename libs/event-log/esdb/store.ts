@@ -1,0 +1,21 @@
+import type { Store } from '../event-log.js';
+import type { Outage } from '../unavailable.js';
+import { EsdbLog, LOG_PREFIX } from './log.js';
+import { Streams } from './streams.js';
+
+export function esdbStore(url: string, outage: Outage): Store {
+  let streams: Streams;
+  try {
+    streams = new Streams(url, outage);
+  } catch {
+    // The client's own message quotes the URL, with its password.
+    throw new Error(
+      'The EventStoreDB URL is malformed, or names a certificate file that is missing. It reads like esdb://user:password@host:2113?tls=true.',
+    );
+  }
+  return {
+    open: (workspace) => Promise.resolve(new EsdbLog(workspace, streams)),
+    watch: (watcher) => void streams.watch(LOG_PREFIX, watcher),
+    close: () => streams.close(),
+  };
+}
