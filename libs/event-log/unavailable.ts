@@ -36,3 +36,8 @@ export class Outage {
     return new StoreUnavailable(reason);
   }
 }
+
+/** For the operator's own terminal, where the cause is what is wanted. */
+export function withItsReason(error: unknown): unknown {
+  return error instanceof StoreUnavailable && error.reason ? new Error(error.reason) : error;
+}

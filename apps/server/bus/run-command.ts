@@ -1,7 +1,7 @@
 import { Inject } from '@nestjs/common';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { lastErasureIn } from '#libs/domain/audit/state';
-import { PROBLEM_STATUS, Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/refusal';
 import type { StateReader } from '#libs/domain/state';
 import { canonical } from '#libs/event-log/format';
 import type { KeyedRequest } from '#libs/writer/idempotency';
@@ -73,7 +73,9 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
         return { answer: await workspace.content.open(reply.answer), changed };
       } catch (error) {
         // The command is written, so the caller must not hear that nothing was.
-        throw error instanceof Refusal && PROBLEM_STATUS[error.code] === 503 ? outcomeUnknown() : error;
+        throw error instanceof Refusal && ['store-unavailable', 'shutting-down'].includes(error.code)
+          ? outcomeUnknown()
+          : error;
       }
     }
   }
