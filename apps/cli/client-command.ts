@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { type Command, Option } from 'commander';
 import { type Client, type Connection, createClient, ProblemError } from '#libs/api/client';
 import { type ConnectionOptions, connectionFailure, DEFAULT_DATA, DEFAULT_URL, findConnection } from './connection.js';
@@ -37,6 +38,8 @@ export function connected<Args extends unknown[]>(
   action: (context: Context, ...args: Args) => Promise<void>,
 ): (this: Command, ...args: Args) => Promise<void> {
   return async function (...args) {
+    // Fetch's HTTP parser is WebAssembly. Optimising it costs more than it can save here, and holds up the exit.
+    setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
     const { json = false, ...options } = this.optsWithGlobals<ConnectionOptions & { json?: boolean }>();
     const connection = await findConnection(options, process.env);
     const context: Context = {

@@ -1,42 +1,55 @@
 import type { Command } from 'commander';
-import { addAbandon } from './commands/abandon.js';
-import { addActivate } from './commands/activate.js';
-import { addAgents } from './commands/agents.js';
-import { addApprove } from './commands/approve.js';
-import { addAttach } from './commands/attach.js';
-import { addDemo } from './commands/demo.js';
-import { addDiff } from './commands/diff.js';
-import { addDiscard } from './commands/discard.js';
-import { addEdit } from './commands/edit.js';
-import { addFork } from './commands/fork.js';
-import { addImport } from './commands/import.js';
-import { addLog } from './commands/log.js';
-import { addMembers } from './commands/members.js';
-import { addPolicy } from './commands/policy.js';
-import { addPromote } from './commands/promote.js';
-import { addPull } from './commands/pull.js';
-import { addPush } from './commands/push.js';
-import { addRevisions } from './commands/revisions.js';
-import { addRollback } from './commands/rollback.js';
-import { addRun, addTest } from './commands/run.js';
-import { addRuns } from './commands/runs.js';
-import { addSave } from './commands/save.js';
-import { addServe } from './commands/serve.js';
-import { addSettings } from './commands/settings.js';
-import { addShow } from './commands/show.js';
-import { addSwitches } from './commands/switches.js';
-import { addWhoami } from './commands/whoami.js';
-import { addWorkspaces } from './commands/workspaces.js';
+
+type AddCommand = (program: Command) => void;
 
 /**
- * Every command, under its heading in the help. All these files are loaded on each start, so they reach anything
- * heavy, such as the server or the YAML parser, through `await import()`.
+ * Every command by its name, under its heading in the help. Only the one that is run is loaded, so that a start
+ * gets no slower as this list grows. The help loads them all, so they reach anything heavy, such as the server or
+ * the YAML parser, through `await import()`.
  */
-export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
-  'Agent files': [addPush, addPull, addImport],
-  'Look around': [addAgents, addShow, addRevisions, addDiff, addLog],
-  Drafts: [addFork, addEdit, addSave, addAttach, addDiscard, addAbandon, addTest, addApprove],
-  Production: [addActivate, addRollback, addPromote, addSwitches, addSettings, addRun, addRuns],
-  Access: [addWhoami, addMembers, addPolicy, addWorkspaces],
-  Server: [addServe, addDemo],
+export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>> = {
+  'Agent files': {
+    push: async () => (await import('./commands/push.js')).addPush,
+    pull: async () => (await import('./commands/pull.js')).addPull,
+    import: async () => (await import('./commands/import.js')).addImport,
+  },
+  'Look around': {
+    agents: async () => (await import('./commands/agents.js')).addAgents,
+    show: async () => (await import('./commands/show.js')).addShow,
+    revisions: async () => (await import('./commands/revisions.js')).addRevisions,
+    versions: async () => (await import('./commands/revisions.js')).addVersions,
+    diff: async () => (await import('./commands/diff.js')).addDiff,
+    log: async () => (await import('./commands/log.js')).addLog,
+  },
+  Drafts: {
+    fork: async () => (await import('./commands/fork.js')).addFork,
+    edit: async () => (await import('./commands/edit.js')).addEdit,
+    save: async () => (await import('./commands/save.js')).addSave,
+    attach: async () => (await import('./commands/attach.js')).addAttach,
+    discard: async () => (await import('./commands/discard.js')).addDiscard,
+    abandon: async () => (await import('./commands/abandon.js')).addAbandon,
+    test: async () => (await import('./commands/run.js')).addTest,
+    approve: async () => (await import('./commands/approve.js')).addApprove,
+  },
+  Production: {
+    activate: async () => (await import('./commands/activate.js')).addActivate,
+    rollback: async () => (await import('./commands/rollback.js')).addRollback,
+    promote: async () => (await import('./commands/promote.js')).addPromote,
+    'dry-run': async () => (await import('./commands/switches.js')).addDryRun,
+    pause: async () => (await import('./commands/switches.js')).addPause,
+    resume: async () => (await import('./commands/switches.js')).addResume,
+    settings: async () => (await import('./commands/settings.js')).addSettings,
+    run: async () => (await import('./commands/run.js')).addRun,
+    runs: async () => (await import('./commands/runs.js')).addRuns,
+  },
+  Access: {
+    whoami: async () => (await import('./commands/whoami.js')).addWhoami,
+    members: async () => (await import('./commands/members.js')).addMembers,
+    policy: async () => (await import('./commands/policy.js')).addPolicy,
+    workspaces: async () => (await import('./commands/workspaces.js')).addWorkspaces,
+  },
+  Server: {
+    serve: async () => (await import('./commands/serve.js')).addServe,
+    demo: async () => (await import('./commands/demo.js')).addDemo,
+  },
 };

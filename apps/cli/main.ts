@@ -18,7 +18,7 @@ function showUsageAfterErrors(command: Command): void {
   command.commands.forEach(showUsageAfterErrors);
 }
 
-function buildProgram(): Command {
+async function buildProgram(firstWord = ''): Promise<Command> {
   const program = new Command('revline')
     .description(description)
     .version(version)
@@ -28,9 +28,11 @@ function buildProgram(): Command {
     .configureOutput({ outputError: (text, write) => write(text.split('\n').map(printable).join('\n')) })
     .addHelpText('after', '\nNew here? `revline demo` plays the whole story on a scratch server.');
   addClientOptions(program);
+  const isCommand = Object.values(COMMANDS).some((commands) => Object.hasOwn(commands, firstWord));
   for (const [heading, commands] of Object.entries(COMMANDS)) {
     program.commandsGroup(`${heading}:`);
-    for (const addTo of commands) addTo(program);
+    const needed = Object.entries(commands).filter(([name]) => !isCommand || name === firstWord);
+    for (const addTo of await Promise.all(needed.map(([, load]) => load()))) addTo(program);
   }
   program.helpCommand(true);
   showUsageAfterErrors(program);
@@ -52,4 +54,4 @@ process.on('uncaughtException', (error) => {
   fail(error);
   process.exit();
 });
-await buildProgram().parseAsync().catch(fail);
+await (await buildProgram(process.argv[2])).parseAsync().catch(fail);

@@ -1,4 +1,4 @@
-import { structuredPatch } from 'diff';
+import { structuredPatch } from 'diff/lib/patch/create.js';
 import { z } from 'zod';
 import { normalise, sameValue } from './normalise.js';
 import { Configuration } from './schema.js';

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from '@jest/globals';
+import { COMMANDS } from '../../apps/cli/commands.js';
 import { runCli, servedForTests, spawnCli } from '../support/cli.js';
 
 const served = servedForTests();
@@ -63,8 +64,13 @@ describe('usage', () => {
     expect(await runCli([])).toMatchObject({ code: 2, stderr: expect.stringContaining('Usage: revline') });
   });
 
-  test('a client command loads neither the server nor the YAML parser', async () => {
-    const { stderr } = await served.run('whoami', { env: { NODE_DEBUG: 'esm' } });
+  test('each command is registered under its own name', async () => {
+    const inHelp = [...(await served.ok('--help')).matchAll(/^ {2}(\w[\w-]*) /gm)].map(([, name]) => name);
+    expect(inHelp).toEqual([...Object.values(COMMANDS).flatMap(Object.keys), 'help']);
+  });
+
+  test('no command loads the server or the YAML parser before it runs', async () => {
+    const { stderr } = await served.run('--help', { env: { NODE_DEBUG: 'esm' } });
     expect(stderr).toContain('node_modules/commander/');
     expect(/node_modules\/(@nestjs|fastify|typeorm|better-sqlite3|yaml)\//.exec(stderr)?.[1]).toBeUndefined();
   });

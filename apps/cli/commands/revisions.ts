@@ -14,7 +14,9 @@ export function addRevisions(program: Command): void {
     .addOption(new Option('--state <state>', 'only those in this state').choices(RevisionState.options))
     .addOption(asOfOption())
     .action(connected(listRevisions));
+}
 
+export function addVersions(program: Command): void {
   clientCommand(program, 'versions', "List a revision's saved versions")
     .addArgument(agentArgument())
     .addArgument(draftArgument())
