@@ -5,5 +5,14 @@ import { merkleTree } from './merkle-tree/projection.js';
 import { revisionList } from './revision-list/projection.js';
 import { runsView } from './runs/projection.js';
 import { timeline } from './timeline/projection.js';
+import { toolCallsView } from './tool-calls/projection.js';
 
-export const projections: Projection[] = [activePointer, revisionList, runsView, timeline, merkleTree, accessView];
+export const projections: Projection[] = [
+  activePointer,
+  revisionList,
+  runsView,
+  toolCallsView,
+  timeline,
+  merkleTree,
+  accessView,
+];

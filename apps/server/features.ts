@@ -5,9 +5,10 @@ import { auditEndpoints } from './audit/endpoints.js';
 import type { Endpoint } from './bus/endpoint.js';
 import { eventEndpoints } from './events/endpoints.js';
 import { fileEndpoints } from './files/endpoints.js';
+import { callEndpoints } from './gateway/call-endpoints.js';
 import { catalogEndpoints } from './gateway/catalog-endpoints.js';
-import { followConnectors } from './gateway/catalog.js';
 import { credentialEndpoints } from './gateway/credentials.js';
+import { gatewayReactors } from './gateway/reactors.js';
 import type { Reactor } from './reactors/reactor.js';
 import { revisionCommands } from './revisions/commands.js';
 import { gitEndpoints } from './revisions/from-git.js';
@@ -32,8 +33,9 @@ export const endpoints: Endpoint[] = [
   ...credentialEndpoints,
   ...runCommands,
   ...runQueries,
+  ...callEndpoints,
   ...eventEndpoints,
   ...auditEndpoints,
 ];
 
-export const reactors: Reactor[] = [...scheduler, followConnectors];
+export const reactors: Reactor[] = [...scheduler, ...gatewayReactors];

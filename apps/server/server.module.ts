@@ -4,6 +4,7 @@ import { RunCommandHandler } from './bus/run-command.js';
 import { RunQueryHandler } from './bus/run-query.js';
 import { Deployment } from './deployment/deployment.js';
 import { endpoints } from './features.js';
+import { GatewayController } from './gateway/gateway.controller.js';
 import { controllerFor } from './http/controller.js';
 import { HealthController } from './http/health.controller.js';
 import { Responder } from './http/responder.js';
@@ -11,7 +12,7 @@ import { Reactors } from './reactors/reactors.js';
 
 @Module({
   imports: [CqrsModule.forRoot()],
-  controllers: [HealthController, ...endpoints.map(controllerFor)],
+  controllers: [HealthController, GatewayController, ...endpoints.map(controllerFor)],
   providers: [RunCommandHandler, RunQueryHandler, Responder, Reactors],
 })
 export class ServerModule {

@@ -1,6 +1,7 @@
 import { accessRoutes } from './routes/access.js';
 import { agentRoutes } from './routes/agents.js';
 import { auditRoutes } from './routes/audit.js';
+import { callRoutes } from './routes/calls.js';
 import { evaluationRoutes } from './routes/evaluations.js';
 import { eventRoutes } from './routes/events.js';
 import { fileRoutes } from './routes/files.js';
@@ -19,6 +20,7 @@ export const routeGroups = {
   Staging: stagingRoutes,
   Tools: toolRoutes,
   Runs: runRoutes,
+  'Calls and approvals': callRoutes,
   Evaluations: evaluationRoutes,
   Guards: guardRoutes,
   Events: eventRoutes,

@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { accessEvents } from './access/events.js';
 import { agentEvents } from './agents/events.js';
 import { auditEvents } from './audit/events.js';
+import { approvalEvents } from './approvals/events.js';
+import { callEvents } from './calls/events.js';
 import { credentialEvents } from './credentials/events.js';
 import { fileEvents } from './files/events.js';
 import { revisionEvents } from './revisions/events.js';
@@ -21,6 +23,8 @@ export const EVENTS = {
   ...toolEvents,
   ...credentialEvents,
   ...runEvents,
+  ...callEvents,
+  ...approvalEvents,
 };
 
 export type EventType = keyof typeof EVENTS;

@@ -27,6 +27,10 @@ export const PROBLEM_STATUS = {
   'concurrency-limit': 409,
   'lease-lost': 409,
   'run-ended': 409,
+  'approval-decided': 409,
+  'approval-voided': 409,
+  'outcome-known': 409,
+  'no-fixture-consent': 409,
 
   'stale-version': 412,
   'too-large': 413,

@@ -1,6 +1,12 @@
 import { accessFold } from './access/state.js';
 import { agentFold } from './agents/state.js';
 import { auditFold } from './audit/state.js';
+import { approvalFold } from './approvals/state.js';
+import { waitsFold } from './approvals/waiting.js';
+import { fixtureFold } from './calls/fixtures.js';
+import { callsInFlightFold } from './calls/in-flight.js';
+import { repeatFold } from './calls/repeats.js';
+import { callFold, toolUseFold } from './calls/state.js';
 import { credentialFold, runAsFold } from './credentials/state.js';
 import { fileFold } from './files/state.js';
 import { combine } from './fold.js';
@@ -34,6 +40,13 @@ export const writeModel = combine<State>([
   credentialFold,
   runAsFold,
   runFold,
+  waitsFold,
+  toolUseFold,
   waitingFold,
   inFlightFold,
+  approvalFold,
+  callFold,
+  callsInFlightFold,
+  repeatFold,
+  fixtureFold,
 ]);

@@ -7,6 +7,7 @@ export type KeyUse =
   | 'catalog'
   | 'credential'
   | 'gateway'
+  | 'node'
   | 'tool-call'
   | 'configuration'
   | 'criterion'
@@ -23,7 +24,7 @@ export class Keys {
 
   constructor(
     private readonly deploymentKey: string,
-    private readonly workspace: string,
+    readonly workspace: string,
   ) {}
 
   derive(use: KeyUse): Buffer {
@@ -44,6 +45,10 @@ export class Keys {
 
   lease(command: string): string {
     return this.digest('lease', command);
+  }
+
+  gatewayToken(command: string): string {
+    return `rvg_${this.digest('gateway', command)}`;
   }
 }
 

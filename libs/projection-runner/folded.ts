@@ -2,7 +2,7 @@ import { combine, type Fold } from '#libs/domain/fold';
 import { encodeKey, type Key, type Records, type Table } from '#libs/domain/state';
 import { type Held, History, historyEntity } from './history.js';
 import { ListIndex, type ListQuery } from './list-index.js';
-import { type Listing, listingEntity } from './listing.js';
+import { type Listing, listingEntities } from './listing.js';
 import type { Connections, Projection, View } from './projection.js';
 
 export interface FoldedReader {
@@ -64,6 +64,6 @@ export function foldedProjection({ name, version, folds, listings = [], ...defin
     return part;
   }
 
-  const entities = [...tables.map(historyEntity), ...listings.map(listingEntity)];
+  const entities = [...tables.map(historyEntity), ...listings.flatMap(listingEntities)];
   return { name, version, entities, tables, follows: (type) => evolver.follows(type), open };
 }

@@ -17,6 +17,7 @@ export interface ListQuery<Column extends string> extends Slice {
 export class ListIndex {
   private readonly name: string;
   private readonly upsert: Database.Statement<unknown[]>;
+  private readonly sets: [membersOf: (record: never) => string[], insert: Database.Statement<unknown[]>][];
   private readonly prepare: (sql: string) => Database.Statement<unknown[], Candidate>;
 
   constructor(
@@ -32,6 +33,10 @@ export class ListIndex {
       `INSERT INTO "${this.name}" (${columns.join()}) VALUES (${columns.map(() => '?').join()})
        ON CONFLICT (born) DO UPDATE SET ${updates.join()}, key = iif(key = excluded.key, key, NULL)`,
     );
+    this.sets = Object.entries(listing.growing).map(([column, membersOf]) => [
+      membersOf,
+      writing.prepare(`INSERT OR IGNORE INTO "${this.name}_${column}" ("${column}", born) VALUES (?, ?)`),
+    ]);
     this.prepare = statementCache(reading);
   }
 
@@ -45,6 +50,8 @@ export class ListIndex {
       else if (this.listing.changing.some((column) => cells[column] !== earlier[column]))
         pending.set(born, { changed: from, cells });
       previous = { born, cells };
+      for (const [membersOf, insert] of this.sets)
+        for (const each of membersOf(record as never)) insert.run(each, born);
     }
     for (const [born, { changed, cells }] of pending) {
       this.upsert.run(born, key, changed, ...this.listing.columns.map((column) => cells[column] ?? null));
@@ -58,7 +65,11 @@ export class ListIndex {
     const filters = Object.entries(where).filter(([, match]) => match !== undefined);
     const matches = (record: unknown): boolean => {
       const cells = this.listing.cellsOf(record);
-      return filters.every(([column, match]) => [match].flat().includes(cells[column]));
+      return filters.every(([column, match]) =>
+        (this.listing.growing[column]?.(record as never) ?? [cells[column]]).some((cell) =>
+          [match].flat().includes(cell),
+        ),
+      );
     };
     const slice = { after, before: Math.min(before, position + 1), descending, limit };
     const found: Held[] = [];
@@ -75,8 +86,9 @@ export class ListIndex {
     slice: Required<Slice>,
     position: number,
   ): Generator<Candidate, void> {
-    const fixed = filters.filter(([column]) => !this.listing.changing.includes(column));
-    const changed = fixed.length === filters.length ? [] : this.changedSince(fixed, slice, position);
+    const lasting = filters.filter(([column]) => !this.listing.changing.includes(column));
+    const fixed = lasting.filter(([column]) => !this.listing.growing[column]);
+    const changed = lasting.length === filters.length ? [] : this.changedSince(fixed, slice, position);
     const direction = slice.descending ? -1 : 1;
     let next = 0;
     for (const current of this.matchingNow(filters, slice)) {
@@ -93,8 +105,11 @@ export class ListIndex {
     { after, before, descending, limit }: Required<Slice>,
   ): Generator<Candidate, void> {
     const { sql, values } = conditions(filters);
+    const joins = filters
+      .filter(([column]) => this.listing.growing[column])
+      .map(([column]) => ` JOIN "${this.name}_${column}" USING (born)`);
     const select = this.prepare(
-      `SELECT born, key FROM "${this.name}" WHERE born > ? AND born < ?${sql} ORDER BY born ${descending ? 'DESC' : ''} LIMIT ?`,
+      `SELECT born, key FROM "${this.name}"${joins.join('')} WHERE born > ? AND born < ?${sql} ORDER BY born ${descending ? 'DESC' : ''} LIMIT ?`,
     );
     for (let range = [after, before]; ;) {
       const rows = select.all(...range, ...values, limit);

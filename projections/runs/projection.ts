@@ -1,3 +1,5 @@
+import { waitsFold } from '#libs/domain/approvals/waiting';
+import { toolUseFold } from '#libs/domain/calls/state';
 import { runFold, runs, stepBatches, waitingCounts } from '#libs/domain/runs/state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
@@ -5,6 +7,7 @@ import { listing } from '#libs/projection-runner/listing';
 export const runList = listing(runs, {
   fixed: { agent: ({ agent }) => agent, source: ({ source }) => source, case: (run) => run.case },
   changing: { status: ({ status }) => status, revision: ({ pin }) => pin?.revision },
+  growing: { tool: ({ tools = [] }) => tools },
   indexes: [['agent'], ['source'], ['status'], ['case'], ['agent', 'status'], ['agent', 'revision']],
 });
 
@@ -12,7 +15,7 @@ export const runList = listing(runs, {
 export const runsView = foldedProjection({
   name: 'runs',
   version: 1,
-  folds: [runFold],
+  folds: [runFold, waitsFold, toolUseFold],
   tables: [stepBatches, waitingCounts],
   listings: [runList],
 });

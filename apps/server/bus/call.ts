@@ -10,6 +10,7 @@ export interface Call {
   /** The size of the input as it was sent. */
   bytes?: number;
   idempotencyKey?: string;
+  origin?: () => string;
   /** Gives a signal that aborts once nobody is left to hear the answer. */
   hangUp?(): AbortSignal;
 }

@@ -38,6 +38,8 @@ export interface AnswerContext {
   keys: Keys;
   /** The command's id. For a repeat, the first one's. */
   command: string;
+  /** The server's address, as the caller reached it. */
+  origin: () => string;
 }
 
 /** A command's wait, outside the writer, for something to do. */

@@ -34,7 +34,7 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
   constructor(@Inject(Deployment) private readonly deployment: Deployment) {}
 
   async execute({ definition, call }: RunCommand): Promise<CommandResult> {
-    const { session, route, bytes } = call;
+    const { session, route, bytes, origin = () => '' } = call;
     const { workspace } = session;
     const { keys } = workspace;
     let { caller } = session;
@@ -58,7 +58,8 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
           requireInScope(state, caller, route?.params, input);
         },
         decide: (context) => definition.decide({ ...context, caller, keys }, input, preparedIn(context.state)),
-        answer: (state, { command, outcome }) => definition.answer({ state, caller, keys, command }, input, outcome),
+        answer: (state, { command, outcome }) =>
+          definition.answer({ state, caller, keys, command, origin }, input, outcome),
       });
       session.position = reply.position;
       if ('error' in reply) {

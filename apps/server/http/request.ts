@@ -19,6 +19,11 @@ export function bearerToken({ headers }: Request): string {
   return token;
 }
 
+/** The caller's own headers decide it, and only the caller is told it, so they need no trust. */
+export function originOf({ headers }: Request): string {
+  return `${String(headers['x-forwarded-proto']).startsWith('https') ? 'https' : 'http'}://${headers.host}`;
+}
+
 export function idempotencyKey({ method, headers }: Request): string | undefined {
   const key = method === 'POST' ? headers['idempotency-key']?.toString() : undefined;
   if (key === '' || (key?.length ?? 0) > LONGEST_IDEMPOTENCY_KEY) {

@@ -14,7 +14,7 @@ import { openSession, type Session } from '../bus/session.js';
 import { Deployment } from '../deployment/deployment.js';
 import { entityTag } from '../revisions/entity-tag.js';
 import { asRefusal, sendProblem } from './problems.js';
-import { bearerToken, idempotencyKey, readInput, type Request } from './request.js';
+import { bearerToken, idempotencyKey, originOf, readInput, type Request } from './request.js';
 import { sendFeed } from './server-sent.js';
 
 /** Carries an HTTP request to its bus, and the answer back. */
@@ -40,6 +40,7 @@ export class Responder {
         input: () => readInput(route, request),
         bytes: request.body?.length,
         idempotencyKey: idempotencyKey(request),
+        origin: () => originOf(request),
         hangUp: () => hangUpOf(reply),
       };
       const { answer, changed } =

@@ -1,10 +1,13 @@
+import { gatewayUrl } from '#libs/api/gateway';
 import type * as api from '#libs/api/routes/runs';
 import type { Configuration } from '#libs/configuration/schema';
 import { agents } from '#libs/domain/agents/state';
 import { versions } from '#libs/domain/revisions/state';
+import { pinnedManifest } from '#libs/domain/runs/in-flight';
 import { findRun, isOpen, modeNow, type Run } from '#libs/domain/runs/state';
 import { type Sealable, type SealableFields, sealed } from '#libs/domain/sealed';
 import { type RecordReader, recorded } from '#libs/domain/state';
+import { unenforcedAmong } from '#libs/domain/tools/catalog';
 import type { AnswerContext } from '../bus/endpoint.js';
 
 export function presentRun(state: RecordReader, run: Run): SealableFields<api.Run> {
@@ -23,6 +26,9 @@ export function presentRun(state: RecordReader, run: Run): SealableFields<api.Ru
     hash: pin?.hash ?? null,
     mode: isOpen(run) ? modeNow(run, recorded(state, agents, [run.agent])) : (start?.mode ?? 'dry-run'),
     writes: run.writes ?? null,
+    fixtures: run.fixtures ?? false,
+    unenforced: pin ? unenforcedAmong(pinnedManifest(state, run).tools) : [],
+    tools: run.tools ?? [],
     input: sealed(run.input),
     output: sealed(run.output),
     replayOf: run.replayOf ?? null,
@@ -38,7 +44,7 @@ export function presentRun(state: RecordReader, run: Run): SealableFields<api.Ru
 }
 
 /** Only for the answer to the command that started the run, since it holds the lease. */
-export function presentClaim({ state, keys }: AnswerContext, id: string): Sealable<api.Claim> {
+export function presentClaim({ state, keys, origin }: AnswerContext, id: string): Sealable<api.Claim> {
   const run = findRun(state, id);
   const { pin, start } = run;
   if (!pin || !start) throw new Error(`Run ${id} was claimed, yet has not started`);
@@ -47,5 +53,6 @@ export function presentClaim({ state, keys }: AnswerContext, id: string): Sealab
     lease: keys.lease(start.command),
     leaseSeconds: start.leaseSeconds,
     config: sealed<Configuration>(config),
+    gateway: { url: gatewayUrl(origin(), keys.workspace, id), token: keys.gatewayToken(start.command) },
   });
 }

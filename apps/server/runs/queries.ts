@@ -5,6 +5,7 @@ import { findRun, type StepBatch, stepBatches } from '#libs/domain/runs/state';
 import { sealed } from '#libs/domain/sealed';
 import type { RecordReader } from '#libs/domain/state';
 import { activePointer } from '#projections/active-pointer/projection';
+import { revisionList } from '#projections/revision-list/projection';
 import { runList, runsView } from '#projections/runs/projection';
 import { timeline } from '#projections/timeline/projection';
 import { type Endpoint, query } from '../bus/endpoint.js';
@@ -30,14 +31,14 @@ function* stepsAfter(
 export const runQueries: Endpoint[] = [
   query(routes.getRun, {
     permission: 'readRuns',
-    views: [runsView, activePointer],
+    views: [runsView, revisionList, activePointer],
     answer: ({ views }, { run }) => presentRun(views, findRun(views, run)),
   }),
   query(routes.listRuns, {
     permission: 'readRuns',
-    views: [runsView, activePointer, timeline],
-    answer({ views, caller }, { agent, revision, status, source, ...rest }) {
-      const where = { agent: inReach(caller, agent), revision, status, source, case: rest.case };
+    views: [runsView, revisionList, activePointer, timeline],
+    answer({ views, caller }, { agent, revision, status, source, tool, ...rest }) {
+      const where = { agent: inReach(caller, agent), revision, status, source, tool, case: rest.case };
       return listPage(views, runList, rest, { where, ...positionsWithin(views, rest) }, (run) =>
         presentRun(views, run),
       );

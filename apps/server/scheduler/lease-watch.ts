@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { Event } from '#libs/domain/events';
 import { type Lease, leases, openLeases } from '#libs/domain/runs/in-flight';
 import { lapse, lapseMilliseconds } from '#libs/domain/runs/leases';
 import type { Reactor, Site } from '../reactors/reactor.js';
@@ -11,6 +12,12 @@ interface Watched {
   /** On the monotonic clock. */
   since: number;
   cancel(): void;
+}
+
+const LEASE_EVENTS = ['RunStarted', 'LeaseRenewed', 'ApprovalGranted', 'ApprovalDenied', 'RunFinished'] as const;
+
+function movesLease(event: Event): event is Event<(typeof LEASE_EVENTS)[number]> {
+  return (LEASE_EVENTS as readonly string[]).includes(event.type);
 }
 
 /** Times each open lease on this node's monotonic clock, so that downtime and clock jumps do not count. */
@@ -44,8 +51,7 @@ class LeaseWatch {
     try {
       do {
         for (const { event } of await tail.read(this.position)) {
-          if (event.type === 'RunStarted' || event.type === 'LeaseRenewed' || event.type === 'RunFinished')
-            this.watch(event.data.agent, event.data.run);
+          if (movesLease(event)) this.watch(event.data.agent, event.data.run);
           this.position = event.position + 1;
         }
       } while (this.position < tail.length);

@@ -35,6 +35,9 @@ export const Run = z
     hash: z.string().nullable(),
     mode: Mode.describe('Whether it may write for real now. Once it has ended, whether it might when it started.'),
     writes: TestWrites.nullable(),
+    fixtures: z.boolean().describe('Its tool calls are served from the replies that `replayOf` got.'),
+    unenforced: z.array(z.string()).describe("Its revision's tools that bypass the gateway, and so dry run."),
+    tools: z.array(z.string()).describe('Those that it called through the gateway, refused calls aside.'),
     input: z.unknown(),
     output: z.unknown(),
     replayOf: z.string().nullable(),
@@ -54,6 +57,9 @@ const claimed = {
   lease: z.string().describe('Send it with every report.'),
   leaseSeconds: z.number(),
   config: Configuration.nullable().describe('The pinned configuration.'),
+  gateway: z
+    .object({ url: z.string(), token: z.string() })
+    .describe('An MCP server with its tools, over Streamable HTTP. The token is its bearer, while the run is open.'),
 };
 
 export const Claim = Run.extend(claimed).meta({ id: 'Claim' });
@@ -80,7 +86,13 @@ export const runRoutes = {
   requestTestRun: route('POST /agents/{agent}/revisions/{revision}/test-runs', {
     summary: "Request a test run of a revision's latest saved version",
     params: ofRevision,
-    body: { ...request, writes: TestWrites.optional().describe('Simulated by default.') },
+    body: {
+      ...request,
+      writes: TestWrites.optional().describe(
+        'Simulated by default. Supervised, each write waits for an approval, which makes it real.',
+      ),
+      fixtures: z.boolean().optional().describe('Serve its tool calls from the replies that `replayOf` got.'),
+    },
     answer: RunOrClaim,
     status: 201,
   }),
@@ -135,6 +147,7 @@ export const runRoutes = {
       revision: RevisionNumber.optional(),
       status: RunStatus.optional(),
       source: RunSource.optional(),
+      tool: ShortText.optional().describe('It called this tool through the gateway.'),
       case: Id.optional(),
       since: Time.optional().describe('Requested at or after this time.'),
       until: Time.optional().describe('Requested at or before this time.'),

@@ -1,5 +1,6 @@
 import { pause } from '../agents/decisions.js';
 import { findAgent } from '../agents/state.js';
+import { voidApprovals } from '../approvals/decisions.js';
 import { type Context, type Decision, sealIfGiven } from '../decision.js';
 import { Refusal } from '../refusal.js';
 import type { EndReason, RunEnding } from './events.js';
@@ -14,6 +15,7 @@ export interface Ending {
 
 /** Every ending of an open run goes through here, so that what follows from one is in the same commit. */
 export function* end(context: Context, run: Run, { outcome, reason, output }: Ending): Decision {
+  yield* voidApprovals(run);
   yield {
     type: 'RunFinished',
     data: { run: run.id, agent: run.agent, revision: run.pin?.revision ?? null, outcome, reason },

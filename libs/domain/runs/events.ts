@@ -22,7 +22,7 @@ export type EndReason = z.infer<typeof EndReason>;
 export const RunStatus = z.enum(['queued', 'running', 'awaiting-approval', ...RunEnding.options]);
 export type RunStatus = z.infer<typeof RunStatus>;
 
-export const TestWrites = z.enum(['simulated', 'real']);
+export const TestWrites = z.enum(['simulated', 'supervised', 'real']);
 export type TestWrites = z.infer<typeof TestWrites>;
 
 const ofRun = { run: z.string(), agent: z.string() };
@@ -37,6 +37,7 @@ export const runEvents = {
       ...ofRun,
       source: RunSource,
       test: Pin.extend({ writes: TestWrites }).optional().describe('A test run is pinned from here on.'),
+      fixtures: z.boolean().optional().describe('Its tool calls are served from the replies that `replayOf` got.'),
       replayOf: z.string().optional().describe('The run whose input this one shares.'),
       schedule: z.string().optional(),
       trigger: z.string().optional(),

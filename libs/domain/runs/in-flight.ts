@@ -1,4 +1,7 @@
+import type { Manifest } from '#libs/configuration/candidate';
 import type { RunLimits } from '#libs/configuration/schema';
+import { waitedMilliseconds } from '../approvals/waiting.js';
+import type { Event } from '../events.js';
 import type { Fold } from '../fold.js';
 import { versions } from '../revisions/state.js';
 import {
@@ -21,7 +24,7 @@ export interface Lease {
   agent: string;
   run: string;
   seconds: number;
-  /** The position of the claim, or of the last heartbeat on the log. */
+  /** The position of the claim, or of the last heartbeat or end of a wait for approval on the log. */
   position: number;
   renewedAt?: string;
 }
@@ -35,8 +38,28 @@ export function openLeases(state: StateReader, agent?: string): Lease[] {
   return [...scanAll(state, leases, agent === undefined ? [] : [agent], (lease) => [lease.agent, lease.run])];
 }
 
-export function limitsOf(state: RecordReader, { agent, pin }: Run): RunLimits {
-  return pin ? recorded(state, versions, [agent, pin.revision, pin.version]).manifest.limits : {};
+export function pinnedManifest(state: RecordReader, { id, agent, pin }: Run): Manifest {
+  if (!pin) throw new Error(`Run ${id} is not pinned yet`);
+  return recorded(state, versions, [agent, pin.revision, pin.version]).manifest;
+}
+
+export function limitsOf(state: RecordReader, run: Run): RunLimits {
+  return run.pin ? pinnedManifest(state, run).limits : {};
+}
+
+/** When its seconds are used up, if it waits for no approval from `time` on. */
+export function deadlineOf(state: RecordReader, run: Run, time: string): number | undefined {
+  const { seconds } = limitsOf(state, run);
+  return seconds && run.start && Date.parse(run.start.at) + seconds * 1000 + waitedMilliseconds(run, time);
+}
+
+/** A wait for approval stops the deadline, and the worker gets a whole lease from its end. */
+function followWait(state: Records, event: Event<'ApprovalRequested' | 'ApprovalGranted' | 'ApprovalDenied'>): void {
+  const { data, position, time } = event;
+  const run = recorded(state, runs, [data.run]);
+  const isWaiting = run.status === 'awaiting-approval';
+  setTimer(state, DEADLINE_TIMER, run.id, isWaiting ? undefined : deadlineOf(state, run, time));
+  if (!isWaiting) update(state, leases, [run.agent, run.id], { position });
 }
 
 /** Leases are not timed by the due index. One timer with no duty says that they are owed a watcher. */
@@ -52,9 +75,12 @@ export const inFlightFold: Fold = {
     state.put(leases, [agent, id], { agent, run: id, seconds: leaseSeconds, position });
     countLeases(state, 1, time);
     if (isProduction(run)) addTo(state, productionInFlight, [agent], 1);
-    const { seconds } = limitsOf(state, run);
-    if (seconds) setTimer(state, DEADLINE_TIMER, id, Date.parse(time) + seconds * 1000);
+    const deadline = deadlineOf(state, run, time);
+    if (deadline) setTimer(state, DEADLINE_TIMER, id, deadline);
   },
+  ApprovalRequested: followWait,
+  ApprovalGranted: followWait,
+  ApprovalDenied: followWait,
   LeaseRenewed: (state, { data, position, time }) =>
     update(state, leases, [data.agent, data.run], { position, renewedAt: time }),
   RunFinished(state, { data, time }) {

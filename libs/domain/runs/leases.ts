@@ -30,5 +30,6 @@ export function* heartbeat({ state, time }: Context, run: Run, watched: (lease: 
 export function* lapse(context: Context, watched: Lease): Decision {
   const { state } = context;
   if (state.get(leases, [watched.agent, watched.run])?.position !== watched.position) return;
-  yield* end(context, recorded(state, runs, [watched.run]), { outcome: 'failed', reason: 'worker-lost' });
+  const run = recorded(state, runs, [watched.run]);
+  if (run.status !== 'awaiting-approval') yield* end(context, run, { outcome: 'failed', reason: 'worker-lost' });
 }

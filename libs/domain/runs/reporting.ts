@@ -3,7 +3,7 @@ import { Refusal } from '../refusal.js';
 import type { RecordReader } from '../state.js';
 import { end, type Ending } from './ending.js';
 import type { EndReason } from './events.js';
-import { limitsOf } from './in-flight.js';
+import { deadlineOf, limitsOf } from './in-flight.js';
 import { findRun, isOpen, type Run } from './state.js';
 
 /** What a report adds is kept even where it takes the run past a limit, since it has happened. */
@@ -35,10 +35,10 @@ export function* enforceLimits(context: Context, id: string): Decision {
 const CREDIT_TOLERANCE = 1 + 1e-9;
 
 function limitPassed(state: RecordReader, run: Run, time: string): EndReason | undefined {
-  const { seconds = Infinity, steps = Infinity, credits = Infinity } = limitsOf(state, run);
+  const { steps = Infinity, credits = Infinity } = limitsOf(state, run);
   if (run.steps > steps) return 'limit-steps';
   if (run.credits > credits * CREDIT_TOLERANCE) return 'limit-credits';
-  return run.start && Date.parse(time) - Date.parse(run.start.at) >= seconds * 1000 ? 'limit-seconds' : undefined;
+  return Date.parse(time) >= (deadlineOf(state, run, time) ?? Infinity) ? 'limit-seconds' : undefined;
 }
 
 export function requireOpen(run: Run): void {

@@ -1,5 +1,6 @@
 import { findAgent, modeOf } from '../agents/state.js';
 import { isErased, requireIntact } from '../audit/state.js';
+import { requireServable } from '../calls/fixtures.js';
 import { type Context, type Decision, sealIfGiven } from '../decision.js';
 import type { DataOf } from '../events.js';
 import { Refusal } from '../refusal.js';
@@ -33,22 +34,22 @@ export function* requestTestRun(
   context: Context,
   agent: string,
   number: number,
-  request: RunRequest & { writes?: TestWrites },
+  request: RunRequest & { writes?: TestWrites; fixtures?: boolean },
 ): Decision<string> {
   const { state } = context;
-  const { writes = 'simulated' } = request;
+  const { writes = 'simulated', fixtures } = request;
   const revision = findRevision(state, agent, number);
   requireIntact(state, revision, 'be tested');
-  if (writes === 'real') {
-    if (modeOf(findAgent(state, agent)) !== 'live') {
-      throw new Refusal(
-        'agent-in-dry-run',
-        `"${agent}" is in dry run, so a test cannot write for real. Promote it first.`,
-      );
-    }
-    requireReviewed(state, revision, 'be tested with real writes');
+  if (writes === 'real' && modeOf(findAgent(state, agent)) !== 'live') {
+    throw new Refusal(
+      'agent-in-dry-run',
+      `"${agent}" is in dry run, so a test cannot write for real throughout. Promote it, or supervise the test.`,
+    );
   }
-  return yield* requestByHand(context, { agent, source: 'test', test: { ...pinTo(revision), writes } }, request);
+  if (writes !== 'simulated') requireReviewed(state, revision, 'be tested with real writes');
+  if (fixtures) requireServable(findAgent(state, agent), request.replayOf, writes);
+  const test = { ...pinTo(revision), writes };
+  return yield* requestByHand(context, { agent, source: 'test', test, fixtures }, request);
 }
 
 function* requestByHand(

@@ -1,5 +1,6 @@
 import type { Mode } from '../agents/settings.js';
 import type { Agent } from '../agents/state.js';
+import type { Waits } from '../approvals/waiting.js';
 import { changesNothing, type Fold } from '../fold.js';
 import { notFound, type Refusal } from '../refusal.js';
 import type { Seal } from '../sealed.js';
@@ -21,11 +22,17 @@ export interface Run {
   trigger?: string;
   case?: string;
   writes?: TestWrites;
+  fixtures?: boolean;
   pin?: Pin;
   /** The lease follows from `command`, the id of the claim. */
   start?: { worker: string; at: string; mode: Mode; command: string; leaseSeconds: number };
   steps: number;
   credits: number;
+  /** Those that it called through the gateway, refused calls aside. */
+  tools?: string[];
+  /** It began live, and a return to dry run made one of its writes simulated. */
+  disarmed?: true;
+  waits?: Waits;
   finishedAt?: string;
   reason?: EndReason;
   output?: Seal;
@@ -69,6 +76,7 @@ export const runFold: Fold<keyof typeof runEvents> = {
       trigger,
       case: data.case,
       writes: test?.writes,
+      fixtures: data.fixtures,
       pin: test && { revision: test.revision, version: test.version, hash: test.hash },
       steps: 0,
       credits: 0,
@@ -119,5 +127,5 @@ export function isProduction({ source }: Pick<Run, 'source'>): boolean {
 
 /** A run writes for real only if its agent has been live ever since the run was requested. */
 export function modeNow(run: Run, { liveSince = Infinity }: Agent): Mode {
-  return run.writes !== 'simulated' && liveSince < run.position ? 'live' : 'dry-run';
+  return (run.writes ?? 'real') === 'real' && liveSince < run.position ? 'live' : 'dry-run';
 }

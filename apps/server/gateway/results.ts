@@ -1,0 +1,72 @@
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { CALL_RECEIPT, type CallReceipt } from '#libs/api/gateway';
+import { LIMITS } from '#libs/configuration/limits';
+import { findAgent } from '#libs/domain/agents/state';
+import { findApproval } from '#libs/domain/approvals/state';
+import type { CallRefusal } from '#libs/domain/calls/events';
+import { type Call, findCall } from '#libs/domain/calls/state';
+import { actingMember } from '#libs/domain/credentials/state';
+import { findRun } from '#libs/domain/runs/state';
+import { sealed } from '#libs/domain/sealed';
+import type { Workspace } from '../workspace/workspace.js';
+import { reasonIn } from './call-endpoints.js';
+
+/** What a connector gave: its reply, or in its place what went wrong. */
+export type Heard = { reply: CallToolResult } | { fault: string };
+
+export function said(text: string, isError: boolean): CallToolResult {
+  return { content: [{ type: 'text', text }], isError };
+}
+
+/** What the caller of a call that has come to an end is told. */
+export async function resultOf(workspace: Workspace, id: string, tool: string, heard?: Heard): Promise<CallToolResult> {
+  const { state } = workspace.writer;
+  const call = findCall(state, id);
+  const { recordFixtures } = findAgent(state, call.agent).settings;
+  const reply =
+    heard && 'reply' in heard
+      ? heard.reply
+      : await workspace.content.open<CallToolResult | null>(sealed<CallToolResult>(call.reply));
+  const fault = heard && 'fault' in heard ? ` ${heard.fault}` : '';
+  const isError = call.status !== 'succeeded' && call.status !== 'simulated';
+  const result = reply ?? said((await explain(workspace, call, tool)) + fault, isError);
+  const receipt: CallReceipt = { id, status: call.status, transient: reply !== null && !recordFixtures };
+  return { ...result, _meta: { ...result._meta, [CALL_RECEIPT]: receipt } };
+}
+
+async function explain(workspace: Workspace, call: Call, tool: string): Promise<string> {
+  switch (call.status) {
+    case 'simulated':
+      return `Dry run: this call to ${tool} was simulated, and changed nothing. Go on as if it had succeeded.`;
+    case 'refused':
+      return `The call to ${tool} was refused, and not made. ${await whyRefused(workspace, call)}`;
+    case 'replayed':
+      return `The recorded reply of ${tool} was erased.`;
+    case 'succeeded':
+      return `This call to ${tool} has already been made, and succeeded. Its reply was not kept.`;
+    case 'failed':
+      return `The call to ${tool} failed.`;
+    case 'in-flight':
+    case 'unknown':
+      return `The outcome of this call to ${tool} is unknown: it may have been made. It is not sent again until a person has settled call ${call.id}.`;
+  }
+}
+
+const REFUSALS: Record<Exclude<CallRefusal, 'denied' | 'no-credential'>, string> = {
+  'not-in-revision': "It is not a tool of this run's revision.",
+  'not-in-catalog': 'No connector offers it.',
+  unacknowledged: 'It is destructive, and nobody has acknowledged it for this agent.',
+  'no-fixture': 'This replay is served from fixtures, and none was recorded for these arguments.',
+  'too-many-approvals': `The limit of ${LIMITS.openApprovals} calls of this run already wait for approval.`,
+  'connector-down': 'Its connector is not available.',
+};
+
+async function whyRefused({ writer: { state }, content }: Workspace, call: Call): Promise<string> {
+  const { reason = 'denied', approval = '' } = call;
+  if (reason === 'no-credential')
+    return `${actingMember(state, findRun(state, call.run))} has no credential for its connector.`;
+  if (reason !== 'denied') return REFUSALS[reason];
+  const { decidedBy, note } = findApproval(state, approval);
+  const given = await content.open<string | null>(reasonIn(note));
+  return `${decidedBy} denied it${given ? `: ${given}` : '.'}`;
+}

@@ -1,0 +1,153 @@
+import { hostname } from 'node:os';
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { LRUCache } from 'lru-cache';
+import { filter, firstValueFrom, fromEvent, merge } from 'rxjs';
+import { LIMITS } from '#libs/configuration/limits';
+import { ConnectorError } from '#libs/connectors/connector-error';
+import type { Session } from '#libs/connectors/session';
+import {
+  type CallEnd,
+  decideCall,
+  finishCall,
+  type Line,
+  type NewCall,
+  type Progress,
+} from '#libs/domain/calls/decisions';
+import { planCall } from '#libs/domain/calls/plan';
+import { attemptOf } from '#libs/domain/calls/repeats';
+import type { Credential } from '#libs/domain/credentials/state';
+import { splitToolName } from '#libs/domain/tools/catalog';
+import { canonical } from '#libs/event-log/format';
+import { newId } from '#libs/keys/random';
+import { shuttingDown } from '#libs/writer/refusals';
+import type { Site } from '../reactors/reactor.js';
+import { revealCredential } from './credentials.js';
+import { type Heard, resultOf, said } from './results.js';
+
+/** Beyond a connector's timeout, the time that a call's maker gets to reconnect and to record the outcome. */
+const GRACE_SECONDS = 30;
+const HEARD_BYTES = 4 * LIMITS.toolReplyBytes;
+const HEARD_MILLISECONDS = 600_000;
+
+export interface ToolRequest {
+  run: string;
+  tool: string;
+  arguments: Record<string, unknown>;
+  key?: string;
+  /** Aborts once nobody listens for the answer. A call that has been sent goes on. */
+  gone: AbortSignal;
+}
+
+/** Takes the tool calls of one workspace on this node through their decisions, and to their connectors. */
+export class Switchboard {
+  /** The same after a restart, and for no two nodes at once, since one process holds a data folder. */
+  readonly node: string;
+  /** The requests in hand, by the id that their call has or would have. */
+  private readonly inHand = new Map<string, { gone: AbortSignal; done?: Promise<unknown> }>();
+  /** In memory only, so that a call that is sent again gets its reply with no consent to record it. */
+  private readonly heard = new LRUCache<string, Heard>({ maxSize: HEARD_BYTES, ttl: HEARD_MILLISECONDS });
+
+  constructor(private readonly site: Site) {
+    const place = `${hostname()} ${site.deployment.parts.folder.path}`;
+    this.node = site.workspace.keys.digest('node', place).slice(0, 16);
+  }
+
+  isInHand(call: string): boolean {
+    return this.inHand.has(call);
+  }
+
+  async idle(): Promise<void> {
+    await Promise.allSettled([...this.inHand.values()].flatMap(({ done }) => done ?? []));
+  }
+
+  /** While it waits, it rejects once the caller has gone or the workspace closes. */
+  call({ gone, key, ...request }: ToolRequest): Promise<CallToolResult> {
+    const { digest } = this.site.workspace.keys;
+    const hash = digest('tool-call', canonical([request.tool, request.arguments]));
+    const call: NewCall = {
+      ...request,
+      id: newId(),
+      hash,
+      key: key === undefined ? undefined : digest('tool-call', `${hash} ${key}`),
+      isAttended: (id) => this.inHand.get(id)?.gone.aborted === false,
+    };
+    const held: { gone: AbortSignal; done?: Promise<CallToolResult> } = { gone };
+    this.inHand.set(call.id, held);
+    return (held.done = this.carry(call, gone).finally(() => this.inHand.delete(call.id)));
+  }
+
+  private async carry(call: NewCall, gone: AbortSignal): Promise<CallToolResult> {
+    const { workspace } = this.site;
+    for (;;) {
+      // Only a forecast, which says whether to open a session first.
+      const plan = planCall(workspace.writer.state, call);
+      const step = await (plan.next === 'real' ? this.connect(call, plan.credential, gone) : this.decide(call, gone));
+      if (step.next === 'answer') return resultOf(workspace, step.call, call.tool, this.heard.get(step.call));
+      if (step.next === 'ended') return said(`The call to ${call.tool} was not made, since its run has ended.`, true);
+      if (step.next === 'wait') await this.waitFor((call.awaited = step.awaited), gone);
+    }
+  }
+
+  private decide(call: NewCall, gone: AbortSignal, line?: Line): Promise<Progress> {
+    gone.throwIfAborted();
+    return this.site.run('@gateway', (context) => decideCall(context, { ...call, line }));
+  }
+
+  private async connect(call: NewCall, held: Credential | undefined, gone: AbortSignal): Promise<Progress> {
+    const { workspace, deployment } = this.site;
+    const { connector: name } = splitToolName(call.tool);
+    const connector = deployment.parts.connectors.find(workspace.name, name);
+    const credential = held?.encrypted;
+    if (!connector) return this.decide(call, gone, { credential, failure: 'connector-down' });
+    const secret = held && (await revealCredential(workspace, held));
+    if (held && !secret) return this.decide(call, gone, { credential, failure: 'no-credential' });
+
+    const maker = { node: this.node, seconds: connector.settings.timeoutSeconds + GRACE_SECONDS };
+    try {
+      return await connector.withSession(secret, gone, async (session) => {
+        const progress = await this.decide(call, gone, { credential, maker });
+        return progress.next === 'send' ? this.send(call, session, gone) : progress;
+      });
+    } catch (error) {
+      if (!(error instanceof ConnectorError)) throw error;
+      this.hear(call.id, { fault: `"${name}" ${error.message}.` });
+      return this.decide(call, gone, { credential, failure: 'connector-down' });
+    }
+  }
+
+  private async send({ id, tool, arguments: input }: NewCall, session: Session, gone: AbortSignal): Promise<Progress> {
+    const { connector, name } = splitToolName(tool);
+    let end: Omit<CallEnd, 'unheard'>;
+    try {
+      const reply = await session.callTool(name, input);
+      const fits = this.hear(id, { reply }) <= LIMITS.valueBytes;
+      end = { outcome: reply.isError ? 'failed' : 'succeeded', reply: fits ? reply : undefined };
+    } catch (error) {
+      if (!(error instanceof ConnectorError)) throw error;
+      this.hear(id, { fault: `"${connector}" ${error.message}.` });
+      end = { outcome: error.mayHaveActed ? 'unknown' : 'failed' };
+    }
+    await this.site.run('@gateway', (context) => finishCall(context, id, { ...end, unheard: gone.aborted }));
+    return { next: 'answer', call: id };
+  }
+
+  /** Returns its size in bytes. */
+  private hear(call: string, heard: Heard): number {
+    const size = Buffer.byteLength(JSON.stringify(heard));
+    this.heard.set(call, heard, { size });
+    return size;
+  }
+
+  /** It watches the log, so the approval may be decided, or the call finished, on any node. */
+  private async waitFor(awaited: string, gone: AbortSignal): Promise<void> {
+    const { writer, tail, closing } = this.site.workspace;
+    const isOver = (): boolean => {
+      const { approval, call } = attemptOf(writer.state, awaited);
+      return call ? call.status !== 'in-flight' : approval?.status !== 'pending';
+    };
+    const aborts = merge(fromEvent(gone, 'abort'), fromEvent(closing, 'abort'));
+    const ends = merge(tail.length$, aborts).pipe(filter(() => gone.aborted || closing.aborted || isOver()));
+    await firstValueFrom(ends);
+    if (closing.aborted) throw shuttingDown();
+  }
+}

@@ -1,0 +1,92 @@
+import { randomUUID } from 'node:crypto';
+import { createRequire } from 'node:module';
+import type * as mcp from '@modelcontextprotocol/sdk/types.js';
+import type { FastifyReply } from 'fastify';
+import { faultsOf, listFaults } from '#libs/configuration/faults';
+import { Refusal } from '#libs/domain/refusal';
+import { parseBody } from './json-body.js';
+import { LongAnswer } from './mcp-long-answer.js';
+import type { Request } from './request.js';
+
+const { version } = createRequire(import.meta.url)('#package') as { version: string };
+
+/** The tools that one authenticated caller has. */
+export interface ToolServer {
+  /** Who that is, so that one caller cannot cancel another's request. */
+  caller: string;
+  listTools(): Promise<mcp.Tool[]>;
+  /** `gone` aborts when the client hangs up or cancels. */
+  callTool(params: mcp.CallToolRequest['params'], gone: AbortSignal): Promise<mcp.CallToolResult>;
+}
+
+let protocol: typeof mcp | undefined;
+
+/**
+ * MCP over Streamable HTTP, for tools only. The SDK gives the schemas, but its server is not used: that needs either
+ * a session that one node holds, or a new server and transport for every request.
+ */
+export class McpEndpoint {
+  private readonly open = new Map<string, AbortController>();
+
+  constructor(private readonly explain: (error: unknown) => Refusal) {}
+
+  async respond(server: ToolServer, request: Request, reply: FastifyReply): Promise<void> {
+    if (request.method !== 'POST') return void reply.code(405).header('allow', 'POST').send();
+    const schemas = (protocol ??= await import('@modelcontextprotocol/sdk/types.js'));
+    const message = parseBody(request.body ?? Buffer.alloc(0));
+    // The session's id only keeps apart the request ids of two clients. Nothing else is held under it.
+    const nameOf = (id: unknown): string => JSON.stringify([server.caller, request.headers['mcp-session-id'], id]);
+    if (!schemas.isJSONRPCRequest(message)) {
+      if (!schemas.JSONRPCMessageSchema.safeParse(message).success)
+        throw new Refusal('unparseable', 'The body is not a JSON-RPC 2.0 message. Connect with an MCP client.');
+      const cancelled = schemas.CancelledNotificationSchema.safeParse(message).data;
+      if (cancelled) this.open.get(nameOf(cancelled.params.requestId))?.abort();
+      return void reply.code(202).send();
+    }
+
+    const answer = new LongAnswer(reply, message);
+    switch (message.method) {
+      case 'initialize': {
+        const asked = schemas.SUPPORTED_PROTOCOL_VERSIONS.find((each) => each === message.params?.protocolVersion);
+        const protocolVersion = asked ?? schemas.LATEST_PROTOCOL_VERSION;
+        reply.header('mcp-session-id', randomUUID());
+        return answer.succeed({
+          protocolVersion,
+          capabilities: { tools: {} },
+          serverInfo: { name: 'revline', version },
+        });
+      }
+      case 'ping':
+        return answer.succeed({});
+      case 'tools/list':
+        return answer.succeed({ tools: await server.listTools() });
+      case 'tools/call': {
+        const { error } = schemas.CallToolRequestParamsSchema.safeParse(message.params);
+        if (error) return answer.fail(schemas.ErrorCode.InvalidParams, listFaults(faultsOf(error)));
+        // As they were sent: the schema's copy of the arguments would lack a key named "__proto__".
+        const params = message.params as mcp.CallToolRequest['params'];
+        const gone = this.track(nameOf(message.id), reply);
+        try {
+          return answer.succeed(await answer.during(server.callTool(params, gone)));
+        } catch (error) {
+          if (gone.aborted) return answer.fail(schemas.ErrorCode.InternalError, 'The request was cancelled.');
+          if (!reply.raw.headersSent) throw error;
+          return answer.fail(schemas.ErrorCode.InternalError, this.explain(error).message);
+        }
+      }
+      default:
+        return answer.fail(schemas.ErrorCode.MethodNotFound, 'This server offers only tools.');
+    }
+  }
+
+  private track(name: string, { raw }: FastifyReply): AbortSignal {
+    const gone = new AbortController();
+    if (raw.destroyed) return AbortSignal.abort();
+    this.open.set(name, gone);
+    raw.once('close', () => {
+      if (this.open.get(name) === gone) this.open.delete(name);
+      if (!raw.writableEnded) gone.abort();
+    });
+    return gone.signal;
+  }
+}

@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import { Name } from '#libs/configuration/names';
+import { JsonObject } from '#libs/configuration/schema';
+import { ApprovalStatus } from '#libs/domain/approvals/events';
+import { CallOutcome, CallRefusal, CallStatus } from '#libs/domain/calls/events';
+import { Effect } from '#libs/domain/tools/events';
+import { asOf, Id, LongText, ordering, pageOf, paging, RevisionNumber, Time, Timestamp } from '../fields.js';
+import { route } from '../route.js';
+
+const ofRun = { id: z.string(), run: z.string(), agent: z.string(), revision: z.int() };
+
+export const ToolCall = z
+  .object({
+    ...ofRun,
+    tool: z.string().nullable(),
+    effect: Effect.nullable().describe('Null for a tool that is not in the catalog.'),
+    arguments: JsonObject.nullable(),
+    status: CallStatus.describe('The first four are those of a real call.'),
+    reason: CallRefusal.nullable().describe('Why it was refused.'),
+    approval: z.string().nullable(),
+    member: z.string().nullable().describe('Whose credential it used.'),
+    reply: JsonObject.nullable().describe('An MCP tool result. Kept only with consent to record fixtures.'),
+    calledAt: Timestamp,
+    finishedAt: Timestamp.nullable(),
+    settled: z.object({ by: z.string(), at: Timestamp, reason: z.string().nullable() }).nullable(),
+  })
+  .meta({ id: 'ToolCall' });
+export type ToolCall = z.infer<typeof ToolCall>;
+
+export const Approval = z
+  .object({
+    ...ofRun,
+    tool: z.string(),
+    arguments: JsonObject.nullable(),
+    status: ApprovalStatus.describe('It is voided if its run ends before the call is made.'),
+    requestedAt: Timestamp,
+    decidedBy: z.string().nullable(),
+    decidedAt: Timestamp.nullable(),
+    reason: z.string().nullable().describe('Why it was denied.'),
+    call: z.string().nullable().describe('The call that it came to.'),
+  })
+  .meta({ id: 'Approval' });
+export type Approval = z.infer<typeof Approval>;
+
+const listed = { ...ordering, ...paging, ...asOf };
+const onApproval = { params: { approval: Id }, answer: Approval };
+
+export const callRoutes = {
+  listCalls: route('GET /runs/{run}/calls', {
+    summary: "List a run's calls through the gateway",
+    params: { run: Id },
+    query: listed,
+    answer: pageOf(ToolCall),
+  }),
+  listWrites: route('GET /writes', {
+    summary: 'List the real writes',
+    query: {
+      agent: Name.optional(),
+      revision: RevisionNumber.optional(),
+      run: Id.optional(),
+      status: CallStatus.extract(['in-flight', ...CallOutcome.options]).optional(),
+      since: Time.optional().describe('Made at or after this time.'),
+      until: Time.optional().describe('Made at or before this time.'),
+      ...listed,
+    },
+    answer: pageOf(ToolCall),
+  }),
+  settleWrite: route('POST /writes/{call}/settle', {
+    summary: 'Say whether a write with an unknown outcome was made',
+    params: { call: Id },
+    body: { outcome: CallOutcome.exclude(['unknown']), reason: LongText.optional() },
+    answer: ToolCall,
+  }),
+  listApprovals: route('GET /approvals', {
+    summary: 'List the calls that asked for approval',
+    query: { run: Id.optional(), agent: Name.optional(), status: ApprovalStatus.optional(), ...listed },
+    answer: pageOf(Approval),
+  }),
+  getApproval: route('GET /approvals/{approval}', { summary: 'Read an approval', ...onApproval, query: asOf }),
+  approveCall: route('POST /approvals/{approval}/approve', {
+    summary: 'Let exactly this call be made, once',
+    ...onApproval,
+  }),
+  denyCall: route('POST /approvals/{approval}/deny', {
+    summary: 'Refuse this call. Its run goes on',
+    ...onApproval,
+    body: { reason: LongText.optional().describe('The run is told it.') },
+  }),
+};

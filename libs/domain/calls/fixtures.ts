@@ -1,0 +1,39 @@
+import type { Agent } from '../agents/state.js';
+import type { Event } from '../events.js';
+import type { Fold } from '../fold.js';
+import { Refusal } from '../refusal.js';
+import type { TestWrites } from '../runs/events.js';
+import type { Run } from '../runs/state.js';
+import type { Seal } from '../sealed.js';
+import { addTo, type RecordReader, type Records, recorded, table } from '../state.js';
+import { calls } from './state.js';
+
+/** The replies that a run got to identical calls, in order. A replay's are those that it was served. */
+const fixtures = table<[run: string, hash: string, index: number], Seal>('fixtures');
+const fixtureCounts = table<[run: string, hash: string], number>('fixture_counts');
+
+function keep(state: Records, { data, seals: { reply } }: Event<'ToolCalled' | 'ToolCallFinished'>): void {
+  if (reply === undefined) return;
+  const { run, hash } = recorded(state, calls, [data.call]);
+  state.put(fixtures, [run, hash, state.get(fixtureCounts, [run, hash]) ?? 0], reply);
+  addTo(state, fixtureCounts, [run, hash], 1);
+}
+
+export const fixtureFold: Fold = { ToolCalled: keep, ToolCallFinished: keep };
+
+/** A replay's nth identical call gets the nth reply, and the last one from there on. */
+export function nextFixture(state: RecordReader, { id, replayOf = id }: Run, hash: string): Seal | undefined {
+  const kept = state.get(fixtureCounts, [replayOf, hash]);
+  const served = state.get(fixtureCounts, [id, hash]) ?? 0;
+  return kept === undefined ? undefined : state.get(fixtures, [replayOf, hash, Math.min(served, kept - 1)]);
+}
+
+export function requireServable({ name, settings }: Agent, replayOf: string | undefined, writes: TestWrites): void {
+  if (replayOf === undefined || writes !== 'simulated')
+    throw new Refusal('invalid', 'fixtures: Only a replay with simulated writes can be served from fixtures.');
+  if (settings.recordFixtures) return;
+  throw new Refusal(
+    'no-fixture-consent',
+    `"${name}" keeps no fixtures. Turn on its setting \`recordFixtures\`, and replay a run that is made after that.`,
+  );
+}

@@ -1,0 +1,36 @@
+import { approvalFold, approvals } from '#libs/domain/approvals/state';
+import { callFold, calls, isRealWrite } from '#libs/domain/calls/state';
+import { foldedProjection } from '#libs/projection-runner/folded';
+import { listing } from '#libs/projection-runner/listing';
+
+export const callList = listing(calls, {
+  fixed: {
+    run: ({ run }) => run,
+    agent: ({ agent }) => agent,
+    revision: ({ revision }) => revision,
+    // Left empty for other calls, which then stay out of the indexes that end in it.
+    realWrite: (call) => (isRealWrite(call) ? 1 : undefined),
+  },
+  changing: { status: ({ status }) => status },
+  indexes: [
+    ['run'],
+    ['realWrite'],
+    ['agent', 'realWrite'],
+    ['agent', 'revision', 'realWrite'],
+    ['status', 'realWrite'],
+  ],
+});
+
+export const approvalList = listing(approvals, {
+  fixed: { run: ({ run }) => run, agent: ({ agent }) => agent },
+  changing: { status: ({ status }) => status },
+  indexes: [['run'], ['agent'], ['status']],
+});
+
+/** Every call through the gateway, and every approval that one asked for. */
+export const toolCallsView = foldedProjection({
+  name: 'tool-calls',
+  version: 1,
+  folds: [callFold, approvalFold],
+  listings: [callList, approvalList],
+});
