@@ -2,6 +2,7 @@ import type { Projection } from '#libs/projection-runner/projection';
 import { accessView } from './access/projection.js';
 import { activePointer } from './active-pointer/projection.js';
 import { merkleTree } from './merkle-tree/projection.js';
+import { revisionEvaluations } from './revision-evaluations/projection.js';
 import { revisionList } from './revision-list/projection.js';
 import { runsView } from './runs/projection.js';
 import { timeline } from './timeline/projection.js';
@@ -12,6 +13,7 @@ export const projections: Projection[] = [
   revisionList,
   runsView,
   toolCallsView,
+  revisionEvaluations,
   timeline,
   merkleTree,
   accessView,

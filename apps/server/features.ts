@@ -3,6 +3,7 @@ import { workspaceEndpoints } from './access/workspaces.js';
 import { agentEndpoints } from './agents/endpoints.js';
 import { auditEndpoints } from './audit/endpoints.js';
 import type { Endpoint } from './bus/endpoint.js';
+import { evaluationEndpoints, evaluationReactors } from './evaluations/feature.js';
 import { eventEndpoints } from './events/endpoints.js';
 import { fileEndpoints } from './files/endpoints.js';
 import { callEndpoints } from './gateway/call-endpoints.js';
@@ -34,8 +35,9 @@ export const endpoints: Endpoint[] = [
   ...runCommands,
   ...runQueries,
   ...callEndpoints,
+  ...evaluationEndpoints,
   ...eventEndpoints,
   ...auditEndpoints,
 ];
 
-export const reactors: Reactor[] = [...scheduler, ...gatewayReactors];
+export const reactors: Reactor[] = [...scheduler, ...gatewayReactors, ...evaluationReactors];

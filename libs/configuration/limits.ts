@@ -18,6 +18,7 @@ export const LIMITS = {
   defaultPageItems: 100,
   pageBytes: 8 * MiB,
   checkSeconds: 2,
+  judgedTranscriptBytes: 2 * MiB,
   postmortemChanges: 200,
   erasedPieces: 10_000,
   waitSeconds: 300,

@@ -5,7 +5,9 @@ import { auditEvents } from './audit/events.js';
 import { approvalEvents } from './approvals/events.js';
 import { callEvents } from './calls/events.js';
 import { credentialEvents } from './credentials/events.js';
+import { derivationEvents, evaluationEvents } from './evaluations/events.js';
 import { fileEvents } from './files/events.js';
+import { guardEvents } from './guards/events.js';
 import { revisionEvents } from './revisions/events.js';
 import { runEvents } from './runs/events.js';
 import { stagingEvents } from './staging/events.js';
@@ -25,6 +27,9 @@ export const EVENTS = {
   ...runEvents,
   ...callEvents,
   ...approvalEvents,
+  ...evaluationEvents,
+  ...derivationEvents,
+  ...guardEvents,
 };
 
 export type EventType = keyof typeof EVENTS;

@@ -31,11 +31,14 @@ export const PROBLEM_STATUS = {
   'approval-voided': 409,
   'outcome-known': 409,
   'no-fixture-consent': 409,
+  'run-not-completed': 409,
+  'has-criteria': 409,
 
   'stale-version': 412,
   'too-large': 413,
   invalid: 422,
   'invalid-configuration': 422,
+  'unknown-criterion': 422,
   'idempotency-key-reused': 422,
   'if-match-required': 428,
 

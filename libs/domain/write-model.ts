@@ -8,8 +8,13 @@ import { callsInFlightFold } from './calls/in-flight.js';
 import { repeatFold } from './calls/repeats.js';
 import { callFold, toolUseFold } from './calls/state.js';
 import { credentialFold, runAsFold } from './credentials/state.js';
+import { derivationFold } from './evaluations/derivation.js';
+import { evaluationFold } from './evaluations/fold.js';
+import { evaluationTimerFold } from './evaluations/timers.js';
 import { fileFold } from './files/state.js';
 import { combine } from './fold.js';
+import { guardFold, watchRun } from './guards/fold.js';
+import { guardTimerFold } from './guards/timers.js';
 import { nameFold } from './names.js';
 import { revisionFold } from './revisions/fold.js';
 import { inFlightFold } from './runs/in-flight.js';
@@ -49,4 +54,9 @@ export const writeModel = combine<State>([
   callsInFlightFold,
   repeatFold,
   fixtureFold,
+  evaluationFold(watchRun),
+  derivationFold,
+  evaluationTimerFold,
+  guardFold,
+  guardTimerFold,
 ]);

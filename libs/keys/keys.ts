@@ -11,6 +11,7 @@ export type KeyUse =
   | 'tool-call'
   | 'configuration'
   | 'criterion'
+  | 'verdict'
   | 'file'
   | 'commit'
   | 'request'

@@ -13,6 +13,10 @@ const PERIOD_COLUMNS: Record<string, (period: Period) => string | number | null>
   Completed: ({ completed }) => completed,
   Failed: ({ failed }) => failed,
   'Failure rate': ({ failureRate }) => percent(failureRate),
+  Evaluated: ({ evaluated }) => evaluated,
+  'With issues': ({ withIssues }) => withIssues,
+  'Issue rate (95% interval)': ({ issueRate, interval: [low, high] }) =>
+    issueRate === null ? null : `${percent(issueRate)} (${percent(low)} to ${percent(high)})`,
 };
 
 function headline({ kind, revision, previous }: Change): string {

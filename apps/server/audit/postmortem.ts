@@ -10,6 +10,7 @@ import { difference } from '#libs/domain/revisions/difference';
 import { findRevision } from '#libs/domain/revisions/state';
 import { type Sealable, sealed } from '#libs/domain/sealed';
 import { activePointer } from '#projections/active-pointer/projection';
+import { revisionEvaluations } from '#projections/revision-evaluations/projection';
 import { revisionList } from '#projections/revision-list/projection';
 import { runsView } from '#projections/runs/projection';
 import { timeline } from '#projections/timeline/projection';
@@ -25,12 +26,13 @@ type Input = InputOf<typeof routes.getPostmortem>;
 
 const reads: Omit<QueryDefinition, 'answer'> = {
   permission: 'readLog',
-  views: [timeline, activePointer, revisionList, runsView],
+  views: [timeline, activePointer, revisionList, runsView, revisionEvaluations],
 };
 
 /** Single runs, cases and keystrokes would bury the rest. */
 const TIMELINE_TYPES = (Object.keys(EVENTS) as EventType[]).filter(
-  (type) => !['run', 'case'].includes(EVENTS[type].subject ?? '') && type !== 'DraftEdited',
+  (type) =>
+    !['run', 'case'].includes(EVENTS[type].subject ?? '') && type !== 'DraftEdited' && type !== 'GuardPassedOver',
 );
 
 async function windowOf({ views, workspace }: QueryContext, { agent, since, until }: Input): Promise<Window> {

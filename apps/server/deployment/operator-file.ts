@@ -2,15 +2,21 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { faultsOf, listFaults } from '#libs/configuration/faults';
+import { ModelName } from '#libs/configuration/schema';
 import { ConnectorsSettings } from '#libs/connectors/settings';
 import { ModelProviders } from '#libs/models/provider-settings';
 
 /** It names everything that the server reaches out to. The API refers to those only by name. */
-export const OperatorFile = z.strictObject({
-  serve: z.strictObject({}).prefault({}),
-  models: ModelProviders.prefault({}),
-  connectors: ConnectorsSettings.prefault({}),
-});
+export const OperatorFile = z
+  .strictObject({
+    serve: z.strictObject({ judge: ModelName.optional() }).prefault({}),
+    models: ModelProviders.prefault({}),
+    connectors: ConnectorsSettings.prefault({}),
+  })
+  .refine(({ serve: { judge }, models }) => judge === undefined || Object.hasOwn(models, judge.split(':')[0] ?? ''), {
+    path: ['serve', 'judge'],
+    error: 'Its provider is not among those under `models`',
+  });
 export type OperatorFile = z.infer<typeof OperatorFile>;
 
 export function readOperatorFile(path: string | undefined): OperatorFile {

@@ -1,9 +1,9 @@
 import { type Candidate, toCandidate } from '#libs/configuration/candidate';
-import type { Preparation } from '../bus/endpoint.js';
+import type { Site } from '../reactors/reactor.js';
 
 /** Every configuration that is to be saved comes through here, which also tries its patterns and schemas. */
 export async function prepareCandidate(
-  { deployment, workspace }: Pick<Preparation, 'deployment' | 'workspace'>,
+  { deployment, workspace }: Omit<Site, 'run'>,
   config: object,
 ): Promise<Candidate> {
   const candidate = toCandidate(config, workspace.keys.digest);

@@ -1,36 +1,49 @@
 import { routes } from '#libs/api/routes';
+import type { GuardRequest } from '#libs/api/routes/guards';
 import type * as api from '#libs/api/routes/revisions';
 import { toCandidate } from '#libs/configuration/candidate';
 import type { Configuration } from '#libs/configuration/schema';
 import { requirePermission } from '#libs/domain/access/caller';
 import { requireIntact } from '#libs/domain/audit/state';
-import { activate, requireStillActive, rollBack } from '#libs/domain/revisions/activation';
+import { activateGuarded } from '#libs/domain/guards/decisions';
+import { findGuard } from '#libs/domain/guards/state';
+import { Refusal } from '#libs/domain/refusal';
+import { requireStillActive, rollBack } from '#libs/domain/revisions/activation';
 import { abandon, discardEdits, edit, fork, save } from '#libs/domain/revisions/drafts';
 import { approve, requireHash } from '#libs/domain/revisions/review';
 import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
 import { type Sealable, sealed } from '#libs/domain/sealed';
 import { canonical } from '#libs/event-log/format';
 import { type AnswerContext, command, type Endpoint } from '../bus/endpoint.js';
+import { presentGuard } from '../evaluations/present-guard.js';
 import { prepareCandidate } from './candidate.js';
 import { versionIn } from './entity-tag.js';
 import { prepareNote, prepareNoteOfRevision } from './note.js';
 import { presentEdits, presentRevision } from './present.js';
 
-function theRevision(
-  { state }: AnswerContext,
-  { agent, revision }: { agent: string; revision: number },
-): Sealable<api.Revision> {
-  return presentRevision(state, findRevision(state, agent, revision));
+interface About {
+  agent: string;
+  guard?: GuardRequest;
 }
 
-function theOutcome(context: AnswerContext, { agent }: { agent: string }, revision: number): Sealable<api.Revision> {
-  return theRevision(context, { agent, revision });
+function theRevision(
+  { state }: AnswerContext,
+  { agent, revision, guard }: About & { revision: number },
+): Sealable<api.Revision> {
+  const answer = presentRevision(state, findRevision(state, agent, revision));
+  return guard ? { ...answer, guard: presentGuard(state, findGuard(state, agent, revision)) } : answer;
+}
+
+function theOutcome(context: AnswerContext, { agent, guard }: About, revision: number): Sealable<api.Revision> {
+  return theRevision(context, { agent, revision, guard });
 }
 
 export const revisionCommands: Endpoint[] = [
   command(routes.forkRevision, {
     permission: 'edit',
-    async prepare(preparation, { agent, from, fromVersion, config, activate: activates, name, description }) {
+    async prepare(preparation, { agent, from, fromVersion, config, activate: activates, guard, name, description }) {
+      if (guard && !activates)
+        throw new Refusal('invalid', 'A guard watches an activation. Send `activate: true` with it.');
       const candidate = config && (await prepareCandidate(preparation, config));
       if (!activates) return { candidate };
       const source = (): string =>
@@ -42,7 +55,7 @@ export const revisionCommands: Endpoint[] = [
       const next = candidate?.config ?? sealed<Configuration>(source());
       return { candidate, activationNote: await prepareNote(preparation, agent, next, { name, description }) };
     },
-    *decide(context, { agent, from, fromVersion, replaces, name, description }, { candidate, activationNote }) {
+    *decide(context, { agent, from, fromVersion, replaces, guard, name, description }, { candidate, activationNote }) {
       if (activationNote) requirePermission(context.caller, 'operate');
       requireStillActive(context.state, agent, replaces);
       const note = activationNote || (name ?? description) === undefined ? undefined : { name, description };
@@ -50,7 +63,7 @@ export const revisionCommands: Endpoint[] = [
         requireIntact(context.state, findRevision(context.state, agent, from), 'be forked as it is', fromVersion);
       const revision = yield* fork(context, agent, { from, fromVersion, note });
       if (candidate) yield* save(context, agent, revision, { candidate, baseVersion: 1 });
-      if (activationNote) yield* activate(context, agent, revision, { note: activationNote });
+      if (activationNote) yield* activateGuarded(context, agent, revision, { note: activationNote, guard });
       return revision;
     },
     answer: theOutcome,
@@ -91,9 +104,9 @@ export const revisionCommands: Endpoint[] = [
     permission: 'operate',
     prepare: (preparation, { agent, revision, name, description }) =>
       prepareNoteOfRevision(preparation, agent, revision, { name, description }),
-    *decide(context, { agent, revision, replaces, hash, name, description }, note) {
+    *decide(context, { agent, revision, replaces, hash, guard, name, description }, note) {
       requireHash(findRevision(context.state, agent, revision), hash);
-      yield* activate(context, agent, revision, { note, replaces, reason: description ?? name });
+      yield* activateGuarded(context, agent, revision, { note, replaces, guard, reason: description ?? name });
     },
     answer: theRevision,
   }),

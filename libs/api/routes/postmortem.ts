@@ -3,6 +3,7 @@ import { CapabilityChange } from '#libs/configuration/capabilities';
 import { FieldChange } from '#libs/configuration/diff';
 import { asOf, ofAgent, Time, Timestamp } from '../fields.js';
 import { route } from '../route.js';
+import { Figures, RevisionFigures } from './evaluations.js';
 
 const moment = { position: z.int(), time: Timestamp, actor: z.string() };
 
@@ -15,6 +16,8 @@ export const Period = z
     completed: z.int(),
     failed: z.int(),
     failureRate: z.number().nullable().describe('Of those that completed or failed. Null if there are none.'),
+    ...Figures.shape,
+    bySeverity: RevisionFigures.shape.bySeverity,
   })
   .describe('The part of the window for which one revision was active.')
   .meta({ id: 'Period' });

@@ -22,6 +22,7 @@ import {
 } from '../fields.js';
 import { route } from '../route.js';
 import { Agent } from './agents.js';
+import { Guard, GuardRequest } from './guards.js';
 
 export const Provenance = z
   .strictObject({
@@ -67,6 +68,7 @@ export const Revision = RevisionSummary.extend({
   config,
   unknownTools: z.array(z.string()).describe('No longer in the catalog. The gateway refuses them, and so does a save.'),
   unenforced: z.array(z.string()).describe('Tools that bypass the gateway, and so dry run.'),
+  guard: Guard.optional().describe('In the answer to an activation that asked for one.'),
 }).meta({ id: 'Revision' });
 export type Revision = z.infer<typeof Revision>;
 
@@ -160,6 +162,7 @@ export const revisionRoutes = {
       fromVersion: RevisionNumber.optional().describe('The latest version by default.'),
       config: SentConfiguration.optional(),
       activate: z.boolean().optional(),
+      guard: GuardRequest.optional(),
       replaces,
       ...note,
     },
@@ -227,7 +230,7 @@ export const revisionRoutes = {
   activateRevision: route('POST /agents/{agent}/revisions/{revision}/activate', {
     summary: 'Make a revision the active one. On an inactive revision this is a rollback',
     ...onRevision,
-    body: { ...note, replaces, hash: ReadHash.optional() },
+    body: { ...note, replaces, hash: ReadHash.optional(), guard: GuardRequest.optional() },
   }),
   getKnownGood: route('GET /agents/{agent}/known-good', {
     summary: 'Read the revision that a rollback without a target would go to',

@@ -22,6 +22,7 @@ export const PERMISSIONS = {
   audit: { action: 'audit the whole workspace', roles: ['auditor'], wholeWorkspace: true },
   edit: { action: 'create, edit or test agents', roles: ['editor', 'operator'] },
   operate: { action: 'change production', roles: ['operator'] },
+  evaluate: { action: 'post verdicts', roles: ['operator', 'evaluator'] },
   claim: { action: 'claim runs', roles: ['worker'] },
   administer: { action: 'administer the workspace', roles: [], wholeWorkspace: true },
 } as const satisfies Record<string, Grant>;

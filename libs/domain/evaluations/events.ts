@@ -5,8 +5,8 @@ import { Seal } from '../sealed.js';
 export const VerdictSource = z.enum(['check', 'model', 'evaluator']);
 export type VerdictSource = z.infer<typeof VerdictSource>;
 
-/** Who in the server owes a verdict: a declared check, the criterion's own judge, or the operator's. */
-export const Judge = z.enum(['check', 'judge', 'default-judge']);
+/** The sources whose verdicts the server owes. */
+export const Judge = VerdictSource.exclude(['evaluator']);
 export type Judge = z.infer<typeof Judge>;
 
 /** The piece that goes with verdicts, or with the failure to give them. */
@@ -39,6 +39,10 @@ export const evaluationEvents = {
       ),
     },
     seals: { reasons: reasons.optional() },
+  }),
+  DefaultJudgeChanged: defineEvent({
+    about: "The operator's file began or ceased to name a judge for the criteria that have none of their own.",
+    data: { present: z.boolean() },
   }),
   JudgingStarted: defineEvent({
     about: 'A node is about to ask a model for verdicts.',

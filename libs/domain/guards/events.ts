@@ -17,6 +17,7 @@ export const guardEvents = {
     subject: 'agent',
     data: {
       ...ofGuard,
+      version: z.int(),
       against: z.int().describe('The revision before.'),
       criteria: z.array(z.string()).describe('The ids of those that both revisions have.'),
       baseline: MeasureCounts,

@@ -59,14 +59,18 @@ export function* switchToDraft({ state, seal }: Context, draft: Revision, activa
   };
 }
 
-export interface Rollback {
+export interface Rollback extends Pick<DataOf<'RevisionRolledBack'>, 'evidence'> {
   to?: number;
   replaces?: number;
   reason?: string;
 }
 
 /** Returns the revision that is then active. */
-export function* rollBack(context: Context, agent: string, { to, replaces, reason }: Rollback): Decision<number> {
+export function* rollBack(
+  context: Context,
+  agent: string,
+  { to, replaces, reason, evidence }: Rollback,
+): Decision<number> {
   const { state } = context;
   requireStillActive(state, agent, replaces);
   const target = to === undefined ? lastKnownGood(state, agent) : findRevision(state, agent, to);
@@ -81,7 +85,7 @@ export function* rollBack(context: Context, agent: string, { to, replaces, reaso
   if (needsReview(state, target)) requireReviewed(state, target, 'be live for the first time');
   yield {
     type: 'RevisionRolledBack',
-    data: { ...switchTo(state, target), previous: findAgent(state, agent).activeRevision },
+    data: { ...switchTo(state, target), previous: findAgent(state, agent).activeRevision, evidence },
     seals: { note: sealIfGiven(context, reason === undefined ? undefined : { reason }) },
   };
   return target.number;

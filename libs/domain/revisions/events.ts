@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Manifest } from '#libs/configuration/candidate';
+import { GuardEvidence } from '#libs/statistics/guard';
 import { Mode } from '../agents/settings.js';
 import { defineEvent } from '../define-event.js';
 import { Seal } from '../sealed.js';
@@ -61,7 +62,7 @@ export const revisionEvents = {
   RevisionRolledBack: defineEvent({
     about: 'An inactive revision became the active one again.',
     subject: 'agent',
-    data: { ...switched, previous: z.int() },
+    data: { ...switched, previous: z.int(), evidence: GuardEvidence.optional().describe('Where a guard rolled back.') },
     seals: { note: Seal.optional().describe('`{reason}`') },
   }),
   CommitImported: defineEvent({

@@ -1,0 +1,59 @@
+import type { Configuration, Criterion } from '#libs/configuration/schema';
+import type { Judge } from '#libs/domain/evaluations/events';
+import { evaluations, owedBy } from '#libs/domain/evaluations/state';
+import { versions } from '#libs/domain/revisions/state';
+import { findRun, stepBatches } from '#libs/domain/runs/state';
+import { type Seal, Sealed } from '#libs/domain/sealed';
+import { recorded } from '#libs/domain/state';
+import type { Workspace } from '../workspace/workspace.js';
+
+/** A run cannot be judged, and trying again would not help. */
+export class Unjudgeable extends Error {}
+
+export type OwedCriterion = Criterion & { id: string };
+
+/** What a completed run is judged on. To judge what is left after an erasure would give wrong verdicts, so that throws. */
+export class Evidence {
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly run: string,
+  ) {}
+
+  owedIds(judge: Judge): string[] {
+    const { state } = this.workspace.writer;
+    return owedBy(state, recorded(state, evaluations, [this.run]), judge);
+  }
+
+  async criteria(ids: string[]): Promise<OwedCriterion[]> {
+    const { state } = this.workspace.writer;
+    const { agent, revision, version } = recorded(state, evaluations, [this.run]);
+    const { config } = recorded(state, versions, [agent, revision, version]);
+    const { criteria = [] } = (await this.open('configuration', config)) as Configuration;
+    return criteria.filter((criterion): criterion is OwedCriterion => ids.includes(criterion.id ?? ''));
+  }
+
+  piece(name: 'input' | 'output'): Promise<unknown> {
+    return this.open(name, findRun(this.workspace.writer.state, this.run)[name]);
+  }
+
+  /** A report's steps at a time, since a transcript has no limit as a whole. */
+  async *transcript(): AsyncGenerator<unknown[], void> {
+    const { state } = this.workspace.writer;
+    for (
+      let batch = state.get(stepBatches, [this.run, 0]);
+      batch;
+      batch = state.get(stepBatches, [this.run, batch.first + batch.count])
+    ) {
+      yield (await this.open('transcript', batch.steps)) as unknown[];
+    }
+  }
+
+  private async open(what: string, seal: Seal | undefined): Promise<unknown> {
+    if (seal === undefined) return null;
+    const piece = await this.workspace.content.open<{ value: unknown } | undefined>(
+      new Sealed([seal], ([found]) => found),
+    );
+    if (!piece) throw new Unjudgeable(`The run's ${what} was erased.`);
+    return piece.value;
+  }
+}

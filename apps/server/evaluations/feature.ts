@@ -1,0 +1,20 @@
+import type { Endpoint } from '../bus/endpoint.js';
+import type { Reactor } from '../reactors/reactor.js';
+import { derivationEndpoints, derivationReactor } from './derived-criteria.js';
+import { figureEndpoints } from './figures.js';
+import { guardEndpoints, guardReactor } from './guards.js';
+import { judgingReactors } from './judging.js';
+import { seriesEndpoint } from './series.js';
+import { trialEndpoint } from './trial.js';
+import { verdictEndpoints } from './verdicts.js';
+
+export const evaluationEndpoints: Endpoint[] = [
+  ...verdictEndpoints,
+  ...figureEndpoints,
+  seriesEndpoint,
+  trialEndpoint,
+  ...derivationEndpoints,
+  ...guardEndpoints,
+];
+
+export const evaluationReactors: Reactor[] = [...judgingReactors, derivationReactor, guardReactor];

@@ -1,0 +1,74 @@
+import type * as api from '#libs/api/routes/evaluations';
+import type { CriterionOutline } from '#libs/configuration/criteria';
+import type { Configuration } from '#libs/configuration/schema';
+import type { Reasons } from '#libs/domain/evaluations/events';
+import { defaultJudge, type Evaluation, evaluations, judgeOf, type Verdict } from '#libs/domain/evaluations/state';
+import { type Version, versions } from '#libs/domain/revisions/state';
+import { findRun } from '#libs/domain/runs/state';
+import { type Sealable, type SealableFields, sealed } from '#libs/domain/sealed';
+import type { RecordReader } from '#libs/domain/state';
+
+type Judged = api.RunEvaluation['criteria'][number];
+
+export function presentCriteria({
+  manifest,
+  config,
+}: Version): (Pick<Judged, 'id' | 'severity'> & SealableFields<Pick<Judged, 'text'>>)[] {
+  return manifest.criteria.map(({ id, severity }, at) => ({
+    id,
+    text: sealed(config, ({ criteria }: Configuration) => criteria?.[at]?.text),
+    severity,
+  }));
+}
+
+function presentVerdict(id: string, { passed, source, reasons, by, at }: Verdict): Sealable<Judged['verdict']> {
+  const model = sealed(reasons, (piece: Reasons) => piece.model);
+  return { passed, source, model, reason: sealed(reasons, (piece: Reasons) => piece.reasons[id]), by, at };
+}
+
+function whyUnjudged(
+  state: RecordReader,
+  { owed }: Evaluation,
+  criterion: CriterionOutline,
+): Sealable<Judged['unjudged']> {
+  const judge = judgeOf(criterion, state.get(defaultJudge, []) === true);
+  const attempts = judge && owed?.[judge];
+  if (!attempts) {
+    return {
+      waitsFor: 'evaluator',
+      reason: 'It has no check and no judge, so it waits for an outside evaluator.',
+      retryAt: null,
+    };
+  }
+  const { failure, dueAt } = attempts;
+  return {
+    waitsFor: dueAt === null ? 'retry-by-hand' : judge,
+    reason: sealed(failure, ({ reasons }: Reasons) => reasons[criterion.id]),
+    retryAt: failure ? dueAt : null,
+  };
+}
+
+export function presentRunEvaluation(state: RecordReader, id: string): Sealable<api.RunEvaluation> {
+  const { agent, pin, source, status } = findRun(state, id);
+  const version = pin && source !== 'internal' ? state.get(versions, [agent, pin.revision, pin.version]) : undefined;
+  const evaluation = status === 'completed' ? state.get(evaluations, [id]) : undefined;
+  const outlines = version?.manifest.criteria ?? [];
+  const criteria = (version ? presentCriteria(version) : []).map((criterion, at) => {
+    const [verdict, outline] = [evaluation?.verdicts?.[criterion.id], outlines[at]];
+    return {
+      ...criterion,
+      verdict: verdict ? presentVerdict(criterion.id, verdict) : null,
+      unjudged: evaluation && outline && !verdict ? whyUnjudged(state, evaluation, outline) : null,
+    };
+  });
+  const missed = evaluation?.missed;
+  const whenCompleted = missed ? 'evaluated' : criteria.length > 0 ? 'unjudged' : 'no-criteria';
+  return {
+    run: id,
+    agent,
+    revision: pin?.revision ?? null,
+    status: status === 'completed' ? whenCompleted : 'not-completed',
+    hasIssues: missed ? missed.length > 0 : null,
+    criteria,
+  };
+}

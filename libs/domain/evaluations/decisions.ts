@@ -1,0 +1,108 @@
+import type { Context, Decision } from '../decision.js';
+import { Refusal } from '../refusal.js';
+import { findRun } from '../runs/state.js';
+import { type RecordReader, recorded } from '../state.js';
+import { claimUntil, type Failure, retryTime } from './attempts.js';
+import { Judge, type Reasons, type VerdictSource } from './events.js';
+import { criteriaOf, defaultJudge, type Evaluation, evaluations, owedBy } from './state.js';
+
+export interface GivenVerdict {
+  criterion: string;
+  passed: boolean;
+  reason?: string;
+  reasonHash?: string;
+}
+
+/** What one check or one call of a model came to, for some of a run's criteria. */
+export type Judgment = { model?: string; verdicts: GivenVerdict[] } | { criteria: string[]; failure: Failure };
+
+function completedRun(state: RecordReader, id: string): Evaluation {
+  const { status, source } = findRun(state, id);
+  const evaluation = state.get(evaluations, [id]);
+  if (evaluation && status === 'completed') return evaluation;
+  const is = source === 'internal' ? 'internal' : status;
+  throw new Refusal('run-not-completed', `Run ${id} is ${is}. Only an agent's completed run is judged.`);
+}
+
+/** An outside evaluator's verdicts. */
+export function* evaluate(context: Context, run: string, verdicts: GivenVerdict[]): Decision {
+  const evaluation = completedRun(context.state, run);
+  const known = new Set(criteriaOf(context.state, evaluation).map(({ id }) => id));
+  const ids = verdicts.map(({ criterion }) => criterion);
+  const unknown = ids.filter((id) => !known.has(id));
+  if (unknown.length > 0) {
+    throw new Refusal(
+      'unknown-criterion',
+      `Run ${run} is pinned to revision ${evaluation.revision}, which has no criterion ${unknown.map((id) => JSON.stringify(id)).join(' or ')}. Read the run's evaluation for the ids of its criteria.`,
+    );
+  }
+  const repeated = ids.find((id, at) => ids.indexOf(id) < at);
+  if (repeated) throw new Refusal('invalid', `The criterion "${repeated}" has two verdicts. Send one.`);
+
+  const fresh = verdicts.filter(({ criterion, passed, reasonHash }) => {
+    const standing = evaluation.verdicts?.[criterion];
+    return !(standing?.by === context.actor && standing.passed === passed && standing.reasonHash === reasonHash);
+  });
+  yield* recordVerdicts(context, evaluation, 'evaluator', fresh);
+}
+
+function* recordVerdicts(
+  { seal }: Context,
+  { run, agent, revision }: Evaluation,
+  source: VerdictSource,
+  given: GivenVerdict[],
+  model?: string,
+): Decision {
+  if (given.length === 0) return;
+  const reasons = given.flatMap(({ criterion, reason }): [string, string][] => (reason ? [[criterion, reason]] : []));
+  const piece: Reasons = { model, reasons: Object.fromEntries(reasons) };
+  yield {
+    type: 'RunEvaluated',
+    data: { run, agent, revision, source, verdicts: given.map(({ reason, ...verdict }) => verdict) },
+    seals: { reasons: (model ?? reasons[0]) ? seal(piece) : undefined },
+  };
+}
+
+/** Returns whether this node is the one to ask the model now. */
+export function* claimJudging({ state, time }: Context, run: string): Decision<boolean> {
+  const { agent, owed } = recorded(state, evaluations, [run]);
+  const until = claimUntil(owed?.model, time);
+  if (until) yield { type: 'JudgingStarted', data: { run, agent, judge: 'model', until } };
+  return until !== undefined;
+}
+
+/** The server never replaces a verdict, so one that an evaluator gave meanwhile stands. */
+export function* recordJudgments(context: Context, run: string, judge: Judge, judgments: Judgment[]): Decision {
+  const { state, time, seal } = context;
+  const current = (): Evaluation => recorded(state, evaluations, [run]);
+  for (const judgment of judgments.filter((each) => 'verdicts' in each)) {
+    const open = judgment.verdicts.filter(({ criterion }) => !current().verdicts?.[criterion]);
+    yield* recordVerdicts(context, current(), judge, open, judgment.model);
+  }
+
+  const { agent, owed } = current();
+  const attempts = owed?.[judge];
+  if (!attempts?.dueAt) return;
+  const failed = judgments.filter((each) => 'failure' in each);
+  const reasons = failed.flatMap(({ criteria, failure }) =>
+    criteria.map((id): [string, string] => [id, failure.reason]),
+  );
+  const retryAt = retryTime(
+    attempts,
+    failed.map(({ failure }) => failure),
+    time,
+  );
+  const piece: Reasons = { reasons: Object.fromEntries(reasons) };
+  yield { type: 'JudgingFailed', data: { run, agent, judge, retryAt }, seals: { reasons: seal(piece) } };
+}
+
+export function* retryJudging({ state }: Context, run: string): Decision {
+  const evaluation = completedRun(state, run);
+  const isStuck = (judge: Judge): boolean =>
+    owedBy(state, evaluation, judge).length > 0 && evaluation.owed?.[judge]?.failures !== 0;
+  if (Judge.options.some(isStuck)) yield { type: 'JudgingRetried', data: { run, agent: evaluation.agent } };
+}
+
+export function* noteDefaultJudge({ state }: Context, present: boolean): Decision {
+  if ((state.get(defaultJudge, []) ?? false) !== present) yield { type: 'DefaultJudgeChanged', data: { present } };
+}

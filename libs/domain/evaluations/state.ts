@@ -1,0 +1,92 @@
+import type { CriterionOutline } from '#libs/configuration/criteria';
+import type { RunEnding } from '../runs/events.js';
+import type { Seal } from '../sealed.js';
+import { type RecordReader, table } from '../state.js';
+import type { Judge, VerdictSource } from './events.js';
+import type { Tally } from './tally.js';
+
+export interface Verdict {
+  passed: boolean;
+  source: VerdictSource;
+  by: string;
+  at: string;
+  reasons?: Seal;
+  reasonHash?: string;
+}
+
+/** How work that the server owes stands. */
+export interface Attempts {
+  failures: number;
+  /** Of the next one. Null once it has been given up. */
+  dueAt: string | null;
+  /** Why the last one failed. */
+  failure?: Seal;
+}
+
+/** A run that has started, as far as judging and figures go. */
+export interface Evaluation {
+  run: string;
+  agent: string;
+  revision: number;
+  version: number;
+  production: boolean;
+  /** Of its start. */
+  position: number;
+  startedAt: string;
+  credits: number;
+  end?: { outcome: RunEnding; at: string };
+  /** Its place, from 1, among the revision's production runs that completed or failed. */
+  ordinal?: number;
+  verdicts?: Record<string, Verdict>;
+  /** The criteria that it did not meet. It is there only once the run is evaluated. */
+  missed?: string[];
+  owed?: Partial<Record<Judge, Attempts>>;
+}
+
+/** A revision's production runs. */
+export interface Totals {
+  agent: string;
+  revision: number;
+  tally: Tally;
+  /** When its first and its last run ended. */
+  first: string;
+  last: string;
+  /** How many different sets of criteria its runs have missed. */
+  patterns: number;
+}
+
+export const evaluations = table<[run: string], Evaluation>('evaluations');
+export const totals = table<[agent: string, revision: number], Totals>('evaluation_totals');
+
+/** How many runs missed just these criteria, from which issues can be counted again on fewer criteria. */
+export const patterns = table<[agent: string, revision: number, index: number], { missed: string[]; runs: number }>(
+  'miss_patterns',
+);
+export const patternIndexes = table<[agent: string, revision: number, pattern: string], number>('miss_pattern_indexes');
+
+/** The manifests' criteria, kept here too since a fold that views share reads only its own tables. */
+export const criteriaSets = table<[agent: string, revision: number, version: number], CriterionOutline[]>(
+  'criteria_sets',
+);
+
+/** Whether the operator's file names a judge for this workspace. */
+export const defaultJudge = table<[], boolean>('default_judge');
+
+export function criteriaOf(
+  state: RecordReader,
+  { agent, revision, version }: Pick<Evaluation, 'agent' | 'revision' | 'version'>,
+): CriterionOutline[] {
+  return state.get(criteriaSets, [agent, revision, version]) ?? [];
+}
+
+export function judgeOf({ by }: CriterionOutline, hasDefaultJudge: boolean): Judge | undefined {
+  if (by === 'check') return 'check';
+  return by === 'judge' || hasDefaultJudge ? 'model' : undefined;
+}
+
+/** The ids of a run's criteria that lack a verdict, and are this judge's to give. */
+export function owedBy(state: RecordReader, evaluation: Evaluation, judge: Judge): string[] {
+  const open = criteriaOf(state, evaluation).filter(({ id }) => !evaluation.verdicts?.[id]);
+  const hasDefaultJudge = open.length > 0 && state.get(defaultJudge, []) === true;
+  return open.filter((criterion) => judgeOf(criterion, hasDefaultJudge) === judge).map(({ id }) => id);
+}

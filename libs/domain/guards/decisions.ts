@@ -1,0 +1,90 @@
+import { describeRise, type GuardEvidence } from '#libs/statistics/guard';
+import { type Context, type Decision, sealIfGiven } from '../decision.js';
+import { commonCriteria, criteriaOfRevision, measuresOn } from '../evaluations/totals.js';
+import { Refusal } from '../refusal.js';
+import { activate, type Activation, rollBack } from '../revisions/activation.js';
+import { activeRevision, findRevision } from '../revisions/state.js';
+import type { GuardEnding } from './events.js';
+import {
+  findGuard,
+  type Guard,
+  guardOf,
+  hasSeenEnough,
+  nextInLine,
+  passOverTime,
+  progressOf,
+  watchingGuard,
+} from './state.js';
+
+/** As many looks as the simulation takes. A guard that never ended would blame the revision for any later drift. */
+const DEFAULT_RUNS = 1000;
+/** Keeps one commit small. The guard's timer stays due for the rest. */
+const PASSED_OVER_AT_ONCE = 500;
+
+/** Activates a revision, and arms a guard in the same commit if one is wanted. */
+export function* activateGuarded(
+  context: Context,
+  agent: string,
+  number: number,
+  { guard: wanted, ...activation }: Activation & { guard?: boolean | { runs?: number } },
+): Decision {
+  const { state } = context;
+  const [before, revision] = [activeRevision(state, agent), findRevision(state, agent, number)];
+  const isArmed = revision.state === 'active' && guardOf(state, agent, number) !== undefined;
+  if (wanted && revision.state !== 'draft' && !isArmed) {
+    throw new Refusal(
+      'revision-frozen',
+      `Revision ${number} has been active, and a guard watches only a draft's activation. Leave the guard out, or fork a draft from it.`,
+    );
+  }
+  yield* activate(context, agent, number, activation);
+  if (!wanted || isArmed) return;
+
+  const common = commonCriteria(criteriaOfRevision(state, before), criteriaOfRevision(state, revision));
+  yield {
+    type: 'GuardArmed',
+    data: {
+      agent,
+      revision: number,
+      version: revision.version,
+      against: before.number,
+      criteria: common.map(({ id }) => id),
+      baseline: measuresOn(state, before, common),
+      runs: (wanted === true ? undefined : wanted.runs) ?? DEFAULT_RUNS,
+    },
+  };
+}
+
+export function* disarm(context: Context, agent: string): Decision {
+  const guard = findGuard(context.state, agent);
+  if (!guard.end) yield* endGuard(context, guard, 'disarmed');
+}
+
+/** The fold looks after every verdict. This acts on what it saw, and passes over runs that have waited too long. */
+export function* keepWatch(context: Context, agent: string): Decision {
+  const { state, time } = context;
+  const guard = watchingGuard(state, agent);
+  if (!guard) return;
+  for (let passedOver = 0; passedOver < PASSED_OVER_AT_ONCE; passedOver++) {
+    const progress = progressOf(state, guard);
+    if (progress.look.verdict === 'rise') return yield* rollBackOn(context, guard, progress.look.evidence);
+    if (hasSeenEnough(guard, progress)) return yield* endGuard(context, guard, 'completed');
+    const next = nextInLine(state, guard, progress);
+    if (!next || passOverTime(next) > Date.parse(time)) return;
+    yield { type: 'GuardPassedOver', data: { agent, revision: guard.revision, run: next.run } };
+  }
+}
+
+function* rollBackOn(context: Context, guard: Guard, evidence: GuardEvidence): Decision {
+  const { agent, revision, against } = guard;
+  try {
+    yield* rollBack(context, agent, { to: against, replaces: revision, reason: describeRise(evidence), evidence });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    yield* endGuard(context, guard, 'rollback-refused', error.message);
+  }
+}
+
+function* endGuard(context: Context, { agent, revision }: Guard, ending: GuardEnding, reason?: string): Decision {
+  yield { type: 'GuardEnded', data: { agent, revision, ending }, seals: { reason: sealIfGiven(context, reason) } };
+}

@@ -1,0 +1,74 @@
+import { derivationFold, derivations } from '#libs/domain/evaluations/derivation';
+import { evaluationFold } from '#libs/domain/evaluations/fold';
+import {
+  criteriaSets,
+  defaultJudge,
+  evaluations,
+  patternIndexes,
+  patterns,
+  totals,
+} from '#libs/domain/evaluations/state';
+import type { Event } from '#libs/domain/events';
+import { guardFold, watchRun } from '#libs/domain/guards/fold';
+import { guardProgress, guardQueues, guards, latestGuards } from '#libs/domain/guards/state';
+import { type Records, table } from '#libs/domain/state';
+import { foldedProjection } from '#libs/projection-runner/folded';
+import { listing } from '#libs/projection-runner/listing';
+import { countInWindows, partialSums } from './windows.js';
+
+/** An activation or a rollback, as a chart of issue rates marks it. */
+interface Mark {
+  agent: string;
+  time: string;
+  revision: number;
+  rollback: boolean;
+  by: string;
+}
+
+const marks = table<[position: number], Mark>('activation_marks');
+
+function mark(
+  state: Records,
+  { type, data, position, time, actor }: Event<'RevisionActivated' | 'RevisionRolledBack'>,
+): void {
+  state.put(marks, [position], {
+    agent: data.agent,
+    time,
+    revision: data.revision,
+    rollback: type === 'RevisionRolledBack',
+    by: actor,
+  });
+}
+
+export const marksOfAgent = listing(marks, { fixed: { agent: ({ agent }) => agent }, indexes: [['agent']] });
+
+export const totalsOfAgent = listing(totals, {
+  fixed: { agent: ({ agent }) => agent, revision: ({ revision }) => revision },
+  indexes: [['agent']],
+});
+
+/** Verdicts, each revision's figures for any window, and guards. */
+export const revisionEvaluations = foldedProjection({
+  name: 'revision-evaluations',
+  version: 1,
+  folds: [
+    evaluationFold(countInWindows, watchRun),
+    derivationFold,
+    guardFold,
+    { RevisionActivated: mark, RevisionRolledBack: mark },
+  ],
+  tables: [
+    evaluations,
+    criteriaSets,
+    defaultJudge,
+    patterns,
+    patternIndexes,
+    partialSums,
+    derivations,
+    guards,
+    guardProgress,
+    guardQueues,
+    latestGuards,
+  ],
+  listings: [totalsOfAgent, marksOfAgent],
+});
