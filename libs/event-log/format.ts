@@ -37,6 +37,20 @@ export function decodeEntry(text: EntryText): StoredEvent {
   return { event, text };
 }
 
+export class DamagedLogError extends Error {
+  constructor(position: number) {
+    super(`The log is damaged: position ${position} is missing. Restore it from a backup.`);
+  }
+}
+
+/** For entries read from a position that the log has passed. A follower that stepped over a gap would be wrong for good. */
+export function decodeFrom(from: number, texts: EntryText[]): StoredEvent[] {
+  const events = texts.map(decodeEntry);
+  const gap = events.length === 0 ? 0 : events.findIndex(({ event }, index) => event.position !== from + index);
+  if (gap >= 0) throw new DamagedLogError(from + gap);
+  return events;
+}
+
 export function sealValue(value: unknown): Content {
   const text = canonical({ salt: sixteenRandomBytes().toString('base64'), value });
   return { seal: hash('sha256', text), text };

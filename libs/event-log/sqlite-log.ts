@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import type { Seal } from '#libs/domain/sealed';
+import { sqliteCode } from '#libs/sqlite/errors';
 import { fileNameFor } from '#libs/sqlite/files';
 import type { Content, EntryText, EventLog, Store } from './event-log.js';
 import { outcomeOfLateAppend } from './resend.js';
@@ -65,7 +66,7 @@ export class SqliteLog implements EventLog {
       this.insert(at, entries, contents);
     } catch (error) {
       // A commit whose sync failed is rolled back here, yet may be found whole on the disk after a crash.
-      if (error instanceof Database.SqliteError && error.code === 'SQLITE_IOERR_FSYNC') return 'unknown';
+      if (sqliteCode(error) === 'SQLITE_IOERR_FSYNC') return 'unknown';
       throw error;
     }
     this.size += entries.length;

@@ -1,6 +1,6 @@
 import { BehaviorSubject, type Observable } from 'rxjs';
 import type { EventLog } from './event-log.js';
-import { decodeEntry, type StoredEvent } from './format.js';
+import { decodeFrom, type StoredEvent } from './format.js';
 
 const BATCH = 1000;
 const MOST_KEPT_BYTES = 4 * 1024 * 1024;
@@ -43,7 +43,7 @@ export class LogTail {
     if (offset >= 0) return this.recent.slice(offset, offset + BATCH);
     // Views that rebuild move in step, so each batch is parsed once for all of them.
     if (this.lastRead?.from === from) return this.lastRead.events;
-    const events = (await this.log.read(from, Math.min(BATCH, this.length - from))).map(decodeEntry);
+    const events = decodeFrom(from, await this.log.read(from, Math.min(BATCH, this.length - from)));
     this.lastRead = { from, events };
     return events;
   }

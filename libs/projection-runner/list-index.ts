@@ -2,7 +2,7 @@ import type Database from 'better-sqlite3';
 import type { Held, History, KeyChanges } from './history.js';
 import { type Cell, type Listing, listingTableName } from './listing.js';
 import type { Connections } from './projection.js';
-import { conditions, type Match, type Slice, statementCache } from './statements.js';
+import { conditions, type Match, matchesNothing, type Slice, statementCache } from './statements.js';
 
 interface Candidate {
   born: number;
@@ -62,6 +62,7 @@ export class ListIndex {
     { where = {}, after = -1, before = Infinity, descending = false, limit }: ListQuery<string>,
     position: number,
   ): Held[] {
+    if (matchesNothing(where)) return [];
     const filters = Object.entries(where).filter(([, match]) => match !== undefined);
     const matches = (record: unknown): boolean => {
       const cells = this.listing.cellsOf(record);

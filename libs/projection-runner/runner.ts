@@ -1,18 +1,20 @@
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import Database from 'better-sqlite3';
-import { auditTime, type Subscription } from 'rxjs';
+import { auditTime, retry, type Subscription, switchMap } from 'rxjs';
 import { DataSource } from 'typeorm';
 import { Refusal } from '#libs/domain/refusal';
-import { progressAt, type StoredEvent } from '#libs/event-log/format';
+import { DamagedLogError, NewerLogError, progressAt, type StoredEvent } from '#libs/event-log/format';
 import type { LogTail } from '#libs/event-log/tail';
 import { type DisposableFile, openDisposable } from '#libs/sqlite/disposable';
+import { isDamage } from '#libs/sqlite/errors';
 import type { Projection, View } from './projection.js';
 
 /** Unless a query waits, events gather this long, since one large transaction is much cheaper than many small. */
 const GATHER_MILLISECONDS = 50;
 /** A view that follows none of a stretch of events still saves its place this often. */
 const MOST_UNSAVED_EVENTS = 5000;
+const RETRY_MILLISECONDS = 1000;
 
 export interface RunnerOptions {
   folder: string;
@@ -48,10 +50,14 @@ export class ProjectionRunner<Reader = unknown> {
       this.view.apply(batch);
       file.saveProgress(progressAt(last));
     });
-    this.subscription = options.tail.length$.pipe(auditTime(GATHER_MILLISECONDS)).subscribe(() => {
-      // The error is reported where it is thrown, and the next query or event tries again.
-      this.reach(options.tail.length - 1)?.catch(() => undefined);
-    });
+    this.subscription = options.tail.length$
+      .pipe(
+        auditTime(GATHER_MILLISECONDS),
+        switchMap(async () => (this.failed ? undefined : this.reach(options.tail.length - 1))),
+        // A node that is not ready gets no queries, so it cannot count on one to try again after a failed read.
+        retry({ delay: RETRY_MILLISECONDS }),
+      )
+      .subscribe();
   }
 
   static async open<Reader>(projection: Projection<Reader>, options: RunnerOptions): Promise<ProjectionRunner<Reader>> {
@@ -79,19 +85,42 @@ export class ProjectionRunner<Reader = unknown> {
     this.subscription.unsubscribe();
     await this.pulling?.catch(() => undefined);
     this.reading.close();
-    this.file.db.close();
+    this.file.close();
+  }
+
+  /** After a read met damage in some file. If this view's is damaged, it stops, and gives the refusal. */
+  checkFile(): Refusal | undefined {
+    if (this.failed || this.closed) return undefined;
+    try {
+      const found = this.reading.pragma('quick_check(1)', { simple: true });
+      if (found === 'ok') return undefined;
+      throw new Database.SqliteError(String(found), 'SQLITE_CORRUPT');
+    } catch (error) {
+      this.fail(error);
+      return this.failure();
+    }
+  }
+
+  private fail(error: unknown): void {
+    this.failed = true;
+    this.file.damaged = isDamage(error);
+    this.options.onError(error, this.projection.name);
+  }
+
+  private failure(): Refusal {
+    const remedy = this.file.damaged
+      ? 'Its file is damaged. Restart the server, which rebuilds it from the log.'
+      : "The server's own log has the cause. Mend it and restart.";
+    return new Refusal(
+      'view-failed',
+      `The view ${this.projection.name} failed after position ${this.length - 1}. ${remedy}`,
+    );
   }
 
   private async pullTo(position: number): Promise<void> {
     while (this.length <= position || this.failed) {
       if (this.closed) throw new Refusal('shutting-down', 'The server is stopping. Try again shortly.');
-      if (this.failed) {
-        const view = `The view ${this.projection.name} failed after position ${this.length - 1}`;
-        throw new Refusal(
-          'view-failed',
-          `${view}. The server's own log has the cause. Mend it and restart; the log is intact.`,
-        );
-      }
+      if (this.failed) throw this.failure();
       await (this.pulling ??= this.pullBatch().finally(() => (this.pulling = undefined)));
     }
   }
@@ -100,6 +129,10 @@ export class ProjectionRunner<Reader = unknown> {
     // Lets other work in between batches, and lets the queries of one turn share a batch.
     await nextTurn();
     const events = await this.options.tail.read(this.length).catch((error: unknown) => {
+      if (error instanceof DamagedLogError || error instanceof NewerLogError) {
+        this.fail(error);
+        throw this.failure();
+      }
       this.options.onError(error, this.projection.name);
       throw new Refusal('store-unavailable', 'The log could not be read. Try again shortly.');
     });
@@ -114,8 +147,7 @@ export class ProjectionRunner<Reader = unknown> {
       }
       this.length = length;
     } catch (error) {
-      this.failed = true;
-      this.options.onError(error, this.projection.name);
+      this.fail(error);
     }
   }
 }

@@ -12,6 +12,11 @@ export interface Slice {
   limit: number;
 }
 
+/** Ask this first: SQLite folds `IN ()` to false, and then refuses a query that names a partial index. */
+export function matchesNothing(filter: Record<string, Match>): boolean {
+  return Object.values(filter).some((match) => Array.isArray(match) && match.length === 0);
+}
+
 /** SQL for filters, each led by AND. Column names come from code; values are always bound. */
 export function conditions(filters: [column: string, match: Match][]): { sql: string; values: (string | number)[] } {
   const given = filters.flatMap(([column, match]) => (match === undefined ? [] : [{ column, values: [match].flat() }]));

@@ -1,43 +1,48 @@
 import { mkdirSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import Database from 'better-sqlite3';
 import type { EventLog } from '#libs/event-log/event-log';
 import { isOnLog, NO_PROGRESS, type Progress } from '#libs/event-log/format';
+import { isDamage, sqliteCode } from './errors.js';
 
 /**
- * Opens a file whose whole content follows from the log. One that is damaged, of another version, or made from
- * another log is deleted and opens empty.
+ * Opens a file whose whole content follows from the log. One that is damaged, of another version, made from
+ * another log or under another name is deleted and opens empty.
  */
 export async function openDisposable(file: string, version: number, log: EventLog): Promise<DisposableFile> {
   mkdirSync(dirname(file), { recursive: true });
   const db = new Database(file);
   try {
     const found = new DisposableFile(db, version);
-    if (found.version === version && (await isOnLog(log, found.progress))) return found;
+    if (found.fits && (await isOnLog(log, found.progress))) return found;
   } catch (error) {
-    if (!isDamage(error)) {
+    const hasOtherTables = sqliteCode(error) === 'SQLITE_ERROR';
+    if (!isDamage(error) && !hasOtherTables) {
       db.close();
       throw error;
     }
   }
-  db.close();
-  for (const suffix of ['', '-wal', '-shm']) rmSync(file + suffix, { force: true });
+  discard(db);
   return new DisposableFile(new Database(file), version);
 }
 
-function isDamage(error: unknown): boolean {
-  return error instanceof Database.SqliteError && /^SQLITE_(CORRUPT|NOTADB)/.test(error.code);
+function discard(db: Database.Database): void {
+  db.close();
+  for (const suffix of ['', '-wal', '-shm']) rmSync(db.name + suffix, { force: true });
 }
 
 export class DisposableFile {
-  readonly version: number;
+  /** Damage deep in a file shows only in use, since looking for it would make every start as slow as the file is long. */
+  damaged = false;
+  /** It was made under this name, and by this version. */
+  readonly fits: boolean;
   /** As the file held it when it was opened. */
   readonly progress: Progress;
   private readonly updateProgress: Database.Statement<[number, string]>;
 
   constructor(
     readonly db: Database.Database,
-    versionIfNew: number,
+    version: number,
   ) {
     db.pragma('journal_mode = WAL');
     // Losing the last commits costs only a replay.
@@ -45,11 +50,12 @@ export class DisposableFile {
     db.pragma('wal_autocheckpoint = 4000');
     db.pragma('cache_size = -4000');
     db.exec(
-      'CREATE TABLE IF NOT EXISTS checkpoint (id INTEGER PRIMARY KEY, version INTEGER, length INTEGER, hash TEXT)',
+      'CREATE TABLE IF NOT EXISTS checkpoint (id INTEGER PRIMARY KEY, name TEXT, version INTEGER, length INTEGER, hash TEXT)',
     );
-    db.prepare('INSERT OR IGNORE INTO checkpoint VALUES (0, ?, 0, ?)').run(versionIfNew, NO_PROGRESS.hash);
-    const row = db.prepare('SELECT version, length, hash FROM checkpoint').get() as Progress & { version: number };
-    this.version = row.version;
+    const name = basename(db.name);
+    db.prepare('INSERT OR IGNORE INTO checkpoint VALUES (0, ?, ?, 0, ?)').run(name, version, NO_PROGRESS.hash);
+    const row = db.prepare('SELECT * FROM checkpoint').get() as Progress & { name: string; version: number };
+    this.fits = row.name === name && row.version === version;
     this.progress = { length: row.length, hash: row.hash };
     this.updateProgress = db.prepare('UPDATE checkpoint SET length = ?, hash = ?');
   }
@@ -57,5 +63,21 @@ export class DisposableFile {
   /** Call it in the transaction that holds the rows. */
   saveProgress({ length, hash }: Progress): void {
     this.updateProgress.run(length, hash);
+  }
+
+  /** Notes any damage that the work meets. */
+  use<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      this.damaged ||= isDamage(error);
+      throw error;
+    }
+  }
+
+  /** A damaged file is deleted, so that it is rebuilt when it is next opened. */
+  close(): void {
+    if (this.damaged && this.db.open) discard(this.db);
+    else this.db.close();
   }
 }

@@ -1,4 +1,5 @@
 import Database from 'better-sqlite3';
+import { sqliteCode } from './errors.js';
 
 /**
  * Takes the operating system's lock on a file, which a crash releases. Returns a way to release it, or undefined
@@ -12,7 +13,7 @@ export function tryLock(file: string): (() => void) | undefined {
     return () => db.close();
   } catch (error) {
     db.close();
-    if (error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY') return undefined;
+    if (sqliteCode(error) === 'SQLITE_BUSY') return undefined;
     throw error;
   }
 }

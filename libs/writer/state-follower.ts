@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { WRITE_MODEL_VERSION, writeModel } from '#libs/domain/write-model';
-import { decodeEntry, progressAt, type StoredEvent } from '#libs/event-log/format';
+import { decodeEntry, decodeFrom, progressAt, type StoredEvent } from '#libs/event-log/format';
 import type { LogTail } from '#libs/event-log/tail';
 import { openDisposable } from '#libs/sqlite/disposable';
 import { rememberRequest } from './idempotency.js';
@@ -55,9 +55,7 @@ export class StateFollower {
         Math.min(length - this.length, REPLAY_BATCH) + overlap,
       );
       if (this.last && texts.shift() !== this.last.text) throw new ContradictedLogError();
-      const events = texts.map(decodeEntry);
-      if (events[0]?.event.position !== this.length)
-        throw new Error(`The log is damaged: position ${this.length} is missing.`);
+      const events = decodeFrom(this.length, texts);
       for (const { event } of events) {
         writeModel.evolve(this.state, event);
         rememberRequest(this.state, event);

@@ -32,7 +32,7 @@ export class WriteState implements State {
   private readonly remove: Database.Statement<[string]>;
 
   /** A write threw. SQLite may then have rolled back changes that are no longer in memory. */
-  failed = false;
+  private writeFailed = false;
 
   /** The state without the group in flight. Its scans may include that group, so they serve only as hints. */
   readonly committed: StateReader;
@@ -59,6 +59,11 @@ export class WriteState implements State {
     };
   }
 
+  /** It must be closed and opened again. */
+  get failed(): boolean {
+    return this.writeFailed || this.file.damaged;
+  }
+
   get<K extends Key, Value>(table: Table<K, Value>, key: K): Value | undefined {
     return this.read(table.name, storedKey(table, key)) as Value | undefined;
   }
@@ -75,7 +80,9 @@ export class WriteState implements State {
     this.spill(table.name);
     // Every key part ends with a space, and "!" is the character after it.
     const past = (key: Key): string => `${storedKey(table, key).slice(0, -1)}!`;
-    const rows = this.selectRange.all(after ? past(after) : storedKey(table, prefix), past(prefix), limit);
+    const rows = this.file.use(() =>
+      this.selectRange.all(after ? past(after) : storedKey(table, prefix), past(prefix), limit),
+    );
     return rows.map((row) => JSON.parse(row) as Value);
   }
 
@@ -111,7 +118,7 @@ export class WriteState implements State {
   }
 
   close(): void {
-    this.file.db.close();
+    this.file.close();
   }
 
   private read(table: string, key: string): unknown {
@@ -123,7 +130,7 @@ export class WriteState implements State {
   private readFile(key: string): unknown {
     const cached = this.clean.get(key);
     if (cached) return cached.record;
-    const text = this.select.get(key);
+    const text = this.file.use(() => this.select.get(key));
     if (text === undefined) return undefined;
     const record: unknown = JSON.parse(text);
     this.clean.set(key, { record }, { size: text.length + CACHE_ENTRY_OVERHEAD });
@@ -152,17 +159,16 @@ export class WriteState implements State {
     const changes = this.dirty.get(table);
     if (this.failed) throw new Error('An earlier write to the write state failed');
     if (!changes?.size) return;
-    this.failed = true;
+    this.writeFailed = true;
     this.begin();
     for (const [key, record] of changes) {
       const first = this.firstChanges.get(key);
       if (first?.before === AS_IN_FILE) first.before = this.readFile(key);
       this.clean.delete(key);
-      if (record === undefined) this.remove.run(key);
-      else this.upsert.run(key, JSON.stringify(record));
+      this.file.use(() => (record === undefined ? this.remove.run(key) : this.upsert.run(key, JSON.stringify(record))));
     }
     changes.clear();
-    this.failed = false;
+    this.writeFailed = false;
   }
 
   private begin(): void {

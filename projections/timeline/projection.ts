@@ -1,6 +1,6 @@
 import { EntitySchema } from 'typeorm';
 import type { Connections, Projection, View } from '#libs/projection-runner/projection';
-import { conditions, type Match, type Slice, statementCache } from '#libs/projection-runner/statements';
+import { conditions, type Match, matchesNothing, type Slice, statementCache } from '#libs/projection-runner/statements';
 
 interface Moment {
   position: number;
@@ -67,7 +67,7 @@ function open({ writing, reading }: Connections): View<Timeline> {
     },
     reader: {
       positions(filter, { after = -1, before, descending, limit }) {
-        if (Object.values(filter).some((match) => Array.isArray(match) && match.length === 0)) return [];
+        if (matchesNothing(filter)) return [];
         const { sql, values } = conditions(Object.entries(filter));
         const select = `SELECT position FROM moments ${indexFor(filter)} WHERE position > ? AND position < ?${sql}`;
         return prepare(`${select} ORDER BY position ${descending ? 'DESC' : ''} LIMIT ?`)

@@ -51,7 +51,7 @@ export class Responder {
       if (route.media === SERVER_SENT) await sendFeed(reply, answer as OpenFeed, this.deployment);
       else sendAnswer(reply.code((changed && route.status) || 200), route, answer);
     } catch (error) {
-      const refusal = asRefusal(error, logger);
+      const refusal = session?.workspace.views.explain(error) ?? asRefusal(error, logger);
       const details = session ? await session.workspace.content.open<object>(refusal.details) : {};
       sendProblem(this.withHeaders(reply, session), refusal, details);
     } finally {

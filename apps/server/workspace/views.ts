@@ -2,6 +2,7 @@ import { Refusal } from '#libs/domain/refusal';
 import type { Projection } from '#libs/projection-runner/projection';
 import { ProjectionRunner, type RunnerOptions } from '#libs/projection-runner/runner';
 import { Snapshot } from '#libs/projection-runner/snapshot';
+import { isDamage } from '#libs/sqlite/errors';
 import { projections } from '#projections/all';
 import { timeline } from '#projections/timeline/projection';
 
@@ -38,6 +39,11 @@ export class Views {
       return (await this.at([timeline], head)).reader(timeline).positionAt(Date.parse(asOf), head);
     if (asOf > head) throw pastTheHead('asOf', asOf, head);
     return asOf;
+  }
+
+  /** SQLite does not say which file is damaged. If it is a view's, this stops the view, and gives its refusal. */
+  explain(error: unknown): Refusal | undefined {
+    return isDamage(error) ? this.runners.map((runner) => runner.checkFile()).find(Boolean) : undefined;
   }
 
   async close(): Promise<void> {
