@@ -26,6 +26,8 @@ export const Time = z
     }),
   )
   .transform((time) => new Date(time).toISOString())
+  // Times are compared as text, which holds only for years of four digits.
+  .refine((time) => /^\d/.test(time), 'In UTC, a time must fall in the years 0 to 9999')
   .meta({ format: 'date-time' });
 
 export const Timestamp = z.string().meta({ format: 'date-time' });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Configuration } from '#libs/configuration/schema';
+import { EVENTS } from '#libs/domain/events';
 import { Problem } from './problem.js';
 import { fullPath, type Route } from './route.js';
 import { routeGroups } from './routes.js';
@@ -27,6 +28,10 @@ class Components {
 export function openApiDocument(version: string): Json {
   const components = new Components();
   components.convert(Configuration);
+  for (const [type, { about, version, data, seals }] of Object.entries(EVENTS)) {
+    const entry = z.object({ type: z.literal(type), version: z.literal(version), data, seals });
+    components.schemas[`Event.${type}`] = components.convert(entry.describe(about));
+  }
   const paths: Record<string, Json> = {};
   for (const [tag, group] of Object.entries(routeGroups)) {
     for (const [operationId, route] of Object.entries<Route>(group)) {

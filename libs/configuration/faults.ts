@@ -14,8 +14,11 @@ export function faultsOf(error: z.ZodError, at: PropertyKey[] = []): Fault[] {
   );
 }
 
+/** A path holds the sender's own keys, which may be of any length. */
+const LONGEST_PATH = 300;
+
 export function faultAt(path: PropertyKey[], message: string): Fault {
-  return { path: z.core.toDotPath(path), message };
+  return { path: z.core.toDotPath(path).slice(0, LONGEST_PATH).toWellFormed(), message };
 }
 
 const MOST_LISTED = 20;

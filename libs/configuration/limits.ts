@@ -14,6 +14,7 @@ export const LIMITS = {
   shortestSecret: 6,
   longestSecret: 8 * KiB,
   bodyBytes: 2 * MiB,
+  namedFaults: 5000,
   pageItems: 1000,
   defaultPageItems: 100,
   pageBytes: 8 * MiB,

@@ -1,3 +1,6 @@
+import { type Fault, listFaults } from '#libs/configuration/faults';
+import { LIMITS } from '#libs/configuration/limits';
+
 /** Every code that a problem document can carry, with its HTTP status. */
 export const PROBLEM_STATUS = {
   unparseable: 400,
@@ -63,6 +66,10 @@ export class Refusal extends Error {
   ) {
     super(message);
   }
+}
+
+export function refusalOf(code: ProblemCode, faults: Fault[], lead = ''): Refusal {
+  return new Refusal(code, `${lead}${listFaults(faults)}.`, { errors: faults.slice(0, LIMITS.namedFaults) });
 }
 
 export function notFound(what: string): Refusal {

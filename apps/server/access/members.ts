@@ -36,8 +36,9 @@ export const memberEndpoints: Endpoint[] = [
     permission: 'administer',
     decide: (context, { name, role, agents, expiresAt }) =>
       addMember(context, { member: name, role, agents }, { hash: newTokenHash(context), expiresAt }),
-    answer: ({ state, keys, command: id }, { name }, tokenId) => ({
-      ...presentMember(findMember(state, name)),
+    // Not from the member's record, which may be gone by the time of a repeat.
+    answer: ({ state, keys, command: id }, member, tokenId) => ({
+      ...presentMember({ ...member, createdAt: recorded(state, tokens, [member.name, tokenId]).createdAt }),
       token: keys.token(id),
       tokenId,
     }),

@@ -12,7 +12,7 @@ import { activeRevision, edits, findRevision } from '#libs/domain/revisions/stat
 import { sealed } from '#libs/domain/sealed';
 import type { Preparation } from '../bus/endpoint.js';
 import { prepareCandidate } from '../revisions/candidate.js';
-import { prepareNote, prepareNoteOfRevision } from '../revisions/note.js';
+import { prepareNoteOfRevision } from '../revisions/note.js';
 
 type Input = InputOf<typeof routes.promoteAgent>;
 
@@ -45,7 +45,7 @@ export async function preparePromotion(
   const candidate = await prepareCandidate(preparation, config);
   return {
     revision,
-    note: await prepareNote(preparation, agent, candidate.config, {}),
+    note: await prepareNoteOfRevision(preparation, agent, revision, {}, candidate.config),
     edited: { candidate, baseVersion: unsaved.baseVersion },
   };
 }

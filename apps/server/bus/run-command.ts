@@ -114,8 +114,10 @@ function keyedRequest({ session, route, idempotencyKey }: Call, input: unknown):
   if (idempotencyKey === undefined || !route) return undefined;
   const { digest } = session.workspace.keys;
   const asked = route.raw?.content ? digest('file', (input as { content: Uint8Array }).content) : canonical(input);
+  // A repeat is answered without a new decision, so it must not pass between a member's tokens of different reach.
+  const scope = session.caller.agents?.join() ?? '*';
   return {
     key: digest('request', `${session.caller.name} ${idempotencyKey}`),
-    fingerprint: digest('request', `${route.method} ${route.path} ${asked}`),
+    fingerprint: digest('request', `${route.method} ${route.path} ${scope} ${asked}`),
   };
 }

@@ -34,10 +34,17 @@ export async function createAdapter(logger: Logger): Promise<FastifyAdapter> {
   });
 
   const { version } = createRequire(import.meta.url)('#package') as { version: string };
-  const document = openApiDocument(version);
-  fastify.get('/openapi.json', () => document);
+  // Made when it is first asked for, since that takes longer than the rest of a start.
+  let made: Record<string, unknown> | undefined;
+  const document = (): Record<string, unknown> => (made ??= openApiDocument(version));
+  fastify.get('/openapi.json', document);
   fastify.get('/', (_request, reply) => reply.redirect('/docs'));
-  await fastify.register(swagger, { mode: 'static', specification: { document } as unknown as StaticDocumentSpec });
-  await fastify.register(swaggerUi, { routePrefix: '/docs', staticCSP: true, theme: { title: 'Revline API' } });
+  await fastify.register(swagger, { mode: 'static', specification: { document: {} } as StaticDocumentSpec });
+  await fastify.register(swaggerUi, {
+    routePrefix: '/docs',
+    staticCSP: true,
+    transformSpecification: document,
+    theme: { title: 'Revline API' },
+  });
   return adapter;
 }

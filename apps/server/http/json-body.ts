@@ -1,6 +1,6 @@
-import { faultAt, listFaults } from '#libs/configuration/faults';
+import { faultAt } from '#libs/configuration/faults';
 import { LIMITS } from '#libs/configuration/limits';
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal, refusalOf } from '#libs/domain/refusal';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -56,6 +56,5 @@ function refuseRoundedIntegers(text: string): void {
 }
 
 export function invalidAt(path: (string | number)[], message: string): Refusal {
-  const errors = [faultAt(path, message)];
-  return new Refusal('invalid', `${listFaults(errors)}.`, { errors });
+  return refusalOf('invalid', [faultAt(path, message)]);
 }

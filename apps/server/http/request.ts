@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
 import type { Route } from '#libs/api/route';
-import { faultAt, faultsOf, listFaults } from '#libs/configuration/faults';
-import { Refusal } from '#libs/domain/refusal';
+import { faultAt, faultsOf } from '#libs/configuration/faults';
+import { Refusal, refusalOf } from '#libs/domain/refusal';
 import { invalidAt, parseBody } from './json-body.js';
 
 export type Request = FastifyRequest<{
@@ -56,7 +56,7 @@ export function readInput(route: Route, { params, query, headers, body }: Reques
     ...(parsed.error ? faultsOf(parsed.error) : []),
   ];
   const tooLarge = parsed.error?.issues.some((issue) => issue.code === 'custom' && issue.params?.tooLarge);
-  throw new Refusal(tooLarge ? 'too-large' : 'invalid', `${listFaults(errors)}.`, { errors });
+  throw refusalOf(tooLarge ? 'too-large' : 'invalid', errors);
 }
 
 function requireIfMatch(header: string | undefined): string {

@@ -25,12 +25,13 @@ export async function prepareNote(
   return { name: name ?? suggested.name, description: description ?? suggested.description };
 }
 
-/** What the revision was called at its fork comes before the defaults. */
+/** What the revision was called at its fork comes before the defaults. `edited` is about to be saved into it. */
 export async function prepareNoteOfRevision(
   preparation: Preparation,
   agent: string,
   number: number,
   given: Partial<Note>,
+  edited?: Configuration,
 ): Promise<Note> {
   const { config, note } = preparation.rely((state) => {
     const revision = findRevision(state, agent, number);
@@ -38,5 +39,5 @@ export async function prepareNoteOfRevision(
   });
   const forked = await preparation.content.open<Partial<Note> | null>(sealed<Partial<Note>>(note));
   const wanted = { name: given.name ?? forked?.name, description: given.description ?? forked?.description };
-  return prepareNote(preparation, agent, sealed<Configuration>(config), wanted);
+  return prepareNote(preparation, agent, edited ?? sealed<Configuration>(config), wanted);
 }

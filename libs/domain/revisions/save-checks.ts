@@ -1,8 +1,8 @@
 import type { Candidate, Manifest } from '#libs/configuration/candidate';
-import { type Fault, faultAt, listFaults } from '#libs/configuration/faults';
+import { type Fault, faultAt } from '#libs/configuration/faults';
 import type { AttachedFile } from '#libs/configuration/schema';
 import { hasWholeFile } from '../audit/state.js';
-import { Refusal } from '../refusal.js';
+import { refusalOf } from '../refusal.js';
 import type { RecordReader } from '../state.js';
 import { isUnknownTool } from '../tools/catalog.js';
 import { policyOf } from '../workspace/state.js';
@@ -23,7 +23,7 @@ export function requireCatalogued(state: RecordReader, manifest: Manifest): void
 
 function refuseFor(errors: Fault[]): void {
   if (errors.length === 0) return;
-  throw new Refusal('invalid-configuration', `The configuration was not saved. ${listFaults(errors)}.`, { errors });
+  throw refusalOf('invalid-configuration', errors, 'The configuration was not saved. ');
 }
 
 function missingFiles(state: RecordReader, { config }: Candidate): Fault[] {
