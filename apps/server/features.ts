@@ -1,6 +1,8 @@
 import { memberEndpoints } from './access/members.js';
 import { workspaceEndpoints } from './access/workspaces.js';
 import { agentEndpoints } from './agents/endpoints.js';
+import { alertEndpoints } from './alerts/endpoints.js';
+import { sendAlerts } from './alerts/sender.js';
 import { auditEndpoints } from './audit/endpoints.js';
 import type { Endpoint } from './bus/endpoint.js';
 import { evaluationEndpoints, evaluationReactors } from './evaluations/feature.js';
@@ -10,6 +12,7 @@ import { callEndpoints } from './gateway/call-endpoints.js';
 import { catalogEndpoints } from './gateway/catalog-endpoints.js';
 import { credentialEndpoints } from './gateway/credentials.js';
 import { gatewayReactors } from './gateway/reactors.js';
+import { queueEndpoints } from './queues/endpoints.js';
 import type { Reactor } from './reactors/reactor.js';
 import { revisionCommands } from './revisions/commands.js';
 import { gitEndpoints } from './revisions/from-git.js';
@@ -18,7 +21,9 @@ import { revisionQueries } from './revisions/queries.js';
 import { runCommands } from './runs/commands.js';
 import { runQueries } from './runs/queries.js';
 import { scheduler } from './scheduler/scheduler.js';
+import { scheduleEndpoints } from './schedules/endpoints.js';
 import { stagingEndpoints } from './staging/endpoints.js';
+import { triggerEndpoints } from './triggers/endpoints.js';
 
 export const endpoints: Endpoint[] = [
   ...workspaceEndpoints,
@@ -34,10 +39,14 @@ export const endpoints: Endpoint[] = [
   ...credentialEndpoints,
   ...runCommands,
   ...runQueries,
+  ...scheduleEndpoints,
+  ...triggerEndpoints,
+  ...queueEndpoints,
+  ...alertEndpoints,
   ...callEndpoints,
   ...evaluationEndpoints,
   ...eventEndpoints,
   ...auditEndpoints,
 ];
 
-export const reactors: Reactor[] = [...scheduler, ...gatewayReactors, ...evaluationReactors];
+export const reactors: Reactor[] = [...scheduler, sendAlerts, ...gatewayReactors, ...evaluationReactors];

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Problem } from './problem.js';
-import { type AnswerOf, fullPath, type Route } from './route.js';
+import { type AnswerOf, fullPath, type Route, SIGNATURE_HEADERS } from './route.js';
 import { type Routes, routes } from './routes.js';
 import { readMessages, SERVER_SENT } from './server-sent.js';
 
@@ -73,7 +73,9 @@ export async function send(
   ).toString();
   const fields = rest.filter((field) => !inQuery(field));
 
-  const headers: Record<string, string> = { authorization: `Bearer ${token}` };
+  const headers: Record<string, string> = route.signed
+    ? Object.fromEntries(SIGNATURE_HEADERS.map((name) => [name, String(input[name])]))
+    : { authorization: `Bearer ${token}` };
   if (idempotencyKey !== undefined) headers['idempotency-key'] = idempotencyKey;
   if (typeof input.ifMatch === 'string') headers['if-match'] = input.ifMatch;
   if (typeof input.lastEventId === 'number') headers['last-event-id'] = String(input.lastEventId);

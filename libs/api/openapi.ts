@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Configuration } from '#libs/configuration/schema';
 import { EVENTS } from '#libs/domain/events';
 import { Problem } from './problem.js';
-import { fullPath, type Route } from './route.js';
+import { fullPath, type Route, SIGNATURE_HEADERS } from './route.js';
 import { routeGroups } from './routes.js';
 
 type Json = Record<string, unknown>;
@@ -39,6 +39,7 @@ export function openApiDocument(version: string): Json {
         operationId,
         tags: [tag],
         summary: route.summary,
+        security: route.signed && [],
         parameters: parametersOf(route, components),
         requestBody: bodyOf(route, components),
         responses: responsesOf(route, components),
@@ -68,17 +69,22 @@ function parametersOf(route: Route, components: Components): Json[] {
     });
   const key = z.string().optional().describe('A repeat with the same key changes nothing, and gets the same ids.');
   return [
-    ...parameters('path', { workspace: route.atRoot ? undefined : z.string().default('default'), ...route.params }),
+    ...parameters('path', {
+      workspace: fullPath(route).includes('{workspace}') ? z.string().default('default') : undefined,
+      ...route.params,
+    }),
     ...parameters('query', route.query),
     ...parameters('header', {
       'If-Match': route.raw?.ifMatch,
       'Last-Event-ID': route.raw?.lastEventId,
-      'Idempotency-Key': route.method === 'POST' ? key : undefined,
+      'Idempotency-Key': route.method === 'POST' && !route.signed ? key : undefined,
+      ...Object.fromEntries(SIGNATURE_HEADERS.map((name) => [name, route.raw?.[name]])),
     }),
   ];
 }
 
-function bodyOf({ body, raw }: Route, components: Components): Json | undefined {
+function bodyOf({ body, raw, signed }: Route, components: Components): Json | undefined {
+  if (signed) return { content: { 'application/json': { schema: {} } } };
   if (raw?.content)
     return { required: true, content: { 'application/octet-stream': { schema: components.convert(raw.content) } } };
   if (!body) return undefined;
@@ -100,7 +106,9 @@ function responsesOf({ answer, media, status }: Route, components: Components): 
     content: { [media ?? 'application/json']: { schema: components.convert(filled) } },
   });
   return {
-    ...(answer instanceof z.ZodNull ? {} : { 200: described(status ? 'It was already so.' : 'Done.') }),
+    ...(answer instanceof z.ZodNull || status === 202
+      ? {}
+      : { 200: described(status ? 'It was already so.' : 'Done.') }),
     ...(status ? { [status]: described('Done.') } : {}),
     ...(answer.safeParse(null).success ? { 204: { description: 'Nothing to return.', headers } } : {}),
     default: {

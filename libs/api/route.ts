@@ -3,10 +3,14 @@ import { z } from 'zod';
 type Shape = Record<string, z.ZodType>;
 type None = Record<never, never>;
 
+export const SIGNATURE_HEADERS = ['webhook-id', 'webhook-timestamp', 'webhook-signature'] as const;
+
 interface RouteParts<Params, Query, Body, Headers, Answer> {
   summary: string;
   /** Under /v1 itself, and for the admins of `default`. Other routes stand under a workspace. */
   atRoot?: true;
+  /** It takes no token and no Idempotency-Key, but a JSON body under the `SIGNATURE_HEADERS`, which stand in `raw`. */
+  signed?: true;
   params?: Params;
   query?: Query;
   body?: Body;
@@ -16,7 +20,7 @@ interface RouteParts<Params, Query, Body, Headers, Answer> {
   answer: Answer;
   /** The answer's media type, where it is not JSON. */
   media?: 'application/octet-stream' | 'text/plain' | 'text/markdown' | 'text/event-stream';
-  /** The status when something changed. Asking for what is already so is a 200. */
+  /** The status when something changed. Asking for what is already so is a 200, or again a 202. */
   status?: 201 | 202;
 }
 

@@ -1,5 +1,6 @@
 import { accessRoutes } from './routes/access.js';
 import { agentRoutes } from './routes/agents.js';
+import { alertRoutes } from './routes/alerts.js';
 import { auditRoutes } from './routes/audit.js';
 import { callRoutes } from './routes/calls.js';
 import { evaluationRoutes } from './routes/evaluations.js';
@@ -7,10 +8,13 @@ import { eventRoutes } from './routes/events.js';
 import { fileRoutes } from './routes/files.js';
 import { guardRoutes } from './routes/guards.js';
 import { postmortemRoutes } from './routes/postmortem.js';
+import { queueRoutes } from './routes/queues.js';
 import { revisionRoutes } from './routes/revisions.js';
 import { runRoutes } from './routes/runs.js';
+import { scheduleRoutes } from './routes/schedules.js';
 import { stagingRoutes } from './routes/staging.js';
 import { toolRoutes } from './routes/tools.js';
+import { triggerRoutes } from './routes/triggers.js';
 
 /** The public surface. Validation, the OpenAPI document and the typed client all come from here. */
 export const routeGroups = {
@@ -21,6 +25,10 @@ export const routeGroups = {
   Tools: toolRoutes,
   Runs: runRoutes,
   'Calls and approvals': callRoutes,
+  Schedules: scheduleRoutes,
+  Triggers: triggerRoutes,
+  Queues: queueRoutes,
+  Alerts: alertRoutes,
   Evaluations: evaluationRoutes,
   Guards: guardRoutes,
   Events: eventRoutes,

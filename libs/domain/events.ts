@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { accessEvents } from './access/events.js';
 import { agentEvents } from './agents/events.js';
+import { alertEvents } from './alerts/events.js';
 import { auditEvents } from './audit/events.js';
 import { approvalEvents } from './approvals/events.js';
 import { callEvents } from './calls/events.js';
@@ -8,10 +9,13 @@ import { credentialEvents } from './credentials/events.js';
 import { derivationEvents, evaluationEvents } from './evaluations/events.js';
 import { fileEvents } from './files/events.js';
 import { guardEvents } from './guards/events.js';
+import { queueEvents } from './queues/events.js';
 import { revisionEvents } from './revisions/events.js';
 import { runEvents } from './runs/events.js';
+import { scheduleEvents } from './schedules/events.js';
 import { stagingEvents } from './staging/events.js';
 import { toolEvents } from './tools/events.js';
+import { triggerEvents } from './triggers/events.js';
 import { workspaceEvents } from './workspace/events.js';
 
 export const EVENTS = {
@@ -30,6 +34,10 @@ export const EVENTS = {
   ...evaluationEvents,
   ...derivationEvents,
   ...guardEvents,
+  ...scheduleEvents,
+  ...triggerEvents,
+  ...queueEvents,
+  ...alertEvents,
 };
 
 export type EventType = keyof typeof EVENTS;

@@ -3,7 +3,7 @@ import type { Fold } from './fold.js';
 import { Refusal } from './refusal.js';
 import { type RecordReader, type Records, table } from './state.js';
 
-type Kind = 'workspace' | 'member' | 'agent';
+type Kind = 'workspace' | 'member' | 'agent' | 'queue';
 
 /** A name is never given out twice, so that it means one thing throughout the log. */
 const takenNames = table<[kind: Kind, folded: string], true>('names');
@@ -17,6 +17,7 @@ export const nameFold: Fold = {
   WorkspaceCreated: (state, { data }) => take(state, 'workspace', data.workspace),
   MemberAdded: (state, { data }) => take(state, 'member', data.member),
   AgentCreated: (state, { data }) => take(state, 'agent', data.agent),
+  QueueCreated: (state, { data }) => take(state, 'queue', data.queue),
 };
 
 export function requireFreeName(state: RecordReader, kind: Kind, name: string): void {

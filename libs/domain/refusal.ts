@@ -36,6 +36,10 @@ export const PROBLEM_STATUS = {
   'no-fixture-consent': 409,
   'run-not-completed': 409,
   'has-criteria': 409,
+  'case-running': 409,
+  'case-trigger-exists': 409,
+  'queue-not-consumed': 409,
+  'trigger-disabled': 409,
 
   'stale-version': 412,
   'too-large': 413,

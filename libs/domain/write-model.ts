@@ -1,5 +1,6 @@
 import { accessFold } from './access/state.js';
 import { agentFold } from './agents/state.js';
+import { alertFold, alertTimerFold } from './alerts/state.js';
 import { auditFold } from './audit/state.js';
 import { approvalFold } from './approvals/state.js';
 import { waitsFold } from './approvals/waiting.js';
@@ -16,14 +17,18 @@ import { combine } from './fold.js';
 import { guardFold, watchRun } from './guards/fold.js';
 import { guardTimerFold } from './guards/timers.js';
 import { nameFold } from './names.js';
+import { queueFold } from './queues/state.js';
+import { pendingFold } from './queues/waiting.js';
 import { revisionFold } from './revisions/fold.js';
 import { inFlightFold } from './runs/in-flight.js';
 import { runFold } from './runs/state.js';
 import { waitingFold } from './runs/waiting.js';
+import { scheduleFold, tickTimerFold } from './schedules/state.js';
 import { deployedRevisionFold, stagingFold } from './staging/state.js';
 import type { State } from './state.js';
 import { acknowledgmentFold } from './tools/acknowledgment.js';
 import { catalogFold } from './tools/catalog.js';
+import { triggerFold } from './triggers/state.js';
 import { workspaceFold } from './workspace/state.js';
 
 /** Raise this when a fold or a record changes: a write state of another version is rebuilt from the log. */
@@ -59,4 +64,11 @@ export const writeModel = combine<State>([
   evaluationTimerFold,
   guardFold,
   guardTimerFold,
+  scheduleFold,
+  tickTimerFold,
+  triggerFold,
+  queueFold,
+  pendingFold,
+  alertFold,
+  alertTimerFold,
 ]);

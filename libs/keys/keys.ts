@@ -15,6 +15,9 @@ export type KeyUse =
   | 'file'
   | 'commit'
   | 'request'
+  | 'webhook'
+  | 'delivery'
+  | 'address'
   | 'token'
   | 'token-hash'
   | 'lease';
@@ -42,6 +45,10 @@ export class Keys {
   /** Secrets follow from the id of the command that made them, so a repeat of it can return them. */
   token(command: string): string {
     return `rvl_${this.digest('token', command)}`;
+  }
+
+  webhookSecret(command: string): string {
+    return `whsec_${Buffer.from(this.digest('webhook', command), 'hex').toString('base64')}`;
   }
 
   lease(command: string): string {

@@ -9,9 +9,10 @@ import type { Snapshot } from '#libs/projection-runner/snapshot';
 import type { ContentReader } from '../content/content-reader.js';
 import type { Page } from '../content/page.js';
 import type { Deployment } from '../deployment/deployment.js';
+import type { Request } from '../http/request.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Feed } from './feed.js';
-import type { Permissions } from './session.js';
+import type { Permissions, Session } from './session.js';
 
 /** What the parts of an endpoint that run outside the writer can reach. */
 export interface Surroundings {
@@ -79,7 +80,11 @@ export interface QueryDefinition<Input = unknown, Answer = unknown> {
   answer(context: QueryContext, input: Input): Answered<Answer> | Promise<Answered<Answer>>;
 }
 
-export type Endpoint = { route: Route } & ({ command: CommandDefinition } | { query: QueryDefinition });
+export type Endpoint = {
+  route: Route;
+  /** For a caller who proves who they are by other means than a member's token. */
+  openSession?: (deployment: Deployment, request: Request) => Promise<Session>;
+} & ({ command: CommandDefinition } | { query: QueryDefinition });
 
 export function command<R extends Route, Prepared, Outcome>(
   route: R,

@@ -2,15 +2,19 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { faultsOf, listFaults } from '#libs/configuration/faults';
+import { Name } from '#libs/configuration/names';
 import { ModelName } from '#libs/configuration/schema';
 import { ConnectorsSettings } from '#libs/connectors/settings';
 import { ModelProviders } from '#libs/models/provider-settings';
+import { EndpointSettings, MailSettings } from '../alerts/settings.js';
 
 /** It names everything that the server reaches out to. The API refers to those only by name. */
 export const OperatorFile = z
   .strictObject({
     serve: z.strictObject({ judge: ModelName.optional() }).prefault({}),
     models: ModelProviders.prefault({}),
+    mail: MailSettings.optional(),
+    alertEndpoints: z.record(Name, EndpointSettings).prefault({}),
     connectors: ConnectorsSettings.prefault({}),
   })
   .refine(({ serve: { judge }, models }) => judge === undefined || Object.hasOwn(models, judge.split(':')[0] ?? ''), {

@@ -7,8 +7,15 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 /** Room for the body's own fields around a value that is at the limit. */
 const DEEPEST = LIMITS.valueDepth + 4;
 
-/** A body's fields. What the log could not keep exactly is refused. */
 export function parseBody(bytes: Buffer): Record<string, unknown> {
+  const body = parseJson(bytes);
+  if (typeof body !== 'object' || body === null || Array.isArray(body))
+    throw invalidAt([], 'The body must be a JSON object');
+  return body as Record<string, unknown>;
+}
+
+/** What the log could not keep exactly is refused. */
+export function parseJson(bytes: Uint8Array): unknown {
   let text: string;
   let body: unknown;
   try {
@@ -20,10 +27,8 @@ export function parseBody(bytes: Buffer): Record<string, unknown> {
       error instanceof SyntaxError ? `valid JSON${/ at position \d+/.exec(error.message)?.[0] ?? ''}` : 'UTF-8';
     throw new Refusal('unparseable', `The body is not ${cause}. Send a JSON object, in UTF-8.`);
   }
-  if (typeof body !== 'object' || body === null || Array.isArray(body))
-    throw invalidAt([], 'The body must be a JSON object');
   if (inspect(body, [])) refuseRoundedIntegers(text);
-  return body as Record<string, unknown>;
+  return body;
 }
 
 /** Returns whether it met a number that may have been rounded. */

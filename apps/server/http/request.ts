@@ -1,5 +1,6 @@
 import type { FastifyRequest } from 'fastify';
-import type { Route } from '#libs/api/route';
+import { z } from 'zod';
+import { type Route, SIGNATURE_HEADERS } from '#libs/api/route';
 import { faultAt, faultsOf } from '#libs/configuration/faults';
 import { Refusal, refusalOf } from '#libs/domain/refusal';
 import { invalidAt, parseBody } from './json-body.js';
@@ -46,7 +47,8 @@ export function readInput(route: Route, { params, query, headers, body }: Reques
   take(query, route.query);
   if (route.raw?.content) input.content = body ?? Buffer.alloc(0);
   else if (body?.length) take(parseBody(body), route.body);
-  if (route.raw?.ifMatch) input.ifMatch = requireIfMatch(headers['if-match']);
+  if (route.raw?.ifMatch) input.ifMatch = readIfMatch(route.raw.ifMatch, headers['if-match']);
+  if (route.signed) for (const name of SIGNATURE_HEADERS) input[name] = headers[name];
   if (route.raw?.lastEventId) input.lastEventId = headers['last-event-id'] || undefined;
 
   const parsed = route.input.safeParse(input);
@@ -59,8 +61,9 @@ export function readInput(route: Route, { params, query, headers, body }: Reques
   throw refusalOf(tooLarge ? 'too-large' : 'invalid', errors);
 }
 
-function requireIfMatch(header: string | undefined): string {
+function readIfMatch(field: z.ZodType, header: string | undefined): string | undefined {
   if (header && header !== '*') return header;
+  if (field instanceof z.ZodOptional) return undefined;
   throw new Refusal(
     'if-match-required',
     'A change names the version that it builds on. Send the ETag that you read as If-Match.',

@@ -2,7 +2,6 @@ import { Inject, Injectable } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
 import type { Route } from '#libs/api/route';
-import { Revision } from '#libs/api/routes/revisions';
 import { SERVER_SENT } from '#libs/api/server-sent';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import type { Call } from '../bus/call.js';
@@ -12,7 +11,7 @@ import { RunCommand } from '../bus/run-command.js';
 import { RunQuery } from '../bus/run-query.js';
 import { openSession, type Session } from '../bus/session.js';
 import { Deployment } from '../deployment/deployment.js';
-import { entityTag } from '../revisions/entity-tag.js';
+import { entityTagOf } from './entity-tags.js';
 import { asRefusal, sendProblem } from './problems.js';
 import { bearerToken, idempotencyKey, originOf, readInput, type Request } from './request.js';
 import { sendFeed } from './server-sent.js';
@@ -32,14 +31,15 @@ export class Responder {
     let session: Session | undefined;
     try {
       const workspace = request.params.workspace?.normalize('NFC') ?? DEFAULT_WORKSPACE;
-      session = await openSession(this.deployment, workspace, bearerToken(request));
+      session = await (endpoint.openSession?.(this.deployment, request) ??
+        openSession(this.deployment, workspace, bearerToken(request)));
       session.workspace.usage.hold();
       const call: Call = {
         session,
         route,
         input: () => readInput(route, request),
         bytes: request.body?.length,
-        idempotencyKey: idempotencyKey(request),
+        idempotencyKey: route.signed ? undefined : idempotencyKey(request),
         origin: () => originOf(request),
         hangUp: () => hangUpOf(reply),
       };
@@ -49,7 +49,7 @@ export class Responder {
           : { answer: await this.queries.execute(new RunQuery(endpoint.query, call)), changed: false };
       this.withHeaders(reply, session);
       if (route.media === SERVER_SENT) await sendFeed(reply, answer as OpenFeed, this.deployment);
-      else sendAnswer(reply.code((changed && route.status) || 200), route, answer);
+      else sendAnswer(reply.code(((changed || route.status === 202) && route.status) || 200), route, answer);
     } catch (error) {
       const refusal = session?.workspace.views.explain(error) ?? asRefusal(error, logger);
       const details = session ? await session.workspace.content.open<object>(refusal.details) : {};
@@ -73,7 +73,8 @@ export class Responder {
 
 function sendAnswer(reply: FastifyReply, route: Route, answer: unknown): void {
   if (answer === null) return void reply.code(204).send();
-  if (route.answer === Revision) reply.header('etag', entityTag(answer as Revision));
+  const tag = entityTagOf(route, answer);
+  if (tag) reply.header('etag', tag);
   if (route.media === undefined) return void reply.type('application/json; charset=utf-8').send(JSON.stringify(answer));
   const type = typeof answer === 'string' ? `${route.media}; charset=utf-8` : route.media;
   reply.type(type).header('x-content-type-options', 'nosniff').send(answer);

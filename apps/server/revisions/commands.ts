@@ -19,7 +19,7 @@ import { presentGuard } from '../evaluations/present-guard.js';
 import { prepareCandidate } from './candidate.js';
 import { versionIn } from './entity-tag.js';
 import { prepareNote, prepareNoteOfRevision } from './note.js';
-import { presentEdits, presentRevision } from './present.js';
+import { presentEdits, presentRevision, presentSwitch } from './present.js';
 
 interface About {
   agent: string;
@@ -28,14 +28,15 @@ interface About {
 
 function theRevision(
   { state }: AnswerContext,
-  { agent, revision, guard }: About & { revision: number },
+  { agent, revision }: About & { revision: number },
 ): Sealable<api.Revision> {
-  const answer = presentRevision(state, findRevision(state, agent, revision));
-  return guard ? { ...answer, guard: presentGuard(state, findGuard(state, agent, revision)) } : answer;
+  return presentRevision(state, findRevision(state, agent, revision));
 }
 
-function theOutcome(context: AnswerContext, { agent, guard }: About, revision: number): Sealable<api.Revision> {
-  return theRevision(context, { agent, revision, guard });
+function theOutcome(context: AnswerContext, { agent, guard }: About, revision: number): Sealable<api.SwitchedRevision> {
+  const { state } = context;
+  const answer = presentSwitch(context, agent, revision);
+  return guard ? { ...answer, guard: presentGuard(state, findGuard(state, agent, revision)) } : answer;
 }
 
 export const revisionCommands: Endpoint[] = [
@@ -108,7 +109,7 @@ export const revisionCommands: Endpoint[] = [
       requireHash(findRevision(context.state, agent, revision), hash);
       yield* activateGuarded(context, agent, revision, { note, replaces, guard, reason: description ?? name });
     },
-    answer: theRevision,
+    answer: (context, input) => theOutcome(context, input, input.revision),
   }),
   command(routes.rollBack, {
     permission: 'operate',

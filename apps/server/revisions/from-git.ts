@@ -11,6 +11,7 @@ import { commitsOfAgent } from '#projections/revision-list/projection';
 import { presentAgent } from '../agents/present.js';
 import { type AnswerContext, command, type Endpoint, type Preparation, query } from '../bus/endpoint.js';
 import { listPage } from '../content/page.js';
+import { presentTriggerEffects } from '../triggers/present.js';
 import { prepareCandidate } from './candidate.js';
 import { prepareNote } from './note.js';
 import { presentSummary } from './present.js';
@@ -27,15 +28,17 @@ async function prepareFile(
 }
 
 function presentOutcome(
-  { state }: AnswerContext,
+  context: AnswerContext,
   { agent }: { agent: string },
   outcome: FileOutcome,
 ): Sealable<api.FileAnswer> {
+  const { state } = context;
   return {
     result: outcome.result,
     awaitingReview: outcome.awaitingReview ?? false,
     agent: presentAgent(state, agent),
     revision: presentSummary(state, findRevision(state, agent, outcome.revision)),
+    ...presentTriggerEffects(context, agent),
   };
 }
 

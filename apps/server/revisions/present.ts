@@ -13,6 +13,8 @@ import {
 import { type SealableFields, sealed } from '#libs/domain/sealed';
 import type { RecordReader } from '#libs/domain/state';
 import { isUnknownTool, unenforcedAmong } from '#libs/domain/tools/catalog';
+import type { AnswerContext } from '../bus/endpoint.js';
+import { presentTriggerEffects } from '../triggers/present.js';
 
 export function presentSummary(state: RecordReader, revision: Revision): SealableFields<api.RevisionSummary> {
   return {
@@ -45,6 +47,15 @@ export function presentRevision(state: RecordReader, revision: Revision): Sealab
     unknownTools: [...new Set([...tools, ...gates].filter((tool) => isUnknownTool(state, tool)))],
     unenforced: unenforcedAmong(tools),
   });
+}
+
+export function presentSwitch(
+  context: AnswerContext,
+  agent: string,
+  number: number,
+): SealableFields<api.SwitchedRevision> {
+  const revision = presentRevision(context.state, findRevision(context.state, agent, number));
+  return Object.assign(revision, presentTriggerEffects(context, agent));
 }
 
 export function presentVersion({ version, hash, savedBy, savedAt, provenance }: Version): SealableFields<api.Version> {

@@ -8,14 +8,17 @@ import { waitingCounts } from '#libs/domain/runs/state';
 import { sealed } from '#libs/domain/sealed';
 import { awaitingAcknowledgment } from '#libs/domain/tools/acknowledgment';
 import { accessView } from '#projections/access/projection';
+import { queuesView } from '#projections/queues/projection';
 import { runList, runsView } from '#projections/runs/projection';
+import { wiringView } from '#projections/wiring/projection';
 import { type Endpoint, query } from '../bus/endpoint.js';
 import { NOTE_WITHOUT_DIFF } from './note.js';
 import { readsRevisions } from './queries.js';
+import { previewWiring } from './wiring-preview.js';
 
 export const previewEndpoint: Endpoint = query(routes.previewActivation, {
   permission: 'readAgents',
-  views: [...readsRevisions.views, runsView, accessView],
+  views: [...readsRevisions.views, runsView, wiringView, queuesView, accessView],
   async answer({ views, workspace }, { agent, revision: number }) {
     const revision = findRevision(views, agent, number);
     const active = activeRevision(views, agent);
@@ -41,6 +44,7 @@ export const previewEndpoint: Endpoint = query(routes.previewActivation, {
       unacknowledged: awaitingAcknowledgment(views, revision),
       runsInFlight: inFlight.flatMap(({ record: { id, pin } }) => (pin ? [{ id, revision: pin.revision }] : [])),
       waitingRuns: views.get(waitingCounts, [agent]) ?? 0,
+      ...previewWiring(views, revision),
     };
   },
 });

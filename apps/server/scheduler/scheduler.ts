@@ -1,6 +1,10 @@
 import type { Context, Decision } from '#libs/domain/decision';
+import { endPostponement } from '#libs/domain/queues/decisions';
+import { POSTPONEMENT_TIMER } from '#libs/domain/queues/waiting';
 import { DEADLINE_TIMER } from '#libs/domain/runs/in-flight';
 import { enforceLimits } from '#libs/domain/runs/reporting';
+import { TICK_TIMER } from '#libs/domain/schedules/state';
+import { tick } from '#libs/domain/schedules/ticking';
 import type { Reactor } from '../reactors/reactor.js';
 import { whenDue } from '../reactors/timer-reactor.js';
 import { watchLeases } from './lease-watch.js';
@@ -18,4 +22,10 @@ function decideWhenDue(kind: string, decide: (context: Context, id: string) => D
 }
 
 /** Every node runs all of it. Each part only proposes, and a decision says whether the work is still owed. */
-export const scheduler: Reactor[] = [expireRuns, watchLeases, decideWhenDue(DEADLINE_TIMER, enforceLimits)];
+export const scheduler: Reactor[] = [
+  expireRuns,
+  watchLeases,
+  decideWhenDue(DEADLINE_TIMER, enforceLimits),
+  decideWhenDue(TICK_TIMER, tick),
+  decideWhenDue(POSTPONEMENT_TIMER, endPostponement),
+];

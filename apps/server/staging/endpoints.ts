@@ -3,7 +3,7 @@ import type { Configuration } from '#libs/configuration/schema';
 import { type Caller, sees } from '#libs/domain/access/caller';
 import { findAgent } from '#libs/domain/agents/state';
 import { Refusal } from '#libs/domain/refusal';
-import { activeRevision, findRevision } from '#libs/domain/revisions/state';
+import { activeRevision } from '#libs/domain/revisions/state';
 import { sealed } from '#libs/domain/sealed';
 import { createStagingCopy, deploy, linkOf } from '#libs/domain/staging/decisions';
 import { agentList } from '#projections/active-pointer/projection';
@@ -11,7 +11,7 @@ import { presentAgent, presentAgents } from '../agents/present.js';
 import { command, type Endpoint, query } from '../bus/endpoint.js';
 import { sliceOf } from '../content/page.js';
 import { prepareNote } from '../revisions/note.js';
-import { presentRevision } from '../revisions/present.js';
+import { presentSwitch } from '../revisions/present.js';
 import { readsRevisions } from '../revisions/queries.js';
 
 function requireInReach(caller: Caller, agent: string, what: string): void {
@@ -46,7 +46,7 @@ export const stagingEndpoints: Endpoint[] = [
       return prepareNote(preparation, production, sealed<Configuration>(config), { name, description });
     },
     decide: (context, { agent: copy, replaces }, note) => deploy(context, copy, note, replaces),
-    answer: ({ state }, { agent: copy }, revision) =>
-      presentRevision(state, findRevision(state, linkOf(state, copy).production, revision)),
+    answer: (context, { agent: copy }, revision) =>
+      presentSwitch(context, linkOf(context.state, copy).production, revision),
   }),
 ];

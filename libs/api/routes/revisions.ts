@@ -23,6 +23,7 @@ import {
 import { route } from '../route.js';
 import { Agent } from './agents.js';
 import { Guard, GuardRequest } from './guards.js';
+import { TriggerEffects, WiringPreview } from './wiring.js';
 
 export const Provenance = z
   .strictObject({
@@ -72,6 +73,10 @@ export const Revision = RevisionSummary.extend({
 }).meta({ id: 'Revision' });
 export type Revision = z.infer<typeof Revision>;
 
+/** The answer to a command that may change the active revision. */
+export const SwitchedRevision = Revision.extend(TriggerEffects.shape).meta({ id: 'SwitchedRevision' });
+export type SwitchedRevision = z.infer<typeof SwitchedRevision>;
+
 export const Version = z
   .object({
     version: z.int(),
@@ -118,6 +123,7 @@ export const Preview = z
       .array(z.object({ id: z.string(), revision: z.int() }))
       .describe('They keep their revision. At most 1,000 are listed.'),
     waitingRuns: z.int().describe('They will start on the new revision.'),
+    ...WiringPreview.shape,
   })
   .meta({ id: 'Preview' });
 export type Preview = z.infer<typeof Preview>;
@@ -128,6 +134,7 @@ export const FileAnswer = z
     awaitingReview: z.boolean().describe('An activation or a promotion was left undone, for want of an approval.'),
     agent: Agent,
     revision: RevisionSummary,
+    ...TriggerEffects.shape,
   })
   .meta({ id: 'FileAnswer' });
 export type FileAnswer = z.infer<typeof FileAnswer>;
@@ -166,7 +173,7 @@ export const revisionRoutes = {
       replaces,
       ...note,
     },
-    answer: Revision,
+    answer: SwitchedRevision,
     status: 201,
   }),
   saveRevision: route('PUT /agents/{agent}/revisions/{revision}', {
@@ -229,8 +236,9 @@ export const revisionRoutes = {
   }),
   activateRevision: route('POST /agents/{agent}/revisions/{revision}/activate', {
     summary: 'Make a revision the active one. On an inactive revision this is a rollback',
-    ...onRevision,
+    params: ofRevision,
     body: { ...note, replaces, hash: ReadHash.optional(), guard: GuardRequest.optional() },
+    answer: SwitchedRevision,
   }),
   getKnownGood: route('GET /agents/{agent}/known-good', {
     summary: 'Read the revision that a rollback without a target would go to',
@@ -246,7 +254,7 @@ export const revisionRoutes = {
       replaces,
       reason: LongText.optional(),
     },
-    answer: Revision,
+    answer: SwitchedRevision,
   }),
   pushAgentFile: route('POST /agents/{agent}/pushes', {
     summary: 'Create an agent or save a draft of it, as `revline push` does',

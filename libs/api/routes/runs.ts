@@ -3,6 +3,7 @@ import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { Configuration } from '#libs/configuration/schema';
 import { Mode } from '#libs/domain/agents/settings';
+import { CaseWish } from '#libs/domain/queues/settling';
 import { EndReason, RunSource, RunStatus, TestWrites } from '#libs/domain/runs/events';
 import {
   asOf,
@@ -132,7 +133,12 @@ export const runRoutes = {
   finishRun: route('POST /runs/{run}/finish', {
     summary: 'End a run that you hold',
     params: ofRun,
-    body: { lease: ShortText, outcome: z.enum(['completed', 'failed']), output: Payload.optional() },
+    body: {
+      lease: ShortText,
+      outcome: z.enum(['completed', 'failed']),
+      output: Payload.optional(),
+      case: CaseWish.optional(),
+    },
     answer: Run,
   }),
   interruptRun: route('POST /runs/{run}/interrupt', {

@@ -2,7 +2,7 @@ import { Name } from '#libs/configuration/names';
 import { asOf, LongText, ofAgent, pageOf, paging, RevisionNumber, ShortText } from '../fields.js';
 import { route } from '../route.js';
 import { Agent } from './agents.js';
-import { Revision } from './revisions.js';
+import { SwitchedRevision } from './revisions.js';
 
 export const stagingRoutes = {
   createStagingCopy: route('POST /agents/{agent}/staging-copies', {
@@ -26,7 +26,7 @@ export const stagingRoutes = {
       name: ShortText.optional(),
       description: LongText.optional(),
     },
-    answer: Revision,
+    answer: SwitchedRevision,
     status: 201,
   }),
 };

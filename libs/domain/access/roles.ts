@@ -23,6 +23,7 @@ export const PERMISSIONS = {
   edit: { action: 'create, edit or test agents', roles: ['editor', 'operator'] },
   operate: { action: 'change production', roles: ['operator'] },
   evaluate: { action: 'post verdicts', roles: ['operator', 'evaluator'] },
+  createQueues: { action: 'create queues', roles: ['operator'], wholeWorkspace: true },
   claim: { action: 'claim runs', roles: ['worker'] },
   administer: { action: 'administer the workspace', roles: [], wholeWorkspace: true },
 } as const satisfies Record<string, Grant>;

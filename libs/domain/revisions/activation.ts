@@ -9,6 +9,7 @@ import { Refusal } from '../refusal.js';
 import type { Seal } from '../sealed.js';
 import { type RecordReader, recorded } from '../state.js';
 import { requireAcknowledged } from '../tools/acknowledgment.js';
+import { disableOrphanedTrigger } from '../triggers/switching.js';
 import { difference } from './difference.js';
 import { appendVersion, openDraft } from './drafts.js';
 import { awaitsReview, requireReviewed } from './review.js';
@@ -57,6 +58,7 @@ export function* switchToDraft({ state, seal }: Context, draft: Revision, activa
     data: { ...switchTo(state, draft), previous, via: activation.via, import: activation.import },
     seals: { note: seal(activation.note) },
   };
+  yield* disableOrphanedTrigger(state, draft);
 }
 
 export interface Rollback extends Pick<DataOf<'RevisionRolledBack'>, 'evidence'> {
@@ -88,6 +90,7 @@ export function* rollBack(
     data: { ...switchTo(state, target), previous: findAgent(state, agent).activeRevision, evidence },
     seals: { note: sealIfGiven(context, reason === undefined ? undefined : { reason }) },
   };
+  yield* disableOrphanedTrigger(state, target);
   return target.number;
 }
 

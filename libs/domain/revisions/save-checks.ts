@@ -2,6 +2,7 @@ import type { Candidate, Manifest } from '#libs/configuration/candidate';
 import { type Fault, faultAt } from '#libs/configuration/faults';
 import type { AttachedFile } from '#libs/configuration/schema';
 import { hasWholeFile } from '../audit/state.js';
+import { queues } from '../queues/state.js';
 import { refusalOf } from '../refusal.js';
 import type { RecordReader } from '../state.js';
 import { isUnknownTool } from '../tools/catalog.js';
@@ -11,6 +12,7 @@ export function requireSound(state: RecordReader, candidate: Candidate): void {
   refuseFor([
     ...candidate.faults,
     ...missingFiles(state, candidate),
+    ...missingQueues(state, candidate),
     ...missingTool(state, candidate),
     ...unknownTools(state, candidate.manifest),
   ]);
@@ -42,6 +44,14 @@ function missingFiles(state: RecordReader, { config }: Candidate): Fault[] {
     ...among([], config.files),
     ...(config.skills ?? []).flatMap((skill, index) => among(['skills', index], skill.files)),
   ];
+}
+
+function missingQueues(state: RecordReader, { manifest }: Candidate): Fault[] {
+  return manifest.queues.flatMap((queue, index) =>
+    state.get(queues, [queue])
+      ? []
+      : [faultAt(['config', 'queues', index], `There is no queue "${queue}". Create it first`)],
+  );
 }
 
 function missingTool(state: RecordReader, { manifest }: Candidate): Fault[] {

@@ -1,19 +1,24 @@
-import { agents } from '../agents/state.js';
+import { agents, modeOf } from '../agents/state.js';
+import type { Waiting } from '../backlog.js';
+import { pendingCases } from '../queues/waiting.js';
 import { Refusal } from '../refusal.js';
 import { type RecordReader, recorded, type StateReader } from '../state.js';
+import { caseTriggerOf, takers } from '../triggers/state.js';
 import { productionInFlight } from './in-flight.js';
 import type { Run } from './state.js';
 import { type Lane, LANE_KINDS, laneName, laneOf, waitingRuns } from './waiting.js';
 
 type RunKind = Pick<Run, 'agent' | 'source' | 'writes'>;
 
-/** The first in a lane that may start now. */
+/** The first run of a lane, or the next case of a queue, where it may start now. */
 export interface Offer {
   id: string;
   agent: string;
   since: number;
   /** How many could start from that lane. */
   count: number;
+  /** The trigger that takes it, if it is a case. */
+  trigger?: string;
 }
 
 export function isHeldByPause(state: RecordReader, run: RunKind): boolean {
@@ -38,20 +43,54 @@ export function requireSlot(state: RecordReader, run: RunKind): void {
 }
 
 /** Oldest first, of these agents or of any. */
-export function* runOffers(state: StateReader, among: string[] | undefined): Generator<Offer, void> {
+function* runOffers(state: StateReader, among: string[] | undefined): Generator<Offer, void> {
   const firsts =
     among
       ?.flatMap((agent) => LANE_KINDS.flatMap((kind) => waitingRuns.next(state, laneName({ agent, kind })) ?? []))
-      .sort((left, right) => left.since - right.since) ?? waitingRuns.offered(state);
+      .sort(byAge) ?? waitingRuns.offered(state);
   for (const first of firsts) {
     const count = Math.min(room(state, first), waitingRuns.count(state, first.lane));
     if (count > 0) yield { id: first.id, agent: first.agent, since: first.since, count };
   }
 }
 
+/** A queue's next case goes to the first agent that may take it. */
+function* caseOffers(state: StateReader, among: string[] | undefined): Generator<Offer, void> {
+  const queues = among && new Set(among.flatMap((agent) => caseTriggerOf(state, agent)?.intake.queue ?? []));
+  const nexts = queues
+    ? [...queues].flatMap((queue) => pendingCases.next(state, queue) ?? []).sort(byAge)
+    : pendingCases.offered(state);
+  for (const { id, lane: queue, since } of nexts) {
+    for (const agent of state.get(takers, [queue]) ?? []) {
+      const trigger = among?.includes(agent) === false ? undefined : takingTrigger(state, agent);
+      const count = trigger
+        ? Math.min(room(state, { agent, kind: 'production' }), pendingCases.count(state, queue))
+        : 0;
+      if (count > 0) yield { id, agent, since, count, trigger };
+    }
+  }
+}
+
+function takingTrigger(state: RecordReader, name: string): string | undefined {
+  const [trigger, agent] = [caseTriggerOf(state, name), recorded(state, agents, [name])];
+  if (!trigger || trigger.disabled || agent.staging) return undefined;
+  return trigger.intake.inDryRun || modeOf(agent) === 'live' ? trigger.id : undefined;
+}
+
+function byAge(left: Waiting, right: Waiting): number {
+  return left.since - right.since;
+}
+
+export function oldestOffer(state: StateReader, among: string[] | undefined): Offer | undefined {
+  const [[run], [next]] = [runOffers(state, among), caseOffers(state, among)];
+  return run && next && next.since < run.since ? next : (run ?? next);
+}
+
 /** About how many claims would get work now, counted no further than `enough`. */
 export function workOnOffer(state: StateReader, among: string[] | undefined, enough: number): number {
   let total = 0;
-  for (const { count } of runOffers(state, among)) if ((total += count) >= enough) return enough;
+  for (const offers of [runOffers, caseOffers]) {
+    for (const { count } of offers(state, among)) if ((total += count) >= enough) return enough;
+  }
   return total;
 }

@@ -1,7 +1,9 @@
 import { pause } from '../agents/decisions.js';
 import { findAgent } from '../agents/state.js';
+import { raiseAlerts } from '../alerts/decisions.js';
 import { voidApprovals } from '../approvals/decisions.js';
 import { type Context, type Decision, sealIfGiven } from '../decision.js';
+import { type CaseWish, settleCase } from '../queues/settling.js';
 import { Refusal } from '../refusal.js';
 import type { EndReason, RunEnding } from './events.js';
 import { openLeases } from './in-flight.js';
@@ -11,16 +13,19 @@ export interface Ending {
   outcome: RunEnding;
   reason?: EndReason;
   output?: unknown;
+  case?: CaseWish;
 }
 
 /** Every ending of an open run goes through here, so that what follows from one is in the same commit. */
-export function* end(context: Context, run: Run, { outcome, reason, output }: Ending): Decision {
+export function* end(context: Context, run: Run, { outcome, reason, output, case: wish }: Ending): Decision {
   yield* voidApprovals(run);
   yield {
     type: 'RunFinished',
     data: { run: run.id, agent: run.agent, revision: run.pin?.revision ?? null, outcome, reason },
     seals: { output: sealIfGiven(context, output) },
   };
+  yield* settleCase(context, run, outcome, wish);
+  if (outcome === 'failed') yield* raiseAlerts(context, run);
 }
 
 export function* interrupt(context: Context, id: string): Decision {

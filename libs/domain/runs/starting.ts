@@ -3,10 +3,12 @@ import { isErased, requireIntact } from '../audit/state.js';
 import { requireServable } from '../calls/fixtures.js';
 import { type Context, type Decision, sealIfGiven } from '../decision.js';
 import type { DataOf } from '../events.js';
+import { cases } from '../queues/state.js';
 import { Refusal } from '../refusal.js';
 import { requireReviewed } from '../revisions/review.js';
 import { activeRevision, findRevision, type Revision } from '../revisions/state.js';
-import { isHeldByPause, requireSlot, runOffers } from './dispatch.js';
+import { recorded } from '../state.js';
+import { isHeldByPause, type Offer, oldestOffer, requireSlot } from './dispatch.js';
 import type { Pin, TestWrites } from './events.js';
 import { findRun, modeNow, noSuchRun, type Run } from './state.js';
 
@@ -86,10 +88,19 @@ export function* claimRun(
   among: string[] | undefined,
   leaseSeconds?: number,
 ): Decision<string | null> {
-  const [offer] = runOffers(context.state, among);
+  const offer = oldestOffer(context.state, among);
   if (!offer) return null;
-  yield* start(context, findRun(context.state, offer.id), leaseSeconds);
-  return offer.id;
+  const run = offer.trigger === undefined ? offer.id : yield* requestForCase(context, offer);
+  yield* start(context, findRun(context.state, run), leaseSeconds);
+  return run;
+}
+
+/** A case has no run until it is claimed, so it meets whichever revision is active then. */
+function* requestForCase({ state, newId }: Context, { id, agent, trigger }: Offer): Decision<string> {
+  const run = newId();
+  const { input } = recorded(state, cases, [id]);
+  yield { type: 'RunRequested', data: { run, agent, source: 'case', trigger, case: id }, seals: { input } };
+  return run;
 }
 
 function* start({ state }: Context, run: Run, leaseSeconds = DEFAULT_LEASE_SECONDS): Decision {

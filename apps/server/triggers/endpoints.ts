@@ -1,0 +1,76 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/triggers';
+import { findAgent } from '#libs/domain/agents/state';
+import { changeTrigger, createTrigger, removeTrigger, rotateSecret } from '#libs/domain/triggers/decisions';
+import { findTrigger } from '#libs/domain/triggers/state';
+import { activePointer } from '#projections/active-pointer/projection';
+import { triggerList, wiringView } from '#projections/wiring/projection';
+import { type AnswerContext, command, type Endpoint, query } from '../bus/endpoint.js';
+import { listPage } from '../content/page.js';
+import { versionRead } from '../http/entity-tags.js';
+import { presentTrigger } from './present.js';
+import { deliveryEndpoint } from './webhook.js';
+
+interface Which {
+  agent: string;
+  trigger: string;
+}
+
+function theTrigger({ state, keys }: AnswerContext, which: Which): api.Trigger {
+  return presentTrigger(keys.workspace, findTrigger(state, which));
+}
+
+/** Only for the answer to the command that made the secret. */
+function withSecret(context: AnswerContext, which: Which): api.Trigger {
+  const trigger = theTrigger(context, which);
+  return trigger.kind === 'webhook' ? { ...trigger, secret: context.keys.webhookSecret(context.command) } : trigger;
+}
+
+function switchTo(enabled: boolean): Endpoint {
+  return command(enabled ? routes.enableTrigger : routes.disableTrigger, {
+    permission: 'operate',
+    decide: (context, input) =>
+      changeTrigger(context, findTrigger(context.state, input), { enabled }, versionRead(input.ifMatch)),
+    answer: theTrigger,
+  });
+}
+
+export const triggerEndpoints: Endpoint[] = [
+  command(routes.createTrigger, {
+    permission: 'operate',
+    decide: (context, { agent, ...wanted }) => createTrigger(context, agent, wanted),
+    answer: (context, { agent }, trigger) => withSecret(context, { agent, trigger }),
+  }),
+  query(routes.listTriggers, {
+    permission: 'readAgents',
+    views: [activePointer, wiringView],
+    answer: ({ views, workspace }, { agent, ...paging }) =>
+      listPage(views, triggerList, paging, { where: { agent: findAgent(views, agent).name } }, (trigger) =>
+        presentTrigger(workspace.name, trigger),
+      ),
+  }),
+  query(routes.getTrigger, {
+    permission: 'readAgents',
+    views: [activePointer, wiringView],
+    answer: ({ views, workspace }, which) => presentTrigger(workspace.name, findTrigger(views, which)),
+  }),
+  command(routes.changeTrigger, {
+    permission: 'operate',
+    decide: (context, { agent, trigger, ifMatch, ...wanted }) =>
+      changeTrigger(context, findTrigger(context.state, { agent, trigger }), wanted, versionRead(ifMatch)),
+    answer: theTrigger,
+  }),
+  switchTo(true),
+  switchTo(false),
+  command(routes.rotateSecret, {
+    permission: 'operate',
+    decide: ({ state }, input) => rotateSecret(findTrigger(state, input), input.graceSeconds),
+    answer: withSecret,
+  }),
+  command(routes.removeTrigger, {
+    permission: 'operate',
+    decide: ({ state }, input) => removeTrigger(findTrigger(state, input), versionRead(input.ifMatch)),
+    answer: () => null,
+  }),
+  deliveryEndpoint,
+];

@@ -1,0 +1,31 @@
+import { fullPath } from '#libs/api/route';
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/triggers';
+import type { TriggerEffects } from '#libs/api/routes/wiring';
+import { activeRevision } from '#libs/domain/revisions/state';
+import { caseTriggerOf, type Trigger } from '#libs/domain/triggers/state';
+import { revivableUnder } from '#libs/domain/triggers/switching';
+import type { AnswerContext } from '../bus/endpoint.js';
+
+export function presentTrigger(workspace: string, { intake, secret, disabled, ...wired }: Trigger): api.Trigger {
+  const path = fullPath(routes.deliverWebhook)
+    .replace('{workspace}', encodeURIComponent(workspace))
+    .replace('{trigger}', wired.id);
+  return {
+    ...wired,
+    ...(intake ? { kind: 'case', ...intake } : { kind: 'webhook', path }),
+    enabled: !disabled,
+    disabled: disabled
+      ? { reason: disabled.reason, revision: disabled.revision ?? null, by: disabled.by, at: disabled.at }
+      : null,
+  };
+}
+
+/** What a command that may have changed the active revision means for the agent's triggers. */
+export function presentTriggerEffects({ state, command }: AnswerContext, agent: string): TriggerEffects {
+  const trigger = caseTriggerOf(state, agent);
+  return {
+    triggersDisabled: trigger?.disabled?.command === command ? [trigger.id] : [],
+    triggersToEnable: trigger && revivableUnder(state, activeRevision(state, agent)) ? [trigger.id] : [],
+  };
+}

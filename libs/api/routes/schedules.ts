@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { ScheduleSettings } from '#libs/domain/schedules/events';
+import { asOf, Id, ofAgent, pageOf, paging, Payload, ShortText, Time, Timestamp, wholeNumber } from '../fields.js';
+import { route } from '../route.js';
+import { fromFreshCopy, maybeFromFreshCopy, wired } from './wiring.js';
+
+export const Schedule = z
+  .object({
+    ...wired,
+    ...ScheduleSettings.shape,
+    input: z.unknown().describe('The input of each of its runs.'),
+    nextTick: Timestamp.nullable(),
+    lastRun: z.string().nullable(),
+  })
+  .meta({ id: 'Schedule' });
+export type Schedule = z.infer<typeof Schedule>;
+
+const cron = ShortText.overwrite((line) => line.trim().replace(/\s+/g, ' ')).describe(
+  'Five fields, or six that begin with seconds.',
+);
+const timeZone = ShortText.trim().optional().describe('An IANA zone. UTC by default.');
+const settable = { ...ScheduleSettings.partial().shape, cron: cron.optional(), timeZone, input: Payload.optional() };
+const onSchedule = { params: { ...ofAgent, schedule: Id }, answer: Schedule };
+
+export const scheduleRoutes = {
+  createSchedule: route('POST /agents/{agent}/schedules', {
+    summary: 'Run whichever revision is active, on a cron line',
+    params: ofAgent,
+    body: { ...settable, cron },
+    answer: Schedule,
+    status: 201,
+  }),
+  listSchedules: route('GET /agents/{agent}/schedules', {
+    summary: "List an agent's schedules",
+    params: ofAgent,
+    query: { ...paging, ...asOf },
+    answer: pageOf(Schedule),
+  }),
+  getSchedule: route('GET /agents/{agent}/schedules/{schedule}', {
+    summary: 'Read a schedule',
+    ...onSchedule,
+    query: asOf,
+  }),
+  changeSchedule: route('PATCH /agents/{agent}/schedules/{schedule}', {
+    summary: 'Change a schedule',
+    ...onSchedule,
+    ...fromFreshCopy,
+    body: settable,
+  }),
+  enableSchedule: route('POST /agents/{agent}/schedules/{schedule}/enable', {
+    summary: 'Switch a schedule on, from its next tick',
+    ...onSchedule,
+    ...maybeFromFreshCopy,
+  }),
+  disableSchedule: route('POST /agents/{agent}/schedules/{schedule}/disable', {
+    summary: 'Switch a schedule off',
+    ...onSchedule,
+    ...maybeFromFreshCopy,
+  }),
+  removeSchedule: route('DELETE /agents/{agent}/schedules/{schedule}', {
+    summary: 'Remove a schedule. It stays in history',
+    ...onSchedule,
+    ...maybeFromFreshCopy,
+    answer: z.null(),
+  }),
+  previewSchedule: route('GET /schedule-preview', {
+    summary: 'Say when a cron line would fire',
+    query: {
+      cron,
+      timeZone,
+      after: Time.optional().describe('Now by default.'),
+      count: wholeNumber(z.int().min(1).max(1000)).optional().describe('5 by default.'),
+    },
+    answer: z.object({ items: z.array(Timestamp) }),
+  }),
+};

@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { Name } from '#libs/configuration/names';
+import { DisableReason, TriggerKind } from '#libs/domain/triggers/events';
+import { asOf, Bytes, Id, ofAgent, pageOf, paging, ShortText, Timestamp } from '../fields.js';
+import { route } from '../route.js';
+import { fromFreshCopy, maybeFromFreshCopy, wired } from './wiring.js';
+
+export const Trigger = z
+  .object({
+    ...wired,
+    kind: TriggerKind,
+    enabled: z.boolean(),
+    disabled: z
+      .object({
+        reason: DisableReason,
+        revision: z.int().nullable().describe('The revision that does not consume the queue.'),
+        by: z.string(),
+        at: Timestamp,
+      })
+      .nullable(),
+    queue: z.string().optional(),
+    inDryRun: z.boolean().optional(),
+    path: z.string().optional().describe("Where a webhook's deliveries go, from the root."),
+    secret: z.string().optional().describe('Shown only when a webhook is created, and when its secret is rotated.'),
+  })
+  .meta({ id: 'Trigger' });
+export type Trigger = z.infer<typeof Trigger>;
+
+const intake = {
+  queue: Name.optional().describe('For a case trigger. The active revision must consume it.'),
+  inDryRun: z.boolean().optional().describe('Take cases in dry run too, which marks real work as done.'),
+};
+const onTrigger = { params: { ...ofAgent, trigger: Id }, answer: Trigger };
+
+export const triggerRoutes = {
+  createTrigger: route('POST /agents/{agent}/triggers', {
+    summary: 'Run whichever revision is active, for each case of a queue or each signed delivery',
+    params: ofAgent,
+    body: { kind: TriggerKind, ...intake },
+    answer: Trigger,
+    status: 201,
+  }),
+  listTriggers: route('GET /agents/{agent}/triggers', {
+    summary: "List an agent's triggers",
+    params: ofAgent,
+    query: { ...paging, ...asOf },
+    answer: pageOf(Trigger),
+  }),
+  getTrigger: route('GET /agents/{agent}/triggers/{trigger}', { summary: 'Read a trigger', ...onTrigger, query: asOf }),
+  changeTrigger: route('PATCH /agents/{agent}/triggers/{trigger}', {
+    summary: 'Change a trigger',
+    ...onTrigger,
+    ...fromFreshCopy,
+    body: { ...intake, enabled: z.boolean().optional() },
+  }),
+  enableTrigger: route('POST /agents/{agent}/triggers/{trigger}/enable', {
+    summary: 'Switch a trigger on',
+    ...onTrigger,
+    ...maybeFromFreshCopy,
+  }),
+  disableTrigger: route('POST /agents/{agent}/triggers/{trigger}/disable', {
+    summary: 'Switch a trigger off',
+    ...onTrigger,
+    ...maybeFromFreshCopy,
+  }),
+  rotateSecret: route('POST /agents/{agent}/triggers/{trigger}/rotate-secret', {
+    summary: 'Give a webhook a new secret',
+    ...onTrigger,
+    body: {
+      graceSeconds: z
+        .int()
+        .min(0)
+        .max(30 * 86_400)
+        .optional()
+        .describe('How long the old one is still accepted. 0 by default.'),
+    },
+  }),
+  removeTrigger: route('DELETE /agents/{agent}/triggers/{trigger}', {
+    summary: 'Remove a trigger. It stays in history',
+    ...onTrigger,
+    ...maybeFromFreshCopy,
+    answer: z.null(),
+  }),
+  deliverWebhook: route('POST /hooks/{workspace}/{trigger}', {
+    summary: "Deliver a run's input as JSON, signed as Standard Webhooks. A repeat of an id gets the first one's run",
+    atRoot: true,
+    signed: true,
+    params: { trigger: Id },
+    raw: {
+      content: Bytes,
+      'webhook-id': ShortText,
+      'webhook-timestamp': z.string().describe("Seconds since 1970, within five minutes of the server's clock."),
+      'webhook-signature': z.string(),
+    },
+    answer: z.object({ run: z.string() }),
+    status: 202,
+  }),
+};

@@ -1,0 +1,40 @@
+import { type Context, type Decision, sealIfGiven } from '../decision.js';
+import { requireFreeName } from '../names.js';
+import { Refusal } from '../refusal.js';
+import { findRevision } from '../revisions/state.js';
+import { recorded, scanAll } from '../state.js';
+import { type Case, cases, findQueue } from './state.js';
+import { handledCases } from './waiting.js';
+
+export function* createQueue({ state }: Context, queue: string): Decision {
+  requireFreeName(state, 'queue', queue);
+  yield { type: 'QueueCreated', data: { queue } };
+}
+
+/** Returns the case's id. */
+export function* addCase(context: Context, queue: string, input: unknown, priority = 0): Decision<string> {
+  findQueue(context.state, queue);
+  const id = context.newId();
+  yield { type: 'CaseAdded', data: { case: id, queue, priority }, seals: { input: sealIfGiven(context, input) } };
+  return id;
+}
+
+export function* reopen({ id, queue, status }: Case): Decision {
+  if (status === 'pending') return;
+  if (status === 'running')
+    throw new Refusal('case-running', `Case ${id} is running. Let its run end or interrupt it, then reopen the case.`);
+  yield { type: 'CaseReopened', data: { case: id, queue } };
+}
+
+/** Returns how many it reopened. */
+export function* reopenHandled({ state }: Context, agent: string, revision: number): Decision<number> {
+  findRevision(state, agent, revision);
+  const handled = [...scanAll(state, handledCases, [agent, revision], (id) => [agent, revision, id])];
+  for (const id of handled) yield* reopen(recorded(state, cases, [id]));
+  return handled.length;
+}
+
+export function* endPostponement({ state, time }: Context, id: string): Decision {
+  const postponed = recorded(state, cases, [id]);
+  if (postponed.postponedUntil !== undefined && postponed.postponedUntil <= time) yield* reopen(postponed);
+}

@@ -1,0 +1,63 @@
+import type { Event } from '../events.js';
+import type { Fold } from '../fold.js';
+import type { Seal } from '../sealed.js';
+import { type RecordReader, type Records, recorded, table, update } from '../state.js';
+import { setTimer } from '../timers/state.js';
+import { findWired, type Wired } from '../wiring.js';
+import type { scheduleEvents, ScheduleSettings } from './events.js';
+
+export const TICK_TIMER = 'tick';
+
+export interface Schedule extends Wired {
+  settings: ScheduleSettings;
+  input?: Seal;
+  /** The first tick that is not yet on record. Null while it is switched off. */
+  next: string | null;
+  lastRun?: string;
+}
+
+export const schedules = table<[id: string], Schedule>('schedules');
+
+function wholeOf({
+  data,
+  seals,
+}: Event<'ScheduleCreated' | 'ScheduleChanged'>): Omit<Schedule, 'version' | 'createdBy' | 'createdAt'> {
+  const { schedule: id, agent, next, ...settings } = data;
+  return { id, agent, settings, input: seals.input, next };
+}
+
+function passTick(state: Records, { data }: Event<'TickSkipped' | 'TicksMissed'>): void {
+  update(state, schedules, [data.schedule], { next: data.next });
+}
+
+export const scheduleFold: Fold<keyof typeof scheduleEvents> = {
+  ScheduleCreated(state, event) {
+    const made = { version: 1, createdBy: event.actor, createdAt: event.time };
+    state.put(schedules, [event.data.schedule], { ...wholeOf(event), ...made });
+  },
+  ScheduleChanged(state, event) {
+    const { id, version } = recorded(state, schedules, [event.data.schedule]);
+    update(state, schedules, [id], { ...wholeOf(event), version: version + 1 });
+  },
+  ScheduleRemoved: (state, { data }) => state.delete(schedules, [data.schedule]),
+  TickFired: (state, { data }) => update(state, schedules, [data.schedule], { next: data.next, lastRun: data.run }),
+  TickSkipped: passTick,
+  TicksMissed: passTick,
+};
+
+function setTickTimer(state: Records, { data }: { data: { schedule: string; next?: string | null } }): void {
+  setTimer(state, TICK_TIMER, data.schedule, data.next ? Date.parse(data.next) : undefined);
+}
+
+export const tickTimerFold: Fold<keyof typeof scheduleEvents> = {
+  ScheduleCreated: setTickTimer,
+  ScheduleChanged: setTickTimer,
+  ScheduleRemoved: setTickTimer,
+  TickFired: setTickTimer,
+  TickSkipped: setTickTimer,
+  TicksMissed: setTickTimer,
+};
+
+export function findSchedule(state: RecordReader, { agent, schedule }: { agent: string; schedule: string }): Schedule {
+  return findWired(state, schedules, 'schedule', { agent, id: schedule });
+}

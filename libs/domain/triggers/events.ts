@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { defineEvent } from '../define-event.js';
+import { Seal } from '../sealed.js';
+
+export const TriggerKind = z.enum(['case', 'webhook']);
+export type TriggerKind = z.infer<typeof TriggerKind>;
+
+export const DisableReason = z.enum(['requested', 'queue-not-consumed']);
+export type DisableReason = z.infer<typeof DisableReason>;
+
+const ofTrigger = { trigger: z.string(), agent: z.string() };
+const Intake = z.object({ queue: z.string(), inDryRun: z.boolean() });
+/** Which cases a case trigger takes. */
+export type Intake = z.infer<typeof Intake>;
+
+export const triggerEvents = {
+  TriggerCreated: defineEvent({
+    about: "An agent gained a trigger. A webhook's secret follows from this command's id.",
+    subject: 'trigger',
+    data: { ...ofTrigger, kind: TriggerKind, ...Intake.partial().shape },
+  }),
+  TriggerChanged: defineEvent({
+    about: 'A case trigger changed, and is now this.',
+    subject: 'trigger',
+    data: { ...ofTrigger, ...Intake.shape },
+  }),
+  TriggerDisabled: defineEvent({
+    about: 'A trigger was switched off, by a member or by an activation. Only a member enables it again.',
+    subject: 'trigger',
+    data: {
+      ...ofTrigger,
+      reason: DisableReason,
+      queue: z.string().optional(),
+      revision: z.int().optional().describe('The revision that does not consume the queue.'),
+    },
+  }),
+  TriggerEnabled: defineEvent({ about: 'A trigger was switched on again.', subject: 'trigger', data: ofTrigger }),
+  TriggerSecretRotated: defineEvent({
+    about: "A webhook has a new secret, which follows from this command's id.",
+    subject: 'trigger',
+    data: { ...ofTrigger, graceSeconds: z.int().describe('How long the secret before it is still accepted.') },
+  }),
+  TriggerRemoved: defineEvent({ about: 'A trigger was removed.', subject: 'trigger', data: ofTrigger }),
+  DeliveryAccepted: defineEvent({
+    about: 'A signed delivery came to a webhook for the first time. The same command requests its run.',
+    subject: 'trigger',
+    data: { ...ofTrigger, run: z.string(), delivery: z.string().describe("The keyed hash of the delivery's id.") },
+    seals: { delivery: Seal.describe("The delivery's id.") },
+  }),
+};

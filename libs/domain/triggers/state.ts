@@ -1,0 +1,86 @@
+import type { Fold } from '../fold.js';
+import { findVersion, type Revision } from '../revisions/state.js';
+import { type RecordReader, type Records, recorded, table, update } from '../state.js';
+import { findWired, type Wired } from '../wiring.js';
+import type { DisableReason, Intake, triggerEvents } from './events.js';
+
+export interface Trigger extends Wired {
+  /** Only a case trigger has it. */
+  intake?: Intake;
+  /** Only a webhook has it: the commands from which its secret, and the one before, follow. */
+  secret?: { command: string; previous?: { command: string; until: number } };
+  disabled?: { reason: DisableReason; revision?: number; by: string; at: string; command: string };
+}
+
+export type CaseTrigger = Trigger & { intake: Intake };
+
+export const triggers = table<[id: string], Trigger>('triggers');
+export const caseTriggerIds = table<[agent: string], string>('case_trigger_ids');
+/** The agents whose case triggers name a queue, enabled or not, in the order in which they came to. */
+export const takers = table<[queue: string], string[]>('takers');
+export const deliveredRuns = table<[trigger: string, delivery: string], string>('delivered_runs');
+
+function change(state: Records, id: string, changes: Partial<Trigger>): void {
+  update(state, triggers, [id], { ...changes, version: recorded(state, triggers, [id]).version + 1 });
+}
+
+function moveTaker(state: Records, agent: string, from: string | undefined, to: string | undefined): void {
+  if (from === to) return;
+  if (from !== undefined)
+    state.put(
+      takers,
+      [from],
+      recorded(state, takers, [from]).filter((name) => name !== agent),
+    );
+  if (to !== undefined) state.put(takers, [to], [...(state.get(takers, [to]) ?? []), agent]);
+}
+
+export const triggerFold: Fold<keyof typeof triggerEvents> = {
+  TriggerCreated(state, { data: { trigger: id, agent, queue, inDryRun = false }, actor, time, command }) {
+    const own = queue === undefined ? { secret: { command } } : { intake: { queue, inDryRun } };
+    state.put(triggers, [id], { id, agent, version: 1, createdBy: actor, createdAt: time, ...own });
+    if (queue !== undefined) state.put(caseTriggerIds, [agent], id);
+    moveTaker(state, agent, undefined, queue);
+  },
+  TriggerChanged(state, { data: { trigger, agent, queue, inDryRun } }) {
+    moveTaker(state, agent, recorded(state, triggers, [trigger]).intake?.queue, queue);
+    change(state, trigger, { intake: { queue, inDryRun } });
+  },
+  TriggerDisabled(state, { data: { trigger, reason, revision }, actor: by, time: at, command }) {
+    change(state, trigger, { disabled: { reason, revision, by, at, command } });
+  },
+  TriggerEnabled: (state, { data }) => change(state, data.trigger, { disabled: undefined }),
+  TriggerSecretRotated(state, { data: { trigger, graceSeconds }, time, command }) {
+    const { secret } = recorded(state, triggers, [trigger]);
+    const until = Date.parse(time) + graceSeconds * 1000;
+    const previous = secret && graceSeconds > 0 ? { command: secret.command, until } : undefined;
+    change(state, trigger, { secret: { command, previous } });
+  },
+  TriggerRemoved(state, { data: { trigger, agent } }) {
+    const { intake } = recorded(state, triggers, [trigger]);
+    if (intake) state.delete(caseTriggerIds, [agent]);
+    moveTaker(state, agent, intake?.queue, undefined);
+    state.delete(triggers, [trigger]);
+  },
+  DeliveryAccepted: (state, { data }) => state.put(deliveredRuns, [data.trigger, data.delivery], data.run),
+};
+
+export function findTrigger(state: RecordReader, { agent, trigger }: { agent: string; trigger: string }): Trigger {
+  return findWired(state, triggers, 'trigger', { agent, id: trigger });
+}
+
+export function caseTriggerOf(state: RecordReader, agent: string): CaseTrigger | undefined {
+  const id = state.get(caseTriggerIds, [agent]);
+  return id === undefined ? undefined : (state.get(triggers, [id]) as CaseTrigger);
+}
+
+export function consumes(state: RecordReader, revision: Revision, queue: string): boolean {
+  return findVersion(state, revision).manifest.queues.includes(queue);
+}
+
+/** The commands whose secrets a webhook accepts at a time. None where there is no such webhook. */
+export function acceptedSecrets(state: RecordReader, id: string, now: number): string[] {
+  const secret = state.get(triggers, [id])?.secret;
+  if (!secret) return [];
+  return secret.previous && now < secret.previous.until ? [secret.command, secret.previous.command] : [secret.command];
+}

@@ -1,0 +1,22 @@
+import { alertFold, alertRecipients, alerts } from '#libs/domain/alerts/state';
+import { scheduleFold, schedules } from '#libs/domain/schedules/state';
+import { caseTriggerIds, takers, triggerFold, triggers } from '#libs/domain/triggers/state';
+import { foldedProjection } from '#libs/projection-runner/folded';
+import { listing } from '#libs/projection-runner/listing';
+
+export const scheduleList = listing(schedules, { fixed: { agent: ({ agent }) => agent }, indexes: [['agent']] });
+export const triggerList = listing(triggers, { fixed: { agent: ({ agent }) => agent }, indexes: [['agent']] });
+export const alertList = listing(alerts, {
+  fixed: { agent: ({ agent }) => agent },
+  changing: { status: ({ status }) => status },
+  indexes: [['agent'], ['agent', 'status']],
+});
+
+/** Schedules, triggers and failure alerts. */
+export const wiringView = foldedProjection({
+  name: 'wiring',
+  version: 1,
+  folds: [scheduleFold, triggerFold, alertFold],
+  tables: [caseTriggerIds, takers, alertRecipients],
+  listings: [scheduleList, triggerList, alertList],
+});

@@ -1,0 +1,138 @@
+import { expect, test } from '@jest/globals';
+import { refusal, useServer } from '../support/server.js';
+import { agent, queue, useBacklog } from './backlog.js';
+
+const server = useServer();
+const { add, read, activate, work } = useBacklog(server);
+
+test('a backlog switches over: the case in flight stays, and those that wait meet the new revision', async () => {
+  for (const order of [1, 2, 3]) await add(order);
+  const inFlight = (await server.admin.claimRun())!;
+  const draft = await server.admin.forkRevision({ agent, config: { instructions: 'New.', queues: [queue] } });
+  expect((await server.admin.previewActivation({ agent, revision: draft.number })).waitingCases).toBe(2);
+  await server.admin.activateRevision({ agent, revision: draft.number });
+
+  expect(await server.admin.getRun({ run: inFlight.id })).toMatchObject({ source: 'case', input: 1, revision: 1 });
+  expect(await work()).toMatchObject({ input: 2, revision: 2 });
+  await server.admin.rollBack({ agent });
+  expect(await work({ outcome: 'failed' })).toMatchObject({ input: 3, revision: 1 });
+  expect((await server.admin.getQueue({ queue })).cases).toMatchObject({
+    pending: 0,
+    running: 1,
+    completed: 1,
+    failed: 1,
+  });
+});
+
+test("a claim takes the oldest of the waiting runs and each queue's next, which is by priority and then age", async () => {
+  await add('low', -1);
+  await add('usual');
+  await server.admin.requestRun({ agent, input: 'run' });
+  await add('urgent', 5);
+  await add('urgent too', 5);
+  const order = [];
+  for (let claim = 0; claim < 5; claim++) order.push((await work()).input);
+  expect(order).toEqual(['run', 'urgent', 'urgent too', 'usual', 'low']);
+});
+
+test('many claims at once, for two agents, give each case one run', async () => {
+  await server.admin.createAgent({ name: 'helper', config: { instructions: 'Help.', queues: [queue] } });
+  await server.admin.createTrigger({ agent: 'helper', kind: 'case', queue, inDryRun: true });
+  await server.admin.changeSettings({ agent, concurrency: 4 });
+  const ids = await Promise.all(Array.from({ length: 10 }, () => add()));
+  const claims = (await Promise.all(Array.from({ length: 30 }, () => server.admin.claimRun()))).filter(Boolean);
+  expect(claims.map((claim) => claim?.case).sort()).toEqual(ids.sort());
+  expect(claims.filter((claim) => claim?.agent === agent)).toHaveLength(4);
+});
+
+test('dry run and a pause take no cases, and going on wakes a waiting worker', async () => {
+  const id = await add();
+  await server.admin.returnToDryRun({ agent });
+  expect(await server.admin.claimRun()).toBeNull();
+  await server.admin.pauseAgent({ agent });
+  await server.admin.promoteAgent({ agent });
+  const waits = server.clock.whenAskedFor(23_000);
+  const claim = server.admin.claimRun({ agents: [agent], waitSeconds: 23 });
+  await waits;
+  await server.admin.resumeAgent({ agent });
+  expect((await claim)?.case).toBe(id);
+});
+
+test('a staging copy takes no cases', async () => {
+  await server.admin.createStagingCopy({ agent, name: 'copy' });
+  await server.admin.createTrigger({ agent: 'copy', kind: 'case', queue, inDryRun: true });
+  await add();
+  expect(await server.admin.claimRun({ agents: ['copy'] })).toBeNull();
+});
+
+test('a postponed case comes back on time, across a restart', async () => {
+  const id = await add();
+  await work({ case: { postponeSeconds: 600 } });
+  expect(await read(id)).toMatchObject({ status: 'postponed', postponedUntil: '2027-01-04T09:40:00.000Z' });
+  await server.restart();
+  await server.pass(599_000);
+  expect(await server.admin.claimRun()).toBeNull();
+  await server.pass(1000);
+  await work();
+  expect((await server.admin.listRuns({ case: id })).items).toHaveLength(2);
+});
+
+test('a run hands its case to another queue, and a wrong name loses nothing', async () => {
+  const id = await add('order 7');
+  const { id: run, lease } = (await server.admin.claimRun())!;
+  const handTo = (name: string) => server.admin.finishRun({ run, lease, outcome: 'completed', case: { handTo: name } });
+  expect((await refusal(handTo('disputs'))).status).toBe(422);
+  await handTo('disputes');
+  expect(await read(id, 'disputes')).toMatchObject({ status: 'pending', input: 'order 7' });
+  expect((await server.admin.listCases({ queue })).items).toEqual([]);
+  expect(await server.admin.claimRun()).toBeNull();
+});
+
+test('stop holds the cases in flight until a person reopens them', async () => {
+  const id = await add();
+  await server.admin.claimRun();
+  expect((await refusal(server.admin.reopenCase({ queue, case: id }))).code).toBe('case-running');
+  await server.admin.stopAgent({ agent });
+  await server.admin.resumeAgent({ agent });
+  expect(await read(id)).toMatchObject({ status: 'held', heldFor: 'interrupted' });
+  expect(await server.admin.claimRun()).toBeNull();
+  await server.admin.reopenCase({ queue, case: id });
+  expect((await work()).case).toBe(id);
+});
+
+test('the case of a lost worker fails, and is not tried again by itself', async () => {
+  const id = await add();
+  await server.admin.claimRun();
+  await server.pass(60_000);
+  expect([(await read(id)).status, await server.admin.claimRun()]).toEqual(['failed', null]);
+});
+
+test('reopening what one revision handled leaves the rest alone', async () => {
+  const [before, bad, redone] = [await add(), await add(), await add()];
+  await work();
+  await activate([queue]);
+  await work({ outcome: 'failed' });
+  await work();
+  await server.admin.rollBack({ agent });
+  await server.admin.reopenCase({ queue, case: redone });
+  await work();
+
+  expect(await server.admin.reopenHandledCases({ agent, revision: 2 })).toEqual({ reopened: 1 });
+  expect((await server.admin.listCases({ queue, status: 'pending' })).items).toMatchObject([{ id: bad }]);
+  expect((await read(before)).status).toBe('completed');
+});
+
+test('a save names a queue that does not exist, and a name is given out once', async () => {
+  expect((await refusal(activate([queue, 'refunds']))).errors).toMatchObject([{ path: 'config.queues[1]' }]);
+  expect((await refusal(server.admin.createQueue({ name: 'INVOICES' }))).code).toBe('name-taken');
+});
+
+test("a scoped token reaches only its agents' queues, and sees no other agent on a case", async () => {
+  await server.admin.createAgent({ name: 'helper', config: { instructions: 'Help.', queues: [queue] } });
+  const scoped = await server.member('ops-1', 'operator', ['helper']);
+  const id = await add();
+  await work();
+  expect((await scoped.listQueues()).items).toMatchObject([{ name: queue }]);
+  expect((await refusal(scoped.addCase({ queue: 'disputes' }))).status).toBe(404);
+  expect(await scoped.getCase({ queue, case: id })).toMatchObject({ status: 'completed', agent: null, run: null });
+});
