@@ -18,6 +18,11 @@ export function validName(text: string): string {
   return data;
 }
 
+export function someText(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('It must not be empty.');
+  return text;
+}
+
 const SECONDS_IN = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 
 function timeOrSpan(direction: 1 | -1): (text: string) => string {

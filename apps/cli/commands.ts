@@ -42,6 +42,14 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     run: async () => (await import('./commands/run.js')).addRun,
     runs: async () => (await import('./commands/runs.js')).addRuns,
   },
+  Audit: {
+    blame: async () => (await import('./commands/blame.js')).addBlame,
+    postmortem: async () => (await import('./commands/postmortem.js')).addPostmortem,
+    export: async () => (await import('./commands/export.js')).addExport,
+    verify: async () => (await import('./commands/verify.js')).addVerify,
+    search: async () => (await import('./commands/search.js')).addSearch,
+    erase: async () => (await import('./commands/erase.js')).addErase,
+  },
   Access: {
     whoami: async () => (await import('./commands/whoami.js')).addWhoami,
     members: async () => (await import('./commands/members.js')).addMembers,
@@ -50,6 +58,8 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
   },
   Server: {
     serve: async () => (await import('./commands/serve.js')).addServe,
+    backup: async () => (await import('./commands/backup.js')).addBackup,
+    rebuild: async () => (await import('./commands/rebuild.js')).addRebuild,
     demo: async () => (await import('./commands/demo.js')).addDemo,
   },
 };

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import cliProgress from 'cli-progress';
 import { from, lastValueFrom, mergeMap, toArray } from 'rxjs';
 import { AgentFileError } from '#libs/agent-file/error';
 import { type FileHistory, type FileVersion, readGitHistory } from '#libs/agent-file/git-history';
@@ -10,6 +9,7 @@ import type { Provenance } from '#libs/api/routes/revisions';
 import { isProblem } from './errors.js';
 import { collect } from './lists.js';
 import type { Naming } from './local-files.js';
+import { withProgress } from './output/progress.js';
 
 /** What one file's history added. The lists hold revisions' numbers. */
 export interface Imported {
@@ -41,19 +41,15 @@ export async function importHistory(
   refuseCollisions(files);
 
   const id = randomUUID();
-  // It draws only on a terminal.
-  const bar = new cliProgress.SingleBar(
-    { format: 'Importing {bar} {value}/{total} versions', clearOnComplete: true, linewrap: true },
-    cliProgress.Presets.shades_classic,
-  );
-  bar.start(files.flatMap(({ versions }) => versions).length, 0);
-  try {
-    const each = (file: NamedHistory): Promise<Imported> => importFile(client, file, id, (done) => bar.increment(done));
+  const total = files.flatMap(({ versions }) => versions).length;
+  return withProgress('Importing {bar} {value}/{total} versions', async (progress) => {
+    let done = 0;
+    progress.update(done, total);
+    const each = (file: NamedHistory): Promise<Imported> =>
+      importFile(client, file, id, (more) => progress.update((done += more), total));
     const imported = await lastValueFrom(from(files).pipe(mergeMap(each, FILES_AT_ONCE), toArray()));
     return imported.sort((left, right) => left.path.localeCompare(right.path));
-  } finally {
-    bar.stop();
-  }
+  });
 }
 
 function latestDeclaredName({ versions }: FileHistory): string | undefined {

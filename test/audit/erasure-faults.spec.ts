@@ -15,6 +15,7 @@ const reason = 'A pasted key';
 
 /** The real store, whose erasing can be broken off and whose reads of content can be held up. */
 let erases: boolean;
+let afterErasing: (() => void) | undefined;
 let afterReading: (() => Promise<unknown>) | undefined;
 
 function faultyStore(folder: string): Store {
@@ -23,7 +24,7 @@ function faultyStore(folder: string): Store {
       const log = await sqliteStore(folder).open(workspace);
       const [erase, contents] = [log.erase.bind(log), log.contents.bind(log)];
       return Object.assign<EventLog, Partial<EventLog>>(log, {
-        erase: (seals) => (erases ? erase(seals) : Promise.reject(new Error('Broken off'))),
+        erase: (seals) => (erases ? erase(seals).then(afterErasing) : Promise.reject(new Error('Broken off'))),
         async contents(seals) {
           const [read, holdUp] = [await contents(seals), afterReading];
           afterReading = undefined;
@@ -60,6 +61,23 @@ test('text that the store still holds is not served, and the next start clears i
   expect(everyByteUnder(server.data)).toContain(SECRET);
   erases = true;
   await server.restart();
+  expect(everyByteUnder(server.data)).not.toContain(SECRET);
+});
+
+test('so does a start in which nobody asks for that workspace', async () => {
+  const other = server.clientFor((await server.admin.createWorkspace({ name: 'other' })).token, 'other');
+  await other.createAgent({ name: agent, config: { instructions: 'Pay.' } });
+  const { id: run } = await other.interruptRun({ run: (await other.requestRun({ agent, input: SECRET })).id });
+  erases = false;
+  await refusal(other.eraseContent({ run, reason }));
+  await server.stop();
+  expect(everyByteUnder(server.data)).toContain(SECRET);
+
+  erases = true;
+  const cleared = new Promise<void>((resolve) => (afterErasing = resolve));
+  await server.start();
+  await cleared;
+  await server.stop();
   expect(everyByteUnder(server.data)).not.toContain(SECRET);
 });
 

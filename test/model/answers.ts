@@ -30,7 +30,7 @@ export function questions({ model, operators }: World): Question[] {
   );
 }
 
-export function answers({ admin }: World, asked: Question[], asOf?: number) {
+export function answers({ admin }: World, asked: Question[], asOf?: number | string) {
   return Promise.all(
     asked.map(async ({ name, input }) => {
       const read = admin[name] as (input: object) => Promise<unknown>;

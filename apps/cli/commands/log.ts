@@ -1,15 +1,30 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { once } from 'node:events';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { allItems, type Client } from '#libs/api/client';
+import type { FollowFilter } from '#libs/api/follow';
 import type { LoggedEvent } from '#libs/api/routes/events';
 import { LIMITS } from '#libs/configuration/limits';
 import { EVENTS, type EventType } from '#libs/domain/events';
 import { integerFrom, pastTime, positiveInteger, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
+import { UsageError } from '../errors.js';
 import { collect } from '../lists.js';
 import { eventLine } from '../output/event.js';
-import { asJson, hasReader, warn } from '../output/terminal.js';
+import { asJson, hasReader, print, warn } from '../output/terminal.js';
+import { stopSignal } from '../stop-signal.js';
 
 type Filters = NonNullable<Parameters<Client['listEvents']>[0]>;
+
+interface Options extends Filters {
+  follow?: boolean;
+  jsonl?: boolean;
+  csv?: boolean;
+}
+
+interface Layout {
+  write(event: LoggedEvent, index: number): unknown;
+  end?(count: number): unknown;
+}
 
 export function addLog(program: Command): void {
   clientCommand(program, 'log', 'Show the events of the log, oldest first')
@@ -24,6 +39,9 @@ export function addLog(program: Command): void {
     .option('--after <position>', 'only later positions', integerFrom(0))
     .option('--before <position>', 'only earlier positions', integerFrom(0))
     .option('-n, --limit <count>', 'only the latest so many', positiveInteger)
+    .addOption(new Option('-f, --follow', 'go on with new events, until Ctrl-C').conflicts(['until', 'before']))
+    .option('--jsonl', 'print a line of JSON for each event, for jq')
+    .option('--csv', 'print CSV, in which no cell becomes a formula')
     .action(connected(log));
 }
 
@@ -34,30 +52,69 @@ function eventType(text: string): EventType {
   return type;
 }
 
-/** A log can be larger than memory, so it is printed as it comes, under --json too. */
-async function log({ client, json, say, report }: Context, named: string | undefined, options: Filters): Promise<void> {
-  const { agent = named, run, type, actor, subject, since, until, after, before, limit } = options;
-  let printed = 0;
-  for await (const event of await events(
-    client,
-    { agent, run, type, actor, subject, since, until, after, before },
-    limit,
-  )) {
-    if (!hasReader()) return;
-    if (json) process.stdout.write(`${printed === 0 ? '[' : ','}\n${asJson(event)}`);
-    else say(eventLine(event));
-    printed += 1;
+async function layoutOf({ json }: Context, { jsonl, csv, follow }: Options): Promise<Layout> {
+  if ([json, jsonl, csv].filter(Boolean).length > 1) throw new UsageError('Choose one of --json, --jsonl and --csv.');
+  if (csv) {
+    const { CSV_HEADER, csvRow } = await import('../output/event-csv.js');
+    process.stdout.write(CSV_HEADER);
+    return { write: (event) => process.stdout.write(csvRow(event)) };
   }
-  if (printed === 0) return json ? report([], []) : warn('No events match.');
-  if (json) process.stdout.write('\n]\n');
+  // A list that never ends could not be parsed.
+  if (jsonl || (json && follow)) return { write: (event) => process.stdout.write(`${asJson(event)}\n`) };
+  if (!json)
+    return { write: (event) => print(eventLine(event)), end: (count) => count > 0 || warn('No events match.') };
+  return {
+    write: (event, index) => process.stdout.write(`${index === 0 ? '[' : ','}\n${asJson(event)}`),
+    end: (count) => process.stdout.write(count === 0 ? '[]\n' : '\n]\n'),
+  };
 }
 
-async function events(
+/** A log can be larger than memory, so it is printed as it comes, and no faster than it is read. */
+async function log(context: Context, named: string | undefined, options: Options): Promise<void> {
+  const { agent = named, run, type, actor, subject, since, until, after, before, limit, follow } = options;
+  const filters = { agent, run, type, actor, subject, since, after };
+  const layout = await layoutOf(context, options);
+  const chosen = follow
+    ? followed(context.client, filters, limit)
+    : listed(context.client, { ...filters, until, before }, limit);
+  let printed = 0;
+  for await (const event of chosen) {
+    if (!hasReader()) return;
+    layout.write(event, printed++);
+    // A reader that leaves ends the wait with an error, which `hasReader` has heard too.
+    if (process.stdout.writableNeedDrain && hasReader()) await once(process.stdout, 'drain').catch(() => undefined);
+  }
+  layout.end?.(printed);
+}
+
+async function* listed(
   client: Client,
   filters: Filters,
   latest: number | undefined,
-): Promise<Iterable<LoggedEvent> | AsyncIterable<LoggedEvent>> {
+): AsyncGenerator<LoggedEvent, void> {
   if (latest === undefined)
-    return allItems((cursor) => client.listEvents({ ...filters, cursor, limit: LIMITS.pageItems }));
-  return (await collect((page) => client.listEvents({ ...filters, order: 'desc', ...page }), latest)).reverse();
+    yield* allItems((cursor) => client.listEvents({ ...filters, cursor, limit: LIMITS.pageItems }));
+  else yield* (await collect((page) => client.listEvents({ ...filters, order: 'desc', ...page }), latest)).reverse();
+}
+
+async function* followed(
+  client: Client,
+  filters: FollowFilter,
+  latest: number | undefined,
+): AsyncGenerator<LoggedEvent, void> {
+  let { after } = filters;
+  // The list comes first, so that a server that is not there is an error, and not something to wait for.
+  for await (const event of listed(client, filters, latest)) {
+    after = event.entry.position;
+    yield event;
+  }
+  const stop = new AbortController();
+  void stopSignal().then(() => stop.abort());
+  let wasConnected = true;
+  const onConnection = (connected: boolean): void => {
+    if (connected !== wasConnected) warn(connected ? 'Connected again.' : 'The connection is lost. Trying again.');
+    wasConnected = connected;
+  };
+  const { followEvents } = await import('#libs/api/follow');
+  yield* followEvents(client, { ...filters, after }, { signal: stop.signal, onConnection });
 }

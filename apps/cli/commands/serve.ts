@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { integerFrom } from '../arguments.js';
+import { integerFrom, someText } from '../arguments.js';
 import { DEFAULT_DATA, DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL } from '../connection.js';
 import { bold } from '../output/style.js';
 import { print } from '../output/terminal.js';
@@ -13,6 +13,7 @@ interface Options {
   host: string;
   config?: string;
   resetAdminToken?: boolean;
+  restored?: string;
 }
 
 export function addServe(program: Command): void {
@@ -24,6 +25,7 @@ export function addServe(program: Command): void {
     .option('--host <address>', 'the address to listen on', DEFAULT_HOST)
     .option('--config <file>', "the operator's file, YAML or JSON")
     .option('--reset-admin-token', 'issue a new admin token, for when the old one is lost')
+    .option('--restored <reason>', 'once, after putting back a backup: record that in every log', someText)
     .addHelpText(
       'after',
       '\nReads REVLINE_STORE, REVLINE_KEY, REVLINE_ADMIN_TOKEN and REVLINE_LOG_LEVEL. Logs JSON to standard error.',
@@ -31,7 +33,7 @@ export function addServe(program: Command): void {
     .action((_, command: Command) => serve(command.optsWithGlobals()));
 }
 
-async function serve({ data, port, host, config, resetAdminToken }: Options): Promise<void> {
+async function serve({ data, port, host, config, resetAdminToken, restored }: Options): Promise<void> {
   const stopped = stopSignal();
   const { startServer } = await import('../../server/server.js');
   const server = await startServer({
@@ -40,6 +42,7 @@ async function serve({ data, port, host, config, resetAdminToken }: Options): Pr
     host,
     config,
     resetAdminToken,
+    restored,
     store: process.env.REVLINE_STORE || undefined,
     key: process.env.REVLINE_KEY || undefined,
     adminToken: process.env.REVLINE_ADMIN_TOKEN || undefined,

@@ -1,4 +1,5 @@
 import { activation } from './chapters/activation.js';
+import { audit } from './chapters/audit.js';
 import { draft } from './chapters/draft.js';
 import { firstPush } from './chapters/first-push.js';
 import { record } from './chapters/record.js';
@@ -6,4 +7,4 @@ import { rollback } from './chapters/rollback.js';
 import type { Chapter } from './stage.js';
 
 /** In order. Each chapter finds the server as the one before left it. */
-export const STORY: Chapter[] = [firstPush, draft, activation, rollback, record];
+export const STORY: Chapter[] = [firstPush, draft, activation, rollback, record, audit];

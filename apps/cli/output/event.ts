@@ -26,6 +26,8 @@ const SUMMARIES: { [Type in EventType]?: (data: DataOf<Type>, quote: Quote) => s
     `back to revision ${revision} from ${previous}${quote('note', 'reason')}`,
   CommitImported: ({ revision }, quote) => `revision ${revision}${quote('provenance', 'subject')}`,
   AgentPromoted: ({ revision }) => `live on revision ${revision}`,
+  ContentErased: ({ seals }, quote) => `${count(seals.length, 'piece')}${quote('note', 'reason')}`,
+  LogRestored: (_, quote) => `from a backup${quote('note', 'reason')}`,
   RunRequested: ({ run, source }) => `${source} run ${run}`,
   RunStarted: ({ run, revision, mode }) => `run ${run} on revision ${revision}, ${mode}`,
   RunStepsRecorded: ({ run, steps }) => `run ${run}, ${count(steps, 'step')}`,

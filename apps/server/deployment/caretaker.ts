@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Clock } from '#libs/clock/clock';
+import { lastErasureIn } from '#libs/domain/audit/state';
 import { Refusal } from '#libs/domain/refusal';
 import { nextDue } from '#libs/domain/timers/state';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
@@ -32,6 +33,7 @@ export class Caretaker {
   private readonly ringing = new Set<string>();
   private readonly busy = new Set<string>();
   private readonly retryAt = new Map<string, number>();
+  private readonly readSinceStart = new Set<string>();
   private next: string[] = [];
   private cancelRound = (): void => {};
 
@@ -115,8 +117,12 @@ export class Caretaker {
 
   private async setAlarm(name: string): Promise<void> {
     this.unread.delete(name);
-    // An empty log is a workspace whose creation was cut short, and opening it finishes that.
-    const alarm = await this.workspaces.glance(name, (state, length) => ({ length, due: length && nextDue(state) }));
+    // Opening a workspace finishes what a kill cut short: its creation, if its log is empty, or its last erasure.
+    const alarm = await this.workspaces.glance(name, (state, length) => {
+      const mayBeUnfinished = length === 0 || (!this.readSinceStart.has(name) && lastErasureIn(state) > 0);
+      return { length, due: mayBeUnfinished ? 0 : nextDue(state) };
+    });
+    this.readSinceStart.add(name);
     this.alarms.set(name, alarm);
     this.ringIfDue(name);
   }

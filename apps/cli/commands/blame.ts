@@ -1,0 +1,55 @@
+import type { Command } from 'commander';
+import type { Blame } from '#libs/api/routes/audit';
+import { agentArgument, type AsOf, asOfOption, positiveInteger } from '../arguments.js';
+import { clientCommand, connected, type Context } from '../client-command.js';
+import { yellow } from '../output/style.js';
+import { table } from '../output/table.js';
+import { shortTime } from '../output/words.js';
+
+type Line = Blame['lines'][number];
+
+export function addBlame(program: Command): void {
+  clientCommand(program, 'blame', 'Show which revision and member brought in each line of the instructions')
+    .addArgument(agentArgument())
+    .argument('[revision]', "a revision's number (default: the active one)", positiveInteger)
+    .addOption(asOfOption())
+    .action(connected(blame));
+}
+
+async function blame(
+  { client, report }: Context,
+  agent: string,
+  revision: number | undefined,
+  { asOf }: AsOf,
+): Promise<void> {
+  const blamed = await client.getBlame({ agent, revision, asOf });
+  const lines = blamed.lines.map((line, index) => ({ ...line, number: index + 1 }));
+  const origins = new Map<number, Line>(lines.map((line) => [line.revision, line]));
+  const margins = table(
+    lines,
+    {
+      Revision: (line) => yellow(`${line.revision}${line.uncertain ? '?' : ''}`),
+      Member: ({ member }) => member,
+      Saved: ({ time }) => shortTime(time),
+      Line: ({ number }) => String(number).padStart(Math.max('Line'.length, String(lines.length).length)),
+    },
+    '',
+  );
+  report(blamed, [
+    // The text stays out of the table, which would turn its tabs into spaces.
+    ...margins.map((margin, row) => `${margin}  ${lines[row - 1]?.text ?? ''}`.trimEnd()),
+    '',
+    ...table(
+      [...origins.values()].sort((left, right) => left.revision - right.revision),
+      {
+        Revision: (line) => yellow(String(line.revision)),
+        Commit: ({ commit }) => commit?.slice(0, 7),
+        Description: ({ description }) => description,
+      },
+      '',
+    ),
+    ...(lines.some(({ uncertain }) => uncertain)
+      ? ['', '? The line may come from an earlier version that was erased.']
+      : []),
+  ]);
+}

@@ -1,0 +1,78 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { systemClock } from '#libs/clock/clock';
+import { scanAll } from '#libs/domain/state';
+import { DEFAULT_WORKSPACE, workspaces } from '#libs/domain/workspace/state';
+import { connectToStore } from '#libs/event-log/connect';
+import type { EventLog } from '#libs/event-log/event-log';
+import { sqliteStore } from '#libs/event-log/sqlite-log';
+import { LogTail } from '#libs/event-log/tail';
+import { fileNameFor } from '#libs/sqlite/files';
+import { Writer } from '#libs/writer/writer';
+import { projections } from '#projections/all';
+import { Views } from '../workspace/views.js';
+import { writeStateFile } from '../workspace/workspace.js';
+import { DataFolder } from './data-folder.js';
+
+const EVENTS_A_REPORT = 10_000;
+
+/** How far the workspace in hand has come, from 0 to 1. */
+type OnProgress = (share: number) => void;
+
+/** Gives the names of the workspaces that the log lists. It appends nothing, so it needs no key. */
+async function rebuildOne(log: EventLog, workspace: string, folder: string, onProgress: OnProgress): Promise<string[]> {
+  const length = await log.length();
+  const tail = new LogTail(log);
+  let failure: unknown;
+  const onError = (error: unknown): void => void (failure ??= error);
+  const replaying = tail.length$.subscribe((done) => onProgress(done / Math.max(length, 1) / 2));
+  const writer = await Writer.open({ workspace, path: writeStateFile(folder), tail, clock: systemClock, onError });
+  replaying.unsubscribe();
+  const listed = [...scanAll(writer.state, workspaces, [], ({ name }) => [name])].map(({ name }) => name);
+  await writer.close();
+
+  const views = await Views.open({ folder, tail, onError });
+  try {
+    for (let done = 0; done < length;) {
+      done = Math.min(done + EVENTS_A_REPORT, length);
+      await views.at(projections, done - 1);
+      onProgress(0.5 + done / length / 2);
+    }
+  } catch (error) {
+    throw failure ?? error;
+  } finally {
+    await views.close();
+  }
+  return listed;
+}
+
+/** For a node that is stopped. `url` names a shared store. */
+export async function rebuildViews(
+  data: string,
+  url: string | undefined,
+  onProgress: OnProgress,
+): Promise<{ workspaces: number; events: number }> {
+  if (url === undefined && !existsSync(join(data, 'logs')))
+    throw new Error(`${data} holds no log. Name the server's folder with --data.`);
+  const folder = DataFolder.take(data);
+  try {
+    const store = url === undefined ? sqliteStore(folder.logs) : await connectToStore(url, () => undefined);
+    const names = new Set([DEFAULT_WORKSPACE]);
+    let events = 0;
+    try {
+      rmSync(folder.views, { recursive: true, force: true });
+      for (const name of names) {
+        const log = await store.open(name);
+        events += await log.length();
+        const views = join(folder.views, fileNameFor(name));
+        for (const listed of await rebuildOne(log, name, views, onProgress).finally(() => log.close()))
+          names.add(listed);
+      }
+    } finally {
+      await store.close?.();
+    }
+    return { workspaces: names.size, events };
+  } finally {
+    folder.release();
+  }
+}

@@ -1,0 +1,74 @@
+import type { EventType } from '#libs/domain/events';
+import { type TreeHead, verifyInclusion } from '#libs/proofs/verification';
+import type { EventLine } from './event-line.js';
+import type { RunProofs } from './export-format.js';
+import { Fault, must } from './fault.js';
+import type { Pin } from './world.js';
+
+/** What a run's export holds beside the run's own events. */
+const BACKGROUND: EventType[] = [
+  'RevisionSaved',
+  'DraftForked',
+  'RevisionActivated',
+  'RevisionRolledBack',
+  'FileStored',
+  'ContentErased',
+];
+
+function nameOf(agent: string, { revision, version, hash }: Pin): string {
+  return [agent, revision, version, hash].join(' ');
+}
+
+/** Checks the export of one run. A proof shows that an event is in the log, and never that no other is. */
+export class OneRun {
+  private count = 0;
+  private isRequested = false;
+  private readonly saved = new Set<string>();
+  private active: string | undefined;
+
+  constructor(
+    private readonly checkpoint: TreeHead,
+    private readonly manifest: RunProofs,
+  ) {}
+
+  /** Of the line that comes next. */
+  get position(): number | undefined {
+    return this.manifest.proofs[this.count]?.position;
+  }
+
+  take({ entry, leaf }: EventLine): void {
+    const { run, proofs } = this.manifest;
+    const proof = proofs[this.count];
+    must(
+      proof?.position === entry.position,
+      `The event here says that it is ${entry.position}, which has no proof here.`,
+    );
+    must(entry.position > (proofs[this.count - 1]?.position ?? -1), 'The events are out of order.');
+    const hashes = proof.hashes.map((hash) => Buffer.from(hash, 'base64'));
+    must(
+      verifyInclusion(leaf, entry.position, this.checkpoint, hashes),
+      'The event or its inclusion proof was changed.',
+    );
+    must(entry.subject === `run/${run}` || BACKGROUND.includes(entry.type), `The event is no part of run ${run}.`);
+    this.count++;
+
+    if (entry.type === 'RunRequested') this.isRequested = true;
+    if (entry.type === 'RevisionSaved') this.saved.add(nameOf(entry.data.agent, entry.data));
+    if (entry.type === 'DraftForked') this.saved.add(nameOf(entry.data.agent, { ...entry.data, version: 1 }));
+    if (entry.type === 'RevisionActivated' || entry.type === 'RevisionRolledBack')
+      this.active = nameOf(entry.data.agent, entry.data);
+    if (entry.type !== 'RunStarted') return;
+    const pinned = nameOf(entry.data.agent, entry.data);
+    must(this.saved.has(pinned), 'The configuration that the run is pinned to is not in the export.');
+    must(
+      entry.data.source === 'test' || this.active === pinned,
+      'The run is not pinned to the revision last activated.',
+    );
+  }
+
+  finish(): void {
+    if (this.position !== undefined)
+      throw new Fault('The export has a proof of this event, but not the event.', this.position);
+    must(this.isRequested, `The export does not hold the request of run ${this.manifest.run}.`);
+  }
+}

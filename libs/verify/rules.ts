@@ -1,0 +1,167 @@
+// The rules, replayed by code that shares nothing with the decisions and folds that wrote the log.
+import type { Event, EventType } from '#libs/domain/events';
+import { Fault, must } from './fault.js';
+import { latest, type Revision, type Saved, type World } from './world.js';
+
+type Rules = { [Type in EventType]?: (world: World, event: Event<Type>) => void };
+
+function newDraft(saved: Saved, member: string): Revision {
+  return { versions: [saved], savedBy: [member], state: 'draft', approved: false, wasLive: false };
+}
+
+function openDraft(world: World, named: { agent: string; revision: number }): Revision {
+  const draft = world.revision(named);
+  must(draft.state === 'draft', `Revision ${named.revision} of "${named.agent}" is ${draft.state}, and no open draft.`);
+  return draft;
+}
+
+function switchTo(world: World, { data }: Event<'RevisionActivated' | 'RevisionRolledBack'>, isExempt: boolean): void {
+  const [agent, revision] = [world.agent(data.agent), world.exactly(data)];
+  const named = `Revision ${data.revision} of "${data.agent}"`;
+  must(data.previous === agent.active, `${named} replaces ${data.previous}, but ${agent.active} was active.`);
+  must((data.mode === 'live') === (agent.liveSince !== null), `"${data.agent}" was not in the mode ${data.mode}.`);
+  must(isExempt || !world.lacksReview(revision), `${named} became active without the review that was required.`);
+  must(!world.erased.has(latest(revision).config), `${named} became active though it was erased.`);
+  agent.active = data.revision;
+  revision.state = 'frozen';
+  revision.wasLive ||= data.mode === 'live';
+}
+
+const revisionRules: Rules = {
+  DraftForked(world, { data, seals, actor }) {
+    const { revisions, active } = world.agent(data.agent);
+    const source = world.revision({ agent: data.agent, revision: data.from }).versions[data.fromVersion - 1];
+    must(data.revision === revisions.length + 1, `The next revision is ${revisions.length + 1}, not ${data.revision}.`);
+    must(source?.hash === data.hash && source.config === seals.config, 'The fork is not a copy of its source.');
+    must(data.base === active, `Revision ${active} was active at the fork, not ${data.base}.`);
+    revisions.push(newDraft(source, actor));
+  },
+  DraftEdited: (world, { data }) => void openDraft(world, data),
+  DraftEditsDiscarded: (world, { data }) => void world.revision(data),
+  CommitImported: (world, { data }) => void world.revision(data),
+  DraftAbandoned: (world, { data }) => void (openDraft(world, data).state = 'abandoned'),
+  RevisionSaved(world, { data, seals, actor }) {
+    const { revisions } = world.agent(data.agent);
+    const saved = { hash: data.hash, config: seals.config };
+    if (revisions.length === 0 && data.revision === 1 && data.version === 1)
+      return void revisions.push(newDraft(saved, actor));
+    const draft = openDraft(world, data);
+    must(data.version === draft.versions.length + 1, `Version ${data.version} does not follow the last one saved.`);
+    draft.versions = draft.versions.concat(saved);
+    draft.approved = false;
+    if (!draft.savedBy.includes(actor)) draft.savedBy.push(actor);
+  },
+  RevisionApproved(world, { data, actor }) {
+    const revision = world.exactly(data);
+    must(
+      !revision.savedBy.includes(actor),
+      `${actor} approved revision ${data.revision}, and had saved a version of it.`,
+    );
+    revision.approved = true;
+  },
+  RevisionActivated(world, event) {
+    const { active, production, liveSince } = world.agent(event.data.agent);
+    openDraft(world, event.data);
+    switchTo(world, event, liveSince === null && (active === null || production !== null));
+  },
+  RevisionRolledBack(world, event) {
+    const { data } = event;
+    const target = world.revision(data);
+    must(
+      target.state === 'frozen' && data.revision !== data.previous,
+      `Revision ${data.revision} is not an inactive one.`,
+    );
+    switchTo(world, event, data.mode !== 'live' || target.wasLive);
+  },
+};
+
+const agentRules: Rules = {
+  PolicyChanged: (world, { data }) => void (world.requireReview = data.requireReview),
+  AgentCreated(world, { data }) {
+    must(!world.agents.has(data.agent), `The agent "${data.agent}" was created before.`);
+    world.agents.set(data.agent, { revisions: [], active: null, liveSince: null, production: null });
+  },
+  AgentPromoted(world, { data, position }) {
+    const [agent, revision] = [world.agent(data.agent), world.revision(data)];
+    must(
+      agent.active === data.revision,
+      `"${data.agent}" went live on revision ${data.revision}, which was not active.`,
+    );
+    must(!world.lacksReview(revision), `"${data.agent}" went live without the review that was required.`);
+    agent.liveSince ??= position;
+    revision.wasLive = true;
+  },
+  AgentReturnedToDryRun: (world, { data }) => void (world.agent(data.agent).liveSince = null),
+  StagingCopyLinked(world, { data }) {
+    const copy = world.agent(data.agent);
+    must(copy.revisions.length === 0, `"${data.agent}" became a staging copy after it was created.`);
+    copy.production = data.production;
+  },
+  StagingCopyDeployed(world, { data }) {
+    const [copy, draft] = [world.agent(data.copy), openDraft(world, data)];
+    const source = world.revision({ agent: data.copy, revision: data.copyRevision });
+    must(copy.production === data.agent, `"${data.copy}" is not a staging copy of "${data.agent}".`);
+    must(copy.active === data.copyRevision, `Revision ${data.copyRevision} of "${data.copy}" was not active.`);
+    const [from, to] = [latest(source), latest(draft)];
+    must(from.hash === to.hash && from.config === to.config, "What is deployed is not the staging copy's revision.");
+    Object.assign(draft, { approved: source.approved, savedBy: [...source.savedBy] });
+  },
+  ContentErased(world, { data }) {
+    for (const seal of data.seals) world.erased.add(seal);
+    for (const [agent, { active }] of world.agents) {
+      if (active !== null && world.erased.has(latest(world.revision({ agent, revision: active })).config))
+        throw new Fault(`The configuration of the active revision of "${agent}" was erased.`);
+    }
+  },
+};
+
+/** Every run passes through these, so their messages are put together only once one is needed. */
+const runRules: Rules = {
+  RunRequested(world, { data: { run, agent, source, test }, position }) {
+    must(world.agent(agent).active !== null, 'A run was requested of an agent with no active revision.');
+    must(!world.openRuns.has(run), 'A run was requested that is already open.');
+    must((source === 'test') === (test !== undefined), 'Only a test run is pinned when it is requested, and each is.');
+    const tested = test && world.exactly({ agent, ...test });
+    if (tested && test.writes === 'real')
+      must(!world.lacksReview(tested), 'A revision was tested with real writes without the review that was required.');
+    world.openRuns.set(run, { agent, source, requestedAt: position, test, startedOn: null });
+  },
+  RunStarted(world, { data }) {
+    const run = world.openRuns.get(data.run);
+    if (run?.startedOn !== null || run.agent !== data.agent || run.source !== data.source)
+      throw new Fault(`Run ${data.run} started, but was not waiting as such a run.`);
+    const { active, liveSince } = world.agent(data.agent);
+    const { test } = run;
+    if (test) {
+      const isKept = test.revision === data.revision && test.version === data.version && test.hash === data.hash;
+      must(isKept, `Test run ${data.run} started on another version than it was pinned to.`);
+    } else if (data.revision === active) world.exactly(data);
+    else
+      throw new Fault(
+        `Run ${data.run} is pinned to revision ${data.revision} of "${data.agent}", but ${active} was active.`,
+      );
+    const mayWrite = liveSince !== null && liveSince < run.requestedAt && test?.writes !== 'simulated';
+    must(mayWrite || data.mode !== 'live', 'A run started live that had to stay in dry run.');
+    run.startedOn = data.revision;
+  },
+  RunFinished(world, { data }) {
+    const run = world.openRuns.get(data.run);
+    if (run?.agent !== data.agent) throw new Fault(`Run ${data.run} ended, but was not open.`);
+    must(
+      data.revision === (run.startedOn ?? run.test?.revision ?? null),
+      'A run ended on another revision than its own.',
+    );
+    world.openRuns.delete(data.run);
+  },
+};
+
+/** An event of any other known type cannot move a pointer, a pin, an approval or the mode. */
+const RULES: Rules = { ...revisionRules, ...agentRules, ...runRules };
+
+export function hasRule(type: EventType): boolean {
+  return type in RULES;
+}
+
+export function applyRules(world: World, event: Event): void {
+  (RULES[event.type] as ((world: World, event: Event) => void) | undefined)?.(world, event);
+}
