@@ -105,6 +105,8 @@ describe('text and names', () => {
 describe('an Idempotency-Key', () => {
   const post = async (path: string, body: unknown, key: string) => {
     const { status, body: answer } = await server.http('POST', path, body, { 'idempotency-key': key });
+    // A restart moves the server, and with it the gateway, to another port.
+    delete answer?.gateway?.url;
     return { status, answer };
   };
 
