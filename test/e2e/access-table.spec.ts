@@ -9,6 +9,8 @@ const ROUTES = Object.entries<Route>(routes);
 
 /** Credentials are each member's own. */
 const ANYBODY = ['getMe', 'getPolicy', 'getVerifierKey', 'setCredential', 'removeCredential', 'listCredentials'];
+/** These take a signature, and no token opens them. */
+const SIGNED = ['deliverWebhook'];
 const REPORTS = ['heartbeat', 'recordSteps', 'finishRun'];
 /** An editor interrupts only their own tests, and a worker requests only what it claims: see access.spec.ts. */
 const EDITING = [
@@ -88,7 +90,8 @@ test.each(Object.keys(MAY))('the role %s gets the routes that are meant for it, 
   const surprises = [];
   for (const [name, route] of ROUTES) {
     const { status } = await probe(token, route);
-    if (status !== (ANYBODY.includes(name) || MAY[role](name, route) ? 422 : 403)) surprises.push(`${name} ${status}`);
+    const meant = SIGNED.includes(name) ? 401 : ANYBODY.includes(name) || MAY[role](name, route) ? 422 : 403;
+    if (status !== meant) surprises.push(`${name} ${status}`);
   }
   expect(surprises).toEqual([]);
 });
