@@ -42,6 +42,14 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     run: async () => (await import('./commands/run.js')).addRun,
     runs: async () => (await import('./commands/runs.js')).addRuns,
   },
+  Evaluations: {
+    evals: async () => (await import('./commands/evals.js')).addEvals,
+    compare: async () => (await import('./commands/compare.js')).addCompare,
+    try: async () => (await import('./commands/try.js')).addTry,
+    guard: async () => (await import('./commands/guard.js')).addGuard,
+    verdicts: async () => (await import('./commands/verdicts.js')).addVerdicts,
+    'derive-criteria': async () => (await import('./commands/derive-criteria.js')).addDeriveCriteria,
+  },
   Audit: {
     blame: async () => (await import('./commands/blame.js')).addBlame,
     postmortem: async () => (await import('./commands/postmortem.js')).addPostmortem,

@@ -15,6 +15,7 @@ test('off a terminal it plays the story, exits 0 and leaves nothing', async () =
   expect(stdout).toContain('The worker is a script');
   expect(stdout).toMatch(/Revision 2 of refunds is active[^]*ends on revision 1\. Declined order 1002/);
   expect(stdout).toMatch(/Refunded order 1003[^]*Rolled back[^]*Declined order 1003[^]*RevisionRolledBack/);
+  expect(stdout).toMatch(/The guard rolled back from revision \d to revision \d\. Runs with issues rose from 0 of 40/);
   expect(readdirSync(scratch)).toEqual([]);
 });
 

@@ -156,6 +156,17 @@ test("an evaluator's verdict stands against a model's that comes later", async (
   expect(criteria.map(({ verdict }) => verdict!.source)).toEqual(['evaluator', 'model']);
 });
 
+test('a run that was erased before its verdict is not judged on what is left', async () => {
+  await serve('local:qwen3');
+  await support.create([CITES]);
+  const run = await support.run('completed', 'Card 4111');
+  await failure(run);
+  await server.admin.eraseContent({ run, reason: 'Personal data' });
+  await server.clock.advance(2000);
+  expect(await failure(run)).toMatchObject({ waitsFor: 'retry-by-hand', reason: "The run's output was erased." });
+  expect(provider.requests).toHaveLength(1);
+});
+
 test("an operator's judge with an unknown provider stops the start", async () => {
   await expect(serve('nobody:x')).rejects.toThrow('serve.judge');
 });

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { Preview } from '#libs/api/routes/revisions';
 import { type Replaces, replacesOption, requireReplaceable } from '../activation.js';
-import { agentArgument } from '../arguments.js';
+import { agentArgument, positiveInteger } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { chosenRevision, draftArgument, noteUnsavedEdits, openDraft, placeOf } from '../drafts.js';
+import { guardLines } from '../output/rates.js';
 import { previewLines } from '../output/revision.js';
 import { bold, dim } from '../output/style.js';
 import { details } from '../output/table.js';
@@ -14,6 +15,8 @@ interface Options extends Replaces, Yes {
   name?: string;
   description?: string;
   preview?: boolean;
+  guard?: boolean;
+  guardRuns?: number;
 }
 
 export function addActivate(program: Command): void {
@@ -22,6 +25,8 @@ export function addActivate(program: Command): void {
     .addArgument(draftArgument())
     .option('--name <text>', 'what to call the revision (default: written from the diff)')
     .option('--description <text>', 'why it was made (default: written from the diff)')
+    .option('--guard', 'roll back by itself if failures or issues clearly rise')
+    .option('--guard-runs <count>', 'the same, for this many runs (default: 1000)', positiveInteger)
     .option('--preview', 'only show the preview')
     .addOption(replacesOption())
     .addOption(yesOption())
@@ -30,14 +35,21 @@ export function addActivate(program: Command): void {
 
 async function activate(context: Context, agent: string, number: number | undefined, options: Options): Promise<void> {
   const { client, report } = context;
-  const { name, description } = options;
+  const { name, description, guardRuns } = options;
+  const guard = guardRuns === undefined ? options.guard : { runs: guardRuns };
   // Read before the preview, so that its hash can never be newer than what is shown.
   const target = await chosenRevision(client, agent, number);
   if (target.state === 'draft') openDraft(target);
   const [preview, wiring] = await Promise.all([client.previewActivation(placeOf(target)), client.getAgent({ agent })]);
   const { revision, replaces, rollback } = preview;
   if (revision === replaces) {
-    return report(options.preview ? preview : target, `Revision ${revision} of ${agent} is already active.`);
+    // The server refuses this unless the guard was armed, so that nobody believes in one that is not there.
+    const same =
+      guard && !options.preview ? await client.activateRevision({ ...placeOf(target), replaces, guard }) : target;
+    return report(options.preview ? preview : same, [
+      `Revision ${revision} of ${agent} is already active.`,
+      ...(same.guard ? guardLines(same.guard) : []),
+    ]);
   }
 
   const note = { Name: name ?? preview.name, Description: description ?? preview.description };
@@ -52,9 +64,17 @@ async function activate(context: Context, agent: string, number: number | undefi
   requireReplaceable(preview, options);
   await confirm(context, options, lines, `Activate revision ${revision}?`);
 
-  const active = await client.activateRevision({ ...placeOf(target), name, description, replaces, hash: target.hash });
+  const active = await client.activateRevision({
+    ...placeOf(target),
+    name,
+    description,
+    replaces,
+    hash: target.hash,
+    guard,
+  });
   report(active, [
     `Revision ${revision} of ${agent} is active.`,
+    ...(active.guard ? guardLines(active.guard) : []),
     dim(`To undo: revline ${rollback ? `activate ${agent} ${replaces}` : `rollback ${agent}`}`),
   ]);
 }

@@ -7,12 +7,12 @@ export interface Order {
   daysOld: number;
 }
 
-export function refundsFile(days: number, tools: string[]): string {
+export function refundsFile(days: number, tools: string[], moreFields = ''): string {
   return `---
 name: ${AGENT}
 title: Refund requests
 tools: ${tools.join(', ')}
----
+${moreFields}---
 Find the customer's order.
 Refund it if it is under ${days} days old.
 Otherwise decline, and say why.

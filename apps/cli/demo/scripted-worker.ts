@@ -6,12 +6,15 @@ import type { Stage } from './stage.js';
 
 /** Stands in for a model. It uses the API as any worker does, and obeys one sentence of the pinned instructions. */
 export class ScriptedWorker {
-  constructor(private readonly stage: Stage) {}
+  constructor(
+    private readonly stage: Stage,
+    private readonly say = announce,
+  ) {}
 
   async claim(): Promise<Claim> {
     const claim = await this.stage.client('scripted').claimRun();
     if (!claim) throw new Error('The scripted worker found no run to claim.');
-    say(`starts on order ${(claim.input as Order).order}, pinned to revision ${claim.revision}`);
+    this.say(`starts on order ${(claim.input as Order).order}, pinned to revision ${claim.revision}`);
     return claim;
   }
 
@@ -26,7 +29,7 @@ export class ScriptedWorker {
     const client = this.stage.client('scripted');
     await client.recordSteps({ run, lease, steps });
     const finished = await client.finishRun({ run, lease, outcome: 'completed', output });
-    say(`ends on revision ${revision}. ${output}`);
+    this.say(`ends on revision ${revision}. ${output}`);
     return finished;
   }
 
@@ -35,6 +38,6 @@ export class ScriptedWorker {
   }
 }
 
-function say(news: string): void {
+function announce(news: string): void {
   print(`${cyan('[scripted worker]')} ${news}`);
 }

@@ -31,6 +31,10 @@ const SUMMARIES: { [Type in EventType]?: (data: DataOf<Type>, quote: Quote) => s
   RunRequested: ({ run, source }) => `${source} run ${run}`,
   RunStarted: ({ run, revision, mode }) => `run ${run} on revision ${revision}, ${mode}`,
   RunStepsRecorded: ({ run, steps }) => `run ${run}, ${count(steps, 'step')}`,
+  RunEvaluated: ({ run, source, verdicts }) =>
+    `run ${run} met ${verdicts.filter(({ passed }) => passed).length} of ${verdicts.length}, by ${source}`,
+  GuardArmed: ({ revision, against, runs }) => `revision ${revision} against ${against}, for ${count(runs, 'run')}`,
+  GuardEnded: ({ revision, ending }) => `revision ${revision}, ${ending}`,
   RunFinished: ({ run, outcome }) => `run ${run} ${outcome}`,
 };
 

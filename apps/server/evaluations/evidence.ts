@@ -1,3 +1,4 @@
+import { toolsCalled } from '#libs/checks/tools-called';
 import type { Configuration, Criterion } from '#libs/configuration/schema';
 import type { Judge } from '#libs/domain/evaluations/events';
 import { evaluations, owedBy } from '#libs/domain/evaluations/state';
@@ -34,6 +35,13 @@ export class Evidence {
 
   piece(name: 'input' | 'output'): Promise<unknown> {
     return this.open(name, findRun(this.workspace.writer.state, this.run)[name]);
+  }
+
+  /** Through the gateway, or by the transcript's word. */
+  async tools(): Promise<string[]> {
+    const tools = new Set(findRun(this.workspace.writer.state, this.run).tools);
+    for await (const steps of this.transcript()) for (const tool of toolsCalled(steps)) tools.add(tool);
+    return [...tools];
   }
 
   /** A report's steps at a time, since a transcript has no limit as a whole. */

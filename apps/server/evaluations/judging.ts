@@ -1,4 +1,3 @@
-import { toolsCalled } from '#libs/checks/tools-called';
 import { claimJudging, type Judgment, noteDefaultJudge, recordJudgments } from '#libs/domain/evaluations/decisions';
 import type { Judge } from '#libs/domain/evaluations/events';
 import { defaultJudge } from '#libs/domain/evaluations/state';
@@ -22,11 +21,8 @@ export function defaultJudgeOf({ deployment, workspace }: Omit<Site, 'run'>): st
 
 const byChecks: Judging = async ({ deployment }, evidence, criteria) => {
   const checks = criteria.flatMap(({ check }) => check ?? []);
-  const tools = new Set<string>();
-  if (checks.some((check) => 'tool' in check)) {
-    for await (const steps of evidence.transcript()) for (const tool of toolsCalled(steps)) tools.add(tool);
-  }
-  const results = await deployment.checker.run(checks, { output: await evidence.piece('output'), tools: [...tools] });
+  const tools = checks.some((check) => 'tool' in check) ? await evidence.tools() : [];
+  const results = await deployment.checker.run(checks, { output: await evidence.piece('output'), tools });
   const outcomes = results.map((result, at) => ({ criterion: criteria[at]?.id ?? '', ...result }));
   return [
     { verdicts: outcomes.filter((outcome) => 'passed' in outcome) },

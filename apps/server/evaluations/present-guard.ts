@@ -34,7 +34,7 @@ function summaryOf({ revision, against, end }: Guard, look: GuardLook): Sealable
       ? describeRise(look.evidence)
       : look.verdict === 'no-clear-rise'
         ? 'It has seen no clear rise.'
-        : 'It has no runs to compare.';
+        : `It has no runs to compare${end ? '' : ' yet'}.`;
   switch (end?.status) {
     case undefined:
       return `The guard watches revision ${revision} against revision ${against}. ${seen}`;

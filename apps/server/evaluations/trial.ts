@@ -1,5 +1,5 @@
 import { routes } from '#libs/api/routes';
-import { PairResult, type Trial } from '#libs/api/routes/evaluations';
+import { countResults, type PairResult, type Trial } from '#libs/api/routes/evaluations';
 import { LIMITS } from '#libs/configuration/limits';
 import { criteriaOf, type Evaluation, evaluations } from '#libs/domain/evaluations/state';
 import { commonCriteria } from '#libs/domain/evaluations/totals';
@@ -58,11 +58,10 @@ export const trialEndpoint: Endpoint = query(routes.getTrial, {
       if (run.replayOf !== undefined && run.pin?.version === version) latest.set(run.replayOf, run);
     }
     const pairs = [...latest].map(([original, replay]) => pairOf(views, findRun(views, original), replay));
-    const counts = PairResult.options.map((result) => [result, pairs.filter((pair) => pair.result === result).length]);
     return {
       revision,
       version,
-      counts: Object.fromEntries(counts) as Trial['counts'],
+      counts: countResults(pairs),
       pairs,
       truncated: tests.length > LIMITS.pageItems,
     };

@@ -137,6 +137,11 @@ export const Trial = z
   .meta({ id: 'Trial' });
 export type Trial = z.infer<typeof Trial>;
 
+export function countResults(pairs: Trial['pairs']): Trial['counts'] {
+  const counts = PairResult.options.map((result) => [result, pairs.filter((pair) => pair.result === result).length]);
+  return Object.fromEntries(counts) as Trial['counts'];
+}
+
 export const Derivation = z
   .object({
     status: z.enum(['pending', 'saved', 'failed']),

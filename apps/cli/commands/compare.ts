@@ -1,0 +1,55 @@
+import type { Command } from 'commander';
+import type { RevisionComparison } from '#libs/api/routes/evaluations';
+import type { ComparisonVerdict } from '#libs/statistics/comparison';
+import { agentArgument, type AsOf, asOfOption, positiveInteger } from '../arguments.js';
+import { clientCommand, connected, type Context } from '../client-command.js';
+import { rateText } from '../output/rates.js';
+import { green, red } from '../output/style.js';
+import { table } from '../output/table.js';
+
+type Row = RevisionComparison['measures'][number];
+
+export function addCompare(program: Command): void {
+  clientCommand(
+    program,
+    'compare',
+    'Compare two revisions on their common criteria, and exit 1 if the candidate is worse',
+  )
+    .addArgument(agentArgument())
+    .argument('[base]', 'default: the revision that the active one replaced', positiveInteger)
+    .argument('[candidate]', 'default: the active revision', positiveInteger)
+    .addOption(asOfOption())
+    .action(connected(compare));
+}
+
+function painted(verdict: ComparisonVerdict): string {
+  return verdict === 'worse' ? red(verdict) : verdict === 'better' ? green(verdict) : verdict;
+}
+
+async function compare(
+  { client, report }: Context,
+  agent: string,
+  base: number | undefined,
+  candidate: number | undefined,
+  { asOf }: AsOf,
+): Promise<void> {
+  const comparison = await client.compareRevisions({ agent, base, candidate, asOf });
+  const { verdict, measures, commonCriteria } = comparison;
+  const side = ({ hits, trials, interval }: Row['baseline']): string | null => rateText(hits, trials, interval);
+  const columns = {
+    measure: (row: Row) => row.measure,
+    [`base ${comparison.base}`]: (row: Row) => side(row.baseline),
+    [`candidate ${comparison.candidate}`]: (row: Row) => side(row.candidate),
+    verdict: (row: Row) => painted(row.verdict),
+  };
+  report(comparison, [
+    ...table(
+      measures.filter((row) => row.baseline.trials + row.candidate.trials > 0),
+      columns,
+      'Neither has runs.',
+    ),
+    '',
+    `Revision ${comparison.candidate} against ${comparison.base}: ${painted(verdict)}. Criteria in common: ${commonCriteria.length}.`,
+  ]);
+  if (verdict === 'worse') process.exitCode = 1;
+}

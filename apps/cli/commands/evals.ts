@@ -1,0 +1,108 @@
+import type { Command } from 'commander';
+import type { Client } from '#libs/api/client';
+import type { RevisionFigures } from '#libs/api/routes/evaluations';
+import { type AsOf, asOfOption, pastTime, positiveInteger, validName } from '../arguments.js';
+import { clientCommand, connected, type Context } from '../client-command.js';
+import { collect } from '../lists.js';
+import { issuesText, rateText, sparkline } from '../output/rates.js';
+import { dim } from '../output/style.js';
+import { details, table } from '../output/table.js';
+
+interface Window extends AsOf {
+  since?: string;
+  until?: string;
+}
+
+const SPARKLINE_LENGTH = 12;
+const LEGEND = dim('In brackets: the 95% interval. A trend is the issue rate over time, on a scale of 0% to 100%.');
+
+export function addEvals(program: Command): void {
+  clientCommand(program, 'evals', 'Show failure and issue rates, with their intervals and trends')
+    .argument('[agent]', "each of this agent's revisions (default: each agent's active one)", validName)
+    .argument('[revision]', 'this revision, by severity and criterion', positiveInteger)
+    .option('--since <when>', 'runs that ended at or after a time, a date, or a span ago such as 2h', pastTime)
+    .option('--until <when>', 'runs that ended at or before that', pastTime)
+    .addOption(asOfOption())
+    .action(connected(evals));
+}
+
+async function evals(
+  context: Context,
+  agent: string | undefined,
+  revision: number | undefined,
+  options: Window,
+): Promise<void> {
+  const { client, json, report } = context;
+  const window = { since: options.since, until: options.until, asOf: options.asOf };
+  if (agent !== undefined && revision !== undefined) return showRevision(context, agent, revision, window);
+
+  const items = await collect((page) =>
+    agent === undefined
+      ? client.listActiveEvaluations({ ...window, ...page })
+      : client.listEvaluations({ agent, ...window, ...page }),
+  );
+  const trends = new Map<RevisionFigures, string | null>();
+  if (!json) for (const figures of items) trends.set(figures, await trendOf(client, figures, window));
+  const columns = {
+    ...(agent === undefined && { agent: (figures: RevisionFigures) => figures.agent }),
+    revision: (figures: RevisionFigures) => figures.revision,
+    failed: failuresText,
+    'with issues': issuesText,
+    trend: (figures: RevisionFigures) => trends.get(figures),
+    'mean time': meanTime,
+    'mean credits': meanCredits,
+  };
+  report(items, [...table(items, columns, 'No agents.'), ...(items.some(({ runs }) => runs > 0) ? [LEGEND] : [])]);
+}
+
+async function showRevision(
+  { client, report }: Context,
+  agent: string,
+  revision: number,
+  window: Window,
+): Promise<void> {
+  const figures = await client.getEvaluations({ agent, revision, ...window });
+  const { critical, medium, low } = figures.bySeverity;
+  report(figures, [
+    ...details({
+      Revision: `${revision} of ${agent}`,
+      Runs: `${figures.runs}, of which ${figures.evaluated} evaluated`,
+      Failed: failuresText(figures),
+      'With issues': issuesText(figures),
+      '  critical': issuesText(critical),
+      '  medium': issuesText(medium),
+      '  low': issuesText(low),
+      Trend: await trendOf(client, figures, window),
+      'Mean time': meanTime(figures),
+      'Mean credits': meanCredits(figures),
+    }),
+    '',
+    ...table(
+      figures.criteria,
+      { id: ({ id }) => id, severity: ({ severity }) => severity, missed: issuesText, criterion: ({ text }) => text },
+      'It has no criteria.',
+    ),
+    ...(figures.runs > 0 ? [LEGEND] : []),
+  ]);
+}
+
+async function trendOf(
+  client: Client,
+  { agent, revision, evaluated }: RevisionFigures,
+  window: Window,
+): Promise<string | null> {
+  if (evaluated === 0) return null;
+  return sparkline(await client.getEvaluationSeries({ agent, revision, buckets: SPARKLINE_LENGTH, ...window }));
+}
+
+function failuresText({ failed, runs, failureInterval }: RevisionFigures): string | null {
+  return rateText(failed, runs, failureInterval);
+}
+
+function meanTime({ meanDurationSeconds: seconds }: RevisionFigures): string | null {
+  return seconds === null ? null : `${Number(seconds.toPrecision(3))} s`;
+}
+
+function meanCredits({ meanCredits: credits }: RevisionFigures): number | null {
+  return credits ? Number(credits.toPrecision(3)) : null;
+}

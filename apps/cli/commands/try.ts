@@ -1,0 +1,140 @@
+import { setTimeout } from 'node:timers/promises';
+import cliProgress from 'cli-progress';
+import { type Command, Option } from 'commander';
+import { allItems, type Client } from '#libs/api/client';
+import { countResults, PairResult, type Trial } from '#libs/api/routes/evaluations';
+import { LIMITS } from '#libs/configuration/limits';
+import { isProduction } from '#libs/domain/runs/state';
+import { agentArgument, integerFrom } from '../arguments.js';
+import { clientCommand, connected, type Context } from '../client-command.js';
+import { chosenRevision, draftArgument, noteUnsavedEdits, placeOf } from '../drafts.js';
+import { Failure } from '../errors.js';
+import { green, red } from '../output/style.js';
+import { table } from '../output/table.js';
+import { warn } from '../output/terminal.js';
+import { count, next } from '../output/words.js';
+
+interface Options {
+  last: number;
+  run?: string[];
+  report?: boolean;
+  timeout: number;
+}
+
+type Pair = Trial['pairs'][number];
+
+const POLL_MILLISECONDS = 250;
+
+export function addTry(program: Command): void {
+  clientCommand(program, 'try', 'Replay past runs on a draft, and say which it fixed or broke; exit 1 if it broke any')
+    .addArgument(agentArgument())
+    .addArgument(draftArgument())
+    .addOption(
+      new Option('-n, --last <count>', 'the latest production runs that completed or failed')
+        .argParser(integerFrom(1, LIMITS.pageItems))
+        .default(20),
+    )
+    .addOption(new Option('--run <id...>', 'these runs instead').conflicts('last'))
+    .addOption(new Option('--report', 'replay nothing, and report on the replays so far').conflicts(['last', 'run']))
+    .option('--timeout <seconds>', 'how long to wait for workers and verdicts', integerFrom(0), 600)
+    .action(connected(tryDraft));
+}
+
+async function tryDraft(
+  { client, report, say }: Context,
+  agent: string,
+  number: number | undefined,
+  options: Options,
+): Promise<void> {
+  const draft = await chosenRevision(client, agent, number);
+  await noteUnsavedEdits(client, draft);
+  const place = { ...placeOf(draft), version: draft.version };
+  let trial: Trial;
+  if (options.report) trial = await client.getTrial(place);
+  else {
+    const past = options.run ? [...new Set(options.run)] : await latestRuns(client, agent, options.last);
+    for (const replayOf of past) {
+      const { version } = await client.requestTestRun({ ...placeOf(draft), replayOf });
+      if (version !== draft.version)
+        throw new Failure(`Somebody saved draft ${draft.number} meanwhile.`, 'Try it again.');
+    }
+    say(
+      `Replaying ${count(past.length, 'run')} on revision ${draft.number}, with simulated writes. They wait for a worker.`,
+    );
+    trial = await untilSettled(async () => only(past, await client.getTrial(place)), past.length, options.timeout);
+  }
+
+  const texts = new Map(draft.config?.criteria?.map(({ id, text }) => [id, text]));
+  report(
+    trial,
+    trialLines(trial, (id) => texts.get(id) ?? id),
+  );
+  const { broken, pending } = trial.counts;
+  if (pending > 0) warn(['Pending pairs lack a worker or a verdict.', next(`try ${agent} ${draft.number} --report`)]);
+  if (broken + pending > 0) process.exitCode = 1;
+}
+
+async function latestRuns(client: Client, agent: string, most: number): Promise<string[]> {
+  const ids: string[] = [];
+  for await (const run of allItems((cursor) => client.listRuns({ agent, order: 'desc', cursor }))) {
+    if (isProduction(run) && ['completed', 'failed'].includes(run.status) && ids.unshift(run.id) === most) break;
+  }
+  if (ids.length === 0)
+    throw new Failure(`"${agent}" has no past runs to replay.`, `\`revline test ${agent}\` tries one input.`);
+  return ids;
+}
+
+/** The server also pairs the runs of earlier tries. */
+function only(past: string[], trial: Trial): Trial {
+  const pairs = trial.pairs.filter(({ original }) => past.includes(original.run));
+  if (pairs.length < past.length) {
+    throw new Failure(`A report reads only the latest ${LIMITS.pageItems} test runs of a revision.`, 'Try fewer runs.');
+  }
+  return { ...trial, pairs, counts: countResults(pairs) };
+}
+
+async function untilSettled(read: () => Promise<Trial>, total: number, seconds: number): Promise<Trial> {
+  const deadline = Date.now() + seconds * 1000;
+  // It draws only on a terminal.
+  const bar = new cliProgress.SingleBar(
+    { format: 'Trying {bar} {value}/{total} runs', clearOnComplete: true, linewrap: true },
+    cliProgress.Presets.shades_classic,
+  );
+  bar.start(total, 0);
+  try {
+    for (;;) {
+      const trial = await read();
+      bar.update(total - trial.counts.pending);
+      if (trial.counts.pending === 0 || Date.now() >= deadline) return trial;
+      await setTimeout(POLL_MILLISECONDS);
+    }
+  } finally {
+    bar.stop();
+  }
+}
+
+function trialLines({ pairs, counts }: Trial, textOf: (criterion: string) => string): string[] {
+  const why = ({ original, replay, fixed, broken }: Pair): string =>
+    original.status === replay.status
+      ? [...broken.map((id) => `now misses "${textOf(id)}"`), ...fixed.map((id) => `now meets "${textOf(id)}"`)].join(
+          ', ',
+        )
+      : `was ${original.status}, now ${replay.status}`;
+  const columns = {
+    result: ({ result }: Pair) => (result === 'broken' ? red(result) : result === 'fixed' ? green(result) : result),
+    'past run': ({ original }: Pair) => original.run,
+    replay: ({ replay }: Pair) => replay.run,
+    why,
+  };
+  const shown = PairResult.options.filter(
+    (result) => counts[result] > 0 || ['fixed', 'broken', 'unchanged'].includes(result),
+  );
+  return [
+    ...table(
+      pairs.filter(({ result }) => result !== 'unchanged'),
+      columns,
+      'Nothing changed.',
+    ),
+    shown.map((result) => `${counts[result]} ${result}`).join(', '),
+  ];
+}
