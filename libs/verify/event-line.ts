@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 import { z } from 'zod';
-import { Envelope, type Event, EVENTS, type EventType, subjectOf } from '#libs/domain/events';
+import { Envelope, type Event, EVENTS, subjectOf } from '#libs/domain/events';
 import { leafHash } from '#libs/proofs/hashes';
 import { parseExactJson } from './exact-json.js';
 import { Fault, must } from './fault.js';
@@ -41,8 +41,8 @@ function requireKnown({ type, version, data, seals }: Event): void {
     );
   }
   if (!hasRule(type)) return;
-  requireShape(EVENTS[type as EventType].data, data, `the data of ${type}`);
-  requireShape(EVENTS[type as EventType].seals, seals, `the seals of ${type}`);
+  requireShape(EVENTS[type].data, data, `the data of ${type}`);
+  requireShape(EVENTS[type].seals, seals, `the seals of ${type}`);
 }
 
 /** Checks all that one line can show alone: its shape, and each piece against its seal. */
