@@ -95,6 +95,22 @@ test('what an active revision or an open run uses cannot be erased', async () =>
   expect(everyByteUnder(server.data)).not.toContain(SECRET);
 });
 
+test('neither a schedule nor a queue goes on to start runs without their input', async () => {
+  const { admin } = server;
+  const { id: schedule } = await admin.createSchedule({ agent, cron: '0 0 1 1 *', input: SECRET });
+  expect((await refusal(eraseFound())).detail).toContain(schedule);
+  await admin.removeSchedule({ agent, schedule });
+
+  const queue = (await admin.createQueue({ name: 'inbox' })).name;
+  await admin.forkRevision({ agent, config: { instructions: 'Sort.', queues: [queue] }, activate: true });
+  await admin.createTrigger({ agent, kind: 'case', queue, inDryRun: true });
+  const { id } = await admin.addCase({ queue, input: SECRET });
+  await admin.addCase({ queue, input: 'harmless' });
+  expect(await server.appended(eraseFound)).toEqual(['CaseWithdrawn', 'ContentErased']);
+  expect(await code(admin.reopenCase({ queue, case: id }))).toBe('content-erased');
+  expect([await admin.claimRun(), await admin.claimRun()]).toMatchObject([{ input: 'harmless' }, null]);
+});
+
 test("a fork's note can be erased while the configuration that it shares is active", async () => {
   await server.admin.forkRevision({ agent, description: SECRET });
   const [{ position, pieces }] = await found();

@@ -58,6 +58,18 @@ test('a window may hold the creation, no change at all, or lie before the agent'
   expect((await refusal(admin.getPostmortem({ agent, since: now(), until: beforeTheChange }))).status).toBe(422);
 });
 
+test('a trigger that an activation disabled is listed, with the reason', async () => {
+  const { admin } = server;
+  await admin.createQueue({ name: 'inbox' });
+  await admin.forkRevision({ agent, config: { instructions: 'Sort.', queues: ['inbox'] }, activate: true });
+  const { id: trigger } = await admin.createTrigger({ agent, kind: 'case', queue: 'inbox' });
+  await admin.rollBack({ agent });
+  expect((await admin.getPostmortem({ agent })).triggersDisabled).toMatchObject([
+    { trigger, queue: 'inbox', revision: 1 },
+  ]);
+  expect(await admin.getPostmortemMarkdown({ agent })).toContain('Revision 1 does not consume the queue inbox');
+});
+
 test("in Markdown, people's text stays text", async () => {
   const markdown = await server.admin.getPostmortemMarkdown({ agent });
   expect(markdown).toContain('- Reason: \\<b\\>Faster\\</b\\> \\| \\[x\\](http\\://a.test)');

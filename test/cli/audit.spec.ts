@@ -90,10 +90,10 @@ test('a backup of a busy server restores, on record, and its views rebuild', asy
   const writing = (async () => {
     while (busy) await served.client.requestRun({ agent, input: 'busy' });
   })();
-  const backup = await served.json('backup --out backup').finally(() => (busy = false));
+  const backup = await served.json('backup --out backup --with-key').finally(() => (busy = false));
   await writing;
   expect(backup).toMatchObject({ workspaces: 2, key: 'included' });
-  expect(await served.json('backup --out keyless --no-key')).toMatchObject({ key: 'left-out' });
+  expect(await served.json('backup --out keyless')).toMatchObject({ key: 'left-out' });
   expect(readdirSync(path('keyless'), { recursive: true }).sort()).toEqual([
     'logs',
     'logs/default.sqlite',

@@ -7,13 +7,14 @@ import { count, shellWord } from '../output/words.js';
 interface Options {
   out: string;
   data: string;
-  key: boolean;
+  withKey?: boolean;
   json?: boolean;
 }
 
 const ABOUT_THE_KEY = {
   included: "It holds the deployment's key, which signs checkpoints and makes tokens. Guard it as you do the server.",
-  'left-out': 'It holds no key, and cannot be restored without one. Keep a copy of the key file somewhere else.',
+  'left-out':
+    'It holds no key, and cannot be restored without one. Keep a copy of the key file somewhere else, or add --with-key.',
   'not-in-folder': 'It holds no key, since the data folder has none. A restore needs the same REVLINE_KEY.',
 };
 
@@ -23,19 +24,19 @@ export function addBackup(program: Command): void {
     .description("Copy a data folder's logs, while its server runs or not")
     .requiredOption('--out <dir>', 'a new or empty folder')
     .option('--data <dir>', 'the data folder', DEFAULT_DATA)
-    .option('--no-key', "leave out the deployment's key and the admin token")
+    .option('--with-key', "include the deployment's key and the admin token")
     .option('--json', 'print the result as JSON')
     .action((_, command: Command) => backup(command.optsWithGlobals()));
 }
 
-async function backup({ data, out, key, json }: Options): Promise<void> {
+async function backup({ data, out, withKey = false, json }: Options): Promise<void> {
   if (process.env.REVLINE_STORE)
     throw new Failure(
       'REVLINE_STORE is set, so the logs are not in the data folder.',
       "Use that database's own backup.",
     );
   const { backUp } = await import('../../server/deployment/backup.js');
-  const made = await backUp(data, out, { withKey: key });
+  const made = await backUp(data, out, { withKey });
   if (json) return printJson({ out, ...made });
   print([
     `Backed up ${count(made.events, 'event')} of ${count(made.workspaces, 'workspace')} to ${out}.`,

@@ -18,6 +18,10 @@ import type { Workspace } from '../workspace/workspace.js';
 
 type Input = InputOf<typeof routes.eraseContent>;
 
+function runOf({ data }: Event): string | undefined {
+  return 'run' in data && typeof data.run === 'string' ? data.run : undefined;
+}
+
 async function chosenPositions(workspace: Workspace, { positions = [], run }: Input): Promise<Set<number>> {
   if (positions.length === 0 && run === undefined)
     throw new Refusal('invalid', 'Say what to erase: `positions`, a `run`, or both.');
@@ -25,9 +29,13 @@ async function chosenPositions(workspace: Workspace, { positions = [], run }: In
   for (const position of positions) if (position > head) throw pastTheHead('positions', position, head);
   if (run === undefined) return new Set(positions);
 
-  const subject = `run/${findRun(workspace.writer.state, run).id}`;
+  const requested = findRun(workspace.writer.state, run).position;
   const moments = (await workspace.views.at([timeline], head)).reader(timeline);
-  return new Set([...positions, ...moments.positions({ subject }, { before: head + 1, limit: head + 1 })]);
+  const own = moments.positions({ subject: `run/${run}` }, { before: head + 1, limit: head + 1 });
+  // The delivery that caused a run stands next to its request, under the subject of its trigger.
+  const neighbours = await workspace.log.read(requested - 1, 3);
+  const causes = neighbours.map((text) => decodeEntry(text).event).filter((event) => runOf(event) === run);
+  return new Set([...positions, ...own, ...causes.map(({ position }) => position)]);
 }
 
 function sealsOf(entries: Event[], names: string[] | undefined): Set<Seal> {
@@ -77,15 +85,16 @@ export const erasureEndpoint: Endpoint = command(routes.eraseContent, {
     const holders = await eventsNaming(workspace, seals);
     return {
       seals: [...seals],
-      runs: holders.flatMap(({ data }) => ('run' in data && typeof data.run === 'string' ? data.run : [])),
+      runs: holders.flatMap((holder) => runOf(holder) ?? []),
+      cases: holders.flatMap((holder) => (holder.type === 'CaseAdded' ? holder.data.case : [])),
       sharedWith: holders.map(({ position }) => position).filter((position) => !chosen.has(position)),
     };
   },
-  *decide(context, { reason }, { seals, runs, sharedWith }) {
+  *decide(context, { reason }, { sharedWith, ...doomed }) {
     const before = lastErasureIn(context.state);
-    yield* erase(context, { seals, runs, reason });
+    yield* erase(context, { ...doomed, reason });
     const position = lastErasureIn(context.state);
-    return { position: position === before ? null : position, pieces: seals.length, sharedWith };
+    return { position: position === before ? null : position, pieces: doomed.seals.length, sharedWith };
   },
   settle: clear,
   answer: (_context, _input, erasure) => erasure,

@@ -79,6 +79,14 @@ export function postmortemMarkdown(report: Postmortem): string {
     table(report.periods, PERIOD_COLUMNS),
     '## Changes',
     ...(report.changes.length === 0 ? ['None.'] : report.changes.flatMap(changeBlocks)),
+    '## Triggers that were disabled',
+    table(report.triggersDisabled, {
+      Time: ({ time }) => time,
+      Trigger: ({ trigger }) => trigger,
+      By: ({ actor }) => actor,
+      Why: ({ reason, queue, revision }) =>
+        reason === 'requested' ? 'On request' : `Revision ${revision} does not consume the queue ${queue}`,
+    }),
     '## Timeline',
     ...(report.timelineCut ? [`Only the latest ${report.timeline.length} events are listed.`] : []),
     table(report.timeline, {

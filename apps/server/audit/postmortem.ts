@@ -29,11 +29,11 @@ const reads: Omit<QueryDefinition, 'answer'> = {
   views: [timeline, activePointer, revisionList, runsView, revisionEvaluations],
 };
 
-/** Single runs, cases and keystrokes would bury the rest. */
-const TIMELINE_TYPES = (Object.keys(EVENTS) as EventType[]).filter(
-  (type) =>
-    !['run', 'case'].includes(EVENTS[type].subject ?? '') && type !== 'DraftEdited' && type !== 'GuardPassedOver',
-);
+/** What comes with each run, tick, alert or keystroke would bury the rest. */
+const TIMELINE_TYPES = (Object.keys(EVENTS) as EventType[]).filter((type) => {
+  const { subject, data } = EVENTS[type];
+  return !('run' in data.shape) && subject !== 'alert' && type !== 'TickSkipped' && type !== 'DraftEdited';
+});
 
 async function windowOf({ views, workspace }: QueryContext, { agent, since, until }: Input): Promise<Window> {
   const { createdAt } = findAgent(views, agent);
@@ -98,6 +98,29 @@ async function presentChange(
   };
 }
 
+async function triggersDisabledIn(
+  context: QueryContext,
+  { agent, after, before }: Window,
+): Promise<Postmortem['triggersDisabled']> {
+  const slice = { after, before, descending: true, limit: LIMITS.pageItems };
+  const events = (await entriesMatching(
+    context,
+    { agent, type: 'TriggerDisabled' },
+    slice,
+  )) as Event<'TriggerDisabled'>[];
+  return events
+    .reverse()
+    .map(({ position, time, actor, data: { trigger, reason, queue = null, revision = null } }) => ({
+      position,
+      time,
+      actor,
+      trigger,
+      reason,
+      queue,
+      revision,
+    }));
+}
+
 async function postmortem(context: QueryContext, input: Input): Promise<Sealable<Postmortem>> {
   const window = await windowOf(context, input);
   const { agent, since, until, after, before } = window;
@@ -124,6 +147,7 @@ async function postmortem(context: QueryContext, input: Input): Promise<Sealable
     timelineCut: events.length > LIMITS.pageItems,
     periods,
     changes: presented,
+    triggersDisabled: await triggersDisabledIn(context, window),
   };
 }
 

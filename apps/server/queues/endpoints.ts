@@ -90,7 +90,8 @@ export const queueEndpoints: Endpoint[] = [
   }),
   command(routes.reopenCase, {
     permission: 'operate',
-    decide: ({ state, caller }, { queue, case: id }) => reopen(findCase(state, reached(state, caller, queue), id)),
+    decide: ({ state, caller }, { queue, case: id }) =>
+      reopen(state, findCase(state, reached(state, caller, queue), id)),
     answer: (context, { case: id }) => theCase(context, id),
   }),
   command(routes.reopenHandledCases, {

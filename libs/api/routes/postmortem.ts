@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { CapabilityChange } from '#libs/configuration/capabilities';
 import { FieldChange } from '#libs/configuration/diff';
+import { DisableReason } from '#libs/domain/triggers/events';
 import { asOf, ofAgent, Time, Timestamp } from '../fields.js';
 import { route } from '../route.js';
 import { Figures, RevisionFigures } from './evaluations.js';
@@ -48,10 +49,21 @@ export const Postmortem = z
     until: Timestamp,
     timeline: z
       .array(z.object({ ...moment, type: z.string(), data: z.record(z.string(), z.unknown()) }))
-      .describe("The agent's events, but for single runs, cases and unsaved edits. At most the latest 1,000."),
+      .describe("The agent's events, but for those of single runs, ticks, alerts and edits. At most the latest 1,000."),
     timelineCut: z.boolean().describe('Earlier events of the window were left out.'),
     periods: z.array(Period),
     changes: z.array(Change),
+    triggersDisabled: z
+      .array(
+        z.object({
+          ...moment,
+          trigger: z.string(),
+          reason: DisableReason,
+          queue: z.string().nullable(),
+          revision: z.int().nullable().describe('The revision that does not consume the queue.'),
+        }),
+      )
+      .describe('At most the latest 1,000.'),
   })
   .meta({ id: 'Postmortem' });
 export type Postmortem = z.infer<typeof Postmortem>;

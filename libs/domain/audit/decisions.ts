@@ -1,11 +1,14 @@
 import { agents } from '../agents/state.js';
 import type { Context, Decision } from '../decision.js';
 import type { DataOf } from '../events.js';
+import { withdraw } from '../queues/decisions.js';
+import { cases } from '../queues/state.js';
 import { Refusal } from '../refusal.js';
 import { activeRevision, findVersion, versions } from '../revisions/state.js';
 import { openLeases } from '../runs/in-flight.js';
 import { findRun } from '../runs/state.js';
 import { waitingRuns } from '../runs/waiting.js';
+import { schedules } from '../schedules/state.js';
 import type { Seal } from '../sealed.js';
 import { recorded, scanAll, type StateReader } from '../state.js';
 import { isErased, piecesOf } from './state.js';
@@ -14,6 +17,8 @@ export interface Erasure {
   seals: Seal[];
   /** The runs whose events name any of them. */
   runs: string[];
+  /** The cases whose input is among them. */
+  cases: string[];
   reason: string;
 }
 
@@ -21,6 +26,7 @@ export function* erase({ state, seal }: Context, erasure: Erasure): Decision {
   const seals = erasure.seals.filter((piece) => !isErased(state, piece));
   if (seals.length === 0) return;
   requireUnused(state, new Set(seals), new Set(erasure.runs));
+  for (const id of erasure.cases) yield* withdraw(recorded(state, cases, [id]));
   yield { type: 'ContentErased', data: { seals }, seals: { note: seal({ reason: erasure.reason }) } };
 }
 
@@ -32,6 +38,13 @@ function requireUnused(state: StateReader, doomed: Set<Seal>, holders: Set<strin
     throw new Refusal(
       'content-in-use',
       `Revision ${active.number} of "${name}" is active, and uses this content. Activate a revision without it first.`,
+    );
+  }
+  for (const { id, agent, input } of scanAll(state, schedules, [], ({ id }) => [id])) {
+    if (!isDoomed(input)) continue;
+    throw new Refusal(
+      'content-in-use',
+      `Schedule ${id} of "${agent}" gives this input to each of its runs. Change it first, or name only the other pieces.`,
     );
   }
   const open = [...openLeases(state).map(({ run }) => run), ...Array.from(waitingRuns.all(state), ({ id }) => id)];

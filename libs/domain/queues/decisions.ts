@@ -1,8 +1,9 @@
+import { isErased } from '../audit/state.js';
 import { type Context, type Decision, sealIfGiven } from '../decision.js';
 import { requireFreeName } from '../names.js';
 import { Refusal } from '../refusal.js';
 import { findRevision } from '../revisions/state.js';
-import { recorded, scanAll } from '../state.js';
+import { type RecordReader, recorded, scanAll } from '../state.js';
 import { type Case, cases, findQueue } from './state.js';
 import { handledCases } from './waiting.js';
 
@@ -19,8 +20,21 @@ export function* addCase(context: Context, queue: string, input: unknown, priori
   return id;
 }
 
-export function* reopen({ id, queue, status }: Case): Decision {
+function lostItsInput(state: RecordReader, { input }: Case): boolean {
+  return input !== undefined && isErased(state, input);
+}
+
+/** A run without the case's input could only mark real work as done. */
+export function* withdraw({ id, queue, status }: Case): Decision {
+  if (status === 'pending' || status === 'postponed')
+    yield { type: 'CaseWithdrawn', data: { case: id, queue, was: status } };
+}
+
+export function* reopen(state: RecordReader, reopened: Case): Decision {
+  const { id, queue, status } = reopened;
   if (status === 'pending') return;
+  if (lostItsInput(state, reopened))
+    throw new Refusal('content-erased', `The input of case ${id} was erased. Add a new case.`);
   if (status === 'running')
     throw new Refusal('case-running', `Case ${id} is running. Let its run end or interrupt it, then reopen the case.`);
   yield { type: 'CaseReopened', data: { case: id, queue } };
@@ -30,11 +44,12 @@ export function* reopen({ id, queue, status }: Case): Decision {
 export function* reopenHandled({ state }: Context, agent: string, revision: number): Decision<number> {
   findRevision(state, agent, revision);
   const handled = [...scanAll(state, handledCases, [agent, revision], (id) => [agent, revision, id])];
-  for (const id of handled) yield* reopen(recorded(state, cases, [id]));
-  return handled.length;
+  const whole = handled.map((id) => recorded(state, cases, [id])).filter((one) => !lostItsInput(state, one));
+  for (const one of whole) yield* reopen(state, one);
+  return whole.length;
 }
 
 export function* endPostponement({ state, time }: Context, id: string): Decision {
   const postponed = recorded(state, cases, [id]);
-  if (postponed.postponedUntil !== undefined && postponed.postponedUntil <= time) yield* reopen(postponed);
+  if (postponed.postponedUntil !== undefined && postponed.postponedUntil <= time) yield* reopen(state, postponed);
 }

@@ -41,6 +41,11 @@ export const queueEvents = {
     subject: 'case',
     data: { ...afterRun, to: z.string() },
   }),
+  CaseWithdrawn: defineEvent({
+    about: 'A waiting case failed without a run, because the same command erases its input.',
+    subject: 'case',
+    data: { ...ofCase, was: z.enum(['pending', 'postponed']) },
+  }),
   CaseReopened: defineEvent({
     about: 'A case is pending again, by the wish of a member or at the end of its postponement.',
     subject: 'case',

@@ -70,6 +70,7 @@ export const queueFold: Fold<keyof typeof queueEvents> = {
   CasePostponed: (state, event) =>
     moveAfterRun(state, event, { status: 'postponed', postponedUntil: event.data.until }),
   CaseHandedOver: (state, event) => moveAfterRun(state, event, { status: 'pending', queue: event.data.to }),
+  CaseWithdrawn: (state, { data }) => move(state, data.case, { status: 'failed' }),
   CaseReopened: (state, { data }) => move(state, data.case, { status: 'pending' }),
 };
 

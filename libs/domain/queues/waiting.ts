@@ -36,6 +36,10 @@ export const pendingFold: Fold<never, State> = {
   CaseHeld: noteHandled,
   CasePostponed: (state, { data }) => setTimer(state, POSTPONEMENT_TIMER, data.case, Date.parse(data.until)),
   CaseHandedOver: beginWaiting,
+  CaseWithdrawn(state, { data }) {
+    if (data.was === 'pending') pendingCases.remove(state, placeOf(state, data.case));
+    else setTimer(state, POSTPONEMENT_TIMER, data.case, undefined);
+  },
   CaseReopened(state, event) {
     const { id, last } = recorded(state, cases, [event.data.case]);
     if (last?.revision) state.delete(handledCases, [last.agent, last.revision, id]);

@@ -1,0 +1,43 @@
+// Prints docs/events.md from the events' schemas.
+import { z } from 'zod';
+import { EVENTS } from '#libs/domain/events';
+import { hasRule } from '#libs/verify/rules';
+
+function typeOf(schema) {
+  if (schema.enum) return schema.enum.map((value) => `\`${value}\``).join(', ');
+  if ('const' in schema) return `\`${schema.const}\``;
+  const options = schema.anyOf ?? schema.oneOf;
+  if (options) return options.map(typeOf).join(' or ');
+  if (schema.type === 'array') return `list of ${typeOf(schema.items ?? {})}`;
+  return [schema.type ?? 'any JSON'].flat().join(' or ');
+}
+
+/** A row for each field, and then for the fields inside it. */
+function* rowsOf(schema, path, typeIn) {
+  if (schema.items) yield* rowsOf(schema.items, `${path}[]`, typeIn);
+  for (const option of schema.anyOf ?? schema.oneOf ?? []) yield* rowsOf(option, path, typeIn);
+  for (const [name, field] of Object.entries(schema.properties ?? {})) {
+    const type = `${typeIn(field)}${schema.required?.includes(name) ? '' : ', optional'}`;
+    yield `| \`${path}.${name}\` | ${type} | ${field.description?.replaceAll('|', '\\|') ?? ''} |`;
+    yield* rowsOf(field, `${path}.${name}`, typeIn);
+  }
+}
+
+function section([type, { about, version, subject, data, seals }]) {
+  const json = (schema) => z.toJSONSchema(schema, { unrepresentable: 'any' });
+  const rows = [...rowsOf(json(data), 'data', typeOf), ...rowsOf(json(seals), 'seals', () => 'seal')];
+  const facts = [
+    `Version ${version}.`,
+    `Subject: \`${subject ? `${subject}/{${subject}}` : 'workspace'}\`.`,
+    ...(hasRule(type) ? ['`verify` replays it against the rules.'] : []),
+  ];
+  const table = rows.length > 0 ? [['| Field | Type | Notes |', '|---|---|---|', ...rows].join('\n')] : [];
+  return [`## ${type}`, about, facts.join(' '), ...table].join('\n\n');
+}
+
+const introduction = `# Events
+
+Every type of event in the log. [The stored format](stored-format.md) has the fields that all entries share. A seal
+names a piece of content. \`npm run docs:events\` writes this page from the schemas in \`libs/domain\`.`;
+
+console.log([introduction, ...Object.entries(EVENTS).map(section)].join('\n\n'));
