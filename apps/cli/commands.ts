@@ -68,6 +68,7 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     serve: async () => (await import('./commands/serve.js')).addServe,
     backup: async () => (await import('./commands/backup.js')).addBackup,
     rebuild: async () => (await import('./commands/rebuild.js')).addRebuild,
+    migrate: async () => (await import('./commands/migrate.js')).addMigrate,
     demo: async () => (await import('./commands/demo.js')).addDemo,
   },
 };

@@ -5,7 +5,7 @@ import { Connectors } from '#libs/connectors/connectors';
 import { connectToStore } from '#libs/event-log/connect';
 import type { Store } from '#libs/event-log/event-log';
 import { sqliteStore } from '#libs/event-log/sqlite-log';
-import { StoreUnavailable } from '#libs/event-log/unavailable';
+import { withItsReason } from '#libs/event-log/unavailable';
 import { discardUnknownAdminToken, issueAdminToken, makeAdminToken } from './admin-token.js';
 import { DataFolder } from './data-folder.js';
 import { Deployment } from './deployment.js';
@@ -65,7 +65,7 @@ export async function startNode(options: NodeOptions): Promise<Deployment> {
     await deployment?.close();
     await store?.close?.();
     folder.release();
-    throw error instanceof StoreUnavailable && error.reason ? new Error(error.reason) : error;
+    throw withItsReason(error);
   }
 }
 

@@ -1,5 +1,7 @@
+import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import type { EventLog } from '#libs/event-log/event-log';
 import { decodeEntry, FORMAT_VERSION, NewerLogError } from '#libs/event-log/format';
+import { requireFinishedMigration } from '#libs/event-log/migration';
 import type { Keys } from '#libs/keys/keys';
 
 export function keyFingerprint(keys: Keys): string {
@@ -10,6 +12,7 @@ export function keyFingerprint(keys: Keys): string {
 export async function requireOwnLog(log: EventLog, name: string, keys: Keys): Promise<void> {
   const [first] = await log.read(0, 1);
   if (first === undefined) return;
+  if (name === DEFAULT_WORKSPACE) await requireFinishedMigration(log);
   const { event } = decodeEntry(first);
   if (event.type !== 'LogStarted' || event.workspace !== name)
     throw new Error(`The log in the place of "${name}" is not that workspace's.`);
