@@ -8,11 +8,12 @@ import { GatewayController } from './gateway/gateway.controller.js';
 import { controllerFor } from './http/controller.js';
 import { HealthController } from './http/health.controller.js';
 import { Responder } from './http/responder.js';
+import { MetricsController } from './metrics/metrics.controller.js';
 import { Reactors } from './reactors/reactors.js';
 
 @Module({
   imports: [CqrsModule.forRoot()],
-  controllers: [HealthController, GatewayController, ...endpoints.map(controllerFor)],
+  controllers: [HealthController, MetricsController, GatewayController, ...endpoints.map(controllerFor)],
   providers: [RunCommandHandler, RunQueryHandler, Responder, Reactors],
 })
 export class ServerModule {

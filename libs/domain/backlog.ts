@@ -60,6 +60,11 @@ export class Backlog<Item extends Waiting = Waiting> {
     return state.get(this.lanes, [lane])?.count ?? 0;
   }
 
+  /** In all lanes together. */
+  size(state: StateReader): number {
+    return [...this.offered(state)].reduce((size, { lane }) => size + this.count(state, lane), 0);
+  }
+
   all(state: StateReader): Iterable<Item> {
     return scanAll(state, this.items, [], keyOf);
   }

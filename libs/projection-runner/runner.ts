@@ -75,6 +75,11 @@ export class ProjectionRunner<Reader = unknown> {
     return this.failed ? 'failed' : this.length < this.readyAt ? 'catching-up' : 'ready';
   }
 
+  /** How many events it has yet to take in. */
+  get lag(): number {
+    return Math.max(0, this.options.tail.length - this.length);
+  }
+
   /** Undefined if the view already reflects this position, which spares most reads a turn of the event loop. */
   reach(position: number): Promise<void> | undefined {
     return this.length > position && !this.failed ? undefined : this.pullTo(position);

@@ -4,6 +4,7 @@ import { LIMITS } from '#libs/configuration/limits';
 import { Refusal } from '#libs/domain/refusal';
 import type { StateReader } from '#libs/domain/state';
 import type { Content } from '#libs/event-log/event-log';
+import type { StoredEvent } from '#libs/event-log/format';
 import type { LogTail } from '#libs/event-log/tail';
 import { StoreUnavailable } from '#libs/event-log/unavailable';
 import { Group, type Submission } from './group.js';
@@ -26,6 +27,14 @@ interface Waiting {
   settle(reply: Reply<unknown, unknown>): void;
 }
 
+/** Commands that were answered together. */
+export interface Answered {
+  commands: number;
+  /** One for each that did not succeed. */
+  errors: unknown[];
+  events: StoredEvent[];
+}
+
 export interface WriterOptions {
   workspace: string;
   /** The write state's file. */
@@ -34,6 +43,7 @@ export interface WriterOptions {
   clock: Clock;
   /** Hears of content once it is stored, before anybody is answered. */
   onStored?: (contents: Content[]) => void;
+  onAnswered?: (answered: Answered) => void;
   onError: (error: unknown) => void;
 }
 
@@ -119,8 +129,10 @@ export class Writer {
       try {
         await log.withTurn((length) =>
           this.change(async () => {
+            // Without a turn, a look-up of the head does not count for commands that arrive during it.
+            const most = Math.min(GROUP_COMMANDS, length === undefined ? this.waiting.length : Infinity);
             await this.catchUp(length ?? (await log.length()), seen);
-            await this.commitGroup();
+            await this.commitGroup(most);
           }),
         );
       } catch (error) {
@@ -169,12 +181,12 @@ export class Writer {
     }
   }
 
-  private async commitGroup(): Promise<void> {
+  private async commitGroup(most: number): Promise<void> {
     const { workspace, clock } = this.options;
     const { state, length, time } = this.follower;
     state.beginGroup();
     const group = new Group(state, workspace, length, new Date(Math.max(clock.now(), time)).toISOString());
-    const replies = this.decide(group);
+    const replies = this.decide(group, most);
     const outcome = group.events.length === 0 ? 'ok' : await this.append(group);
     if (outcome !== 'ok') state.undoTo(0);
     state.endGroup();
@@ -183,14 +195,14 @@ export class Writer {
     if (outcome instanceof Refusal) this.answer(replies.map(() => ({ error: outcome, position: length - 1 })));
     if (outcome !== 'ok') return;
     this.options.onStored?.(group.contents);
-    this.answer(replies);
+    this.answer(replies, group.events);
     this.follower.passed(group.events);
   }
 
-  private decide(group: Group): Reply<unknown, unknown>[] {
+  private decide(group: Group, most: number): Reply<unknown, unknown>[] {
     const replies: Reply<unknown, unknown>[] = [];
     for (const { submission } of this.waiting) {
-      if (replies.length === GROUP_COMMANDS || group.bytes >= GROUP_BYTES) break;
+      if (replies.length === most || group.bytes >= GROUP_BYTES) break;
       try {
         replies.push({ ...group.add(submission), position: group.head });
       } catch (error) {
@@ -217,8 +229,10 @@ export class Writer {
   }
 
   /** Answers the commands at the front of the queue. */
-  private answer(replies: Reply<unknown, unknown>[]): void {
+  private answer(replies: Reply<unknown, unknown>[], events: StoredEvent[] = []): void {
     const answered = this.waiting.splice(0, replies.length);
+    const errors = replies.filter((reply) => 'error' in reply).map(({ error }) => error);
+    this.options.onAnswered?.({ commands: replies.length, errors, events });
     replies.forEach((reply, index) => {
       this.waitingBytes -= answered[index]?.submission.bytes ?? 0;
       answered[index]?.settle(reply);

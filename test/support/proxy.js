@@ -31,7 +31,7 @@ export class FaultyProxy {
 
   async close() {
     this.cut();
-    await once(this.#server.close(), 'close');
+    if (this.#server?.listening) await once(this.#server.close(), 'close');
   }
 
   #join(client, server) {

@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import type { Clock } from '#libs/clock/clock';
 import { lastErasureIn } from '#libs/domain/audit/state';
 import { Refusal } from '#libs/domain/refusal';
+import { waitingRuns } from '#libs/domain/runs/waiting';
 import { nextDue } from '#libs/domain/timers/state';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import type { Workspace } from '../workspace/workspace.js';
@@ -23,6 +24,7 @@ const RETRY_A_FAULT_MILLISECONDS = 30_000;
 interface Alarm {
   length: number;
   due: number;
+  waitingRuns: number;
 }
 
 /** Closes idle workspaces, and opens a closed one in time for what its due index says is owed. */
@@ -76,6 +78,15 @@ export class Caretaker {
     });
   }
 
+  /** For every open workspace, and for the closed ones that have any. */
+  waitingRuns(): Map<string, number> {
+    const counts = new Map<string, number>();
+    for (const [name, alarm] of this.alarms) if (alarm.waitingRuns > 0) counts.set(name, alarm.waitingRuns);
+    for (const { name, writer } of this.workspaces.all)
+      if (!writer.isSuspect()) counts.set(name, waitingRuns.size(writer.state));
+    return counts;
+  }
+
   private owesSoon({ writer }: Workspace): boolean {
     return !writer.isSuspect() && nextDue(writer.state) <= this.clock.now() + NEAR_MILLISECONDS;
   }
@@ -120,7 +131,7 @@ export class Caretaker {
     // Opening a workspace finishes what a kill cut short: its creation, if its log is empty, or its last erasure.
     const alarm = await this.workspaces.glance(name, (state, length) => {
       const mayBeUnfinished = length === 0 || (!this.readSinceStart.has(name) && lastErasureIn(state) > 0);
-      return { length, due: mayBeUnfinished ? 0 : nextDue(state) };
+      return { length, due: mayBeUnfinished ? 0 : nextDue(state), waitingRuns: waitingRuns.size(state) };
     });
     this.readSinceStart.add(name);
     this.alarms.set(name, alarm);

@@ -12,6 +12,7 @@ import { Keys } from '#libs/keys/keys';
 import { Models } from '#libs/models/models';
 import { fileNameFor } from '#libs/sqlite/files';
 import { updateCatalog } from '../gateway/catalog.js';
+import { Metrics } from '../metrics/metrics.js';
 import type { Workspace, WorkspaceOptions } from '../workspace/workspace.js';
 import { Caretaker } from './caretaker.js';
 import type { DataFolder } from './data-folder.js';
@@ -47,6 +48,7 @@ export class Deployment {
   /** One for the node, so that a provider's cap on concurrent calls holds across all that use it. */
   readonly models: Models;
   readonly checker = new Checker();
+  readonly metrics = new Metrics(this);
   private readonly stop = new AbortController();
   private started = false;
   private readonly open = new OpenWorkspaces((name) => this.optionsOf(name), this.stop.signal);
@@ -77,6 +79,10 @@ export class Deployment {
   /** Every workspace that is open, and then each one that opens. */
   get opened$(): Observable<Workspace> {
     return this.open.opened$;
+  }
+
+  waitingRuns(): Map<string, number> {
+    return this.caretaker.waitingRuns();
   }
 
   async start(): Promise<void> {
@@ -177,6 +183,7 @@ export class Deployment {
       clock,
       logger: logger.child({ workspace: name }),
       firstAdminToken: name === DEFAULT_WORKSPACE ? this.firstAdminToken : tokenFromCreation,
+      onAnswered: this.metrics.answered,
       onOpening: (context, workspace) => updateCatalog(context, workspace, connectors),
     };
   }

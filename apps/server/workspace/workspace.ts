@@ -9,7 +9,7 @@ import type { EventLog, Store } from '#libs/event-log/event-log';
 import { FORMAT_VERSION } from '#libs/event-log/format';
 import { LogTail } from '#libs/event-log/tail';
 import type { Keys } from '#libs/keys/keys';
-import { Writer } from '#libs/writer/writer';
+import { type Answered, Writer } from '#libs/writer/writer';
 import { Checkpoints } from '../audit/checkpoints.js';
 import { clearLastErasure } from '../content/clearing.js';
 import { ContentReader } from '../content/content-reader.js';
@@ -33,6 +33,7 @@ export interface WorkspaceOptions {
   firstAdminToken: () => string;
   /** Is on the log before the workspace serves anybody. */
   onOpening: (context: Context, workspace: Workspace) => Decision;
+  onAnswered: (answered: Answered) => void;
 }
 
 /** One tenant's log, and all that this node derives from it. */
@@ -67,6 +68,7 @@ export class Workspace {
     logger,
     firstAdminToken,
     onOpening,
+    onAnswered,
   }: WorkspaceOptions): Promise<Workspace> {
     const log = await store.open(name);
     const opened: { close(): Promise<void> }[] = [log];
@@ -80,6 +82,7 @@ export class Workspace {
         tail,
         clock,
         onStored: (contents) => content.remember(contents),
+        onAnswered,
         onError: (error) => logger.error({ err: error }, 'the writer failed'),
       });
       opened.unshift(writer);
