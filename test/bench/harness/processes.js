@@ -28,7 +28,7 @@ async function startProcess(script, options, execArgv = []) {
     child.send('usage');
     return reply();
   };
-  return { url, usage, stop };
+  return { url, usage, stop, signal: (name) => child.kill(name) };
 }
 
 /** The real server in a process of its own, once it is ready. The options are those of `startServer`. */
