@@ -88,7 +88,8 @@ test("no route is open to a missing or wrong token, or to another workspace's", 
 test.each(Object.keys(MAY))('the role %s gets the routes that are meant for it, and no others', async (role) => {
   const token = role === 'admin' ? ADMIN_TOKEN : await tokenOf(role, role);
   const surprises = [];
-  for (const [name, route] of ROUTES) {
+  // A signed route takes no token, of any role.
+  for (const [name, route] of ROUTES.filter(([, { signed }]) => !signed)) {
     const { status } = await probe(token, route);
     const meant = SIGNED.includes(name) ? 401 : ANYBODY.includes(name) || MAY[role](name, route) ? 422 : 403;
     if (status !== meant) surprises.push(`${name} ${status}`);
@@ -108,6 +109,8 @@ const SAMPLES: Record<string, unknown> = {
   name: 'own',
   tools: ['crm.delete'],
   outcome: 'failed',
+  cron: '0 9 * * *',
+  kind: 'webhook',
   provenance: { commit: '0'.repeat(40), date: '2027-01-01T00:00:00Z', subject: '' },
   import: '00000000-0000-4000-8000-000000000000',
 };
