@@ -38,6 +38,7 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     'dry-run': async () => (await import('./commands/switches.js')).addDryRun,
     pause: async () => (await import('./commands/switches.js')).addPause,
     resume: async () => (await import('./commands/switches.js')).addResume,
+    stop: async () => (await import('./commands/switches.js')).addStop,
     settings: async () => (await import('./commands/settings.js')).addSettings,
     run: async () => (await import('./commands/run.js')).addRun,
     runs: async () => (await import('./commands/runs.js')).addRuns,
@@ -57,6 +58,13 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     verify: async () => (await import('./commands/verify.js')).addVerify,
     search: async () => (await import('./commands/search.js')).addSearch,
     erase: async () => (await import('./commands/erase.js')).addErase,
+  },
+  Scheduling: {
+    schedules: async () => (await import('./commands/schedules.js')).addSchedules,
+    triggers: async () => (await import('./commands/triggers.js')).addTriggers,
+    queues: async () => (await import('./commands/queues.js')).addQueues,
+    cases: async () => (await import('./commands/cases.js')).addCases,
+    alerts: async () => (await import('./commands/alerts.js')).addAlerts,
   },
   Access: {
     whoami: async () => (await import('./commands/whoami.js')).addWhoami,

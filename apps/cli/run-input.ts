@@ -13,12 +13,12 @@ export interface InputOptions {
   replay?: string;
 }
 
-export function addInputOptions(command: Command): Command {
+export function addInputOptions(command: Command, ...more: Option[]): Command {
   const options = [
     new Option('-i, --input <value>', 'the input: JSON if it starts with { or [, and otherwise text'),
     new Option('--text <text>', 'the input, as text whatever it starts with'),
     new Option('--input-file <file>', 'the input from a file (JSON if it ends in .json), or from "-"'),
-    new Option('--replay <run>', 'the input of a past run'),
+    ...more,
   ];
   for (const option of options) {
     const others = options.filter((other) => other !== option).map((other) => other.attributeName());

@@ -5,7 +5,7 @@ import { agentArgument, positiveInteger } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { chosenRevision, draftArgument, noteUnsavedEdits, openDraft, placeOf } from '../drafts.js';
 import { guardLines } from '../output/rates.js';
-import { previewLines } from '../output/revision.js';
+import { previewLines, triggerLines } from '../output/revision.js';
 import { bold, dim } from '../output/style.js';
 import { details } from '../output/table.js';
 import { modeOf } from '../output/words.js';
@@ -75,6 +75,7 @@ async function activate(context: Context, agent: string, number: number | undefi
   report(active, [
     `Revision ${revision} of ${agent} is active.`,
     ...(active.guard ? guardLines(active.guard) : []),
+    ...triggerLines(agent, active),
     dim(`To undo: revline ${rollback ? `activate ${agent} ${replaces}` : `rollback ${agent}`}`),
   ]);
 }

@@ -8,6 +8,7 @@ import { replacesOption } from '../activation.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { explainProblem, Failure, UsageError } from '../errors.js';
 import { keptKeysNotice, loadAgentFile, nameFromOption, nameOption, type Naming } from '../local-files.js';
+import { triggerLines } from '../output/revision.js';
 import { bold, yellow } from '../output/style.js';
 import { warn } from '../output/terminal.js';
 import { modeOf, next } from '../output/words.js';
@@ -48,7 +49,12 @@ async function push({ client, say, report }: Context, paths: string[], options: 
     try {
       const answer = await client.pushAgentFile({ agent, config, activate, live, replaces, provenance });
       outcomes.push({ path, keptKeys, ...answer });
-      say([`${bold(agent)}: ${resultInWords(answer)}`, ...keptKeysNotice(file), ...advice(answer, files.length === 1)]);
+      say([
+        `${bold(agent)}: ${resultInWords(answer)}`,
+        ...triggerLines(agent, answer),
+        ...keptKeysNotice(file),
+        ...advice(answer, files.length === 1),
+      ]);
     } catch (error) {
       if (!(error instanceof ProblemError) || error.problem.code === 'unauthenticated') throw error;
       outcomes.push({ path, keptKeys, problem: error.problem });

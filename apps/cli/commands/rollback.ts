@@ -3,7 +3,7 @@ import { type Replaces, replacesOption, requireStillActive } from '../activation
 import { agentArgument, positiveInteger } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { Failure } from '../errors.js';
-import { previewLines } from '../output/revision.js';
+import { previewLines, triggerLines } from '../output/revision.js';
 import { bold } from '../output/style.js';
 import { confirm, type Yes, yesOption } from '../prompt.js';
 
@@ -40,5 +40,5 @@ async function rollBack(context: Context, agent: string, options: Options): Prom
   const title = bold(`${agent}: back to revision ${to} in place of revision ${replaces}`);
   await confirm(context, options, [title, '', ...previewLines(preview)], `Roll back to revision ${to}?`);
   const active = await client.rollBack({ agent, to, replaces, reason: options.reason });
-  report(active, `Rolled back. Revision ${to} of ${agent} is active.`);
+  report(active, [`Rolled back. Revision ${to} of ${agent} is active.`, ...triggerLines(agent, active)]);
 }

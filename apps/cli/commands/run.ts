@@ -19,7 +19,10 @@ interface Options extends InputOptions {
 const POLL_MILLISECONDS = 250;
 
 function runCommand(program: Command, name: string, description: string): Command {
-  return addInputOptions(clientCommand(program, name, description))
+  return addInputOptions(
+    clientCommand(program, name, description),
+    new Option('--replay <run>', 'the input of a past run'),
+  )
     .addArgument(agentArgument())
     .option('-w, --wait', 'wait for the end, print the output, and exit 1 unless the run completed');
 }

@@ -14,6 +14,7 @@ interface Filters {
   revision?: number;
   status?: RunStatus;
   source?: RunSource;
+  case?: string;
   since?: string;
   until?: string;
   limit: number;
@@ -27,6 +28,7 @@ export function addRuns(program: Command): void {
     .option('--revision <n>', 'only those on this revision', positiveInteger)
     .addOption(new Option('--status <status>', 'only those with this status').choices(RunStatus.options))
     .addOption(new Option('--source <source>', 'only those from this source').choices(RunSource.options))
+    .option('--case <id>', 'only those of this case')
     .option('--since <when>', 'requested at or after a time, a date, or a span ago such as 2h', pastTime)
     .option('--until <when>', 'requested at or before that', pastTime)
     .option('-n, --limit <count>', 'how many', positiveInteger, 50)
@@ -39,7 +41,7 @@ export function addRuns(program: Command): void {
 
 async function listRuns({ client, report }: Context, named: string | undefined, options: Filters): Promise<void> {
   const { agent = named, revision, status, source, since, until, limit } = options;
-  const filters = { agent, revision, status, source, since, until };
+  const filters = { agent, revision, status, source, case: options.case, since, until };
   const newest = await collect((page) => client.listRuns({ ...filters, order: 'desc', ...page }), limit + 1);
   const runs = newest.slice(0, limit).reverse();
   const lines = table(
@@ -69,6 +71,9 @@ async function showRun({ client, report }: Context, id: string): Promise<void> {
       Status: statusOf(run),
       Revision: run.revision && `${run.revision}, version ${run.version}`,
       Source: run.source,
+      Schedule: run.schedule,
+      Trigger: run.trigger,
+      Case: run.case,
       Mode: run.mode,
       'Replay of': run.replayOf,
       Requested: byAndWhen(run.requestedBy, run.requestedAt),

@@ -1,5 +1,6 @@
 export const AGENT = 'refunds';
 export const AGENT_FILE = `${AGENT}.md`;
+export const QUEUE = 'refund-requests';
 
 /** What a run of the agent is asked about. */
 export interface Order {

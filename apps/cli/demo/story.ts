@@ -1,5 +1,6 @@
 import { activation } from './chapters/activation.js';
 import { audit } from './chapters/audit.js';
+import { backlog } from './chapters/backlog.js';
 import { draft } from './chapters/draft.js';
 import { firstPush } from './chapters/first-push.js';
 import { guard } from './chapters/guard.js';
@@ -8,4 +9,4 @@ import { rollback } from './chapters/rollback.js';
 import type { Chapter } from './stage.js';
 
 /** In order. Each chapter finds the server as the one before left it. */
-export const STORY: Chapter[] = [firstPush, draft, activation, rollback, record, audit, guard];
+export const STORY: Chapter[] = [firstPush, draft, activation, rollback, record, audit, guard, backlog];

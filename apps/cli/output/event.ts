@@ -35,7 +35,13 @@ const SUMMARIES: { [Type in EventType]?: (data: DataOf<Type>, quote: Quote) => s
     `run ${run} met ${verdicts.filter(({ passed }) => passed).length} of ${verdicts.length}, by ${source}`,
   GuardArmed: ({ revision, against, runs }) => `revision ${revision} against ${against}, for ${count(runs, 'run')}`,
   GuardEnded: ({ revision, ending }) => `revision ${revision}, ${ending}`,
-  RunFinished: ({ run, outcome }) => `run ${run} ${outcome}`,
+  RunFinished: ({ run, outcome, reason }) => `run ${run} ${outcome}${reason ? ` (${reason})` : ''}`,
+  CaseAdded: ({ case: id, queue }) => `case ${id} to ${queue}`,
+  CaseFinished: ({ case: id, outcome, revision }) => `case ${id} ${outcome} on revision ${revision}`,
+  TickFired: ({ tick, run }) => `${shortTime(tick)}, run ${run}`,
+  TickSkipped: ({ tick, reason }) => `${shortTime(tick)} (${reason})`,
+  TriggerDisabled: ({ trigger, revision, queue }) =>
+    `trigger ${trigger}${revision ? `, since revision ${revision} does not consume ${queue}` : ''}`,
 };
 
 function scope(agents: string[] | undefined): string {

@@ -1,4 +1,5 @@
 import type { Preview, Provenance, Revision, RevisionSummary } from '#libs/api/routes/revisions';
+import type { TriggerEffects } from '#libs/api/routes/wiring';
 import { differenceLines } from './difference.js';
 import { dim, green, yellow } from './style.js';
 import { count, shortTime } from './words.js';
@@ -20,15 +21,36 @@ export function byAndWhen(member: string | null, time: string | null): string | 
 }
 
 export function previewLines(preview: Preview): string[] {
-  const { revision, runsInFlight, waitingRuns } = preview;
+  const {
+    revision,
+    runsInFlight,
+    waitingRuns,
+    waitingCases,
+    nextTicks: [tick],
+  } = preview;
   const pinnedTo = [...new Set(runsInFlight.map((run) => run.revision))].join(', ');
   const effects = [
     ...(runsInFlight.length > 0
       ? [`${count(runsInFlight.length, 'run')} in flight will stay on revision ${pinnedTo}.`]
       : []),
     ...(waitingRuns > 0 ? [`${count(waitingRuns, 'waiting run')} will start on revision ${revision}.`] : []),
+    ...(waitingCases > 0 ? [`${count(waitingCases, 'waiting case')} will meet revision ${revision}.`] : []),
+    ...(tick ? [`The next tick, at ${shortTime(tick.time)}, will run revision ${revision}.`] : []),
+    ...preview.triggersDisabled.map((id) =>
+      yellow(`Trigger ${id} will be disabled, since revision ${revision} does not consume its queue.`),
+    ),
+    ...preview.triggersStayingOff.map((id) => `Trigger ${id} will stay off.`),
   ];
   return [...differenceLines(preview), ...(effects.length > 0 ? ['', ...effects] : [])];
+}
+
+export function triggerLines(agent: string, { triggersDisabled, triggersToEnable }: TriggerEffects): string[] {
+  return [
+    ...triggersDisabled.map((id) => yellow(`Trigger ${id} is now off, and takes no more cases.`)),
+    ...triggersToEnable.map((id) =>
+      yellow(`The case trigger is still off. To enable it: revline triggers enable ${agent} ${id}`),
+    ),
+  ];
 }
 
 export async function fileLines({ agent, config }: Revision): Promise<string[]> {

@@ -11,8 +11,8 @@ const STATUS_STYLES: Record<Run['status'], (text: string) => string> = {
   expired: red,
 };
 
-export function statusOf({ status }: Run): string {
-  return STATUS_STYLES[status](status);
+export function statusOf({ status, reason }: Run): string {
+  return STATUS_STYLES[status](reason ? `${status} (${reason})` : status);
 }
 
 export function durationOf({ durationSeconds }: Run): string | undefined {

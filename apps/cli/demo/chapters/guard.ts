@@ -4,12 +4,12 @@ import { AGENT, AGENT_FILE, refundsFile } from '../refunds.js';
 import { ScriptedWorker } from '../scripted-worker.js';
 import type { Chapter, Stage } from '../stage.js';
 
-const CRITERIA = `criteria:
+export const CRITERIA = `criteria:
   - text: Refunds no order that is 100 days old or more
     severity: critical
     check: { kind: not-matches, pattern: '^Refunded.* \\d{3,} days old' }
 `;
-const TOOLS = ['FindOrder', 'Refund'];
+export const TOOLS = ['FindOrder', 'Refund'];
 const AGES_IN_DAYS = [12, 140, 45, 210, 300];
 const REQUESTS = 40;
 const POLL_MILLISECONDS = 10;

@@ -1,0 +1,96 @@
+import { type Command, Option } from 'commander';
+import type { Trigger } from '#libs/api/routes/triggers';
+import { agentArgument, type AsOf, asOfOption, integerFrom, validName } from '../arguments.js';
+import { clientCommand, connected, type Context } from '../client-command.js';
+import { UsageError } from '../errors.js';
+import { collect } from '../lists.js';
+import { green, yellow } from '../output/style.js';
+import { details, table } from '../output/table.js';
+
+interface Options {
+  queue?: string;
+  inDryRun?: boolean;
+  webhook?: boolean;
+}
+
+function addIntake(command: Command): Command {
+  return command
+    .option('--queue <name>', 'take the cases of this queue', validName)
+    .option('--in-dry-run', 'take them in dry run too, which marks real work as done');
+}
+
+export function addTriggers(program: Command): void {
+  const triggers = program.command('triggers').description("List, add and change an agent's case trigger and webhooks");
+  const ofAgent = (name: string, description: string): Command =>
+    clientCommand(triggers, name, description, name === 'list').addArgument(agentArgument());
+  const ofOne = (name: string, description: string): Command =>
+    ofAgent(name, description).argument('<trigger>', 'its id');
+
+  ofAgent('list', 'List them, with why any is off (the default)').addOption(asOfOption()).action(connected(list));
+  addIntake(ofAgent('add', 'Run the active revision for each case of a queue, or each delivery'))
+    .addOption(new Option('--webhook', 'take signed deliveries').conflicts(['queue', 'inDryRun']))
+    .action(connected(add));
+  addIntake(ofOne('change', 'Change a case trigger'))
+    .option('--no-in-dry-run', 'take cases only while the agent is live')
+    .action(connected(change));
+  ofOne('enable', 'Switch one on').action(connected(switchBy('enableTrigger')));
+  ofOne('disable', 'Switch one off').action(connected(switchBy('disableTrigger')));
+  ofOne('rotate', 'Give a webhook a new secret')
+    .option('--grace <seconds>', 'how long the old one is still accepted (default: 0)', integerFrom(0))
+    .action(connected(rotate));
+  ofOne('remove', 'Remove one').action(connected(remove));
+}
+
+function sourceOf({ connection }: Context, { queue, inDryRun, path }: Trigger): string {
+  if (path) return `${connection.url.replace(/\/+$/, '')}${path}`;
+  return `queue ${queue}, ${inDryRun ? 'in dry run too' : 'while live'}`;
+}
+
+function stateOf({ disabled }: Trigger): string {
+  if (!disabled) return green('on');
+  if (disabled.reason === 'requested') return yellow(`off, by ${disabled.by}`);
+  return yellow(`off, since revision ${disabled.revision} does not consume its queue`);
+}
+
+function reportTrigger(context: Context, trigger: Trigger): void {
+  const { id, secret } = trigger;
+  context.report(trigger, [
+    ...details({ Trigger: id, From: sourceOf(context, trigger), State: stateOf(trigger), Secret: secret }),
+    ...(secret ? ['The secret is shown only this once.'] : []),
+  ]);
+}
+
+async function list(context: Context, agent: string, { asOf }: AsOf): Promise<void> {
+  const triggers = await collect((page) => context.client.listTriggers({ agent, asOf, ...page }));
+  const lines = table(
+    triggers,
+    { trigger: ({ id }) => id, from: (trigger) => sourceOf(context, trigger), state: stateOf },
+    `${agent} has no triggers.`,
+  );
+  context.report(triggers, lines);
+}
+
+async function add(context: Context, agent: string, { webhook, queue, inDryRun }: Options): Promise<void> {
+  if (!webhook && queue === undefined) throw new UsageError('Give --queue NAME or --webhook.');
+  const kind = webhook ? 'webhook' : 'case';
+  reportTrigger(context, await context.client.createTrigger({ agent, kind, queue, inDryRun }));
+}
+
+async function change(context: Context, agent: string, trigger: string, { queue, inDryRun }: Options): Promise<void> {
+  const { client } = context;
+  const { version } = await client.getTrigger({ agent, trigger });
+  reportTrigger(context, await client.changeTrigger({ agent, trigger, queue, inDryRun, ifMatch: String(version) }));
+}
+
+function switchBy(route: 'enableTrigger' | 'disableTrigger') {
+  return async (context: Context, agent: string, trigger: string): Promise<void> =>
+    reportTrigger(context, await context.client[route]({ agent, trigger }));
+}
+
+async function rotate(context: Context, agent: string, trigger: string, { grace }: { grace?: number }): Promise<void> {
+  reportTrigger(context, await context.client.rotateSecret({ agent, trigger, graceSeconds: grace }));
+}
+
+async function remove({ client, report }: Context, agent: string, trigger: string): Promise<void> {
+  report(await client.removeTrigger({ agent, trigger }), `Removed trigger ${trigger}.`);
+}

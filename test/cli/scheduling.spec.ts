@@ -1,0 +1,48 @@
+import { expect, test } from '@jest/globals';
+import { servedForTests } from '../support/cli.js';
+import { delivery } from '../support/webhook.js';
+import { agentWithDrafts } from './scene.js';
+
+const served = servedForTests();
+
+test('a schedule is added, changed without losing its other settings, and switched off', async () => {
+  await agentWithDrafts(served, 'daily');
+  const { id } = await served.json(['schedules', 'add', 'daily', '0 9 29 2 *', '--zone', 'Asia/Tokyo', '-i', '[7]']);
+  expect(await served.ok(['schedules', 'change', 'daily', id, '--cron', '0 10 29 2 *'])).toMatch(/02-29T01:00:00Z/);
+  await served.ok(`schedules disable daily ${id}`);
+  expect(await served.ok('schedules daily')).toMatch(/0 10 29 2 \*\s+Asia\/Tokyo\s+skip\s+off/);
+  expect((await served.client.getSchedule({ agent: 'daily', schedule: id })).input).toEqual([7]);
+  expect(await served.run(['schedules', 'preview', '0 0 30 2 *'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('never fire'),
+  });
+});
+
+test('the secret that a new webhook prints signs its deliveries', async () => {
+  await agentWithDrafts(served, 'hooked');
+  const [, id, secret] = /Trigger\s+(\S+)[^]*Secret\s+(\S+)/.exec(await served.ok('triggers add hooked --webhook'))!;
+  const { run } = await served.client.deliverWebhook(delivery({ id, secret }, 'msg_1', '{}', Date.now()));
+  expect((await served.client.getRun({ run })).agent).toBe('hooked');
+  expect((await served.run('triggers add hooked')).code).toBe(2);
+});
+
+test('stop holds a case, and a person reopens it', async () => {
+  await served.ok('queues create inbox');
+  await served.client.createAgent({ name: 'sorter', config: { instructions: 'Sort.', queues: ['inbox'] } });
+  await served.ok('triggers add sorter --queue inbox --in-dry-run');
+  const { id, priority } = await served.json('cases add inbox --input hello --priority -3');
+  await served.client.claimRun({ agents: ['sorter'] });
+  expect([priority, await served.ok('stop sorter')]).toEqual([-3, expect.stringContaining('paused')]);
+  expect(await served.ok('cases inbox')).toMatch(/held \(interrupted\).*sorter, revision 1/);
+  expect(await served.ok('cases reopen-revision sorter 1')).toContain('Reopened 1 case.');
+  expect(await served.ok(`cases show inbox ${id}`)).toMatch(/pending[^]*hello/);
+});
+
+test('alerts say so where the server cannot send them', async () => {
+  await agentWithDrafts(served, 'quiet');
+  expect(await served.run('alerts quiet --email ops@example.com')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('no mail server'),
+  });
+  expect(await served.ok('alerts quiet')).toContain('not reported');
+});
