@@ -29,6 +29,7 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     discard: async () => (await import('./commands/discard.js')).addDiscard,
     abandon: async () => (await import('./commands/abandon.js')).addAbandon,
     test: async () => (await import('./commands/run.js')).addTest,
+    replay: async () => (await import('./commands/run.js')).addReplay,
     approve: async () => (await import('./commands/approve.js')).addApprove,
   },
   Production: {
@@ -66,6 +67,14 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     cases: async () => (await import('./commands/cases.js')).addCases,
     alerts: async () => (await import('./commands/alerts.js')).addAlerts,
   },
+  'Tools and staging': {
+    tools: async () => (await import('./commands/tools.js')).addTools,
+    approvals: async () => (await import('./commands/approvals.js')).addApprovals,
+    writes: async () => (await import('./commands/writes.js')).addWrites,
+    credentials: async () => (await import('./commands/credentials.js')).addCredentials,
+    staging: async () => (await import('./commands/staging.js')).addStaging,
+    deploy: async () => (await import('./commands/staging.js')).addDeploy,
+  },
   Access: {
     whoami: async () => (await import('./commands/whoami.js')).addWhoami,
     members: async () => (await import('./commands/members.js')).addMembers,
@@ -77,6 +86,7 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     backup: async () => (await import('./commands/backup.js')).addBackup,
     rebuild: async () => (await import('./commands/rebuild.js')).addRebuild,
     migrate: async () => (await import('./commands/migrate.js')).addMigrate,
+    worker: async () => (await import('./commands/worker.js')).addWorker,
     demo: async () => (await import('./commands/demo.js')).addDemo,
   },
 };

@@ -34,6 +34,8 @@ const HINTS: Partial<Record<ProblemCode, (problem: Problem) => string>> = {
   'draft-abandoned': () => '`revline fork AGENT --from N` makes a new draft of it.',
   'nothing-to-roll-back-to': () => '`revline revisions AGENT` lists them, and --to N names one.',
   'review-required': () => 'Another member can run `revline approve AGENT N`.',
+  'acknowledgment-required': () => '`revline tools acknowledge AGENT TOOL` records that you accept one.',
+  'no-fixture-consent': () => '`revline settings AGENT recordFixtures=true` gives the consent.',
   'agent-paused': () => '`revline resume AGENT` ends the pause.',
 };
 

@@ -38,6 +38,11 @@ export class Models {
     return this.#resolve(workspace, model) !== undefined;
   }
 
+  creditsFor(workspace: string, model: string, { inputTokens, outputTokens }: Usage): number {
+    const { input = 0, output = 0 } = this.#resolve(workspace, model)?.provider.settings.credits ?? {};
+    return (inputTokens * input + outputTokens * output) / 1000;
+  }
+
   generate(call: ModelCall): Promise<Answer> {
     return this.#attempt(call);
   }

@@ -6,7 +6,7 @@ const local = { api: 'openai-compatible', baseUrl: 'http://127.0.0.1:8080/v1' };
 
 test('what is left out gets its default', () => {
   const claude = { api: 'anthropic', apiKeyEnv: 'CLAUDE_KEY' };
-  const defaults = { workspaces: [], concurrency: 4, timeoutSeconds: 120 };
+  const defaults = { workspaces: [], concurrency: 4, credits: { input: 1, output: 1 }, timeoutSeconds: 120 };
   expect(ModelProviders.parse({ local, claude })).toEqual({
     local: { ...local, ...defaults },
     claude: { ...claude, ...defaults },

@@ -22,6 +22,10 @@ export const ProviderSettings = z
       .describe('The environment variable that holds the key. Without it, no key is sent.'),
     workspaces: z.array(z.string().min(1).normalize('NFC')).default([]).describe('Served besides "default".'),
     concurrency: z.int().min(1).default(4).describe('The most calls at once, in each process.'),
+    credits: z
+      .strictObject({ input: z.number().min(0), output: z.number().min(0) })
+      .default({ input: 1, output: 1 })
+      .describe('What a thousand tokens cost.'),
     timeoutSeconds: z.number().positive().max(LONGEST_TIMEOUT_SECONDS).default(120),
   })
   .refine(({ api, baseUrl }) => api === 'anthropic' || baseUrl !== undefined, {

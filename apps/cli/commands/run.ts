@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import type { Client } from '#libs/api/client';
 import type { Run } from '#libs/api/routes/runs';
 import { TestWrites } from '#libs/domain/runs/events';
-import { agentArgument } from '../arguments.js';
+import { agentArgument, positiveInteger } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { chosenRevision, draftArgument, noteUnsavedEdits, placeOf } from '../drafts.js';
 import { statusOf, valueLines } from '../output/run.js';
@@ -14,6 +14,7 @@ import { addInputOptions, type InputOptions, requestedInput } from '../run-input
 interface Options extends InputOptions {
   wait?: boolean;
   writes?: TestWrites;
+  fixtures?: boolean;
 }
 
 const POLL_MILLISECONDS = 250;
@@ -24,7 +25,15 @@ function runCommand(program: Command, name: string, description: string): Comman
     new Option('--replay <run>', 'the input of a past run'),
   )
     .addArgument(agentArgument())
-    .option('-w, --wait', 'wait for the end, print the output, and exit 1 unless the run completed');
+    .addOption(waitOption());
+}
+
+function waitOption(): Option {
+  return new Option('-w, --wait', 'wait for the end, print the output, and exit 1 unless the run completed');
+}
+
+function writesOption(): Option {
+  return new Option('--writes <kind>', 'what its writes are (default: simulated)').choices(TestWrites.options);
 }
 
 export function addRun(program: Command): void {
@@ -34,8 +43,18 @@ export function addRun(program: Command): void {
 export function addTest(program: Command): void {
   runCommand(program, 'test', "Request a test run of a draft's saved version")
     .addArgument(draftArgument())
-    .addOption(new Option('--writes <kind>', 'what its writes are (default: simulated)').choices(TestWrites.options))
+    .addOption(writesOption())
     .action(connected(test));
+}
+
+export function addReplay(program: Command): void {
+  clientCommand(program, 'replay', "Try a past run's input again, as a test run")
+    .argument('<run>', 'its id')
+    .argument('[revision]', 'on this revision (default: the active one)', positiveInteger)
+    .addOption(new Option('--fixtures', 'serve its tool calls from the replies that the run got').conflicts('writes'))
+    .addOption(writesOption())
+    .addOption(waitOption())
+    .action(connected(replay));
 }
 
 async function run(context: Context, agent: string, options: Options): Promise<void> {
@@ -51,6 +70,16 @@ async function test(context: Context, agent: string, number: number | undefined,
   const requested = await client.requestTestRun({ ...placeOf(revision), ...input, writes: options.writes });
   const { id, version, writes } = requested;
   const news = `Requested test run ${id} of revision ${revision.number}, version ${version}, with ${writes} writes.`;
+  await follow(context, requested, news, options);
+}
+
+async function replay(context: Context, replayOf: string, number: number | undefined, options: Options): Promise<void> {
+  const { client } = context;
+  const { agent } = await client.getRun({ run: replayOf });
+  const revision = number ?? (await client.getAgent({ agent })).activeRevision;
+  const { writes, fixtures } = options;
+  const requested = await client.requestTestRun({ agent, revision, replayOf, writes, fixtures });
+  const news = `Requested test run ${requested.id} of revision ${revision}, with ${fixtures ? 'fixtures' : `${requested.writes} writes`}.`;
   await follow(context, requested, news, options);
 }
 

@@ -3,6 +3,7 @@ import { RunSource, RunStatus } from '#libs/domain/runs/events';
 import { pastTime, positiveInteger, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { collect } from '../lists.js';
+import { callLine } from '../output/call.js';
 import { byAndWhen } from '../output/revision.js';
 import { durationOf, section, statusOf, stepLines, valueLines } from '../output/run.js';
 import { details, table } from '../output/table.js';
@@ -15,6 +16,7 @@ interface Filters {
   status?: RunStatus;
   source?: RunSource;
   case?: string;
+  tool?: string;
   since?: string;
   until?: string;
   limit: number;
@@ -29,6 +31,7 @@ export function addRuns(program: Command): void {
     .addOption(new Option('--status <status>', 'only those with this status').choices(RunStatus.options))
     .addOption(new Option('--source <source>', 'only those from this source').choices(RunSource.options))
     .option('--case <id>', 'only those of this case')
+    .option('--tool <name>', 'only those that called this tool through the gateway')
     .option('--since <when>', 'requested at or after a time, a date, or a span ago such as 2h', pastTime)
     .option('--until <when>', 'requested at or before that', pastTime)
     .option('-n, --limit <count>', 'how many', positiveInteger, 50)
@@ -40,8 +43,8 @@ export function addRuns(program: Command): void {
 }
 
 async function listRuns({ client, report }: Context, named: string | undefined, options: Filters): Promise<void> {
-  const { agent = named, revision, status, source, since, until, limit } = options;
-  const filters = { agent, revision, status, source, case: options.case, since, until };
+  const { agent = named, revision, status, source, tool, since, until, limit } = options;
+  const filters = { agent, revision, status, source, tool, case: options.case, since, until };
   const newest = await collect((page) => client.listRuns({ ...filters, order: 'desc', ...page }), limit + 1);
   const runs = newest.slice(0, limit).reverse();
   const lines = table(
@@ -64,7 +67,8 @@ async function listRuns({ client, report }: Context, named: string | undefined, 
 async function showRun({ client, report }: Context, id: string): Promise<void> {
   const run = await client.getRun({ run: id });
   const transcript = await collect((page) => client.listSteps({ run: id, ...page }));
-  report({ ...run, transcript }, [
+  const calls = await collect((page) => client.listCalls({ run: id, ...page }));
+  report({ ...run, calls, transcript }, [
     ...details({
       Run: run.id,
       Agent: run.agent,
@@ -75,6 +79,7 @@ async function showRun({ client, report }: Context, id: string): Promise<void> {
       Trigger: run.trigger,
       Case: run.case,
       Mode: run.mode,
+      Unenforced: run.unenforced.join(', ') || undefined,
       'Replay of': run.replayOf,
       Requested: byAndWhen(run.requestedBy, run.requestedAt),
       Started: byAndWhen(run.worker, run.startedAt),
@@ -86,6 +91,7 @@ async function showRun({ client, report }: Context, id: string): Promise<void> {
       'Transcript',
       transcript.flatMap(({ step }) => stepLines(step)),
     ),
+    ...section('Tool calls', calls.map(callLine)),
     ...section('Output', valueLines(run.output)),
   ]);
 }

@@ -29,7 +29,13 @@ async function showAgent({ client, report }: Context, name: string, { asOf }: As
     collect((page) => client.listRevisions({ agent: name, state: 'draft', asOf, ...page })),
   ]);
   const openDrafts = drafts.filter(isOpenDraft).map(({ number }) => number);
-  const about = { Agent: name, Mode: modeOf(agent), 'Open drafts': openDrafts.join(', ') || 'none' };
+  const about = {
+    Agent: name,
+    Mode: modeOf(agent),
+    'Staging copy of': agent.stagingOf,
+    'Runs as': agent.runAs,
+    'Open drafts': openDrafts.join(', ') || 'none',
+  };
   report({ ...agent, openDrafts, active }, [
     ...details({ ...about, ...revisionDetails(active) }),
     '',
@@ -48,6 +54,8 @@ function revisionDetails(revision: Revision): Record<string, string | null | und
     'Saved by': revision.savedBy.join(', '),
     Approved: byAndWhen(revision.approvedBy, revision.approvedAt),
     Activated: byAndWhen(revision.activatedBy, revision.activatedAt),
+    'Unknown tools': revision.unknownTools.join(', ') || undefined,
+    Unenforced: revision.unenforced.join(', ') || undefined,
     Hash: revision.hash,
   };
 }

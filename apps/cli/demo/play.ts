@@ -8,6 +8,7 @@ import { print } from '../output/terminal.js';
 import { shellWord } from '../output/words.js';
 import { stopSignal } from '../stop-signal.js';
 import { AGENT } from './refunds.js';
+import { openShop } from './shop.js';
 import { Stage } from './stage.js';
 import { STORY } from './story.js';
 
@@ -17,7 +18,13 @@ export async function playDemo(): Promise<void> {
   const folder = await mkdtemp(join(tmpdir(), 'revline-demo-'));
   try {
     const data = join(folder, 'data');
-    const server = await startServer({ data, port: 0, host: DEFAULT_HOST, logLevel: 'error' });
+    const server = await startServer({
+      data,
+      config: await openShop(folder),
+      port: 0,
+      host: DEFAULT_HOST,
+      logLevel: 'error',
+    });
     try {
       const tokenFile = join(data, 'admin-token');
       const token = (await readFile(tokenFile, 'utf8')).trim();

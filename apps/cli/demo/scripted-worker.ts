@@ -1,4 +1,5 @@
 import type { Claim, Run } from '#libs/api/routes/runs';
+import { GatewayClient, textOf } from '../../worker/gateway-client.js';
 import { cyan } from '../output/style.js';
 import { print } from '../output/terminal.js';
 import type { Order } from './refunds.js';
@@ -31,6 +32,19 @@ export class ScriptedWorker {
     const finished = await client.finishRun({ run, lease, outcome: 'completed', output });
     this.say(`ends on revision ${revision}. ${output}`);
     return finished;
+  }
+
+  /** Calls each tool with the run's input, through the gateway, and completes the run. */
+  async callTools(tools: string[]): Promise<void> {
+    const { id: run, lease, gateway: access, input } = await this.claim();
+    const gateway = new GatewayClient(access, this.stage.signal);
+    try {
+      for (const tool of tools)
+        say(`calls ${tool}: ${textOf(await gateway.callTool(tool, input as Record<string, unknown>))}`);
+    } finally {
+      await gateway.close();
+    }
+    await this.stage.client('scripted').finishRun({ run, lease, outcome: 'completed' });
   }
 
   async workOnce(): Promise<Run> {

@@ -31,7 +31,7 @@ export class Stage {
     private readonly folder: string,
     private readonly url: string,
     private readonly tokens: Record<Member, string>,
-    private readonly signal: AbortSignal,
+    readonly signal: AbortSignal,
   ) {}
 
   static async open(folder: string, admin: Connection, signal: AbortSignal): Promise<Stage> {

@@ -42,6 +42,11 @@ const SUMMARIES: { [Type in EventType]?: (data: DataOf<Type>, quote: Quote) => s
   TickSkipped: ({ tick, reason }) => `${shortTime(tick)} (${reason})`,
   TriggerDisabled: ({ trigger, revision, queue }) =>
     `trigger ${trigger}${revision ? `, since revision ${revision} does not consume ${queue}` : ''}`,
+  CatalogChanged: ({ connector, tools }) => `${connector}, ${count(tools.length, 'tool')}`,
+  ToolCalled: ({ run, tool, handling, reason }) =>
+    `run ${run}, ${tool ?? 'an unlisted tool'}: ${handling}${reason ? ` (${reason})` : ''}`,
+  ToolCallFinished: ({ call, outcome }) => `call ${call} ${outcome}`,
+  ApprovalRequested: ({ run, tool, approval }) => `run ${run}, ${tool}: approval ${approval}`,
 };
 
 function scope(agents: string[] | undefined): string {

@@ -10,8 +10,9 @@ export function shortTime(time: string): string {
   return time.replace(/\.\d+Z$/, 'Z');
 }
 
-export function modeOf({ mode, paused }: Agent): string {
-  return `${mode === 'live' ? green('live') : 'dry run'}${paused ? `, ${yellow('paused')}` : ''}`;
+export function modeOf({ mode, paused, unenforced }: Agent): string {
+  const caveat = unenforced.length > 0 ? `, ${yellow(`${count(unenforced.length, 'tool')} unenforced`)}` : '';
+  return `${mode === 'live' ? green('live') : `dry run${caveat}`}${paused ? `, ${yellow('paused')}` : ''}`;
 }
 
 /** Points to the commands that the user will likely want now. */

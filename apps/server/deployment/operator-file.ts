@@ -29,6 +29,16 @@ export function readOperatorFile(path: string | undefined): OperatorFile {
   return parsed.data;
 }
 
+/** The environment variables that the file names as holding secrets. */
+export function secretVariables({ models, connectors, mail, alertEndpoints }: OperatorFile): string[] {
+  return [
+    ...Object.values(models).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []),
+    ...Object.values(connectors).flatMap((each) => ('url' in each ? (each.tokenEnv ?? []) : each.secretEnv)),
+    ...Object.values(alertEndpoints).map(({ secretEnv }) => secretEnv),
+    ...(mail?.passwordEnv ? [mail.passwordEnv] : []),
+  ];
+}
+
 function readYaml(path: string): unknown {
   try {
     return parse(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)));

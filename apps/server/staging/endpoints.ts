@@ -3,6 +3,7 @@ import type { Configuration } from '#libs/configuration/schema';
 import { type Caller, sees } from '#libs/domain/access/caller';
 import { findAgent } from '#libs/domain/agents/state';
 import { Refusal } from '#libs/domain/refusal';
+import { requireHash } from '#libs/domain/revisions/review';
 import { activeRevision } from '#libs/domain/revisions/state';
 import { sealed } from '#libs/domain/sealed';
 import { createStagingCopy, deploy, linkOf } from '#libs/domain/staging/decisions';
@@ -45,7 +46,10 @@ export const stagingEndpoints: Endpoint[] = [
       requireInReach(preparation.caller, production, 'the agent that this is a copy of');
       return prepareNote(preparation, production, sealed<Configuration>(config), { name, description });
     },
-    decide: (context, { agent: copy, replaces }, note) => deploy(context, copy, note, replaces),
+    decide(context, { agent: copy, replaces, hash }, note) {
+      requireHash(activeRevision(context.state, copy), hash);
+      return deploy(context, copy, note, replaces);
+    },
     answer: (context, { agent: copy }, revision) =>
       presentSwitch(context, linkOf(context.state, copy).production, revision),
   }),

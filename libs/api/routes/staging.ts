@@ -1,5 +1,5 @@
 import { Name } from '#libs/configuration/names';
-import { asOf, LongText, ofAgent, pageOf, paging, RevisionNumber, ShortText } from '../fields.js';
+import { asOf, LongText, ofAgent, pageOf, paging, ReadHash, RevisionNumber, ShortText } from '../fields.js';
 import { route } from '../route.js';
 import { Agent } from './agents.js';
 import { SwitchedRevision } from './revisions.js';
@@ -23,6 +23,7 @@ export const stagingRoutes = {
     params: ofAgent,
     body: {
       replaces: RevisionNumber.optional().describe('The revision that you believe to be active in production.'),
+      hash: ReadHash.optional(),
       name: ShortText.optional(),
       description: LongText.optional(),
     },

@@ -1,0 +1,67 @@
+import { Argument, type Command } from 'commander';
+import { pastTime, positiveInteger, validName } from '../arguments.js';
+import { clientCommand, connected, type Context } from '../client-command.js';
+import { collect } from '../lists.js';
+import { argumentsOf, callLine, callStatusOf } from '../output/call.js';
+import { table } from '../output/table.js';
+import { warn } from '../output/terminal.js';
+import { shortTime } from '../output/words.js';
+
+interface Filters {
+  revision?: number;
+  run?: string;
+  unknown?: boolean;
+  since?: string;
+  until?: string;
+  limit: number;
+}
+
+export function addWrites(program: Command): void {
+  const writes = program.command('writes').description('List the real writes, or settle one whose outcome is unknown');
+  clientCommand(writes, 'list', 'List the latest real writes, oldest first (the default)', true)
+    .argument('[agent]', "only this agent's", validName)
+    .option('--revision <n>', 'only those of this revision', positiveInteger)
+    .option('--run <id>', 'only those of this run')
+    .option('--unknown', 'only those that wait to be settled')
+    .option('--since <when>', 'made at or after a time, a date, or a span ago such as 2h', pastTime)
+    .option('--until <when>', 'made at or before that', pastTime)
+    .option('-n, --limit <count>', 'how many', positiveInteger, 50)
+    .action(connected(list));
+  clientCommand(writes, 'settle', 'Say whether a write with an unknown outcome was made')
+    .argument('<call>', 'its id')
+    .addArgument(new Argument('<outcome>', 'what you found').choices(['succeeded', 'failed']))
+    .option('-m, --reason <text>', 'how you know, for the log')
+    .action(connected(settle));
+}
+
+async function list({ client, report }: Context, agent: string | undefined, options: Filters): Promise<void> {
+  const { revision, run, unknown, since, until, limit } = options;
+  const filters = { agent, revision, run, since, until, status: unknown ? ('unknown' as const) : undefined };
+  const newest = await collect((page) => client.listWrites({ ...filters, order: 'desc', ...page }), limit + 1);
+  const writes = newest.slice(0, limit).reverse();
+  const lines = table(
+    writes,
+    {
+      call: (write) => write.id,
+      agent: (write) => write.agent,
+      revision: (write) => write.revision,
+      status: callStatusOf,
+      made: (write) => shortTime(write.calledAt),
+      tool: (write) => write.tool,
+      arguments: argumentsOf,
+    },
+    'No real writes.',
+  );
+  report(writes, lines);
+  if (newest.length > limit) warn(`These are the latest ${limit}. --limit shows more.`);
+}
+
+async function settle(
+  { client, report }: Context,
+  call: string,
+  outcome: 'succeeded' | 'failed',
+  { reason }: { reason?: string },
+): Promise<void> {
+  const settled = await client.settleWrite({ call, outcome, reason });
+  report(settled, callLine(settled));
+}
