@@ -1,7 +1,7 @@
-import { figure, medianTime } from '../harness/figure.js';
+import { figure, median, timed } from '../harness/figure.js';
 import { connection, load, request } from '../harness/load.js';
 import { startRevline } from '../harness/processes.js';
-import { inRounds, scaled } from '../harness/settings.js';
+import { scaled, settings } from '../harness/settings.js';
 
 const READS = 500;
 const criteria = ['critical', 'medium', 'low'].map((severity) => ({ text: `A ${severity} criterion`, severity }));
@@ -44,24 +44,35 @@ const QUERIES = {
     `?${windowOf(side, index)}&asOf=${Math.floor(side.head * (0.5 + scattered(index * 7) / 2))}`,
 };
 
+/** A round to warm up, and then the measured ones. Single reads alternate, so that a noisy spell falls on both sides. */
+async function readInTurn(sides, queryOf) {
+  const rounds = [];
+  for (let round = 0; round <= settings.rounds; round++) {
+    const readers = Object.entries(sides).map(([name, side]) => ({ name, side, times: [], ...connection(side.url) }));
+    for (let index = round * READS; index < (round + 1) * READS; index++) {
+      for (const { side, send, times } of readers) {
+        const bytes = request('GET', `/agents/support/revisions/1/evaluations${queryOf(side, index)}`);
+        times.push(await timed(() => send(bytes)));
+      }
+    }
+    for (const { close } of readers) close();
+    rounds.push(Object.fromEntries(readers.map(({ name, times }) => [name, times])));
+  }
+  return rounds;
+}
+
 export async function* measure() {
   const few = await judgedRuns(scaled(10_000));
   const many = await judgedRuns(scaled(100_000));
   yield figure({ work: 'Runs started, finished and judged', unit: '/s', samples: [many.perSecond] });
 
   for (const [work, queryOf] of Object.entries(QUERIES)) {
-    const read = (side) => async (round) => {
-      const { send, close } = connection(side.url);
-      const path = (index) => `/agents/support/revisions/1/evaluations${queryOf(side, (round + 1) * READS + index)}`;
-      return medianTime(READS, (index) => send(request('GET', path(index)))).finally(close);
-    };
-    for (const side of [few, many]) await read(side)(-1);
-    const samples = await inRounds({ few: read(few), many: read(many) });
+    const [, ...rounds] = await readInTurn({ few, many }, queryOf);
     yield figure({
       work: `${work}, with ${many.count.toLocaleString('en')} judged runs`,
       unit: 'ms',
-      samples: samples.many,
-      reference: { name: `with ${few.count.toLocaleString('en')}`, samples: samples.few },
+      samples: rounds.map((round) => median(round.many)),
+      reference: { name: `with ${few.count.toLocaleString('en')}`, samples: rounds.map((round) => median(round.few)) },
       atMost: 1.5,
     });
   }
