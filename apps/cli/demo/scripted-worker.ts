@@ -40,7 +40,7 @@ export class ScriptedWorker {
     const gateway = new GatewayClient(access, this.stage.signal);
     try {
       for (const tool of tools)
-        say(`calls ${tool}: ${textOf(await gateway.callTool(tool, input as Record<string, unknown>))}`);
+        this.say(`calls ${tool}: ${textOf(await gateway.callTool(tool, input as Record<string, unknown>))}`);
     } finally {
       await gateway.close();
     }
