@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client } from '#libs/api/client';
+import type { CallOptions, Client } from '#libs/api/client';
 import type { Claim, Run } from '#libs/api/routes/runs';
 import { LIMITS } from '#libs/configuration/limits';
 import { isRefusal, reliably } from './reliably.js';
@@ -65,10 +65,14 @@ export class HeldRun {
   private async beat(): Promise<void> {
     const { signal } = this;
     const interval = Math.min(this.claim.leaseSeconds * 250, LONGEST_HEARTBEAT_MILLISECONDS);
+    // One that is stuck on a dead connection must leave time for another.
+    const inTime = (attempt: AbortSignal): CallOptions => ({
+      signal: AbortSignal.any([attempt, AbortSignal.timeout(Math.ceil(this.claim.leaseSeconds * 500))]),
+    });
     try {
       for (let stop = false; !stop;) {
         await sleep(interval, undefined, { signal });
-        ({ stop } = await reliably(signal, (options) => this.client.heartbeat(this.held, options)));
+        ({ stop } = await reliably(signal, (attempt) => this.client.heartbeat(this.held, inTime(attempt.signal))));
       }
     } catch (error) {
       if (!signal.aborted && !isRefusal(error)) throw error;

@@ -50,14 +50,17 @@ function redactor(secrets: string[]): Access['redact'] {
       Buffer.from(secret).toString('base64'),
     ])
     .sort((left, right) => right.length - left.length);
-  // The log cannot keep a lone surrogate, so those go in the same pass.
+  // What the log cannot keep goes in the same pass: lone surrogates, infinite numbers and endless nesting.
   const clean = (text: string): string =>
     spellings.reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text.toWellFormed());
-  const redact = (value: unknown): unknown => {
+  const redact = (value: unknown, depth = 0): unknown => {
     if (typeof value === 'string') return clean(value);
+    if (typeof value === 'number') return Number.isFinite(value) ? value : null;
     if (typeof value !== 'object' || value === null) return value;
-    if (Array.isArray(value)) return value.map(redact);
-    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [clean(key), redact(inner)]));
+    if (depth === LIMITS.valueDepth)
+      throw new ConnectorError(`sent a reply nested deeper than the limit of ${LIMITS.valueDepth} levels`, true);
+    if (Array.isArray(value)) return value.map((inner) => redact(inner, depth + 1));
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [clean(key), redact(inner, depth + 1)]));
   };
   return redact as Access['redact'];
 }

@@ -22,7 +22,7 @@ const LONGEST_QUOTE = 2000;
 /** One connection to a connector. It carries one request at a time, so a fault in it fails that request alone. */
 export class Session {
   private client: Client | undefined;
-  private readonly closing: Promise<void>[] = [];
+  private closing: Promise<unknown> | undefined;
   private failRequest: (error: unknown) => void = () => {};
 
   constructor(
@@ -48,6 +48,7 @@ export class Session {
     try {
       await this.attempt(client.connect(transportFor(this.route), { timeout: seconds * 1000 }));
     } catch (error) {
+      this.disconnect();
       throw new ConnectorError(this.explain(error, seconds).message);
     }
     return client;
@@ -78,7 +79,7 @@ export class Session {
   async close(): Promise<void> {
     this.failRequest(new ConnectorError('was closed before it answered', true));
     this.disconnect();
-    await Promise.all(this.closing);
+    await this.closing;
   }
 
   private async request<Reply>(send: (client: Client, options: { timeout: number }) => Promise<Reply>): Promise<Reply> {
@@ -111,7 +112,7 @@ export class Session {
   private disconnect(): void {
     const { client } = this;
     this.client = undefined;
-    if (client) this.closing.push(client.close());
+    if (client) this.closing = Promise.allSettled([this.closing, client.close()]).then(() => undefined);
   }
 
   private explain(error: unknown, seconds: number): ConnectorError {

@@ -122,7 +122,7 @@ const runRules: Rules = {
     must(!world.openRuns.has(run), 'A run was requested that is already open.');
     must((source === 'test') === (test !== undefined), 'Only a test run is pinned when it is requested, and each is.');
     const tested = test && world.exactly({ agent, ...test });
-    if (tested && test.writes === 'real')
+    if (tested && test.writes !== 'simulated')
       must(!world.lacksReview(tested), 'A revision was tested with real writes without the review that was required.');
     world.openRuns.set(run, { agent, source, requestedAt: position, test, startedOn: null });
   },
@@ -130,7 +130,7 @@ const runRules: Rules = {
     const run = world.openRuns.get(data.run);
     if (run?.startedOn !== null || run.agent !== data.agent || run.source !== data.source)
       throw new Fault(`Run ${data.run} started, but was not waiting as such a run.`);
-    const { active, liveSince } = world.agent(data.agent);
+    const { active } = world.agent(data.agent);
     const { test } = run;
     if (test) {
       const isKept = test.revision === data.revision && test.version === data.version && test.hash === data.hash;
@@ -140,8 +140,7 @@ const runRules: Rules = {
       throw new Fault(
         `Run ${data.run} is pinned to revision ${data.revision} of "${data.agent}", but ${active} was active.`,
       );
-    const mayWrite = liveSince !== null && liveSince < run.requestedAt && test?.writes !== 'simulated';
-    must(mayWrite || data.mode !== 'live', 'A run started live that had to stay in dry run.');
+    must(world.isArmed(run) || data.mode !== 'live', 'A run started live that had to stay in dry run.');
     run.startedOn = data.revision;
   },
   RunFinished(world, { data }) {
@@ -155,8 +154,33 @@ const runRules: Rules = {
   },
 };
 
+const callRules: Rules = {
+  ApprovalRequested(world, { data }) {
+    (world.running(data.run).approvals ??= new Map()).set(data.approval, { hash: data.hash, granted: false });
+  },
+  ApprovalGranted(world, { data }) {
+    const asked = world.running(data.run).approvals?.get(data.approval);
+    if (!asked) throw new Fault(`Approval ${data.approval} was granted, but was not pending.`);
+    asked.granted = true;
+  },
+  ApprovalDenied: (world, { data }) => void world.running(data.run).approvals?.delete(data.approval),
+  ToolCalled(world, { data: { run: id, approval = '', hash, handling, effect } }) {
+    const run = world.running(id);
+    const asked = run.approvals?.get(approval);
+    run.approvals?.delete(approval);
+    if (handling !== 'real') return;
+    const isApproved = asked?.granted === true && asked.hash === hash;
+    must(
+      approval === '' || isApproved,
+      'A call was made under an approval that was not granted for it, or was used up.',
+    );
+    const mayWrite = run.test?.writes === 'supervised' ? isApproved : world.isArmed(run);
+    must(effect === 'read' || mayWrite, 'A run wrote for real that had to stay in dry run.');
+  },
+};
+
 /** An event of any other known type cannot move a pointer, a pin, an approval or the mode. */
-const RULES: Rules = { ...revisionRules, ...agentRules, ...runRules };
+const RULES: Rules = { ...revisionRules, ...agentRules, ...runRules, ...callRules };
 
 export function hasRule(type: EventType): boolean {
   return type in RULES;

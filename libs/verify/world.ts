@@ -37,6 +37,8 @@ export interface OpenRun {
   requestedAt: number;
   test?: Pin & { writes: string };
   startedOn: number | null;
+  /** Those that are pending, or granted and not yet used. */
+  approvals?: Map<string, { hash: string; granted: boolean }>;
 }
 
 /** What the checker remembers of a log. Runs that have ended are forgotten, so memory follows revisions alone. */
@@ -65,6 +67,17 @@ export class World {
     throw new Fault(
       `The version or hash is not the one last saved for revision ${named.revision} of "${named.agent}".`,
     );
+  }
+
+  running(id: string): OpenRun {
+    const run = this.openRuns.get(id);
+    if (!run?.startedOn) throw new Fault(`Run ${id} used the gateway, but was not in flight.`);
+    return run;
+  }
+
+  /** Its agent has been live ever since it was requested, and it is no test with other writes. */
+  isArmed({ agent, requestedAt, test }: OpenRun): boolean {
+    return (this.agent(agent).liveSince ?? Infinity) < requestedAt && (test?.writes ?? 'real') === 'real';
   }
 
   lacksReview(revision: Revision): boolean {

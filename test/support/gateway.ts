@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Client as McpClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Client } from '#libs/api/client';
 import { CALL_KEY, CALL_RECEIPT, type CallReceipt } from '#libs/api/gateway';
 import type { Claim } from '#libs/api/routes/runs';
+import { until } from './until.js';
 
 /** A claimed run, with the SDK's own MCP client on its gateway. */
 export class HeldRun {
@@ -40,12 +40,7 @@ export class HeldRun {
 }
 
 export async function eventually<Found>(find: () => Found | Promise<Found>): Promise<NonNullable<Found>> {
-  for (let looks = 0; looks < 3000; looks++) {
-    const found = await find();
-    if (found) return found;
-    await sleep(10);
-  }
-  throw new Error(`It never came to pass: ${find}`);
+  return until(async () => (await find()) || Promise.reject(new Error(`It never came to pass: ${find}`)));
 }
 
 /** The id of the approval that a run is about to wait for. */

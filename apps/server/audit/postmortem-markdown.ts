@@ -62,6 +62,20 @@ function changeBlocks(change: Change): string[] {
   ];
 }
 
+function writeBlocks({ writes, writesCut }: Postmortem): string[] {
+  if (writes.length === 0) return ['None.'];
+  return [
+    ...(writesCut ? [`Only the latest ${writes.length} writes are listed.`] : []),
+    table(writes, {
+      Time: ({ calledAt }) => calledAt,
+      Revision: ({ revision }) => revision,
+      Tool: ({ tool }) => tool,
+      Outcome: ({ status }) => status,
+      Run: ({ run }) => run,
+    }),
+  ];
+}
+
 /** Hashes and manifests are in the JSON, and tell a reader nothing. */
 function detailsOf({ agent, hash, manifest, commit, ...data }: Record<string, unknown>): string {
   return Object.entries(data)
@@ -87,6 +101,8 @@ export function postmortemMarkdown(report: Postmortem): string {
       Why: ({ reason, queue, revision }) =>
         reason === 'requested' ? 'On request' : `Revision ${revision} does not consume the queue ${queue}`,
     }),
+    '## Real writes',
+    ...writeBlocks(report),
     '## Timeline',
     ...(report.timelineCut ? [`Only the latest ${report.timeline.length} events are listed.`] : []),
     table(report.timeline, {

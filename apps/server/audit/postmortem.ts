@@ -14,9 +14,11 @@ import { revisionEvaluations } from '#projections/revision-evaluations/projectio
 import { revisionList } from '#projections/revision-list/projection';
 import { runsView } from '#projections/runs/projection';
 import { timeline } from '#projections/timeline/projection';
+import { callList, toolCallsView } from '#projections/tool-calls/projection';
 import { type Endpoint, query, type QueryContext, type QueryDefinition } from '../bus/endpoint.js';
 import { entriesAt, entriesMatching } from '../events/read.js';
 import { positionsWithin } from '../events/window.js';
+import { presentCall } from '../gateway/call-endpoints.js';
 import { measurePeriod, type Span } from './period.js';
 import { postmortemMarkdown } from './postmortem-markdown.js';
 
@@ -26,7 +28,7 @@ type Input = InputOf<typeof routes.getPostmortem>;
 
 const reads: Omit<QueryDefinition, 'answer'> = {
   permission: 'readLog',
-  views: [timeline, activePointer, revisionList, runsView, revisionEvaluations],
+  views: [timeline, activePointer, revisionList, runsView, toolCallsView, revisionEvaluations],
 };
 
 /** What comes with each run, tick, alert or keystroke would bury the rest. */
@@ -136,6 +138,7 @@ async function postmortem(context: QueryContext, input: Input): Promise<Sealable
     entriesMatching(context, { agent, type: TIMELINE_TYPES }, latestFirst),
     ...changes,
   ]);
+  const writes = context.views.list(callList, { where: { agent, realWrite: 1 }, ...latestFirst });
   return {
     agent,
     since,
@@ -147,6 +150,14 @@ async function postmortem(context: QueryContext, input: Input): Promise<Sealable
     timelineCut: events.length > LIMITS.pageItems,
     periods,
     changes: presented,
+    writes: writes
+      .slice(0, LIMITS.pageItems)
+      .reverse()
+      .map(({ record }) => {
+        const { arguments: sent, reply, ...write } = presentCall(record);
+        return write;
+      }),
+    writesCut: writes.length > LIMITS.pageItems,
     triggersDisabled: await triggersDisabledIn(context, window),
   };
 }

@@ -4,6 +4,7 @@ import { FieldChange } from '#libs/configuration/diff';
 import { DisableReason } from '#libs/domain/triggers/events';
 import { asOf, ofAgent, Time, Timestamp } from '../fields.js';
 import { route } from '../route.js';
+import { ToolCall } from './calls.js';
 import { Figures, RevisionFigures } from './evaluations.js';
 
 const moment = { position: z.int(), time: Timestamp, actor: z.string() };
@@ -53,6 +54,10 @@ export const Postmortem = z
     timelineCut: z.boolean().describe('Earlier events of the window were left out.'),
     periods: z.array(Period),
     changes: z.array(Change),
+    writes: z
+      .array(ToolCall.omit({ arguments: true, reply: true }))
+      .describe('The real writes, at most the latest 1,000. `GET /writes` has them all, with their arguments.'),
+    writesCut: z.boolean().describe('Earlier writes of the window were left out.'),
     triggersDisabled: z
       .array(
         z.object({
