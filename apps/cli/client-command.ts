@@ -16,6 +16,8 @@ export interface Context {
   report: (value: unknown, lines: Lines) => void;
 }
 
+export const CLIENT_OPTIONS = 'Client options:';
+
 /** They have no defaults here, so that they can stand before the command as well as after it. */
 export function addClientOptions(command: Command): Command {
   const options = [
@@ -24,7 +26,7 @@ export function addClientOptions(command: Command): Command {
     new Option('--workspace <name>', 'the workspace (default: $REVLINE_WORKSPACE, or "default")'),
     new Option('--data <dir>', `use this data folder's admin token (default: $REVLINE_TOKEN, or ${DEFAULT_DATA})`),
   ];
-  for (const option of options) command.addOption(option.helpGroup('Client options:'));
+  for (const option of options) command.addOption(option.helpGroup(CLIENT_OPTIONS));
   return command;
 }
 

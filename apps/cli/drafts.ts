@@ -29,7 +29,7 @@ export function revisionAndFiles(words: string[]): { number?: number; files: str
 }
 
 /** Undefined if the agent has no open draft. */
-export async function onlyDraft(client: Client, agent: string): Promise<number | undefined> {
+async function onlyDraft(client: Client, agent: string): Promise<number | undefined> {
   const drafts = await collect((page) => client.listRevisions({ agent, state: 'draft', ...page }));
   const open = drafts.filter(({ abandoned }) => !abandoned).map(({ number }) => number);
   if (open.length <= 1) return open[0];
@@ -47,6 +47,12 @@ export async function chosenRevision(client: Client, agent: string, number: numb
     `"${agent}" has no open draft.`,
     `Make one with \`revline fork ${agent}\`, or give a revision's number after the agent's name.`,
   );
+}
+
+/** The same, for commands that also make sense of the active revision where there is no draft. */
+export async function chosenOrActive(client: Client, agent: string, number: number | undefined): Promise<Revision> {
+  const revision = number ?? (await onlyDraft(client, agent));
+  return revision === undefined ? client.getActiveRevision({ agent }) : client.getRevision({ agent, revision });
 }
 
 export function isOpenDraft({ state, abandoned }: RevisionSummary): boolean {

@@ -1,5 +1,6 @@
-import { allItems } from '#libs/api/client';
+import { allItems, type Client } from '#libs/api/client';
 import { LIMITS } from '#libs/configuration/limits';
+import { isProblem } from './errors.js';
 
 type Pager<Item> = (paging: { cursor?: string; limit: number }) => Promise<{ items: Item[]; next: string | null }>;
 
@@ -10,4 +11,12 @@ export async function collect<Item>(pager: Pager<Item>, most = Infinity): Promis
     if (items.push(item) === most) break;
   }
   return items;
+}
+
+/** A filter matches nothing for a mistyped name too, which must not pass for "nothing happened". */
+export async function requireKnownAgent(client: Client, agent: string | undefined): Promise<void> {
+  if (agent === undefined) return;
+  await client.getAgent({ agent }).catch((error: unknown) => {
+    if (!isProblem(error, 'forbidden')) throw error;
+  });
 }

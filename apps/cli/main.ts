@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander';
 import { addClientOptions } from './client-command.js';
 import { COMMANDS } from './commands.js';
 import { explain, UsageError } from './errors.js';
+import { addGuidance, HELP_LAYOUT } from './help.js';
 import { printable } from './output/style.js';
 import { tolerateClosedPipes, warn } from './output/terminal.js';
 
@@ -12,18 +13,12 @@ const { version, description } = createRequire(import.meta.url)('../../../packag
   string
 >;
 
-function showUsageAfterErrors(command: Command): void {
-  const usage = command.createHelp().commandUsage(command);
-  command.showHelpAfterError(`Usage: ${usage}\nAdd --help for more.`);
-  command.commands.forEach(showUsageAfterErrors);
-}
-
 async function buildProgram(firstWord = ''): Promise<Command> {
   const program = new Command('revline')
     .description(description)
     .version(version)
     .enablePositionalOptions()
-    .configureHelp({ subcommandTerm: (command) => command.name(), minWidthToWrap: 30 })
+    .configureHelp(HELP_LAYOUT)
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(text.split('\n').map(printable).join('\n')) })
     .addHelpText('after', '\nNew here? `revline demo` plays the whole story on a scratch server.');
@@ -35,7 +30,7 @@ async function buildProgram(firstWord = ''): Promise<Command> {
     for (const addTo of await Promise.all(needed.map(([, load]) => load()))) addTo(program);
   }
   program.helpCommand(true);
-  showUsageAfterErrors(program);
+  addGuidance(program);
   return program;
 }
 

@@ -53,6 +53,7 @@ describe('usage', () => {
     ['agents --colour', /unknown option '--colour'\nUsage: revline agents/],
     ['agents --as-of yesterday', /such as 2027-01-04T09:30:00Z/],
     ['agents --url localhost:7450', /an address such as http/],
+    ['members create x', /commands of members: list, add,/],
     ['serve --port 70000', /0 to 65535/],
   ])('`%s` exits 2', async (command, complaint) => {
     expect(await served.run(command)).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(complaint) });

@@ -15,6 +15,7 @@ test('a number may be left out only where there is exactly one open draft', asyn
     code: 1,
     stderr: expect.stringContaining('revline fork many'),
   });
+  expect(await served.json('test many')).toMatchObject({ revision: 1 });
   expect(await served.ok('fork many')).toContain('Forked draft 2 of many from revision 1.');
   expect(await served.json('fork many --from 2 --name Trial')).toMatchObject({
     number: 3,
@@ -24,7 +25,7 @@ test('a number may be left out only where there is exactly one open draft', asyn
   expect(await served.run('abandon many')).toMatchObject({ code: 2, stderr: expect.stringContaining('drafts: 2, 3') });
   await served.ok('abandon many 2');
   expect(await served.json('diff many')).toMatchObject({ revision: 3, diff: [] });
-  expect(await served.ok('revisions many')).toMatch(/\n1 +active .*\n2 +abandoned .*\n3 +draft .*Trial\n$/);
+  expect(await served.ok('revisions many')).toMatch(/\n1 +active .*\n2 +abandoned .*\n3 +draft .*Trial +-\n$/);
 });
 
 test('save takes your edits, a file or an earlier version, and fork restores one too', async () => {

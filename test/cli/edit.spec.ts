@@ -34,9 +34,9 @@ test('the result is kept as edits, and the next edit starts from them', async ()
 });
 
 test('an editor that changes nothing, or fails, writes nothing', async () => {
-  await agentWithDrafts(served, 'idle', two);
+  await agentWithDrafts(served, 'idle', { instructions: 'No line end.' });
   const before = await headPosition(served);
-  expect(await served.ok('edit idle', withEditor('true', 'idle'))).toContain('Nothing was changed');
+  expect(await served.ok('edit idle', withEditor('echo >>', 'idle'))).toContain('Nothing was changed');
   expect(await served.run('edit idle', withEditor('false', 'idle'))).toMatchObject({ code: 1 });
   expect(await served.run('edit idle')).toMatchObject({ code: 1, stderr: expect.stringContaining('Set EDITOR') });
   expect(await headPosition(served)).toBe(before);

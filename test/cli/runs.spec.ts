@@ -110,3 +110,7 @@ test('the log is filtered, and its JSON is what the API gives', async () => {
     stderr: expect.stringContaining('RevisionActivated'),
   });
 });
+
+test.each(['log', 'runs'])('%s does not answer a mistyped agent with an empty list', async (command) => {
+  expect(await served.run([command, 'nobody'])).toMatchObject({ code: 1, stderr: expect.stringContaining('no agent') });
+});

@@ -13,7 +13,7 @@ test('a first start says where it is and what to try, shows no token, and stops 
   expect(await served.stop('SIGTERM')).toBe(0);
   expect(served.stdout).toContain(join(served.data, 'admin-token'));
   expect(served.stdout).toContain(`export REVLINE_URL=${served.url}`);
-  expect(served.stdout).toContain('revline push');
+  expect(served.stdout).toMatch(/alias revline='node .*main\.js[^]*revline push/);
   expect(served.stdout + served.stderr).not.toContain(served.token);
 });
 

@@ -9,7 +9,7 @@ import { sameValue } from '#libs/configuration/normalise';
 import { Configuration } from '#libs/configuration/schema';
 import { agentArgument } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
-import { configOf, draftArgument, myEdits, myLastVersion, onlyDraft, openDraft, placeOf } from '../drafts.js';
+import { chosenOrActive, configOf, draftArgument, myEdits, myLastVersion, openDraft, placeOf } from '../drafts.js';
 import { editorCommand, runEditor } from '../editor.js';
 import { explain, Failure } from '../errors.js';
 import { keptKeysNotice, loadAgentFile, noteOtherName } from '../local-files.js';
@@ -74,8 +74,7 @@ async function draftToEdit(
   { fork }: Options,
 ): Promise<Revision> {
   if (!fork) {
-    const revision = number ?? (await onlyDraft(client, agent));
-    const chosen = await (revision ? client.getRevision({ agent, revision }) : client.getActiveRevision({ agent }));
+    const chosen = await chosenOrActive(client, agent, number);
     if (chosen.state === 'draft') return openDraft(chosen);
     const frozen = `Revision ${chosen.number} of ${agent} is ${chosen.state}, so it is frozen.`;
     if (!canAsk() || !(await ask(`${frozen} Fork a draft from it?`))) {
@@ -97,7 +96,9 @@ async function editScratchFile(
   const { extension, text } = await asFile(draft.agent, before?.config ?? configOf(draft));
   const path = join(await mkdtemp(join(tmpdir(), 'revline-')), `draft-${draft.number}${extension}`);
   await writeFile(path, text);
-  const isChanged = async (): Promise<boolean> => (await readFile(path, 'utf8')) !== text;
+  // Many editors end the last line, whether or not anything was typed.
+  const untouched = [text, text.endsWith('\n') ? text : `${text}\n`];
+  const isChanged = async (): Promise<boolean> => !untouched.includes(await readFile(path, 'utf8'));
   try {
     await runEditor(editor, path);
     const edits = (await isChanged()) ? await keep(path) : undefined;
@@ -126,7 +127,7 @@ async function readUntilSound(editor: string, path: string): Promise<AgentFile> 
     } catch (error) {
       if (!(error instanceof AgentFileError) || !canAsk()) throw error;
       warn(explain(error));
-      if (!(await ask('Open it again?'))) throw new Failure('The draft was not changed.');
+      if (!(await ask('Your text stays in that file. Open it again?'))) throw new Failure('The draft was not changed.');
       await runEditor(editor, path);
     }
   }

@@ -8,7 +8,7 @@ import { EVENTS, type EventType } from '#libs/domain/events';
 import { integerFrom, pastTime, positiveInteger, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { UsageError } from '../errors.js';
-import { collect } from '../lists.js';
+import { collect, requireKnownAgent } from '../lists.js';
 import { eventLine } from '../output/event.js';
 import { asJson, hasReader, print, warn } from '../output/terminal.js';
 import { stopSignal } from '../stop-signal.js';
@@ -84,6 +84,7 @@ async function log(context: Context, named: string | undefined, options: Options
     // A reader that leaves ends the wait with an error, which `hasReader` has heard too.
     if (process.stdout.writableNeedDrain && hasReader()) await once(process.stdout, 'drain').catch(() => undefined);
   }
+  if (printed === 0) await requireKnownAgent(context.client, filters.agent);
   layout.end?.(printed);
 }
 

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { RevisionState } from '#libs/domain/revisions/state';
 import { agentArgument, type AsOf, asOfOption } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
-import { chosenRevision, draftArgument, placeOf } from '../drafts.js';
+import { chosenOrActive, draftArgument, placeOf } from '../drafts.js';
 import { collect } from '../lists.js';
 import { commitOf, stateOf } from '../output/revision.js';
 import { table } from '../output/table.js';
@@ -38,7 +38,8 @@ async function listRevisions(
       version: ({ version }) => version,
       created: ({ createdAt }) => shortTime(createdAt),
       by: ({ createdBy }) => createdBy,
-      change: ({ name, provenance }) => (provenance?.dirty ? undefined : commitOf(provenance)) ?? name,
+      name: ({ name }) => name,
+      commit: ({ provenance }) => commitOf(provenance),
     },
     `${agent} has no ${state} revisions.`,
   );
@@ -46,7 +47,7 @@ async function listRevisions(
 }
 
 async function listVersions({ client, report }: Context, agent: string, number?: number): Promise<void> {
-  const revision = await chosenRevision(client, agent, number);
+  const revision = await chosenOrActive(client, agent, number);
   const versions = await collect((page) => client.listVersions({ ...placeOf(revision), ...page }));
   const lines = table(
     versions,

@@ -14,6 +14,7 @@ interface Options extends Replaces, Yes {
 
 export function addRollback(program: Command): void {
   clientCommand(program, 'rollback', 'Go back to an earlier revision')
+    .usage('[options] <agent> [--to <revision>]')
     .addArgument(agentArgument())
     .option('--to <revision>', 'which one (default: the last known-good one)', positiveInteger)
     .option('-m, --reason <text>', 'why, for the log')

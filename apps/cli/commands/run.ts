@@ -5,7 +5,7 @@ import type { Run } from '#libs/api/routes/runs';
 import { TestWrites } from '#libs/domain/runs/events';
 import { agentArgument, positiveInteger } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
-import { chosenRevision, draftArgument, noteUnsavedEdits, placeOf } from '../drafts.js';
+import { chosenOrActive, draftArgument, noteUnsavedEdits, placeOf } from '../drafts.js';
 import { statusOf, valueLines } from '../output/run.js';
 import { warn } from '../output/terminal.js';
 import { next } from '../output/words.js';
@@ -41,7 +41,7 @@ export function addRun(program: Command): void {
 }
 
 export function addTest(program: Command): void {
-  runCommand(program, 'test', "Request a test run of a draft's saved version")
+  runCommand(program, 'test', "Request a test run of a revision's saved version")
     .addArgument(draftArgument())
     .addOption(writesOption())
     .action(connected(test));
@@ -65,7 +65,7 @@ async function run(context: Context, agent: string, options: Options): Promise<v
 async function test(context: Context, agent: string, number: number | undefined, options: Options): Promise<void> {
   const { client } = context;
   const input = await requestedInput(options);
-  const revision = await chosenRevision(client, agent, number);
+  const revision = await chosenOrActive(client, agent, number);
   await noteUnsavedEdits(client, revision);
   const requested = await client.requestTestRun({ ...placeOf(revision), ...input, writes: options.writes });
   const { id, version, writes } = requested;

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { RunSource, RunStatus } from '#libs/domain/runs/events';
 import { pastTime, positiveInteger, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
-import { collect } from '../lists.js';
+import { collect, requireKnownAgent } from '../lists.js';
 import { callLine } from '../output/call.js';
 import { byAndWhen } from '../output/revision.js';
 import { durationOf, section, statusOf, stepLines, valueLines } from '../output/run.js';
@@ -46,6 +46,7 @@ async function listRuns({ client, report }: Context, named: string | undefined, 
   const { agent = named, revision, status, source, tool, since, until, limit } = options;
   const filters = { agent, revision, status, source, tool, case: options.case, since, until };
   const newest = await collect((page) => client.listRuns({ ...filters, order: 'desc', ...page }), limit + 1);
+  if (newest.length === 0) await requireKnownAgent(client, agent);
   const runs = newest.slice(0, limit).reverse();
   const lines = table(
     runs,

@@ -4,7 +4,7 @@ import { integerFrom, someText } from '../arguments.js';
 import { DEFAULT_DATA, DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL } from '../connection.js';
 import { bold } from '../output/style.js';
 import { print } from '../output/terminal.js';
-import { shellWord } from '../output/words.js';
+import { aliasIfNeeded, shellWord } from '../output/words.js';
 import { stopSignal } from '../stop-signal.js';
 
 interface Options {
@@ -63,6 +63,7 @@ function welcome(url: string, data: string, tokenFile: string | undefined): stri
     `  API          ${url}/docs`,
     '',
     `Try next, in another terminal${findsToken ? ' in this folder' : ''}:`,
+    ...aliasIfNeeded(),
     ...(url === DEFAULT_URL ? [] : [`  export REVLINE_URL=${shellWord(url)}`]),
     ...(findsToken ? [] : [`  export REVLINE_TOKEN=${token}`]),
     "  echo 'Answer in one sentence.' > helper.md",

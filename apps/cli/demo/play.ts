@@ -5,7 +5,7 @@ import { startServer } from '../../server/server.js';
 import { DEFAULT_HOST } from '../connection.js';
 import { bold } from '../output/style.js';
 import { print } from '../output/terminal.js';
-import { shellWord } from '../output/words.js';
+import { aliasIfNeeded, shellWord } from '../output/words.js';
 import { stopSignal } from '../stop-signal.js';
 import { AGENT } from './refunds.js';
 import { openShop } from './shop.js';
@@ -61,6 +61,7 @@ function invitation(url: string, tokenFile: string): string[] {
     bold('Your turn'),
     `The server stays up, with its API at ${url}/docs. In another terminal:`,
     '',
+    ...aliasIfNeeded(),
     `  export REVLINE_URL=${url}`,
     `  export REVLINE_TOKEN="$(cat ${shellWord(tokenFile)})"`,
     `  revline revisions ${AGENT}`,

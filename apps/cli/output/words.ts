@@ -24,3 +24,10 @@ export function next(...commands: string[]): string {
 export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
+
+/** Whoever came through npm or `node main.js` has no `revline` on their PATH, and in a checkout npx rebuilds it. */
+export function aliasIfNeeded(): string[] {
+  const [, script = ''] = process.argv;
+  if (script.endsWith('/revline') && !process.env.npm_lifecycle_event) return [];
+  return [`  alias revline=${shellWord(`node ${shellWord(script)}`)}`];
+}
