@@ -1,7 +1,8 @@
 import type { z } from 'zod';
+import { type Outline, outlines } from './outlines.js';
 import type { Problem } from './problem.js';
 import { type AnswerOf, fullPath, type Route, SIGNATURE_HEADERS } from './route.js';
-import { type Routes, routes } from './routes.js';
+import type { Routes } from './routes.js';
 import { readMessages, SERVER_SENT } from './server-sent.js';
 
 export interface Connection {
@@ -34,7 +35,7 @@ export class ProblemError extends Error {
 }
 
 export function createClient(connection: Connection): Client {
-  const methods = Object.entries<Route>(routes).map(([name, route]) => [
+  const methods = Object.entries(outlines).map(([name, route]) => [
     name,
     async (input: Record<string, unknown> = {}, options: CallOptions = {}): Promise<unknown> =>
       readAnswer(route, await send(connection, route, input, options)),
@@ -57,7 +58,7 @@ export async function* allItems<Item>(
 /** Makes the request, and gives the response unread unless it is a refusal. */
 export async function send(
   { url, token, workspace = 'default' }: Connection,
-  route: Route,
+  route: Outline,
   input: Record<string, unknown>,
   { idempotencyKey, signal, onPosition }: CallOptions = {},
 ): Promise<Response> {
@@ -104,7 +105,7 @@ function pathSegment(name: string, value: unknown): string {
   return encodeURIComponent(text);
 }
 
-async function readAnswer({ media }: Route, response: Response): Promise<unknown> {
+async function readAnswer({ media }: Outline, response: Response): Promise<unknown> {
   if (response.status === 204) return null;
   if (media === undefined) return response.json();
   if (media === SERVER_SENT) return readMessages(response);

@@ -52,7 +52,7 @@ export function route<
   return { ...parts, method, path, input: z.strictObject(shape) };
 }
 
-export function fullPath({ atRoot, path }: Route): string {
+export function fullPath({ atRoot, path }: Pick<Route, 'atRoot' | 'path'>): string {
   return atRoot ? `/v1${path}` : `/v1/workspaces/{workspace}${path}`;
 }
 

@@ -75,6 +75,12 @@ describe('usage', () => {
     expect(stderr).toContain('node_modules/commander/');
     expect(/node_modules\/(@nestjs|fastify|typeorm|better-sqlite3|yaml)\//.exec(stderr)?.[1]).toBeUndefined();
   });
+
+  test("a command loads neither the other commands nor the routes' schemas", async () => {
+    const { stderr } = await served.run('whoami', { env: { NODE_DEBUG: 'esm' } });
+    const loaded = new Set(stderr.match(/(?<=dist\/)(apps\/cli\/commands\/|libs\/api\/routes)[\w/-]*/g));
+    expect([...loaded]).toEqual(['apps/cli/commands/whoami']);
+  });
 });
 
 describe('output', () => {
