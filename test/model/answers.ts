@@ -1,6 +1,7 @@
 import { type Client, ProblemError } from '#libs/api/client';
 import type { Route } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
+import { QUEUES } from './model.js';
 import type { World } from './step.js';
 
 export interface Question {
@@ -13,6 +14,7 @@ export function questions({ model, operators }: World): Question[] {
   const subjects = [
     {},
     { member: operators[0].name },
+    ...QUEUES.map((queue) => ({ queue })),
     ...model.runs.map(({ id }) => ({ run: id })),
     ...model.agents.flatMap(({ name: agent, revisions }) => [
       { agent },

@@ -1,14 +1,15 @@
 import fc from 'fast-check';
 import { checked } from '../support/checked-client.js';
 import type { TestServer } from '../support/server.js';
-import { Agent, CONFIGS, Model } from './model.js';
+import { Agent, CONFIGS, Model, QUEUES } from './model.js';
 import type { Step, World } from './step.js';
 import { activationSteps } from './steps/activation.js';
 import { draftSteps } from './steps/drafts.js';
 import { gitSteps } from './steps/from-git.js';
 import { runSteps } from './steps/runs.js';
+import { wiringSteps } from './steps/wiring.js';
 
-const steps = fc.oneof(...draftSteps, ...activationSteps, ...gitSteps, ...runSteps);
+const steps = fc.oneof(...draftSteps, ...activationSteps, ...gitSteps, ...runSteps, ...wiringSteps);
 
 export function histories(longest: number) {
   return fc.noBias(fc.array(steps, { maxLength: longest, size: 'max' }));
@@ -20,6 +21,7 @@ export async function begin(server: TestServer): Promise<World> {
   for (const name of ['ops-1', 'ops-2'])
     world.operators.push({ name, client: checked(await server.member(name, 'operator')) });
   const [{ name: member, client }] = world.operators;
+  for (const name of QUEUES) await client.createQueue({ name });
   await client.createAgent({ name: 'invoices', config: CONFIGS[0] });
   await client.pushAgentFile({ agent: 'prüfer', config: CONFIGS[2] });
   world.model.agents.push(

@@ -4,12 +4,17 @@ import { TestServer } from '../support/server.js';
 import { answers, questions } from './answers.js';
 import { begin, histories, play } from './history.js';
 import { entriesFitTheirSchemas, theLogKeepsTheRules } from './invariants/log.js';
-import { revisionsMatchTheModel, runsMatchTheModel } from './invariants/matches-model.js';
+import {
+  casesAndTriggersMatchTheModel,
+  revisionsMatchTheModel,
+  runsMatchTheModel,
+} from './invariants/matches-model.js';
 import { aLogWithoutContentGivesTheSameWriteState, deletedViewsRebuildTheSameAnswers } from './invariants/rebuild.js';
 
 const INVARIANTS = [
   revisionsMatchTheModel,
   runsMatchTheModel,
+  casesAndTriggersMatchTheModel,
   entriesFitTheirSchemas,
   theLogKeepsTheRules,
   aLogWithoutContentGivesTheSameWriteState,
@@ -19,6 +24,8 @@ const INVARIANTS = [
 /** Histories that never got this far would prove little. */
 const MUST_HAPPEN = [
   ...['fork', 'edit', 'save', 'approve', 'activate', 'roll back', 'push', 'import', 'test', 'claim', 'finish'],
+  ...['deliver', 'reopen', 'stop', 'a case is claimed', 'a lease lapses', 'a trigger stays off'],
+  'point the trigger: queue-not-consumed',
   'save: stale-version',
   'save: revision-frozen',
   'activate: draft-outdated',

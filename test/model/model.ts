@@ -3,12 +3,14 @@
 /** Every text that a history sends holds this, so that a search finds any that has leaked. */
 export const TEXT_MARK = 'sealed text';
 
+export const QUEUES = ['inbox', 'disputes'];
+
 /** Few, so that histories often save, push and import a configuration again. */
 export const CONFIGS = [
-  { instructions: `Pay invoices: ${TEXT_MARK}` },
-  { instructions: `Pay invoices: ${TEXT_MARK}`, tools: [] },
-  { instructions: `Check, then pay.\n${TEXT_MARK}\0`, tools: ['Read'] },
-  { instructions: `Refund: ${TEXT_MARK}`, title: TEXT_MARK, model: 'local:small' },
+  { instructions: `Pay invoices: ${TEXT_MARK}`, queues: QUEUES },
+  { instructions: `Pay invoices: ${TEXT_MARK}`, queues: QUEUES, tools: [] },
+  { instructions: `Check, then pay.\n${TEXT_MARK}\0`, tools: ['Read'], queues: [QUEUES[0]] },
+  { instructions: `Refund: ${TEXT_MARK}`, title: TEXT_MARK, model: 'local:small', queues: [QUEUES[0]] },
   { instructions: `返金 ${TEXT_MARK}`, extra: { approval: true, [TEXT_MARK]: 1 } },
   { instructions: `Wait: ${TEXT_MARK}`, limits: { steps: 500 }, description: TEXT_MARK },
 ];
@@ -60,6 +62,10 @@ export class Agent {
   commits = new Map<string, Config>();
   live = false;
   paused = false;
+  trigger?: { id: string; queue: string; inDryRun: boolean; enabled: boolean; age: number };
+  webhook?: { id: string; secret?: string };
+  /** The run of each delivery. */
+  deliveries = new Map<number, string>();
 
   constructor(
     readonly name: string,
@@ -93,6 +99,16 @@ export class Agent {
   switchTo(revision: Revision, how: Omit<Switch, 'to'>) {
     this.switches.push({ to: revision.number, ...how });
     revision.wasLive ||= this.live;
+    if (this.trigger && !this.consumes(this.trigger.queue)) this.trigger.enabled = false;
+  }
+
+  consumes(queue: string) {
+    return this.active.config.queues?.includes(queue) ?? false;
+  }
+
+  takesFrom(queue: string) {
+    const { trigger, live, paused } = this;
+    return trigger?.queue === queue && trigger.enabled && (live || trigger.inDryRun) && !paused;
   }
 
   promote() {
@@ -109,22 +125,59 @@ export class Agent {
   }
 }
 
+export interface Case {
+  id: string;
+  queue: string;
+  priority: number;
+  status: 'pending' | 'postponed' | 'running' | 'held' | 'completed' | 'failed';
+  age: number;
+}
+
 export interface Run {
   id: string;
   agent: Agent;
-  source: 'api' | 'test';
+  source: 'api' | 'test' | 'webhook' | 'case';
+  case?: Case;
+  age: number;
   status: 'queued' | 'running' | 'completed' | 'failed' | 'interrupted';
   pin?: { revision: number; version: number; config: Config };
   /** It is no simulated test, and its agent has been live ever since it was requested. */
   armed: boolean;
   simulated: boolean;
   lease?: string;
+  leaseSeconds?: number;
+  lost?: true;
 }
 
 export class Model {
   agents: Agent[] = [];
   runs: Run[] = [];
+  cases: Case[] = [];
   requireReview = false;
+  /** Lower ages came first. */
+  nextAge = 0;
+
+  request(asked: Omit<Run, 'status' | 'age'>) {
+    const run: Run = { ...asked, status: 'queued', age: this.nextAge++ };
+    this.runs.push(run);
+    return run;
+  }
+
+  end(run: Run, status: 'completed' | 'failed' | 'interrupted') {
+    if (run.case && run.status === 'running') run.case.status = status === 'interrupted' ? 'held' : status;
+    run.status = status;
+  }
+
+  /** The oldest among the queues' next cases that one of these agents may take. */
+  nextCase(among: Agent[]) {
+    const offers = QUEUES.flatMap((queue) => {
+      const pending = this.cases.filter((waiting) => waiting.queue === queue && waiting.status === 'pending');
+      const [next] = pending.sort((a, b) => b.priority - a.priority || a.age - b.age);
+      const [agent] = among.filter((one) => one.takesFrom(queue)).sort((a, b) => a.trigger!.age - b.trigger!.age);
+      return next && agent ? [{ next, agent }] : [];
+    });
+    return offers.sort((a, b) => a.next.age - b.next.age).at(0);
+  }
 
   lacksApproval(revision: Revision) {
     return this.requireReview && revision.approver === null;

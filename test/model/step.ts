@@ -47,10 +47,18 @@ export function step<Args extends object>(
         expect({ [name]: (await refusal(call)).code }).toEqual({ [name]: code });
         return undefined;
       };
-      await play({ ...world, agent: pick(world.model.agents, agent), member, client, attempt }, drawn);
+      const turn = { ...world, agent: pick(world.model.agents, agent), member, client, attempt };
+      await play(turn, drawn);
+      await pointersAgree(turn);
     },
   }));
   return { weight, arbitrary };
+}
+
+/** A command that changes nothing is answered from the scheduler's own state, and a read from the views. */
+async function pointersAgree({ admin, agent: { name: agent, active } }: Turn) {
+  const answers = await Promise.all([admin.changeSettings({ agent }), admin.getAgent({ agent })]);
+  expect(answers.map(({ activeRevision }) => activeRevision)).toEqual([active.number, active.number]);
 }
 
 /** Steps are drawn before there is anything to choose from, so they hold a number for `pick`. */

@@ -1,4 +1,5 @@
 import { expect } from '@jest/globals';
+import { QUEUES } from '../model.js';
 import type { World } from '../step.js';
 
 export async function revisionsMatchTheModel({ admin, model, operators }: World) {
@@ -45,4 +46,19 @@ export async function runsMatchTheModel({ admin, model }: World) {
       ...(status === 'queued' || status === 'running' ? { mode: armed ? 'live' : 'dry-run' } : {}),
     })),
   );
+}
+
+export async function casesAndTriggersMatchTheModel({ admin, model, seen }: World) {
+  for (const queue of QUEUES) {
+    const own = model.cases.filter((held) => held.queue === queue).map(({ id, status }) => ({ id, status }));
+    expect((await admin.listCases({ queue, limit: 1000 })).items).toMatchObject(own);
+    for (const [status, count] of Object.entries((await admin.getQueue({ queue })).cases))
+      expect([status, count]).toEqual([status, own.filter((held) => held.status === status).length]);
+  }
+  for (const { name: agent, trigger } of model.agents) {
+    if (!trigger) continue;
+    const { age, ...expected } = trigger;
+    expect(await admin.getTrigger({ agent, trigger: trigger.id })).toMatchObject(expected);
+    if (!trigger.enabled) seen.add('a trigger stays off');
+  }
 }

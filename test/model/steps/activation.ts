@@ -9,7 +9,7 @@ function putsUnreviewedLive({ agent, model }: Turn, target: Revision) {
 }
 
 export const activationSteps = [
-  step('activate', 7, { draft: choice, replaces }, async (turn, drawn) => {
+  step('activate', 11, { draft: choice, replaces }, async (turn, drawn) => {
     const { agent, model, client } = turn;
     const { revision, at } = aDraft(agent, drawn.draft);
     const state = agent.stateOf(revision);

@@ -66,7 +66,7 @@ export const draftSteps = [
       revision.approver ??= member;
   }),
 
-  step('policy', 2, { on: fc.constantFrom(false, false, true) }, async ({ admin, model, attempt }, { on }) => {
+  step('policy', 3, { on: fc.constantFrom(false, false, true) }, async ({ admin, model, attempt }, { on }) => {
     await attempt(admin.changePolicy({ requireReview: on }));
     model.requireReview = on;
   }),
