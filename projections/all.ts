@@ -2,6 +2,7 @@ import type { Projection } from '#libs/projection-runner/projection';
 import { accessView } from './access/projection.js';
 import { activePointer } from './active-pointer/projection.js';
 import { merkleTree } from './merkle-tree/projection.js';
+import { proposalsView } from './proposals/projection.js';
 import { queuesView } from './queues/projection.js';
 import { revisionEvaluations } from './revision-evaluations/projection.js';
 import { revisionList } from './revision-list/projection.js';
@@ -18,6 +19,7 @@ export const projections: Projection[] = [
   revisionEvaluations,
   wiringView,
   queuesView,
+  proposalsView,
   timeline,
   merkleTree,
   accessView,

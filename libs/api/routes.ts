@@ -8,6 +8,7 @@ import { eventRoutes } from './routes/events.js';
 import { fileRoutes } from './routes/files.js';
 import { guardRoutes } from './routes/guards.js';
 import { postmortemRoutes } from './routes/postmortem.js';
+import { proposalRoutes } from './routes/proposals.js';
 import { queueRoutes } from './routes/queues.js';
 import { revisionRoutes } from './routes/revisions.js';
 import { runRoutes } from './routes/runs.js';
@@ -31,6 +32,7 @@ export const routeGroups = {
   Alerts: alertRoutes,
   Evaluations: evaluationRoutes,
   Guards: guardRoutes,
+  Proposals: proposalRoutes,
   Events: eventRoutes,
   Audit: auditRoutes,
   Postmortems: postmortemRoutes,

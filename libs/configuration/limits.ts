@@ -21,6 +21,7 @@ export const LIMITS = {
   checkSeconds: 2,
   judgedTranscriptBytes: 2 * MiB,
   postmortemChanges: 200,
+  proposalRounds: 50,
   erasedPieces: 10_000,
   waitSeconds: 300,
   waitingCommands: 10_000,

@@ -9,6 +9,7 @@ import { credentialEvents } from './credentials/events.js';
 import { derivationEvents, evaluationEvents } from './evaluations/events.js';
 import { fileEvents } from './files/events.js';
 import { guardEvents } from './guards/events.js';
+import { proposalEvents } from './proposals/events.js';
 import { queueEvents } from './queues/events.js';
 import { revisionEvents } from './revisions/events.js';
 import { runEvents } from './runs/events.js';
@@ -38,6 +39,7 @@ export const EVENTS = {
   ...triggerEvents,
   ...queueEvents,
   ...alertEvents,
+  ...proposalEvents,
 };
 
 export type EventType = keyof typeof EVENTS;

@@ -40,6 +40,12 @@ export const PROBLEM_STATUS = {
   'case-trigger-exists': 409,
   'queue-not-consumed': 409,
   'trigger-disabled': 409,
+  'run-not-revisable': 409,
+  'proposal-open': 409,
+  'proposal-status': 409,
+  'round-changed': 409,
+  'source-changed': 409,
+  'source-hidden': 409,
 
   'stale-version': 412,
   'too-large': 413,

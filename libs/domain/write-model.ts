@@ -17,6 +17,7 @@ import { combine } from './fold.js';
 import { guardFold, watchRun } from './guards/fold.js';
 import { guardTimerFold } from './guards/timers.js';
 import { nameFold } from './names.js';
+import { proposalFold, proposedRevisionFold, revisingTimerFold } from './proposals/fold.js';
 import { queueFold } from './queues/state.js';
 import { pendingFold } from './queues/waiting.js';
 import { revisionFold } from './revisions/fold.js';
@@ -71,4 +72,7 @@ export const writeModel = combine<State>([
   pendingFold,
   alertFold,
   alertTimerFold,
+  proposalFold,
+  proposedRevisionFold,
+  revisingTimerFold,
 ]);

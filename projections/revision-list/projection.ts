@@ -1,5 +1,6 @@
 import { auditFold, erasedSeals, lastErasure } from '#libs/domain/audit/state';
 import { fileFold, files } from '#libs/domain/files/state';
+import { proposedRevisionFold } from '#libs/domain/proposals/fold';
 import { revisionFold } from '#libs/domain/revisions/fold';
 import { edits, importedCommits, lineages, revisions, versions } from '#libs/domain/revisions/state';
 import { deployedRevisionFold } from '#libs/domain/staging/state';
@@ -27,7 +28,7 @@ export const commitsOfAgent = listing(importedCommits, {
 export const revisionList = foldedProjection({
   name: 'revision-list',
   version: 1,
-  folds: [revisionFold, deployedRevisionFold, catalogFold, fileFold, auditFold],
+  folds: [revisionFold, deployedRevisionFold, proposedRevisionFold, catalogFold, fileFold, auditFold],
   tables: [catalog, edits, lineages, files, erasedSeals, lastErasure],
   listings: [revisionsOfAgent, versionsOfRevision, commitsOfAgent],
 });

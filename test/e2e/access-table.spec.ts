@@ -16,6 +16,8 @@ const REPORTS = ['heartbeat', 'recordSteps', 'finishRun'];
 const EDITING = [
   ...['createAgent', 'forkRevision', 'saveRevision', 'abandonDraft', 'putEdits', 'discardEdits', 'deriveCriteria'],
   ...['pushAgentFile', 'importCommit', 'uploadFile', 'createStagingCopy', 'requestTestRun', 'interruptRun'],
+  ...['proposeFromRun', 'proposeForAgent', 'replyToProposal', 'retryProposal', 'stageProposal'],
+  ...['acceptDiagnosis', 'discardProposal'],
 ];
 const WORKING = ['claimRun', 'requestRun', 'downloadFile'];
 const EVALUATING = ['evaluateRun', 'retryJudging'];
@@ -102,6 +104,7 @@ const SAMPLES: Record<string, unknown> = {
   config: { instructions: 'x' },
   ifMatch: '1',
   hash: 'x',
+  instruction: 'x',
   lease: 'x',
   steps: [],
   member: 'admin',

@@ -1,6 +1,7 @@
 import { authenticate, type Caller, requirePermission, sees, unknownToken } from '#libs/domain/access/caller';
 import type { Permission } from '#libs/domain/access/roles';
 import { noSuchAgent } from '#libs/domain/agents/state';
+import { findProposal, noSuchProposal } from '#libs/domain/proposals/state';
 import { findRun, noSuchRun } from '#libs/domain/runs/state';
 import type { RecordReader } from '#libs/domain/state';
 import type { Keys } from '#libs/keys/keys';
@@ -41,7 +42,7 @@ export function requireAny(caller: Caller, permissions: Permissions): void {
   else requirePermission(caller, ...permissions);
 }
 
-/** To a scoped token, an agent out of its reach and that agent's runs do not exist. */
+/** To a scoped token, an agent out of its reach and that agent's runs and proposals do not exist. */
 export function requireInScope(
   state: RecordReader,
   caller: Caller,
@@ -49,7 +50,8 @@ export function requireInScope(
   input: unknown,
 ): void {
   if (!caller.agents || !pathParams) return;
-  const { agent, run } = input as { agent: string; run: string };
+  const { agent, run, proposal } = input as Record<'agent' | 'run' | 'proposal', string>;
   if ('agent' in pathParams && !sees(caller, agent)) throw noSuchAgent(agent);
   if ('run' in pathParams && !sees(caller, findRun(state, run).agent)) throw noSuchRun(run);
+  if ('proposal' in pathParams && !sees(caller, findProposal(state, proposal).agent)) throw noSuchProposal(proposal);
 }

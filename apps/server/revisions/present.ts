@@ -30,6 +30,7 @@ export function presentSummary(state: RecordReader, revision: Revision): Sealabl
     provenance: sealed<api.Provenance>(revision.provenance),
     forkedFrom: revision.forkedFrom ?? null,
     deployedFrom: revision.deployedFrom ?? null,
+    proposal: revision.proposal ?? null,
     createdBy: revision.createdBy,
     createdAt: revision.createdAt,
     savedBy: revision.savedBy,

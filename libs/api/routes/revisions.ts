@@ -54,6 +54,7 @@ export const RevisionSummary = z
     provenance: Provenance.nullable(),
     forkedFrom: z.int().nullable(),
     deployedFrom: z.object({ copy: z.string(), revision: z.int() }).nullable(),
+    proposal: z.string().nullable().describe('The proposal that was saved in it.'),
     createdBy: z.string(),
     createdAt: Timestamp,
     savedBy: z.array(z.string()),
@@ -99,7 +100,7 @@ export const Edits = z
   .meta({ id: 'Edits' });
 export type Edits = z.infer<typeof Edits>;
 
-const difference = {
+export const difference = {
   diff: z.array(FieldChange).nullable().describe('Null if either configuration was erased.'),
   capabilityChanges: z.array(CapabilityChange).nullable(),
 };

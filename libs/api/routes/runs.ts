@@ -31,6 +31,7 @@ export const Run = z
     schedule: z.string().nullable(),
     trigger: z.string().nullable(),
     case: z.string().nullable(),
+    proposal: z.string().nullable().describe('The proposal that an internal run works on.'),
     revision: z.int().nullable().describe('Null until it starts. A test run is pinned when it is requested.'),
     version: z.int().nullable(),
     hash: z.string().nullable(),

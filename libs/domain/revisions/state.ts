@@ -33,6 +33,8 @@ export interface Revision {
   leftBy?: 'activation' | 'rollback' | 'import';
   wasLive?: true;
   deployedFrom?: { copy: string; revision: number };
+  /** The proposal that was saved in it. */
+  proposal?: string;
 }
 
 export interface Version {

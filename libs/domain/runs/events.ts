@@ -42,6 +42,7 @@ export const runEvents = {
       schedule: z.string().optional(),
       trigger: z.string().optional(),
       case: z.string().optional(),
+      proposal: z.string().optional().describe('The proposal that an internal run works on.'),
     },
     seals: { input: Seal.optional() },
   }),

@@ -43,8 +43,9 @@ export function pinnedManifest(state: RecordReader, { id, agent, pin }: Run): Ma
   return recorded(state, versions, [agent, pin.revision, pin.version]).manifest;
 }
 
+/** The reviser is not held to the limits of the agent that it works on. */
 export function limitsOf(state: RecordReader, run: Run): RunLimits {
-  return run.pin ? pinnedManifest(state, run).limits : {};
+  return run.pin && run.source !== 'internal' ? pinnedManifest(state, run).limits : {};
 }
 
 /** When its seconds are used up, if it waits for no approval from `time` on. */

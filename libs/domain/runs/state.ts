@@ -21,6 +21,7 @@ export interface Run {
   schedule?: string;
   trigger?: string;
   case?: string;
+  proposal?: string;
   writes?: TestWrites;
   fixtures?: boolean;
   pin?: Pin;
@@ -75,6 +76,7 @@ export const runFold: Fold<keyof typeof runEvents> = {
       schedule,
       trigger,
       case: data.case,
+      proposal: data.proposal,
       writes: test?.writes,
       fixtures: data.fixtures,
       pin: test && { revision: test.revision, version: test.version, hash: test.hash },
@@ -127,5 +129,7 @@ export function isProduction({ source }: Pick<Run, 'source'>): boolean {
 
 /** A run writes for real only if its agent has been live ever since the run was requested. */
 export function modeNow(run: Run, { liveSince = Infinity }: Agent): Mode {
-  return (run.writes ?? 'real') === 'real' && liveSince < run.position ? 'live' : 'dry-run';
+  return run.source !== 'internal' && (run.writes ?? 'real') === 'real' && liveSince < run.position
+    ? 'live'
+    : 'dry-run';
 }

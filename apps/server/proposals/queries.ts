@@ -1,0 +1,34 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/proposals';
+import { inReach } from '#libs/domain/access/caller';
+import { findProposal } from '#libs/domain/proposals/state';
+import { accessView } from '#projections/access/projection';
+import { proposalList, proposalsView } from '#projections/proposals/projection';
+import { type Endpoint, query } from '../bus/endpoint.js';
+import { listPage } from '../content/page.js';
+import { readsRevisions } from '../revisions/queries.js';
+import { codingPrompt } from './coding-prompt.js';
+import { presentProposal, presentProposalSummary } from './present.js';
+
+const readsProposals = { ...readsRevisions, views: [proposalsView, ...readsRevisions.views, accessView] };
+
+export const proposalQueries: Endpoint[] = [
+  query(routes.listProposals, {
+    ...readsProposals,
+    answer: ({ views, caller }, { agent, run, status, ...paging }) =>
+      listPage(views, proposalList, paging, { where: { agent: inReach(caller, agent), run, status } }, (proposal) =>
+        presentProposalSummary(views, proposal),
+      ),
+  }),
+  query(routes.getProposal, {
+    ...readsProposals,
+    answer: ({ views }, { proposal }) => presentProposal(views, findProposal(views, proposal)),
+  }),
+  query(routes.getProposalPrompt, {
+    ...readsProposals,
+    async answer({ views, workspace }, { proposal }) {
+      const opened = await workspace.content.open<api.Proposal>(presentProposal(views, findProposal(views, proposal)));
+      return { prompt: codingPrompt(opened) };
+    },
+  }),
+];

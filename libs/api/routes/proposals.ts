@@ -1,0 +1,157 @@
+import { z } from 'zod';
+import { Name } from '#libs/configuration/names';
+import { Configuration, ModelName } from '#libs/configuration/schema';
+import { RoundOutcome } from '#libs/domain/proposals/events';
+import { ProposalStatus } from '#libs/domain/proposals/state';
+import {
+  asOf,
+  Id,
+  LongText,
+  ofAgent,
+  ordering,
+  pageOf,
+  paging,
+  RevisionNumber,
+  SentConfiguration,
+  ShortText,
+  Timestamp,
+} from '../fields.js';
+import { route } from '../route.js';
+import { GuardRequest } from './guards.js';
+import { difference } from './revisions.js';
+import { TriggerEffects } from './wiring.js';
+
+const change = { config: Configuration.nullable().describe('The whole proposed configuration.'), ...difference };
+
+export const ProposalRound = z
+  .object({
+    number: z.int(),
+    by: z.string(),
+    at: Timestamp,
+    message: z.string().nullable().describe('The instruction, an answer, or a request for changes.'),
+    model: z.string().nullable().describe('Null for a finished change from outside.'),
+    base: z.int().describe('The revision that was active, from which the diff goes.'),
+    runs: z.array(z.string()).describe("The reviser's internal runs."),
+    outcome: RoundOutcome.nullable().describe('Null until the round ends.'),
+    endedAt: Timestamp.nullable(),
+    reply: z
+      .string()
+      .nullable()
+      .describe("The question, the change's summary, the diagnosis, or why the round failed."),
+    ...change,
+  })
+  .meta({ id: 'ProposalRound' });
+export type ProposalRound = z.infer<typeof ProposalRound>;
+
+export const ProposalSummary = z
+  .object({
+    id: z.string(),
+    agent: z.string(),
+    run: z.string().nullable().describe('The run that it started from.'),
+    status: ProposalStatus,
+    open: z.boolean().describe('It is not yet applied, accepted or discarded.'),
+    instruction: z.string().nullable(),
+    round: z.int().describe('The number of its last round.'),
+    base: z.int().describe('The revision that its last round was made from.'),
+    sourceChanged: z.boolean().describe('It is open, and the active hash is no longer that of `base`.'),
+    revision: z.int().nullable().describe('The draft that it was staged in, or the revision that it made active.'),
+    awaitingReview: z.boolean().describe('It is staged, and its draft needs an approval before it is applied.'),
+    previous: z.int().nullable().describe('The revision that it replaced, to which a restore goes back.'),
+    restorable: z.boolean().describe('It is applied, and its revision is still active.'),
+    createdBy: z.string(),
+    createdAt: Timestamp,
+    decidedBy: z.string().nullable().describe('Who applied, accepted or discarded it.'),
+    decidedAt: Timestamp.nullable(),
+    restoredBy: z.string().nullable(),
+    restoredAt: Timestamp.nullable(),
+  })
+  .meta({ id: 'ProposalSummary' });
+export type ProposalSummary = z.infer<typeof ProposalSummary>;
+
+export const Proposal = ProposalSummary.extend({
+  ...change,
+  rounds: z.array(ProposalRound).describe("Oldest first. `config` and its diff, above, are the last round's."),
+}).meta({ id: 'Proposal' });
+export type Proposal = z.infer<typeof Proposal>;
+
+const Message = LongText.regex(/\S/, 'Say what should change');
+const model = ModelName.optional().describe("The authoring model, of a provider in the operator's file.");
+const author = {
+  model,
+  config: SentConfiguration.optional().describe('A finished change, in place of a model.'),
+  hash: ShortText.optional().describe('The active hash that `config` was made from. If it has moved: 409.'),
+};
+const opening = { body: { instruction: Message, ...author }, answer: Proposal, status: 201 } as const;
+const params = { proposal: Id };
+const onProposal = { params, answer: Proposal };
+const switching = { params, answer: Proposal.extend(TriggerEffects.shape) };
+const round = RevisionNumber.optional().describe('The round that you read. A later one gets 409.');
+
+export const proposalRoutes = {
+  proposeFromRun: route('POST /runs/{run}/proposals', {
+    summary: 'Propose a change from a run that completed, failed or waits for approval',
+    params: { run: Id },
+    ...opening,
+  }),
+  proposeForAgent: route('POST /agents/{agent}/proposals', {
+    summary: 'Propose a change from the agent alone',
+    params: ofAgent,
+    ...opening,
+  }),
+  listProposals: route('GET /proposals', {
+    summary: 'List proposals',
+    query: {
+      agent: Name.optional(),
+      run: Id.optional().describe('The run that they started from.'),
+      status: ProposalStatus.optional(),
+      ...ordering,
+      ...paging,
+      ...asOf,
+    },
+    answer: pageOf(ProposalSummary),
+  }),
+  getProposal: route('GET /proposals/{proposal}', {
+    summary: 'Read a proposal, with every round',
+    ...onProposal,
+    query: asOf,
+  }),
+  replyToProposal: route('POST /proposals/{proposal}/reply', {
+    summary: 'Answer a question, ask for changes, or have a diagnosis reconsidered. By default the same model goes on',
+    ...onProposal,
+    body: { message: Message, ...author },
+  }),
+  retryProposal: route('POST /proposals/{proposal}/retry', {
+    summary: 'Repeat a round that failed',
+    ...onProposal,
+    body: { model },
+  }),
+  stageProposal: route('POST /proposals/{proposal}/stage', {
+    summary: 'Save the proposed change in a draft, to test it',
+    ...onProposal,
+    body: { round },
+  }),
+  applyProposal: route('POST /proposals/{proposal}/apply', {
+    summary: 'Make the proposed change the active revision. Where review is required, it is staged until approved',
+    ...switching,
+    body: { round, name: ShortText.optional(), description: LongText.optional(), guard: GuardRequest.optional() },
+  }),
+  restoreProposal: route('POST /proposals/{proposal}/restore', {
+    summary: 'Roll an applied proposal back, while its revision is still active',
+    ...switching,
+    body: { reason: LongText.optional() },
+  }),
+  acceptDiagnosis: route('POST /proposals/{proposal}/accept', {
+    summary: 'Agree that the agent is not at fault',
+    ...onProposal,
+  }),
+  discardProposal: route('POST /proposals/{proposal}/discard', {
+    summary: 'Give up a proposal. It stays in history',
+    ...onProposal,
+  }),
+  getProposalPrompt: route('GET /proposals/{proposal}/prompt', {
+    summary: 'Write a prompt that hands the work to a coding agent',
+    params,
+    query: asOf,
+    answer: z.object({ prompt: z.string() }),
+  }),
+};

@@ -1,0 +1,93 @@
+import type { Candidate } from '#libs/configuration/candidate';
+import type { Note } from '#libs/configuration/note';
+import { isErased } from '../audit/state.js';
+import type { Context, Decision } from '../decision.js';
+import { activateGuarded } from '../guards/decisions.js';
+import { Refusal } from '../refusal.js';
+import { needsReview, rollBack } from '../revisions/activation.js';
+import { fork, save } from '../revisions/drafts.js';
+import { requireSound } from '../revisions/save-checks.js';
+import { activeRevision, findRevision, isOutdated, type Revision } from '../revisions/state.js';
+import type { RecordReader } from '../state.js';
+import { requireStatus, sourceChanged } from './conversation.js';
+import { findProposal, hasSourceChanged, lastRound, type Proposal } from './state.js';
+
+/** The last round's change, checked afresh. Undefined if that round has none, or it was erased. */
+export interface Change {
+  candidate?: Candidate;
+  /** The round that the caller read. */
+  round?: number;
+}
+
+function requireRound(proposal: Proposal, read: number | undefined): void {
+  const { number } = lastRound(proposal);
+  if (read === undefined || read === number) return;
+  throw new Refusal(
+    'round-changed',
+    `Proposal ${proposal.id} is at round ${number}, not ${read}. Look at what it holds now, and try again.`,
+  );
+}
+
+/** The draft that it was staged in, unless somebody has made that their own, or production has moved since. */
+function untouchedDraft(state: RecordReader, { agent, staged }: Proposal): Revision | undefined {
+  const draft = staged && findRevision(state, agent, staged.revision);
+  const isOpen = draft?.state === 'draft' && !draft.abandoned && !isOutdated(state, draft);
+  return isOpen && draft.hash === staged?.hash && !isErased(state, draft.config) ? draft : undefined;
+}
+
+/** Returns the draft's number. */
+export function* stage(context: Context, id: string, { candidate, round }: Change): Decision<number> {
+  const { state } = context;
+  const proposal = findProposal(state, id);
+  const { agent, rounds } = proposal;
+  requireRound(proposal, round);
+  requireStatus(proposal, ['proposed', 'staged'], 'be staged or applied');
+  if (hasSourceChanged(state, proposal)) throw sourceChanged(state, agent);
+  if (!candidate) throw new Refusal('content-erased', `The change of proposal ${id} was erased. Ask for it again.`);
+  requireSound(state, candidate);
+
+  const draft = untouchedDraft(state, proposal);
+  if (draft && proposal.status === 'staged') return draft.number;
+  const revision = draft?.number ?? (yield* fork(context, agent));
+  // Saving what is already saved would only clear the caller's edits.
+  if (draft?.hash !== candidate.hash)
+    yield* save(context, agent, revision, { candidate, baseVersion: draft?.version ?? 1 });
+  const authors = [...new Set(rounds.map(({ by }) => by))];
+  yield { type: 'ProposalStaged', data: { proposal: id, agent, round: rounds.length, revision, authors } };
+  return revision;
+}
+
+/** Where review is required it stages the change, and activates that draft once it is approved. */
+export function* apply(
+  context: Context,
+  id: string,
+  change: Change,
+  activation: { note: Note; guard?: boolean | { runs?: number } },
+): Decision {
+  const { state } = context;
+  const proposal = findProposal(state, id);
+  const { agent, status, staged, rounds } = proposal;
+  if (status === 'applied') return requireRound(proposal, change.round);
+  const revision = yield* stage(context, id, change);
+  const wasStaged = status === 'staged' && staged?.revision === revision;
+  if (!wasStaged && needsReview(state, findRevision(state, agent, revision))) return;
+  yield* activateGuarded(context, agent, revision, activation);
+  yield { type: 'ProposalApplied', data: { proposal: id, agent, round: rounds.length, revision } };
+}
+
+export function* restore(context: Context, id: string, reason: string | undefined): Decision {
+  const proposal = findProposal(context.state, id);
+  const { agent, status, staged, previous } = proposal;
+  if (status === 'restored') return;
+  requireStatus(proposal, ['applied'], 'be restored');
+  const active = activeRevision(context.state, agent).number;
+  if (active !== staged?.revision) {
+    throw new Refusal(
+      'active-changed',
+      `Proposal ${id} made revision ${staged?.revision}, and revision ${active} is the active one now. Roll back to the revision that you want instead.`,
+      { activeRevision: active },
+    );
+  }
+  const revision = yield* rollBack(context, agent, { to: previous, reason: reason ?? `Restored from proposal ${id}.` });
+  yield { type: 'ProposalRestored', data: { proposal: id, agent, revision } };
+}

@@ -1,0 +1,19 @@
+import { proposalFold } from '#libs/domain/proposals/fold';
+import { proposalOfDraft, proposals } from '#libs/domain/proposals/state';
+import { foldedProjection } from '#libs/projection-runner/folded';
+import { listing } from '#libs/projection-runner/listing';
+
+export const proposalList = listing(proposals, {
+  fixed: { agent: ({ agent }) => agent, run: ({ origin }) => origin },
+  changing: { status: ({ status }) => status },
+  indexes: [['agent'], ['run'], ['status']],
+});
+
+/** Proposals, with their rounds. */
+export const proposalsView = foldedProjection({
+  name: 'proposals',
+  version: 1,
+  folds: [proposalFold],
+  tables: [proposalOfDraft],
+  listings: [proposalList],
+});
