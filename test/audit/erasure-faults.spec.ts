@@ -58,10 +58,10 @@ test('text that the store still holds is not served, and the next start clears i
 
   await server.restart();
   expect((await server.admin.getRun({ run })).input).toBeNull();
-  expect(everyByteUnder(server.data)).toContain(SECRET);
+  expect(everyByteUnder(server.data).includes(SECRET)).toBe(true);
   erases = true;
   await server.restart();
-  expect(everyByteUnder(server.data)).not.toContain(SECRET);
+  expect(everyByteUnder(server.data).includes(SECRET)).toBe(false);
 });
 
 test('so does a start in which nobody asks for that workspace', async () => {
@@ -71,14 +71,14 @@ test('so does a start in which nobody asks for that workspace', async () => {
   erases = false;
   await refusal(other.eraseContent({ run, reason }));
   await server.stop();
-  expect(everyByteUnder(server.data)).toContain(SECRET);
+  expect(everyByteUnder(server.data).includes(SECRET)).toBe(true);
 
   erases = true;
   const cleared = new Promise<void>((resolve) => (afterErasing = resolve));
   await server.start();
   await cleared;
   await server.stop();
-  expect(everyByteUnder(server.data)).not.toContain(SECRET);
+  expect(everyByteUnder(server.data).includes(SECRET)).toBe(false);
 });
 
 test('a read that was in flight during an erasure does not serve or cache the text', async () => {

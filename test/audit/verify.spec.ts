@@ -204,6 +204,16 @@ describe('tampering with the key', () => {
     expect((await resigned((all) => all.splice(last('AgentPromoted'), 1))).message).toContain('dry run');
   });
 
+  test('a test that could write for real, without review', async () => {
+    const { entry, content } = real.events[last('RunRequested')];
+    const { hash } = real.events.find(({ entry }) => entry.type === 'RevisionSaved')!.entry.data;
+    for (const writes of ['real', 'supervised']) {
+      const data = { ...entry.data, source: 'test', test: { revision: 1, version: 1, hash, writes } };
+      const fault = await resigned((all) => all.push({ entry: { ...entry, data }, content }));
+      expect(fault).toEqual(located(real.events.length, 'without the review'));
+    }
+  });
+
   test('a type, version or field that the checker does not know', async () => {
     const at = last('RevisionActivated');
     expect(await resigned((all) => (all[at].entry.type = 'RevisionSwapped'))).toEqual(located(at, 'upgrade'));

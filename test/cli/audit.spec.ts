@@ -3,6 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } 
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { beforeAll, expect, test } from '@jest/globals';
+import Database from 'better-sqlite3';
 import { servedForTests, spawnCli } from '../support/cli.js';
 import { everyByteUnder } from '../support/files.js';
 
@@ -50,7 +51,8 @@ test('after a search and an erasure, the text is gone and the exports verify', a
   await served.ok('export --out before');
   const advice = await served.ok('search', { stdin: `${SECRET}\n` });
   expect(await served.ok(/Next: revline (.*)/.exec(advice)![1])).toContain('Erased 1 piece');
-  expect(everyByteUnder(served.data) + served.stderr).not.toContain(SECRET);
+  expect(everyByteUnder(served.data).includes(SECRET)).toBe(false);
+  expect(served.stderr).not.toContain(SECRET);
 
   await served.ok(`export --out after --run ${run}`);
   expect(await verify('after')).toMatchObject({
@@ -65,6 +67,22 @@ test('after a search and an erasure, the text is gone and the exports verify', a
   expect(readdirSync(path('after')).sort()).toEqual(['checkpoint', 'events.jsonl', 'verifier-key']);
   const { stdout } = await verify('after', '--since', 'before/checkpoint', '--json');
   expect(JSON.parse(stdout)).toMatchObject({ verified: true, erased: 1, run: null });
+});
+
+test('an erasure that a reader of the log holds up, and a kill cuts short, is finished at the next start', async () => {
+  const pasted = 'another-pasted-key';
+  const { number: revision } = await served.client.forkRevision({ agent, config: { instructions: pasted } });
+  const [{ position }] = (await served.client.searchContent({ text: pasted })).items;
+  const reader = new Database(join(served.data, 'logs/default.sqlite'), { readonly: true });
+  reader.exec('BEGIN').prepare('SELECT count(*) FROM entries').get();
+  expect((await served.run(`erase ${position} --reason Pasted`)).stderr).toContain('has not cleared it');
+  await served.stop('SIGKILL');
+  reader.close();
+  expect(everyByteUnder(served.data).includes(pasted)).toBe(true);
+
+  await served.start();
+  expect(everyByteUnder(served.data).includes(pasted)).toBe(false);
+  expect((await served.client.getRevision({ agent, revision })).config).toBeNull();
 });
 
 test('a damaged or missing export exits 1 with a message, and an operator cannot export', async () => {
