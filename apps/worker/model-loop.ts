@@ -3,7 +3,7 @@ import { type LoopTool, runLoop } from '#libs/agent-loop/loop';
 import { patiently } from '#libs/agent-loop/patience';
 import { asStep } from '#libs/agent-loop/transcript';
 import { CALL_RECEIPT, type CallReceipt } from '#libs/api/gateway';
-import { isConnectorTool } from '#libs/domain/tools/catalog';
+import { isConnectorTool } from '#libs/configuration/names';
 import type { Message } from '#libs/models/conversation';
 import type { Models } from '#libs/models/models';
 import { brief, READ_FILE } from './briefing.js';

@@ -80,8 +80,9 @@ export async function send(
   if (idempotencyKey !== undefined) headers['idempotency-key'] = idempotencyKey;
   if (typeof input.ifMatch === 'string') headers['if-match'] = input.ifMatch;
   if (typeof input.lastEventId === 'number') headers['last-event-id'] = String(input.lastEventId);
-  let body: string | Uint8Array | undefined;
-  if (route.raw?.content) [headers['content-type'], body] = ['application/octet-stream', input.content as Uint8Array];
+  let body: string | Uint8Array<ArrayBuffer> | undefined;
+  if (route.raw?.content)
+    [headers['content-type'], body] = ['application/octet-stream', input.content as Uint8Array<ArrayBuffer>];
   else if (fields.length > 0)
     [headers['content-type'], body] = ['application/json', JSON.stringify(Object.fromEntries(fields))];
 

@@ -16,3 +16,8 @@ export const Name = z
 export function foldCase(name: string): string {
   return name.toLowerCase().toUpperCase().toLowerCase().normalize('NFC');
 }
+
+/** Whatever follows the first dot, so that no typo there passes for a tool of the worker's own. */
+export function isConnectorTool(tool: string): boolean {
+  return /^\s*[\p{L}\p{N}_-]+\./u.test(tool);
+}

@@ -5,7 +5,11 @@ import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 
 export const scheduleList = listing(schedules, { fixed: { agent: ({ agent }) => agent }, indexes: [['agent']] });
-export const triggerList = listing(triggers, { fixed: { agent: ({ agent }) => agent }, indexes: [['agent']] });
+export const triggerList = listing(triggers, {
+  fixed: { agent: ({ agent }) => agent },
+  changing: { disabled: ({ disabled }) => disabled?.reason },
+  indexes: [['agent'], ['disabled']],
+});
 export const alertList = listing(alerts, {
   fixed: { agent: ({ agent }) => agent },
   changing: { status: ({ status }) => status },

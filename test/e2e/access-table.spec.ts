@@ -8,7 +8,15 @@ import { ADMIN_TOKEN, TestServer } from '../support/server.js';
 const ROUTES = Object.entries<Route>(routes);
 
 /** Credentials are each member's own. */
-const ANYBODY = ['getMe', 'getPolicy', 'getVerifierKey', 'setCredential', 'removeCredential', 'listCredentials'];
+const ANYBODY = [
+  'getMe',
+  'streamHead',
+  'getPolicy',
+  'getVerifierKey',
+  'setCredential',
+  'removeCredential',
+  'listCredentials',
+];
 /** These take a signature, and no token opens them. */
 const SIGNED = ['deliverWebhook'];
 const REPORTS = ['heartbeat', 'recordSteps', 'finishRun'];

@@ -31,6 +31,10 @@ export class Crm {
     return lines.map((line) => JSON.parse(line)).filter((call) => name === undefined || call.name === name);
   }
 
+  remove() {
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+
   reset() {
     for (const name of ['calls.jsonl', 'down', 'dropped', 'release']) rmSync(join(this.folder, name), { force: true });
   }
@@ -43,6 +47,6 @@ export function useCrm(settings: object = {}, file: object = {}) {
     crm.reset();
     crm.configure(settings, file);
   });
-  afterAll(() => rmSync(crm.folder, { recursive: true, force: true }));
+  afterAll(() => crm.remove());
   return crm;
 }

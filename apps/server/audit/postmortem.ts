@@ -4,7 +4,7 @@ import type { Change, Period, Postmortem } from '#libs/api/routes/postmortem';
 import { LIMITS } from '#libs/configuration/limits';
 import type { Note } from '#libs/configuration/note';
 import { agents, findAgent } from '#libs/domain/agents/state';
-import { type Event, EVENTS, type EventType } from '#libs/domain/events';
+import type { Event } from '#libs/domain/events';
 import { Refusal } from '#libs/domain/refusal';
 import { difference } from '#libs/domain/revisions/difference';
 import { findRevision } from '#libs/domain/revisions/state';
@@ -16,6 +16,7 @@ import { runsView } from '#projections/runs/projection';
 import { timeline } from '#projections/timeline/projection';
 import { callList, toolCallsView } from '#projections/tool-calls/projection';
 import { type Endpoint, query, type QueryContext, type QueryDefinition } from '../bus/endpoint.js';
+import { CHANGE_TYPES } from '../events/changes.js';
 import { entriesAt, entriesMatching } from '../events/read.js';
 import { positionsWithin } from '../events/window.js';
 import { presentCall } from '../gateway/call-endpoints.js';
@@ -30,12 +31,6 @@ const reads: Omit<QueryDefinition, 'answer'> = {
   permission: 'readLog',
   views: [timeline, activePointer, revisionList, runsView, toolCallsView, revisionEvaluations],
 };
-
-/** What comes with each run, tick, alert or keystroke would bury the rest. */
-const TIMELINE_TYPES = (Object.keys(EVENTS) as EventType[]).filter((type) => {
-  const { subject, data } = EVENTS[type];
-  return !('run' in data.shape) && subject !== 'alert' && type !== 'TickSkipped' && type !== 'DraftEdited';
-});
 
 async function windowOf({ views, workspace }: QueryContext, { agent, since, until }: Input): Promise<Window> {
   const { createdAt } = findAgent(views, agent);
@@ -135,7 +130,7 @@ async function postmortem(context: QueryContext, input: Input): Promise<Sealable
   });
   const latestFirst = { after, before, descending: true, limit: LIMITS.pageItems + 1 };
   const [events, ...presented] = await Promise.all([
-    entriesMatching(context, { agent, type: TIMELINE_TYPES }, latestFirst),
+    entriesMatching(context, { agent, type: CHANGE_TYPES }, latestFirst),
     ...changes,
   ]);
   const writes = context.views.list(callList, { where: { agent, realWrite: 1 }, ...latestFirst });

@@ -1,5 +1,7 @@
 import { routes } from '#libs/api/routes';
+import { sees } from '#libs/domain/access/caller';
 import { evaluate, retryJudging } from '#libs/domain/evaluations/decisions';
+import { evaluations } from '#libs/domain/evaluations/state';
 import { revisionEvaluations } from '#projections/revision-evaluations/projection';
 import { revisionList } from '#projections/revision-list/projection';
 import { runsView } from '#projections/runs/projection';
@@ -21,6 +23,16 @@ export const verdictEndpoints: Endpoint[] = [
     permission: 'evaluate',
     decide: (context, { run }) => retryJudging(context, run),
     answer: ({ state }, { run }) => presentRunEvaluation(state, run),
+  }),
+  query(routes.findRunsWithIssues, {
+    permission: 'readRuns',
+    views: [revisionEvaluations],
+    answer: ({ views, caller }, { among }) => ({
+      items: among.split(',').filter((run) => {
+        const evaluation = views.get(evaluations, [run]);
+        return !!evaluation?.missed?.length && sees(caller, evaluation.agent);
+      }),
+    }),
   }),
   query(routes.getRunEvaluation, {
     permission: 'readRuns',

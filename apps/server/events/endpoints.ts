@@ -6,6 +6,7 @@ import { type Endpoint, query } from '../bus/endpoint.js';
 import { Feed } from '../bus/feed.js';
 import { Page, sliceOf } from '../content/page.js';
 import { pastTheHead } from '../workspace/views.js';
+import { CHANGE_TYPES } from './changes.js';
 import { presentEvent } from './present.js';
 import { entriesMatching } from './read.js';
 import { positionsWithin } from './window.js';
@@ -14,11 +15,12 @@ const PULLED_AT_ONCE = 256;
 
 function filterFor(
   caller: Caller,
-  { agent, run, subject, type, actor }: InputOf<typeof routes.listEvents>,
+  { agent, run, subject, type, only, actor }: InputOf<typeof routes.listEvents>,
 ): TimelineFilter {
   const ofRun = run === undefined ? undefined : `run/${run}`;
   const contradictory = ofRun !== undefined && subject !== undefined && subject !== ofRun;
-  return { agent: inReach(caller, agent), subject: contradictory ? [] : (subject ?? ofRun), type, actor };
+  const types = only ? CHANGE_TYPES.filter((change) => type === undefined || change === type) : type;
+  return { agent: inReach(caller, agent), subject: contradictory ? [] : (subject ?? ofRun), type: types, actor };
 }
 
 export const eventEndpoints: Endpoint[] = [
@@ -34,6 +36,14 @@ export const eventEndpoints: Endpoint[] = [
         input,
       );
     },
+  }),
+  query(routes.streamHead, {
+    permission: 'member',
+    views: [],
+    answer: ({ views: { position: head } }) =>
+      new Feed(head - 1, ({ views: { position } }) =>
+        Promise.resolve({ messages: [{ id: position, data: { position } }], through: position, last: false }),
+      ),
   }),
   query(routes.streamEvents, {
     permission: 'readLog',

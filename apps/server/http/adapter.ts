@@ -7,6 +7,7 @@ import type { Logger } from 'pino';
 import { openApiDocument } from '#libs/api/openapi';
 import { routes } from '#libs/api/routes';
 import { LIMITS } from '#libs/configuration/limits';
+import { serveConsole } from '../console/serve.js';
 import { routerPath } from './controller.js';
 import { asRefusal, sendProblem } from './problems.js';
 
@@ -38,7 +39,7 @@ export async function createAdapter(logger: Logger): Promise<FastifyAdapter> {
   let made: Record<string, unknown> | undefined;
   const document = (): Record<string, unknown> => (made ??= openApiDocument(version));
   fastify.get('/openapi.json', document);
-  fastify.get('/', (_request, reply) => reply.redirect('/docs'));
+  await serveConsole(fastify);
   await fastify.register(swagger, { mode: 'static', specification: { document: {} } as StaticDocumentSpec });
   await fastify.register(swaggerUi, {
     routePrefix: '/docs',

@@ -37,8 +37,8 @@ export const runQueries: Endpoint[] = [
   query(routes.listRuns, {
     permission: 'readRuns',
     views: [runsView, revisionList, activePointer, timeline],
-    answer({ views, caller }, { agent, revision, status, source, tool, ...rest }) {
-      const where = { agent: inReach(caller, agent), revision, status, source, tool, case: rest.case };
+    answer({ views, caller }, { agent, revision, status, source, group, tool, ...rest }) {
+      const where = { agent: inReach(caller, agent), revision, status, source, group, tool, case: rest.case };
       return listPage(views, runList, rest, { where, ...positionsWithin(views, rest) }, (run) =>
         presentRun(views, run),
       );

@@ -49,6 +49,14 @@ export const triggerEndpoints: Endpoint[] = [
         presentTrigger(workspace.name, trigger),
       ),
   }),
+  query(routes.listAllTriggers, {
+    permission: 'readAgents',
+    views: [wiringView],
+    answer: ({ views, workspace, caller }, { disabled, ...paging }) =>
+      listPage(views, triggerList, paging, { where: { agent: caller.agents, disabled } }, (trigger) =>
+        presentTrigger(workspace.name, trigger),
+      ),
+  }),
   query(routes.getTrigger, {
     permission: 'readAgents',
     views: [activePointer, wiringView],

@@ -177,6 +177,11 @@ export const evaluationRoutes = {
     ...onRun,
     query: asOf,
   }),
+  findRunsWithIssues: route('GET /runs/with-issues', {
+    summary: 'Say which of some runs were evaluated and missed a criterion',
+    query: { among: z.string().describe('Ids, with commas between them.') },
+    answer: z.object({ items: z.array(z.string()) }),
+  }),
   retryJudging: route('POST /runs/{run}/evaluation/retry', {
     summary: 'Try again now to get the verdicts that a check or a model failed to give',
     ...onRun,

@@ -32,10 +32,17 @@ export const eventFilters = {
   until: Time.optional().describe('Inclusive.'),
 };
 
+const Head = z.object({ position: z.int() }).meta({ id: 'Head' });
+
 export const eventRoutes = {
   listEvents: route('GET /events', {
     summary: 'Read the log',
-    query: { ...eventFilters, ...ordering, ...paging },
+    query: {
+      ...eventFilters,
+      only: z.literal('changes').optional().describe('Leave out what comes with each run, tick, alert or keystroke.'),
+      ...ordering,
+      ...paging,
+    },
     answer: pageOf(LoggedEvent),
   }),
   streamEvents: route('GET /events/stream', {
@@ -43,6 +50,11 @@ export const eventRoutes = {
     query: eventFilters,
     raw: { lastEventId: Position.optional().describe('Resume after this position. It overrides `after`.') },
     answer: streamOf(LoggedEvent),
+    media: SERVER_SENT,
+  }),
+  streamHead: route('GET /head/stream', {
+    summary: 'Hear the last position at once, and again when it moves. It holds no content, so any member may',
+    answer: streamOf(Head),
     media: SERVER_SENT,
   }),
 };

@@ -154,6 +154,7 @@ export const runRoutes = {
       revision: RevisionNumber.optional(),
       status: RunStatus.optional(),
       source: RunSource.optional(),
+      group: z.enum(['production', 'test', 'internal']).optional().describe('Production is every other source.'),
       tool: ShortText.optional().describe('It called this tool through the gateway.'),
       case: Id.optional(),
       since: Time.optional().describe('Requested at or after this time.'),

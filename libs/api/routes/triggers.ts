@@ -46,6 +46,15 @@ export const triggerRoutes = {
     query: { ...paging, ...asOf },
     answer: pageOf(Trigger),
   }),
+  listAllTriggers: route('GET /triggers', {
+    summary: 'List the triggers of all agents',
+    query: {
+      disabled: DisableReason.optional().describe('Only those that are off for this reason.'),
+      ...paging,
+      ...asOf,
+    },
+    answer: pageOf(Trigger),
+  }),
   getTrigger: route('GET /agents/{agent}/triggers/{trigger}', { summary: 'Read a trigger', ...onTrigger, query: asOf }),
   changeTrigger: route('PATCH /agents/{agent}/triggers/{trigger}', {
     summary: 'Change a trigger',

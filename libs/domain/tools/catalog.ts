@@ -1,3 +1,4 @@
+import { isConnectorTool } from '#libs/configuration/names';
 import { sameValue } from '#libs/configuration/normalise';
 import type { Context, Decision } from '../decision.js';
 import type { DataOf } from '../events.js';
@@ -43,11 +44,6 @@ export function offersIn(state: RecordReader): Offer[] {
 
 export function offerOf(state: RecordReader, connector: string): Offer | undefined {
   return offersIn(state).find((offer) => offer.connector === connector);
-}
-
-/** Whatever follows the first dot, so that no typo there passes for a tool of the worker's own. */
-export function isConnectorTool(tool: string): boolean {
-  return /^\s*[\p{L}\p{N}_-]+\./u.test(tool);
 }
 
 export function splitToolName(tool: string): { connector: string; name: string } {

@@ -1,0 +1,96 @@
+import { lazy, type ReactNode, Suspense } from 'react';
+import { Redirect, Route, Switch, useLocation } from 'wouter';
+import type { Agent } from '#libs/api/routes/agents';
+import { Activation } from '../activation/activation.js';
+import { useRead } from '../api/queries.js';
+import { Builder } from '../builder/builder.js';
+import { agentAddress, wholeNumberIn } from '../shell/addresses.js';
+import { Badge, ModeBadge } from '../ui/badges.js';
+import { Boundary } from '../ui/boundary.js';
+import { Loaded, Loading } from '../ui/loaded.js';
+import { NavLink } from '../ui/nav-link.js';
+import { sentence } from '../ui/words.js';
+import { AgentNotices } from './agent-notices.js';
+import { Switches } from './switches.js';
+
+const VIEWS = {
+  wiring: lazy(() => import('../wiring/wiring.js')),
+  evaluations: lazy(() => import('../evaluations/evaluations.js')),
+  runs: lazy(() => import('../runs/agent-runs.js')),
+  proposals: lazy(() => import('../proposals/proposals.js')),
+  history: lazy(() => import('../history/history.js')),
+};
+
+export default function AgentPage({ name }: { name: string }): ReactNode {
+  const [path] = useLocation();
+  const view = Object.keys(VIEWS).find((each) => each === path.split('/')[3]);
+  return (
+    <Loaded reading={useRead('getAgent', { agent: name })}>
+      {(agent) => (
+        <>
+          <title>{`${sentence(view ?? 'builder')} · ${agent.name} · Revline`}</title>
+          <Head agent={agent} inBuilder={!view} />
+          <div className="page stack loose">
+            <AgentNotices agent={agent} />
+            <Boundary key={view}>
+              <Suspense fallback={<Loading />}>
+                <AgentViews agent={agent} />
+              </Suspense>
+            </Boundary>
+          </div>
+          <Activation agent={agent} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Head({ agent, inBuilder }: { agent: Agent; inBuilder: boolean }): ReactNode {
+  return (
+    <div className="agent-head">
+      <div className="page stack">
+        <div className="row">
+          <div className="agent-title stack tight">
+            <h1>{agent.name}</h1>
+            <div className="row" role="status" aria-label="In production">
+              <ModeBadge mode={agent.mode} />
+              <Badge hue="good">Revision {agent.activeRevision} active</Badge>
+              {agent.paused && <Badge hue="warning">Paused</Badge>}
+              <span className="muted clip">{agent.title}</span>
+            </div>
+          </div>
+          <Switches agent={agent} />
+        </div>
+        <nav className="tabs" aria-label="Agent">
+          <NavLink href={agentAddress(agent.name)} current={inBuilder}>
+            Builder
+          </NavLink>
+          {Object.keys(VIEWS).map((view) => (
+            <NavLink key={view} href={agentAddress(agent.name, `/${view}`)}>
+              {sentence(view)}
+            </NavLink>
+          ))}
+        </nav>
+      </div>
+    </div>
+  );
+}
+
+function AgentViews({ agent }: { agent: Agent }): ReactNode {
+  return (
+    <Switch>
+      <Route path="/agents/:agent">
+        <Builder agent={agent} />
+      </Route>
+      <Route path="/agents/:agent/revisions/:number">
+        {({ number }) => <Builder agent={agent} number={wholeNumberIn(number)} />}
+      </Route>
+      {Object.entries(VIEWS).map(([view, View]) => (
+        <Route key={view} path={`/agents/:agent/${view}/*?`}>
+          <View agent={agent} />
+        </Route>
+      ))}
+      <Redirect to={agentAddress(agent.name)} replace />
+    </Switch>
+  );
+}

@@ -1,0 +1,39 @@
+import { type ReactNode, useState } from 'react';
+import type { Agent } from '#libs/api/routes/agents';
+import { Acknowledgment, ReviewNotice } from '../activation/conditions.js';
+import { useRead } from '../api/queries.js';
+import { Dialog, DialogForm } from '../ui/dialog.js';
+import { Loaded } from '../ui/loaded.js';
+import { announce } from '../ui/toasts.js';
+
+export function Promotion({ agent, onClose }: { agent: Agent; onClose: () => void }): ReactNode {
+  const [number] = useState(agent.activeRevision);
+  const ofRevision = { agent: agent.name, revision: number };
+  const revision = useRead('getRevision', ofRevision).data;
+  const preview = useRead('previewActivation', ofRevision);
+  const reviewed = !useRead('getPolicy', {}).data?.requireReview || !!revision?.approvedBy;
+  return (
+    <Dialog title={`Promote ${agent.name} to live?`} onClose={onClose}>
+      <Loaded reading={preview}>
+        {({ unacknowledged: tools }) => (
+          <DialogForm
+            submit="Go live"
+            change={async (client) => {
+              if (tools.length > 0) await client.acknowledgeTools({ agent: agent.name, tools });
+              await client.promoteAgent({ agent: agent.name, replaces: number });
+            }}
+            onDone={() => announce(`${agent.name} is live`)}
+            onClose={onClose}
+          >
+            <p>
+              From now on, new runs of <b>revision {number}</b> write for real. Runs that were requested before stay in
+              dry run.
+            </p>
+            {!reviewed && revision && <ReviewNotice revision={revision} />}
+            <Acknowledgment tools={tools} />
+          </DialogForm>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}

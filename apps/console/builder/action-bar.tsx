@@ -1,0 +1,118 @@
+import { FlaskConical } from 'lucide-react';
+import { type ReactNode, useEffect, useEffectEvent } from 'react';
+import { useLocation } from 'wouter';
+import type { Agent } from '#libs/api/routes/agents';
+import type { Revision } from '#libs/api/routes/revisions';
+import { problemOf } from '../api/problems.js';
+import { useMay, useSession } from '../api/session.js';
+import { revisionAddress, useParameter } from '../shell/addresses.js';
+import { RevisionBadge } from '../ui/badges.js';
+import { Action, Button } from '../ui/button.js';
+import { FormDialog, Opener } from '../ui/dialog.js';
+import { Failure } from '../ui/notice.js';
+import { TestDialog } from './test-dialog.js';
+import { isOpenDraft, type Work } from './use-work.js';
+
+interface ActionBarProps {
+  agent: Agent;
+  revision: Revision;
+  work: Work;
+  stale: boolean;
+}
+
+export function ActionBar({ agent, revision, work, stale }: ActionBarProps): ReactNode {
+  const [edits, operates] = [useMay('edit'), useMay('operate')];
+  const { connected } = useSession();
+  const [, activate] = useParameter('activate');
+  const { number, version, state } = revision;
+  const draft = isOpenDraft(revision);
+  useSaveShortcut(() => draft && work.unsaved && !work.saving && work.save());
+
+  const error = (problemOf(work.refusal)?.code === 'stale-version' ? null : work.refusal) ?? work.unkept;
+  const where = !work.unsent ? 'kept for you' : connected && !work.unkept ? 'keeping…' : 'kept in this browser';
+  const status = !work.unsaved
+    ? draft
+      ? `Saved as version ${version}`
+      : `Revision ${number} is frozen`
+    : !draft
+      ? `Revision ${number} is frozen, so this changes nothing yet. Go on in a draft?`
+      : stale
+        ? `Not saved: version ${version} came in between, and is shown above`
+        : `Unsaved edits, ${where}`;
+  // One button that changes its job, so that the keyboard's focus stays on it from saving to activating.
+  const next = work.unsaved
+    ? draft && { label: 'Save', onClick: work.save }
+    : draft
+      ? { label: operates ? 'Activate…' : 'Preview', onClick: () => activate(number) }
+      : state === 'inactive' && operates && { label: 'Roll back to this…', onClick: () => activate(number) };
+  if (!edits && !next) return null;
+
+  return (
+    <div className="action-bar" role="region" aria-label="Actions">
+      {error && <Failure error={error} />}
+      <RevisionBadge of={revision} />
+      <p role="status" className={work.unsaved ? 'state unsaved' : 'state'}>
+        {status}
+      </p>
+      {work.unsaved && <Discard work={work} />}
+      {work.unsaved && !draft && <IntoDraft revision={revision} work={work} />}
+      {edits && !work.unsaved && !revision.abandoned && (
+        <Opener
+          label={
+            <>
+              <FlaskConical /> Test
+            </>
+          }
+        >
+          {(close) => <TestDialog agent={agent} revision={revision} onClose={close} />}
+        </Opener>
+      )}
+      {next && (
+        <Button tone="primary" busy={work.saving} onClick={next.onClick}>
+          {next.label}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function useSaveShortcut(save: () => unknown): void {
+  const onKey = useEffectEvent((event: KeyboardEvent) => {
+    if (event.key !== 's' || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    save();
+  });
+  useEffect(() => {
+    addEventListener('keydown', onKey);
+    return () => removeEventListener('keydown', onKey);
+  }, []);
+}
+
+export function Discard({ work }: { work: Pick<Work, 'discard'> }): ReactNode {
+  return (
+    <Opener label="Discard" tone="quiet">
+      {(close) => (
+        <FormDialog title="Discard your edits?" submit="Discard" tone="danger" change={work.discard} onClose={close}>
+          <p>What you have typed and not saved is thrown away.</p>
+        </FormDialog>
+      )}
+    </Opener>
+  );
+}
+
+function IntoDraft({ revision: { agent, number }, work }: { revision: Revision; work: Work }): ReactNode {
+  const [, navigate] = useLocation();
+  return (
+    <Action
+      tone="primary"
+      change={async (client) => {
+        const draft = await client.forkRevision({ agent, from: number });
+        await client.putEdits({ agent, revision: draft.number, config: work.config });
+        navigate(revisionAddress(agent, draft.number));
+        await work.discard();
+      }}
+    >
+      Continue in a draft
+    </Action>
+  );
+}

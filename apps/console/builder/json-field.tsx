@@ -1,0 +1,43 @@
+import { type ReactNode, useState } from 'react';
+import { sameValue } from '#libs/configuration/normalise';
+import { TextArea } from '../ui/fields.js';
+
+type Fields = Record<string, unknown>;
+
+interface JsonFieldProps {
+  name: string;
+  label: string;
+  value: Fields | undefined;
+  readOnly: boolean;
+  onChange: (value: Fields | undefined) => void;
+}
+
+function parsed(text: string): unknown {
+  try {
+    return text.trim() === '' ? undefined : JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/** Text that is not JSON yet is passed on as text. So it is kept with the edits, and a save is refused at this field. */
+export function JsonField({ value, onChange, ...field }: JsonFieldProps): ReactNode {
+  const [typed, setTyped] = useState('');
+  const written = typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? '');
+  const text = sameValue(parsed(typed), value) ? typed : written;
+  return (
+    <TextArea
+      {...field}
+      className="input mono"
+      placeholder="{}"
+      spellCheck={false}
+      rows={Math.min(12, text.split('\n').length + 1)}
+      hint={typeof value === 'string' && <span className="ink-warning">This is not a JSON object yet.</span>}
+      value={text}
+      onChange={({ target }) => {
+        setTyped(target.value);
+        onChange(parsed(target.value) as Fields | undefined);
+      }}
+    />
+  );
+}

@@ -1,0 +1,60 @@
+import type { ReactNode } from 'react';
+import { isConnectorTool } from '#libs/configuration/names';
+import { useAll } from '../api/queries.js';
+import { Chips, type Mark } from './chips.js';
+import type { PartProps } from './part.js';
+
+const UNKNOWN: Mark = { text: 'unknown', hue: 'danger' };
+
+export function Tools({ config: { tools = [], gates = [] }, set, readOnly }: PartProps): ReactNode {
+  const catalog = useAll('listTools', {}).data;
+  function markOf(tool: string): Mark | undefined {
+    if (!isConnectorTool(tool)) return { text: 'unenforced', hue: 'neutral' };
+    const effect = catalog?.find(({ name }) => name === tool)?.effect;
+    if (!effect) return catalog && UNKNOWN;
+    return { text: effect, hue: effect === 'destructive' ? 'warning' : 'neutral' };
+  }
+  return (
+    <div className="card padded stack">
+      <Chips
+        name="config.tools"
+        label="Tools"
+        noun="a tool"
+        hint="What its runs may call. An unknown tool is not in the catalog, and must go before a save."
+        items={tools}
+        suggestions={catalog?.map(({ name }) => name) ?? []}
+        onChange={(next) => set({ tools: next })}
+        {...{ markOf, readOnly }}
+      />
+      <Chips
+        name="config.gates"
+        label="Gates"
+        noun="a gate"
+        hint="Gates: tools whose every real call waits for a person's approval."
+        items={gates}
+        suggestions={tools.filter(isConnectorTool)}
+        onChange={(next) => set({ gates: next })}
+        {...{ markOf, readOnly }}
+      />
+    </div>
+  );
+}
+
+export function Queues({ config: { queues = [] }, set, readOnly }: PartProps): ReactNode {
+  const known = useAll('listQueues', {}).data?.map(({ name }) => name);
+  return (
+    <div className="card padded">
+      <Chips
+        name="config.queues"
+        label="Queues"
+        noun="a queue"
+        hint="The queues that this revision consumes. Activating it switches off a trigger on any other."
+        items={queues}
+        suggestions={known ?? []}
+        markOf={(queue) => (known && !known.includes(queue) ? UNKNOWN : undefined)}
+        readOnly={readOnly}
+        onChange={(next) => set({ queues: next })}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,55 @@
+import type { ReactNode } from 'react';
+import type { Agent } from '#libs/api/routes/agents';
+import type { ComparisonVerdict } from '#libs/statistics/comparison';
+import type { Measure } from '#libs/statistics/counts';
+import { useRead } from '../api/queries.js';
+import { Status } from '../ui/badges.js';
+import { Section } from '../ui/section.js';
+import { count, figure, percent } from '../ui/words.js';
+
+const MEASURES: Record<Measure, string> = {
+  issues: 'Issues',
+  failures: 'Failures',
+  critical: 'Critical issues',
+  medium: 'Medium issues',
+  low: 'Low issues',
+};
+
+const VERDICTS: Record<ComparisonVerdict, string> = {
+  worse: 'is doing worse than',
+  better: 'is doing better than',
+  'no-clear-difference': 'does not clearly differ from',
+  'insufficient-data': 'has too few runs yet to compare with',
+};
+
+/** A first revision replaced none, and so has no comparison. */
+export function Comparison({ agent, candidate }: { agent: Agent; candidate: number }): ReactNode {
+  const { data } = useRead('compareRevisions', candidate > 1 && { agent: agent.name, candidate });
+  if (!data) return null;
+  const rate = (value: number | null): string => (value === null ? '–' : percent(value));
+  const measured = data.measures.filter(({ baseline, candidate: own }) => baseline.trials + own.trials > 0);
+  return (
+    <Section
+      title={`Revision ${candidate} ${VERDICTS[data.verdict]} revision ${data.base}`}
+      about="Over all their production runs, on the criteria that they share."
+    >
+      <ul className="columns measures">
+        {measured.map(({ measure, verdict, baseline, candidate: own }) => (
+          <li key={measure} className="card padded measure">
+            <p className="row">
+              <span className="grow muted">{MEASURES[measure]}</span>
+              {(verdict === 'worse' || verdict === 'better') && <Status of={verdict} />}
+            </p>
+            <p>
+              <b>{rate(own.rate)}</b> <span className="muted">from {rate(baseline.rate)}</span>
+            </p>
+            <p className="hint">
+              {figure(own.hits)} of {count(own.trials, 'run')}, from {figure(baseline.hits)} of{' '}
+              {figure(baseline.trials)}
+            </p>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}

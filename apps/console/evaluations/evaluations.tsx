@@ -1,0 +1,106 @@
+import { ChartLine, ListChecks } from 'lucide-react';
+import { lazy, type ReactNode, Suspense } from 'react';
+import type { Agent } from '#libs/api/routes/agents';
+import { usePages, useRead } from '../api/queries.js';
+import { useParameter, wholeNumberIn } from '../shell/addresses.js';
+import { Badge, Status } from '../ui/badges.js';
+import { Empty } from '../ui/empty.js';
+import { Loaded, More } from '../ui/loaded.js';
+import { Rate } from '../ui/rate.js';
+import { Section } from '../ui/section.js';
+import { Table } from '../ui/table.js';
+import { useWindow, WindowChoice } from '../ui/window.js';
+import { duration, figure } from '../ui/words.js';
+import { Comparison } from './comparison.js';
+import { GuardNotice } from './guard-notice.js';
+import './evaluations.css';
+
+const Chart = lazy(() => import('./chart.js'));
+
+export default function Evaluations({ agent }: { agent: Agent }): ReactNode {
+  const [chosen, choose] = useParameter('revision');
+  const revision = wholeNumberIn(chosen) ?? agent.activeRevision;
+  const within = { agent: agent.name, since: useWindow() };
+  const series = useRead('getEvaluationSeries', within, { keep: true });
+  const revisions = usePages('listEvaluations', { ...within, order: 'desc', limit: 10 });
+  const evaluations = useRead('getEvaluations', { ...within, revision }, { keep: true });
+
+  return (
+    <>
+      <GuardNotice agent={agent.name} />
+      <Comparison agent={agent} candidate={revision} />
+      <Section
+        title="Issue rate over time"
+        about="The share of judged runs that missed a criterion. The band is its 95% interval."
+        actions={<WindowChoice />}
+      >
+        <div className="card chart">
+          <Loaded reading={series}>
+            {(data) =>
+              data.buckets.some(({ revisions: some }) => some.some(({ evaluated }) => evaluated > 0)) ? (
+                <Suspense>
+                  <Chart series={data} active={agent.activeRevision} />
+                </Suspense>
+              ) : (
+                <Empty icon={ChartLine} title="No judged runs in this window">
+                  A production run counts once each criterion of its revision has a verdict.
+                </Empty>
+              )
+            }
+          </Loaded>
+        </div>
+      </Section>
+
+      <Section title={`Criteria of revision ${evaluations.data?.revision ?? revision}`}>
+        <Loaded reading={evaluations}>
+          {({ criteria }) => (
+            <Table
+              label="Criteria"
+              rows={criteria}
+              keyOf={({ id }) => id}
+              empty={
+                <Empty icon={ListChecks} title="This revision has no criteria">
+                  Add some in a draft, or a “Success criteria” section to its instructions.
+                </Empty>
+              }
+              columns={{
+                Criterion: ({ text }) => text ?? <i className="muted">Erased</i>,
+                Severity: ({ severity }) => <Status of={severity} />,
+                Missed: ({ withIssues, evaluated }) => `${figure(withIssues)} of ${figure(evaluated)}`,
+                'Issue rate': ({ issueRate, interval }) => <Rate rate={issueRate} interval={interval} />,
+              }}
+            />
+          )}
+        </Loaded>
+      </Section>
+
+      <Section title="Revisions" about="Choose one to see its criteria, and how it compares.">
+        <Loaded reading={revisions}>
+          {(rows) => (
+            <Table
+              label="Revisions"
+              rows={rows}
+              keyOf={(row) => row.revision}
+              columns={{
+                Revision: ({ revision: number }) => (
+                  <div className="row">
+                    <button className="row-link" aria-pressed={number === revision} onClick={() => choose(number)}>
+                      Revision {number}
+                    </button>
+                    {number === agent.activeRevision && <Badge hue="good">Active</Badge>}
+                  </div>
+                ),
+                Runs: ({ runs }) => figure(runs),
+                'Issue rate': ({ issueRate, interval }) => <Rate rate={issueRate} interval={interval} />,
+                'Failure rate': (row) => <Rate rate={row.failureRate} interval={row.failureInterval} />,
+                'Mean credits': ({ meanCredits }) => meanCredits !== null && figure(meanCredits),
+                'Mean duration': ({ meanDurationSeconds: seconds }) => seconds !== null && duration(seconds),
+              }}
+            />
+          )}
+        </Loaded>
+        <More of={revisions} />
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,52 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type * as api from '#libs/api/routes/audit';
+import { useRead } from '../api/queries.js';
+import { revisionAddress } from '../shell/addresses.js';
+import { Loaded } from '../ui/loaded.js';
+import { Section } from '../ui/section.js';
+import { Time } from '../ui/time.js';
+
+type Line = api.Blame['lines'][number];
+
+/** Neighbouring lines that came in together. */
+function stretchesOf(lines: Line[]): { start: number; origin: Line; texts: string[] }[] {
+  const stretches: ReturnType<typeof stretchesOf> = [];
+  lines.forEach((line, index) => {
+    const last = stretches.at(-1);
+    if (last?.origin.revision === line.revision && last.origin.version === line.version) last.texts.push(line.text);
+    else stretches.push({ start: index + 1, origin: line, texts: [line.text] });
+  });
+  return stretches;
+}
+
+export function Blame({ agent }: { agent: string }): ReactNode {
+  return (
+    <Loaded reading={useRead('getBlame', { agent })}>
+      {({ revision, lines }) => (
+        <Section title={`Who brought in each line of revision ${revision}`}>
+          <ol className="card list blame">
+            {stretchesOf(lines).map(({ start, origin, texts }) => (
+              <li key={start}>
+                <div className="hint">
+                  <Link href={revisionAddress(agent, origin.revision)}>Revision {origin.revision}</Link>
+                  {origin.uncertain && ' or earlier'}, {origin.member}, <Time at={origin.time} />
+                  <p className="clip" title={origin.description ?? undefined}>
+                    {origin.description}
+                  </p>
+                </div>
+                <div>
+                  {texts.map((text, offset) => (
+                    <pre key={offset} className="value" data-line={start + offset}>
+                      {text}
+                    </pre>
+                  ))}
+                </div>
+              </li>
+            ))}
+          </ol>
+        </Section>
+      )}
+    </Loaded>
+  );
+}

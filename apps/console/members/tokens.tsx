@@ -1,0 +1,61 @@
+import { type ReactNode, useState } from 'react';
+import { useAll } from '../api/queries.js';
+import { useMay } from '../api/session.js';
+import { Badge } from '../ui/badges.js';
+import { Action } from '../ui/button.js';
+import { Secret } from '../ui/copy-button.js';
+import { Dialog, FormDialog, Opener } from '../ui/dialog.js';
+import { Loaded } from '../ui/loaded.js';
+import { localTime } from '../ui/time.js';
+
+export function Tokens({ member, onClose }: { member: string; onClose: () => void }): ReactNode {
+  const administers = useMay('administer');
+  const [issued, setIssued] = useState<string>();
+  return (
+    <Dialog title={`Tokens of ${member}`} onClose={onClose}>
+      <div className="stack">
+        <Loaded reading={useAll('listTokens', { member })}>
+          {(tokens) => (
+            <ul className="card list">
+              {tokens.map(({ id, createdAt, expiresAt, revokedAt, agents }) => (
+                <li key={id} className="row">
+                  <div className="grow">
+                    <code>{id}</code>
+                    <p className="hint">
+                      Issued {localTime(createdAt)}
+                      {expiresAt && `, until ${localTime(expiresAt)}`}
+                      {agents && `, for ${agents.join(', ')}`}
+                    </p>
+                  </div>
+                  {revokedAt && <Badge>Revoked</Badge>}
+                  {!revokedAt && administers && (
+                    <Opener label="Revoke">
+                      {(close) => (
+                        <FormDialog
+                          title="Revoke this token?"
+                          submit="Revoke"
+                          tone="danger"
+                          change={(client) => client.revokeToken({ member, id })}
+                          onClose={close}
+                        >
+                          <p>Whatever uses it is refused from now on.</p>
+                        </FormDialog>
+                      )}
+                    </Opener>
+                  )}
+                </li>
+              ))}
+            </ul>
+          )}
+        </Loaded>
+        {issued && <p>The new token is shown only now.</p>}
+        {issued && <Secret label="New token" value={issued} />}
+        {administers && (
+          <Action change={async (client) => setIssued((await client.issueToken({ member })).token)}>
+            Issue another token
+          </Action>
+        )}
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,60 @@
+import { Sparkles } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, useLocation } from 'wouter';
+import type { Run } from '#libs/api/routes/runs';
+import { useAll } from '../api/queries.js';
+import { useMay } from '../api/session.js';
+import { proposalAddress } from '../shell/addresses.js';
+import { Status } from '../ui/badges.js';
+import { Dialog, Opener } from '../ui/dialog.js';
+import { Section } from '../ui/section.js';
+import { Opening } from './opening.js';
+
+export function ReviseFromRun({ run: { id: run, agent, status, source } }: { run: Run }): ReactNode {
+  const [, navigate] = useLocation();
+  const possible =
+    useMay('edit') && source !== 'internal' && ['completed', 'failed', 'awaiting-approval'].includes(status);
+  const begun = useAll('listProposals', possible && { run }).data?.find(({ open }) => open);
+  if (!possible) return null;
+  if (begun)
+    return (
+      <Link href={proposalAddress(agent, begun.id)} className="button primary">
+        <Sparkles /> Go on revising
+      </Link>
+    );
+  return (
+    <Opener
+      tone="primary"
+      label={
+        <>
+          <Sparkles /> Revise from this run
+        </>
+      }
+    >
+      {(close) => (
+        <Dialog title="Revise from this run" onClose={close}>
+          <Opening from={{ run }} onDone={({ id }) => navigate(proposalAddress(agent, id))} />
+        </Dialog>
+      )}
+    </Opener>
+  );
+}
+
+export function ProposalsOfRun({ run: { id: run, agent } }: { run: Run }): ReactNode {
+  const proposals = useAll('listProposals', useMay('readAgents') && { run }).data;
+  if (!proposals?.length) return null;
+  return (
+    <Section title="Proposals">
+      <ul className="card list">
+        {proposals.map(({ id, instruction, status }) => (
+          <li key={id} className="row">
+            <Link href={proposalAddress(agent, id)} className="grow clip">
+              {instruction ?? 'Erased'}
+            </Link>
+            <Status of={status} />
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}

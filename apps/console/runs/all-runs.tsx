@@ -1,0 +1,11 @@
+import type { ReactNode } from 'react';
+import { Page } from '../ui/section.js';
+import { RunList } from './run-list.js';
+
+export default function AllRuns(): ReactNode {
+  return (
+    <Page title="Runs">
+      <RunList />
+    </Page>
+  );
+}

@@ -1,0 +1,56 @@
+import { QueryClientProvider, useQuery } from '@tanstack/react-query';
+import { type ReactNode, useMemo, useState } from 'react';
+import { useLiveUpdates } from '../api/live.js';
+import { problemOf } from '../api/problems.js';
+import { createCache } from '../api/queries.js';
+import { clientWith, type Credentials, SessionContext, useCredentials } from '../api/session.js';
+import { Loaded } from '../ui/loaded.js';
+import { Toasts } from '../ui/toasts.js';
+import { Frame } from './frame.js';
+import { SignIn } from './sign-in.js';
+import { useAppliedTheme } from './theme.js';
+import { Views } from './views.js';
+
+export function App(): ReactNode {
+  useAppliedTheme();
+  const credentials = useCredentials();
+  if (!credentials) return <SignIn />;
+  return <OwnCache key={JSON.stringify(credentials)} credentials={credentials} />;
+}
+
+/** What one member has read is gone when another signs in. */
+function OwnCache({ credentials }: { credentials: Credentials }): ReactNode {
+  const [cache] = useState(createCache);
+  return (
+    <QueryClientProvider client={cache}>
+      <SignedIn credentials={credentials} />
+    </QueryClientProvider>
+  );
+}
+
+function SignedIn({ credentials }: { credentials: Credentials }): ReactNode {
+  const { workspace } = credentials;
+  const client = useMemo(() => clientWith(credentials), [credentials]);
+  const [startedAt, setStartedAt] = useState<number>();
+  const member = useQuery({
+    queryKey: ['getMe'],
+    queryFn: () => client.getMe({}, { onPosition: (position) => setStartedAt((first) => first ?? position) }),
+  });
+  const connected = useLiveUpdates(client, startedAt);
+  const me = member.data;
+  const session = useMemo(() => me && { client, workspace, me, connected }, [client, workspace, me, connected]);
+
+  if (problemOf(member.error)?.status === 401) return <SignIn workspace={workspace} ended />;
+  return (
+    <Loaded reading={member}>
+      {() => (
+        <SessionContext value={session}>
+          <Frame>
+            <Views />
+          </Frame>
+          <Toasts />
+        </SessionContext>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,102 @@
+import { BookOpen, Check, ChevronDown, LogOut, WifiOff } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, useLocation } from 'wouter';
+import { useRead } from '../api/queries.js';
+import { signOut, useMay, useSession } from '../api/session.js';
+import { useStored } from '../api/stored.js';
+import icon from '../icon.svg';
+import { Boundary } from '../ui/boundary.js';
+import { Menu, MenuItem, MenuSeparator } from '../ui/menu.js';
+import { NavLink } from '../ui/nav-link.js';
+import { theme } from './theme.js';
+
+const THEMES = [
+  [undefined, 'System theme'],
+  ['light', 'Light theme'],
+  ['dark', 'Dark theme'],
+] as const;
+
+export function Frame({ children }: { children: ReactNode }): ReactNode {
+  const { connected } = useSession();
+  const [path] = useLocation();
+  const [readsAgents, readsRuns, audits] = [useMay('readAgents'), useMay('readRuns'), useMay('audit')];
+  const waiting = useRead('listApprovals', readsRuns && { status: 'pending' }).data;
+  return (
+    <>
+      <header className="top">
+        <a className="skip" href="#content">
+          Skip to the content
+        </a>
+        <div className="top-row">
+          <Link href="/" className="brand">
+            <img src={icon} alt="" width={22} height={22} />
+            <span>Revline</span>
+          </Link>
+          <nav aria-label="Main">
+            {readsAgents && (
+              <NavLink href="/" current={/^\/($|agents|new)/.test(path)}>
+                Agents
+              </NavLink>
+            )}
+            {readsRuns && <NavLink href="/runs">Runs</NavLink>}
+            {readsRuns && (
+              <NavLink href="/approvals">
+                Approvals
+                {!!waiting?.items.length && (
+                  <span className="count">{`${waiting.items.length}${waiting.next ? '+' : ''}`}</span>
+                )}
+              </NavLink>
+            )}
+            {audits && <NavLink href="/members">Members</NavLink>}
+          </nav>
+          <MemberMenu />
+        </div>
+        <div role="status">
+          {!connected && (
+            <p className="offline">
+              <WifiOff /> Connection lost. What you see may be out of date, and what you type is kept. Trying again…
+            </p>
+          )}
+        </div>
+      </header>
+      <main id="content" tabIndex={-1}>
+        <Boundary key={path.split('/', 3).join('/')}>{children}</Boundary>
+      </main>
+    </>
+  );
+}
+
+function MemberMenu(): ReactNode {
+  const { me, workspace } = useSession();
+  const chosen = useStored(theme);
+  return (
+    <Menu
+      className="quiet member"
+      trigger={
+        <>
+          <span className="avatar" aria-hidden>
+            {[...me.name][0]}
+          </span>
+          <span className="member-name clip">{me.name}</span>
+          <ChevronDown className="wide-only" />
+        </>
+      }
+    >
+      <p className="menu-note">
+        {me.name}, {me.role} in {workspace}
+      </p>
+      {THEMES.map(([value, label]) => (
+        <MenuItem key={label} onClick={() => theme.set(value)}>
+          <Check className={value === chosen ? undefined : 'invisible'} /> {label}
+        </MenuItem>
+      ))}
+      <MenuSeparator />
+      <MenuItem onClick={() => open('/docs')}>
+        <BookOpen /> API reference
+      </MenuItem>
+      <MenuItem onClick={signOut}>
+        <LogOut /> Sign out
+      </MenuItem>
+    </Menu>
+  );
+}

@@ -1,0 +1,60 @@
+import { type ReactNode, useActionState, useState } from 'react';
+import { explain, problemOf } from '../api/problems.js';
+import { clientWith, signIn } from '../api/session.js';
+import icon from '../icon.svg';
+import { Button } from '../ui/button.js';
+import { Checkbox, TextField } from '../ui/fields.js';
+import { Notice } from '../ui/notice.js';
+
+const REFUSED = 'That token was not accepted. Check it, and the workspace.';
+
+export function SignIn({ workspace: last = 'default', ended }: { workspace?: string; ended?: boolean }): ReactNode {
+  const [token, setToken] = useState('');
+  const [workspace, setWorkspace] = useState(last);
+  const [failure, submit, pending] = useActionState(
+    async (_: string | undefined, form: FormData) => {
+      const credentials = { token: token.trim(), workspace: workspace.trim() };
+      // A header cannot carry it, so fetch would fail as if the server were down.
+      if (/[^ -~]/.test(credentials.token)) return REFUSED;
+      try {
+        await clientWith(credentials).getMe();
+      } catch (error) {
+        return problemOf(error)?.status === 401 ? REFUSED : explain(error as Error);
+      }
+      signIn(credentials, form.has('stay'));
+      return undefined;
+    },
+    ended ? 'Your token has expired or was revoked. Sign in again; what you typed is kept.' : undefined,
+  );
+
+  return (
+    <main className="sign-in">
+      <title>Sign in · Revline</title>
+      <form className="card padded stack" action={submit}>
+        <img src={icon} alt="" width={36} height={36} />
+        <h1>Sign in to Revline</h1>
+        {failure && <Notice tone="danger">{failure}</Notice>}
+        <TextField
+          label="Token"
+          type="password"
+          autoComplete="current-password"
+          hint="The first admin's is in the file admin-token, in the server's data folder."
+          value={token}
+          onChange={(event) => setToken(event.target.value)}
+          required
+          autoFocus
+        />
+        <TextField
+          label="Workspace"
+          value={workspace}
+          onChange={(event) => setWorkspace(event.target.value)}
+          required
+        />
+        <Checkbox name="stay" label="Stay signed in on this browser" />
+        <Button type="submit" tone="primary" busy={pending}>
+          Sign in
+        </Button>
+      </form>
+    </main>
+  );
+}

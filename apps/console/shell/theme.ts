@@ -1,0 +1,12 @@
+import { useLayoutEffect } from 'react';
+import { Stored, useStored } from '../api/stored.js';
+
+/** Without one, the system's. */
+export const theme = Stored.at<'light' | 'dark'>('theme');
+
+export function useAppliedTheme(): void {
+  const chosen = useStored(theme);
+  useLayoutEffect(() => {
+    document.documentElement.style.colorScheme = chosen ?? '';
+  }, [chosen]);
+}

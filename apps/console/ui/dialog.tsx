@@ -1,0 +1,80 @@
+import { Dialog as Base } from '@base-ui/react/dialog';
+import { X } from 'lucide-react';
+import { type ReactNode, useRef, useState } from 'react';
+import { Button, type Tone } from './button.js';
+import { Form, type FormProps } from './form.js';
+
+interface DialogProps {
+  title: string;
+  onClose: () => void;
+  size?: 'wide' | 'side';
+  children?: ReactNode;
+}
+
+/** Open for as long as it is rendered. A click beside it does not close it, which would lose what was typed. */
+export function Dialog({ title, onClose, size, children }: DialogProps): ReactNode {
+  const popup = useRef<HTMLDivElement>(null);
+  // Never a button, which a stray Enter would press. A wide dialog is there to be read first.
+  const firstField = (): HTMLElement | null =>
+    (size !== 'wide' && popup.current?.querySelector('.input')) || popup.current;
+  return (
+    <Base.Root open onOpenChange={onClose} disablePointerDismissal>
+      <Base.Portal>
+        <Base.Backdrop className="backdrop" />
+        <Base.Popup ref={popup} className={`dialog ${size ?? ''}`} initialFocus={firstField}>
+          <Base.Title>{title}</Base.Title>
+          {children}
+          <Base.Close className="button quiet icon close" aria-label="Close">
+            <X />
+          </Base.Close>
+        </Base.Popup>
+      </Base.Portal>
+    </Base.Root>
+  );
+}
+
+export function DialogForm<Result>({
+  onClose,
+  onDone,
+  ...form
+}: FormProps<Result> & { onClose: () => void }): ReactNode {
+  return (
+    <Form
+      {...form}
+      beside={<Button onClick={onClose}>Cancel</Button>}
+      onDone={(result) => {
+        onClose();
+        onDone?.(result);
+      }}
+    />
+  );
+}
+
+export function FormDialog<Result>({ title, size, ...form }: DialogProps & FormProps<Result>): ReactNode {
+  return (
+    <Dialog {...{ title, size }} onClose={form.onClose}>
+      <DialogForm {...form} />
+    </Dialog>
+  );
+}
+
+interface OpenerProps {
+  label: ReactNode;
+  tone?: Tone;
+  /** Where the label alone does not say what it acts on. */
+  name?: string;
+  children: (close: () => void) => ReactNode;
+}
+
+/** A button, and the dialog that it opens. */
+export function Opener({ label, tone, name, children }: OpenerProps): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button tone={tone} aria-label={name} aria-haspopup="dialog" onClick={() => setOpen(true)}>
+        {label}
+      </Button>
+      {open && children(() => setOpen(false))}
+    </>
+  );
+}

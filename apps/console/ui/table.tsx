@@ -1,0 +1,41 @@
+import type { Key, ReactNode } from 'react';
+
+interface TableProps<Row> {
+  label: string;
+  rows: Row[];
+  keyOf: (row: Row) => Key;
+  /** By heading. At phone width each row is a card, with the first column as its title. */
+  columns: Record<string, false | ((row: Row) => ReactNode)>;
+  empty?: ReactNode;
+}
+
+export function Table<Row>({ label, rows, keyOf, columns, empty }: TableProps<Row>): ReactNode {
+  const shown = Object.entries(columns).flatMap(([heading, cell]) => (cell ? [{ heading, cell }] : []));
+  if (rows.length === 0) return <div className="card">{empty}</div>;
+  return (
+    <div className="card scrolls">
+      <table className="table" aria-label={label}>
+        <thead>
+          <tr>
+            {shown.map(({ heading }) => (
+              <th key={heading} scope="col">
+                <span className={heading === 'Actions' ? 'unseen' : undefined}>{heading}</span>
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr key={keyOf(row)}>
+              {shown.map(({ heading, cell }) => (
+                <td key={heading} data-heading={heading}>
+                  {cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

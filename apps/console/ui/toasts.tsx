@@ -1,0 +1,36 @@
+import { Toast } from '@base-ui/react/toast';
+import { CircleAlert, CircleCheck, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { explain } from '../api/problems.js';
+
+const manager = Toast.createToastManager();
+
+export function announce(title: string): void {
+  manager.add({ title, timeout: 5000 });
+}
+
+export function announceFailure(error: Error): void {
+  manager.add({ title: explain(error), type: 'failure', timeout: 15_000 });
+}
+
+export function Toasts(): ReactNode {
+  return (
+    <Toast.Provider toastManager={manager}>
+      <Toast.Viewport className="toasts">
+        <ToastList />
+      </Toast.Viewport>
+    </Toast.Provider>
+  );
+}
+
+function ToastList(): ReactNode {
+  return Toast.useToastManager().toasts.map((toast) => (
+    <Toast.Root key={toast.id} toast={toast} className="toast">
+      {toast.type === 'failure' ? <CircleAlert className="ink-danger" /> : <CircleCheck className="ink-good" />}
+      <Toast.Title render={<p className="grow" />} />
+      <Toast.Close className="button quiet icon" aria-label="Dismiss" aria-hidden={false}>
+        <X />
+      </Toast.Close>
+    </Toast.Root>
+  ));
+}

@@ -1,0 +1,38 @@
+import { EyeOff } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Button } from './button.js';
+import { figure } from './words.js';
+
+const SHOWN_AT_FIRST = 3000;
+
+export function asText(value: unknown): string {
+  return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
+}
+
+/** Any JSON, as text. */
+export function Value({ of }: { of: unknown }): ReactNode {
+  const [whole, setWhole] = useState(false);
+  const text = asText(of);
+  const cut = !whole && text.length > SHOWN_AT_FIRST;
+  return (
+    <>
+      <pre className={typeof of === 'string' ? 'value prose' : 'value'}>
+        {cut ? `${text.slice(0, SHOWN_AT_FIRST)}…` : text}
+      </pre>
+      {cut && (
+        <Button tone="quiet" onClick={() => setWhole(true)}>
+          Show all {figure(text.length)} characters
+        </Button>
+      )}
+    </>
+  );
+}
+
+/** Stands where text was erased, or is hidden. */
+export function Withheld({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <p className="withheld">
+      <EyeOff /> {children}
+    </p>
+  );
+}

@@ -1,0 +1,33 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { defineConfig, type Plugin } from 'vite';
+
+/** The server sends these as they are, and so spends nothing on compression. */
+const precompress: Plugin = {
+  name: 'precompress',
+  writeBundle({ dir = '' }, bundle) {
+    for (const file of Object.values(bundle).filter(({ fileName }) => /\.(js|css)$/.test(fileName))) {
+      const content = file.type === 'chunk' ? file.code : file.source;
+      writeFileSync(join(dir, `${file.fileName}.gz`), gzipSync(content, { level: 9 }));
+    }
+  },
+};
+
+// `#libs` resolves to dist, where the client's routes are plain data. So the first load holds no schemas.
+export default defineConfig({
+  plugins: [precompress],
+  build: {
+    outDir: '../../dist/console',
+    emptyOutDir: true,
+    // The first to have light-dark(), on which the themes rest.
+    target: ['chrome123', 'firefox124', 'safari17.5'],
+    // The content security policy allows no data: address.
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 1000,
+    reportCompressedSize: false,
+    // Libraries mark their modules "use client", which means nothing where no server renders.
+    rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false } },
+    license: { fileName: 'licenses.md' },
+  },
+});

@@ -1,0 +1,191 @@
+import { Zap } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Agent } from '#libs/api/routes/agents';
+import type { Trigger } from '#libs/api/routes/triggers';
+import type { TriggerKind } from '#libs/domain/triggers/events';
+import { useAll, useRead } from '../api/queries.js';
+import { useMay } from '../api/session.js';
+import { Badge } from '../ui/badges.js';
+import { Action } from '../ui/button.js';
+import { Secret } from '../ui/copy-button.js';
+import { Dialog, FormDialog, Opener } from '../ui/dialog.js';
+import { Empty } from '../ui/empty.js';
+import { Checkbox, Select, TextField } from '../ui/fields.js';
+import { Loaded } from '../ui/loaded.js';
+import { Notice } from '../ui/notice.js';
+import { Removal } from '../ui/removal.js';
+import { Section } from '../ui/section.js';
+import { Segments } from '../ui/segments.js';
+import { Time } from '../ui/time.js';
+import { figure } from '../ui/words.js';
+
+export function Triggers({ agent }: { agent: Agent }): ReactNode {
+  const consumed = useRead('getActiveRevision', { agent: agent.name }).data?.config?.queues ?? [];
+  const [revealed, reveal] = useState<Trigger>();
+  const add = useMay('operate') && (
+    <Opener label="Add a trigger">
+      {(close) => <NewTrigger agent={agent.name} consumed={consumed} onDone={reveal} onClose={close} />}
+    </Opener>
+  );
+  return (
+    <Section title="Triggers" about="A case or a signed delivery starts a run of the active revision." actions={add}>
+      <Loaded reading={useAll('listTriggers', { agent: agent.name })}>
+        {(triggers) =>
+          triggers.length === 0 ? (
+            <div className="card">
+              <Empty icon={Zap} title="No triggers" />
+            </div>
+          ) : (
+            <ul className="card list">
+              {triggers.map((trigger) => (
+                <Row key={trigger.id} {...{ agent, trigger, consumed, reveal }} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+      {revealed?.secret && (
+        <Dialog title="The webhook's secret" onClose={() => reveal(undefined)}>
+          <div className="stack">
+            <p>It is shown only now. Sign each delivery with it, as Standard Webhooks describes.</p>
+            <Secret label="Secret" value={revealed.secret} />
+            <Secret label="Address" value={`${location.origin}${revealed.path}`} />
+          </div>
+        </Dialog>
+      )}
+    </Section>
+  );
+}
+
+interface RowProps {
+  agent: Agent;
+  trigger: Trigger;
+  consumed: string[];
+  reveal: (trigger: Trigger) => void;
+}
+
+function Row({ agent, trigger, consumed, reveal }: RowProps): ReactNode {
+  const { id, version, queue, enabled, disabled, inDryRun, path } = trigger;
+  const which = { agent: agent.name, trigger: id };
+  const fresh = { ...which, ifMatch: String(version) };
+  const cases = useRead('getQueue', queue !== undefined && { queue }).data?.cases;
+  const possible = queue === undefined || consumed.includes(queue);
+  return (
+    <li className="stack tight">
+      <div className="row">
+        <div className="grow wraps">
+          <p className="row">
+            <b>{queue ? `Cases from ${queue}` : 'Webhook'}</b>
+            <Badge hue={enabled ? 'good' : 'warning'}>{enabled ? 'On' : 'Off'}</Badge>
+          </p>
+          <p className="hint">
+            {path && <code>{path}</code>}
+            {cases && `${figure(cases.pending)} pending, ${figure(cases.running)} running, ${figure(cases.held)} held.`}
+            {queue &&
+              agent.mode === 'dry-run' &&
+              (inDryRun ? ' It takes cases in dry run too.' : ' It takes none in dry run.')}
+          </p>
+        </div>
+        {useMay('operate') && (
+          <div className="row">
+            {path && (
+              <Opener label="Rotate the secret" tone="quiet">
+                {(close) => (
+                  <FormDialog
+                    title="Rotate the webhook's secret?"
+                    submit="Rotate"
+                    change={(client, entries) =>
+                      client.rotateSecret({ ...which, graceSeconds: entries.number('graceSeconds') })
+                    }
+                    onDone={reveal}
+                    onClose={close}
+                  >
+                    <TextField
+                      name="graceSeconds"
+                      label="Seconds for which the old one still works"
+                      type="number"
+                      defaultValue={0}
+                    />
+                  </FormDialog>
+                )}
+              </Opener>
+            )}
+            {(enabled || possible) && (
+              <Action
+                change={(client) => (enabled ? client.disableTrigger(fresh) : client.enableTrigger(fresh))}
+                done={`The trigger is ${enabled ? 'off' : 'on'}`}
+              >
+                {enabled ? 'Disable' : 'Enable'}
+              </Action>
+            )}
+            <Removal what="this trigger" change={(client) => client.removeTrigger(fresh)}>
+              It starts no more runs, and stays in history.
+            </Removal>
+          </div>
+        )}
+      </div>
+      {disabled && (
+        <Notice tone="warning">
+          {disabled.reason === 'requested'
+            ? `${disabled.by} switched it off`
+            : `It was switched off because revision ${disabled.revision} does not consume ${queue}`}
+          , <Time at={disabled.at} />.{' '}
+          {queue &&
+            (possible
+              ? `Revision ${agent.activeRevision} consumes that queue, so it can be enabled.`
+              : 'To enable it, first activate a revision that consumes that queue.')}
+        </Notice>
+      )}
+    </li>
+  );
+}
+
+interface NewTriggerProps {
+  agent: string;
+  consumed: string[];
+  onDone: (trigger: Trigger) => void;
+  onClose: () => void;
+}
+
+function NewTrigger({ agent, consumed, ...dialog }: NewTriggerProps): ReactNode {
+  const [kind, setKind] = useState<TriggerKind>(consumed.length > 0 ? 'case' : 'webhook');
+  return (
+    <FormDialog
+      title="Add a trigger"
+      submit="Add"
+      blocked={kind === 'case' && consumed.length === 0}
+      change={(client, entries) =>
+        client.createTrigger({
+          agent,
+          kind,
+          ...(kind === 'case' && { queue: entries.text('queue'), inDryRun: entries.checked('inDryRun') }),
+        })
+      }
+      {...dialog}
+    >
+      <Segments
+        label="Kind"
+        value={kind}
+        onChange={setKind}
+        options={[
+          ['case', 'Cases from a queue'],
+          ['webhook', 'Webhook'],
+        ]}
+      />
+      {kind === 'webhook' ? (
+        <p>You get an address and a secret. The body of each signed delivery is a run's input.</p>
+      ) : consumed.length === 0 ? (
+        <Notice>The active revision consumes no queue. Add one in a draft, and activate that first.</Notice>
+      ) : (
+        <>
+          <Select name="queue" label="Queue">
+            {consumed.map((queue) => (
+              <option key={queue}>{queue}</option>
+            ))}
+          </Select>
+          <Checkbox name="inDryRun" label="Take cases in dry run too" hint="Real work is then marked as done." />
+        </>
+      )}
+    </FormDialog>
+  );
+}

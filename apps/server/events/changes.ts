@@ -1,0 +1,7 @@
+import { EVENTS, type EventType } from '#libs/domain/events';
+
+/** What comes with each run, tick, alert or keystroke would bury the rest. */
+export const CHANGE_TYPES = (Object.keys(EVENTS) as EventType[]).filter((type) => {
+  const { subject, data } = EVENTS[type];
+  return !('run' in data.shape) && subject !== 'alert' && type !== 'TickSkipped' && type !== 'DraftEdited';
+});
