@@ -41,7 +41,8 @@ async function boundedFetch(url: string | URL, init?: RequestInit): Promise<Resp
   // The stream of a server's own notices is declined: a break in it could not be told from a break in a call.
   if (init?.method === 'GET' && !new Headers(init.headers).has('last-event-id'))
     return new Response(null, { status: 405 });
-  const response = await fetch(url, init);
+  // The SDK gives every request one signal, on which fetch's listeners would pile up until they are collected.
+  const response = await fetch(url, { ...init, signal: init?.signal && AbortSignal.any([init.signal]) });
   if (!response.body) return response;
   let bytes = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({

@@ -43,6 +43,13 @@ test('a run that waits for approval while a new model is activated resumes on it
   expect((await waiting(run)).approval).not.toBe(approval);
 });
 
+test('a long wait turns into a stream of progress, which ends with the result', async () => {
+  const run = await start();
+  const onprogress = async () => server.admin.approveCall({ approval: await askedApproval(server.admin, run.id) });
+  const result = await run.mcp.callTool({ name: 'crm.refund' }, undefined, { onprogress });
+  expect(result.content).toMatchObject([{ text: 'refund is call 1' }]);
+});
+
 test('a denial tells the run why, and is final', async () => {
   const { answer, approval } = await waiting(await start());
   await server.admin.denyCall({ approval, reason: 'Too large' });

@@ -21,7 +21,7 @@ export function said(text: string, isError: boolean): CallToolResult {
 /** What the caller of a call that has come to an end is told. */
 export async function resultOf(workspace: Workspace, id: string, tool: string, heard?: Heard): Promise<CallToolResult> {
   const { state } = workspace.writer;
-  const call = findCall(state, id);
+  const call = asHeard(findCall(state, id), heard);
   const { recordFixtures } = findAgent(state, call.agent).settings;
   const reply =
     heard && 'reply' in heard
@@ -32,6 +32,12 @@ export async function resultOf(workspace: Workspace, id: string, tool: string, h
   const result = reply ?? said((await explain(workspace, call, tool)) + fault, isError);
   const receipt: CallReceipt = { id, status: call.status, transient: reply !== null && !recordFixtures };
   return { ...result, _meta: { ...result._meta, [CALL_RECEIPT]: receipt } };
+}
+
+/** A read is answered before its outcome is on the log. */
+function asHeard(call: Call, heard: Heard | undefined): Call {
+  if (call.status !== 'in-flight' || !heard) return call;
+  return { ...call, status: 'reply' in heard && !heard.reply.isError ? 'succeeded' : 'failed' };
 }
 
 async function explain(workspace: Workspace, call: Call, tool: string): Promise<string> {

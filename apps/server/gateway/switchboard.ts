@@ -15,6 +15,7 @@ import {
 } from '#libs/domain/calls/decisions';
 import { planCall } from '#libs/domain/calls/plan';
 import { attemptOf } from '#libs/domain/calls/repeats';
+import { findCall } from '#libs/domain/calls/state';
 import type { Credential } from '#libs/domain/credentials/state';
 import { splitToolName } from '#libs/domain/tools/catalog';
 import { canonical } from '#libs/event-log/format';
@@ -127,7 +128,11 @@ export class Switchboard {
       this.hear(id, { fault: `"${connector}" ${error.message}.` });
       end = { outcome: error.mayHaveActed ? 'unknown' : 'failed' };
     }
-    await this.site.run('@gateway', (context) => finishCall(context, id, { ...end, unheard: gone.aborted }));
+    const { run, workspace, deployment } = this.site;
+    const recording = run('@gateway', (context) => finishCall(context, id, { ...end, unheard: gone.aborted }));
+    // Nothing is lost with a read's outcome, so its caller is spared the wait for a second commit.
+    if (findCall(workspace.writer.state, id).effect !== 'read') await recording;
+    else recording.catch((error: unknown) => deployment.parts.logger.error({ err: error }, 'a read was not recorded'));
     return { next: 'answer', call: id };
   }
 

@@ -15,6 +15,9 @@ const shop = {
   args: [fileURLToPath(new URL('../../../examples/refund-desk/shop.js', import.meta.url))],
 };
 
+/** The SDK gives every request one signal, on which fetch's listeners would pile up. */
+const withoutSignal = (url, init) => fetch(url, { ...init, signal: null });
+
 async function connect(transport) {
   const client = new Client({ name: 'bench', version: '1' });
   await client.connect(transport);
@@ -27,7 +30,7 @@ export async function* measure() {
   const folder = scratchFolder();
   const config = join(folder, 'revline.json');
   writeFileSync(config, JSON.stringify({ connectors: { shop: { ...shop, reads: ['find_order'] } } }));
-  const { client, stop } = await startRevline({ config });
+  const { client, stop, usage } = await startRevline({ config });
   const agent = 'desk';
   await client.createAgent({
     name: agent,
@@ -36,7 +39,9 @@ export async function* measure() {
   await client.promoteAgent({ agent });
   const { gateway } = await client.requestRun({ agent, claim: true, leaseSeconds: 3600 });
   const requestInit = { headers: { authorization: `Bearer ${gateway.token}` } };
-  const through = await connect(new StreamableHTTPClientTransport(new URL(gateway.url), { requestInit }));
+  const through = await connect(
+    new StreamableHTTPClientTransport(new URL(gateway.url), { requestInit, fetch: withoutSignal }),
+  );
   const direct = await connect(new StdioClientTransport({ ...shop, cwd: folder }));
 
   for (const [kind, tool] of Object.entries({ read: 'find_order', 'real write': 'refund' })) {
@@ -47,6 +52,7 @@ export async function* measure() {
       });
     await calls(direct, tool, WARM_UP_CALLS);
     await calls(through, `shop.${tool}`, WARM_UP_CALLS);
+    const before = await usage();
     const { bare, ours } = await inRounds({
       bare: () => calls(direct, tool, scaled(1000)),
       ours: () => calls(through, `shop.${tool}`, scaled(1000)),
@@ -63,6 +69,8 @@ export async function* measure() {
       samples: ours.map((time, round) => time - bare[round]),
       atMost: 5,
     });
+    const spent = (await usage()).cpuMilliseconds - before.cpuMilliseconds;
+    yield figure({ work: "The server's CPU time for it", unit: 'ms', samples: [spent / ours.length / scaled(1000)] });
   }
   await stop();
 }
