@@ -4,6 +4,8 @@ export const EXPORT_FILES = {
   events: 'events.jsonl',
   checkpoint: 'checkpoint',
   verifierKey: 'verifier-key',
+  /** Only in the export of a whole log. Nothing rests on it: it says where an export that fails was changed. */
+  leafHashes: 'leaf-hashes',
   /** Only in the export of one run. */
   proofs: 'proofs.json',
 } as const;

@@ -2,6 +2,7 @@ import { type Checkpoint, openCheckpoint } from '#libs/proofs/checkpoint';
 import { NoteError } from '#libs/proofs/note-error';
 import { parseVerifierKey } from '#libs/proofs/note-keys';
 import { Absences } from './absences.js';
+import { type Bytes, firstChangedEntry } from './changed-entry.js';
 import { readEventLine } from './event-line.js';
 import { parseExactJson } from './exact-json.js';
 import { EXPORT_FILES, RunProofs } from './export-format.js';
@@ -12,7 +13,8 @@ import { WholeLog } from './whole-log.js';
 
 /** The bytes of an export's files. */
 export interface Exported {
-  events: AsyncIterable<Uint8Array>;
+  events: Bytes;
+  leafHashes?: Bytes;
   checkpoint: Buffer;
   proofs?: Buffer;
 }
@@ -57,6 +59,14 @@ function readProofs(bytes: Buffer): RunProofs {
   return data;
 }
 
+/** A changed entry shows only at the root, or where a later event no longer fits it. */
+async function tracedBack(fault: Fault, { events, leafHashes }: Exported, checkpoint: Checkpoint): Promise<Fault> {
+  if (!leafHashes) return fault;
+  const changed = await firstChangedEntry({ events, leafHashes }, checkpoint, fault.position).catch(() => undefined);
+  if (changed === undefined) return fault;
+  return new Fault("The entry was changed: it is not the one that the checkpoint's root covers.", changed);
+}
+
 /** Needs no server and no secret, and holds one line at a time. Throws a Fault at the first thing that is wrong. */
 export async function verifyExport(
   exported: Exported,
@@ -85,13 +95,17 @@ export async function verifyExport(
     if (line.entry.type === 'LogRestored') restores.push(line.entry.position);
     events++;
   };
-  for await (const lines of linesOf(exported.events)) {
-    for (const text of lines) {
-      number++;
-      if (/\S/.test(text)) reading(`line ${number} of ${EXPORT_FILES.events}`, () => check(text), checker.position);
+  try {
+    for await (const lines of linesOf(exported.events())) {
+      for (const text of lines) {
+        number++;
+        if (/\S/.test(text)) reading(`line ${number} of ${EXPORT_FILES.events}`, () => check(text), checker.position);
+      }
     }
+    checker.finish();
+  } catch (error) {
+    throw error instanceof Fault && !ofRun ? await tracedBack(error, exported, checkpoint) : error;
   }
-  checker.finish();
   return {
     origin: checkpoint.origin,
     size: checkpoint.size,

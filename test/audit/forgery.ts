@@ -14,6 +14,7 @@ export interface Copy {
   events: LoggedEvent[];
   checkpoint: string;
   key: string;
+  leafHashes?: string[];
 }
 
 export async function copyOf(server: TestServer): Promise<Copy> {
@@ -43,7 +44,11 @@ export function verify(copy: Copy, trust: Partial<Trust> = {}, text: string | Bu
     bytes.subarray(at * 999, at * 999 + 999),
   );
   return verifyExport(
-    { events: Readable.from(chunks), checkpoint: Buffer.from(copy.checkpoint) },
+    {
+      events: () => Readable.from(chunks),
+      leafHashes: copy.leafHashes && (() => Readable.from([Buffer.from(copy.leafHashes!.join('\r\n'))])),
+      checkpoint: Buffer.from(copy.checkpoint),
+    },
     { key: copy.key, ...trust },
   );
 }

@@ -98,6 +98,25 @@ describe('tampering without the key', () => {
     );
   });
 
+  test('the leaf hashes locate any changed entry, and are believed only if they give the signed root', async () => {
+    const size = real.events.length;
+    const { hashes: leafHashes } = await server.admin.getLeafHashes({ position: 0, size });
+    for (let at = 0; at < size; at++) {
+      const copy = changed((all) => (all[at].entry.actor = 'ops-2'));
+      expect(await faultOf(verify({ ...copy, leafHashes }))).toEqual(located(at, 'entry was changed'));
+    }
+    // Here it is a later event that seems to break a rule.
+    const selfApproved = changed((all) => (all[last('RevisionSaved')].entry.actor = 'ops-1'));
+    expect((await faultOf(verify(selfApproved))).position).toBe(last('RevisionApproved'));
+    expect((await faultOf(verify({ ...selfApproved, leafHashes }))).position).toBe(last('RevisionSaved'));
+
+    const copy = changed((all) => (all[9].entry.actor = 'ops-2'));
+    for (const forged of [leafHashes.with(2, leafHashes[3]), leafHashes.slice(0, -1), ['?']]) {
+      expect(await faultOf(verify({ ...copy, leafHashes: forged }))).toEqual(located(undefined, "checkpoint's root"));
+      await verify({ ...real, leafHashes: forged });
+    }
+  });
+
   test('content that is changed, added or silently removed is located', async () => {
     const at = last('RunFinished');
     const removed = changed((all) => delete all[at].content.output);

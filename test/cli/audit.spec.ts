@@ -64,7 +64,7 @@ test('after a search and an erasure, the text is gone and the exports verify', a
   expect(await verify('after')).toMatchObject({ code: 1, stderr: expect.stringMatching(/Position \d+: .*proof/) });
 
   await served.ok('export --out after');
-  expect(readdirSync(path('after')).sort()).toEqual(['checkpoint', 'events.jsonl', 'verifier-key']);
+  expect(readdirSync(path('after')).sort()).toEqual(['checkpoint', 'events.jsonl', 'leaf-hashes', 'verifier-key']);
   const { stdout } = await verify('after', '--since', 'before/checkpoint', '--json');
   expect(JSON.parse(stdout)).toMatchObject({ verified: true, erased: 1, run: null });
 });
@@ -87,6 +87,9 @@ test('an erasure that a reader of the log holds up, and a kill cuts short, is fi
 
 test('a damaged or missing export exits 1 with a message, and an operator cannot export', async () => {
   await served.ok('export --out damaged');
+  const lines = readFileSync(path('damaged/events.jsonl'), 'utf8').split('\n');
+  writeFileSync(path('damaged/events.jsonl'), lines.with(3, lines[3].replace('"actor":"', '"actor":"x')).join('\n'));
+  expect(JSON.parse((await verify('damaged', '--json')).stdout)).toMatchObject({ verified: false, position: 3 });
   writeFileSync(path('damaged/events.jsonl'), Buffer.from([0xff, 0x1b, 0]));
   expect(await verify('damaged')).toMatchObject({
     code: 1,

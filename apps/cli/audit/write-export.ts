@@ -32,6 +32,15 @@ async function* wholeLog(client: Client, size: number, progress: Progress): Asyn
   } while (cursor !== undefined);
 }
 
+/** From the server's tree and not from the entries, so that they also locate one that was changed in its store. */
+async function* leafHashes(client: Client, size: number): AsyncGenerator<string, void> {
+  for (let position = 0; position < size;) {
+    const { hashes } = await client.getLeafHashes({ position, size });
+    yield `${hashes.join('\n')}\n`;
+    position += hashes.length;
+  }
+}
+
 async function proofsOf(
   client: Client,
   events: LoggedEvent[],
@@ -54,7 +63,7 @@ export async function writeExport(
   progress: Progress,
 ): Promise<Written> {
   const pathOf = (file: keyof typeof EXPORT_FILES): string => join(folder, EXPORT_FILES[file]);
-  const partial = `${pathOf('events')}.partial`;
+  const [partial, partialLeaves] = [`${pathOf('events')}.partial`, `${pathOf('leafHashes')}.partial`];
   const verifier = parseVerifierKey(await client.getVerifierKey());
   for (;;) {
     const checkpoint = await client.getCheckpoint();
@@ -64,11 +73,13 @@ export async function writeExport(
     await mkdir(folder, { recursive: true, mode: 0o700 });
     try {
       await writeFile(partial, ofRun ? asLines(ofRun) : wholeLog(client, size, progress), PRIVATE);
+      if (!ofRun) await writeFile(partialLeaves, leafHashes(client, size));
       // Content that was erased meanwhile would be missing with no event to account for it, or would live on here.
       if ((await client.listEvents({ type: 'ContentErased', after: size - 1, limit: 1 })).items.length > 0) continue;
       await rename(partial, pathOf('events'));
+      await (ofRun ? rm(pathOf('leafHashes'), { force: true }) : rename(partialLeaves, pathOf('leafHashes')));
     } finally {
-      await rm(partial, { force: true });
+      for (const path of [partial, partialLeaves]) await rm(path, { force: true });
     }
     await writeFile(pathOf('checkpoint'), checkpoint);
     await writeFile(pathOf('verifierKey'), `${verifier.verifierKey}\n`);

@@ -62,10 +62,12 @@ async function* chunksOf(path: string, progress: Progress): AsyncGenerator<Uint8
 async function check(folder: string, { key, since, allowWithheld }: Options, progress: Progress): Promise<Verified> {
   const { verifyExport } = await import('#libs/verify/verify');
   const proofs = join(folder, EXPORT_FILES.proofs);
+  const leafHashes = join(folder, EXPORT_FILES.leafHashes);
   const exported = {
     checkpoint: await readSmall(join(folder, EXPORT_FILES.checkpoint)),
     proofs: existsSync(proofs) ? await readSmall(proofs) : undefined,
-    events: chunksOf(join(folder, EXPORT_FILES.events), progress),
+    events: () => chunksOf(join(folder, EXPORT_FILES.events), progress),
+    leafHashes: existsSync(leafHashes) ? () => createReadStream(leafHashes) : undefined,
   };
   return verifyExport(exported, {
     key,

@@ -1,4 +1,5 @@
 import { routes } from '#libs/api/routes';
+import { LIMITS } from '#libs/configuration/limits';
 import { Refusal } from '#libs/domain/refusal';
 import type { Snapshot } from '#libs/projection-runner/snapshot';
 import { consistencyProof, inclusionProof } from '#libs/proofs/tree';
@@ -12,7 +13,16 @@ function requireReached({ position: head }: Snapshot, field: string, size: numbe
   throw new Refusal('invalid', `${field}: ${size} is past the head of the log, which holds ${head + 1} events.`);
 }
 
-function presentProof(hashes: Buffer[]): { hashes: string[] } {
+function requireLeaf(views: Snapshot, position: number, size: number): void {
+  requireReached(views, 'size', size);
+  if (position < size) return;
+  throw new Refusal(
+    'invalid',
+    `position: ${position} is past the last of a tree of size ${size}, which is ${size - 1}.`,
+  );
+}
+
+function presentHashes(hashes: Buffer[]): { hashes: string[] } {
   return { hashes: hashes.map((hash) => hash.toString('base64')) };
 }
 
@@ -29,13 +39,17 @@ export const proofEndpoints: Endpoint[] = [
   query(routes.getInclusionProof, {
     ...readsTree,
     answer({ views }, { position, size }) {
-      requireReached(views, 'size', size);
-      if (position >= size)
-        throw new Refusal(
-          'invalid',
-          `position: ${position} is past the last of a tree of size ${size}, which is ${size - 1}.`,
-        );
-      return presentProof(inclusionProof(position, size, views.reader(merkleTree)));
+      requireLeaf(views, position, size);
+      return presentHashes(inclusionProof(position, size, views.reader(merkleTree)));
+    },
+  }),
+  query(routes.getLeafHashes, {
+    ...readsTree,
+    answer({ views }, { position, size }) {
+      requireLeaf(views, position, size);
+      const nodeAt = views.reader(merkleTree);
+      const length = Math.min(size - position, LIMITS.pageItems);
+      return presentHashes(Array.from({ length }, (_, offset) => nodeAt(0, position + offset)));
     },
   }),
   query(routes.getConsistencyProof, {
@@ -43,7 +57,7 @@ export const proofEndpoints: Endpoint[] = [
     answer({ views }, { from, to }) {
       requireReached(views, 'to', to);
       if (from > to) throw new Refusal('invalid', `from: ${from} is larger than to, which is ${to}. Swap them.`);
-      return presentProof(consistencyProof(from, to, views.reader(merkleTree)));
+      return presentHashes(consistencyProof(from, to, views.reader(merkleTree)));
     },
   }),
 ];

@@ -89,6 +89,11 @@ export const auditRoutes = {
     query: { from: TreeSize, to: TreeSize },
     answer: Proof,
   }),
+  getLeafHashes: route('GET /proofs/leaves', {
+    summary: `Read the leaf hashes of the tree of a size, up to ${LIMITS.pageItems} from a position on`,
+    query: { position: Position, size: TreeSize },
+    answer: z.object({ hashes: z.array(z.string()).describe('In base64, by position.') }),
+  }),
   searchContent: route('POST /search', {
     summary: 'Find each event whose content holds a text. It writes nothing. Page on until `next` is null',
     body: { text: LongText.min(1), ...paging },
