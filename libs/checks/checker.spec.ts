@@ -4,6 +4,7 @@ import { Checker } from './checker.js';
 import { toolsCalled } from './tools-called.js';
 
 const checker = new Checker();
+const owner = { closing: new AbortController().signal };
 afterAll(() => checker.close());
 
 const schema = (value: object) => ({ kind: 'json-schema', schema: value }) as Check;
@@ -26,7 +27,7 @@ test.each<[Check, unknown, boolean]>([
   [{ kind: 'tool-not-called', tool: 'crm.refund' }, null, false],
   [{ kind: 'tool-not-called', tool: 'crm.find' }, null, true],
 ])('check %#: %j', async (check, output, passed) => {
-  expect(await checker.run([check], { output, tools: ['crm_refund'] })).toMatchObject([{ passed }]);
+  expect(await checker.run(owner, [check], { output, tools: ['crm_refund'] })).toMatchObject([{ passed }]);
 });
 
 test.each<Check>([
@@ -38,18 +39,40 @@ test.each<Check>([
   schema({ $ref: '#' }),
   schema({ $async: true }),
 ])('%j is a fault', async (check) => {
-  expect(await checker.faultsOf([{ text: 'A' }, { text: 'B', check }])).toEqual([
+  expect(await checker.faultsOf(owner, [{ text: 'A' }, { text: 'B', check }])).toEqual([
     { path: expect.stringContaining('config.criteria[1].check.'), message: expect.stringContaining('cannot be used') },
   ]);
 });
 
+const doubling = Array.from({ length: 60 }, (_, at) => [at, { allOf: Array(2).fill({ $ref: `#/$defs/${at + 1}` }) }]);
+const hostile = schema({ $defs: { ...Object.fromEntries(doubling), 60: { type: 'object' } }, $ref: '#/$defs/0' });
+
 test('a schema that takes for ever is stopped, while this thread and the next check go on', async () => {
-  const doubling = Array.from({ length: 60 }, (_, at) => [at, { allOf: Array(2).fill({ $ref: `#/$defs/${at + 1}` }) }]);
-  const hostile = schema({ $defs: { ...Object.fromEntries(doubling), 60: { type: 'object' } }, $ref: '#/$defs/0' });
-  const results = checker.run([hostile, { kind: 'contains', text: '{}' }], { output: {}, tools: [] });
+  const results = checker.run(owner, [hostile, { kind: 'contains', text: '{}' }], { output: {}, tools: [] });
   expect(await Promise.race([results, new Promise((resolve) => setTimeout(resolve, 100, 'free'))])).toBe('free');
   expect(await results).toMatchObject([{ error: expect.stringContaining('limit of 2 s') }, { passed: true }]);
 });
+
+test("a workspace's slow schemas hold up no other's runs or saves, and those that wait end when it closes", async () => {
+  const subject = { output: {}, tools: [] };
+  const closing = new AbortController();
+  const slow = { closing: closing.signal };
+  const jobs = Array.from({ length: 4 }, () => [
+    checker.run(slow, [hostile, hostile], subject),
+    checker.faultsOf(slow, [
+      { text: 'A', check: hostile },
+      { text: 'B', check: hostile },
+    ]),
+  ]).flat();
+  const outcomes = Promise.allSettled(jobs);
+  const others = Promise.all([
+    checker.run(owner, [{ kind: 'contains', text: '{}' }], subject),
+    checker.faultsOf(owner, [{ text: 'A', check: twoPatterns }]),
+  ]);
+  expect(await others).toMatchObject([[{ passed: true }], []]);
+  closing.abort();
+  expect((await outcomes).slice(-4)).toMatchObject(Array(4).fill({ status: 'rejected' }));
+}, 60_000);
 
 test("calls are read from the assistant's messages in either form, and not from what others say", () => {
   const steps = [

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { type Fault, faultAt } from '#libs/configuration/faults';
 import type { Check, Criterion } from '#libs/configuration/schema';
+import { Slots } from '#libs/models/slots';
 import type { Finding, Subject } from './declared.js';
 
 export interface Job {
@@ -11,36 +12,48 @@ export interface Job {
   subject: Subject;
 }
 
+/** A workspace. Its jobs that still wait when it closes are given up. */
+interface Owner {
+  closing: AbortSignal;
+}
+
 export type Result = Finding | { error: string };
 
 /** A thread loads only JavaScript, so this is the built file even where the caller runs from source. */
 const THREAD_FILE = join(dirname(createRequire(import.meta.url).resolve('#package')), 'dist/libs/checks/thread.js');
 const THREAD_MEMORY_MIB = 256;
+const THREADS = 3;
 
-/** One thread, started at its first job, which takes jobs in order. */
-class Thread {
-  private worker: Worker | undefined;
-  private last: Promise<unknown> = Promise.resolve();
+/** A few threads, started as they are needed. A workspace holds one at a time, so its slow checks delay only its own. */
+class Pool {
+  private readonly idle: Worker[] = [];
+  private readonly threads = new Slots(THREADS);
+  private readonly running = new Set<Promise<Result[]>>();
+  private readonly turns = new WeakMap<Owner, Slots>();
 
-  run(job: Job): Promise<Result[]> {
-    const results = this.last.then(() => this.exchange(job));
-    this.last = results.catch(() => undefined);
-    return results;
+  run(owner: Owner, job: Job): Promise<Result[]> {
+    const turn = this.turns.get(owner) ?? new Slots(1);
+    this.turns.set(owner, turn);
+    const results = turn.run(owner.closing, () => this.threads.run(owner.closing, () => this.exchange(job)));
+    this.running.add(results);
+    return results.finally(() => this.running.delete(results));
   }
 
   async close(): Promise<void> {
-    await this.last;
-    await this.worker?.terminate();
+    await Promise.allSettled(this.running);
+    await Promise.all(this.idle.splice(0).map((worker) => worker.terminate()));
   }
 
   private async exchange(job: Job): Promise<Result[]> {
-    this.worker ??= new Worker(THREAD_FILE, { resourceLimits: { maxOldGenerationSizeMb: THREAD_MEMORY_MIB } });
+    const worker =
+      this.idle.pop() ?? new Worker(THREAD_FILE, { resourceLimits: { maxOldGenerationSizeMb: THREAD_MEMORY_MIB } });
     try {
-      this.worker.postMessage(job);
-      const [results] = (await once(this.worker, 'message')) as [Result[]];
+      worker.postMessage(job);
+      const [results] = (await once(worker, 'message')) as [Result[]];
+      this.idle.push(worker);
       return results;
     } catch (error) {
-      this.worker = undefined;
+      await worker.terminate();
       if ((error as NodeJS.ErrnoException).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
       return job.checks.map(() => ({ error: `The checks need more than the limit of ${THREAD_MEMORY_MIB} MiB` }));
     }
@@ -49,22 +62,22 @@ class Thread {
 
 /** Runs declared checks off the main thread, within limits of time and memory. */
 export class Checker {
-  private readonly judging = new Thread();
+  private readonly judging = new Pool();
   /** Apart, so that a save never waits behind the checks of runs. */
-  private readonly saving = new Thread();
+  private readonly saving = new Pool();
 
-  run(checks: Check[], subject: Subject): Promise<Result[]> {
-    return this.judging.run({ checks, subject });
+  run(owner: Owner, checks: Check[], subject: Subject): Promise<Result[]> {
+    return this.judging.run(owner, { checks, subject });
   }
 
   /** Tries each pattern and schema on an empty object, which also finds a schema that refers to itself without end. */
-  async faultsOf(criteria: Criterion[] = []): Promise<Fault[]> {
+  async faultsOf(owner: Owner, criteria: Criterion[] = []): Promise<Fault[]> {
     const risky = criteria.flatMap(({ check }, index) =>
       check && ('pattern' in check || 'schema' in check) ? [{ check, index }] : [],
     );
     if (risky.length === 0) return [];
     const checks = risky.map(({ check }) => check);
-    const results = await this.saving.run({ checks, subject: { output: {}, tools: [] } });
+    const results = await this.saving.run(owner, { checks, subject: { output: {}, tools: [] } });
     return risky.flatMap(({ check, index }, at) => {
       const result = results[at];
       if (!result || !('error' in result)) return [];

@@ -167,6 +167,20 @@ test('a run that was erased before its verdict is not judged on what is left', a
   expect(provider.requests).toHaveLength(1);
 });
 
+test('a verdict on a run that was erased while the model thought is dropped, since it may quote the run', async () => {
+  await serve('local:qwen3');
+  await support.create([CITES]);
+  provider.script(async (request) => {
+    await server.admin.eraseContent({ run: (await support.api.listRuns()).items[0].id, reason: 'Personal data' });
+    const [criterion] = systemOf(request).match(/\b[0-9a-f]{16}\b/)!;
+    return { object: { verdicts: [{ criterion, reason: 'It says Card 4111.', passed: false }] } };
+  });
+  const run = await support.run('completed', 'Card 4111');
+  await eventually(evaluation(run), ({ criteria: [{ verdict, unjudged }] }) => verdict ?? unjudged?.reason);
+  expect((await server.admin.searchContent({ text: 'Card 4111' })).items).toEqual([]);
+  expect(await failure(run)).toMatchObject({ waitsFor: 'retry-by-hand', reason: "The run's output was erased." });
+});
+
 test("an operator's judge with an unknown provider stops the start", async () => {
   await expect(serve('nobody:x')).rejects.toThrow('serve.judge');
 });
@@ -200,6 +214,18 @@ describe('criteria from a model', () => {
       config: { instructions: 'Cite the order.', ...written.object },
     });
     expect((await refusal(support.api.deriveCriteria(draft))).code).toBe('has-criteria');
+  });
+
+  test('do not bring back a draft that was erased meanwhile', async () => {
+    await support.api.saveRevision({ ...draft, ifMatch: '1', config: { instructions: 'Use card 4111.' } });
+    const positions = [await server.head()];
+    provider.script(() => server.admin.eraseContent({ positions, reason: 'Personal data' }).then(() => written));
+    await support.api.deriveCriteria(draft);
+    expect(await eventually(derivation, ({ status }) => status !== 'pending')).toMatchObject({
+      status: 'failed',
+      reason: expect.stringContaining('erased'),
+    });
+    expect((await server.admin.searchContent({ text: 'card 4111' })).items).toEqual([]);
   });
 
   test('never reach a draft that was activated meanwhile', async () => {

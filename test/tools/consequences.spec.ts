@@ -45,3 +45,19 @@ test('an export with a real write in dry run does not verify, even if signed ane
   const fault = { position: entry.position, message: expect.stringContaining('wrote for real') };
   expect(await faultOf(verify(signed(events)))).toEqual(fault);
 });
+
+test("with no transcript, a check counts the gateway's simulated call, and neither a refused one nor none", async () => {
+  const { admin } = server;
+  const tools = ['crm.refund', 'crm.delete_customer', 'crm.find_customer'];
+  const criteria = tools.map((tool) => ({ text: tool, check: { kind: 'tool-called' as const, tool } }));
+  const config = { instructions: 'Help.', tools: ['crm.refund', 'crm.find_customer'], criteria };
+  await admin.createAgent({ name: 'checked', config });
+  const held = await HeldRun.of(admin.requestRun({ agent: 'checked', claim: true }));
+  expect([await held.call(tools[0]), await held.call(tools[1])]).toMatchObject([
+    { status: 'simulated' },
+    { status: 'refused' },
+  ]);
+  await admin.finishRun({ ...held.report, outcome: 'completed' });
+  const { entry } = await eventually(async () => (await server.events({ run: held.id, type: 'RunEvaluated' }))[0]);
+  expect(entry.data.verdicts).toMatchObject([{ passed: true }, { passed: false }, { passed: false }]);
+});

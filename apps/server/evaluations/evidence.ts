@@ -1,20 +1,27 @@
 import { toolsCalled } from '#libs/checks/tools-called';
 import type { Configuration, Criterion } from '#libs/configuration/schema';
+import { isErased } from '#libs/domain/audit/state';
 import type { Judge } from '#libs/domain/evaluations/events';
 import { evaluations, owedBy } from '#libs/domain/evaluations/state';
 import { versions } from '#libs/domain/revisions/state';
 import { findRun, stepBatches } from '#libs/domain/runs/state';
 import { type Seal, Sealed } from '#libs/domain/sealed';
-import { recorded } from '#libs/domain/state';
+import { type RecordReader, recorded } from '#libs/domain/state';
 import type { Workspace } from '../workspace/workspace.js';
 
 /** A run cannot be judged, and trying again would not help. */
 export class Unjudgeable extends Error {}
 
+function erased(what: string): Unjudgeable {
+  return new Unjudgeable(`The run's ${what} was erased.`);
+}
+
 export type OwedCriterion = Criterion & { id: string };
 
 /** What a completed run is judged on. To judge what is left after an erasure would give wrong verdicts, so that throws. */
 export class Evidence {
+  private readonly opened = new Map<Seal, string>();
+
   constructor(
     private readonly workspace: Workspace,
     private readonly run: string,
@@ -56,12 +63,19 @@ export class Evidence {
     }
   }
 
+  /** Why no verdict may go on record, if a piece was erased after it was read: a reason could quote it. */
+  lossIn(state: RecordReader): Unjudgeable | undefined {
+    const lost = [...this.opened].find(([seal]) => isErased(state, seal));
+    return lost && erased(lost[1]);
+  }
+
   private async open(what: string, seal: Seal | undefined): Promise<unknown> {
     if (seal === undefined) return null;
     const piece = await this.workspace.content.open<{ value: unknown } | undefined>(
       new Sealed([seal], ([found]) => found),
     );
-    if (!piece) throw new Unjudgeable(`The run's ${what} was erased.`);
+    if (!piece) throw erased(what);
+    this.opened.set(seal, what);
     return piece.value;
   }
 }

@@ -19,10 +19,10 @@ export function defaultJudgeOf({ deployment, workspace }: Omit<Site, 'run'>): st
   return judge !== undefined && deployment.models.serves(workspace.name, judge) ? judge : undefined;
 }
 
-const byChecks: Judging = async ({ deployment }, evidence, criteria) => {
+const byChecks: Judging = async ({ deployment, workspace }, evidence, criteria) => {
   const checks = criteria.flatMap(({ check }) => check ?? []);
   const tools = checks.some((check) => 'tool' in check) ? await evidence.tools() : [];
-  const results = await deployment.checker.run(checks, { output: await evidence.piece('output'), tools });
+  const results = await deployment.checker.run(workspace, checks, { output: await evidence.piece('output'), tools });
   const outcomes = results.map((result, at) => ({ criterion: criteria[at]?.id ?? '', ...result }));
   return [
     { verdicts: outcomes.filter((outcome) => 'passed' in outcome) },
@@ -58,11 +58,15 @@ const byModels: Judging = async (site, evidence, criteria) => {
 async function judgeRun(site: Site, run: string, judge: Judge, judging: Judging): Promise<void> {
   const evidence = new Evidence(site.workspace, run);
   const ids = evidence.owedIds(judge);
+  const failed = (error: unknown): Judgment[] => [{ criteria: ids, failure: failureOf(site, error) }];
   const judgments = await evidence
     .criteria(ids)
     .then((criteria) => judging(site, evidence, criteria))
-    .catch((error: unknown) => [{ criteria: ids, failure: failureOf(site, error) }]);
-  await site.run('@judge', (context) => recordJudgments(context, run, judge, judgments));
+    .catch(failed);
+  await site.run('@judge', (context) => {
+    const loss = evidence.lossIn(context.state);
+    return recordJudgments(context, run, judge, loss ? failed(loss) : judgments);
+  });
 }
 
 /** Folds know only the log, so it must say whether a criterion with no judge of its own is owed a model's verdict. */

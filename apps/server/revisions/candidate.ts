@@ -7,6 +7,6 @@ export async function prepareCandidate(
   config: object,
 ): Promise<Candidate> {
   const candidate = toCandidate(config, workspace.keys.digest);
-  const faults = await deployment.checker.faultsOf(candidate.config.criteria);
+  const faults = await deployment.checker.faultsOf(workspace, candidate.config.criteria);
   return { ...candidate, faults: [...candidate.faults, ...faults] };
 }

@@ -1,4 +1,5 @@
 import type { Candidate } from '#libs/configuration/candidate';
+import { requireIntact } from '../audit/state.js';
 import type { Context, Decision } from '../decision.js';
 import type { Fold } from '../fold.js';
 import { Refusal } from '../refusal.js';
@@ -70,8 +71,11 @@ export function* claimDerivation({ state, time }: Context, agent: string, revisi
   return until !== undefined;
 }
 
-export function* saveDerived(context: Context, { agent, number, version }: Revision, candidate: Candidate): Decision {
+export function* saveDerived(context: Context, draft: Revision, candidate: Candidate): Decision {
+  const { agent, number, version } = draft;
   if (!isPending(context.state, agent, number)) return;
+  // The candidate is a copy of the draft, and would bring back what was erased while the model wrote.
+  requireIntact(context.state, draft, 'be given criteria');
   yield* save(context, agent, number, { candidate, baseVersion: version });
   yield { type: 'CriteriaDerived', data: { agent, revision: number, version: version + 1 } };
 }
