@@ -101,3 +101,15 @@ test.each([
   writeFileSync(crm.config, JSON.stringify({ connectors }));
   await expect(server.restart()).rejects.toThrow(message);
 });
+
+test("a connector's definitions can be erased only once it offers others", async () => {
+  const { admin } = server;
+  const [{ entry }] = await server.events({ type: 'CatalogChanged' });
+  const erase = () => admin.eraseContent({ positions: [entry.position], reason: 'A key in a description' });
+  expect(await refusal(erase())).toMatchObject({ code: 'content-in-use', detail: expect.stringContaining('"crm"') });
+  crm.signal('dropped', 'refund');
+  await admin.refreshConnector({ connector: 'crm' });
+  await erase();
+  expect((await admin.listTools({ limit: 1 })).items).toMatchObject([{ description: 'Finds a customer.' }]);
+  expect((await admin.listTools({ limit: 1, asOf: entry.position })).items).toMatchObject([{ inputSchema: null }]);
+});

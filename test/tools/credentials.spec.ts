@@ -46,6 +46,18 @@ test("tools use the run-as member's credential, else the owner's, and an editor'
   expect(await usedBy(production())).toContain('ops-1 has no credential');
 });
 
+test('to erase a credential removes it, and a new one can be set', async () => {
+  const { admin } = server;
+  expect(await usedBy(production())).toBe(secretOf('owner'));
+  const [{ entry }] = await server.events({ type: 'CredentialSet' });
+  await admin.eraseContent({ positions: [entry.position], reason: 'It leaked' });
+  expect((await admin.listCredentials({ member: 'owner' })).items).toEqual([]);
+  expect((await admin.listCredentials({ member: 'ops-1' })).items).toHaveLength(1);
+  expect(await usedBy(production())).toContain('owner has no credential');
+  await admin.setCredential({ member: 'owner', connector, secret: 'a-new-secret' });
+  expect(await usedBy(production())).toBe('a-new-secret');
+});
+
 test('only that member or an admin sets a credential, or binds an agent to it', async () => {
   const other = members['ops-1'];
   expect((await refusal(other.setRunAs({ agent, member: 'owner' }))).status).toBe(403);

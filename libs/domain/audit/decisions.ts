@@ -1,4 +1,5 @@
 import { agents } from '../agents/state.js';
+import { credentials } from '../credentials/state.js';
 import type { Context, Decision } from '../decision.js';
 import type { DataOf } from '../events.js';
 import { withdraw } from '../queues/decisions.js';
@@ -11,6 +12,7 @@ import { waitingRuns } from '../runs/waiting.js';
 import { schedules } from '../schedules/state.js';
 import type { Seal } from '../sealed.js';
 import { recorded, scanAll, type StateReader } from '../state.js';
+import { offersIn } from '../tools/catalog.js';
 import { isErased, piecesOf } from './state.js';
 
 export interface Erasure {
@@ -25,8 +27,13 @@ export interface Erasure {
 export function* erase({ state, seal }: Context, erasure: Erasure): Decision {
   const seals = erasure.seals.filter((piece) => !isErased(state, piece));
   if (seals.length === 0) return;
-  requireUnused(state, new Set(seals), new Set(erasure.runs));
+  const doomed = new Set(seals);
+  requireUnused(state, doomed, new Set(erasure.runs));
   for (const id of erasure.cases) yield* withdraw(recorded(state, cases, [id]));
+  const held = [...scanAll(state, credentials, [], ({ member, connector }) => [member, connector])];
+  for (const { member, connector, encrypted } of held) {
+    if (doomed.has(encrypted)) yield { type: 'CredentialRemoved', data: { member, connector } };
+  }
   yield { type: 'ContentErased', data: { seals }, seals: { note: seal({ reason: erasure.reason }) } };
 }
 
@@ -45,6 +52,13 @@ function requireUnused(state: StateReader, doomed: Set<Seal>, holders: Set<strin
     throw new Refusal(
       'content-in-use',
       `Schedule ${id} of "${agent}" gives this input to each of its runs. Change it first, or name only the other pieces.`,
+    );
+  }
+  for (const { connector, definitions } of offersIn(state)) {
+    if (!isDoomed(definitions)) continue;
+    throw new Refusal(
+      'content-in-use',
+      `Runs get these definitions with the tools of "${connector}". Change them in the connector and refresh it, or take it out of the operator's file.`,
     );
   }
   const open = [...openLeases(state).map(({ run }) => run), ...Array.from(waitingRuns.all(state), ({ id }) => id)];
