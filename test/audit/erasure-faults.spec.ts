@@ -64,7 +64,17 @@ test('text that the store still holds is not served, and the next start clears i
   expect(everyByteUnder(server.data).includes(SECRET)).toBe(false);
 });
 
-test('so does a start in which nobody asks for that workspace', async () => {
+test('an erasure that is held up by an earlier one says that it erased nothing', async () => {
+  const [first, second, third] = [await endedRun('first'), await endedRun('second'), await endedRun(SECRET)];
+  await server.admin.eraseContent({ run: first, reason });
+  erases = false;
+  expect((await refusal(server.admin.eraseContent({ run: second, reason }))).detail).toContain('is on record');
+  expect((await server.admin.getRun({ run: second })).input).toBeNull();
+  expect((await refusal(server.admin.eraseContent({ run: third, reason }))).detail).toContain('erased nothing');
+  expect((await server.admin.getRun({ run: third })).input).toBe(SECRET);
+});
+
+test('an unfinished erasure is cleared by a start in which nobody asks for that workspace', async () => {
   const other = server.clientFor((await server.admin.createWorkspace({ name: 'other' })).token, 'other');
   await other.createAgent({ name: agent, config: { instructions: 'Pay.' } });
   const { id: run } = await other.interruptRun({ run: (await other.requestRun({ agent, input: SECRET })).id });

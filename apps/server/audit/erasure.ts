@@ -71,8 +71,21 @@ async function eventsNaming({ log, tail }: Workspace, seals: Set<Seal>): Promise
   return holders;
 }
 
-function clear({ workspace, deployment }: Surroundings): Promise<void> {
-  return clearLastErasure(workspace, deployment.parts.logger);
+/** The last erasure that a request saw cleared. To clear it again would fail while a backup reads the log. */
+const cleared = new WeakMap<Workspace, number>();
+
+async function clear({ workspace, deployment }: Surroundings): Promise<void> {
+  const position = lastErasureIn(workspace.writer.state);
+  if (cleared.get(workspace) === position) return;
+  await clearLastErasure(workspace, deployment.parts.logger);
+  cleared.set(workspace, position);
+}
+
+function heldUpByEarlier(): never {
+  throw new Refusal(
+    'erasure-unfinished',
+    'This request erased nothing, since the store must first finish with an earlier erasure. A backup may be reading the log. Send it again shortly.',
+  );
 }
 
 export const erasureEndpoint: Endpoint = command(routes.eraseContent, {
@@ -81,7 +94,7 @@ export const erasureEndpoint: Endpoint = command(routes.eraseContent, {
     const { workspace } = preparation;
     const chosen = await chosenPositions(workspace, input);
     const seals = sealsOf(await entriesAt(workspace.log, [...chosen]), input.pieces);
-    await clear(preparation);
+    await clear(preparation).catch(heldUpByEarlier);
     const holders = await eventsNaming(workspace, seals);
     return {
       seals: [...seals],
