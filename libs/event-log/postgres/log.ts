@@ -94,13 +94,11 @@ export class PostgresLog implements EventLog {
     const { writing, clock, outage } = this.parts;
     const connection = await writing.take();
     // The length is a statement of its own, so that its snapshot is taken once the lock is held.
-    const [, start] = await connection
-      .script<{ length: number; now: number }>(
-        `${BEGIN} SELECT pg_advisory_xact_lock(hashtext('revline turn'), hashtext(${this.name}));
-         SELECT ${lengthOf(this.name)}::float8 AS length, ${NOW} AS now`,
-      )
+    const take = `${BEGIN} SELECT pg_advisory_xact_lock(hashtext('revline turn'), hashtext(${this.name}));
+      SELECT ${lengthOf(this.name)}::float8 AS length, ${NOW} AS now`;
+    const start = await clock
+      .setBy(() => connection.script<{ length: number; now: number }>(take))
       .catch((error: unknown) => Promise.reject(outage.failed(error)));
-    if (start) clock.heard(start.now);
     this.turn = connection;
     try {
       return await work(start?.length);

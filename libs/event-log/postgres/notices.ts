@@ -82,7 +82,7 @@ export class Notices {
   }
 
   private async poll(connection: Connection, watcher: Watcher): Promise<void> {
-    for (const { now } of await connection.rows<{ now: number }>(`SELECT ${NOW} AS now`)) this.clock.heard(now);
+    await this.clock.setBy(() => connection.rows<{ now: number }>(`SELECT ${NOW} AS now`));
     for (const { name, length } of await connection.rows<{ name: string; length: number }>(ALL_LENGTHS))
       watcher.moved(name, length);
   }

@@ -4,8 +4,12 @@ import { type Clock, systemClock } from '#libs/clock/clock';
 export class StoreClock implements Clock {
   private offset = systemClock.now() - systemClock.monotonic();
 
-  heard(now: number): void {
-    this.offset = now - this.monotonic();
+  /** The store read its clock somewhere between question and answer, so a slow answer is no reason to move this one. */
+  async setBy<Row extends { now: number }>(ask: () => Promise<Row[]>): Promise<Row | undefined> {
+    const asked = this.monotonic();
+    const row = (await ask()).at(-1);
+    if (row) this.offset = Math.min(Math.max(this.offset, row.now - this.monotonic()), row.now - asked);
+    return row;
   }
 
   now(): number {

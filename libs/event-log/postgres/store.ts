@@ -22,7 +22,7 @@ export async function postgresStore(url: string, outage: Outage): Promise<Store>
     const [reading, writing] = [await connect(), await connect()];
     await prepareDatabase(writing);
     const clock = new StoreClock();
-    for (const { now } of await reading.rows<{ now: number }>(`SELECT ${NOW} AS now`)) clock.heard(now);
+    await clock.setBy(() => reading.rows<{ now: number }>(`SELECT ${NOW} AS now`));
     const notices = new Notices(reading, clock, outage);
     return {
       clock,
