@@ -6,9 +6,9 @@ import { openCheckpoint } from '#libs/proofs/checkpoint';
 import { leafHash } from '#libs/proofs/hashes';
 import { parseVerifierKey } from '#libs/proofs/note-keys';
 import { verifyConsistency, verifyInclusion } from '#libs/proofs/verification';
-import { refusal, useServer } from '../support/server.js';
+import { ON_SQLITE, refusal, useServer } from '../support/server.js';
 
-const server = useServer();
+const server = useServer(ON_SQLITE);
 const create = (name: string) => server.admin.createAgent({ name, config: { instructions: 'Pay.' } });
 const decoded = ({ hashes }: { hashes: string[] }) => hashes.map((hash) => Buffer.from(hash, 'base64'));
 const checkpoint = async () =>

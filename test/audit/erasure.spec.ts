@@ -1,7 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from '@jest/globals';
-import { everyByteUnder } from '../support/files.js';
 import { refusal, useServer } from '../support/server.js';
 
 const server = useServer();
@@ -25,11 +24,11 @@ test('erased text is in no answer and no file, now, in the past, or after a rebu
   const asOf = await server.head();
   await activate({ instructions: 'Pay safely.' });
   const [saved, forked] = await found();
-  expect(everyByteUnder(server.data).includes(SECRET)).toBe(true);
+  expect((await server.everyByte()).includes(SECRET)).toBe(true);
 
   const erasure = await admin.eraseContent({ positions: [saved.position], reason });
   expect(erasure).toEqual({ position: await server.head(), pieces: 1, sharedWith: [forked.position] });
-  expect(everyByteUnder(server.data).includes(SECRET)).toBe(false);
+  expect((await server.everyByte()).includes(SECRET)).toBe(false);
   for (const rebuilt of [false, true]) {
     if (rebuilt) {
       await server.stop();
@@ -92,7 +91,7 @@ test('what an active revision or an open run uses cannot be erased', async () =>
   await admin.interruptRun({ run: replay.id });
   expect(await admin.eraseContent({ run: first.id, reason })).toMatchObject({ pieces: 3 });
   expect(await code(admin.requestRun({ agent, replayOf: replay.id }))).toBe('content-erased');
-  expect(everyByteUnder(server.data).includes(SECRET)).toBe(false);
+  expect((await server.everyByte()).includes(SECRET)).toBe(false);
 });
 
 test('neither a schedule nor a queue goes on to start runs without their input', async () => {
@@ -128,7 +127,7 @@ test('an attached file is erased once it is out of use, and can be uploaded agai
   await activate({ instructions: 'Pay safely.' });
   await eraseFound();
 
-  expect(everyByteUnder(server.data).includes(btoa(SECRET))).toBe(false);
+  expect((await server.everyByte()).includes(btoa(SECRET))).toBe(false);
   expect(await code(admin.downloadFile({ file }))).toBe('content-erased');
   expect(await code(admin.rollBack({ agent, to: 2 }))).toBe('content-erased');
   expect(await code(admin.forkRevision({ agent, config }))).toBe('invalid-configuration');
@@ -155,7 +154,7 @@ test('a search finds text that is escaped, or crosses the chunks of a file, and 
 
   const search = () => server.admin.searchContent({ text: SECRET }, { idempotencyKey: 'key' });
   expect(await server.appended(search)).toEqual([]);
-  expect(everyByteUnder(server.data).includes(SECRET)).toBe(false);
+  expect((await server.everyByte()).includes(SECRET)).toBe(false);
 });
 
 test('a wrong erasure is refused by name, and only an admin may search or erase', async () => {

@@ -1,6 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { everyByteUnder } from '../support/files.js';
 import { refusal, useServer } from '../support/server.js';
 
 const server = useServer();
@@ -128,12 +128,8 @@ test('the data folder holds no token or key of a request, and the views hold no 
   await server.admin.requestRun({ agent, input: 'own words' });
   await server.admin.listRuns();
   await server.stop();
-  const textOf = (folder: string) =>
-    readdirSync(join(server.data, folder), { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile())
-      .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'latin1'))
-      .join();
-  expect(textOf('logs').includes('own words')).toBe(true);
-  expect(textOf('views').includes('own words')).toBe(false);
-  expect([token, 'own-key'].filter((secret) => textOf('.').includes(secret))).toEqual([]);
+  const kept = await server.everyByte();
+  expect(kept.includes('own words')).toBe(true);
+  expect(everyByteUnder(join(server.data, 'views')).includes('own words')).toBe(false);
+  expect([token, 'own-key'].filter((secret) => kept.includes(secret))).toEqual([]);
 });

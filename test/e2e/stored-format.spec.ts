@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import Database from 'better-sqlite3';
 import canonicalize from 'canonicalize';
-import { ADMIN_TOKEN, useServer } from '../support/server.js';
+import { ADMIN_TOKEN, ON_SQLITE, useServer } from '../support/server.js';
 
 const key = 'the key of this deployment, for tests';
-const server = useServer({ key });
+const server = useServer({ ...ON_SQLITE, key });
 
 function keyed(use: string, text: string) {
   const derived = Buffer.from(hkdfSync('sha256', key, 'default', `revline/${use}`, 32));

@@ -6,7 +6,7 @@ import Database from 'better-sqlite3';
 import { runsView } from '#projections/runs/projection';
 import { startServer } from '../../apps/server/server.js';
 import { FaultyStore } from '../support/faulty-store.js';
-import { refusal, TestServer, useServer } from '../support/server.js';
+import { ON_SQLITE, refusal, TestServer, useServer } from '../support/server.js';
 
 const store = new FaultyStore();
 const server = useServer({ store: store.open, logLevel: 'silent' });
@@ -60,7 +60,7 @@ describe('views', () => {
   });
 
   test('the views of another log of the same length are rebuilt', async () => {
-    const other = new TestServer();
+    const other = new TestServer(ON_SQLITE);
     await other.create();
     await other.admin.createAgent({ name: 'other', config: { instructions: 'x' } });
     await other.admin.requestRun({ agent: 'other' });

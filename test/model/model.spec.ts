@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { TestServer } from '../support/server.js';
+import { ON_SQLITE, TestServer } from '../support/server.js';
 import { answers, questions } from './answers.js';
 import { begin, histories, play } from './history.js';
 import { entriesFitTheirSchemas, theLogKeepsTheRules } from './invariants/log.js';
@@ -40,7 +40,7 @@ const { MODEL_SEED, MODEL_RUNS } = process.env;
 test('random histories keep the rules, and the past reads as it did', async () => {
   const seen = new Set<string>();
   const property = fc.asyncProperty(histories(120), histories(120), async (earlier, later) => {
-    const server = new TestServer();
+    const server = new TestServer(ON_SQLITE);
     await server.create();
     try {
       const world = await begin(server);

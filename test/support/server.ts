@@ -5,14 +5,16 @@ import { afterEach, beforeEach } from '@jest/globals';
 import { allItems, type Client, createClient, ProblemError } from '#libs/api/client';
 import type { Role } from '#libs/domain/access/roles';
 import { type RunningServer, type ServerOptions, startServer } from '../../apps/server/server.js';
+import { everyByteUnder } from './files.js';
 import { ManualClock } from './manual-clock.js';
-import { createDatabase, dropDatabase } from './postgres-cluster.js';
+import { createDatabase, dropDatabase, sql } from './postgres-cluster.js';
 
 export const ADMIN_TOKEN = 'admin-token-for-tests';
 export const SHARED_KEY = 'the-key-that-all-nodes-in-a-test-share';
 
-/** Set by `npm run test:postgres`. */
+/** Set by `npm run test:postgres`. A test that reads SQLite's own files opts out with `ON_SQLITE`. */
 const POSTGRES = process.env.REVLINE_TEST_POSTGRES;
+export const ON_SQLITE = { store: undefined };
 
 /** The real server and store, in this process, on a scratch folder and a manual clock. */
 export class TestServer {
@@ -95,6 +97,12 @@ export class TestServer {
     });
     const text = await response.text();
     return { status: response.status, headers: response.headers, body: text ? JSON.parse(text) : undefined };
+  }
+
+  /** The data folder's files, and on PostgreSQL the rows too. */
+  async everyByte() {
+    const query = 'SELECT entry FROM revline_entries UNION ALL SELECT piece FROM revline_content';
+    return everyByteUnder(this.data) + JSON.stringify(this.database ? await sql(this.database, query) : '');
   }
 
   async head() {
