@@ -24,6 +24,11 @@ export class Outage {
     private readonly onFailure: OnFailure,
   ) {}
 
+  /** The store is being closed, which fails the calls in flight. That is no news. */
+  silence(): void {
+    this.reportedAt = Infinity;
+  }
+
   /** Only the message is kept: a driver's error also carries the query, and so content. */
   failed(error: unknown): StoreUnavailable {
     if (error instanceof StoreUnavailable) return error;

@@ -86,13 +86,14 @@ export class Streams {
           if (event) watcher.moved(event.streamId.slice(prefix.length), Number(event.revision) + 1);
         }
       } catch (error) {
-        if (!signal.aborted) this.outage.failed(error);
+        this.outage.failed(error);
       }
       await sleep(RESUBSCRIBE_MILLISECONDS, undefined, { signal }).catch(() => undefined);
     }
   }
 
   close(): Promise<void> {
+    this.outage.silence();
     this.closing.abort();
     return this.client.dispose();
   }

@@ -74,7 +74,7 @@ export class Notices {
         // The poll shares the connection, and so also finds out when that has died in silence.
         for (; !signal.aborted; await this.pause(POLL_MILLISECONDS)) await this.poll(connection, watcher);
       } catch (error) {
-        if (!signal.aborted) this.outage.failed(error);
+        this.outage.failed(error);
       }
       this.connection?.discard();
       await this.pause(RECONNECT_MILLISECONDS);

@@ -29,6 +29,7 @@ export async function postgresStore(url: string, outage: Outage): Promise<Store>
       open: (workspace) => Promise.resolve(new PostgresLog(workspace, { reading, writing, notices, clock, outage })),
       watch: (watcher) => notices.watch(watcher),
       close: async () => {
+        outage.silence();
         await notices.close();
         await closePools();
       },
