@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
@@ -11,9 +10,8 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { CALL_KEY } from '#libs/api/gateway';
 import type { Claim } from '#libs/api/routes/runs';
+import { version } from '#libs/package/version';
 import { reliably } from './reliably.js';
-
-const { version } = createRequire(import.meta.url)('#package') as { version: string };
 
 /** The gateway sends progress while a call waits, so a silence this long is a broken connection. */
 const SILENCE_MILLISECONDS = 45_000;

@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import {
@@ -11,10 +10,10 @@ import {
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import { LIMITS } from '#libs/configuration/limits';
+import { version } from '#libs/package/version';
 import { ConnectorError } from './connector-error.js';
 import { type Route, TOO_LARGE, transportFor } from './transport.js';
 
-const { version } = createRequire(import.meta.url)('#package') as { version: string };
 /** A program may be slow to start, however quick its calls are meant to be. */
 const LEAST_SECONDS_TO_CONNECT = 20;
 const LONGEST_QUOTE = 2000;

@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import swagger, { type StaticDocumentSpec } from '@fastify/swagger';
 import swaggerUi from '@fastify/swagger-ui';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
@@ -7,6 +6,7 @@ import type { Logger } from 'pino';
 import { openApiDocument } from '#libs/api/openapi';
 import { routes } from '#libs/api/routes';
 import { LIMITS } from '#libs/configuration/limits';
+import { version } from '#libs/package/version';
 import { serveConsole } from '../console/serve.js';
 import { routerPath } from './controller.js';
 import { asRefusal, sendProblem } from './problems.js';
@@ -34,7 +34,6 @@ export async function createAdapter(logger: Logger): Promise<FastifyAdapter> {
     if (route.url === routerPath(routes.uploadFile)) route.bodyLimit = LIMITS.fileBytes;
   });
 
-  const { version } = createRequire(import.meta.url)('#package') as { version: string };
   // Made when it is first asked for, since that takes longer than the rest of a start.
   let made: Record<string, unknown> | undefined;
   const document = (): Record<string, unknown> => (made ??= openApiDocument(version));

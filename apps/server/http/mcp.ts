@@ -1,14 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { createRequire } from 'node:module';
 import type * as mcp from '@modelcontextprotocol/sdk/types.js';
 import type { FastifyReply } from 'fastify';
 import { faultsOf, listFaults } from '#libs/configuration/faults';
 import { Refusal } from '#libs/domain/refusal';
+import { version } from '#libs/package/version';
 import { parseBody } from './json-body.js';
 import { LongAnswer } from './mcp-long-answer.js';
 import type { Request } from './request.js';
-
-const { version } = createRequire(import.meta.url)('#package') as { version: string };
 
 /** The tools that one authenticated caller has. */
 export interface ToolServer {
