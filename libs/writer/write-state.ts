@@ -131,9 +131,9 @@ export class WriteState implements State {
     const cached = this.clean.get(key);
     if (cached) return cached.record;
     const text = this.file.use(() => this.select.get(key));
-    if (text === undefined) return undefined;
-    const record: unknown = JSON.parse(text);
-    this.clean.set(key, { record }, { size: text.length + CACHE_ENTRY_OVERHEAD });
+    // That there is no record is kept too: most agents have no pause, guard or trigger, and every run asks.
+    const record: unknown = text === undefined ? undefined : JSON.parse(text);
+    this.clean.set(key, { record }, { size: key.length + (text?.length ?? 0) + CACHE_ENTRY_OVERHEAD });
     return record;
   }
 
