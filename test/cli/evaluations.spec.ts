@@ -87,3 +87,14 @@ test('derive-criteria shows what the model wrote, or why it did not', async () =
   expect(await served.run(command)).toMatchObject({ code: 1, stderr: expect.stringContaining('refuses the key') });
   expect(await served.ok(command)).toMatch(/version 3 of draft 4[^]*low +Is brief/);
 });
+
+test('try leaves out a run whose input was erased, and fails if that leaves none', async () => {
+  await support.run();
+  const run = await support.finish(await support.api.requestRun({ agent, claim: true, input: 'A secret' }));
+  await support.api.eraseContent({ run, reason: 'A secret' });
+  expect(await served.run('try support 4 --last 2 --timeout 0')).toMatchObject({
+    stdout: expect.stringContaining('1 pending'),
+    stderr: expect.stringContaining('Left out 1 run whose input was erased'),
+  });
+  expect(await served.run('try support 4 --last 1')).toMatchObject({ code: 1, stderr: expect.stringContaining(run) });
+});

@@ -1,8 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import cliProgress from 'cli-progress';
 import { type Command, Option } from 'commander';
-import { allItems, type Client } from '#libs/api/client';
+import { allItems, type Client, ProblemError } from '#libs/api/client';
 import { countResults, PairResult, type Trial } from '#libs/api/routes/evaluations';
+import type { Revision } from '#libs/api/routes/revisions';
 import { LIMITS } from '#libs/configuration/limits';
 import { isProduction } from '#libs/domain/runs/state';
 import { agentArgument, integerFrom } from '../arguments.js';
@@ -52,12 +53,8 @@ async function tryDraft(
   let trial: Trial;
   if (options.report) trial = await client.getTrial(place);
   else {
-    const past = options.run ? [...new Set(options.run)] : await latestRuns(client, agent, options.last);
-    for (const replayOf of past) {
-      const { version } = await client.requestTestRun({ ...placeOf(draft), replayOf });
-      if (version !== draft.version)
-        throw new Failure(`Somebody saved draft ${draft.number} meanwhile.`, 'Try it again.');
-    }
+    const wanted = options.run ? [...new Set(options.run)] : await latestRuns(client, agent, options.last);
+    const past = await requestReplays(client, draft, wanted);
     say(
       `Replaying ${count(past.length, 'run')} on revision ${draft.number}, with simulated writes. They wait for a worker.`,
     );
@@ -72,6 +69,26 @@ async function tryDraft(
   const { broken, pending } = trial.counts;
   if (pending > 0) warn(['Pending pairs lack a worker or a verdict.', next(`try ${agent} ${draft.number} --report`)]);
   if (broken + pending > 0) process.exitCode = 1;
+}
+
+/** Gives the runs that it could replay: one whose input was erased is no reason to leave the others untried. */
+async function requestReplays(client: Client, draft: Revision, runs: string[]): Promise<string[]> {
+  const replayed: string[] = [];
+  const erased: ProblemError[] = [];
+  for (const replayOf of runs) {
+    try {
+      const { version } = await client.requestTestRun({ ...placeOf(draft), replayOf });
+      if (version !== draft.version)
+        throw new Failure(`Somebody saved draft ${draft.number} meanwhile.`, 'Try it again.');
+      replayed.push(replayOf);
+    } catch (error) {
+      if (!(error instanceof ProblemError && error.problem.code === 'content-erased')) throw error;
+      erased.push(error);
+    }
+  }
+  if (replayed.length === 0 && erased[0]) throw erased[0];
+  if (erased.length > 0) warn(`Left out ${count(erased.length, 'run')} whose input was erased.`);
+  return replayed;
 }
 
 async function latestRuns(client: Client, agent: string, most: number): Promise<string[]> {
