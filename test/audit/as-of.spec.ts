@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { ProblemError } from '#libs/api/client';
 import { answers, questions } from '../model/answers.js';
 import { begin, histories, play } from '../model/history.js';
 import { TestServer } from '../support/server.js';
@@ -7,9 +8,29 @@ import { copyOf, verify } from './forgery.js';
 
 const { MODEL_SEED, MODEL_RUNS } = process.env;
 
+/** These put other words, or a mark, in place of erased text, so they only have to answer. */
+const REWORDED = ['getPostmortemMarkdown', 'previewActivation', 'getBlame'];
+
+async function eraseAllUnused(server: TestServer) {
+  for (const { entry, content } of await server.events()) {
+    if (Object.keys(content).length === 0) continue;
+    await server.admin.eraseContent({ positions: [entry.position], reason: 'All' }).catch((error) => {
+      if (!(error instanceof ProblemError && error.problem.code === 'content-in-use')) throw error;
+    });
+  }
+}
+
+/** What was read, but null where the later answer is, or refused where it is refused for an erasure. */
+function lessErased(then: unknown, later: unknown): unknown {
+  if (later === null || (later as { code?: string })?.code === 'content-erased') return later;
+  if (typeof then !== 'object' || then === null || typeof later !== 'object') return then;
+  const fields = Object.entries(then).map(([key, value]) => [key, lessErased(value, Reflect.get(later, key))]);
+  return Array.isArray(then) ? fields.map(([, value]) => value) : Object.fromEntries(fields);
+}
+
 /** A position inside a command was never the head, so nothing was read at it. */
-test('at every position of a random history, a read as of then equals what was read then', async () => {
-  let compared = 0;
+test('at every position of a random history, a read as of then equals what was read then, erased text aside', async () => {
+  let [compared, erased] = [0, 0];
   const property = fc.asyncProperty(histories(40), async (history) => {
     const server = new TestServer();
     await server.create();
@@ -27,11 +48,18 @@ test('at every position of a random history, a read as of then equals what was r
       for (const [index, { position, time, asked, then }] of moments.entries())
         expect(await answers(world, asked, index % 2 === 0 ? position : time)).toEqual(then);
       compared += moments.length;
-      await verify(await copyOf(server));
+      await eraseAllUnused(server);
+      for (const { position, asked, then } of moments.filter((_, index) => index % 4 === 3)) {
+        const later = await answers(world, asked, position);
+        const kept = (all: typeof later) => all.filter(({ name }) => !REWORDED.includes(name));
+        expect(kept(later)).toEqual(lessErased(kept(then), kept(later)));
+      }
+      erased += (await verify(await copyOf(server))).erased;
     } finally {
       await server.destroy();
     }
   });
   await fc.assert(property, { seed: Number(MODEL_SEED ?? 1), numRuns: Number(MODEL_RUNS ?? 2), endOnFailure: true });
   expect(compared).toBeGreaterThan(20);
+  expect(erased).toBeGreaterThan(5);
 }, 600_000);

@@ -45,7 +45,7 @@ function changeBlocks(change: Change): string[] {
     When: `${time}, at position ${position}`,
     By: actor,
     Name: name,
-    Reason: reason ?? 'none on record',
+    Reason: reason ?? 'none given, or erased',
     'Saved by': savedBy.join(', '),
     'Approved by': approvedBy ?? 'nobody',
   };
