@@ -2,6 +2,7 @@ import { Argument } from 'commander';
 import type { Client } from '#libs/api/client';
 import type { Edits, Revision, RevisionSummary } from '#libs/api/routes/revisions';
 import type { Configuration } from '#libs/configuration/schema';
+import { lacksSource } from '#libs/configuration/withheld';
 import { positiveInteger } from './arguments.js';
 import { Failure, isProblem, UsageError } from './errors.js';
 import { collect } from './lists.js';
@@ -71,6 +72,12 @@ export function openDraft(revision: Revision): Revision {
 
 export function configOf({ config }: { config: Configuration | null }): Configuration {
   if (config === null) throw new Failure('That configuration was erased.');
+  if (lacksSource(config)) {
+    throw new Failure(
+      'This server hides agent source, so it gives no instructions, files or extra fields to work from.',
+      'Edit the file where the source is kept, and `revline push` it. `revline show` has the rest.',
+    );
+  }
   return config;
 }
 

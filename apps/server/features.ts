@@ -12,8 +12,8 @@ import { callEndpoints } from './gateway/call-endpoints.js';
 import { catalogEndpoints } from './gateway/catalog-endpoints.js';
 import { credentialEndpoints } from './gateway/credentials.js';
 import { gatewayReactors } from './gateway/reactors.js';
-import { proposalCommands } from './proposals/commands.js';
-import { proposalQueries } from './proposals/queries.js';
+import { proposalEndpoints } from './proposals/feature.js';
+import { reviser } from './proposals/reviser.js';
 import { queueEndpoints } from './queues/endpoints.js';
 import type { Reactor } from './reactors/reactor.js';
 import { revisionCommands } from './revisions/commands.js';
@@ -47,10 +47,9 @@ export const endpoints: Endpoint[] = [
   ...alertEndpoints,
   ...callEndpoints,
   ...evaluationEndpoints,
-  ...proposalCommands,
-  ...proposalQueries,
+  ...proposalEndpoints,
   ...eventEndpoints,
   ...auditEndpoints,
 ];
 
-export const reactors: Reactor[] = [...scheduler, sendAlerts, ...gatewayReactors, ...evaluationReactors];
+export const reactors: Reactor[] = [...scheduler, sendAlerts, ...gatewayReactors, ...evaluationReactors, reviser];

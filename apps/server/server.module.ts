@@ -1,5 +1,6 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { CqrsModule } from '@nestjs/cqrs';
+import { AssistantController } from './assistant/assistant.controller.js';
 import { RunCommandHandler } from './bus/run-command.js';
 import { RunQueryHandler } from './bus/run-query.js';
 import { Deployment } from './deployment/deployment.js';
@@ -13,7 +14,13 @@ import { Reactors } from './reactors/reactors.js';
 
 @Module({
   imports: [CqrsModule.forRoot()],
-  controllers: [HealthController, MetricsController, GatewayController, ...endpoints.map(controllerFor)],
+  controllers: [
+    HealthController,
+    MetricsController,
+    GatewayController,
+    AssistantController,
+    ...endpoints.map(controllerFor),
+  ],
   providers: [RunCommandHandler, RunQueryHandler, Responder, Reactors],
 })
 export class ServerModule {

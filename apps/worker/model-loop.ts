@@ -33,7 +33,9 @@ async function converse(run: HeldRun, gateway: GatewayClient, models: Models, wo
   const { config, input } = run.claim;
   if (!config) return failure('The configuration of this run was erased.');
   const { model = '' } = config;
-  const briefing = await brief(config, (file) => reliably(signal, (options) => client.downloadFile({ file }, options)));
+  const briefing = await brief(config, (file) =>
+    reliably(signal, (options) => client.downloadFile({ file, run: run.claim.id }, options)),
+  );
   let isLastReplyTransient = false;
 
   const throughGateway = ({ name, description, inputSchema }: Tool): LoopTool<Ending> => ({

@@ -5,8 +5,12 @@ const PAUSES_MILLISECONDS = [500, 2000, 8000, 20_000];
 const LONGEST_PAUSE_MILLISECONDS = 120_000;
 
 /** Tries a model call again while its failure may pass, waiting as long as the provider asks. */
-export async function patiently<Result>(call: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
-  for (const pause of PAUSES_MILLISECONDS) {
+export async function patiently<Result>(
+  call: () => Promise<Result>,
+  signal: AbortSignal,
+  pauses = PAUSES_MILLISECONDS,
+): Promise<Result> {
+  for (const pause of pauses) {
     try {
       return await call();
     } catch (error) {

@@ -22,6 +22,8 @@ export const LIMITS = {
   judgedTranscriptBytes: 2 * MiB,
   postmortemChanges: 200,
   proposalRounds: 50,
+  reviserSteps: 60,
+  reviserTokens: 1_000_000,
   erasedPieces: 10_000,
   waitSeconds: 300,
   waitingCommands: 10_000,

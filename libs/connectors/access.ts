@@ -12,11 +12,16 @@ export interface Access {
   redact: <Value>(value: Value) => Value;
 }
 
-export function accessTo(settings: ConnectorSettings, env: NodeJS.ProcessEnv, credential: string | undefined): Access {
-  const values = { ...('url' in settings ? settings.headers : settings.env) };
-  const secrets = Object.entries(values).flatMap(([name, value]) =>
+/** Of the headers or the environment that the operator's file spells out. */
+export function secretsAmong(values: Record<string, string>): string[] {
+  return Object.entries(values).flatMap(([name, value]) =>
     SECRET_NAME.test(name) ? [value, value.replace(/^(Basic|Bearer) /, '')] : [],
   );
+}
+
+export function accessTo(settings: ConnectorSettings, env: NodeJS.ProcessEnv, credential: string | undefined): Access {
+  const values = { ...('url' in settings ? settings.headers : settings.env) };
+  const secrets = secretsAmong(values);
   const add = (name: string, secret: string, prefix = ''): void => {
     values[name] = prefix + secret;
     secrets.push(secret);

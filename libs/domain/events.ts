@@ -51,6 +51,7 @@ export const Envelope = z.object({
   version: z.int(),
   time: z.string(),
   actor: z.string().describe('A member, or a part of Revline, whose name then begins with "@".'),
+  via: z.literal('assistant').optional().describe("The member's assistant did it, through the MCP endpoint."),
   command: z.string().describe('Shared by the events of one command.'),
   subject: z.string(),
   request: z

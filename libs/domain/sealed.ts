@@ -12,6 +12,8 @@ export class Sealed<Opened> {
   constructor(
     readonly seals: readonly Seal[],
     readonly open: (pieces: (Piece | undefined)[]) => Opened,
+    /** Takes the place of `open` while source is hidden, gets the pieces whole, and answers for what it shows. */
+    readonly whenHidden?: (pieces: (Piece | undefined)[]) => Opened,
   ) {}
 }
 
@@ -22,6 +24,11 @@ export function sealed<Value, Part = Value>(
 ): Sealed<Part | null> | null {
   if (seal === undefined) return null;
   return new Sealed([seal], ([piece]) => (piece ? (pick(piece.value as Value) ?? null) : null));
+}
+
+/** The same, but shown even while source is hidden. */
+export function unhidden<Opened>({ seals, open }: Sealed<Opened>): Sealed<Opened> {
+  return new Sealed(seals, open, open);
 }
 
 /** An answer in which any part may still be sealed. */

@@ -1,3 +1,4 @@
+import { assistantAccessFold } from './access/assistants.js';
 import { accessFold } from './access/state.js';
 import { agentFold } from './agents/state.js';
 import { alertFold, alertTimerFold } from './alerts/state.js';
@@ -42,6 +43,7 @@ export const writeModel = combine<State>([
   accessFold,
   auditFold,
   agentFold,
+  assistantAccessFold,
   fileFold,
   revisionFold,
   stagingFold,

@@ -11,6 +11,7 @@ import type { WriteState } from './write-state.js';
 
 export interface Submission<Outcome = unknown, Answer = unknown> {
   actor: string;
+  via?: Event['via'];
   request?: KeyedRequest;
   /** The size of its input, for back pressure. */
   bytes?: number;
@@ -65,7 +66,7 @@ export class Group {
     pieces: Map<Seal, Content>,
   ): { events: Event[]; result: Result<Outcome> } {
     const { state, workspace, time } = this;
-    const { actor, request } = submission;
+    const { actor, via, request } = submission;
     const command = newId();
     const events: Event[] = [];
     const record = (draft: NewEvent): void => {
@@ -81,6 +82,7 @@ export class Group {
         subject: subjectOf(draft),
       };
       const event = { ...envelope, type, data, seals } as Event;
+      if (via) event.via = via;
       writeModel.evolve(state, event);
       events.push(event);
     };

@@ -12,6 +12,7 @@ interface Options {
   port: number;
   host: string;
   config?: string;
+  hideAgentSource?: boolean;
   resetAdminToken?: boolean;
   restored?: string;
 }
@@ -24,6 +25,7 @@ export function addServe(program: Command): void {
     .option('--port <n>', 'the port; 0 takes a free one', integerFrom(0, 65_535), DEFAULT_PORT)
     .option('--host <address>', 'the address to listen on', DEFAULT_HOST)
     .option('--config <file>', "the operator's file, YAML or JSON")
+    .option('--hide-agent-source', 'show instructions, files and extra only to the worker that claims a run')
     .option('--reset-admin-token', 'issue a new admin token, for when the old one is lost')
     .option('--restored <reason>', 'once, after putting back a backup: record that in every log', someText)
     .addHelpText(
@@ -33,7 +35,7 @@ export function addServe(program: Command): void {
     .action((_, command: Command) => serve(command.optsWithGlobals()));
 }
 
-async function serve({ data, port, host, config, resetAdminToken, restored }: Options): Promise<void> {
+async function serve({ data, port, host, config, hideAgentSource, resetAdminToken, restored }: Options): Promise<void> {
   const stopped = stopSignal();
   const { startServer } = await import('../../server/server.js');
   const server = await startServer({
@@ -41,6 +43,7 @@ async function serve({ data, port, host, config, resetAdminToken, restored }: Op
     port,
     host,
     config,
+    hideAgentSource,
     resetAdminToken,
     restored,
     store: process.env.REVLINE_STORE || undefined,

@@ -42,6 +42,12 @@ const SUMMARIES: { [Type in EventType]?: (data: DataOf<Type>, quote: Quote) => s
   TickSkipped: ({ tick, reason }) => `${shortTime(tick)} (${reason})`,
   TriggerDisabled: ({ trigger, revision, queue }) =>
     `trigger ${trigger}${revision ? `, since revision ${revision} does not consume ${queue}` : ''}`,
+  ProposalOpened: ({ proposal, origin }) => `proposal ${proposal}${origin ? ` from run ${origin}` : ''}`,
+  ProposalRoundOpened: ({ proposal, round }) => `proposal ${proposal}, round ${round}`,
+  ProposalRoundEnded: ({ proposal, round, outcome }) => `proposal ${proposal}, round ${round}: ${outcome}`,
+  ProposalStaged: ({ proposal, revision }) => `proposal ${proposal} as draft ${revision}`,
+  ProposalApplied: ({ proposal, revision }) => `proposal ${proposal} as revision ${revision}`,
+  ProposalRestored: ({ proposal, revision }) => `proposal ${proposal}, back to revision ${revision}`,
   CatalogChanged: ({ connector, tools }) => `${connector}, ${count(tools.length, 'tool')}`,
   ToolCalled: ({ run, tool, handling, reason }) =>
     `run ${run}, ${tool ?? 'an unlisted tool'}: ${handling}${reason ? ` (${reason})` : ''}`,
@@ -59,13 +65,14 @@ function asFields({ agent, ...data }: Record<string, unknown>): string {
     .join(' ');
 }
 
-export function eventLine({ entry: { position, time, actor, type, data }, content }: LoggedEvent): string {
+export function eventLine({ entry: { position, time, actor, via, type, data }, content }: LoggedEvent): string {
   const quote: Quote = (piece, key) => {
     const text = (content[piece]?.value as Record<string, unknown> | undefined)?.[key];
     return typeof text === 'string' ? ` "${text}"` : '';
   };
   const summarise = (SUMMARIES[type as EventType] ?? asFields) as (data: object, quote: Quote) => string;
   const about = [data.agent, summarise(data, quote)].filter((part) => typeof part === 'string' && part !== '');
-  const columns = [yellow(String(position).padStart(5)), dim(shortTime(time)), actor.padEnd(10), cyan(type.padEnd(18))];
+  const who = via ? `${actor} via ${via}` : actor;
+  const columns = [yellow(String(position).padStart(5)), dim(shortTime(time)), who.padEnd(10), cyan(type.padEnd(18))];
   return [...columns, about.join(': ')].join('  ');
 }

@@ -36,7 +36,7 @@ export async function preparePromotion(
   );
   if (!unsaved) return { revision, note: await prepareNoteOfRevision(preparation, agent, revision, {}) };
 
-  const config = await content.open<object | null>(sealed<object>(unsaved.config));
+  const config = await content.openWhole<object | null>(sealed<object>(unsaved.config));
   if (!config)
     throw new Refusal(
       'content-erased',

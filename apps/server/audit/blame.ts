@@ -78,6 +78,7 @@ async function blame(context: QueryContext, latest: Version, lines: string[]): P
 
 export const blameEndpoint: Endpoint = query(routes.getBlame, {
   ...readsRevisions,
+  needsSource: 'it shows no lines of instructions. The list of revisions says who changed them',
   async answer(context, { agent, revision = findAgent(context.views, agent).activeRevision }) {
     const latest = findVersion(context.views, findRevision(context.views, agent, revision));
     const lines = await instructionsOf(context, latest);

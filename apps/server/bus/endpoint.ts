@@ -54,6 +54,8 @@ export interface Poll {
 export interface CommandDefinition<Input = unknown, Answer = unknown, Prepared = unknown, Outcome = unknown> {
   /** Any one of them is enough. */
   permission: Permissions;
+  /** It is refused while source is hidden. The text completes "so …". */
+  needsSource?: string;
   /** Makes it a long poll, which is not decided for a caller who has hung up. */
   poll?(surroundings: Surroundings, input: Input, hungUp: AbortSignal): Poll;
   /** Work that needs text or I/O. */
@@ -75,6 +77,7 @@ type Finite<Answer> = Sealable<Answer> | (Answer extends { items: (infer Item)[]
 
 export interface QueryDefinition<Input = unknown, Answer = unknown> {
   permission: Permissions;
+  needsSource?: string;
   /** The views that it reads, and so waits for. */
   views: Projection[];
   answer(context: QueryContext, input: Input): Answered<Answer> | Promise<Answered<Answer>>;

@@ -2,6 +2,7 @@ import { Inject } from '@nestjs/common';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { lastErasureIn } from '#libs/domain/audit/state';
 import { Refusal } from '#libs/domain/refusal';
+import { sourceHidden } from '#libs/domain/source';
 import type { StateReader } from '#libs/domain/state';
 import { canonical } from '#libs/event-log/format';
 import type { KeyedRequest } from '#libs/writer/idempotency';
@@ -39,6 +40,7 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
     const { keys } = workspace;
     let { caller } = session;
     requireAny(caller, definition.permission);
+    if (definition.needsSource && workspace.content.hidesSource) throw sourceHidden(definition.needsSource);
     const input = call.input();
     const surroundings = { deployment: this.deployment, workspace, caller };
     const request = keyedRequest(call, input);
@@ -49,6 +51,7 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
       const preparedIn = definition.prepare ? await prepare(definition, surroundings, input) : () => undefined;
       const reply = await workspace.writer.submit({
         actor: caller.name,
+        via: caller.via,
         request,
         bytes,
         authorise(state) {

@@ -1,5 +1,6 @@
 import { Inject } from '@nestjs/common';
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { sourceHidden } from '#libs/domain/source';
 import { Page } from '../content/page.js';
 import { Deployment } from '../deployment/deployment.js';
 import type { Call } from './call.js';
@@ -25,6 +26,7 @@ export class RunQueryHandler implements IQueryHandler<RunQuery> {
     const { session } = call;
     const { workspace, caller } = session;
     requireAny(caller, definition.permission);
+    if (definition.needsSource && workspace.content.hidesSource) throw sourceHidden(definition.needsSource);
     const input = call.input() as { asOf?: number | string };
     requireInScope(workspace.writer.state, caller, call.route?.params, input);
     if (input.asOf !== undefined) session.position = await workspace.views.resolve(input.asOf, session.position);

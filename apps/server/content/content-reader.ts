@@ -3,6 +3,7 @@ import { isErased, lastErasureIn } from '#libs/domain/audit/state';
 import { type Piece, type Seal, type Sealable, Sealed } from '#libs/domain/sealed';
 import type { RecordReader } from '#libs/domain/state';
 import type { Content, EventLog } from '#libs/event-log/event-log';
+import { openHiding } from './hiding.js';
 
 const CACHE_BYTES = 8 * 1024 * 1024;
 const CACHE_ENTRY_OVERHEAD = 200;
@@ -26,7 +27,13 @@ export class ContentReader {
   constructor(
     private readonly log: EventLog,
     private readonly state: () => RecordReader,
+    /** Given only where source is hidden: what each piece is, as of the head. */
+    private readonly pieceKinds?: () => Promise<RecordReader>,
   ) {}
+
+  get hidesSource(): boolean {
+    return this.pieceKinds !== undefined;
+  }
 
   remember(contents: Content[]): void {
     for (const { seal, text } of contents) this.cache.set(seal, { text });
@@ -41,8 +48,17 @@ export class ContentReader {
     }
   }
 
-  /** A copy of the answer, with text wherever it was sealed. */
-  async open<Value>(answer: Sealable<Value>): Promise<Value> {
+  /** A copy of the answer, with text wherever it was sealed, but without source that is hidden. */
+  open<Value>(answer: Sealable<Value>): Promise<Value> {
+    return this.pieceKinds?.().then((kinds) => this.fill(answer, kinds)) ?? this.fill(answer);
+  }
+
+  /** For Revline's own work. What it gives must reach no answer and no plain piece. */
+  openWhole<Value>(value: Sealable<Value>): Promise<Value> {
+    return this.fill(value);
+  }
+
+  private async fill<Value>(answer: Sealable<Value>, kinds?: RecordReader): Promise<Value> {
     const erasure = this.noticeErasures();
     const slots: Slot[] = [];
     const root = copyFinding({ answer }, slots);
@@ -58,15 +74,17 @@ export class ContentReader {
     if (missing.length > 0) {
       const state = this.state();
       const stored = await this.log.contents([...new Set(missing)].filter((seal) => !isErased(state, seal)));
-      if (this.noticeErasures() !== erasure) return this.open(answer);
+      if (this.noticeErasures() !== erasure) return this.fill(answer, kinds);
       for (const [seal, text] of stored) {
         const piece = JSON.parse(text) as Piece;
         this.cache.set(seal, { text, piece });
         pieces.set(seal, piece);
       }
     }
-    for (const [container, key, sealed] of slots)
-      container[key] = sealed.open(sealed.seals.map((seal) => pieces.get(seal)));
+    for (const [container, key, sealed] of slots) {
+      const own = sealed.seals.map((seal) => pieces.get(seal));
+      container[key] = kinds ? openHiding(sealed, own, kinds) : sealed.open(own);
+    }
     return root.answer as Value;
   }
 

@@ -179,6 +179,7 @@ export class Deployment {
       views: join(folder.views, fileNameFor(name)),
       checkpoint: join(folder.checkpoints, fileNameFor(name)),
       restored: this.started ? undefined : this.parts.restored,
+      hideSource: this.parts.operatorFile.serve.hideAgentSource,
       keys: this.keysOf(name),
       clock,
       logger: logger.child({ workspace: name }),

@@ -15,6 +15,8 @@ export interface NodeOptions {
   data: string;
   /** The path of the operator's file. */
   config?: string;
+  /** Hides it whatever the operator's file says. */
+  hideAgentSource?: boolean;
   key?: string;
   /** For the first start, or with `resetAdminToken`. */
   adminToken?: string;
@@ -34,6 +36,7 @@ export async function startNode(options: NodeOptions): Promise<Deployment> {
     process.stderr,
   );
   const operatorFile = readOperatorFile(options.config);
+  if (options.hideAgentSource) operatorFile.serve.hideAgentSource = true;
   if (typeof options.store === 'string' && options.key === undefined) {
     throw new Error(
       'A shared store needs REVLINE_KEY, the same on every node. Make one with "openssl rand -base64 32", or take that of the data folder that you migrated.',

@@ -11,7 +11,7 @@ import { EndpointSettings, MailSettings } from '../alerts/settings.js';
 /** It names everything that the server reaches out to. The API refers to those only by name. */
 export const OperatorFile = z
   .strictObject({
-    serve: z.strictObject({ judge: ModelName.optional() }).prefault({}),
+    serve: z.strictObject({ judge: ModelName.optional(), hideAgentSource: z.boolean().default(false) }).prefault({}),
     models: ModelProviders.prefault({}),
     mail: MailSettings.optional(),
     alertEndpoints: z.record(Name, EndpointSettings).prefault({}),

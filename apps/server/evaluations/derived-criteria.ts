@@ -74,7 +74,7 @@ export const derivationEndpoints: Endpoint[] = [
 async function derive(site: Site, agent: string, revision: number): Promise<void> {
   const { deployment, workspace } = site;
   const draft = draftWithoutCriteria(workspace.writer.state, agent, revision);
-  const { config, model } = await workspace.content.open<{ config: Configuration | null; model: string | null }>({
+  const { config, model } = await workspace.content.openWhole<{ config: Configuration | null; model: string | null }>({
     config: sealed<Configuration>(draft.config),
     model: sealed<string>(recorded(workspace.writer.state, derivations, [agent, revision]).model),
   });

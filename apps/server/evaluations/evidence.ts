@@ -71,7 +71,7 @@ export class Evidence {
 
   private async open(what: string, seal: Seal | undefined): Promise<unknown> {
     if (seal === undefined) return null;
-    const piece = await this.workspace.content.open<{ value: unknown } | undefined>(
+    const piece = await this.workspace.content.openWhole<{ value: unknown } | undefined>(
       new Sealed([seal], ([found]) => found),
     );
     if (!piece) throw erased(what);

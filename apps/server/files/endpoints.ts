@@ -1,10 +1,23 @@
 import { routes } from '#libs/api/routes';
+import { type Caller, may } from '#libs/domain/access/caller';
 import { storeFile } from '#libs/domain/files/decisions';
 import { files } from '#libs/domain/files/state';
-import { notFound, Refusal } from '#libs/domain/refusal';
-import { Sealed } from '#libs/domain/sealed';
+import { notFound } from '#libs/domain/refusal';
+import { pinnedManifest } from '#libs/domain/runs/in-flight';
+import { isOpen, runs } from '#libs/domain/runs/state';
+import { unhidden } from '#libs/domain/sealed';
+import { sourceHidden } from '#libs/domain/source';
+import type { RecordReader } from '#libs/domain/state';
 import { revisionList } from '#projections/revision-list/projection';
 import { command, type Endpoint, query } from '../bus/endpoint.js';
+import { bytesOf } from './bytes.js';
+
+/** A run's files are a part of its claim, for as long as it is held. */
+function isClaimedWith(state: RecordReader, caller: Caller, id: string | undefined, file: string): boolean {
+  const run = id === undefined ? undefined : state.get(runs, [id]);
+  if (run?.start?.worker !== caller.name || !isOpen(run) || !may(caller, 'claim')) return false;
+  return pinnedManifest(state, run).files.includes(file);
+}
 
 export const fileEndpoints: Endpoint[] = [
   command(routes.uploadFile, {
@@ -19,13 +32,12 @@ export const fileEndpoints: Endpoint[] = [
   query(routes.downloadFile, {
     permission: 'readFiles',
     views: [revisionList],
-    answer({ views }, { file: id }) {
+    answer({ views, workspace, caller }, { file: id, run }) {
       const file = views.get(files, [id]);
       if (!file) throw notFound(`file ${id}`);
-      return new Sealed(file.chunks, (chunks) => {
-        if (chunks.includes(undefined)) throw new Refusal('content-erased', `File ${id} was erased.`);
-        return Buffer.concat(chunks.map((chunk) => Buffer.from(chunk?.value as string, 'base64')));
-      });
+      if (!workspace.content.hidesSource) return bytesOf(file);
+      if (isClaimedWith(workspace.writer.state, caller, run, id)) return unhidden(bytesOf(file));
+      throw sourceHidden('a file goes only to the worker that holds a run which uses it, and names that `run`');
     },
   }),
 ];

@@ -24,7 +24,7 @@ export function codingPrompt({ id, agent, run, open, rounds, diff }: api.Proposa
     ...conversation,
     ...(diff ?? []).map(({ field, patch }) => quoted(`The proposed change to ${field}`, patch)),
     [
-      ...(run ? [`Read the run with: revline runs ${run} --steps`] : []),
+      ...(run ? [`Read the run with: revline runs show ${run}`] : []),
       `Read the agent with: revline pull ${agent} > agent.md`,
     ].join('\n'),
     'If the cause lies in project code or in an integration, mend it there and add a test. If it lies in the agent, edit agent.md, widen its tools no more than the task needs, and hand it in for review:',

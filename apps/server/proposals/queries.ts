@@ -8,6 +8,7 @@ import { type Endpoint, query } from '../bus/endpoint.js';
 import { listPage } from '../content/page.js';
 import { readsRevisions } from '../revisions/queries.js';
 import { codingPrompt } from './coding-prompt.js';
+import { redactorFor } from './known-secrets.js';
 import { presentProposal, presentProposalSummary } from './present.js';
 
 const readsProposals = { ...readsRevisions, views: [proposalsView, ...readsRevisions.views, accessView] };
@@ -26,9 +27,10 @@ export const proposalQueries: Endpoint[] = [
   }),
   query(routes.getProposalPrompt, {
     ...readsProposals,
-    async answer({ views, workspace }, { proposal }) {
+    async answer(context, { proposal }) {
+      const { views, workspace } = context;
       const opened = await workspace.content.open<api.Proposal>(presentProposal(views, findProposal(views, proposal)));
-      return { prompt: codingPrompt(opened) };
+      return { prompt: codingPrompt(await (await redactorFor(context)).redact(opened)) };
     },
   }),
 ];

@@ -1,5 +1,7 @@
 import { type Candidate, toCandidate } from '#libs/configuration/candidate';
 import { shuttingDown } from '#libs/writer/refusals';
+import { lacksSource } from '#libs/configuration/withheld';
+import { Refusal } from '#libs/domain/refusal';
 import type { Site } from '../reactors/reactor.js';
 
 /** Every configuration that is to be saved comes through here, which also tries its patterns and schemas. */
@@ -8,6 +10,12 @@ export async function prepareCandidate(
   config: object,
 ): Promise<Candidate> {
   const candidate = toCandidate(config, workspace.keys.digest);
+  if (lacksSource(candidate.config)) {
+    throw new Refusal(
+      'source-hidden',
+      'This configuration was read with its source withheld, and saving it would wipe the instructions, files and `extra`. Send a whole one, from where the source is kept.',
+    );
+  }
   const faults = await deployment.checker.faultsOf(workspace, candidate.config.criteria).catch((error: unknown) => {
     throw workspace.closing.aborted ? shuttingDown() : error;
   });

@@ -19,7 +19,7 @@ export async function prepareNote(
 ): Promise<Note> {
   if (name !== undefined && description !== undefined) return { name, description };
   const active = rely((state) => state.get(agents, [agent]) && activeRevision(state, agent).config);
-  const [before, after] = await content.open<(Configuration | null)[]>([sealed<Configuration>(active), next]);
+  const [before, after] = await content.openWhole<(Configuration | null)[]>([sealed<Configuration>(active), next]);
   const suggested =
     active === undefined ? FIRST_NOTE : before && after ? suggestNote(before, after) : NOTE_WITHOUT_DIFF;
   return { name: name ?? suggested.name, description: description ?? suggested.description };

@@ -24,7 +24,7 @@ export const previewEndpoint: Endpoint = query(routes.previewActivation, {
     const active = activeRevision(views, agent);
     const outdated = isOutdated(views, revision);
     const { suggested, own } = await workspace.content.open<{ suggested: Note; own: Partial<Note> | null }>({
-      suggested: between(active, revision, suggestNote, NOTE_WITHOUT_DIFF),
+      suggested: between(active, revision, suggestNote, NOTE_WITHOUT_DIFF, suggestNote),
       own: sealed<Partial<Note>>(revision.note),
     });
     const inFlight = views.list(runList, {

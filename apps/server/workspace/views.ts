@@ -4,6 +4,7 @@ import { ProjectionRunner, type RunnerOptions } from '#libs/projection-runner/ru
 import { Snapshot } from '#libs/projection-runner/snapshot';
 import { isDamage } from '#libs/sqlite/errors';
 import { projections } from '#projections/all';
+import { pieceKindsView } from '#projections/piece-kinds/projection';
 import { timeline } from '#projections/timeline/projection';
 
 export function pastTheHead(field: string, position: number, head: number): Refusal {
@@ -14,10 +15,11 @@ export function pastTheHead(field: string, position: number, head: number): Refu
 export class Views {
   private constructor(readonly runners: ProjectionRunner[]) {}
 
-  static async open(options: RunnerOptions): Promise<Views> {
+  static async open(options: RunnerOptions, hideSource = false): Promise<Views> {
     const views = new Views([]);
     try {
-      for (const projection of projections) views.runners.push(await ProjectionRunner.open(projection, options));
+      for (const projection of hideSource ? [...projections, pieceKindsView] : projections)
+        views.runners.push(await ProjectionRunner.open(projection, options));
     } catch (error) {
       await views.close();
       throw error;

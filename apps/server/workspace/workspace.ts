@@ -10,6 +10,7 @@ import { FORMAT_VERSION } from '#libs/event-log/format';
 import { LogTail } from '#libs/event-log/tail';
 import type { Keys } from '#libs/keys/keys';
 import { type Answered, Writer } from '#libs/writer/writer';
+import { pieceKindsView } from '#projections/piece-kinds/projection';
 import { Checkpoints } from '../audit/checkpoints.js';
 import { clearLastErasure } from '../content/clearing.js';
 import { ContentReader } from '../content/content-reader.js';
@@ -26,6 +27,7 @@ export interface WorkspaceOptions {
   checkpoint: string;
   /** Why the log was put back from a backup, if it was. */
   restored?: string;
+  hideSource: boolean;
   keys: Keys;
   clock: Clock;
   logger: Logger;
@@ -63,6 +65,7 @@ export class Workspace {
     views: folder,
     checkpoint,
     restored,
+    hideSource,
     keys,
     clock,
     logger,
@@ -75,7 +78,8 @@ export class Workspace {
     try {
       await requireOwnLog(log, name, keys);
       const tail = new LogTail(log);
-      const content: ContentReader = new ContentReader(log, () => writer.state);
+      const pieceKinds = hideSource ? () => views.at([pieceKindsView], tail.length - 1) : undefined;
+      const content: ContentReader = new ContentReader(log, () => writer.state, pieceKinds);
       const writer = await Writer.open({
         workspace: name,
         path: writeStateFile(folder),
@@ -86,11 +90,14 @@ export class Workspace {
         onError: (error) => logger.error({ err: error }, 'the writer failed'),
       });
       opened.unshift(writer);
-      const views = await Views.open({
-        folder,
-        tail,
-        onError: (error, view) => logger.error({ err: error, view }, 'a view failed'),
-      });
+      const views: Views = await Views.open(
+        {
+          folder,
+          tail,
+          onError: (error, view) => logger.error({ err: error, view }, 'a view failed'),
+        },
+        hideSource,
+      );
       opened.unshift(views);
 
       const workspace = new Workspace(name, keys, tail, writer, content, views, checkpoint, new Usage(clock));

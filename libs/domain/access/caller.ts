@@ -9,6 +9,7 @@ export interface Caller {
   role: Role;
   /** The only agents in reach. Missing means all. */
   agents?: string[];
+  via?: 'assistant';
 }
 
 export function unknownToken(): Refusal {

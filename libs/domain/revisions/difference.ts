@@ -1,18 +1,24 @@
 import { type CapabilityChange, capabilityChanges } from '#libs/configuration/capabilities';
 import { diffConfigurations, type FieldChange } from '#libs/configuration/diff';
 import type { Configuration } from '#libs/configuration/schema';
-import { type Seal, Sealed } from '../sealed.js';
+import { capabilityChangesWithoutSource, diffWithoutSource } from '#libs/configuration/withheld';
+import { type Piece, type Seal, Sealed } from '../sealed.js';
+
+type Compare<Result> = (before: Configuration, after: Configuration) => Result;
 
 /** Something worked out from two configurations, once they are opened. `erased` stands in if either is gone. */
 export function between<Result>(
   before: { config: Seal },
   after: { config: Seal },
-  compare: (before: Configuration, after: Configuration) => Result,
+  compare: Compare<Result>,
   erased: Result,
+  whenHidden?: Compare<Result>,
 ): Sealed<Result> {
-  return new Sealed([before.config, after.config], ([from, to]) =>
-    from && to ? compare(from.value as Configuration, to.value as Configuration) : erased,
-  );
+  const opening =
+    (by: Compare<Result>) =>
+    ([from, to]: (Piece | undefined)[]) =>
+      from && to ? by(from.value as Configuration, to.value as Configuration) : erased;
+  return new Sealed([before.config, after.config], opening(compare), whenHidden && opening(whenHidden));
 }
 
 /** Both are null where a configuration was erased, since an empty list would say that nothing changed. */
@@ -21,7 +27,13 @@ export function difference(
   after: { config: Seal },
 ): { diff: Sealed<FieldChange[] | null>; capabilityChanges: Sealed<CapabilityChange[] | null> } {
   return {
-    diff: between<FieldChange[] | null>(before, after, diffConfigurations, null),
-    capabilityChanges: between<CapabilityChange[] | null>(before, after, capabilityChanges, null),
+    diff: between<FieldChange[] | null>(before, after, diffConfigurations, null, diffWithoutSource),
+    capabilityChanges: between<CapabilityChange[] | null>(
+      before,
+      after,
+      capabilityChanges,
+      null,
+      capabilityChangesWithoutSource,
+    ),
   };
 }

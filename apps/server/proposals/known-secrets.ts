@@ -1,0 +1,21 @@
+import { secretsAmong } from '#libs/connectors/access';
+import { credentials } from '#libs/domain/credentials/state';
+import { scanAll } from '#libs/domain/state';
+import { Redactor } from '#libs/redaction/redactor';
+import { secretVariables } from '../deployment/operator-file.js';
+import { revealCredential } from '../gateway/credentials.js';
+import type { Site } from '../reactors/reactor.js';
+
+/** It knows the deployment's key, the secrets that the operator's file holds or names, and members' credentials. */
+export async function redactorFor({ deployment, workspace }: Omit<Site, 'run'>): Promise<Redactor> {
+  const { key, operatorFile } = deployment.parts;
+  const variables = ['REVLINE_ADMIN_TOKEN', 'REVLINE_STORE', ...secretVariables(operatorFile)];
+  const held = [...scanAll(workspace.writer.state, credentials, [], ({ member, connector }) => [member, connector])];
+  const revealed = await Promise.all(held.map((credential) => revealCredential(workspace, credential)));
+  return new Redactor([
+    key,
+    ...variables.flatMap((name) => process.env[name]?.trim() ?? []),
+    ...Object.values(operatorFile.connectors).flatMap((each) => secretsAmong('url' in each ? each.headers : each.env)),
+    ...revealed.flatMap((secret) => secret ?? []),
+  ]);
+}

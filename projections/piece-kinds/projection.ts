@@ -1,0 +1,24 @@
+import { type Event, EVENTS } from '#libs/domain/events';
+import type { Seal } from '#libs/domain/sealed';
+import { kindOfPiece, type PieceKind } from '#libs/domain/source';
+import { type Records, table } from '#libs/domain/state';
+import { foldedProjection } from '#libs/projection-runner/folded';
+
+export const pieceKinds = table<[seal: Seal], PieceKind>('piece_kinds');
+
+/** Where events share a piece, it is plain only if it is so in all of them. */
+function notePieces(state: Records, event: Event): void {
+  for (const [name, seal] of Object.entries<Seal | undefined>(event.seals)) {
+    if (seal === undefined) continue;
+    const [known, kind] = [state.get(pieceKinds, [seal]), kindOfPiece(event, name)];
+    if (known === undefined || (known === 'plain' && kind !== known)) state.put(pieceKinds, [seal], kind);
+  }
+}
+
+/** What each piece is. Only a server that hides source keeps this view. */
+export const pieceKindsView = foldedProjection({
+  name: 'piece-kinds',
+  version: 1,
+  folds: [Object.fromEntries(Object.keys(EVENTS).map((type) => [type, notePieces]))],
+  tables: [pieceKinds],
+});
