@@ -52,6 +52,12 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     verdicts: async () => (await import('./commands/verdicts.js')).addVerdicts,
     'derive-criteria': async () => (await import('./commands/derive-criteria.js')).addDeriveCriteria,
   },
+  Proposals: {
+    revise: async () => (await import('./commands/revise.js')).addRevise,
+    proposals: async () => (await import('./commands/proposals.js')).addProposals,
+    apply: async () => (await import('./commands/apply.js')).addApply,
+    restore: async () => (await import('./commands/apply.js')).addRestore,
+  },
   Audit: {
     blame: async () => (await import('./commands/blame.js')).addBlame,
     postmortem: async () => (await import('./commands/postmortem.js')).addPostmortem,

@@ -27,6 +27,8 @@ const replaceOnPurpose = ({ activeRevision }: Problem): string =>
 const HINTS: Partial<Record<ProblemCode, (problem: Problem) => string>> = {
   unauthenticated: () => 'The token comes from REVLINE_TOKEN, or from admin-token in the --data folder.',
   forbidden: () => '`revline whoami` shows your role.',
+  'proposal-open': () => '`revline revise --proposal ID` goes on with it.',
+  'source-changed': () => '`revline revise --proposal ID -m TEXT` starts a round from the active revision.',
   'active-changed': replaceOnPurpose,
   'draft-outdated': replaceOnPurpose,
   'production-moved': replaceOnPurpose,

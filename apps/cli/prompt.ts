@@ -19,6 +19,16 @@ export async function ask(question: string): Promise<boolean> {
   return !answer.done && /^y(es)?$/i.test(answer.value.trim());
 }
 
+/** Empty at the end of input. */
+export async function readLine(question: string): Promise<string> {
+  const lines = createInterface({ input: process.stdin, output: process.stderr, prompt: '> ' });
+  warn(question);
+  lines.prompt();
+  const answer = await lines[Symbol.asyncIterator]().next();
+  lines.close();
+  return answer.done ? '' : answer.value.trim();
+}
+
 export interface Yes {
   yes?: boolean;
 }

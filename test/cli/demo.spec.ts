@@ -18,6 +18,7 @@ test('off a terminal it plays the story, exits 0 and leaves nothing', async () =
   expect(stdout).toMatch(/The guard rolled back from revision \d to revision \d\. Runs with issues rose from 0 of 40/);
   expect(stdout).toMatch(/Declined order 1004[^]*2 waiting cases will meet[^]*Refunded order 1005/);
   expect(stdout).toMatch(/will be disabled[^]*Rolled back[^]*still off[^]*triggers enable[^]*Refunded order 1006/);
+  expect(stdout).toMatch(/Declined order 1007[^]*Proposed change[^]*Refunded order 1007[^]*applied[^]*restored/);
   expect(stdout).toMatch(/Kettle[^]*shop.refund was simulated[^]*Paid back 40[^]*succeeded .* shop.refund/);
   expect(readdirSync(scratch)).toEqual([]);
 });

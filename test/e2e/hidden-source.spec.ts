@@ -81,7 +81,7 @@ async function leakingRoutes(methods: string[]) {
       (path) => path[method]?.operationId ?? [],
     )) {
       const route = (routes as Record<string, Route>)[name];
-      if (name === 'streamEvents') continue;
+      if (route.media === 'text/event-stream') continue;
       const fields = Object.entries({ ...route.params, ...route.query, ...route.body, ...route.raw });
       for (const input of inputsFor(
         fields.flatMap(([field, schema]) => (schema.safeParse(undefined).success ? [] : field)),

@@ -79,6 +79,7 @@ async function showRun({ client, report }: Context, id: string): Promise<void> {
       Schedule: run.schedule,
       Trigger: run.trigger,
       Case: run.case,
+      Proposal: run.proposal,
       Mode: run.mode,
       Unenforced: run.unenforced.join(', ') || undefined,
       'Replay of': run.replayOf,

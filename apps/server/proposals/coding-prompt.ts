@@ -12,7 +12,7 @@ function quoted(lead: string, text: string): string {
 }
 
 /** The commands in it hold only ids and an agent's name, which are safe in a shell as they are. */
-export function codingPrompt({ id, agent, run, open, rounds, diff }: api.Proposal): string {
+export function codingPrompt({ id, agent, run, open, rounds, diff }: api.Proposal, active: number): string {
   const conversation = rounds.flatMap(({ by, message, outcome, reply }) => {
     const spoken = outcome && SPOKEN[outcome];
     return [...(message ? [quoted(`${by} wrote`, message)] : []), ...(spoken && reply ? [quoted(spoken, reply)] : [])];
@@ -25,10 +25,10 @@ export function codingPrompt({ id, agent, run, open, rounds, diff }: api.Proposa
     ...(diff ?? []).map(({ field, patch }) => quoted(`The proposed change to ${field}`, patch)),
     [
       ...(run ? [`Read the run with: revline runs show ${run}`] : []),
-      `Read the agent with: revline pull ${agent} > agent.md`,
+      `Read the agent with: revline pull ${agent} --revision ${active} > agent.md`,
     ].join('\n'),
     'If the cause lies in project code or in an integration, mend it there and add a test. If it lies in the agent, edit agent.md, widen its tools no more than the task needs, and hand it in for review:',
-    `revline revise ${sendBack} --file agent.md --message "What you changed, and why"`,
+    `revline revise ${sendBack} --file agent.md --from ${active} --message "What you changed, and why"`,
     'Do not apply or activate anything. An operator decides that.',
   ].join('\n\n')}\n`;
 }

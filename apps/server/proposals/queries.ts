@@ -1,6 +1,7 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/proposals';
 import { inReach } from '#libs/domain/access/caller';
+import { findAgent } from '#libs/domain/agents/state';
 import { findProposal } from '#libs/domain/proposals/state';
 import { accessView } from '#projections/access/projection';
 import { proposalList, proposalsView } from '#projections/proposals/projection';
@@ -30,7 +31,8 @@ export const proposalQueries: Endpoint[] = [
     async answer(context, { proposal }) {
       const { views, workspace } = context;
       const opened = await workspace.content.open<api.Proposal>(presentProposal(views, findProposal(views, proposal)));
-      return { prompt: codingPrompt(await (await redactorFor(context)).redact(opened)) };
+      const redacted = await (await redactorFor(context)).redact(opened);
+      return { prompt: codingPrompt(redacted, findAgent(views, opened.agent).activeRevision) };
     },
   }),
 ];

@@ -1,7 +1,7 @@
 import { type Candidate, toCandidate } from '#libs/configuration/candidate';
-import { shuttingDown } from '#libs/writer/refusals';
 import { lacksSource } from '#libs/configuration/withheld';
 import { Refusal } from '#libs/domain/refusal';
+import { shuttingDown } from '#libs/writer/refusals';
 import type { Site } from '../reactors/reactor.js';
 
 /** Every configuration that is to be saved comes through here, which also tries its patterns and schemas. */

@@ -42,7 +42,9 @@ export const previewEndpoint: Endpoint = query(routes.previewActivation, {
       undoes: outdated ? difference(findRevision(views, agent, revision.base ?? active.number), active).diff : null,
       reviewRequired: needsReview(views, revision),
       unacknowledged: awaitingAcknowledgment(views, revision),
-      runsInFlight: inFlight.flatMap(({ record: { id, pin } }) => (pin ? [{ id, revision: pin.revision }] : [])),
+      runsInFlight: inFlight.flatMap(({ record: { id, pin, source } }) =>
+        pin && source !== 'internal' ? [{ id, revision: pin.revision }] : [],
+      ),
       waitingRuns: views.get(waitingCounts, [agent]) ?? 0,
       ...previewWiring(views, revision),
     };
