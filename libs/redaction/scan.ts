@@ -21,11 +21,10 @@ export async function scanForSecrets(text: string): Promise<string[]> {
   const secrets: string[] = [];
   const context = {
     createTranslator: () => (_id: string, quoted: object) => ({ ...quoted }),
+    ignore: () => undefined,
     report: (report: Report) => secrets.push(...secretsOf(text, report)),
   } as unknown as SecretLintRuleContext;
   const source = { content: text, contentType: 'text', ext: '' } as SecretLintSourceCode;
-  for (const rule of rules) {
-    if (rule.meta.type === 'scanner') await rule.create(context, { enableIDScanRule: true }).file?.(source);
-  }
+  for (const rule of rules) await rule.create(context, { enableIDScanRule: true }).file?.(source);
   return secrets;
 }
