@@ -46,8 +46,12 @@ function nextCommands({ id, agent, run, status, revision, ...flags }: Proposal):
       return [`proposals accept ${id}`, `proposals prompt ${id}`];
     case 'failed':
       return [`proposals retry ${id}`];
-    default:
+    case 'applied':
       return flags.restorable ? [`restore ${id}`] : [];
+    case 'restored':
+    case 'accepted':
+    case 'discarded':
+      return [];
   }
 }
 

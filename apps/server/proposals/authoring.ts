@@ -31,7 +31,7 @@ export async function writeOut(
   const written = { ...set };
   for (const [index, { find, with: replacement }] of replace.entries()) {
     const text = written.instructions ?? (await redactor.redact(base.instructions));
-    const parts = typeof text === 'string' ? text.split(find) : [text];
+    const parts = typeof text === 'string' ? text.split(find) : [''];
     if (parts.length !== 2)
       throw fault(`replace[${index}].find occurs ${parts.length - 1} times in the instructions, and must occur once.`);
     written.instructions = parts.join(replacement);
