@@ -109,6 +109,34 @@ describe('an unquoted description', () => {
   });
 });
 
+describe('a "#" in unquoted prose', () => {
+  test.each(['Fixes #12 in the tracker', '#1 at sorting', 'Fixes #12: see # 3', 'Knows C#', '12 #3'])(
+    'is text: %j',
+    (text) => {
+      const prose = `title: ${text} \ndescription: ${text}\ncriteria:\n  - text: ${text}`;
+      expect(configOf(`${prose}\n# a comment\nowner: ops-1`)).toEqual({
+        title: text,
+        description: text,
+        criteria: [{ text }],
+        instructions: 'Go.',
+        extra: { owner: 'ops-1' },
+      });
+      expect(read(`instructions: Go.\n  Then ${text.replace(/: .*/, '')}`, 'a.yaml').config.instructions).toBe(
+        `Go. Then ${text.replace(/: .*/, '')}`,
+      );
+    },
+  );
+
+  test('is a comment after a name, a quote or no value', () => {
+    expect(configOf('model: opus #fast\ndescription: "Sorts" #mail\ntitle: # to do\nnotes: a #b')).toEqual({
+      model: 'opus',
+      description: 'Sorts',
+      instructions: 'Go.',
+      extra: { notes: 'a' },
+    });
+  });
+});
+
 describe('a refusal names its cause', () => {
   const bomb = [...'bcdefghij'].map((key, at) => `${key}: &${key} [${`*${'abcdefghij'[at]},`.repeat(9)}]`).join('\n');
 
@@ -121,6 +149,7 @@ describe('a refusal names its cause', () => {
     ['description: Sound\nowner: a: b', /line 4: The YAML is not valid/],
     ['description: Sound\ntools:Read\nmodel: a', /line 4: The YAML is not valid/],
     ['description: Sound\n  tools: Read', /line 4: "tools:" is indented/],
+    ['description: Counts the # of rows', /line 3: It is not clear whether "# " starts a comment/],
     ['model: a\nmodel: b', /line 4: The key "model" is given twice/],
     ['description: a: b\ndescription: c', /line 4: The key "description" is given twice/],
     ['a: {1: x, "1": y}', /line 3: The key "1" is given twice/],

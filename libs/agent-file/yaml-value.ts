@@ -15,9 +15,11 @@ const TEXT_FIELD = new RegExp(
     '(?:criteria|files|skills|skills/#/files)/#/(?:text|name|file|description|instructions))$',
 );
 
-function holdsText(path: Path): boolean {
-  const steps = path.map((step) => (typeof step === 'number' ? '#' : /^[a-z]{1,12}$/.exec(step)?.[0]));
-  return TEXT_FIELD.test(steps.join('/'));
+/** The text fields that hold sentences and not names, where a "#" may well be part of what was typed. */
+const PROSE_FIELD = /(?:^|\/)(?:title|description|instructions|text|pattern)$/;
+
+function fieldAt(path: Path): string {
+  return path.map((step) => (typeof step === 'number' ? '#' : /^[a-z]{1,12}$/.exec(step)?.[0])).join('/');
 }
 
 function significantDigits(decimal: string): string {
@@ -74,17 +76,33 @@ export class YamlValue {
 
   private scalar(node: Scalar, path: Path): unknown {
     const { value, source: typed = '' } = node;
+    const field = fieldAt(path);
+    const holdsText = TEXT_FIELD.test(field);
+    const tail = holdsText && PROSE_FIELD.test(field) && isPlain(node) ? this.hashTail(node) : '';
+    if (tail) return (typed + tail).trim();
     if (value === null) return null;
     if (typeof value === 'string') {
       if (/\p{Surrogate}/u.test(value)) throw this.fault(node, 'An escape here gives half of a surrogate pair.');
       return value;
     }
-    if (holdsText(path)) return typed;
+    if (holdsText) return typed;
     if (typeof value === 'boolean') return value;
     // As numbers, the code 007 and the version 1.10 would come back as something else.
     if (/^0\d+$/.test(typed) || (path.at(-1) === 'version' && /^\d+\.\d*0$/.test(typed))) return typed;
     if (typeof value === 'number' && survivesAsNumber(typed, value)) return value;
     throw this.fault(node, `JSON cannot hold ${typed.slice(0, 40)} exactly. Quote it to keep it as text.`);
+  }
+
+  /** What YAML would cut from the end of unquoted prose as a comment, such as the " #12" of "Fixes #12". */
+  private hashTail(node: Scalar.Parsed): string {
+    const [tail = '', afterHash] = /^[ \t]*#(\S)?[^\n]*/.exec(this.source.slice(node.range[1])) ?? [];
+    if (tail === '' || afterHash !== undefined) return tail;
+    if (node.value === null) return '';
+    const advice = 'Quote the text to keep all of it, or put the comment on a line of its own.';
+    throw new Fault(
+      `It is not clear whether "# " starts a comment here. ${advice}`,
+      lineAt(this.source, node.range[1]),
+    );
   }
 
   private list(node: YAMLSeq, path: Path): unknown[] {
