@@ -86,7 +86,8 @@ export const revisionFold: Fold<keyof typeof revisionEvents> = {
     closeDraft(state, data.agent, data.revision);
     const activation = { by: actor, at: time, via: data.via, import: data.import };
     makeActive(state, event, { activation, note: seals.note, firstReplaced: data.previous ?? undefined });
-    if (data.via === 'push') update(state, lineages, [data.agent], { lastPushed: data.revision });
+    if (data.via === 'push' || data.via === 'import')
+      update(state, lineages, [data.agent], { lastPushed: data.revision });
     if (data.previous === null) return;
 
     const previous = recorded(state, revisions, [data.agent, data.previous]);

@@ -147,7 +147,7 @@ function* draftOf(
 function productionMoved(pushed: Revision, active: Revision): Refusal {
   return new Refusal(
     'production-moved',
-    `The last push activated revision ${pushed.number} of "${pushed.agent}", and ${active.activation?.by} has made revision ${active.number} active since. This push would undo that. If you mean to, say that it replaces revision ${active.number}.`,
+    `The last push or import activated revision ${pushed.number} of "${pushed.agent}", and ${active.activation?.by} has made revision ${active.number} active since. This push would undo that. If you mean to, say that it replaces revision ${active.number}.`,
     { activeRevision: active.number, ...difference(pushed, active) },
   );
 }

@@ -61,6 +61,7 @@ export interface Edits {
 /** What is known of an agent's history as a whole. */
 export interface Lineage {
   latest: number;
+  /** The last revision that a push or an import activated. */
   lastPushed?: number;
   lastImported?: { revision: number; hash: string };
 }

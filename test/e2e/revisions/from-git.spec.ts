@@ -63,6 +63,17 @@ describe('a push', () => {
     expect(await push('three', { live: true })).toMatchObject({ agent: { activeRevision: 4, mode: 'live' } });
   });
 
+  test('takes the last imported activation for the last pushed one', async () => {
+    await importHistory(['one', 'two']);
+    await server.admin.forkRevision({ agent, config: { instructions: 'hotfix' }, activate });
+    expect((await push('two', { activate })).result).toBe('left');
+    expect(await refusal(push('three', { activate }))).toMatchObject({
+      code: 'production-moved',
+      diff: [{ before: 'two', after: 'hotfix' }],
+    });
+    expect((await push('three', { activate, replaces: 3 })).result).toBe('activated');
+  });
+
   test('under review leaves a draft, and goes through once that is approved', async () => {
     await push('one');
     await server.admin.changePolicy({ requireReview: true });

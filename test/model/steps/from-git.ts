@@ -34,7 +34,8 @@ export const gitSteps = [
   step('push', 6, { config, activate: fc.constantFrom(true, true, false), replaces }, async (turn, drawn) => {
     const { agent, model, member, client } = turn;
     const { config, activate } = drawn;
-    const pushed = agent.revisions[(agent.switches.findLast(({ by }) => by === 'push')?.to ?? 0) - 1];
+    const pushed =
+      agent.revisions[(agent.switches.findLast(({ by }) => by === 'push' || by === 'import')?.to ?? 0) - 1];
     const insists = activate && drawn.replaces !== 'unsaid';
     const nothing = config === agent.active.config || (config === pushed?.config && !insists);
     const waits = model.requireReview && !equalDraft(agent, config)?.approver;
