@@ -38,6 +38,19 @@ test('stop holds a case, and a person reopens it', async () => {
   expect(await served.ok(`cases show inbox ${id}`)).toMatch(/pending[^]*hello/);
 });
 
+test.each(['promote', 'deploy'])('%s names the trigger that it switches off', async (way) => {
+  const [agent, queue, config] = [`by-${way}`, `for-${way}`, { instructions: 'Take nothing.' }];
+  const { client } = served;
+  await client.createQueue({ name: queue });
+  await client.createAgent({ name: agent, config: { instructions: 'Take.', queues: [queue] } });
+  const { id } = await client.createTrigger({ agent, kind: 'case', queue });
+  await client.forkRevision({ agent, config });
+  await client.createStagingCopy({ agent, name: `${agent}-copy` });
+  await client.forkRevision({ agent: `${agent}-copy`, config, activate: true });
+  const command = way === 'promote' ? `promote ${agent} 2` : `deploy ${agent}-copy`;
+  expect(await served.ok(command)).toContain(`Trigger ${id} is now off`);
+});
+
 test('alerts say so where the server cannot send them', async () => {
   await agentWithDrafts(served, 'quiet');
   expect(await served.run('alerts quiet --email ops@example.com')).toMatchObject({

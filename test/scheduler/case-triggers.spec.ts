@@ -42,6 +42,13 @@ test.each<[string, () => Promise<unknown>]>([
   ['a fork that activates', () => server.admin.forkRevision({ agent, config: elsewhere, activate: true })],
   ['a push', () => server.admin.pushAgentFile({ agent, config: elsewhere, activate: true, replaces: 1 })],
   [
+    'a promotion',
+    async () => {
+      const { number: revision } = await server.admin.forkRevision({ agent, config: elsewhere });
+      return server.admin.promoteAgent({ agent, revision });
+    },
+  ],
+  [
     'a deployment',
     async () => {
       await server.admin.createStagingCopy({ agent, name: 'copy' });
@@ -69,7 +76,10 @@ test('a copy that was read before the system disabled the trigger is refused', a
   await server.admin.rollBack({ agent });
   expect((await server.http('PATCH', path, { enabled: true, inDryRun: true }, read)).status).toBe(412);
   expect((await server.http('POST', `${path}/enable`, undefined, read)).status).toBe(412);
+  expect((await server.http('DELETE', path, undefined, read)).status).toBe(412);
+  expect((await server.http('PATCH', path, { enabled: true })).status).toBe(428);
   expect((await server.admin.getTrigger(own())).enabled).toBe(false);
+  expect((await server.http('POST', `${path}/enable`)).status).toBe(200);
 });
 
 test('an agent has one case trigger, on a queue that its active revision consumes', async () => {

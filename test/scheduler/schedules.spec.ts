@@ -133,6 +133,8 @@ test('an hourly schedule that fired at 16:00 and then becomes three-hourly fires
   const stale = await refusal(server.admin.changeSchedule({ ...which, cron: '0 * * * *', ifMatch: read }));
   expect(stale).toMatchObject({ status: 412, version: 2 });
   expect((await server.http('PATCH', `/agents/${agent}/schedules/${which.schedule}`, {})).status).toBe(428);
+  for (const change of ['enableSchedule', 'disableSchedule', 'removeSchedule'] as const)
+    expect((await refusal(server.admin[change]({ ...which, ifMatch: read }))).status).toBe(412);
 });
 
 test('a tick that has come is not lost to a change that gets there before the scheduler', async () => {

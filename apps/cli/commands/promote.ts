@@ -5,7 +5,7 @@ import { agentArgument, positiveInteger } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { myEdits, openDraft } from '../drafts.js';
 import { differenceLines } from '../output/difference.js';
-import { previewLines } from '../output/revision.js';
+import { previewLines, triggerLines } from '../output/revision.js';
 import { bold } from '../output/style.js';
 import { modeOf } from '../output/words.js';
 import { confirm, type Yes, yesOption } from '../prompt.js';
@@ -46,7 +46,7 @@ async function promote(
   await confirm(context, options, lines, `Promote ${agent}?`);
 
   const promoted = await client.promoteAgent({ agent, revision, replaces: preview.replaces, hash: target.hash });
-  report(promoted, inWords(promoted));
+  report(promoted, [inWords(promoted), ...triggerLines(agent, promoted)]);
 }
 
 function inWords(agent: Agent): string {

@@ -6,7 +6,7 @@ import { agentArgument, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { collect } from '../lists.js';
 import { differenceLines } from '../output/difference.js';
-import { byAndWhen } from '../output/revision.js';
+import { byAndWhen, triggerLines } from '../output/revision.js';
 import { bold } from '../output/style.js';
 import { table } from '../output/table.js';
 import { modeOf, next } from '../output/words.js';
@@ -74,5 +74,8 @@ async function deploy(context: Context, copy: string, options: DeployOptions): P
   }
   const active = await client.deployStagingCopy({ agent: copy, hash: source.hash, replaces, name, description });
   const news = active.number === live?.number ? 'Nothing to deploy.' : 'Deployed.';
-  report(active, `${news} Revision ${active.number} of ${active.agent} is active.`);
+  report(active, [
+    `${news} Revision ${active.number} of ${active.agent} is active.`,
+    ...triggerLines(active.agent, active),
+  ]);
 }

@@ -12,6 +12,7 @@ import { revisionList } from '#projections/revision-list/projection';
 import { type AnswerContext, command, type Endpoint, query } from '../bus/endpoint.js';
 import { sliceOf } from '../content/page.js';
 import { prepareCandidate } from '../revisions/candidate.js';
+import { presentTriggerEffects } from '../triggers/present.js';
 import { presentAgent, presentAgents } from './present.js';
 import { decidePromotion, preparePromotion } from './promotion.js';
 
@@ -67,7 +68,10 @@ export const agentEndpoints: Endpoint[] = [
     permission: 'operate',
     prepare: preparePromotion,
     decide: decidePromotion,
-    answer: theAgent,
+    answer: (context, { agent }) => ({
+      ...presentAgent(context.state, agent),
+      ...presentTriggerEffects(context, agent),
+    }),
   }),
   command(routes.returnToDryRun, {
     permission: 'operate',

@@ -2,13 +2,13 @@ import type * as api from '#libs/api/routes/agents';
 import type { Configuration } from '#libs/configuration/schema';
 import { type Agent, findAgent, modeOf } from '#libs/domain/agents/state';
 import { activeRevision, findVersion } from '#libs/domain/revisions/state';
-import { type Sealable, sealed } from '#libs/domain/sealed';
+import { type Sealable, type SealableFields, sealed } from '#libs/domain/sealed';
 import type { RecordReader } from '#libs/domain/state';
 import { unenforcedAmong } from '#libs/domain/tools/catalog';
 import type { Listed } from '#libs/projection-runner/snapshot';
 import { Page, type Paging } from '../content/page.js';
 
-export function presentAgent(state: RecordReader, name: string): Sealable<api.Agent> {
+export function presentAgent(state: RecordReader, name: string): SealableFields<api.Agent> {
   const agent = findAgent(state, name);
   const active = activeRevision(state, name);
   return {

@@ -3,6 +3,7 @@ import { Name } from '#libs/configuration/names';
 import { Mode, Settings } from '#libs/domain/agents/settings';
 import { asOf, ofAgent, pageOf, paging, ReadHash, RevisionNumber, SentConfiguration, Timestamp } from '../fields.js';
 import { route } from '../route.js';
+import { TriggerEffects } from './wiring.js';
 
 export const Agent = z
   .object({
@@ -58,6 +59,7 @@ export const agentRoutes = {
       replaces: RevisionNumber.optional(),
       hash: ReadHash.optional(),
     },
+    answer: Agent.extend(TriggerEffects.shape),
   }),
   returnToDryRun: route('POST /agents/{agent}/return-to-dry-run', {
     summary: 'Stop writing for real, at once',
