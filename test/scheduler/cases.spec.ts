@@ -117,9 +117,19 @@ test('reopening what one revision handled leaves the rest alone', async () => {
   await server.admin.reopenCase({ queue, case: redone });
   await work();
 
-  expect(await server.admin.reopenHandledCases({ agent, revision: 2 })).toEqual({ reopened: 1 });
+  expect(await server.admin.reopenHandledCases({ agent, revision: 2 })).toEqual({ reopened: 1, next: null });
   expect((await server.admin.listCases({ queue, status: 'pending' })).items).toMatchObject([{ id: bad }]);
   expect((await read(before)).status).toBe('completed');
+});
+
+test('that goes a page at a time, and passes a case once though the revision handles it again', async () => {
+  for (const input of [1, 2, 3]) await add(input).then(() => work());
+  const first = await server.admin.reopenHandledCases({ agent, revision: 1, limit: 2 });
+  expect(first).toEqual({ reopened: 2, next: expect.any(String) });
+  const again = [(await work()).input, (await work()).input];
+  const rest = await server.admin.reopenHandledCases({ agent, revision: 1, limit: 1, cursor: first.next! });
+  expect(rest).toEqual({ reopened: 1, next: null });
+  expect([...again, (await work()).input].sort()).toEqual([1, 2, 3]);
 });
 
 test('a save names a queue that does not exist, and a name is given out once', async () => {

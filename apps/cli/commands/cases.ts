@@ -101,6 +101,12 @@ async function reopen({ client, report }: Context, queue: string, id: string): P
 async function reopenHandled(context: Context, agent: string, revision: number, options: Yes): Promise<void> {
   const warning = `Each case that revision ${revision} of ${agent} handled will run again, completed ones too.`;
   await confirm(context, options, warning, 'Reopen them?');
-  const answer = await context.client.reopenHandledCases({ agent, revision });
-  context.report(answer, `Reopened ${count(answer.reopened, 'case')}.`);
+  let reopened = 0;
+  let cursor: string | undefined;
+  do {
+    const page = await context.client.reopenHandledCases({ agent, revision, cursor });
+    reopened += page.reopened;
+    cursor = page.next ?? undefined;
+  } while (cursor !== undefined);
+  context.report({ reopened }, `Reopened ${count(reopened, 'case')}.`);
 }

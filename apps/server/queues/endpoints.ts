@@ -96,7 +96,7 @@ export const queueEndpoints: Endpoint[] = [
   }),
   command(routes.reopenHandledCases, {
     permission: 'operate',
-    decide: (context, { agent, revision }) => reopenHandled(context, agent, revision),
-    answer: (_context, _input, reopened) => ({ reopened }),
+    decide: (context, { agent, revision, ...page }) => reopenHandled(context, agent, revision, page),
+    answer: (_context, _input, outcome) => outcome,
   }),
 ];

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { CaseStatus, HIGHEST_PRIORITY, HoldReason } from '#libs/domain/queues/events';
 import { asOf, Id, ofRevision, ordering, pageOf, paging, Payload, Timestamp } from '../fields.js';
@@ -67,8 +68,12 @@ export const queueRoutes = {
   getCase: route('GET /queues/{queue}/cases/{case}', { summary: 'Read a case', ...onCase, query: asOf }),
   reopenCase: route('POST /queues/{queue}/cases/{case}/reopen', { summary: 'Make a case pending again', ...onCase }),
   reopenHandledCases: route('POST /agents/{agent}/revisions/{revision}/reopen-cases', {
-    summary: 'Reopen every case that a revision left completed, failed or held',
+    summary: 'Reopen the cases that a revision left completed, failed or held, a page at a time',
     params: ofRevision,
-    answer: z.object({ reopened: z.int() }),
+    body: {
+      limit: paging.limit.describe(`${LIMITS.pageItems} by default.`),
+      cursor: Id.optional().describe('The `next` of the call before.'),
+    },
+    answer: z.object({ reopened: z.int(), next: z.string().nullable().describe('Null once none is left.') }),
   }),
 };

@@ -1,9 +1,10 @@
+import { LIMITS } from '#libs/configuration/limits';
 import { isErased } from '../audit/state.js';
 import { type Context, type Decision, sealIfGiven } from '../decision.js';
 import { requireFreeName } from '../names.js';
 import { Refusal } from '../refusal.js';
 import { findRevision } from '../revisions/state.js';
-import { type RecordReader, recorded, scanAll } from '../state.js';
+import { type RecordReader, recorded } from '../state.js';
 import { type Case, cases, findQueue } from './state.js';
 import { handledCases } from './waiting.js';
 
@@ -40,13 +41,20 @@ export function* reopen(state: RecordReader, reopened: Case): Decision {
   yield { type: 'CaseReopened', data: { case: id, queue } };
 }
 
-/** Returns how many it reopened. */
-export function* reopenHandled({ state }: Context, agent: string, revision: number): Decision<number> {
+/** One page of them, so that a commit stays small. The cursor passes a case once, even if it is handled again meanwhile. */
+export function* reopenHandled(
+  { state }: Context,
+  agent: string,
+  revision: number,
+  { limit = LIMITS.pageItems, cursor }: { limit?: number; cursor?: string },
+): Decision<{ reopened: number; next: string | null }> {
   findRevision(state, agent, revision);
-  const handled = [...scanAll(state, handledCases, [agent, revision], (id) => [agent, revision, id])];
+  const after = cursor === undefined ? undefined : [agent, revision, cursor];
+  const found = state.scan(handledCases, [agent, revision], limit + 1, after);
+  const handled = found.slice(0, limit);
   const whole = handled.map((id) => recorded(state, cases, [id])).filter((one) => !lostItsInput(state, one));
   for (const one of whole) yield* reopen(state, one);
-  return whole.length;
+  return { reopened: whole.length, next: found.length > limit ? (handled.at(-1) ?? null) : null };
 }
 
 export function* endPostponement({ state, time }: Context, id: string): Decision {
