@@ -1,5 +1,6 @@
 import { afterAll, expect, test } from '@jest/globals';
 import { allItems, ProblemError } from '#libs/api/client';
+import { connection, request } from '../bench/harness/load.js';
 import { Served } from '../support/cli.js';
 import { collect } from '../support/server.js';
 
@@ -9,7 +10,19 @@ const CASES = 10_000;
 const WORKERS = 32;
 afterAll(() => served.remove());
 
-const inParallel = (work: () => Promise<void>) => Promise.all(Array.from({ length: WORKERS }, work));
+type Post = (path: string, body: object) => Promise<{ id: string; case: string; revision: number } | null>;
+
+/** Each worker has a raw connection: under Jest, 20,000 calls of fetch cost more than the server spends on them. */
+function inParallel(work: (post: Post) => Promise<void>) {
+  const worker = async () => {
+    const { send, close } = connection(served.url);
+    const post: Post = async (path, body) =>
+      JSON.parse(String(await send(request('POST', path, body, { token: served.token }))) || 'null');
+    await work(post).finally(close);
+  };
+  return Promise.all(Array.from({ length: WORKERS }, worker));
+}
+
 const configOf = (instructions: string) => ({ instructions, queues: [queue] });
 
 test('with kill -9 amid a backlog and an activation, each case has one run, on the revision active at its start', async () => {
@@ -21,23 +34,24 @@ test('with kill -9 amid a backlog and an activation, each case has one run, on t
   const activate = () => served.client.activateRevision({ agent, revision: draft });
   const added: string[] = [];
   let asked = 0;
-  await inParallel(async () => {
-    while (asked++ < CASES) added.push((await served.client.addCase({ queue })).id);
+  await inParallel(async (post) => {
+    while (asked++ < CASES) added.push((await post(`/queues/${queue}/cases`, {}))!.id);
   });
 
   const acknowledged = new Map<string, { case: string | null; revision: number | null }>();
   let killed: Promise<unknown> | undefined;
-  async function drain(afterClaim = () => {}) {
-    for (let claim; (claim = await served.client.claimRun({ leaseSeconds: 3600 })); afterClaim())
+  async function drain(post: Post, afterClaim = () => {}) {
+    for (let claim; (claim = await post('/runs/claim', { leaseSeconds: 3600 })); afterClaim())
       acknowledged.set(claim.id, { case: claim.case, revision: claim.revision });
   }
-  const unlessKilled = (error: unknown) => {
-    if (error instanceof ProblemError || !killed) throw error;
+  const unlessKilled = (error: Error) => {
+    const refused = error instanceof ProblemError || error.message.startsWith('HTTP/');
+    if (refused || !killed) throw error;
   };
   // The activation and many claims are in flight when the server dies.
   let activation: Promise<unknown> | undefined;
-  await inParallel(() =>
-    drain(() => {
+  await inParallel((post) =>
+    drain(post, () => {
       if (acknowledged.size >= CASES / 2) activation ??= activate().catch(unlessKilled);
       if (acknowledged.size >= CASES / 2 + WORKERS) killed ??= served.stop('SIGKILL');
     }).catch(unlessKilled),

@@ -1,6 +1,7 @@
 import { connect } from 'node:net';
 import { quantile } from './figure.js';
-import { TOKEN } from './processes.js';
+
+export const TOKEN = 'token-for-the-benchmark';
 
 /** The bytes of a request. The path stands under a workspace. */
 export function request(method, path, body, { workspace = 'default', token = TOKEN } = {}) {
@@ -18,6 +19,7 @@ export function connection(url) {
   const socket = connect({ host: '127.0.0.1', port: new URL(url).port, noDelay: true });
   let received, waiter;
   socket.on('error', (error) => waiter?.reject(error));
+  socket.on('close', () => waiter?.reject(new Error('The connection closed before the answer.')));
   socket.on('data', (chunk) => {
     received = received ? Buffer.concat([received, chunk]) : chunk;
     const headEnd = received.indexOf('\r\n\r\n');
@@ -33,7 +35,7 @@ export function connection(url) {
     send: (bytes) =>
       new Promise((resolve, reject) => {
         waiter = { resolve, reject };
-        socket.write(bytes);
+        socket.write(bytes, (error) => error && reject(error));
       }),
     close: () => socket.destroy(),
   };

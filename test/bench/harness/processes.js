@@ -2,10 +2,9 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient } from '#libs/api/client';
+import { TOKEN } from './load.js';
 import { onCleanUp, scratchFolder } from './scratch.js';
 import { settings } from './settings.js';
-
-export const TOKEN = 'token-for-the-benchmark';
 
 async function startProcess(script, options, execArgv = []) {
   const child = fork(new URL(script, import.meta.url), [JSON.stringify(options)], { execArgv });

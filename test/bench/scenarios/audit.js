@@ -9,8 +9,8 @@ import canonicalize from 'canonicalize';
 import { linesOf } from '#libs/verify/lines';
 import { figure, medianTime, timed } from '../harness/figure.js';
 import { agentName, historyOf } from '../harness/history.js';
-import { connection, request } from '../harness/load.js';
-import { startRevline, TOKEN } from '../harness/processes.js';
+import { connection, request, TOKEN } from '../harness/load.js';
+import { startRevline } from '../harness/processes.js';
 import { scratchFolder } from '../harness/scratch.js';
 import { inRounds, scaled } from '../harness/settings.js';
 

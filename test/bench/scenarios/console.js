@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CHROMIUM, keepSignedIn, launchChromium } from '../../browser/chromium.js';
 import { figure, timed } from '../harness/figure.js';
 import { configuration } from '../harness/history.js';
-import { load, request } from '../harness/load.js';
-import { startRevline, TOKEN } from '../harness/processes.js';
+import { load, request, TOKEN } from '../harness/load.js';
+import { startRevline } from '../harness/processes.js';
 import { onCleanUp } from '../harness/scratch.js';
 import { inRounds, scaled } from '../harness/settings.js';
 

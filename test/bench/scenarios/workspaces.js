@@ -4,7 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient } from '#libs/api/client';
 import { figure, timed } from '../harness/figure.js';
 import { configuration } from '../harness/history.js';
-import { startRevline, TOKEN } from '../harness/processes.js';
+import { TOKEN } from '../harness/load.js';
+import { startRevline } from '../harness/processes.js';
 import { scaled } from '../harness/settings.js';
 
 const agent = 'invoices';
