@@ -16,11 +16,22 @@ test.each(CHANGES)('a frequent schedule keeps its pace in %s at %s', (timeZone, 
   expect(ticksAfter({ cron: '*/15 * * * *', timeZone }, from, 16)).toEqual(quarters);
 });
 
+test.each([
+  ['30 2,14 * * *', '2027-03-14', ['07:00', '18:30']],
+  ['30 1,13 * * *', '2027-11-07', ['05:30', '18:30']],
+  ['0 1-3 * * *', '2027-11-07', ['05:00', '07:00', '08:00']],
+])('each daily time of "%s" fires once in New York on %s', (cron, day, times) => {
+  const midnight = Date.parse(day);
+  const ticks = ticksAfter({ cron, timeZone: 'America/New_York' }, midnight, 10, midnight + 24 * HOUR);
+  expect(ticks).toEqual(times.map((time) => Date.parse(`${day}T${time}Z`)));
+});
+
 test('halving finds the tick that walking finds, also where the clocks change', () => {
   const cron = fc.constantFrom(
     '30 2 * * *',
     '30 1 * * *',
     '0 0 * * *',
+    '0,30 1,2,14 * * *',
     '*/20 * * * *',
     '0 */3 * * *',
     '*/20 5 1 * * *',

@@ -28,7 +28,8 @@ export function tickAfter({ cron, timeZone }: Timetable, time: number): number |
   const key = `${timeZone} ${cron}`;
   const second = Math.floor(time / 1000);
   return remembered(nextTicks, `${key} ${second}`, () =>
-    remembered(parsed, key, () => new Cron(cron, { timezone: timeZone }))
+    // By croner's default, only a single time of day is safe from a change of the clocks, and "30 2,14" is not.
+    remembered(parsed, key, () => new Cron(cron, { timezone: timeZone, fixedTimeRule: 'no-wildcard' }))
       .nextRun(new Date(second * 1000))
       ?.getTime(),
   );
