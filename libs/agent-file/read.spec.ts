@@ -109,6 +109,12 @@ describe('an unquoted description', () => {
   });
 });
 
+test('a kept key whose whole value begins with "#" holds that text', () => {
+  const config = configOf('color: #ff0000\nnotify:\n  channel: #alerts\nowner: # nobody\ntools: #Read');
+  expect(config.extra).toEqual({ color: '#ff0000', notify: { channel: '#alerts' }, owner: null });
+  expect(config.tools).toEqual([]);
+});
+
 describe('a "#" in unquoted prose', () => {
   test.each(['Fixes #12 in the tracker', '#1 at sorting', 'Fixes #12: see # 3', 'Knows C#', '12 #3'])(
     'is text: %j',

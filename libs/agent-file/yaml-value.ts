@@ -1,6 +1,7 @@
 import { isAlias, isMap, isScalar, isSeq } from 'yaml';
 import type { Alias, Node, Scalar, YAMLMap, YAMLSeq } from 'yaml';
 import { LIMITS } from '#libs/configuration/limits';
+import { Configuration } from '#libs/configuration/schema';
 import { Fault } from './error.js';
 import { isMapping } from './keys.js';
 import { lineAt } from './text.js';
@@ -20,6 +21,11 @@ const PROSE_FIELD = /(?:^|\/)(?:title|description|instructions|text|pattern)$/;
 
 function fieldAt(path: Path): string {
   return path.map((step) => (typeof step === 'number' ? '#' : /^[a-z]{1,12}$/.exec(step)?.[0])).join('/');
+}
+
+/** Under a key that Revline does not interpret, where `color: #ff0000` or `channel: #alerts` is a value. */
+function isKept([key]: Path): boolean {
+  return key === 'extra' || !Object.hasOwn(Configuration.shape, key ?? '');
 }
 
 function significantDigits(decimal: string): string {
@@ -78,7 +84,8 @@ export class YamlValue {
     const { value, source: typed = '' } = node;
     const field = fieldAt(path);
     const holdsText = TEXT_FIELD.test(field);
-    const tail = holdsText && PROSE_FIELD.test(field) && isPlain(node) ? this.hashTail(node) : '';
+    const mayHoldHash = holdsText ? PROSE_FIELD.test(field) : value === null && typed === '' && isKept(path);
+    const tail = mayHoldHash && isPlain(node) ? this.hashTail(node) : '';
     if (tail) return (typed + tail).trim();
     if (value === null) return null;
     if (typeof value === 'string') {

@@ -12,14 +12,16 @@ const MOST_REMEMBERED = 2000;
 export const MOST_TICKS_COUNTED = 100;
 
 /** A search in a zone is slow, and many schedules ask the same question in the same second. */
-function remembered<Value>(known: Map<string, Value>, key: string, find: () => Value): Value {
+function remembered<Value>(known: Map<string, Value>, key: string, find: () => Value, most = MOST_REMEMBERED): Value {
   if (!known.has(key)) {
-    if (known.size >= MOST_REMEMBERED) known.clear();
+    if (known.size >= most) known.clear();
     known.set(key, find());
   }
   return known.get(key) as Value;
 }
 
+/** croner keeps a table of years with each line, so these are large. */
+const MOST_PARSED = 100;
 const parsed = new Map<string, Cron>();
 const nextTicks = new Map<string, number | undefined>();
 
@@ -29,7 +31,7 @@ export function tickAfter({ cron, timeZone }: Timetable, time: number): number |
   const second = Math.floor(time / 1000);
   return remembered(nextTicks, `${key} ${second}`, () =>
     // By croner's default, only a single time of day is safe from a change of the clocks, and "30 2,14" is not.
-    remembered(parsed, key, () => new Cron(cron, { timezone: timeZone, fixedTimeRule: 'no-wildcard' }))
+    remembered(parsed, key, () => new Cron(cron, { timezone: timeZone, fixedTimeRule: 'no-wildcard' }), MOST_PARSED)
       .nextRun(new Date(second * 1000))
       ?.getTime(),
   );
