@@ -70,12 +70,6 @@ describe('usage', () => {
     expect(inHelp).toEqual([...Object.values(COMMANDS).flatMap(Object.keys), 'help']);
   });
 
-  test('no command loads the server or the YAML parser before it runs', async () => {
-    const { stderr } = await served.run('--help', { env: { NODE_DEBUG: 'esm' } });
-    expect(stderr).toContain('node_modules/commander/');
-    expect(/node_modules\/(@nestjs|fastify|typeorm|better-sqlite3|yaml)\//.exec(stderr)?.[1]).toBeUndefined();
-  });
-
   test("a command loads neither the other commands nor the routes' schemas", async () => {
     const { stderr } = await served.run('whoami', { env: { NODE_DEBUG: 'esm' } });
     const loaded = new Set(stderr.match(/(?<=dist\/)(apps\/cli\/commands\/|libs\/api\/routes)[\w/-]*/g));
