@@ -25,6 +25,7 @@ const INVARIANTS = [
 const MUST_HAPPEN = [
   ...['fork', 'edit', 'save', 'approve', 'activate', 'roll back', 'push', 'import', 'test', 'claim', 'finish'],
   ...['deliver', 'reopen', 'stop', 'a case is claimed', 'a lease lapses', 'a trigger stays off'],
+  'propose and apply',
   'point the trigger: queue-not-consumed',
   'save: stale-version',
   'save: revision-frozen',

@@ -1,5 +1,8 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { eventually } from '../evaluations/judged-agent.js';
+import { entriesFitTheirSchemas, theLogKeepsTheRules } from '../model/invariants/log.js';
+import { Model } from '../model/model.js';
+import type { World } from '../model/step.js';
 import type { Step } from '../support/model-server.js';
 import { SHARED_KEY, TestServer } from '../support/server.js';
 import { calls, failedRun, model, proposes, settled, useModel } from './scene.js';
@@ -16,7 +19,10 @@ beforeEach(async () => {
   await server.create();
   await server.admin.createAgent({ name: agent, config });
 });
-afterEach(() => server.destroy());
+afterEach(async () => {
+  const world = { server, model: new Model() } as World;
+  await Promise.all([entriesFitTheirSchemas(world), theLogKeepsTheRules(world)]).finally(() => server.destroy());
+});
 
 const sent = (index: number) => JSON.stringify(scripted.server.requests.at(index)!.body.messages);
 

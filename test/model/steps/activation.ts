@@ -33,6 +33,20 @@ export const activationSteps = [
     agent.switchTo(draft, { by: 'activation' });
   }),
 
+  step('propose and apply', 2, { config, restore: fc.boolean() }, async (turn, { config, restore }) => {
+    const { agent, model, member, client, attempt } = turn;
+    const before = agent.active;
+    const call = client.proposeForAgent({ agent: agent.name, instruction: TEXT_MARK, config });
+    const proposal = (await attempt(call, { invalid: config === before.config }))?.id;
+    if (!proposal) return;
+    expect((await client.applyProposal({ proposal })).status).toBe(model.requireReview ? 'staged' : 'applied');
+    const draft = agent.fork(before.config, member);
+    draft.save(config, member);
+    if (model.requireReview) return;
+    agent.switchTo(draft, { by: 'activation' });
+    if (restore && (await attempt(client.restoreProposal({ proposal })))) agent.switchTo(before, { by: 'rollback' });
+  }),
+
   step('roll back', 7, { to: fc.option(choice, { freq: 2 }), replaces }, async (turn, drawn) => {
     const { agent, client } = turn;
     const named = drawn.to === null ? undefined : pick(agent.revisions, drawn.to);
