@@ -20,6 +20,7 @@ async function create(tab: Tab) {
     await tab.type(field, item, 'combobox');
     await tab.page.keyboard.press('Enter');
   }
+  await tab.press('Create the queue requests');
   await tab.press('Add a criterion');
   await tab.type('Criterion', 'Cites the order');
   await tab.reach(tab.find('combobox', 'Judged by'));
@@ -140,7 +141,6 @@ async function lookBack(tab: Tab) {
 describeInChromium('the whole loop', server, (openTab) => {
   test('goes by keyboard alone, while an editor, who may not read the log, follows in another tab', async () => {
     const { token } = await server.admin.addMember({ name: 'ops-1', role: 'operator' });
-    await server.admin.createQueue({ name: 'requests' });
     const tab = await openTab('/');
     await tab.type('Token', token);
     await tab.page.keyboard.press('Enter');

@@ -38,6 +38,21 @@ describeInChromium('safety', server, (openTab) => {
     expect(await server.admin.getAgent({ agent })).toMatchObject({ mode: 'live', paused: true });
   });
 
+  test('a case that a stop held can be reopened', async () => {
+    const queue = 'bills';
+    await server.admin.createQueue({ name: queue });
+    await server.admin.forkRevision({ agent, config: { instructions: 'Pay.', queues: [queue] }, activate: true });
+    await server.admin.createTrigger({ agent, kind: 'case', queue, inDryRun: true });
+    await server.admin.addCase({ queue, input: 'Bill 7' });
+    await server.admin.claimRun();
+    await server.admin.stopAgent({ agent });
+    const tab = await openTab(`${ADDRESS}/wiring`, ADMIN_TOKEN);
+    await tab.press('Held cases');
+    await tab.see('Bill 7');
+    await tab.press('Reopen');
+    await tab.see('1 pending, 0 running, 0 held');
+  });
+
   test('markup is shown as text, and erased text as erased', async () => {
     const { id: run, lease } = await server.admin.requestRun({ agent, claim: true });
     await server.admin.recordSteps({ run, lease: lease!, steps: [{ role: 'user', content: MARKUP }] });

@@ -39,7 +39,13 @@ export function createCache(): QueryClient {
   return new QueryClient({
     defaultOptions: {
       // The head's stream says when to read again, and whether the server can be reached.
-      queries: { networkMode: 'always', staleTime: Infinity, retry: (tries, error) => tries < 1 && !isRefusal(error) },
+      queries: {
+        networkMode: 'always',
+        staleTime: Infinity,
+        // What is not shown is not kept current, so it is not kept.
+        gcTime: 0,
+        retry: (tries, error) => tries < 1 && !isRefusal(error),
+      },
       mutations: { networkMode: 'always' },
     },
   });

@@ -7,6 +7,7 @@ import { Criteria } from './criteria.js';
 import { JsonField } from './json-field.js';
 import { Knowledge } from './knowledge.js';
 import type { PartProps } from './part.js';
+import { Rail } from './rail.js';
 import { Queues, Tools } from './tools.js';
 
 const TextEditor = lazy(() => import('./text-editor.js'));
@@ -44,14 +45,12 @@ export function ConfigurationForm({ config, onChange, revision, children }: Conf
     faults.some(({ path }) => fields.some((field) => isUnder(path, `config.${field}`)));
   return (
     <div className="builder">
-      <nav className="rail" aria-label="Sections">
-        {SECTIONS.map(({ id, title, fields }) => (
-          <a key={id} href={`#${id}`} className={faulty(fields) ? 'faulty' : undefined}>
-            {title}
-          </a>
-        ))}
-        {children && <a href="#tests">Tests</a>}
-      </nav>
+      <Rail
+        stops={[
+          ...SECTIONS.map(({ id, title, fields }) => ({ id, title, faulty: faulty(fields) })),
+          ...(children ? [{ id: 'tests', title: 'Tests' }] : []),
+        ]}
+      />
       <div className="stack loose">
         {SECTIONS.map(({ id, title, Part }) => (
           <Section key={id} id={id} title={title}>

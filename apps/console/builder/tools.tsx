@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
 import { isConnectorTool } from '#libs/configuration/names';
 import { useAll } from '../api/queries.js';
+import { useMay } from '../api/session.js';
+import { Action } from '../ui/button.js';
 import { Chips, type Mark } from './chips.js';
 import type { PartProps } from './part.js';
 
@@ -42,8 +44,10 @@ export function Tools({ config: { tools = [], gates = [] }, set, readOnly }: Par
 
 export function Queues({ config: { queues = [] }, set, readOnly }: PartProps): ReactNode {
   const known = useAll('listQueues', {}).data?.map(({ name }) => name);
+  const missing = queues.filter((queue) => known && !known.includes(queue));
+  const operates = useMay('operate');
   return (
-    <div className="card padded">
+    <div className="card padded stack">
       <Chips
         name="config.queues"
         label="Queues"
@@ -51,10 +55,16 @@ export function Queues({ config: { queues = [] }, set, readOnly }: PartProps): R
         hint="The queues that this revision consumes. Activating it switches off a trigger on any other."
         items={queues}
         suggestions={known ?? []}
-        markOf={(queue) => (known && !known.includes(queue) ? UNKNOWN : undefined)}
+        markOf={(queue) => (missing.includes(queue) ? UNKNOWN : undefined)}
         readOnly={readOnly}
         onChange={(next) => set({ queues: next })}
       />
+      {operates &&
+        missing.map((name) => (
+          <div key={name} className="row">
+            <Action change={(client) => client.createQueue({ name })}>Create the queue {name}</Action>
+          </div>
+        ))}
     </div>
   );
 }

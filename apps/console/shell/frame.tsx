@@ -1,5 +1,5 @@
 import { BookOpen, Check, ChevronDown, LogOut, WifiOff } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { Link, useLocation } from 'wouter';
 import { useRead } from '../api/queries.js';
 import { signOut, useMay, useSession } from '../api/session.js';
@@ -19,6 +19,7 @@ const THEMES = [
 export function Frame({ children }: { children: ReactNode }): ReactNode {
   const { connected } = useSession();
   const [path] = useLocation();
+  useEffect(() => void scrollTo(0, 0), [path]);
   const [readsAgents, readsRuns, audits] = [useMay('readAgents'), useMay('readRuns'), useMay('audit')];
   const waiting = useRead('listApprovals', readsRuns && { status: 'pending' }).data;
   return (

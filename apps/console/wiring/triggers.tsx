@@ -18,6 +18,7 @@ import { Section } from '../ui/section.js';
 import { Segments } from '../ui/segments.js';
 import { Time } from '../ui/time.js';
 import { figure } from '../ui/words.js';
+import { HeldCases } from './held-cases.js';
 
 export function Triggers({ agent }: { agent: Agent }): ReactNode {
   const consumed = useRead('getActiveRevision', { agent: agent.name }).data?.config?.queues ?? [];
@@ -86,6 +87,9 @@ function Row({ agent, trigger, consumed, reveal }: RowProps): ReactNode {
               (inDryRun ? ' It takes cases in dry run too.' : ' It takes none in dry run.')}
           </p>
         </div>
+        {queue && !!cases?.held && (
+          <Opener label="Held cases">{(close) => <HeldCases queue={queue} onClose={close} />}</Opener>
+        )}
         {useMay('operate') && (
           <div className="row">
             {path && (

@@ -51,7 +51,8 @@ export async function* measure() {
     const page = await context.newPage();
     const milliseconds = await timed(async () => {
       await page.goto(`${revline.url}${address}`, { waitUntil: 'commit' });
-      await page.waitForFunction(`document.querySelector('${selector}') && !document.querySelector('.loading')`);
+      const ready = `body:has(${selector}):not(:has(.loading))`;
+      await page.waitForFunction((wanted) => globalThis.document.querySelector(wanted) !== null, ready);
     });
     const bytes = await page.evaluate(`document.fonts.ready.then(() =>
       performance.getEntries().filter(({ name }) => !name.includes('/v1/')).reduce((sum, it) => sum + (it.encodedBodySize ?? 0), 0))`);

@@ -1,0 +1,52 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { usePages } from '../api/queries.js';
+import { useMay } from '../api/session.js';
+import { runAddress } from '../shell/addresses.js';
+import { Action } from '../ui/button.js';
+import { Dialog } from '../ui/dialog.js';
+import { Loaded, More } from '../ui/loaded.js';
+import { asText } from '../ui/value.js';
+import { sentence, shortId } from '../ui/words.js';
+
+export function HeldCases({ queue, onClose }: { queue: string; onClose: () => void }): ReactNode {
+  const held = usePages('listCases', { queue, status: 'held', limit: 30 });
+  const operates = useMay('operate');
+  return (
+    <Dialog title={`Held cases of ${queue}`} onClose={onClose}>
+      <div className="stack">
+        <p>Each may be half done. See what its run wrote before you reopen it.</p>
+        <Loaded reading={held}>
+          {(cases) => (
+            <ul className="card list">
+              {cases.map(({ id, input, run, heldFor }) => (
+                <li key={id} className="row">
+                  <div className="grow">
+                    <p className="mono clip">{asText(input)}</p>
+                    <p className="hint">
+                      {sentence(heldFor ?? 'held')}
+                      {run && (
+                        <>
+                          , in <Link href={runAddress(run)}>run {shortId(run)}</Link>
+                        </>
+                      )}
+                    </p>
+                  </div>
+                  {operates && (
+                    <Action
+                      change={(client) => client.reopenCase({ queue, case: id })}
+                      done="The case is pending again"
+                    >
+                      Reopen
+                    </Action>
+                  )}
+                </li>
+              ))}
+            </ul>
+          )}
+        </Loaded>
+        <More of={held} />
+      </div>
+    </Dialog>
+  );
+}
