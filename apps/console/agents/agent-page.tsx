@@ -1,27 +1,32 @@
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import { Redirect, Route, Switch, useLocation } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
 import { Activation } from '../activation/activation.js';
 import { useRead } from '../api/queries.js';
 import { Builder } from '../builder/builder.js';
+import { Evaluations } from '../evaluations/evaluations.js';
+import { History } from '../history/history.js';
+import { Proposals } from '../proposals/proposals.js';
+import { AgentRuns } from '../runs/agent-runs.js';
 import { agentAddress, wholeNumberIn } from '../shell/addresses.js';
 import { Badge, ModeBadge } from '../ui/badges.js';
 import { Boundary } from '../ui/boundary.js';
-import { Loaded, Loading } from '../ui/loaded.js';
+import { Loaded } from '../ui/loaded.js';
 import { NavLink } from '../ui/nav-link.js';
 import { sentence } from '../ui/words.js';
+import { Wiring } from '../wiring/wiring.js';
 import { AgentNotices } from './agent-notices.js';
 import { Switches } from './switches.js';
 
 const VIEWS = {
-  wiring: lazy(() => import('../wiring/wiring.js')),
-  evaluations: lazy(() => import('../evaluations/evaluations.js')),
-  runs: lazy(() => import('../runs/agent-runs.js')),
-  proposals: lazy(() => import('../proposals/proposals.js')),
-  history: lazy(() => import('../history/history.js')),
+  wiring: Wiring,
+  evaluations: Evaluations,
+  runs: AgentRuns,
+  proposals: Proposals,
+  history: History,
 };
 
-export default function AgentPage({ name }: { name: string }): ReactNode {
+export function AgentPage({ name }: { name: string }): ReactNode {
   const [path] = useLocation();
   const view = Object.keys(VIEWS).find((each) => each === path.split('/')[3]);
   return (
@@ -33,9 +38,7 @@ export default function AgentPage({ name }: { name: string }): ReactNode {
           <div className="page stack loose">
             <AgentNotices agent={agent} />
             <Boundary key={view}>
-              <Suspense fallback={<Loading />}>
-                <AgentViews agent={agent} />
-              </Suspense>
+              <AgentViews agent={agent} />
             </Boundary>
           </div>
           <Activation agent={agent} />

@@ -8,7 +8,7 @@ import { Page } from '../ui/section.js';
 import { Segments } from '../ui/segments.js';
 import { ApprovalCard } from './approval-card.js';
 
-export default function Approvals(): ReactNode {
+export function Approvals(): ReactNode {
   const [show, setShow] = useParameter('show');
   const approvals = usePages('listApprovals', show ? { order: 'desc', limit: 20 } : { status: 'pending', limit: 20 });
   return (

@@ -1,7 +1,8 @@
-import { lazy, type ReactNode, Suspense, use } from 'react';
+import { type ReactNode, use } from 'react';
 import type { Revision } from '#libs/api/routes/revisions';
 import type { Configuration } from '#libs/configuration/schema';
 import { Faults, FaultsContext, isUnder, TextArea, TextField, useFaults } from '../ui/fields.js';
+import { later } from '../ui/later.js';
 import { Section } from '../ui/section.js';
 import { Criteria } from './criteria.js';
 import { JsonField } from './json-field.js';
@@ -10,7 +11,7 @@ import type { PartProps } from './part.js';
 import { Rail } from './rail.js';
 import { Queues, Tools } from './tools.js';
 
-const TextEditor = lazy(() => import('./text-editor.js'));
+const TextEditor = later(() => import('./text-editor.js'));
 
 const SECTIONS = [
   { id: 'instructions', title: 'Instructions', fields: ['instructions'], Part: Instructions },
@@ -88,14 +89,12 @@ function Instructions({ config: { instructions }, set, readOnly }: PartProps): R
   return (
     <>
       <div className={faults.length > 0 ? 'card editor faulty' : 'card editor'}>
-        <Suspense>
-          <TextEditor
-            label="Instructions"
-            hint="Say what the agent does, step by step."
-            value={instructions}
-            onChange={readOnly ? undefined : (text) => set({ instructions: text.replaceAll('\n', lineEnd) })}
-          />
-        </Suspense>
+        <TextEditor
+          label="Instructions"
+          hint="Say what the agent does, step by step."
+          value={instructions}
+          onChange={readOnly ? undefined : (text) => set({ instructions: text.replaceAll('\n', lineEnd) })}
+        />
       </div>
       <Faults faults={faults} />
     </>

@@ -22,7 +22,7 @@ interface Sketch {
 
 const BLANK: Sketch = { name: '', config: { instructions: '' } };
 
-export default function NewAgent(): ReactNode {
+export function NewAgent(): ReactNode {
   const [, navigate] = useLocation();
   const storage = useOwnStorage<Sketch>('new-agent');
   const kept = useStored(storage);

@@ -1,10 +1,11 @@
 import { ChartLine, ListChecks } from 'lucide-react';
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
 import { usePages, useRead } from '../api/queries.js';
 import { useParameter, wholeNumberIn } from '../shell/addresses.js';
 import { Badge, Status } from '../ui/badges.js';
 import { Empty } from '../ui/empty.js';
+import { later } from '../ui/later.js';
 import { Loaded, More } from '../ui/loaded.js';
 import { Rate } from '../ui/rate.js';
 import { Section } from '../ui/section.js';
@@ -15,9 +16,9 @@ import { Comparison } from './comparison.js';
 import { GuardNotice } from './guard-notice.js';
 import './evaluations.css';
 
-const Chart = lazy(() => import('./chart.js'));
+const Chart = later(() => import('./chart.js'));
 
-export default function Evaluations({ agent }: { agent: Agent }): ReactNode {
+export function Evaluations({ agent }: { agent: Agent }): ReactNode {
   const [chosen, choose] = useParameter('revision');
   const revision = wholeNumberIn(chosen) ?? agent.activeRevision;
   const within = { agent: agent.name, since: useWindow() };
@@ -38,9 +39,7 @@ export default function Evaluations({ agent }: { agent: Agent }): ReactNode {
           <Loaded reading={series}>
             {(data) =>
               data.buckets.some(({ revisions: some }) => some.some(({ evaluated }) => evaluated > 0)) ? (
-                <Suspense>
-                  <Chart series={data} active={agent.activeRevision} />
-                </Suspense>
+                <Chart series={data} active={agent.activeRevision} />
               ) : (
                 <Empty icon={ChartLine} title="No judged runs in this window">
                   A production run counts once each criterion of its revision has a verdict.

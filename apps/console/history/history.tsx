@@ -9,7 +9,7 @@ import { Postmortem } from './postmortem.js';
 import { Timeline } from './timeline.js';
 import './history.css';
 
-export default function History({ agent }: { agent: Agent }): ReactNode {
+export function History({ agent }: { agent: Agent }): ReactNode {
   const [path, navigate] = useLocation();
   const part = path.split('/')[4] ?? '';
   const parts: [string, string][] = [

@@ -36,7 +36,7 @@ function accessIn(entries: Entries): { role: Role; agents: string[] | undefined 
   };
 }
 
-export default function Members(): ReactNode {
+export function Members(): ReactNode {
   const members = usePages('listMembers', {});
   const administers = useMay('administer');
   const [added, setAdded] = useState<{ name: string; token: string }>();

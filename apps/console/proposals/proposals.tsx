@@ -16,7 +16,7 @@ import { shortId } from '../ui/words.js';
 import { Conversation } from './conversation.js';
 import { Opening } from './opening.js';
 
-export default function Proposals({ agent }: { agent: Agent }): ReactNode {
+export function Proposals({ agent }: { agent: Agent }): ReactNode {
   const id = useLocation()[0].split('/')[4];
   return id ? <OneProposal key={id} id={id} /> : <List agent={agent.name} />;
 }

@@ -11,7 +11,7 @@ import { Section } from '../ui/section.js';
 import { Calls } from './calls.js';
 import { RunList } from './run-list.js';
 
-export default function AgentRuns({ agent: { name: agent, mode, activeRevision } }: { agent: Agent }): ReactNode {
+export function AgentRuns({ agent: { name: agent, mode, activeRevision } }: { agent: Agent }): ReactNode {
   const [, navigate] = useLocation();
   const approvals = useRead('listApprovals', { agent, status: 'pending', limit: 10 }).data?.items ?? [];
   const unknown = useRead('listWrites', { agent, status: 'unknown', limit: 10 }).data?.items ?? [];

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Page } from '../ui/section.js';
 import { RunList } from './run-list.js';
 
-export default function AllRuns(): ReactNode {
+export function AllRuns(): ReactNode {
   return (
     <Page title="Runs">
       <RunList />

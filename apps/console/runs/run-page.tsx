@@ -18,7 +18,7 @@ import { Calls } from './calls.js';
 import { Transcript } from './transcript.js';
 import { Verdicts } from './verdicts.js';
 
-export default function RunPage({ id }: { id: string }): ReactNode {
+export function RunPage({ id }: { id: string }): ReactNode {
   const approvals = useAll('listApprovals', { run: id }).data ?? [];
   const calls = usePages('listCalls', { run: id });
   return (

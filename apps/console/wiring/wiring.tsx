@@ -5,7 +5,7 @@ import { Settings } from './settings.js';
 import { StagingCopies } from './staging-copies.js';
 import { Triggers } from './triggers.js';
 
-export default function Wiring({ agent }: { agent: Agent }): ReactNode {
+export function Wiring({ agent }: { agent: Agent }): ReactNode {
   return (
     <div className="with-aside">
       <div className="stack loose">
