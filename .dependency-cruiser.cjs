@@ -22,7 +22,10 @@ module.exports = {
       name: 'console-uses-only-the-api',
       severity: 'error',
       from: { path: '^apps/console/' },
-      to: { path: '^(apps/(?!console/)|projections/|libs/(?!api/|configuration/))', dependencyTypesNot: ['type-only'] },
+      to: {
+        path: '^(apps/(?!console/)|projections/|libs/(?!api/|configuration/|statistics/))',
+        dependencyTypesNot: ['type-only'],
+      },
     },
     { name: 'imports-resolve', severity: 'error', from: {}, to: { couldNotResolve: true } },
   ],

@@ -1,35 +1,28 @@
 import type { ReactNode } from 'react';
 import { Area, CartesianGrid, ComposedChart, Line, ReferenceLine, Tooltip, XAxis, YAxis } from 'recharts';
-import type { RevisionFigures, Series } from '#libs/api/routes/evaluations';
+import type { Series } from '#libs/api/routes/evaluations';
 import { localTime } from '../ui/time.js';
 import { count, percent } from '../ui/words.js';
+import { EARLIER, plot, type Point } from './points.js';
 
-/** More marks and lines than these could not be told apart. */
-const LATEST_MARKED = 8;
+const MOST_MARKS = 30;
+/** Of the chart's width. A mark that is nearer than this to the next has no room for its label. */
+const LABEL_WIDTH = 0.04;
 
-interface Point {
-  time: number;
-  revisions: RevisionFigures[];
-}
+const nameOf = (line: number): string => (line === EARLIER ? 'Earlier revisions' : `Revision ${line}`);
 
 export default function Chart({ series, active }: { series: Series; active: number }): ReactNode {
-  const points: Point[] = series.buckets
-    .map(({ since, until, revisions }) => ({
-      time: (Date.parse(since) + Date.parse(until)) / 2,
-      revisions: revisions.filter(({ evaluated }) => evaluated > 0),
-    }))
-    .filter(({ revisions }) => revisions.length > 0);
+  const { points, lines } = plot(series);
   const start = Date.parse(series.buckets[0]!.since);
-  const marks = series.activations.filter(({ time }) => Date.parse(time) >= start).slice(-LATEST_MARKED);
-  const end = Math.max(...[series.buckets.at(-1)!.until, ...marks.map(({ time }) => time)].map(Date.parse));
-  const latestFirst = points.flatMap(({ revisions }) => revisions.map(({ revision }) => revision)).reverse();
-  const drawn = [...new Set(latestFirst)].slice(0, LATEST_MARKED).reverse();
-  const figuresOf = (point: Point, revision: number): RevisionFigures | undefined =>
-    point.revisions.find((each) => each.revision === revision);
-  const colourOf = (revision: number): string =>
-    revision === active
-      ? 'var(--accent)'
-      : `var(--series-${drawn.filter((each) => each !== active).indexOf(revision) % 3})`;
+  const marks = series.activations
+    .map((mark) => ({ ...mark, time: Date.parse(mark.time) }))
+    .filter(({ time }) => time >= start)
+    .slice(-MOST_MARKS);
+  const end = Math.max(Date.parse(series.buckets.at(-1)!.until), ...marks.map(({ time }) => time));
+  const hasRoom = (index: number): boolean =>
+    (marks[index + 1]?.time ?? Infinity) - marks[index]!.time > (end - start) * LABEL_WIDTH;
+  const colourOf = (line: number): string =>
+    line === active ? 'var(--accent)' : `var(--series-${lines.filter((each) => each !== active).indexOf(line)})`;
   const axis = { tickLine: false, stroke: 'var(--line-strong)', tick: { fill: 'var(--muted)', fontSize: 12 } };
 
   return (
@@ -44,10 +37,10 @@ export default function Chart({ series, active }: { series: Series; active: numb
         <CartesianGrid vertical={false} stroke="var(--line)" />
         <XAxis dataKey="time" type="number" domain={[start, end]} tickFormatter={localTime} minTickGap={40} {...axis} />
         <YAxis domain={[0, 'auto']} tickFormatter={percent} axisLine={false} width={48} {...axis} />
-        {drawn.map((revision) => (
+        {lines.map((revision) => (
           <Area
             key={revision}
-            dataKey={(point: Point) => figuresOf(point, revision)?.interval}
+            dataKey={(point: Point) => point.lines.get(revision)?.interval}
             fill={colourOf(revision)}
             fillOpacity={0.12}
             stroke="none"
@@ -55,23 +48,30 @@ export default function Chart({ series, active }: { series: Series; active: numb
             isAnimationActive={false}
           />
         ))}
-        {drawn.map((revision) => (
+        {lines.map((revision) => (
           <Line
             key={revision}
-            dataKey={(point: Point) => figuresOf(point, revision)?.issueRate}
+            dataKey={(point: Point) => point.lines.get(revision)?.issueRate}
             stroke={colourOf(revision)}
             strokeWidth={2}
             dot={{ r: 2, fill: colourOf(revision) }}
             isAnimationActive={false}
           />
         ))}
-        {marks.map(({ position, time, revision, rollback }) => (
+        {marks.map(({ position, time, revision, rollback }, index) => (
           <ReferenceLine
             key={position}
-            x={Date.parse(time)}
+            x={time}
             stroke="var(--muted)"
             strokeDasharray="3 3"
-            label={{ value: `${rollback ? '↩ ' : ''}${revision}`, position: 'top', fill: 'var(--ink)', fontSize: 12 }}
+            label={
+              hasRoom(index) && {
+                value: `${rollback ? '↩ ' : ''}${revision}`,
+                position: 'top',
+                fill: 'var(--ink)',
+                fontSize: 12,
+              }
+            }
           />
         ))}
         <Tooltip
@@ -81,9 +81,9 @@ export default function Chart({ series, active }: { series: Series; active: numb
         />
       </ComposedChart>
       <ul className="legend">
-        {drawn.map((revision) => (
+        {lines.map((revision) => (
           <li key={revision}>
-            <i style={{ borderColor: colourOf(revision) }} /> Revision {revision} {revision === active && '(active)'}
+            <i style={{ borderColor: colourOf(revision) }} /> {nameOf(revision)} {revision === active && '(active)'}
           </li>
         ))}
         <li>
@@ -99,12 +99,21 @@ function Details({ point }: { point: Point | undefined }): ReactNode {
     point && (
       <div className="chart-details" role="status">
         <p className="muted">{localTime(point.time)}</p>
-        {point.revisions.slice(-LATEST_MARKED).map(({ revision, issueRate, evaluated, interval: [low, high] }) => (
-          <p key={revision}>
-            Revision {revision}: <b>{percent(issueRate ?? 0)}</b> of {count(evaluated, 'run')} ({percent(low)}–
-            {percent(high)})
-          </p>
-        ))}
+        {[...point.lines].map(
+          ([
+            revision,
+            {
+              issueRate,
+              evaluated,
+              interval: [low, high],
+            },
+          ]) => (
+            <p key={revision}>
+              {nameOf(revision)}: <b>{percent(issueRate ?? 0)}</b> of {count(evaluated, 'run')} ({percent(low)}–
+              {percent(high)})
+            </p>
+          ),
+        )}
       </div>
     )
   );
