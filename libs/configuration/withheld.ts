@@ -7,9 +7,13 @@ export const WITHHELD = '[withheld: this server hides agent source]';
 /** A field that is not named here is source. Criteria are, since nothing tells which were made from the instructions. */
 const SHOWN: readonly string[] = ['title', 'description', 'model', 'tools', 'gates', 'queues', 'limits'];
 
+export function isShown(field: string): boolean {
+  return SHOWN.includes(field);
+}
+
 /** What may be seen of a configuration, or of unchecked edits. It is marked twice, so that a save of it is refused. */
 export function withoutSource(config: object): Configuration {
-  const shown = Object.entries(config).filter(([field]) => SHOWN.includes(field));
+  const shown = Object.entries(config).filter(([field]) => isShown(field));
   return { ...Object.fromEntries(shown), instructions: WITHHELD, extra: { sourceWithheld: true } };
 }
 
@@ -21,13 +25,13 @@ export function lacksSource({ instructions, extra }: Partial<Configuration>): bo
 /** It says that source changed, and not how. */
 export function diffWithoutSource(before: Configuration, after: Configuration): FieldChange[] {
   return diffConfigurations(before, after).map((change) =>
-    SHOWN.includes(change.field) ? change : { field: change.field, before: null, after: null, patch: `${WITHHELD}\n` },
+    isShown(change.field) ? change : { field: change.field, before: null, after: null, patch: `${WITHHELD}\n` },
   );
 }
 
 /** The names of files and skills, and the keys of `extra`, are source too. */
 export function capabilityChangesWithoutSource(before: Configuration, after: Configuration): CapabilityChange[] {
   return capabilityChanges(before, after).map(({ item, ...change }) =>
-    SHOWN.includes(change.field) ? { ...change, item } : change,
+    isShown(change.field) ? { ...change, item } : change,
   );
 }

@@ -1,11 +1,15 @@
-import { expect, test } from '@jest/globals';
+import { afterAll, expect, test } from '@jest/globals';
+import { calls, model, proposes } from '../proposals/scene.js';
 import { useCrm } from '../support/crm.js';
 import { HeldRun } from '../support/gateway.js';
+import { ModelServer } from '../support/model-server.js';
 import { useServer } from '../support/server.js';
 import { agent, completeRun } from './scene.js';
 import { describeInChromium, type Tab } from './tab.js';
 
-const crm = useCrm();
+const models = await ModelServer.start();
+afterAll(() => models.close());
+const crm = useCrm({}, { models: { local: { api: 'openai-compatible', baseUrl: models.baseUrl } } });
 const server = useServer({ config: crm.config });
 
 async function create(tab: Tab) {
@@ -89,19 +93,22 @@ async function activateAndRollBack(tab: Tab, watcher: Tab) {
   expect((await server.admin.listTriggers({ agent })).items).toMatchObject([{ enabled: true }]);
 }
 
-/** The change comes from outside, as a coding agent's does. */
 async function reviseFromRun(tab: Tab, watcher: Tab) {
   const run = await completeRun(server.admin, 99, false);
   await tab.open(`/agents/${agent}/runs`);
   await tab.see('Issues');
   await tab.press(run.slice(-8), 'link');
-  const { config } = await server.admin.getActiveRevision({ agent });
-  await server.admin.proposeFromRun({
-    run,
-    instruction: 'Always cite it.',
-    config: { ...config, instructions: 'Always cite the order.' },
-  });
-  await tab.press('Go on revising', 'link');
+  models.script(
+    calls('ask', { question: 'In every reply?' }),
+    proposes({ set: { instructions: 'Always cite the order.' } }),
+  );
+  await tab.press('Revise from this run');
+  await tab.type('What should change?', 'It left the number out.');
+  await tab.type('Authoring model', model);
+  await tab.press('Start revising');
+  await tab.see('In every reply?');
+  await tab.type('Your answer', 'Yes.');
+  await tab.press('Answer');
   await tab.see('Always cite the order.', tab.page.locator('ins'));
   await tab.press('Apply…');
   await tab.press('Apply');

@@ -67,6 +67,16 @@ describeInChromium('safety', server, (openTab) => {
     await tab.see('This step was erased');
   });
 
+  test('hidden source is shown as hidden, and cannot be edited', async () => {
+    await server.restart({ hideAgentSource: true });
+    const tab = await openTab(ADDRESS, ADMIN_TOKEN);
+    await tab.see("hides agents' source", tab.find('region', 'Instructions'));
+    expect(await tab.find('textbox', 'Title').isEditable()).toBe(false);
+    expect(await tab.page.getByRole('button', { name: /Assistant|New draft/ }).count()).toBe(0);
+    await tab.press('Roll back');
+    await tab.see("It changed. This server hides agents' source");
+  });
+
   test('a role sees only what it may do, and a revoked token is signed out', async () => {
     const { token, tokenId } = await server.admin.addMember({ name: 'audit-1', role: 'auditor' });
     const tab = await openTab(ADDRESS, token);

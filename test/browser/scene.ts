@@ -21,7 +21,7 @@ export const careful: Configuration = {
   tools: ['crm.find_customer', 'crm.refund'],
   gates: ['crm.refund'],
   queues: ['requests'],
-  limits: { seconds: 30 * DAY, steps: 50 },
+  limits: { seconds: DAY, steps: 50 },
   criteria: [
     { text: 'Cites the order number', check: { kind: 'contains', text: 'order' } },
     { text: 'Shows no card number', severity: 'critical', check: { kind: 'not-matches', pattern: '\\d{16}' } },

@@ -5,12 +5,14 @@ import { capabilityChanges } from '#libs/configuration/capabilities';
 import { diffConfigurations } from '#libs/configuration/diff';
 import { problemOf } from '../api/problems.js';
 import { useRead } from '../api/queries.js';
+import { useSourceHidden } from '../api/session.js';
 import { agentAddress } from '../shell/addresses.js';
 import { Dialog, DialogForm } from '../ui/dialog.js';
 import { Changes } from '../ui/difference.js';
 import { Checkbox, TextField } from '../ui/fields.js';
 import { Loaded } from '../ui/loaded.js';
 import { announce } from '../ui/toasts.js';
+import { SOURCE_HIDDEN, Withheld } from '../ui/value.js';
 
 interface DeploymentProps {
   copy: Agent;
@@ -20,6 +22,7 @@ interface DeploymentProps {
 
 export function Deployment({ copy, production, onClose }: DeploymentProps): ReactNode {
   const [, navigate] = useLocation();
+  const hidden = useSourceHidden();
   const next = useRead('getActiveRevision', { agent: copy.name }).data?.config;
   const current = useRead('getActiveRevision', { agent: production });
   /** Production's active revision, once the server has said that it moved since the copy was made. */
@@ -53,7 +56,8 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
               This copy's revision {copy.activeRevision} replaces revision {number} of <b>{production}</b>, which keeps
               its own mode, schedules and settings.
             </p>
-            {config && next && (
+            {hidden && <Withheld>{SOURCE_HIDDEN} So there is no diff.</Withheld>}
+            {config && next && !hidden && (
               <Changes
                 of={{ diff: diffConfigurations(config, next), capabilityChanges: capabilityChanges(config, next) }}
               />

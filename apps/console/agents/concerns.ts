@@ -1,6 +1,7 @@
 import type { Agent } from '#libs/api/routes/agents';
 import type { RevisionFigures } from '#libs/api/routes/evaluations';
 import { useAll } from '../api/queries.js';
+import { useSourceHidden } from '../api/session.js';
 import type { Hue } from '../ui/notice.js';
 import { count, percent } from '../ui/words.js';
 
@@ -23,7 +24,7 @@ function countsOf(items: { agent: string }[] = []): Map<string, number> {
 export function useConcerns(): (agent: Agent, figures: RevisionFigures | undefined) => Concern[] {
   const approvals = countsOf(useAll('listApprovals', { status: 'pending' }).data);
   const unknownWrites = countsOf(useAll('listWrites', { status: 'unknown' }).data);
-  const proposals = countsOf(useAll('listProposals', { status: 'proposed' }).data);
+  const proposals = countsOf(useAll('listProposals', !useSourceHidden() && { status: 'proposed' }).data);
   const orphaned = countsOf(useAll('listAllTriggers', { disabled: 'queue-not-consumed' }).data);
 
   return ({ name, paused }, figures) => {

@@ -48,6 +48,10 @@ export function useMay(permission: Permission): boolean {
   return useSession().me.permissions.includes(permission);
 }
 
+export function useSourceHidden(): boolean {
+  return useSession().me.sourceHidden;
+}
+
 /** Storage that another member, signing in on this browser, is not shown. */
 export function useOwnStorage<Value>(key: string): Stored<Value> {
   const { workspace, me } = useSession();

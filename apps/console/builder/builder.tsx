@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
 import type { Edits, Revision } from '#libs/api/routes/revisions';
 import type { Configuration } from '#libs/configuration/schema';
+import { lacksSource } from '#libs/configuration/withheld';
 import { faultsIn } from '../api/problems.js';
 import { useOptional, useRead } from '../api/queries.js';
 import { useMay, useOwnStorage } from '../api/session.js';
@@ -58,8 +59,9 @@ interface WorkbenchProps {
 }
 
 function Workbench({ agent, revision, saved, edits }: WorkbenchProps): ReactNode {
-  const work = useWork(revision, saved, edits);
-  const mayEdit = useMay('edit');
+  const work = useWork(revision, saved, lacksSource(saved) ? null : edits);
+  // A save of what is left without source would wipe the rest.
+  const mayEdit = useMay('edit') && !lacksSource(saved);
   const stale = isOpenDraft(revision) && work.unsaved && !work.saving && work.baseVersion < revision.version;
   return (
     <FaultsContext value={faultsIn(work.refusal)}>

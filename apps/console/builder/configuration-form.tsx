@@ -1,9 +1,11 @@
 import { type ReactNode, use } from 'react';
 import type { Revision } from '#libs/api/routes/revisions';
 import type { Configuration } from '#libs/configuration/schema';
+import { isShown, lacksSource } from '#libs/configuration/withheld';
 import { Faults, FaultsContext, isUnder, TextArea, TextField, useFaults } from '../ui/fields.js';
 import { later } from '../ui/later.js';
 import { Section } from '../ui/section.js';
+import { SOURCE_HIDDEN, Withheld } from '../ui/value.js';
 import { Criteria } from './criteria.js';
 import { JsonField } from './json-field.js';
 import { Knowledge } from './knowledge.js';
@@ -36,6 +38,7 @@ interface ConfigurationFormProps {
 
 export function ConfigurationForm({ config, onChange, revision, children }: ConfigurationFormProps): ReactNode {
   const faults = use(FaultsContext);
+  const withheld = revision && lacksSource(config);
   const part: PartProps = {
     config,
     revision,
@@ -53,9 +56,9 @@ export function ConfigurationForm({ config, onChange, revision, children }: Conf
         ]}
       />
       <div className="stack loose">
-        {SECTIONS.map(({ id, title, Part }) => (
+        {SECTIONS.map(({ id, title, fields, Part }) => (
           <Section key={id} id={id} title={title}>
-            <Part {...part} />
+            {withheld && !fields.every(isShown) ? <Withheld>{SOURCE_HIDDEN}</Withheld> : <Part {...part} />}
           </Section>
         ))}
         {children}

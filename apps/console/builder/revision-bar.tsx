@@ -4,7 +4,7 @@ import { useLocation } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
 import type { Revision, RevisionSummary } from '#libs/api/routes/revisions';
 import { usePages, useRead } from '../api/queries.js';
-import { useMay } from '../api/session.js';
+import { useMay, useSourceHidden } from '../api/session.js';
 import { Assistant } from '../proposals/assistant.js';
 import { revisionAddress, useParameter } from '../shell/addresses.js';
 import { RevisionBadge } from '../ui/badges.js';
@@ -24,6 +24,7 @@ interface RevisionBarProps {
 export function RevisionBar({ agent, number, revision }: RevisionBarProps): ReactNode {
   const [, navigate] = useLocation();
   const edits = useMay('edit');
+  const changes = !useSourceHidden() && edits;
   const [assisting, setAssisting] = useParameter('assistant');
   const ofRevision = { agent: agent.name, revision: number };
   return (
@@ -50,13 +51,13 @@ export function RevisionBar({ agent, number, revision }: RevisionBarProps): Reac
           )}
         </Opener>
       )}
-      {edits && (
+      {changes && (
         <Button onClick={() => setAssisting('new')}>
           <Sparkles /> Assistant
         </Button>
       )}
       {assisting && <Assistant agent={agent.name} />}
-      {edits && (
+      {changes && (
         <Action
           change={async (client) => {
             const draft = await client.forkRevision({ agent: agent.name, from: number });

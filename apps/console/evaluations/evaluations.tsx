@@ -10,6 +10,7 @@ import { Loaded, More } from '../ui/loaded.js';
 import { Rate } from '../ui/rate.js';
 import { Section } from '../ui/section.js';
 import { Table } from '../ui/table.js';
+import { NoText } from '../ui/value.js';
 import { useWindow, WindowChoice } from '../ui/window.js';
 import { duration, figure } from '../ui/words.js';
 import { Comparison } from './comparison.js';
@@ -63,7 +64,7 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
                 </Empty>
               }
               columns={{
-                Criterion: ({ text }) => text ?? <i className="muted">Erased</i>,
+                Criterion: ({ text }) => text ?? <NoText />,
                 Severity: ({ severity }) => <Status of={severity} />,
                 Missed: ({ withIssues, evaluated }) => `${figure(withIssues)} of ${figure(evaluated)}`,
                 'Issue rate': ({ issueRate, interval }) => <Rate rate={issueRate} interval={interval} />,

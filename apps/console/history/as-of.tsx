@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Sprout } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { lacksSource } from '#libs/configuration/withheld';
 import { problemOf } from '../api/problems.js';
 import { useSession } from '../api/session.js';
 import { revisionAddress } from '../shell/addresses.js';
@@ -10,7 +11,7 @@ import { Empty } from '../ui/empty.js';
 import { Loaded } from '../ui/loaded.js';
 import { Rate } from '../ui/rate.js';
 import { Facts } from '../ui/section.js';
-import { Value, Withheld } from '../ui/value.js';
+import { SOURCE_HIDDEN, Value, Withheld } from '../ui/value.js';
 
 /** The agent at one position. Its parts are read together, so that no two moments are ever mixed. */
 export function AsOf({ agent, asOf }: { agent: string; asOf: number | undefined }): ReactNode {
@@ -63,7 +64,13 @@ export function AsOf({ agent, asOf }: { agent: string; asOf: number | undefined 
               'Issue rate': <Rate rate={figures.issueRate} interval={figures.interval} />,
             }}
           />
-          <div>{config ? <Value of={config.instructions} /> : <Withheld>Its configuration was erased.</Withheld>}</div>
+          <div>
+            {config && !lacksSource(config) ? (
+              <Value of={config.instructions} />
+            ) : (
+              <Withheld>{config ? SOURCE_HIDDEN : 'Its configuration was erased.'}</Withheld>
+            )}
+          </div>
         </section>
       )}
     </Loaded>

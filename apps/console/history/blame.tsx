@@ -2,10 +2,12 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type * as api from '#libs/api/routes/audit';
 import { useRead } from '../api/queries.js';
+import { useSourceHidden } from '../api/session.js';
 import { revisionAddress } from '../shell/addresses.js';
 import { Loaded } from '../ui/loaded.js';
 import { Section } from '../ui/section.js';
 import { Time } from '../ui/time.js';
+import { SOURCE_HIDDEN, Withheld } from '../ui/value.js';
 
 type Line = api.Blame['lines'][number];
 
@@ -21,8 +23,11 @@ function stretchesOf(lines: Line[]): { start: number; origin: Line; texts: strin
 }
 
 export function Blame({ agent }: { agent: string }): ReactNode {
+  const hidden = useSourceHidden();
+  const blame = useRead('getBlame', !hidden && { agent });
+  if (hidden) return <Withheld>{SOURCE_HIDDEN}</Withheld>;
   return (
-    <Loaded reading={useRead('getBlame', { agent })}>
+    <Loaded reading={blame}>
       {({ revision, lines }) => (
         <Section title={`Who brought in each line of revision ${revision}`}>
           <ol className="card list blame">

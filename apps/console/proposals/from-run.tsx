@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { Run } from '#libs/api/routes/runs';
 import { useAll } from '../api/queries.js';
-import { useMay } from '../api/session.js';
+import { useMay, useSourceHidden } from '../api/session.js';
 import { proposalAddress } from '../shell/addresses.js';
 import { Status } from '../ui/badges.js';
 import { Dialog, Opener } from '../ui/dialog.js';
@@ -12,8 +12,9 @@ import { Opening } from './opening.js';
 
 export function ReviseFromRun({ run: { id: run, agent, status, source } }: { run: Run }): ReactNode {
   const [, navigate] = useLocation();
+  const shown = !useSourceHidden();
   const possible =
-    useMay('edit') && source !== 'internal' && ['completed', 'failed', 'awaiting-approval'].includes(status);
+    useMay('edit') && shown && source !== 'internal' && ['completed', 'failed', 'awaiting-approval'].includes(status);
   const begun = useAll('listProposals', possible && { run }).data?.find(({ open }) => open);
   if (!possible) return null;
   if (begun)
@@ -41,7 +42,8 @@ export function ReviseFromRun({ run: { id: run, agent, status, source } }: { run
 }
 
 export function ProposalsOfRun({ run: { id: run, agent } }: { run: Run }): ReactNode {
-  const proposals = useAll('listProposals', useMay('readAgents') && { run }).data;
+  const shown = !useSourceHidden();
+  const proposals = useAll('listProposals', useMay('readAgents') && shown && { run }).data;
   if (!proposals?.length) return null;
   return (
     <Section title="Proposals">

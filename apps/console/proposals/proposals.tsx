@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
 import { usePages, useRead } from '../api/queries.js';
-import { useMay } from '../api/session.js';
+import { useMay, useSourceHidden } from '../api/session.js';
 import { proposalAddress, runAddress } from '../shell/addresses.js';
 import { Status } from '../ui/badges.js';
 import { Dialog, Opener } from '../ui/dialog.js';
@@ -12,12 +12,14 @@ import { Loaded, More } from '../ui/loaded.js';
 import { Section } from '../ui/section.js';
 import { Table } from '../ui/table.js';
 import { Time } from '../ui/time.js';
+import { SOURCE_HIDDEN, Withheld } from '../ui/value.js';
 import { shortId } from '../ui/words.js';
 import { Conversation } from './conversation.js';
 import { Opening } from './opening.js';
 
 export function Proposals({ agent }: { agent: Agent }): ReactNode {
   const id = useLocation()[0].split('/')[4];
+  if (useSourceHidden()) return <Withheld>{SOURCE_HIDDEN} So it takes and shows no proposals.</Withheld>;
   return id ? <OneProposal key={id} id={id} /> : <List agent={agent.name} />;
 }
 

@@ -5,6 +5,7 @@ import { useRead } from '../api/queries.js';
 import { useMay } from '../api/session.js';
 import { Action } from '../ui/button.js';
 import { Section } from '../ui/section.js';
+import { NoText } from '../ui/value.js';
 
 type Judged = RunEvaluation['criteria'][number];
 
@@ -47,7 +48,7 @@ function Row({
       )}
       <div className="stack tight grow">
         <div>
-          <p>{text ?? <i className="muted">Erased</i>}</p>
+          <p>{text ?? <NoText />}</p>
           <p className="hint">
             {verdict ? `${verdict.passed ? 'Met' : 'Missed'}, says ${by}` : 'Not judged yet'} · {severity}
           </p>

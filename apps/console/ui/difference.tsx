@@ -2,8 +2,9 @@ import { diffWordsWithSpace } from 'diff/lib/diff/word.js';
 import { memo, type ReactNode } from 'react';
 import type { CapabilityChange } from '#libs/configuration/capabilities';
 import type { FieldChange } from '#libs/configuration/diff';
+import { WITHHELD } from '#libs/configuration/withheld';
 import { Status } from './badges.js';
-import { Withheld } from './value.js';
+import { SOURCE_HIDDEN, Withheld } from './value.js';
 import { sentence } from './words.js';
 
 /** Past this many changed words, a line reads better as replaced whole. */
@@ -48,7 +49,7 @@ export function Diff({ changes }: { changes: FieldChange[] | null }): ReactNode 
   return changes.map(({ field, patch }) => (
     <figure key={field} className="diff">
       <figcaption>{sentence(field)}</figcaption>
-      {patch ? <Patch patch={patch} /> : <Withheld>It changed, and this server hides agents' source.</Withheld>}
+      {patch.startsWith(WITHHELD) ? <Withheld>It changed. {SOURCE_HIDDEN}</Withheld> : <Patch patch={patch} />}
     </figure>
   ));
 }

@@ -1,5 +1,6 @@
 import { EyeOff } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { useSourceHidden } from '../api/session.js';
 import { Button } from './button.js';
 import { figure } from './words.js';
 
@@ -26,6 +27,13 @@ export function Value({ of }: { of: unknown }): ReactNode {
       )}
     </>
   );
+}
+
+export const SOURCE_HIDDEN = "This server hides agents' source.";
+
+/** In place of a criterion's text. */
+export function NoText(): ReactNode {
+  return <i className="muted">{useSourceHidden() ? 'Hidden' : 'Erased'}</i>;
 }
 
 /** Stands where text was erased, or is hidden. */

@@ -25,11 +25,12 @@ export const memberEndpoints: Endpoint[] = [
   query(routes.getMe, {
     permission: 'member',
     views: [],
-    answer: ({ caller }) => ({
+    answer: ({ caller, workspace }) => ({
       name: caller.name,
       role: caller.role,
       agents: caller.agents ?? null,
       permissions: (Object.keys(PERMISSIONS) as Permission[]).filter((permission) => may(caller, permission)),
+      sourceHidden: workspace.content.hidesSource,
     }),
   }),
   command(routes.addMember, {

@@ -44,7 +44,13 @@ export const accessRoutes = {
   }),
   getMe: route('GET /me', {
     summary: 'Say whose token this is, and what it may do',
-    answer: z.object({ name: z.string(), role: Role, agents: ShownScope, permissions: z.array(z.string()) }),
+    answer: z.object({
+      name: z.string(),
+      role: Role,
+      agents: ShownScope,
+      permissions: z.array(z.string()),
+      sourceHidden: z.boolean().describe("This server hides agents' source."),
+    }),
   }),
   addMember: route('POST /members', {
     summary: 'Add a member, with a first token',
