@@ -64,6 +64,10 @@ export class WriteState implements State {
     return this.writeFailed || this.file.damaged;
   }
 
+  get hasGroupInFlight(): boolean {
+    return this.journal !== undefined;
+  }
+
   get<K extends Key, Value>(table: Table<K, Value>, key: K): Value | undefined {
     return this.read(table.name, storedKey(table, key)) as Value | undefined;
   }

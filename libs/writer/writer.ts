@@ -82,6 +82,11 @@ export class Writer {
     return this.follower.state.committed;
   }
 
+  /** A scan of `state` may then show changes that will be undone. */
+  get hasGroupInFlight(): boolean {
+    return this.follower.state.hasGroupInFlight;
+  }
+
   /** The log's last position now. Once it resolves, `state` has reached it. */
   async head(): Promise<number> {
     const seen = this.options.tail.length;

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { scanAll } from '#libs/domain/state';
-import { dueTimers, type Timer, timers } from '#libs/domain/timers/state';
+import { countOfTimersSet, dueTimers, type Timer, timers } from '#libs/domain/timers/state';
 import { StoreUnavailable } from '#libs/event-log/unavailable';
 import type { Reactor, Site } from './reactor.js';
 
@@ -30,6 +30,9 @@ export function whenDue(duty: Duty): Reactor {
     let cancelSleep = (): void => {};
     let nextLook: NodeJS.Immediate | undefined;
 
+    /** What the last look found. Undefined if that cannot be relied on. */
+    let seen: { timersSet: number; nextDue: number } | undefined;
+
     const lookSoon = (): void => void (nextLook ??= setImmediate(look));
     const report = (error: unknown): void => {
       if (!workspace.closing.aborted && !(error instanceof StoreUnavailable))
@@ -38,14 +41,28 @@ export function whenDue(duty: Duty): Reactor {
 
     function look(): void {
       nextLook = undefined;
+      seen = undefined;
       cancelSleep();
       if (workspace.closing.aborted) return;
       try {
+        const { writer } = workspace;
+        const [timersSet, now] = [countOfTimersSet(writer.state, duty.kind), clock.now()];
         const wait = startWhatIsDue();
+        if (!writer.hasGroupInFlight) seen = { timersSet, nextDue: now + (wait ?? Infinity) };
         if (wait !== undefined) cancelSleep = clock.after(Math.min(wait, LONGEST_SLEEP_MILLISECONDS), look);
       } catch (error) {
         report(error);
         cancelSleep = clock.after(RETRY_MILLISECONDS, look);
+      }
+    }
+
+    /** Every duty hears of every commit, and few commits concern it. */
+    function hasNews(): boolean {
+      try {
+        return seen?.timersSet !== countOfTimersSet(workspace.writer.state, duty.kind) || clock.now() >= seen.nextDue;
+      } catch {
+        // The look reports it, and tries again.
+        return true;
       }
     }
 
@@ -85,7 +102,7 @@ export function whenDue(duty: Duty): Reactor {
       resting.set(id, clock.after(RETRY_MILLISECONDS, wake));
     }
 
-    const subscription = workspace.tail.length$.subscribe(lookSoon);
+    const subscription = workspace.tail.length$.subscribe(() => hasNews() && lookSoon());
     if (!workspace.closing.aborted) await once(workspace.closing, 'abort');
     subscription.unsubscribe();
     await Promise.all(working.values());

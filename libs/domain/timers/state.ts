@@ -1,4 +1,4 @@
-import { type Records, type StateReader, table } from '../state.js';
+import { type RecordReader, type Records, type StateReader, table } from '../state.js';
 
 /** Something that is owed at a time: a tick to fire, an alert to send. */
 export interface Timer {
@@ -13,6 +13,13 @@ export const timers = table<[kind: string, id: string], Timer>('timers');
 /** The due index, from which the scheduler learns when to wake. */
 export const dueTimers = table<[kind: string, due: number, id: string], Timer>('due_timers');
 
+const timersSet = table<[], Record<string, number>>('timers_set');
+
+/** While this count stands still, nothing of its kind has come to be due sooner. It costs far less than a scan. */
+export function countOfTimersSet(state: RecordReader, kind: string): number {
+  return state.get(timersSet, [])?.[kind] ?? 0;
+}
+
 /** For folds. Sets or moves a timer, or clears it when `due` is undefined. */
 export function setTimer(state: Records, kind: string, id: string, due: number | undefined): void {
   const before = state.get(timers, [kind, id]);
@@ -22,6 +29,7 @@ export function setTimer(state: Records, kind: string, id: string, due: number |
   const timer = { kind, id, due: Math.ceil(due) };
   state.put(timers, [kind, id], timer);
   state.put(dueTimers, [kind, timer.due, id], timer);
+  state.put(timersSet, [], { ...state.get(timersSet, []), [kind]: countOfTimersSet(state, kind) + 1 });
 }
 
 /** When the next timer of any kind is due, or Infinity. */
