@@ -46,6 +46,8 @@ describe.each([
     const redacted = expect.stringContaining('[redacted] is not allowed');
     expect(await call({ behave: 'fail' })).toMatchObject({ isError: true, content: [{ text: redacted }] });
     await expect(call({ behave: 'throw' })).rejects.toMatchObject({ message: redacted, mayHaveActed: false });
+    const generic = call({ behave: 'throw', code: -32000 });
+    await expect(generic).rejects.toMatchObject({ message: redacted, mayHaveActed: false });
     expect(crm.calls()[0].token).toContain(TOKEN);
   });
 

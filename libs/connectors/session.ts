@@ -134,8 +134,11 @@ export class Session {
   }
 }
 
-/** A JSON-RPC error from the connector, as opposed to one that the SDK made in the absence of any answer. */
+/**
+ * A JSON-RPC error from the connector, as opposed to one that an SDK made in the absence of any answer. The code for
+ * a closed connection is also the one that many servers give to any error, so there the words decide.
+ */
 function isAnswer(error: unknown): boolean {
-  const madeHere: number[] = [ErrorCode.RequestTimeout, ErrorCode.ConnectionClosed];
-  return error instanceof McpError && !madeHere.includes(error.code);
+  if (!(error instanceof McpError) || error.code === Number(ErrorCode.RequestTimeout)) return false;
+  return error.code !== Number(ErrorCode.ConnectionClosed) || !error.message.endsWith('Connection closed');
 }

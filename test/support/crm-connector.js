@@ -37,7 +37,7 @@ async function call({ params: { name, arguments: input } }, { requestInfo }) {
     case 'huge':
       return text('x'.repeat(5 * 2 ** 20));
     case 'throw':
-      throw new Error(`${token} is not allowed`);
+      throw Object.assign(new Error(`${token} is not allowed`), { code: input.code });
     case 'fail':
       return { ...text(`${token} is not allowed`), isError: true };
     case 'environment':
