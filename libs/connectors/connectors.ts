@@ -71,7 +71,6 @@ export class Connectors {
       const fits = ({ name }: Tool): boolean => `${connector.name}.${name}`.length <= LIMITS.itemNameLength;
       const tools = [...new Map(listed.filter(fits).map((tool) => [tool.name, tool])).values()];
       this.contacts.set(connector, { tools });
-      if (!before?.tools) this.warnOfStrayNames(connector, tools);
       this.listed$.next();
       this.refreshAfter(connector, REFRESH_MILLISECONDS);
     } catch (error) {
@@ -94,14 +93,5 @@ export class Connectors {
     if (this.closing.signal.aborted) return;
     const refresh = (): void => void this.refresh(connector);
     this.nextRefresh.set(connector, this.clock.after(milliseconds, refresh));
-  }
-
-  /** Only a warning, since a connector that drops a tool must not keep the server from starting. */
-  private warnOfStrayNames({ name, settings }: Connector, tools: Tool[]): void {
-    for (const list of ['reads', 'destructive'] as const) {
-      const stray = settings[list].filter((listed) => !tools.some((tool) => tool.name === listed));
-      if (stray.length > 0)
-        this.logger.warn({ key: `connectors.${name}.${list}`, stray }, 'the connector has no tools of these names');
-    }
   }
 }

@@ -29,7 +29,7 @@ import { scheduleFold, tickTimerFold } from './schedules/state.js';
 import { deployedRevisionFold, stagingFold } from './staging/state.js';
 import type { State } from './state.js';
 import { acknowledgmentFold } from './tools/acknowledgment.js';
-import { catalogFold } from './tools/catalog.js';
+import { catalogFold, everOfferedFold } from './tools/catalog.js';
 import { triggerFold } from './triggers/state.js';
 import { workspaceFold } from './workspace/state.js';
 
@@ -49,6 +49,7 @@ export const writeModel = combine<State>([
   stagingFold,
   deployedRevisionFold,
   catalogFold,
+  everOfferedFold,
   acknowledgmentFold,
   credentialFold,
   runAsFold,

@@ -102,6 +102,37 @@ test.each([
   await expect(server.restart()).rejects.toThrow(message);
 });
 
+test.each(['reads', 'destructive'])('a misspelt name under %s stops the start, and changes nothing', async (list) => {
+  const before = await server.head();
+  crm.configure({ [list]: ['delete_costumer'] });
+  await expect(server.restart()).rejects.toThrow(`connectors.crm.${list}: It has no tool "delete_costumer"`);
+  crm.configure();
+  await server.restart();
+  expect(await server.events({ type: 'CatalogChanged', after: before })).toEqual([]);
+});
+
+test('a misspelt name that a connector was down for leaves no write free of acknowledgment', async () => {
+  crm.signal('down');
+  crm.configure({ destructive: ['delete_costumer'] });
+  await server.restart();
+  const inDoubt = { 'crm.find_customer': 'read', 'crm.refund': 'destructive', 'crm.delete_customer': 'destructive' };
+  expect(await effects()).toEqual(inDoubt);
+  crm.reset();
+  const { problem } = await server.admin.refreshConnector({ connector: 'crm' });
+  expect(problem).toContain('connectors.crm.destructive: It has no tool "delete_costumer"');
+  expect(await effects()).toEqual(inDoubt);
+});
+
+test('a listed tool that the connector has dropped is no mistake, even to a workspace that never saw it', async () => {
+  crm.signal('dropped', 'delete_customer');
+  crm.configure({ workspaces: ['sales'] });
+  await server.restart();
+  await server.restart();
+  const sales = server.clientFor((await server.admin.createWorkspace({ name: 'sales' })).token, 'sales');
+  const left = { 'crm.find_customer': 'read', 'crm.refund': 'write' };
+  expect([await effects(), await effects(sales)]).toEqual([left, left]);
+});
+
 test("a connector's definitions can be erased only once it offers others", async () => {
   const { admin } = server;
   const [{ entry }] = await server.events({ type: 'CatalogChanged' });

@@ -68,7 +68,7 @@ async function listOfAgent({ client, report }: Context, agent: string, catalog: 
 
 async function warnOfConnectors(client: Client): Promise<void> {
   for (const { name, problem } of await collect((page) => client.listConnectors(page)))
-    if (problem) warn(`${yellow('warning:')} The connector ${name} is down. ${problem}`);
+    if (problem) warn(`${yellow('warning:')} The connector ${name} needs attention. ${problem}`);
 }
 
 async function acknowledge({ client, report }: Context, agent: string, tools: string[]): Promise<void> {

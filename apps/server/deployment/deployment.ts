@@ -12,6 +12,7 @@ import { Keys } from '#libs/keys/keys';
 import { Models } from '#libs/models/models';
 import { fileNameFor } from '#libs/sqlite/files';
 import { updateCatalog } from '../gateway/catalog.js';
+import { requireNoMistake } from '../gateway/stray-names.js';
 import { Metrics } from '../metrics/metrics.js';
 import type { Workspace, WorkspaceOptions } from '../workspace/workspace.js';
 import { Caretaker } from './caretaker.js';
@@ -185,7 +186,11 @@ export class Deployment {
       logger: logger.child({ workspace: name }),
       firstAdminToken: name === DEFAULT_WORKSPACE ? this.firstAdminToken : tokenFromCreation,
       onAnswered: this.metrics.answered,
-      onOpening: (context, workspace) => updateCatalog(context, workspace, connectors),
+      onOpening: (context, workspace) => {
+        // Before the catalog is touched, so that a start that fails changes nothing for the other nodes.
+        if (name === DEFAULT_WORKSPACE) requireNoMistake(context.state, connectors);
+        return updateCatalog(context, workspace, this);
+      },
     };
   }
 }

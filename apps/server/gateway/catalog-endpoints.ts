@@ -1,7 +1,6 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/tools';
 import type { Connector } from '#libs/connectors/connector';
-import type { Connectors } from '#libs/connectors/connectors';
 import { notFound } from '#libs/domain/refusal';
 import { type SealableFields, sealed } from '#libs/domain/sealed';
 import type { RecordReader } from '#libs/domain/state';
@@ -11,7 +10,9 @@ import { revisionList } from '#projections/revision-list/projection';
 import { presentAgent } from '../agents/present.js';
 import { command, type Endpoint, query } from '../bus/endpoint.js';
 import { pageOfAll } from '../content/page.js';
+import type { Deployment } from '../deployment/deployment.js';
 import { updateCatalog } from './catalog.js';
+import { mistakeIn } from './stray-names.js';
 
 export function presentTools({ connector, tools, definitions }: Offer): SealableFields<api.Tool>[] {
   return tools.map(({ name, effect }, index) => ({
@@ -23,13 +24,14 @@ export function presentTools({ connector, tools, definitions }: Offer): Sealable
   }));
 }
 
-function presentConnector(state: RecordReader, connectors: Connectors, connector: Connector): api.Connector {
+function presentConnector(state: RecordReader, { parts, home }: Deployment, connector: Connector): api.Connector {
+  const { connectors } = parts;
   const { problem } = connectors.contactWith(connector);
   return {
     name: connector.name,
     tools: offerOf(state, connector.name)?.tools.length ?? 0,
     memberCredentials: connector.settings.memberCredential !== undefined,
-    problem: problem === undefined ? null : `It ${problem}.`,
+    problem: problem === undefined ? (mistakeIn(home.writer.state, connectors, connector) ?? null) : `It ${problem}.`,
   };
 }
 
@@ -47,7 +49,7 @@ export const catalogEndpoints: Endpoint[] = [
     views: [revisionList],
     answer({ views, workspace, deployment }, paging) {
       const { connectors } = deployment.parts;
-      const items = connectors.serving(workspace.name).map((each) => presentConnector(views, connectors, each));
+      const items = connectors.serving(workspace.name).map((each) => presentConnector(views, deployment, each));
       return pageOfAll(items, paging);
     },
   }),
@@ -58,11 +60,11 @@ export const catalogEndpoints: Endpoint[] = [
       const connector = connectors.find(workspace.name, name);
       if (!connector) throw notFound(`connector "${name}"`);
       await connectors.refresh(connector);
-      return { workspace, connectors, connector };
+      return { workspace, deployment, connector };
     },
-    *decide(context, _input, { workspace, connectors, connector }) {
-      yield* updateCatalog(context, workspace, connectors);
-      return presentConnector(context.state, connectors, connector);
+    *decide(context, _input, { workspace, deployment, connector }) {
+      yield* updateCatalog(context, workspace, deployment);
+      return presentConnector(context.state, deployment, connector);
     },
     answer: (_context, _input, connector) => connector,
   }),

@@ -1,36 +1,51 @@
 import { once } from 'node:events';
 import type { Connector } from '#libs/connectors/connector';
-import type { Connectors } from '#libs/connectors/connectors';
 import { effectOf, hintOf } from '#libs/connectors/effect';
 import type { Context, Decision } from '#libs/domain/decision';
+import type { RecordReader } from '#libs/domain/state';
 import { keepOnlyConnectors, offerOf, recordOffer } from '#libs/domain/tools/catalog';
+import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import { canonical } from '#libs/event-log/format';
-import type { Reactor } from '../reactors/reactor.js';
+import type { Reactor, Site } from '../reactors/reactor.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { strayNames } from './stray-names.js';
+
+type Node = Site['deployment'];
 
 /** Brings the catalog on the log up to what this node knows. It is the log's that decisions check. */
-export function* updateCatalog(context: Context, workspace: Workspace, connectors: Connectors): Decision {
-  const serving = connectors.serving(workspace.name);
+export function* updateCatalog(context: Context, workspace: Workspace, node: Node): Decision {
+  const serving = node.parts.connectors.serving(workspace.name);
   yield* keepOnlyConnectors(
     context,
     serving.map(({ name }) => name),
   );
-  for (const connector of serving) yield* updateOffer(context, workspace, connectors, connector);
+  for (const connector of serving) yield* updateOffer(context, workspace, node, connector);
+}
+
+/** `default` has no `home` to look in while it opens. */
+function homeState({ state }: Context, { name }: Workspace, node: Node): RecordReader {
+  return name === DEFAULT_WORKSPACE ? state : node.home.writer.state;
 }
 
 /** A connector that is down keeps its tools, but what the operator's file now says of them holds at once. */
-function* updateOffer(context: Context, { keys }: Workspace, connectors: Connectors, connector: Connector): Decision {
+function* updateOffer(context: Context, workspace: Workspace, node: Node, connector: Connector): Decision {
+  const { connectors } = node.parts;
   const { name, settings } = connector;
   const listed = connectors.contactWith(connector).tools;
   const definitions = listed?.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   const offered = listed
     ? {
         tools: listed.map((tool) => ({ name: tool.name, hint: hintOf(tool) })),
-        hash: keys.digest('catalog', canonical(definitions)),
+        hash: workspace.keys.digest('catalog', canonical(definitions)),
       }
     : offerOf(context.state, name);
   if (!offered) return;
-  const tools = offered.tools.map((tool) => ({ ...tool, effect: effectOf(settings, tool.name, tool.hint) }));
+  // Nobody knows which tool a misspelt name was meant for, so it may be any that the operator does not vouch for.
+  const isInDoubt = strayNames(homeState(context, workspace, node), connectors, connector, 'destructive').length > 0;
+  const tools = offered.tools.map((tool) => ({
+    ...tool,
+    effect: isInDoubt && !settings.reads.includes(tool.name) ? 'destructive' : effectOf(settings, tool.name, tool.hint),
+  }));
   const memberCredentials = settings.memberCredential !== undefined;
   yield* recordOffer(context, { connector: name, tools, memberCredentials, hash: offered.hash }, definitions);
 }
@@ -39,7 +54,7 @@ function* updateOffer(context: Context, { keys }: Workspace, connectors: Connect
 export const followConnectors: Reactor = async ({ deployment, workspace, run }) => {
   const { connectors, logger } = deployment.parts;
   const update = (): void => {
-    run('@gateway', (context) => updateCatalog(context, workspace, connectors)).catch((error: unknown) =>
+    run('@gateway', (context) => updateCatalog(context, workspace, deployment)).catch((error: unknown) =>
       logger.error({ err: error, workspace: workspace.name }, 'the catalog was not updated'),
     );
   };

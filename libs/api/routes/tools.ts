@@ -23,7 +23,12 @@ export const Connector = z
     name: z.string(),
     tools: z.int().describe('How many it has in the catalog.'),
     memberCredentials: z.boolean().describe("Each call needs a member's credential."),
-    problem: z.string().nullable().describe('Why the node that answers could not read its list, when it last tried.'),
+    problem: z
+      .string()
+      .nullable()
+      .describe(
+        'Why the node that answers could not read its list, or what the list shows to be wrong in its settings.',
+      ),
   })
   .meta({ id: 'Connector' });
 export type Connector = z.infer<typeof Connector>;

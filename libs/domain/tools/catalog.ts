@@ -38,6 +38,18 @@ export const catalogFold: Fold = {
   ConnectorRemoved: (state, { data }) => replaceOffer(state, data.connector),
 };
 
+const everOffered = table<[connector: string, name: string], true>('ever_offered');
+
+export const everOfferedFold: Fold = {
+  CatalogChanged(state, { data }) {
+    for (const { name } of data.tools) state.put(everOffered, [data.connector, name], true);
+  },
+};
+
+export function wasEverOffered(state: RecordReader, connector: string, name: string): boolean {
+  return state.get(everOffered, [connector, name]) ?? false;
+}
+
 export function offersIn(state: RecordReader): Offer[] {
   return state.get(catalog, [])?.offers ?? [];
 }
