@@ -58,6 +58,10 @@ function owner() {
 export class PostgresCluster {
   #child;
 
+  get #isRunning() {
+    return this.#child?.exitCode === null && this.#child.signalCode === null;
+  }
+
   /** Only what measures or crashes the server needs it `durable`. */
   async create({ durable = false } = {}) {
     if (!postgresPrograms)
@@ -89,14 +93,14 @@ export class PostgresCluster {
     const options = { ...this.runAs, stdio: 'ignore' };
     const child = (this.#child = spawn(join(postgresPrograms, 'postgres'), ['-Ddata', ...settings], options));
     while (!(await sql(this.url, 'SELECT').catch(() => undefined))) {
-      if (child.exitCode !== null) throw new Error(`PostgreSQL exited with ${child.exitCode}`);
+      if (!this.#isRunning) throw new Error(`PostgreSQL exited with ${child.exitCode ?? child.signalCode}`);
       await sleep(50);
     }
   }
 
   /** At once and with no checkpoint, as in a crash. */
   async stop() {
-    if (this.#child?.exitCode !== null) return;
+    if (!this.#isRunning) return;
     this.#child.kill('SIGQUIT');
     await once(this.#child, 'exit');
   }
