@@ -11,7 +11,6 @@ COPY --from=build /revline/package.json ./
 COPY --from=build /revline/node_modules node_modules
 COPY --from=build /revline/dist dist
 COPY --from=build /revline/examples examples
-COPY --from=build /revline/examples examples
 RUN chmod +x dist/apps/cli/main.js \
   && ln -s /revline/dist/apps/cli/main.js /usr/local/bin/revline \
   && install -d -o node -g node -m 700 /data
