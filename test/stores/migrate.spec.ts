@@ -3,6 +3,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import type { Client } from '#libs/api/client';
+import { EsdbLog } from '#libs/event-log/esdb/log';
+import { Streams } from '#libs/event-log/esdb/streams';
+import { putText } from '#libs/event-log/esdb/texts';
+import { sealValue } from '#libs/event-log/format';
+import { Outage } from '#libs/event-log/unavailable';
 import { migrateBetween } from '../../apps/server/deployment/migrate.js';
 import { runCli } from '../support/cli.js';
 import { EsdbStandIn } from '../support/esdb.js';
@@ -93,6 +98,18 @@ describeWithPostgres('revline migrate', (cluster) => {
     expect(await pieces()).toHaveLength(1);
     expect(await migrate(source.data, database)).toMatchObject([{ copied: 2 }, { copied: 0 }]);
     expect(await pieces()).toHaveLength(0);
+  });
+
+  test('leaves behind a piece that no event names, as a crash on EventStoreDB makes', async () => {
+    await source.stop();
+    await migrate(source.data, esdb.url);
+    const stray = sealValue('a stray secret');
+    const streams = new Streams(esdb.url, new Outage('EventStoreDB', () => undefined));
+    await putText(streams, `revline.piece-default-${stray.seal}`, stray.text);
+    const stored = await new EsdbLog('default', streams).contents([stray.seal]).finally(() => streams.close());
+    expect(stored.size).toBe(1);
+    await migrate(esdb.url, database);
+    expect(await sql(database, "SELECT FROM revline_content WHERE piece LIKE '%a stray secret%'")).toEqual([]);
   });
 
   test('refuses a source that is running, absent or the target, and a target that holds another log', async () => {

@@ -1,0 +1,70 @@
+import { expect, test } from '@jest/globals';
+import { connectToStore } from '#libs/event-log/connect';
+import { sql } from '../support/postgres-cluster.js';
+import { describeWithPostgres } from '../support/postgres.js';
+import { refusal } from '../support/server.js';
+import { useNodes } from './nodes.js';
+
+const agent = 'invoices';
+const config = { instructions: 'Pay what is due.' };
+const SECRET = 'a pasted secret';
+
+describeWithPostgres('erasure, revocation and restores on two PostgreSQL nodes', (cluster) => {
+  const nodes = useNodes();
+
+  test.each(['open', 'closed'])('they hold on a node that hears no notice, with the workspace %s', async (how) => {
+    const database = await cluster.createDatabase();
+    const one = await nodes.start(database);
+    const store = await connectToStore(database, () => undefined);
+    const other = await nodes.start(undefined, { store: () => ({ ...store, watch: undefined }) });
+    const admin = one.clientFor((await one.admin.createWorkspace({ name: 'acme' })).token, 'acme');
+    await admin.createAgent({ name: agent, config });
+    const member = other.clientFor((await admin.addMember({ name: 'ops-1', role: 'admin' })).token, 'acme');
+    const rest = () => nodes.clock.advance(how === 'closed' ? 6 * 60_000 : 0);
+
+    await member.forkRevision({ agent, config: { instructions: SECRET }, activate: true });
+    expect((await member.getActiveRevision({ agent })).config).toMatchObject({ instructions: SECRET });
+    const { items } = await member.listEvents();
+    const positions = items.filter((item) => JSON.stringify(item).includes(SECRET)).map(({ entry }) => entry.position);
+    const asOf = items.length - 1;
+
+    await rest();
+    await admin.rollBack({ agent });
+    expect((await member.getActiveRevision({ agent })).number).toBe(1);
+
+    await rest();
+    await admin.eraseContent({ positions, reason: 'It holds a key.' });
+    expect((await member.getActiveRevision({ agent, asOf })).config).toBeNull();
+    expect(JSON.stringify(await member.listEvents())).not.toContain(SECRET);
+    expect(await sql(database, 'SELECT FROM revline_content WHERE piece LIKE $1', [`%${SECRET}%`])).toEqual([]);
+    for (const node of [one, other]) expect((await node.everyByte()).includes(SECRET)).toBe(false);
+    expect(await member.getCheckpoint()).toBe(await admin.getCheckpoint());
+
+    await rest();
+    const [token] = (await admin.listTokens({ member: 'ops-1' })).items;
+    await admin.revokeToken({ member: 'ops-1', id: token!.id });
+    expect((await refusal(member.listAgents())).status).toBe(401);
+  });
+
+  test('each node refuses a restored database until it has put the restore on record', async () => {
+    const database = await cluster.createDatabase();
+    const both = [await nodes.start(database), await nodes.start(database)] as const;
+    await sql(database, 'CREATE TABLE backup AS TABLE revline_entries');
+    await both[0].admin.createAgent({ name: agent, config });
+    for (const node of both) await node.admin.getCheckpoint();
+    for (const node of both) await node.stop();
+    await sql(database, 'TRUNCATE revline_entries; INSERT INTO revline_entries TABLE backup');
+
+    for (const node of both) {
+      await expect(node.start()).rejects.toThrow('--restored');
+      await node.start({ restored: 'The disk failed' });
+    }
+    for (const node of both) {
+      await node.restart();
+      expect((await node.admin.listAgents()).items).toEqual([]);
+      expect(await node.events({ type: 'LogRestored' })).toMatchObject(
+        both.map(() => ({ entry: { data: { contradicts: { size: 6 } } } })),
+      );
+    }
+  });
+});
