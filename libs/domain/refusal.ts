@@ -61,6 +61,7 @@ export const PROBLEM_STATUS = {
   'store-unavailable': 503,
   'outcome-unknown': 503,
   'view-failed': 503,
+  'workspace-unavailable': 503,
   'erasure-unfinished': 503,
 } as const;
 

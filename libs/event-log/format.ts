@@ -21,7 +21,10 @@ export function encodeEntry(event: Event): StoredEvent {
   return { event, text: canonical(event) };
 }
 
-export class NewerLogError extends Error {
+/** A log that this node must not serve. Callers of the API see the message, so it holds no path and no content. */
+export class UnusableLogError extends Error {}
+
+export class NewerLogError extends UnusableLogError {
   constructor(what: string) {
     super(`${what}, which this version of Revline does not know. Upgrade Revline.`);
   }
@@ -37,7 +40,7 @@ export function decodeEntry(text: EntryText): StoredEvent {
   return { event, text };
 }
 
-export class DamagedLogError extends Error {
+export class DamagedLogError extends UnusableLogError {
   constructor(position: number) {
     super(`The log is damaged: position ${position} is missing. Restore it from a backup.`);
   }

@@ -1,12 +1,14 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { recordRestore } from '#libs/domain/audit/decisions';
 import { recorded } from '#libs/domain/state';
 import { origin } from '#libs/domain/workspace/state';
+import { UnusableLogError } from '#libs/event-log/format';
 import { parseCheckpoint, signCheckpoint } from '#libs/proofs/checkpoint';
 import { type Signer, signerFromSeed } from '#libs/proofs/note-keys';
 import { rootAt } from '#libs/proofs/tree';
 import type { TreeHead } from '#libs/proofs/verification';
+import { fileNameFor } from '#libs/sqlite/files';
 import { merkleTree } from '#projections/merkle-tree/projection';
 import { writeSecret } from '../deployment/data-folder.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -42,35 +44,18 @@ export class Checkpoints {
 
   /** Refuses a log that does not begin with what was last signed. */
   async requireContinued(): Promise<void> {
-    const last = this.remembered();
-    if (last && !(await this.isContinued(last))) {
-      const { name, tail } = this.workspace;
-      const how = tail.length < last.size ? `holds only ${tail.length}` : 'holds other events';
-      throw new Error(
-        `This node signed a checkpoint of ${last.size} events of "${name}", but the log ${how}. If a backup was restored, start once with --restored REASON, which goes on record. If not, the log was tampered with: keep ${this.file} as evidence.`,
-      );
-    }
+    const last = rememberedIn(this.file);
+    const { name, tail } = this.workspace;
+    if (last && !(await this.isContinued(last))) throw contradiction(this.file, name, last.size, tail.length);
     this.rememberedSize = last?.size ?? 0;
   }
 
   async recordRestore(reason: string): Promise<void> {
-    const last = this.remembered();
+    const last = rememberedIn(this.file);
     const contradicts =
       last && !(await this.isContinued(last)) ? { size: last.size, root: last.root.toString('base64') } : null;
     await this.workspace.runAsServer((context) => recordRestore(context, { contradicts }, reason));
     await this.sign((await this.workspace.writer.head()) + 1);
-  }
-
-  private remembered(): TreeHead | undefined {
-    if (!existsSync(this.file)) return undefined;
-    const [text] = readFileSync(this.file, 'utf8').split('\n\n');
-    try {
-      return parseCheckpoint(`${text}\n`);
-    } catch (error) {
-      throw new Error(`${this.file} is damaged. Put a checkpoint of this log there, or delete it to go on unchecked.`, {
-        cause: error,
-      });
-    }
   }
 
   private async isContinued({ size, root }: TreeHead): Promise<boolean> {
@@ -80,4 +65,37 @@ export class Checkpoints {
   private async rootAt(size: number): Promise<Buffer> {
     return rootAt(size, (await this.workspace.views.at([merkleTree], size - 1)).reader(merkleTree));
   }
+}
+
+/** The part of `requireContinued` that needs no view, for a workspace that is closed. */
+export function requireSignedLength(file: string, name: string, length: number): void {
+  const size = rememberedIn(file)?.size ?? 0;
+  if (length < size) throw contradiction(file, name, size, length);
+}
+
+/** A restore undoes the workspaces made since the backup. Their checkpoints stay as evidence, and free their names. */
+export function setAsideOtherCheckpoints(folder: string, workspaces: string[], time: number): void {
+  const kept = new Set(workspaces.map(fileNameFor));
+  for (const file of readdirSync(folder))
+    if (!kept.has(file) && !file.includes('.')) renameSync(join(folder, file), join(folder, `${file}.undone-${time}`));
+}
+
+function rememberedIn(file: string): TreeHead | undefined {
+  if (!existsSync(file)) return undefined;
+  const [text] = readFileSync(file, 'utf8').split('\n\n');
+  try {
+    return parseCheckpoint(`${text}\n`);
+  } catch (error) {
+    throw new UnusableLogError(
+      `The data folder's checkpoints/${basename(file)} is damaged. Put a checkpoint of this log there, or delete it to go on unchecked.`,
+      { cause: error },
+    );
+  }
+}
+
+function contradiction(file: string, name: string, signed: number, length: number): UnusableLogError {
+  const how = length < signed ? `holds only ${length}` : 'holds other events';
+  return new UnusableLogError(
+    `This node signed a checkpoint of ${signed} events of "${name}", but the log ${how}. If a backup was restored, start once with --restored REASON, which goes on record. If not, the log was tampered with: keep the data folder's checkpoints/${basename(file)} as evidence.`,
+  );
 }

@@ -36,6 +36,8 @@ export class Caretaker {
   private readonly busy = new Set<string>();
   private readonly retryAt = new Map<string, number>();
   private readonly readSinceStart = new Set<string>();
+  /** Those that could not be read or opened, until they open. */
+  private readonly faulty = new Set<string>();
   private next: string[] = [];
   private cancelRound = (): void => {};
 
@@ -87,6 +89,27 @@ export class Caretaker {
     return counts;
   }
 
+  /** The workspaces whose requests this node refuses. */
+  unavailable(): string[] {
+    const suspect = this.workspaces.all.filter(({ writer }) => writer.isSuspect()).map(({ name }) => name);
+    return [...new Set([...suspect, ...this.faulty])];
+  }
+
+  /** It could not be read or opened, and is tried again later. A fault is logged when it begins. */
+  failed(name: string, error: unknown): void {
+    if (!this.faulty.has(name)) this.report(name, error);
+    if (!(error instanceof Refusal)) this.faulty.add(name);
+    this.unread.add(name);
+    const wait = error instanceof Refusal ? ROUND_MILLISECONDS : RETRY_A_FAULT_MILLISECONDS;
+    this.retryAt.set(name, this.clock.monotonic() + wait);
+  }
+
+  /** It serves, so its timers and its alarm need not wait out an earlier fault. */
+  opened(name: string): void {
+    this.faulty.delete(name);
+    this.retryAt.delete(name);
+  }
+
   private owesSoon({ writer }: Workspace): boolean {
     return !writer.isSuspect() && nextDue(writer.state) <= this.clock.now() + NEAR_MILLISECONDS;
   }
@@ -108,12 +131,7 @@ export class Caretaker {
     if (this.stopping.aborted || this.busy.has(name) || this.clock.monotonic() < (this.retryAt.get(name) ?? 0)) return;
     this.busy.add(name);
     void step()
-      .catch((error: unknown) => {
-        this.report(name, error);
-        this.unread.add(name);
-        const wait = error instanceof Refusal ? ROUND_MILLISECONDS : RETRY_A_FAULT_MILLISECONDS;
-        this.retryAt.set(name, this.clock.monotonic() + wait);
-      })
+      .catch((error: unknown) => this.failed(name, error))
       .finally(() => {
         this.busy.delete(name);
         setImmediate(() => this.work());
@@ -131,7 +149,8 @@ export class Caretaker {
     // Opening a workspace finishes what a kill cut short: its creation, if its log is empty, or its last erasure.
     const alarm = await this.workspaces.glance(name, (state, length) => {
       const mayBeUnfinished = length === 0 || (!this.readSinceStart.has(name) && lastErasureIn(state) > 0);
-      return { length, due: mayBeUnfinished ? 0 : nextDue(state), waitingRuns: waitingRuns.size(state) };
+      const due = mayBeUnfinished || this.faulty.has(name) ? 0 : nextDue(state);
+      return { length, due, waitingRuns: waitingRuns.size(state) };
     });
     this.readSinceStart.add(name);
     this.alarms.set(name, alarm);

@@ -5,12 +5,15 @@ import { noop, type Observable } from 'rxjs';
 import { Checker } from '#libs/checks/checker';
 import type { Clock } from '#libs/clock/clock';
 import type { Connectors } from '#libs/connectors/connectors';
+import { Refusal } from '#libs/domain/refusal';
 import { type RecordReader, recorded, scanAll } from '#libs/domain/state';
 import { DEFAULT_WORKSPACE, workspaces } from '#libs/domain/workspace/state';
 import type { Store } from '#libs/event-log/event-log';
+import { UnusableLogError } from '#libs/event-log/format';
 import { Keys } from '#libs/keys/keys';
 import { Models } from '#libs/models/models';
 import { fileNameFor } from '#libs/sqlite/files';
+import { setAsideOtherCheckpoints } from '../audit/checkpoints.js';
 import { updateCatalog } from '../gateway/catalog.js';
 import { requireNoMistake } from '../gateway/stray-names.js';
 import { Metrics } from '../metrics/metrics.js';
@@ -65,6 +68,7 @@ export class Deployment {
     this.models = new Models(parts.operatorFile.models);
     setMaxListeners(0, this.stop.signal);
     this.caretaker = new Caretaker(this.open, parts.clock, parts.logger, this.stop.signal);
+    this.open.opened$.subscribe(({ name }) => this.caretaker.opened(name));
   }
 
   /** Aborts when the server begins to stop. Requests that wait or stream end then; reactors, on `workspace.closing`. */
@@ -86,11 +90,20 @@ export class Deployment {
     return this.caretaker.waitingRuns();
   }
 
+  unavailableWorkspaces(): string[] {
+    return this.caretaker.unavailable();
+  }
+
   async start(): Promise<void> {
     this.home = await this.open.open(DEFAULT_WORKSPACE);
     if (this.parts.restored !== undefined) {
       for (const name of this.names())
         if (name !== DEFAULT_WORKSPACE) await this.open.close(await this.open.open(name));
+      setAsideOtherCheckpoints(
+        this.parts.folder.checkpoints,
+        [DEFAULT_WORKSPACE, ...this.names()],
+        this.parts.clock.now(),
+      );
     }
     this.started = true;
   }
@@ -120,9 +133,7 @@ export class Deployment {
     let workspace = this.open.find(name);
     while (!workspace) {
       if (!(await this.exists(name))) return undefined;
-      await this.open.glance(name, (state, length) => length > 0 && admit(state, this.keysOf(name)));
-      this.caretaker.closeIdle();
-      await this.open.open(name);
+      await this.openFor(name, admit);
       workspace = this.open.find(name);
     }
     workspace.usage.hold();
@@ -150,6 +161,19 @@ export class Deployment {
     await this.open.closeAll();
     await this.checker.close();
     await this.parts.connectors.close();
+  }
+
+  private async openFor(name: string, admit: Admit<unknown>): Promise<void> {
+    try {
+      await this.open.glance(name, (state, length) => length > 0 && admit(state, this.keysOf(name)));
+      this.caretaker.closeIdle();
+      await this.open.open(name);
+    } catch (error) {
+      if (error instanceof Refusal) throw error;
+      this.caretaker.failed(name, error);
+      const cause = error instanceof UnusableLogError ? error.message : "The server's own log has the cause.";
+      throw new Refusal('workspace-unavailable', `This node cannot serve the workspace. Tell its operator. ${cause}`);
+    }
   }
 
   private names(): string[] {

@@ -24,6 +24,8 @@ export class HealthController {
     ];
     const [failed, catchingUp] = [[...logFailed, ...named('failed')], named('catching-up')];
     const ready = failed.length + catchingUp.length === 0 && !this.deployment.stopping.aborted;
-    reply.code(ready ? 200 : 503).send({ ready, failed, catchingUp });
+    // These leave the node ready: every node may meet the same bad log, and the other tenants must still be served.
+    const unavailableWorkspaces = this.deployment.unavailableWorkspaces().length;
+    reply.code(ready ? 200 : 503).send({ ready, failed, catchingUp, unavailableWorkspaces });
   }
 }

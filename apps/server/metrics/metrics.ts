@@ -7,6 +7,7 @@ import type { Workspace } from '../workspace/workspace.js';
 interface Scraped {
   workspaces: Workspace[];
   waitingRuns(): Map<string, number>;
+  unavailableWorkspaces(): string[];
 }
 
 /** This node's figures, for Prometheus. They are taken once for each group or scrape, and never for a request. */
@@ -46,6 +47,9 @@ export class Metrics {
     this.gauge('revline_open_workspaces', 'Workspaces that are open on this node.', [], (gauge) =>
       gauge.set(node.workspaces.length),
     );
+    this.gauge('revline_workspace_unavailable', 'A workspace that this node refuses.', ['workspace'], (gauge) => {
+      for (const workspace of node.unavailableWorkspaces()) gauge.set({ workspace }, 1);
+    });
     this.gauge('revline_waiting_runs', 'Runs that wait for a worker.', ['workspace'], (gauge) => {
       for (const [workspace, count] of node.waitingRuns()) gauge.set({ workspace }, count);
     });

@@ -1,12 +1,13 @@
 import type { StateReader } from '#libs/domain/state';
 import { LogTail } from '#libs/event-log/tail';
 import { StateFollower } from '#libs/writer/state-follower';
+import { requireSignedLength } from '../audit/checkpoints.js';
 import { requireOwnLog } from './own-log.js';
 import { type WorkspaceOptions, writeStateFile } from './workspace.js';
 
 /** Reads a closed workspace's write state, brought up to its log's head. It opens no view and starts no reactor. */
 export async function glanceAt<Seen>(
-  { name, store, views, keys }: WorkspaceOptions,
+  { name, store, views, checkpoint, keys }: WorkspaceOptions,
   read: (state: StateReader, length: number) => Seen,
 ): Promise<Seen> {
   const log = await store.open(name);
@@ -16,7 +17,10 @@ export async function glanceAt<Seen>(
     follower = await StateFollower.open(writeStateFile(views), new LogTail(log));
     await follower.catchUp(await log.length());
     follower.flush();
-    return read(follower.state, follower.length);
+    // After `read`, which turns strangers away.
+    const seen = read(follower.state, follower.length);
+    requireSignedLength(checkpoint, name, follower.length);
+    return seen;
   } finally {
     follower?.state.close();
     await log.close();

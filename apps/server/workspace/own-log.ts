@@ -1,6 +1,6 @@
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import type { EventLog } from '#libs/event-log/event-log';
-import { decodeEntry, FORMAT_VERSION, NewerLogError } from '#libs/event-log/format';
+import { decodeEntry, FORMAT_VERSION, NewerLogError, UnusableLogError } from '#libs/event-log/format';
 import { requireFinishedMigration } from '#libs/event-log/migration';
 import type { Keys } from '#libs/keys/keys';
 
@@ -15,11 +15,11 @@ export async function requireOwnLog(log: EventLog, name: string, keys: Keys): Pr
   if (name === DEFAULT_WORKSPACE) await requireFinishedMigration(log);
   const { event } = decodeEntry(first);
   if (event.type !== 'LogStarted' || event.workspace !== name)
-    throw new Error(`The log in the place of "${name}" is not that workspace's.`);
+    throw new UnusableLogError(`The log in the place of "${name}" is not that workspace's.`);
   if (event.data.format !== FORMAT_VERSION)
     throw new NewerLogError(`The log of "${name}" is in format ${event.data.format}`);
   if (event.data.key !== keyFingerprint(keys)) {
-    throw new Error(
+    throw new UnusableLogError(
       `The log of "${name}" was made with another key. Start with that key, as REVLINE_KEY or in the data folder's key file.`,
     );
   }
