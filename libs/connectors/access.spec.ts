@@ -25,6 +25,25 @@ test('secrets are blotted out in each usual spelling, and other settings are lef
   });
 });
 
+test('so are the secrets inside an address, and each line of a key', () => {
+  const { db, wiki } = ConnectorsSettings.parse({
+    db: {
+      command: 'db',
+      args: ['--from=postgres://app:postgres@127.0.0.1/shop'],
+      env: { CACHE_URL: 'redis://:cache-word@127.0.0.1' },
+      secretEnv: ['SIGNER'],
+    },
+    wiki: { url: 'http://127.0.0.1/mcp?api_key=wiki-word&space=handbook' },
+  });
+  const echoes = ['postgres://app:postgres@127.0.0.1/shop', 'redis://:cache-word@127.0.0.1', 'line-two'];
+  expect(accessTo(db, { SIGNER: 'line-one\nline-two' }, undefined).redact(echoes)).toEqual([
+    'postgres://[redacted]@127.0.0.1/shop',
+    'redis://[redacted]@127.0.0.1',
+    '[redacted]',
+  ]);
+  expect(accessTo(wiki, {}, undefined).redact('wiki-word in handbook')).toBe('[redacted] in handbook');
+});
+
 test('nothing comes through that the log could not keep', () => {
   expect(redact(JSON.parse('[1e999, "\\ud800"]'))).toEqual([null, '\ufffd']);
   expect(() => redact(JSON.parse('['.repeat(100_000) + ']'.repeat(100_000)))).toThrow('limit of 64 levels');

@@ -22,6 +22,9 @@ export function secretsAmong(values: Record<string, string>): string[] {
 export function accessTo(settings: ConnectorSettings, env: NodeJS.ProcessEnv, credential: string | undefined): Access {
   const values = { ...('url' in settings ? settings.headers : settings.env) };
   const secrets = secretsAmong(values);
+  secrets.push(
+    ...[...Object.values(values), ...('url' in settings ? [settings.url] : settings.args)].flatMap(secretsInAddress),
+  );
   const add = (name: string, secret: string, prefix = ''): void => {
     values[name] = prefix + secret;
     secrets.push(secret);
@@ -37,6 +40,13 @@ export function accessTo(settings: ConnectorSettings, env: NodeJS.ProcessEnv, cr
   return { values, redact: redactor(secrets) };
 }
 
+/** A password goes with its user, since alone it may be a common word. */
+function secretsInAddress(text: string): string[] {
+  const login = /:\/\/([^\s/:@]*:[^\s/]+)@/.exec(text)?.slice(1) ?? [];
+  const query = [...(URL.parse(text)?.searchParams ?? [])];
+  return [...login, ...query.flatMap(([name, value]) => (SECRET_NAME.test(name) ? [value] : []))];
+}
+
 /** The variable goes unnamed, in case the secret itself was pasted in place of its name. */
 function required(env: NodeJS.ProcessEnv, name: string, key: string): string {
   const value = env[name]?.trim();
@@ -45,8 +55,10 @@ function required(env: NodeJS.ProcessEnv, name: string, key: string): string {
 }
 
 function redactor(secrets: string[]): Access['redact'] {
-  // A shorter value is taken for a flag, which would be found in any text.
   const spellings = secrets
+    // Standard error is heard a line at a time, so each line of a private key is a secret too.
+    .flatMap((secret) => [...new Set([secret, ...secret.split(/\r?\n/)])])
+    // A shorter value is taken for a flag, which would be found in any text.
     .filter(({ length }) => length >= LIMITS.shortestSecret)
     .flatMap((secret) => [
       secret,
