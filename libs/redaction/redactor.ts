@@ -31,8 +31,8 @@ export class Redactor {
 
   constructor(known: readonly string[]) {
     for (const secret of known.filter(({ length }) => length >= LIMITS.shortestSecret)) {
-      for (const spelling of [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)])
-        this.secrets.add(spelling);
+      this.learn(secret);
+      this.secrets.add(encodeURIComponent(secret));
     }
   }
 
@@ -43,7 +43,7 @@ export class Redactor {
     const unescaped = text.replaceAll('\\"', '"').replace(/\\[nrt]/g, '\n');
     for (const spelling of new Set([text, unescaped])) {
       const found = [...(await scanForSecrets(spelling)), ...(spelling.match(OWN_SECRETS) ?? [])];
-      for (const secret of found) this.secrets.add(secret).add(JSON.stringify(secret).slice(1, -1));
+      for (const secret of found) this.learn(secret);
     }
     for (const mark of text.match(MARK) ?? []) this.secrets.add(mark);
     return mapTexts(value, (each) => this.blot(each)) as Value;
@@ -59,6 +59,13 @@ export class Redactor {
         return secret;
       }),
     );
+  }
+
+  /** Each line of a secret is one too, since a diff quotes a private key in part, and indented. */
+  private learn(secret: string): void {
+    const lines = secret.split('\n').map((line) => line.trim());
+    for (const part of [secret, ...lines.filter(({ length }) => length >= LIMITS.shortestSecret)])
+      this.secrets.add(part).add(JSON.stringify(part).slice(1, -1));
   }
 
   /** Secrets that overlap go under one mark. */
