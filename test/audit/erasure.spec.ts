@@ -27,7 +27,7 @@ test('erased text is in no answer and no file, now, in the past, or after a rebu
   expect((await server.everyByte()).includes(SECRET)).toBe(true);
 
   const erasure = await admin.eraseContent({ positions: [saved.position], reason });
-  expect(erasure).toEqual({ position: await server.head(), pieces: 1, sharedWith: [forked.position] });
+  expect(erasure).toEqual({ position: await server.head(), pieces: 1, sharedWith: [forked.position], quotedBy: [] });
   expect((await server.everyByte()).includes(SECRET)).toBe(false);
   for (const rebuilt of [false, true]) {
     if (rebuilt) {

@@ -3,7 +3,7 @@ import { eventually } from '../evaluations/judged-agent.js';
 import { entriesFitTheirSchemas, theLogKeepsTheRules } from '../model/invariants/log.js';
 import { Model } from '../model/model.js';
 import type { World } from '../model/step.js';
-import type { Step } from '../support/model-server.js';
+import type { Reply, Step } from '../support/model-server.js';
 import { SHARED_KEY, TestServer } from '../support/server.js';
 import { calls, failedRun, model, proposes, settled, useModel } from './scene.js';
 
@@ -58,6 +58,48 @@ test('it sees no secret in the transcript, the configuration, a file or the hist
   for (const secret of [TOKEN, SHARED_KEY]) expect(sent(-1)).not.toContain(secret);
   expect(proposal.config).toEqual({ ...attached, instructions: `Refund after a check. Sign in with ${TOKEN}.` });
   expect((await server.admin.getProposalPrompt({ proposal: proposal.id })).prompt).not.toContain(TOKEN);
+});
+
+test('nor the lines of a private key that stand beside a change in its diff', async () => {
+  const body = ['MIIEow', 'second', 'third0'].map((start) => start.padEnd(64, 'Zm9v'));
+  const key = ['-----BEGIN RSA PRIVATE' + ' KEY-----', ...body, '-----END RSA PRIVATE' + ' KEY-----'].join('\n');
+  await server.admin.forkRevision({ agent, config: { instructions: `${key}\nRefund on request.` }, activate: true });
+  const { id: proposal, diff } = await revise([mend]);
+  expect(diff![0].patch).toContain(body[2]);
+  scripted.server.script(mend);
+  await server.admin.replyToProposal({ proposal, message: 'Once more.' });
+  expect((await settled(server.admin, proposal)).config!.instructions).toBe(`${key}\nRefund after a check.`);
+  expect(sent(-1) + (await server.admin.getProposalPrompt({ proposal })).prompt).not.toContain('Zm9v');
+});
+
+const CARD = 'card 4111';
+const quotesCard = calls('diagnose', { diagnosis: `The input held ${CARD}.` });
+const copiesOfCard = async () => (await server.admin.searchContent({ text: CARD })).items;
+
+test.each<[string, Reply]>([
+  ['its answer', quotesCard],
+  ["its provider's refusal", { status: 400, message: `Cannot take ${CARD}` }],
+])('what is erased while the model thinks does not come back in %s', async (_, answer) => {
+  const run = await failedRun(server.admin, agent, [`Paid with ${CARD}`]);
+  const erasing = () => server.admin.eraseContent({ run, reason: 'Personal data' }).then(() => answer);
+  const { id: proposal, status, rounds } = await revise([erasing], run);
+  expect([status, rounds[0].reply, await copiesOfCard()]).toEqual(['failed', expect.stringContaining('erased'), []]);
+
+  scripted.server.script(mend);
+  await server.admin.retryProposal({ proposal });
+  expect((await settled(server.admin, proposal)).status).toBe('proposed');
+  expect(sent(-1)).not.toContain(CARD);
+});
+
+test('erasing a run names the proposals that may quote it, and each can be erased whole', async () => {
+  const run = await failedRun(server.admin, agent, [`Paid with ${CARD}`]);
+  const { id: proposal } = await revise([quotesCard], run);
+  await revise([mend]);
+  expect((await server.admin.eraseContent({ run, reason: 'Personal data' })).quotedBy).toEqual([proposal]);
+  expect(await copiesOfCard()).toHaveLength(2);
+  await server.admin.eraseContent({ proposal, reason: 'Personal data' });
+  expect(await copiesOfCard()).toEqual([]);
+  expect((await server.admin.getProposal({ proposal })).rounds).toMatchObject([{ message: null, reply: null }]);
 });
 
 test('a faulty change goes back to the model with its faults', async () => {

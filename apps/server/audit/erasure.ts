@@ -4,10 +4,12 @@ import { LIMITS } from '#libs/configuration/limits';
 import { erase } from '#libs/domain/audit/decisions';
 import { lastErasureIn } from '#libs/domain/audit/state';
 import type { Event } from '#libs/domain/events';
+import { findProposal } from '#libs/domain/proposals/state';
 import { Refusal } from '#libs/domain/refusal';
 import { findRun } from '#libs/domain/runs/state';
 import type { Seal } from '#libs/domain/sealed';
 import { decodeEntry } from '#libs/event-log/format';
+import { proposalList, proposalsView } from '#projections/proposals/projection';
 import { timeline } from '#projections/timeline/projection';
 import { command, type Endpoint, type Surroundings } from '../bus/endpoint.js';
 import { clearLastErasure } from '../content/clearing.js';
@@ -22,20 +24,35 @@ function runOf({ data }: Event): string | undefined {
   return 'run' in data && typeof data.run === 'string' ? data.run : undefined;
 }
 
-async function chosenPositions(workspace: Workspace, { positions = [], run }: Input): Promise<Set<number>> {
-  if (positions.length === 0 && run === undefined)
-    throw new Refusal('invalid', 'Say what to erase: `positions`, a `run`, or both.');
+async function chosenPositions(workspace: Workspace, { positions = [], run, proposal }: Input): Promise<Set<number>> {
+  if (positions.length === 0 && (run ?? proposal) === undefined)
+    throw new Refusal('invalid', 'Say what to erase: `positions`, a `run` or a `proposal`.');
   const head = await workspace.writer.head();
   for (const position of positions) if (position > head) throw pastTheHead('positions', position, head);
-  if (run === undefined) return new Set(positions);
+  if ((run ?? proposal) === undefined) return new Set(positions);
 
-  const requested = findRun(workspace.writer.state, run).position;
+  const rounds = proposal === undefined ? [] : findProposal(workspace.writer.state, proposal).rounds;
+  const runs = [...(run === undefined ? [] : [run]), ...rounds.flatMap((round) => round.runs)];
+  const subjects = [...runs.map((id) => `run/${id}`), ...(proposal === undefined ? [] : [`proposal/${proposal}`])];
   const moments = (await workspace.views.at([timeline], head)).reader(timeline);
-  const own = moments.positions({ subject: `run/${run}` }, { before: head + 1, limit: head + 1 });
-  // The delivery that caused a run stands next to its request, under the subject of its trigger.
-  const neighbours = await workspace.log.read(requested - 1, 3);
+  const own = subjects.flatMap((subject) => moments.positions({ subject }, { before: head + 1, limit: head + 1 }));
+  return new Set([...positions, ...own, ...(run === undefined ? [] : await causesOf(workspace, run))]);
+}
+
+/** The delivery that caused a run stands next to its request, under the subject of its trigger. */
+async function causesOf({ writer, log }: Workspace, run: string): Promise<number[]> {
+  const neighbours = await log.read(findRun(writer.state, run).position - 1, 3);
   const causes = neighbours.map((text) => decodeEntry(text).event).filter((event) => runOf(event) === run);
-  return new Set([...positions, ...own, ...causes.map(({ position }) => position)]);
+  return causes.map(({ position }) => position);
+}
+
+/** The reviser puts what it read in its own words, so neither a seal nor a search leads there. */
+async function proposalsFrom({ writer, views }: Workspace, runs: string[]): Promise<string[]> {
+  const head = await writer.head();
+  const snapshot = await views.at([proposalsView], head);
+  return runs.flatMap((run) =>
+    snapshot.list(proposalList, { where: { run }, limit: head + 1 }).map(({ record }) => record.id),
+  );
 }
 
 function sealsOf(entries: Event[], names: string[] | undefined): Set<Seal> {
@@ -96,18 +113,20 @@ export const erasureEndpoint: Endpoint = command(routes.eraseContent, {
     const seals = sealsOf(await entriesAt(workspace.log, [...chosen]), input.pieces);
     await clear(preparation).catch(heldUpByEarlier);
     const holders = await eventsNaming(workspace, seals);
+    const runs = [...new Set(holders.flatMap((holder) => runOf(holder) ?? []))];
     return {
       seals: [...seals],
-      runs: holders.flatMap((holder) => runOf(holder) ?? []),
+      runs,
+      quotedBy: (await proposalsFrom(workspace, runs)).filter((id) => id !== input.proposal),
       cases: holders.flatMap((holder) => (holder.type === 'CaseAdded' ? holder.data.case : [])),
       sharedWith: holders.map(({ position }) => position).filter((position) => !chosen.has(position)),
     };
   },
-  *decide(context, { reason }, { sharedWith, ...doomed }) {
+  *decide(context, { reason }, { sharedWith, quotedBy, ...doomed }) {
     const before = lastErasureIn(context.state);
     yield* erase(context, { ...doomed, reason });
     const position = lastErasureIn(context.state);
-    return { position: position === before ? null : position, pieces: doomed.seals.length, sharedWith };
+    return { position: position === before ? null : position, pieces: doomed.seals.length, sharedWith, quotedBy };
   },
   settle: clear,
   answer: (_context, _input, erasure) => erasure,

@@ -11,6 +11,12 @@ const CACHE_ENTRY_OVERHEAD = 200;
 type Container = Record<string | number, unknown>;
 type Slot = [container: Container, key: string | number, sealed: Sealed<unknown>];
 
+interface Filling {
+  /** Given where source is to be withheld. */
+  kinds?: RecordReader;
+  onOpened?: (seal: Seal) => void;
+}
+
 /**
  * The one place where seals become text. The state says what is erased, since the store may not have cleared it
  * yet, and another node's erasure does not touch this cache.
@@ -50,15 +56,15 @@ export class ContentReader {
 
   /** A copy of the answer, with text wherever it was sealed, but without source that is hidden. */
   open<Value>(answer: Sealable<Value>): Promise<Value> {
-    return this.pieceKinds?.().then((kinds) => this.fill(answer, kinds)) ?? this.fill(answer);
+    return this.pieceKinds?.().then((kinds) => this.fill(answer, { kinds })) ?? this.fill(answer);
   }
 
   /** For Revline's own work. What it gives must reach no answer and no plain piece. */
-  openWhole<Value>(value: Sealable<Value>): Promise<Value> {
-    return this.fill(value);
+  openWhole<Value>(value: Sealable<Value>, onOpened?: Filling['onOpened']): Promise<Value> {
+    return this.fill(value, { onOpened });
   }
 
-  private async fill<Value>(answer: Sealable<Value>, kinds?: RecordReader): Promise<Value> {
+  private async fill<Value>(answer: Sealable<Value>, { kinds, onOpened }: Filling = {}): Promise<Value> {
     const erasure = this.noticeErasures();
     const slots: Slot[] = [];
     const root = copyFinding({ answer }, slots);
@@ -74,13 +80,14 @@ export class ContentReader {
     if (missing.length > 0) {
       const state = this.state();
       const stored = await this.log.contents([...new Set(missing)].filter((seal) => !isErased(state, seal)));
-      if (this.noticeErasures() !== erasure) return this.fill(answer, kinds);
+      if (this.noticeErasures() !== erasure) return this.fill(answer, { kinds, onOpened });
       for (const [seal, text] of stored) {
         const piece = JSON.parse(text) as Piece;
         this.cache.set(seal, { text, piece });
         pieces.set(seal, piece);
       }
     }
+    if (onOpened) for (const seal of pieces.keys()) onOpened(seal);
     for (const [container, key, sealed] of slots) {
       const own = sealed.seals.map((seal) => pieces.get(seal));
       container[key] = kinds ? openHiding(sealed, own, kinds) : sealed.open(own);

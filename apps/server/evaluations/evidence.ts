@@ -1,12 +1,12 @@
 import { toolsCalled } from '#libs/checks/tools-called';
 import type { Configuration, Criterion } from '#libs/configuration/schema';
-import { isErased } from '#libs/domain/audit/state';
 import type { Judge } from '#libs/domain/evaluations/events';
 import { evaluations, owedBy } from '#libs/domain/evaluations/state';
 import { versions } from '#libs/domain/revisions/state';
 import { findRun, stepBatches } from '#libs/domain/runs/state';
 import { type Seal, Sealed } from '#libs/domain/sealed';
 import { type RecordReader, recorded } from '#libs/domain/state';
+import { Reading } from '../content/reading.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 /** A run cannot be judged, and trying again would not help. */
@@ -20,12 +20,14 @@ export type OwedCriterion = Criterion & { id: string };
 
 /** What a completed run is judged on. To judge what is left after an erasure would give wrong verdicts, so that throws. */
 export class Evidence {
-  private readonly opened = new Map<Seal, string>();
+  private readonly reading: Reading;
 
   constructor(
     private readonly workspace: Workspace,
     private readonly run: string,
-  ) {}
+  ) {
+    this.reading = new Reading(workspace.content);
+  }
 
   owedIds(judge: Judge): string[] {
     const { state } = this.workspace.writer;
@@ -65,17 +67,14 @@ export class Evidence {
 
   /** Why no verdict may go on record, if a piece was erased after it was read: a reason could quote it. */
   lossIn(state: RecordReader): Unjudgeable | undefined {
-    const lost = [...this.opened].find(([seal]) => isErased(state, seal));
-    return lost && erased(lost[1]);
+    const lost = this.reading.lossIn(state);
+    return lost === undefined ? undefined : erased(lost);
   }
 
   private async open(what: string, seal: Seal | undefined): Promise<unknown> {
     if (seal === undefined) return null;
-    const piece = await this.workspace.content.openWhole<{ value: unknown } | undefined>(
-      new Sealed([seal], ([found]) => found),
-    );
+    const piece = await this.reading.open<{ value: unknown } | undefined>(what, new Sealed([seal], ([found]) => found));
     if (!piece) throw erased(what);
-    this.opened.set(seal, what);
     return piece.value;
   }
 }

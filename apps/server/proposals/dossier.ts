@@ -6,6 +6,7 @@ import { findRun, stepBatches } from '#libs/domain/runs/state';
 import { type Sealable, sealed } from '#libs/domain/sealed';
 import { recorded, type StateReader } from '#libs/domain/state';
 import type { Redactor } from '#libs/redaction/redactor';
+import type { Reading } from '../content/reading.js';
 import { presentRunEvaluation } from '../evaluations/present-run.js';
 import { bytesOf } from '../files/bytes.js';
 import { presentSummary } from '../revisions/present.js';
@@ -39,6 +40,7 @@ function page(text: string, offset: number): string {
 export class Dossier {
   constructor(
     private readonly workspace: Workspace,
+    private readonly reading: Reading,
     readonly redactor: Redactor,
     private readonly agent: string,
     private readonly origin: string | undefined,
@@ -48,8 +50,8 @@ export class Dossier {
     return this.workspace.writer.state;
   }
 
-  async read<Value>(value: Sealable<Value>): Promise<Value> {
-    return this.redactor.redact(await this.workspace.content.openWhole<Value>(value));
+  async read<Value>(what: string, value: Sealable<Value>): Promise<Value> {
+    return this.redactor.redact(await this.reading.open<Value>(what, value));
   }
 
   /** The origin run, with the start and the end of its transcript. */
@@ -66,7 +68,7 @@ export class Dossier {
         for (lastLength += length; lastLength > TRANSCRIPT_LENGTH / 2;) lastLength -= last.shift()?.length ?? 0;
       }
     }
-    const seen = await this.read<{ input: unknown; output: unknown; evaluation: unknown; kept: Step[] }>({
+    const seen = await this.read<{ input: unknown; output: unknown; evaluation: unknown; kept: Step[] }>('the run', {
       input: sealed(input),
       output: sealed(output),
       evaluation: presentRunEvaluation(this.state, id),
@@ -88,7 +90,7 @@ export class Dossier {
   }
 
   async step(index: number, offset: number): Promise<string | undefined> {
-    for await (const found of this.steps(index)) return page(JSON.stringify(await this.read(found)), offset);
+    for await (const found of this.steps(index)) return page(JSON.stringify(await this.redactor.redact(found)), offset);
     return undefined;
   }
 
@@ -100,8 +102,8 @@ export class Dossier {
     const attached = [...own, ...skills.flatMap((skill) => skill.files ?? [])].find((each) => each.name === name);
     const file = attached && this.state.get(files, [attached.file]);
     if (!file) return undefined;
-    const bytes = await this.workspace.content.openWhole<Buffer>(bytesOf(file));
-    return isUtf8(bytes) ? page(await this.read<string>(bytes.toString()), offset) : 'This file is not UTF-8 text.';
+    const bytes = await this.reading.open<Buffer>('a file', bytesOf(file));
+    return isUtf8(bytes) ? page(await this.redactor.redact(bytes.toString()), offset) : 'This file is not UTF-8 text.';
   }
 
   /** Newest first. Drafts are somebody's unfinished work, and no part of its history. */
@@ -114,13 +116,13 @@ export class Dossier {
       const { state, name, description, activatedAt } = presentSummary(this.state, revision);
       if (state !== 'draft') listed.push({ number, name, description, activatedAt, leftBy: revision.leftBy });
     }
-    const revisions = (await this.read<object[]>(listed)).map(shortened);
+    const revisions = (await this.read<object[]>('the history', listed)).map(shortened);
     return JSON.stringify({ active: activeRevision(this.state, this.agent).number, revisions, more: number > 0 });
   }
 
   async revision(number: number, offset: number): Promise<string> {
     const { config } = findRevision(this.state, this.agent, number);
-    return page(JSON.stringify(await this.read<unknown>(sealed(config))), offset);
+    return page(JSON.stringify(await this.read<unknown>('a configuration', sealed(config))), offset);
   }
 
   private async *steps(from: number): AsyncGenerator<Step, void> {
@@ -130,7 +132,7 @@ export class Dossier {
     for (; batch; batch = this.state.get(stepBatches, [origin, batch.first + batch.count])) {
       const { first, count } = batch;
       if (first + count <= from) continue;
-      const steps = await this.workspace.content.openWhole<unknown[] | null>(sealed<unknown[]>(batch.steps));
+      const steps = await this.reading.open<unknown[] | null>('the transcript', sealed<unknown[]>(batch.steps));
       for (let index = Math.max(first, from); index < first + count; index++)
         yield { index, step: steps ? steps[index - first] : '[erased]' };
     }

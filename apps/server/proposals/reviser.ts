@@ -2,13 +2,15 @@ import { noop } from 'rxjs';
 import { REVISING_TIMER } from '#libs/domain/proposals/fold';
 import { claimRound, finishRound, REVISER_LEASE_SECONDS, type RoundResult } from '#libs/domain/proposals/revising';
 import { REVISER } from '#libs/domain/proposals/state';
+import { Refusal } from '#libs/domain/refusal';
 import { heartbeat } from '#libs/domain/runs/leases';
 import { findRun, isOpen } from '#libs/domain/runs/state';
 import { ModelError } from '#libs/models/model-error';
+import { Reading } from '../content/reading.js';
 import type { Reactor, Site } from '../reactors/reactor.js';
 import { whenDue } from '../reactors/timer-reactor.js';
 import { watchedFor } from '../scheduler/lease-watch.js';
-import { workOnRound } from './round.js';
+import { lossOf, workOnRound } from './round.js';
 
 /** Renews the run's lease while the work goes on, and aborts the work once the run has ended or the workspace closes. */
 async function holding<Result>(
@@ -45,7 +47,8 @@ async function holding<Result>(
 /** Undefined where the round is not to blame, and is to be taken up again. */
 function failureOf({ workspace, deployment }: Site, run: string, error: unknown): RoundResult | undefined {
   if (workspace.closing.aborted || !isOpen(findRun(workspace.writer.state, run))) return undefined;
-  if (error instanceof ModelError) return { outcome: 'failure', reply: error.message };
+  if (error instanceof ModelError || (error instanceof Refusal && error.code === 'content-erased'))
+    return { outcome: 'failure', reply: error.message };
   deployment.parts.logger.error({ err: error, workspace: workspace.name }, 'the reviser failed');
   return { outcome: 'failure', reply: 'The round failed inside the server, whose own log has the cause.' };
 }
@@ -56,9 +59,13 @@ export const reviser: Reactor = whenDue({
   async perform(site, { id }) {
     const run = await site.run(REVISER, (context) => claimRound(context, id));
     if (run === undefined) return;
-    const result = await holding(site, run, (signal) => workOnRound(site, id, run, signal)).catch((error: unknown) =>
-      failureOf(site, run, error),
+    const reading = new Reading(site.workspace.content);
+    const result = await holding(site, run, (signal) => workOnRound(site, id, run, reading, signal)).catch(
+      (error: unknown) => failureOf(site, run, error),
     );
-    await site.run(REVISER, (context) => finishRound(context, id, run, result));
+    await site.run(REVISER, (context) => {
+      const loss = lossOf(reading, context.state);
+      return finishRound(context, id, run, loss ? { outcome: 'failure', reply: loss } : result);
+    });
   },
 });

@@ -13,8 +13,10 @@ import { findRevision } from '#libs/domain/revisions/state';
 import { recordSteps } from '#libs/domain/runs/reporting';
 import { findRun } from '#libs/domain/runs/state';
 import { sealed } from '#libs/domain/sealed';
+import type { RecordReader } from '#libs/domain/state';
 import type { Answer, Message, Prompt } from '#libs/models/conversation';
 import { ModelError } from '#libs/models/model-error';
+import type { Reading } from '../content/reading.js';
 import type { Site } from '../reactors/reactor.js';
 import { prepareCandidate } from '../revisions/candidate.js';
 import { writeOut, type WrittenChange } from './authoring.js';
@@ -50,21 +52,38 @@ function withoutEvidence(message: Message): Message {
   return { ...message, text: `[${message.text.length} characters were read]` };
 }
 
+/** Why nothing more that the model says may go on record, if that is so. */
+export function lossOf(reading: Reading, state: RecordReader): string | undefined {
+  const lost = reading.lossIn(state);
+  return (
+    lost && `Text of ${lost} was erased after the reviser read it, so its answer is dropped. Retry with what is left.`
+  );
+}
+
 /** Works on a proposal's last round, in its internal run. */
-export async function workOnRound(site: Site, id: string, run: string, signal: AbortSignal): Promise<RoundResult> {
+export async function workOnRound(
+  site: Site,
+  id: string,
+  run: string,
+  reading: Reading,
+  signal: AbortSignal,
+): Promise<RoundResult> {
   const { deployment, workspace } = site;
   const proposal = findProposal(workspace.writer.state, id);
   const base = findRevision(workspace.writer.state, proposal.agent, lastRound(proposal).base);
-  const { config, model } = await workspace.content.openWhole<{ config: Configuration | null; model: string | null }>({
+  const { config, model } = await reading.open<{ config: Configuration | null; model: string | null }>('the request', {
     config: sealed<Configuration>(base.config),
     model: sealed<string>(lastRound(proposal).model),
   });
   if (!config || !model) throw new ModelError("The model's name, or the configuration, was erased.", false);
 
-  const dossier = new Dossier(workspace, await redactorFor(site), proposal.agent, proposal.origin);
-  const configuration = await dossier.read<Configuration>(config);
+  const dossier = new Dossier(workspace, reading, await redactorFor(site), proposal.agent, proposal.origin);
+  const configuration = await dossier.redactor.redact(config);
   const evidence = { agent: proposal.agent, revision: base.number, configuration, run: await dossier.run() };
-  const { rounds } = await dossier.read<api.Proposal>(presentProposal(workspace.writer.state, proposal));
+  const { rounds } = await dossier.read<api.Proposal>(
+    'the conversation',
+    presentProposal(workspace.writer.state, proposal),
+  );
 
   async function check(change: WrittenChange): Promise<Candidate> {
     const candidate = await prepareCandidate(site, await writeOut(config!, change, dossier.redactor));
@@ -90,7 +109,11 @@ export async function workOnRound(site: Site, id: string, run: string, signal: A
     async record(message) {
       if (++steps > LIMITS.reviserSteps) throw pastLimit(`${LIMITS.reviserSteps} steps`);
       const step = asStep(withoutEvidence(message));
-      await site.run(REVISER, (context) => recordSteps(context, findRun(context.state, run), [step]));
+      await site.run(REVISER, (context) => {
+        const loss = lossOf(reading, context.state);
+        if (loss) throw new Refusal('content-erased', loss);
+        return recordSteps(context, findRun(context.state, run), [step]);
+      });
     },
   });
 }

@@ -58,6 +58,11 @@ export const Erasure = z
     sharedWith: z
       .array(z.int())
       .describe('The positions of other events that name one of the pieces, and lost it too.'),
+    quotedBy: z
+      .array(z.string())
+      .describe(
+        'The proposals that began from a run which lost a piece. They may quote it, and are not erased with it.',
+      ),
   })
   .meta({ id: 'Erasure' });
 export type Erasure = z.infer<typeof Erasure>;
@@ -100,10 +105,11 @@ export const auditRoutes = {
     answer: pageOf(Finding),
   }),
   eraseContent: route('POST /erasures', {
-    summary: 'Erase the content of some events, or of a run, for good',
+    summary: 'Erase the content of some events, a run or a proposal, for good',
     body: {
       positions: z.array(z.int().min(0)).max(LIMITS.listItems).optional(),
       run: Id.optional(),
+      proposal: Id.optional().describe("Its rounds, and the reviser's transcripts."),
       pieces: z
         .array(Id)
         .max(LIMITS.listItems)

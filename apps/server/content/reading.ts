@@ -1,0 +1,20 @@
+import { isErased } from '#libs/domain/audit/state';
+import type { Seal, Sealable } from '#libs/domain/sealed';
+import type { RecordReader } from '#libs/domain/state';
+import type { ContentReader } from './content-reader.js';
+
+/** What is read for a model. Its answer may quote that, so it must not go on record once any of it is erased. */
+export class Reading {
+  private readonly opened = new Map<Seal, string>();
+
+  constructor(private readonly content: ContentReader) {}
+
+  open<Value>(what: string, value: Sealable<Value>): Promise<Value> {
+    return this.content.openWhole<Value>(value, (seal) => this.opened.set(seal, what));
+  }
+
+  /** Names what was erased after it was read. */
+  lossIn(state: RecordReader): string | undefined {
+    return [...this.opened].find(([seal]) => isErased(state, seal))?.[1];
+  }
+}
