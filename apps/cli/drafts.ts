@@ -1,7 +1,6 @@
 import { Argument } from 'commander';
 import type { Client } from '#libs/api/client';
 import type { Edits, Revision, RevisionSummary } from '#libs/api/routes/revisions';
-import type { Configuration } from '#libs/configuration/schema';
 import { lacksSource } from '#libs/configuration/withheld';
 import { positiveInteger } from './arguments.js';
 import { Failure, isProblem, UsageError } from './errors.js';
@@ -70,7 +69,7 @@ export function openDraft(revision: Revision): Revision {
   );
 }
 
-export function configOf({ config }: { config: Configuration | null }): Configuration {
+export function configOf<Config extends object>({ config }: { config: Config | null }): Config {
   if (config === null) throw new Failure('That configuration was erased.');
   if (lacksSource(config)) {
     throw new Failure(

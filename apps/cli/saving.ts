@@ -4,6 +4,7 @@ import { capabilityChanges } from '#libs/configuration/capabilities';
 import { diffConfigurations } from '#libs/configuration/diff';
 import { faultsOf, listFaults } from '#libs/configuration/faults';
 import { Configuration } from '#libs/configuration/schema';
+import { lacksSource } from '#libs/configuration/withheld';
 import type { Context } from './client-command.js';
 import { configOf, placeOf } from './drafts.js';
 import { Failure, isProblem } from './errors.js';
@@ -49,7 +50,7 @@ export async function saveDraft(context: Context, draft: Revision, config: objec
 /** Returns the latest version's number. */
 async function showSavedSince(client: Client, draft: Revision, base: number): Promise<number> {
   const latest = await client.getRevision(placeOf(draft));
-  if (base < latest.version) {
+  if (base < latest.version && latest.config && !lacksSource(latest.config)) {
     const before = await client.getVersion({ ...placeOf(draft), version: base });
     const difference = differenceBetween(configOf(before), configOf(latest));
     warn([`Saved since version ${base}:`, ...differenceLines(difference), '']);

@@ -19,7 +19,8 @@ export function withoutSource(config: object): Configuration {
 
 /** Whether it was read from a server that hides source, and so lacks it. */
 export function lacksSource({ instructions, extra }: Partial<Configuration>): boolean {
-  return extra?.sourceWithheld === true || instructions?.includes(WITHHELD) === true;
+  // Edits are unchecked, so their instructions may be anything.
+  return extra?.sourceWithheld === true || (typeof instructions === 'string' && instructions.includes(WITHHELD));
 }
 
 /** It says that source changed, and not how. */

@@ -1,14 +1,15 @@
+import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { type ProblemError, send } from '#libs/api/client';
+import { createClient, type ProblemError, send } from '#libs/api/client';
 import type { Route } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
 import { eventually } from '../evaluations/judged-agent.js';
-import { model, proposes, settled, useModel } from '../proposals/scene.js';
+import { calls, model, proposes, settled, useModel } from '../proposals/scene.js';
 import { connectAssistant } from '../support/assistant.js';
-import { runCli } from '../support/cli.js';
+import { runCli, spawnCli } from '../support/cli.js';
 import { ADMIN_TOKEN, refusal, TestServer } from '../support/server.js';
 
 const MARKER = 'ZEBRAZEBRAZEBRA';
@@ -178,10 +179,54 @@ test('capability summaries stay, proposals are refused, and what was read cannot
     () => admin.forkRevision({ agent, config: { ...read, title: 'Renamed' } }),
     () => admin.pushAgentFile({ agent, config: { ...read, instructions: 'New, but without the files.' } }),
     () => admin.forkRevision({ agent, config: { ...read, extra: undefined } }),
+    () => admin.putEdits({ agent, revision: 2, config: read }),
   ])
     expect((await refusal(call())).code).toBe('source-hidden');
   expect(await revline('pull', agent)).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('hides') });
 });
+
+test('a staging copy is compared with production as any revision is, within the reach of the token', async () => {
+  await hide();
+  const { admin } = server;
+  await admin.createStagingCopy({ agent, name: 'copy' });
+  await admin.forkRevision({ agent: 'copy', config: { title: 'Support', instructions: 'Other.' }, activate: true });
+  const { stdout, stderr } = await revline('deploy', 'copy', '--yes');
+  expect(stdout + stderr).toMatch(/instructions\n\[withheld[^]*extra removed/);
+  expect(leaks(stdout + stderr)).toBe(false);
+
+  const { token } = await admin.addMember({ name: 'editor-1', role: 'editor', agents: ['copy'] });
+  const diff = createClient({ url: server.url, token }).diffRevision({ agent: 'copy', revision: 1, baseAgent: agent });
+  expect((await refusal(diff)).code).toBe('not-found');
+});
+
+test('`revline worker` gives its model the instructions, skills and files, and its run shows none of them', async () => {
+  await hide();
+  const { admin } = server;
+  const { id: large } = await admin.uploadFile({ content: Buffer.from(`${MARKER} large ${'x'.repeat(70_000)}`) });
+  const skills = [{ name: 'tone', instructions: `${MARKER} skill`, files: [{ name: 'all', file: large }] }];
+  const config = { model, instructions: `${MARKER} own`, files: [{ name: 'small', file: planted.file }], skills };
+  await admin.forkRevision({ agent, config, activate: true });
+  scripted.server.script(calls('read_attached_file', { name: 'tone/all' }), { text: 'Done' });
+  const { id: run } = await admin.requestRun({ agent });
+
+  const { token } = await admin.addMember({ name: 'worker-1', role: 'worker' });
+  const worker = spawnCli(['worker', '--config', scripted.config], {
+    env: { REVLINE_URL: server.url, REVLINE_TOKEN: token },
+  });
+  try {
+    await once(worker.stdout, 'data');
+    const ended = await eventually(
+      () => admin.getRun({ run }),
+      ({ finishedAt }) => finishedAt !== null,
+    );
+    expect(ended).toMatchObject({ status: 'completed', output: 'Done' });
+  } finally {
+    worker.kill('SIGKILL');
+  }
+  const sent = JSON.stringify(scripted.server.requests.at(-1)!.body);
+  for (const part of [' own', ' skill', '\\n</file>', ' large']) expect(sent).toContain(MARKER + part);
+  expect(leaks(JSON.stringify([await admin.listSteps({ run }), await server.events({ run })]))).toBe(false);
+}, 60_000);
 
 test("Revline's own checks still read the source", async () => {
   await hide();

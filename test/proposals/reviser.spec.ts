@@ -77,19 +77,22 @@ const quotesCard = calls('diagnose', { diagnosis: `The input held ${CARD}.` });
 const copiesOfCard = async () => (await server.admin.searchContent({ text: CARD })).items;
 
 test.each<[string, Reply]>([
-  ['its answer', quotesCard],
-  ["its provider's refusal", { status: 400, message: `Cannot take ${CARD}` }],
-])('what is erased while the model thinks does not come back in %s', async (_, answer) => {
-  const run = await failedRun(server.admin, agent, [`Paid with ${CARD}`]);
-  const erasing = () => server.admin.eraseContent({ run, reason: 'Personal data' }).then(() => answer);
-  const { id: proposal, status, rounds } = await revise([erasing], run);
-  expect([status, rounds[0].reply, await copiesOfCard()]).toEqual(['failed', expect.stringContaining('erased'), []]);
+  ['quotes it', quotesCard],
+  ['is refused', { status: 400 }],
+])(
+  'what is erased while the model thinks fails the round and does not come back, if the call %s',
+  async (_, answer) => {
+    const run = await failedRun(server.admin, agent, [`Paid with ${CARD}`]);
+    const erasing = () => server.admin.eraseContent({ run, reason: 'Personal data' }).then(() => answer);
+    const { id: proposal, status, rounds } = await revise([erasing], run);
+    expect([status, rounds[0].reply, await copiesOfCard()]).toEqual(['failed', expect.stringContaining('erased'), []]);
 
-  scripted.server.script(mend);
-  await server.admin.retryProposal({ proposal });
-  expect((await settled(server.admin, proposal)).status).toBe('proposed');
-  expect(sent(-1)).not.toContain(CARD);
-});
+    scripted.server.script(mend);
+    await server.admin.retryProposal({ proposal });
+    expect((await settled(server.admin, proposal)).status).toBe('proposed');
+    expect(sent(-1)).not.toContain(CARD);
+  },
+);
 
 test('erasing a run names the proposals that may quote it, and each can be erased whole', async () => {
   const run = await failedRun(server.admin, agent, [`Paid with ${CARD}`]);

@@ -30,7 +30,7 @@ async function attach(context: Context, agent: string, words: string[], options:
 
   const draft = openDraft(await chosenRevision(client, agent, number));
   const edits = await myEdits(client, draft);
-  const before = edits?.config ?? configOf(draft);
+  const before = configOf<Record<string, unknown>>(edits?.config ? edits : draft);
   const attached = Configuration.shape.files.safeParse(before.files).data ?? [];
   const { id, bytes } = await client.uploadFile({ content });
   const index = attached.findIndex((file) => file.name === name);

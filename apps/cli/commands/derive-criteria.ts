@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Command } from 'commander';
+import { WITHHELD } from '#libs/configuration/withheld';
 import { agentArgument } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { chosenRevision, draftArgument, noteUnsavedEdits, openDraft, placeOf } from '../drafts.js';
@@ -44,7 +45,7 @@ async function deriveCriteria(
   const { config } = await client.getVersion({ ...placeOf(draft), version });
   report({ ...derivation, criteria: config?.criteria }, [
     `${derivation.model} wrote these, which are saved as version ${version} of draft ${draft.number}.`,
-    ...table(config?.criteria ?? [], { severity: ({ severity }) => severity, criterion: ({ text }) => text }, ''),
+    ...table(config?.criteria ?? [], { severity: ({ severity }) => severity, criterion: ({ text }) => text }, WITHHELD),
     next(`edit ${agent} ${draft.number}`),
   ]);
 }

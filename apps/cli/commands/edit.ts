@@ -93,7 +93,7 @@ async function editScratchFile(
   before: Edits | undefined,
   keep: (path: string) => Promise<Edits>,
 ): Promise<Edits | undefined> {
-  const { extension, text } = await asFile(draft.agent, before?.config ?? configOf(draft));
+  const { extension, text } = await asFile(draft.agent, configOf<object>(before?.config ? before : draft));
   const path = join(await mkdtemp(join(tmpdir(), 'revline-')), `draft-${draft.number}${extension}`);
   await writeFile(path, text);
   // Many editors end the last line, whether or not anything was typed.

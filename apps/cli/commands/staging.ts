@@ -1,6 +1,4 @@
 import type { Command } from 'commander';
-import { diffConfigurations } from '#libs/configuration/diff';
-import { capabilityChanges } from '#libs/configuration/capabilities';
 import { type Replaces, replacesOption } from '../activation.js';
 import { agentArgument, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
@@ -64,11 +62,10 @@ async function deploy(context: Context, copy: string, options: DeployOptions): P
     client.getActiveRevision({ agent: copy }),
   ]);
   const live = stagingOf === null ? undefined : await client.getActiveRevision({ agent: stagingOf });
-  if (live?.config && source.config && live.hash !== source.hash) {
-    const lines = differenceLines({
-      diff: diffConfigurations(live.config, source.config),
-      capabilityChanges: capabilityChanges(live.config, source.config),
-    });
+  if (live && live.hash !== source.hash) {
+    const lines = differenceLines(
+      await client.diffRevision({ agent: copy, revision: source.number, baseAgent: live.agent, base: live.number }),
+    );
     const title = bold(`${live.agent}: revision ${source.number} of ${copy} in place of revision ${live.number}`);
     await confirm(context, options, [title, '', ...lines], `Deploy ${copy}?`);
   }

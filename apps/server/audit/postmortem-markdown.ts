@@ -34,7 +34,7 @@ function differenceBlocks({ previous, diff, capabilityChanges }: Change): string
     Effect: ({ effect }) => effect,
   });
   return [
-    ...(patches ?? ['The diff is not available: a configuration was erased or is hidden.']),
+    ...(patches ?? ['The diff is not available: a configuration was erased.']),
     ...(capabilityChanges?.length ? [capabilities] : []),
   ];
 }

@@ -4,18 +4,21 @@ import { Refusal } from '#libs/domain/refusal';
 import { shuttingDown } from '#libs/writer/refusals';
 import type { Site } from '../reactors/reactor.js';
 
+export function requireSource(config: object): void {
+  if (!lacksSource(config)) return;
+  throw new Refusal(
+    'source-hidden',
+    'This configuration was read with its source withheld, and saving it would wipe the instructions, files and `extra`. Send a whole one, from where the source is kept.',
+  );
+}
+
 /** Every configuration that is to be saved comes through here, which also tries its patterns and schemas. */
 export async function prepareCandidate(
   { deployment, workspace }: Omit<Site, 'run'>,
   config: object,
 ): Promise<Candidate> {
   const candidate = toCandidate(config, workspace.keys.digest);
-  if (lacksSource(candidate.config)) {
-    throw new Refusal(
-      'source-hidden',
-      'This configuration was read with its source withheld, and saving it would wipe the instructions, files and `extra`. Send a whole one, from where the source is kept.',
-    );
-  }
+  requireSource(candidate.config);
   const faults = await deployment.checker.faultsOf(workspace, candidate.config.criteria).catch((error: unknown) => {
     throw workspace.closing.aborted ? shuttingDown() : error;
   });

@@ -16,7 +16,7 @@ import { type Sealable, sealed } from '#libs/domain/sealed';
 import { canonical } from '#libs/event-log/format';
 import { type AnswerContext, command, type Endpoint } from '../bus/endpoint.js';
 import { presentGuard } from '../evaluations/present-guard.js';
-import { prepareCandidate } from './candidate.js';
+import { prepareCandidate, requireSource } from './candidate.js';
 import { versionIn } from './entity-tag.js';
 import { prepareNote, prepareNoteOfRevision } from './note.js';
 import { presentEdits, presentRevision, presentSwitch } from './present.js';
@@ -84,6 +84,7 @@ export const revisionCommands: Endpoint[] = [
   command(routes.putEdits, {
     permission: 'edit',
     prepare({ keys }, { config }) {
+      requireSource(config);
       const { faults, hash } = toCandidate(config, keys.digest);
       return faults.length === 0 ? hash : keys.digest('configuration', canonical({ unsound: config }));
     },

@@ -1,6 +1,7 @@
 import { routes } from '#libs/api/routes';
 import type { Configuration } from '#libs/configuration/schema';
-import { findAgent } from '#libs/domain/agents/state';
+import { sees } from '#libs/domain/access/caller';
+import { findAgent, noSuchAgent } from '#libs/domain/agents/state';
 import { lastKnownGood } from '#libs/domain/revisions/activation';
 import { difference } from '#libs/domain/revisions/difference';
 import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
@@ -58,8 +59,10 @@ export const revisionQueries: Endpoint[] = [
   }),
   query(routes.diffRevision, {
     ...readsRevisions,
-    answer({ views }, { agent, revision, base = findAgent(views, agent).activeRevision }) {
-      return { base, revision, ...difference(findRevision(views, agent, base), findRevision(views, agent, revision)) };
+    answer({ views, caller }, { agent, revision, base, baseAgent = agent }) {
+      if (!sees(caller, baseAgent)) throw noSuchAgent(baseAgent);
+      const before = findRevision(views, baseAgent, base ?? findAgent(views, baseAgent).activeRevision);
+      return { base: before.number, revision, ...difference(before, findRevision(views, agent, revision)) };
     },
   }),
 ];

@@ -221,7 +221,13 @@ export const revisionRoutes = {
   diffRevision: route('GET /agents/{agent}/revisions/{revision}/diff', {
     summary: 'Compare a revision with another',
     params: ofRevision,
-    query: { base: RevisionNumber.optional().describe('The active revision by default.'), ...asOf },
+    query: {
+      base: RevisionNumber.optional().describe('The active revision by default.'),
+      baseAgent: ofAgent.agent
+        .optional()
+        .describe('Whose revision `base` is, such as the production of a staging copy.'),
+      ...asOf,
+    },
     answer: z.object({ base: z.int(), revision: z.int(), ...difference }),
   }),
   previewActivation: route('GET /agents/{agent}/revisions/{revision}/preview', {
