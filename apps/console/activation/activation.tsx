@@ -10,13 +10,14 @@ import { Badge, ModeBadge } from '../ui/badges.js';
 import { Button } from '../ui/button.js';
 import { Dialog, DialogForm } from '../ui/dialog.js';
 import { Changes, Diff } from '../ui/difference.js';
-import { Checkbox, TextField } from '../ui/fields.js';
+import { Checkbox, TextArea, TextField } from '../ui/fields.js';
 import type { Entries } from '../ui/form.js';
 import { Loaded } from '../ui/loaded.js';
 import { Notice } from '../ui/notice.js';
 import { announce } from '../ui/toasts.js';
 import { Acknowledgment, ReviewNotice } from './conditions.js';
 import { Consequences } from './consequences.js';
+import './activation.css';
 
 /** `?activate=N` on any view of an agent previews revision N, and activates it or rolls back to it. */
 export function Activation({ agent }: { agent: Agent }): ReactNode {
@@ -98,18 +99,22 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
       <Consequences agent={agent.name} preview={preview} />
     </>
   );
-  const changes = (
-    <>
-      <h3>Changes from revision {preview.replaces}</h3>
-      <Changes of={preview} />
-    </>
+  const besideChanges = (rest: ReactNode): ReactNode => (
+    <div className="activation">
+      <div className="stack">
+        {shown}
+        {rest}
+      </div>
+      <div className="stack">
+        <h3>Changes from revision {preview.replaces}</h3>
+        <Changes of={preview} />
+      </div>
+    </div>
   );
   if (!operates)
     return (
       <div className="stack" tabIndex={0}>
-        {shown}
-        {changes}
-        <p className="hint">An operator can take it from here. Send them this page's address.</p>
+        {besideChanges(<p className="hint">An operator can take it from here. Send them this page's address.</p>)}
       </div>
     );
 
@@ -121,28 +126,28 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
       onDone={() => announce(`Revision ${number} is active`)}
       onClose={onClose}
     >
-      {shown}
-      {read.rollback ? (
-        <TextField name="reason" label="Reason" placeholder="Optional. It goes into the post-mortem." />
-      ) : (
-        <>
-          <div className="columns">
+      {besideChanges(
+        read.rollback ? (
+          <TextField name="reason" label="Reason" placeholder="Optional. It goes into the post-mortem." />
+        ) : (
+          <>
             <TextField name="name" label="Name" defaultValue={target.name ?? preview.name} />
-            <TextField
+            <TextArea
+              rows={2}
               name="description"
               label="Description"
               defaultValue={target.description ?? preview.description}
             />
-          </div>
-          <Checkbox
-            name="guard"
-            label="Guard this activation"
-            hint={`Roll back to revision ${read.replaces} by itself if failures or issues clearly rise.`}
-          />
-          <Acknowledgment tools={tools} />
-        </>
+
+            <Checkbox
+              name="guard"
+              label="Guard this activation"
+              hint={`Roll back to revision ${read.replaces} by itself if failures or issues clearly rise.`}
+            />
+            <Acknowledgment tools={tools} />
+          </>
+        ),
       )}
-      {changes}
     </DialogForm>
   );
 }

@@ -1,43 +1,41 @@
 import { CheckCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { usePages } from '../api/queries.js';
-import { useParameter } from '../shell/addresses.js';
 import { Empty } from '../ui/empty.js';
 import { Loaded, More } from '../ui/loaded.js';
-import { Page } from '../ui/section.js';
-import { Segments } from '../ui/segments.js';
+import { Page, Section } from '../ui/section.js';
 import { ApprovalCard } from './approval-card.js';
 
 export function Approvals(): ReactNode {
-  const [show, setShow] = useParameter('show');
-  const approvals = usePages('listApprovals', show ? { order: 'desc', limit: 20 } : { status: 'pending', limit: 20 });
+  const pending = usePages('listApprovals', { status: 'pending', limit: 20 });
+  const latest = usePages('listApprovals', { order: 'desc', limit: 10 });
+  const decided = latest.data?.filter(({ status }) => status !== 'pending') ?? [];
   return (
     <Page title="Approvals">
       <div className="stack">
-        <Segments
-          label="Show"
-          value={show}
-          onChange={setShow}
-          options={[
-            [undefined, 'Pending'],
-            ['all', 'All'],
-          ]}
-        />
-        <Loaded reading={approvals}>
+        <Loaded reading={pending}>
           {(all) =>
             all.length > 0 ? (
               all.map((approval) => <ApprovalCard key={approval.id} approval={approval} />)
             ) : (
               <div className="card">
-                <Empty icon={CheckCheck} title={show ? 'No call has asked for approval' : 'Nothing is waiting'}>
+                <Empty icon={CheckCheck} title="Nothing is waiting">
                   A call waits here when its tool is behind a gate, or its test run is supervised.
                 </Empty>
               </div>
             )
           }
         </Loaded>
-        <More of={approvals} />
+        <More of={pending} />
       </div>
+      {decided.length > 0 && (
+        <Section title="Earlier">
+          {decided.map((approval) => (
+            <ApprovalCard key={approval.id} approval={approval} />
+          ))}
+          <More of={latest} />
+        </Section>
+      )}
     </Page>
   );
 }

@@ -29,7 +29,7 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
 
   return (
     <>
-      <GuardNotice agent={agent.name} />
+      <GuardNotice agent={agent.name} active={agent.activeRevision} />
       <Comparison agent={agent} candidate={revision} />
       <Section
         title="Issue rate over time"

@@ -5,11 +5,12 @@ import { useMay } from '../api/session.js';
 import { Action } from '../ui/button.js';
 import { Notice } from '../ui/notice.js';
 
-export function GuardNotice({ agent }: { agent: string }): ReactNode {
+export function GuardNotice({ agent, active }: { agent: string; active: number }): ReactNode {
   const guard = useOptional('getGuard', { agent }).data;
   const operates = useMay('operate');
-  if (guard?.status !== 'watching' && guard?.status !== 'rolled-back') return null;
-  const watching = guard.status === 'watching';
+  const watching = guard?.status === 'watching';
+  // A rollback is news until production moves on.
+  if (!watching && (guard?.status !== 'rolled-back' || guard.against !== active)) return null;
   const disarm = watching && operates && (
     <Action change={(client) => client.disarmGuard({ agent })} done="The guard is disarmed">
       Disarm
@@ -17,9 +18,7 @@ export function GuardNotice({ agent }: { agent: string }): ReactNode {
   );
   return (
     <Notice tone={watching ? 'info' : 'warning'} icon={ShieldCheck} actions={disarm}>
-      <b>
-        {watching ? 'A guard is watching' : 'A guard rolled back'} revision {guard.revision}.
-      </b>{' '}
+      {watching && <b>A guard is watching revision {guard.revision}. </b>}
       {[guard.summary, ...(watching ? guard.warnings.map(({ detail }) => detail) : [])].join(' ')}
     </Notice>
   );

@@ -6,7 +6,7 @@ import type { RoundOutcome } from '#libs/domain/proposals/events';
 import { useMay } from '../api/session.js';
 import { runAddress } from '../shell/addresses.js';
 import { Changes } from '../ui/difference.js';
-import { TextArea } from '../ui/fields.js';
+import { TextArea, TextField } from '../ui/fields.js';
 import { Form } from '../ui/form.js';
 import { Time } from '../ui/time.js';
 import { Value, Withheld } from '../ui/value.js';
@@ -23,8 +23,9 @@ const OUTCOMES: Record<RoundOutcome, { heading: string; prompt: string; submit: 
 export function Conversation({ proposal }: { proposal: Proposal }): ReactNode {
   const { id, rounds, open, round: last } = proposal;
   const outcome = rounds.at(-1)?.outcome;
+  const replies = useMay('edit') && open && outcome;
   // A change from outside has no model to go on with.
-  const replies = useMay('edit') && open && outcome && rounds.some(({ model }) => model);
+  const needsModel = rounds.every(({ model }) => !model);
   return (
     <div className="stack">
       <ol className="stack" aria-label="Conversation" aria-live="polite">
@@ -40,10 +41,15 @@ export function Conversation({ proposal }: { proposal: Proposal }): ReactNode {
             submit={OUTCOMES[outcome].submit}
             tone={outcome === 'question' ? 'primary' : 'plain'}
             change={(client, entries) =>
-              client.replyToProposal({ proposal: id, message: entries.text('message') ?? '' })
+              client.replyToProposal({
+                proposal: id,
+                message: entries.text('message') ?? '',
+                model: entries.text('model'),
+              })
             }
           >
             <TextArea name="message" label={OUTCOMES[outcome].prompt} rows={2} required />
+            {needsModel && <TextField name="model" label="Authoring model" placeholder="provider:model" required />}
           </Form>
         </div>
       )}
