@@ -20,6 +20,8 @@ const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !n
 
 const readJson = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'));
 const run = (program, args, options) => execFileSync(program, args, { cwd: folder, env, encoding: 'utf8', ...options });
+const files = () => readdirSync(installed, { recursive: true }).filter((file) => !file.startsWith('node_modules'));
+const modules = () => files().filter((file) => /^dist\/(?!console\/).*\.js$/.test(file));
 
 function install() {
   run('npm', ['pack', '--silent', '--pack-destination', folder], { cwd: '.' });
@@ -34,12 +36,15 @@ function install() {
 }
 
 function holdsOnlyWhatIsBuiltFromTheSource() {
-  const files = readdirSync(installed, { recursive: true }).filter((file) => !file.startsWith('node_modules'));
-  const modules = files.filter((file) => /^dist\/(?!console\/).*\.js$/.test(file));
-  assert.ok(modules.length > 0);
-  const stale = modules.filter((file) => !existsSync(file.replace(/^dist\/(.*)js$/, '$1ts')));
-  const stray = files.filter((file) => /\.spec\.|^test\/|tsbuildinfo|(^|\/)(key|admin-token|\.env)$/.test(file));
+  const stale = modules().filter((file) => !existsSync(file.replace(/^dist\/(.*)js$/, '$1ts')));
+  const stray = files().filter((file) => /\.spec\.|^test\/|tsbuildinfo|(^|\/)(key|admin-token|\.env)$/.test(file));
   assert.deepEqual([...stale, ...stray], []);
+}
+
+function dependsOnExactlyWhatItImports() {
+  const packageName = /(?<=(?:^import |^(?:import|export) .* from |\bimport\()')(?!node:)(?:@[\w-]+\/)?\w[\w.-]*/gm;
+  const imported = modules().flatMap((file) => readFileSync(join(installed, file), 'utf8').match(packageName) ?? []);
+  assert.deepEqual([...new Set(imported)].sort(), Object.keys(readJson(installed, 'package.json').dependencies).sort());
 }
 
 function runsNoUnknownInstallScript() {
@@ -99,6 +104,7 @@ try {
   if (!given) install();
   for (const check of [
     holdsOnlyWhatIsBuiltFromTheSource,
+    dependsOnExactlyWhatItImports,
     runsNoUnknownInstallScript,
     typesTheClient,
     servesTheConsoleAndTheClient,
