@@ -63,6 +63,7 @@ function welcome(url: string, data: string, tokenFile: string | undefined): stri
     `Revline is listening on ${bold(url)}`,
     `  Data         ${resolve(data)}`,
     `  Admin token  ${tokenFile === undefined ? "from the first start: REVLINE_ADMIN_TOKEN, or that node's admin-token file" : resolve(tokenFile)}`,
+    `  Console      ${url}`,
     `  API          ${url}/docs`,
     '',
     `Try next, in another terminal${findsToken ? ' in this folder' : ''}:`,
