@@ -1,0 +1,21 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { LoggedEvent } from '#libs/api/routes/events';
+import { EVENTS } from '#libs/domain/events';
+
+/** A folder for each release, with the `data` and the `export` that it wrote. */
+export const FIXTURES = 'test/compatibility/fixtures';
+
+export function exportedEvents(release: string): LoggedEvent[] {
+  const lines = readFileSync(join(FIXTURES, release, 'export/events.jsonl'), 'utf8')
+    .trimEnd()
+    .split('\n');
+  return lines.map((line) => JSON.parse(line));
+}
+
+/** The types that none of the events has at its present version. */
+export function typesMissingFrom(events: LoggedEvent[]) {
+  return Object.entries(EVENTS)
+    .filter(([type, { version }]) => !events.some(({ entry }) => entry.type === type && entry.version === version))
+    .map(([type]) => type);
+}
