@@ -13,7 +13,7 @@ export interface Access {
 }
 
 /** Of the headers or the environment that the operator's file spells out. */
-export function secretsAmong(values: Record<string, string>): string[] {
+function secretsAmong(values: Record<string, string>): string[] {
   return Object.entries(values).flatMap(([name, value]) =>
     SECRET_NAME.test(name) ? [value, value.replace(/^(Basic|Bearer) /, '')] : [],
   );
@@ -21,10 +21,7 @@ export function secretsAmong(values: Record<string, string>): string[] {
 
 export function accessTo(settings: ConnectorSettings, env: NodeJS.ProcessEnv, credential: string | undefined): Access {
   const values = { ...('url' in settings ? settings.headers : settings.env) };
-  const secrets = secretsAmong(values);
-  secrets.push(
-    ...[...Object.values(values), ...('url' in settings ? [settings.url] : settings.args)].flatMap(secretsInAddress),
-  );
+  const secrets = secretsWrittenIn(settings);
   const add = (name: string, secret: string, prefix = ''): void => {
     values[name] = prefix + secret;
     secrets.push(secret);
@@ -38,6 +35,12 @@ export function accessTo(settings: ConnectorSettings, env: NodeJS.ProcessEnv, cr
     if (settings.memberCredential && credential) add(settings.memberCredential.env, credential);
   }
   return { values, redact: redactor(secrets) };
+}
+
+/** Those that stand in the operator's file itself. */
+export function secretsWrittenIn(settings: ConnectorSettings): string[] {
+  const [values, addresses] = 'url' in settings ? [settings.headers, [settings.url]] : [settings.env, settings.args];
+  return [...secretsAmong(values), ...[...Object.values(values), ...addresses].flatMap(secretsInAddress)];
 }
 
 /** A password goes with its user, since alone it may be a common word. */

@@ -1,4 +1,4 @@
-import { secretsAmong } from '#libs/connectors/access';
+import { secretsWrittenIn } from '#libs/connectors/access';
 import { credentials } from '#libs/domain/credentials/state';
 import { scanAll } from '#libs/domain/state';
 import { Redactor } from '#libs/redaction/redactor';
@@ -15,7 +15,7 @@ export async function redactorFor({ deployment, workspace }: Omit<Site, 'run'>):
   return new Redactor([
     key,
     ...variables.flatMap((name) => process.env[name]?.trim() ?? []),
-    ...Object.values(operatorFile.connectors).flatMap((each) => secretsAmong('url' in each ? each.headers : each.env)),
+    ...Object.values(operatorFile.connectors).flatMap(secretsWrittenIn),
     ...revealed.flatMap((secret) => secret ?? []),
   ]);
 }
