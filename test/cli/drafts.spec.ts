@@ -135,7 +135,9 @@ test("a diff is coloured on a terminal unless NO_COLOR is set, and the text's ow
 test('show gives an agent or a revision, also as it was', async () => {
   await agentWithDrafts(served, 'shown', two);
   const before = await headPosition(served);
-  expect(await served.ok('show shown')).toMatch(/Mode +dry run\nOpen drafts +2\nRevision +1 \(active\)[^]*\nOne\.\n$/);
+  expect(await served.ok('show shown')).toMatch(
+    /Mode +dry run, 1 tool unenforced\nOpen drafts +2\nRevision +1 \(active\)[^]*\nOne\.\n$/,
+  );
   await served.client.activateRevision({ agent: 'shown', revision: 2, name: 'Second' });
   expect(await served.ok('show shown 2')).toMatch(
     /2 \(active\), version 2, forked from 1\nName +Second\n[^]*\nTwo\.\n$/,
