@@ -8,7 +8,8 @@ import { useMay, useSession } from '../api/session.js';
 import { revisionAddress, useParameter } from '../shell/addresses.js';
 import { RevisionBadge } from '../ui/badges.js';
 import { Action, Button } from '../ui/button.js';
-import { FormDialog, Opener } from '../ui/dialog.js';
+import { Confirmation } from '../ui/confirmation.js';
+import { Opener } from '../ui/dialog.js';
 import { Failure } from '../ui/notice.js';
 import { TestDialog } from './test-dialog.js';
 import { isOpenDraft, type Work } from './use-work.js';
@@ -90,13 +91,9 @@ function useSaveShortcut(save: () => unknown): void {
 
 export function Discard({ work }: { work: Pick<Work, 'discard'> }): ReactNode {
   return (
-    <Opener label="Discard" tone="quiet">
-      {(close) => (
-        <FormDialog title="Discard your edits?" submit="Discard" tone="danger" change={work.discard} onClose={close}>
-          <p>What you have typed and not saved is thrown away.</p>
-        </FormDialog>
-      )}
-    </Opener>
+    <Confirmation verb="Discard" what="your edits" tone="quiet" change={work.discard}>
+      What you have typed and not saved is thrown away.
+    </Confirmation>
   );
 }
 

@@ -9,7 +9,8 @@ import { Assistant } from '../proposals/assistant.js';
 import { revisionAddress, useParameter } from '../shell/addresses.js';
 import { RevisionBadge } from '../ui/badges.js';
 import { Action, Button } from '../ui/button.js';
-import { FormDialog, Opener } from '../ui/dialog.js';
+import { Confirmation } from '../ui/confirmation.js';
+import { Opener } from '../ui/dialog.js';
 import { Menu, MenuItem } from '../ui/menu.js';
 import { Time } from '../ui/time.js';
 import { isOpenDraft } from './use-work.js';
@@ -37,19 +38,14 @@ export function RevisionBar({ agent, number, revision }: RevisionBarProps): Reac
         </Opener>
       )}
       {edits && revision && isOpenDraft(revision) && (
-        <Opener label="Abandon" tone="quiet">
-          {(close) => (
-            <FormDialog
-              title={`Abandon draft ${number}?`}
-              submit="Abandon"
-              tone="danger"
-              change={(client) => client.abandonDraft(ofRevision)}
-              onClose={close}
-            >
-              <p>It stays in history, and can be forked again.</p>
-            </FormDialog>
-          )}
-        </Opener>
+        <Confirmation
+          verb="Abandon"
+          what={`draft ${number}`}
+          tone="quiet"
+          change={(client) => client.abandonDraft(ofRevision)}
+        >
+          It stays in history, and can be forked again.
+        </Confirmation>
       )}
       {changes && (
         <Button onClick={() => setAssisting('new')}>

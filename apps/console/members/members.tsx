@@ -9,7 +9,7 @@ import { Dialog, FormDialog, Opener } from '../ui/dialog.js';
 import { Select, TextField } from '../ui/fields.js';
 import type { Entries } from '../ui/form.js';
 import { Loaded, More } from '../ui/loaded.js';
-import { Removal } from '../ui/removal.js';
+import { Removal } from '../ui/confirmation.js';
 import { Page } from '../ui/section.js';
 import { Table } from '../ui/table.js';
 import { Time } from '../ui/time.js';

@@ -4,7 +4,8 @@ import { useMay } from '../api/session.js';
 import { Badge } from '../ui/badges.js';
 import { Action } from '../ui/button.js';
 import { Secret } from '../ui/copy-button.js';
-import { Dialog, FormDialog, Opener } from '../ui/dialog.js';
+import { Confirmation } from '../ui/confirmation.js';
+import { Dialog } from '../ui/dialog.js';
 import { Loaded } from '../ui/loaded.js';
 import { localTime } from '../ui/time.js';
 
@@ -29,19 +30,13 @@ export function Tokens({ member, onClose }: { member: string; onClose: () => voi
                   </div>
                   {revokedAt && <Badge>Revoked</Badge>}
                   {!revokedAt && administers && (
-                    <Opener label="Revoke">
-                      {(close) => (
-                        <FormDialog
-                          title="Revoke this token?"
-                          submit="Revoke"
-                          tone="danger"
-                          change={(client) => client.revokeToken({ member, id })}
-                          onClose={close}
-                        >
-                          <p>Whatever uses it is refused from now on.</p>
-                        </FormDialog>
-                      )}
-                    </Opener>
+                    <Confirmation
+                      verb="Revoke"
+                      what="this token"
+                      change={(client) => client.revokeToken({ member, id })}
+                    >
+                      Whatever uses it is refused from now on.
+                    </Confirmation>
                   )}
                 </li>
               ))}

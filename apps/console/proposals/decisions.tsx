@@ -6,6 +6,7 @@ import { useMay } from '../api/session.js';
 import { revisionAddress } from '../shell/addresses.js';
 import { Action } from '../ui/button.js';
 import { CopyButton } from '../ui/copy-button.js';
+import { Confirmation } from '../ui/confirmation.js';
 import { FormDialog, Opener } from '../ui/dialog.js';
 import { TextField } from '../ui/fields.js';
 import { Notice } from '../ui/notice.js';
@@ -39,19 +40,15 @@ export function Decisions({ proposal }: { proposal: Proposal }): ReactNode {
       )}
       <div className="row end">
         {edits && (
-          <Opener label="Discard" name="Discard the proposal" tone="quiet">
-            {(close) => (
-              <FormDialog
-                title="Discard this proposal?"
-                submit="Discard"
-                tone="danger"
-                change={(client) => client.discardProposal({ proposal: id })}
-                onClose={close}
-              >
-                <p>The agent stays as it is, and the conversation stays in history.</p>
-              </FormDialog>
-            )}
-          </Opener>
+          <Confirmation
+            verb="Discard"
+            what="this proposal"
+            name="Discard the proposal"
+            tone="quiet"
+            change={(client) => client.discardProposal({ proposal: id })}
+          >
+            The agent stays as it is, and the conversation stays in history.
+          </Confirmation>
         )}
         {prompt && <CopyButton text={prompt}>Copy for a coding agent</CopyButton>}
         {edits && outcome === 'failure' && (

@@ -8,6 +8,7 @@ import { ApprovalCard } from '../approvals/approval-card.js';
 import { ProposalsOfRun, ReviseFromRun } from '../proposals/from-run.js';
 import { agentAddress, proposalAddress, revisionAddress, runAddress } from '../shell/addresses.js';
 import { ModeBadge, Status } from '../ui/badges.js';
+import { Confirmation } from '../ui/confirmation.js';
 import { FormDialog, Opener } from '../ui/dialog.js';
 import { Loaded, More } from '../ui/loaded.js';
 import { Facts, Page, Section } from '../ui/section.js';
@@ -108,19 +109,9 @@ function Actions({ run }: { run: Run }): ReactNode {
   return (
     <div className="row">
       {!finishedAt && (operates || (edits && source === 'test')) && (
-        <Opener label="Interrupt">
-          {(close) => (
-            <FormDialog
-              title="Interrupt this run?"
-              submit="Interrupt"
-              tone="danger"
-              change={(client) => client.interruptRun({ run: id })}
-              onClose={close}
-            >
-              <p>It ends now. What it has written stays written.</p>
-            </FormDialog>
-          )}
-        </Opener>
+        <Confirmation verb="Interrupt" what="this run" change={(client) => client.interruptRun({ run: id })}>
+          It ends now. What it has written stays written.
+        </Confirmation>
       )}
       {operates && production && (status === 'failed' || status === 'expired') && (
         <Opener label="Request again">

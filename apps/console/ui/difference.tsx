@@ -6,6 +6,7 @@ import { WITHHELD } from '#libs/configuration/withheld';
 import { Status } from './badges.js';
 import { SOURCE_HIDDEN, Withheld } from './value.js';
 import { sentence } from './words.js';
+import './difference.css';
 
 /** Past this many changed words, a line reads better as replaced whole. */
 const MOST_MARKED_WORDS = 24;

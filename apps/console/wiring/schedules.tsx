@@ -11,7 +11,7 @@ import { FormDialog, Opener } from '../ui/dialog.js';
 import { Empty } from '../ui/empty.js';
 import { Checkbox, TextArea, TextField } from '../ui/fields.js';
 import { Loaded } from '../ui/loaded.js';
-import { Removal } from '../ui/removal.js';
+import { Removal } from '../ui/confirmation.js';
 import { Section } from '../ui/section.js';
 import { Time } from '../ui/time.js';
 

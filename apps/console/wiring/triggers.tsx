@@ -13,7 +13,7 @@ import { Empty } from '../ui/empty.js';
 import { Checkbox, Select, TextField } from '../ui/fields.js';
 import { Loaded } from '../ui/loaded.js';
 import { Notice } from '../ui/notice.js';
-import { Removal } from '../ui/removal.js';
+import { Removal } from '../ui/confirmation.js';
 import { Section } from '../ui/section.js';
 import { Segments } from '../ui/segments.js';
 import { Time } from '../ui/time.js';
