@@ -20,4 +20,6 @@ export default {
   transformIgnorePatterns: ['/node_modules/(?!(.*/)?(path-to-regexp|cookie|content-disposition)/)', '<rootDir>/dist/'],
   testTimeout: 120_000,
   workerIdleMemoryLimit: '1500MB',
+  // On a busy machine a worker with a large heap needs more than the default half second to exit.
+  workerGracefulExitTimeout: 5000,
 };
