@@ -1,4 +1,4 @@
-// npm run bench [-- SCENARIO…] [--scale 0.1] [--rounds 3] [--profile DIR]
+// npm run bench [-- SCENARIO…] [--scale 0.1] [--rounds 3] [--profile DIR] [--histories DIR]
 import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { cleanUp } from './harness/scratch.js';

@@ -80,7 +80,7 @@ function beginWaiting(state: State, { data, time }: Event<'RunRequested'>): void
   const [lane, place] = [laneOf(run), placeOf(run)];
   const { total, since = uptimeAt(state, time) } = pausesOf(state, lane);
   waitingRuns.add(state, { ...place, ...lane, from: since - total });
-  setPatienceTimer(state, place.lane);
+  if (waitingRuns.next(state, place.lane)?.id === run.id) setPatienceTimer(state, place.lane);
 }
 
 export const waitingFold: Fold<never, State> = {

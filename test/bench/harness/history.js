@@ -1,7 +1,10 @@
-import { cpSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { load, request } from './load.js';
 import { startRevline } from './processes.js';
 import { scratchFolder } from './scratch.js';
+import { settings } from './settings.js';
 
 export const AGENTS = 100;
 export const agentName = (index) => `agent-${index % AGENTS}`;
@@ -39,20 +42,25 @@ async function step(send, index) {
   return send(request('POST', `/runs/${id}/finish`, { lease, outcome: 'completed', output: `Paid invoice ${index}.` }));
 }
 
-const built = new Map();
+let shelf;
 
-/** A copy of a data folder with about this many events, written through the API once for each run of the benchmark. */
+/** A copy of a data folder with about this many events, which were written through the API. */
 export async function historyOf(events) {
-  if (!built.has(events)) {
-    const server = await startRevline();
+  const built = join((shelf ??= settings.histories ?? scratchFolder()), String(events));
+  if (!existsSync(built)) {
+    const data = `${built}-unfinished`;
+    rmSync(data, { recursive: true, force: true });
+    const server = await startRevline({ data });
     await createAgents(server);
     await load(server.url, step, { count: events / EVENTS_PER_STEP - AGENTS });
     await server.stop();
     // A start waits until every view has caught up.
-    await (await startRevline({ data: server.data })).stop();
-    built.set(events, server.data);
+    await (await startRevline({ data })).stop();
+    renameSync(data, built);
   }
   const copy = scratchFolder();
-  cpSync(built.get(events), copy, { recursive: true });
+  cpSync(built, copy, { recursive: true });
+  // Or the copy's write-back would slow the first commits that are measured.
+  execFileSync('sync');
   return copy;
 }

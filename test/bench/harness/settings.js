@@ -6,6 +6,7 @@ const { values, positionals } = parseArgs({
     scale: { type: 'string', default: '1' },
     rounds: { type: 'string', default: '3' },
     profile: { type: 'string' },
+    histories: { type: 'string' },
   },
 });
 
@@ -15,6 +16,8 @@ export const settings = {
   rounds: Number(values.rounds),
   /** A folder for the CPU profiles of Revline's processes. */
   profile: values.profile,
+  /** A folder that keeps the long logs between runs, since writing them takes minutes. */
+  histories: values.histories,
 };
 
 /** A count or a duration, at the scale of this run. */

@@ -72,7 +72,9 @@ export async function* measure() {
     if (atMost) yield figure({ ...row, atMost });
   }
 
-  const { scan, rebuild } = await inRounds({ scan: () => scanRate(long), rebuild: () => rebuildSeconds(long) });
+  const { scan } = await inRounds({ scan: () => scanRate(long) });
+  // Once, since it takes minutes.
+  const rebuild = [await rebuildSeconds(long)];
   yield figure({
     work: 'Rebuilding all views and the write state from that log',
     unit: 'events/s',

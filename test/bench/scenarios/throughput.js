@@ -45,5 +45,6 @@ export async function* measure() {
     atLeast: 0.15,
   });
   yield figure({ work: 'Their 99th percentile', unit: 'ms', samples: writes.ours.map(({ p99 }) => p99), atMost: 50 });
+  yield figure({ work: 'Peak memory under that load', unit: 'MB', samples: [(await revline.usage()).peakMegabytes] });
   await Promise.all([revline.stop(), floor.stop()]);
 }
