@@ -64,6 +64,28 @@ describeInChromium('editing', server, (openTab) => {
     expect(config).toEqual({ title: 'Theirs', instructions: 'Read it.\r\nPay it. Mine.' });
   });
 
+  test("edits that a colleague's activation overtook are still stale in the next draft", async () => {
+    await server.admin.putEdits({ ...draft, config: { instructions: 'Mine.' } });
+    const colleague = await server.member('ops-1', 'operator');
+    await colleague.saveRevision({ ...draft, ifMatch: '1', config: { title: 'Theirs', instructions: 'Pay it.' } });
+    await colleague.activateRevision(draft);
+    const tab = await openTab(DRAFT, ADMIN_TOKEN);
+    await tab.press('Continue in a draft');
+    await tab.see('version 2 came in between');
+    const edits = await server.admin.getEdits({ agent, revision: 3 });
+    expect(edits).toMatchObject({ savedSince: true, config: { instructions: 'Mine.' } });
+  });
+
+  test('what is typed just before leaving the builder reaches the server', async () => {
+    const tab = await openTab(DRAFT, ADMIN_TOKEN);
+    await tab.see('Pay it.');
+    await tab.type('Instructions', ' Last.');
+    const kept = tab.page.waitForResponse((response) => response.request().postData()?.includes('Last.') ?? false);
+    await tab.find('link', 'Wiring').click();
+    await kept;
+    expect((await server.admin.getEdits(draft)).config).toEqual({ instructions: 'Read it.\r\nPay it. Last.' });
+  });
+
   test('a lost connection is shown, and what is typed meanwhile reaches the server after it', async () => {
     const tab = await openTab(DRAFT, ADMIN_TOKEN);
     await tab.see('Pay it.');

@@ -86,7 +86,7 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
           was open. What follows is up to date.
         </Notice>
       )}
-      {preview.reviewRequired && <ReviewNotice revision={target} />}
+      {preview.reviewRequired && <ReviewNotice revision={{ ...target, hash: read.hash }} />}
       {preview.outdated && (
         <>
           <Notice tone="warning">

@@ -18,11 +18,10 @@ interface DeploymentProps {
 
 export function Deployment({ copy, production, onClose }: DeploymentProps): ReactNode {
   const [, navigate] = useLocation();
-  const difference = useRead('diffRevision', {
-    agent: copy.name,
-    revision: copy.activeRevision,
-    baseAgent: production,
-  });
+  // What was read is what is sent: the server refuses the hash if the copy has moved on.
+  const [revision] = useState(copy.activeRevision);
+  const hash = useRead('getRevision', { agent: copy.name, revision }).data?.hash;
+  const difference = useRead('diffRevision', { agent: copy.name, revision, baseAgent: production });
   /** Production's active revision, once the server has said that it moved since the copy was made. */
   const [movedTo, setMovedTo] = useState<number>();
   return (
@@ -31,11 +30,13 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
         {({ base: number, ...changes }) => (
           <DialogForm
             submit="Deploy"
+            blocked={!hash}
             change={(client, entries) =>
               client
                 .deployStagingCopy({
                   agent: copy.name,
                   replaces: movedTo,
+                  hash,
                   name: entries.text('name'),
                   description: entries.text('description'),
                 })
@@ -51,8 +52,8 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
             onClose={onClose}
           >
             <p>
-              This copy's revision {copy.activeRevision} replaces revision {number} of <b>{production}</b>, which keeps
-              its own mode, schedules and settings.
+              This copy's revision {revision} replaces revision {number} of <b>{production}</b>, which keeps its own
+              mode, schedules and settings.
             </p>
             <Changes of={changes} />
             <TextField name="name" label="Name" placeholder="Written from the diff by default" />

@@ -1,8 +1,9 @@
 import { FlaskConical } from 'lucide-react';
-import { type ReactNode, useEffect, useEffectEvent } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef } from 'react';
 import { useLocation } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
 import type { Revision } from '#libs/api/routes/revisions';
+import { sameValue } from '#libs/configuration/normalise';
 import { problemOf } from '../api/problems.js';
 import { useMay, useSession } from '../api/session.js';
 import { revisionAddress, useParameter } from '../shell/addresses.js';
@@ -97,14 +98,25 @@ export function Discard({ work }: { work: Pick<Work, 'discard'> }): ReactNode {
   );
 }
 
-function IntoDraft({ revision: { agent, number }, work }: { revision: Revision; work: Work }): ReactNode {
+function IntoDraft({ revision, work }: { revision: Revision; work: Work }): ReactNode {
+  const { agent, number, version, config } = revision;
   const [, navigate] = useLocation();
+  // The person may go on typing while the draft is made.
+  const latest = useRef(work.config);
+  useLayoutEffect(() => void (latest.current = work.config));
   return (
     <Action
       tone="primary"
       change={async (client) => {
-        const draft = await client.forkRevision({ agent, from: number });
-        await client.putEdits({ agent, revision: draft.number, config: work.config });
+        // Edits that began before the last save stay stale in the draft, or saving them would undo it unseen.
+        const draft = await client.forkRevision({ agent, from: number, fromVersion: work.baseVersion });
+        const into = { agent, revision: draft.number };
+        if (config && work.baseVersion < version) await client.saveRevision({ ...into, config, ifMatch: '1' });
+        let sent;
+        do {
+          sent = latest.current;
+          await client.putEdits({ ...into, config: sent, baseVersion: 1 });
+        } while (!sameValue(sent, latest.current));
         navigate(revisionAddress(agent, draft.number));
         await work.discard();
       }}

@@ -52,7 +52,7 @@ export function RevisionBar({ agent, number, revision }: RevisionBarProps): Reac
           <Sparkles /> Assistant
         </Button>
       )}
-      {assisting && <Assistant agent={agent.name} />}
+      {changes && assisting && <Assistant agent={agent.name} />}
       {changes && (
         <Action
           change={async (client) => {

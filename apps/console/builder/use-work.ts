@@ -1,5 +1,5 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
-import { useEffect } from 'react';
+import { useEffect, useEffectEvent } from 'react';
 import type { Edits, Revision } from '#libs/api/routes/revisions';
 import { sameValue } from '#libs/configuration/normalise';
 import type { Configuration } from '#libs/configuration/schema';
@@ -93,6 +93,9 @@ export function useWork(revision: Revision, saved: Configuration, edits: Edits |
     const timer = setTimeout(keep, PAUSE_IN_TYPING_MILLISECONDS);
     return () => clearTimeout(timer);
   }, [due, keep]);
+  // Text left behind in this browser would later overwrite what was typed elsewhere since.
+  const keepOnLeaving = useEffectEvent(() => due && keep());
+  useEffect(() => () => void keepOnLeaving(), []);
   useEffect(() => {
     if (!failure || isRefusal(failure)) return;
     const timer = setTimeout(keep, RETRY_MILLISECONDS);

@@ -11,6 +11,7 @@ import { ModeBadge, Status } from '../ui/badges.js';
 import { Confirmation } from '../ui/confirmation.js';
 import { FormDialog, Opener } from '../ui/dialog.js';
 import { Loaded, More } from '../ui/loaded.js';
+import { Failure } from '../ui/notice.js';
 import { Facts, Page, Section } from '../ui/section.js';
 import { Time } from '../ui/time.js';
 import { Value } from '../ui/value.js';
@@ -20,14 +21,16 @@ import { Transcript } from './transcript.js';
 import { Verdicts } from './verdicts.js';
 
 export function RunPage({ id }: { id: string }): ReactNode {
-  const approvals = useAll('listApprovals', { run: id }).data ?? [];
+  const { data: approvals = [], error } = useAll('listApprovals', { run: id });
   const calls = usePages('listCalls', { run: id });
+  const unread = calls.error ?? error;
   return (
     <Loaded reading={useRead('getRun', { run: id })}>
       {(run) => (
         <Page title={`Run ${shortId(id)} of ${run.agent}`} actions={<Actions run={run} />}>
           <div className="with-aside">
             <div className="stack loose">
+              {unread && <Failure error={unread} />}
               {run.mode === 'dry-run' && run.unenforced.length > 0 && <Unenforced tools={run.unenforced} />}
               {approvals.map(
                 (approval) => approval.status === 'pending' && <ApprovalCard key={approval.id} approval={approval} />,
