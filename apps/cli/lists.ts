@@ -1,6 +1,7 @@
 import { allItems, type Client } from '#libs/api/client';
 import { LIMITS } from '#libs/configuration/limits';
 import { isProblem } from './errors.js';
+import { warn } from './output/terminal.js';
 
 type Pager<Item> = (paging: { cursor?: string; limit: number }) => Promise<{ items: Item[]; next: string | null }>;
 
@@ -11,6 +12,20 @@ export async function collect<Item>(pager: Pager<Item>, most = Infinity): Promis
     if (items.push(item) === most) break;
   }
   return items;
+}
+
+/** The last items of a list that pages newest first, oldest first. */
+export async function latest<Item>(
+  pager: Pager<Item>,
+  limit: number,
+): Promise<{ items: Item[]; warnIfCut: () => void }> {
+  const newest = await collect(pager, limit + 1);
+  return {
+    items: newest.slice(0, limit).reverse(),
+    warnIfCut() {
+      if (newest.length > limit) warn(`These are the latest ${limit}. --limit shows more.`);
+    },
+  };
 }
 
 /** A filter matches nothing for a mistyped name too, which must not pass for "nothing happened". */

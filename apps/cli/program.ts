@@ -1,14 +1,9 @@
-import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { description, version } from '#libs/package/manifest';
 import { addClientOptions } from './client-command.js';
 import { COMMANDS } from './commands.js';
 import { addGuidance, HELP_LAYOUT } from './help.js';
 import { printable } from './output/style.js';
-
-const { version, description } = createRequire(import.meta.url)('#package') as Record<
-  'version' | 'description',
-  string
->;
 
 /** With only the command that `firstWord` names, or else with all. */
 export async function buildProgram(firstWord = ''): Promise<Command> {

@@ -10,7 +10,7 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { CALL_KEY } from '#libs/api/gateway';
 import type { Claim } from '#libs/api/routes/runs';
-import { version } from '#libs/package/version';
+import { version } from '#libs/package/manifest';
 import { reliably } from './reliably.js';
 
 /** The gateway sends progress while a call waits, so a silence this long is a broken connection. */

@@ -1,7 +1,7 @@
 import { isMap, isNode, isScalar } from 'yaml';
 import type { Document } from 'yaml';
+import { isJsonObject } from '#libs/configuration/json';
 import { Fault } from './error.js';
-import { isMapping } from './keys.js';
 import { quoteLooseDescription } from './loose-description.js';
 import { lineAt } from './text.js';
 import { parseYaml } from './yaml-document.js';
@@ -30,7 +30,7 @@ function offsetOf(document: Document.Parsed, path: PropertyKey[]): number | unde
 function fieldsOf(source: string, document: Document.Parsed | Fault): Fields {
   if (document instanceof Fault) throw document;
   const values = new YamlValue(source).of(document.contents) ?? {};
-  if (!isMapping(values)) {
+  if (!isJsonObject(values)) {
     const line = lineAt(source, document.contents?.range[0] ?? 0);
     throw new Fault('Expected keys with values, such as "model: sonnet".', line);
   }

@@ -1,3 +1,4 @@
+import { isJsonObject } from '#libs/configuration/json';
 import { Configuration } from '#libs/configuration/schema';
 
 /** The keys of an agent file that Revline reads. */
@@ -14,17 +15,13 @@ export const DEFINED_KEYS: ReadonlySet<string> = new Set([
   ...`${CLAUDE_CODE_KEYS} ${AGENTUSE_KEYS}`.split(/\s+/),
 ]);
 
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 function isListOfNames(value: unknown): boolean {
   return Array.isArray(value) && value.length > 0 && value.every((item) => typeof item === 'string');
 }
 
 /** Whether a top-level key goes to `extra`: it is not ours, or has the shape that another product gives it. */
 export function isKept(key: string, value: unknown): boolean {
-  if (key === 'tools') return isMapping(value);
-  if (key === 'skills') return typeof value === 'string' || isMapping(value) || isListOfNames(value);
+  if (key === 'tools') return isJsonObject(value);
+  if (key === 'skills') return typeof value === 'string' || isJsonObject(value) || isListOfNames(value);
   return !OWN_KEYS.has(key);
 }

@@ -1,11 +1,12 @@
 import { extname } from 'node:path';
 import type { z } from 'zod';
+import { isJsonObject } from '#libs/configuration/json';
 import { LIMITS } from '#libs/configuration/limits';
 import { Configuration } from '#libs/configuration/schema';
 import { Fault } from './error.js';
 import { jsonFields, yamlFields, type Fields } from './fields.js';
 import { splitFrontMatter } from './front-matter.js';
-import { isKept, isMapping } from './keys.js';
+import { isKept } from './keys.js';
 import { textOf } from './text.js';
 import { splitAtCommas } from './tool-list.js';
 
@@ -70,7 +71,7 @@ function listOfNames(key: string, value: unknown, { lineOf }: Fields): unknown {
 }
 
 function extraOf(explicit: unknown, { values, lineOf }: Fields): Record<string, unknown> {
-  if (!isMapping(explicit)) throw new Fault('"extra" must hold keys with values.', lineOf(['extra']));
+  if (!isJsonObject(explicit)) throw new Fault('"extra" must hold keys with values.', lineOf(['extra']));
   const kept = Object.entries(values).filter(([key, value]) => isKept(key, value));
   const [twice] = kept.find(([key]) => Object.hasOwn(explicit, key)) ?? [];
   if (twice !== undefined) {

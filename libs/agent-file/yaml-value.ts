@@ -1,9 +1,9 @@
 import { isAlias, isMap, isScalar, isSeq } from 'yaml';
 import type { Alias, Node, Scalar, YAMLMap, YAMLSeq } from 'yaml';
+import { isJsonObject } from '#libs/configuration/json';
 import { LIMITS } from '#libs/configuration/limits';
-import { Configuration } from '#libs/configuration/schema';
 import { Fault } from './error.js';
-import { isMapping } from './keys.js';
+import { OWN_KEYS } from './keys.js';
 import { lineAt } from './text.js';
 import { openParentheses } from './tool-list.js';
 import { TOO_DEEP } from './yaml-document.js';
@@ -24,8 +24,8 @@ function fieldAt(path: Path): string {
 }
 
 /** Under a key that Revline does not interpret, where `color: #ff0000` or `channel: #alerts` is a value. */
-function isKept([key]: Path): boolean {
-  return key === 'extra' || !Object.hasOwn(Configuration.shape, key ?? '');
+function isUnderKeptKey([key]: Path): boolean {
+  return key === 'extra' || !OWN_KEYS.has(String(key));
 }
 
 function significantDigits(decimal: string): string {
@@ -84,7 +84,7 @@ export class YamlValue {
     const { value, source: typed = '' } = node;
     const field = fieldAt(path);
     const holdsText = TEXT_FIELD.test(field);
-    const mayHoldHash = holdsText ? PROSE_FIELD.test(field) : value === null && typed === '' && isKept(path);
+    const mayHoldHash = holdsText ? PROSE_FIELD.test(field) : value === null && typed === '' && isUnderKeptKey(path);
     const tail = mayHoldHash && isPlain(node) ? this.hashTail(node) : '';
     if (tail) return (typed + tail).trim();
     if (value === null) return null;
@@ -140,7 +140,7 @@ export class YamlValue {
       entries.set(key, this.of(pair.value, [...path, key]));
     }
     for (const defaults of merged.flat()) {
-      if (!isMapping(defaults)) throw this.fault(node, 'What "<<" merges must be keys with values.');
+      if (!isJsonObject(defaults)) throw this.fault(node, 'What "<<" merges must be keys with values.');
       for (const [key, value] of Object.entries(defaults)) if (!entries.has(key)) entries.set(key, value);
     }
     // Unlike assignment, this makes "__proto__" a key like any other.

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { type Fault, faultAt } from '#libs/configuration/faults';
 import type { Check, Criterion } from '#libs/configuration/schema';
 import { Slots } from '#libs/models/slots';
+import { PACKAGE_ROOT } from '#libs/package/manifest';
 import type { Finding, Subject } from './declared.js';
 
 export interface Job {
@@ -20,7 +20,7 @@ interface Owner {
 export type Result = Finding | { error: string };
 
 /** A thread loads only JavaScript, so this is the built file even where the caller runs from source. */
-const THREAD_FILE = join(dirname(createRequire(import.meta.url).resolve('#package')), 'dist/libs/checks/thread.js');
+const THREAD_FILE = join(PACKAGE_ROOT, 'dist/libs/checks/thread.js');
 const THREAD_MEMORY_MIB = 256;
 const THREADS = 3;
 

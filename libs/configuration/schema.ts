@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isJsonObject } from './json.js';
 import { LIMITS } from './limits.js';
 import { Name } from './names.js';
 
@@ -13,10 +14,7 @@ export type Severity = z.infer<typeof Severity>;
 
 /** Any JSON object, passed through untouched: z.record would drop a key named "__proto__". */
 export const JsonObject = z
-  .custom<Record<string, unknown>>(
-    (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
-    'Expected an object',
-  )
+  .custom<Record<string, unknown>>(isJsonObject, 'Expected an object')
   .meta({ type: 'object' });
 
 /** "provider:model", with a provider of the operator's. */

@@ -10,7 +10,7 @@ import {
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import { LIMITS } from '#libs/configuration/limits';
-import { version } from '#libs/package/version';
+import { version } from '#libs/package/manifest';
 import { ConnectorError } from './connector-error.js';
 import { type Route, TOO_LARGE, transportFor } from './transport.js';
 

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 import { type Event, EVENTS } from '#libs/domain/events';
+import type { Seal } from '#libs/domain/sealed';
 import { sixteenRandomBytes } from '#libs/keys/random';
 import { leafHash } from '#libs/proofs/hashes';
 import type { Content, EntryText, EventLog } from './event-log.js';
@@ -23,6 +24,10 @@ export function encodeEntry(event: Event): StoredEvent {
 
 /** A log that this node must not serve. Callers of the API see the message, so it holds no path and no content. */
 export class UnusableLogError extends Error {}
+
+export function sealsOf({ event }: StoredEvent): Seal[] {
+  return Object.values<Seal | undefined>(event.seals).filter((seal) => seal !== undefined);
+}
 
 export class NewerLogError extends UnusableLogError {
   constructor(what: string) {

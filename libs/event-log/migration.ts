@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
-import type { Seal } from '#libs/domain/sealed';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import type { Content, EventLog, Store } from './event-log.js';
-import { canonical, decodeEntry, type StoredEvent } from './format.js';
+import { canonical, decodeEntry, sealsOf, type StoredEvent } from './format.js';
 
 const ENTRIES_AT_ONCE = 1000;
 /** A piece may be near a megabyte, so this bounds the memory of a batch. */
@@ -100,10 +99,6 @@ async function copyBatch(batch: [StoredEvent, ...StoredEvent[]], from: EventLog,
   const stored = await to.contents([...pieces.keys()]);
   if (!(await holds(to, at, batch)) || [...pieces].some(([seal, text]) => stored.get(seal) !== text))
     throw new Error(`The target did not keep "${workspace}" from position ${at} as it was sent. Run this again.`);
-}
-
-function sealsOf({ event }: StoredEvent): Seal[] {
-  return Object.values<Seal | undefined>(event.seals).filter((seal) => seal !== undefined);
 }
 
 async function holds(log: EventLog, at: number, events: StoredEvent[]): Promise<boolean> {

@@ -1,6 +1,7 @@
 // Between our conversation and what the `ai` package and the providers take.
 import { hash } from 'node:crypto';
 import type { ModelMessage } from 'ai';
+import { isJsonObject } from '#libs/configuration/json';
 import type { Message, Tool, ToolCall } from './conversation.js';
 import { nonsense } from './model-error.js';
 
@@ -62,8 +63,8 @@ export function readToolCall(
   // Instructions name a tool as we do, and a model may follow them rather than its list of tools.
   const tool = tools.find(({ name }) => wireName(name) === toolName || name === toolName);
   if (tool === undefined) throw nonsense('calls a tool that it was not given');
-  if (typeof input !== 'object' || input === null || Array.isArray(input)) {
+  if (!isJsonObject(input)) {
     throw nonsense('calls a tool with input that is not a JSON object');
   }
-  return { id: toolCallId, name: tool.name, input: input as ToolCall['input'] };
+  return { id: toolCallId, name: tool.name, input: input };
 }

@@ -4,7 +4,7 @@ import type { Seal } from '#libs/domain/sealed';
 import type { StateReader } from '#libs/domain/state';
 import { writeModel } from '#libs/domain/write-model';
 import type { Content } from '#libs/event-log/event-log';
-import { encodeEntry, sealValue, type StoredEvent } from '#libs/event-log/format';
+import { encodeEntry, sealsOf, sealValue, type StoredEvent } from '#libs/event-log/format';
 import { newId } from '#libs/keys/random';
 import { earlierResult, type KeyedRequest, rememberRequest, type Result } from './idempotency.js';
 import type { WriteState } from './write-state.js';
@@ -111,8 +111,8 @@ export class Group {
     for (const stored of events) {
       this.events.push(stored);
       this.bytes += stored.text.length;
-      for (const seal of Object.values<Seal | undefined>(stored.event.seals)) {
-        const piece = seal === undefined ? undefined : pieces.get(seal);
+      for (const seal of sealsOf(stored)) {
+        const piece = pieces.get(seal);
         if (!piece) continue;
         pieces.delete(piece.seal);
         this.contents.push(piece);

@@ -2,7 +2,7 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { version } from '#libs/package/version';
+import { version } from '#libs/package/manifest';
 import { runCli } from '../support/cli.js';
 import { ADMIN_TOKEN } from '../support/server.js';
 import { FIXTURES, typesMissingFrom } from './fixtures.js';

@@ -3,11 +3,10 @@ import type { Case } from '#libs/api/routes/queues';
 import { CaseStatus } from '#libs/domain/queues/events';
 import { agentArgument, type AsOf, asOfOption, positiveInteger, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
-import { collect } from '../lists.js';
+import { latest } from '../lists.js';
 import { byAndWhen } from '../output/revision.js';
 import { section, valueLines } from '../output/run.js';
 import { details, table } from '../output/table.js';
-import { warn } from '../output/terminal.js';
 import { count, shortTime } from '../output/words.js';
 import { confirm, type Yes, yesOption } from '../prompt.js';
 import { addInputOptions, type InputOptions, requestedInput } from '../run-input.js';
@@ -53,8 +52,10 @@ async function list(
   queue: string,
   { status, limit, asOf }: AsOf & { status?: CaseStatus; limit: number },
 ): Promise<void> {
-  const newest = await collect((page) => client.listCases({ queue, status, asOf, order: 'desc', ...page }), limit + 1);
-  const cases = newest.slice(0, limit).reverse();
+  const { items: cases, warnIfCut } = await latest(
+    (page) => client.listCases({ queue, status, asOf, order: 'desc', ...page }),
+    limit,
+  );
   const lines = table(
     cases,
     {
@@ -67,7 +68,7 @@ async function list(
     'No cases.',
   );
   report(cases, lines);
-  if (newest.length > limit) warn(`These are the latest ${limit}. --limit shows more.`);
+  warnIfCut();
 }
 
 async function add(

@@ -4,11 +4,10 @@ import { ProposalStatus } from '#libs/domain/proposals/state';
 import { positiveInteger, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { converse } from '../conversation.js';
-import { collect, requireKnownAgent } from '../lists.js';
+import { latest, requireKnownAgent } from '../lists.js';
 import { proposalStatus, roundLines, standingLines } from '../output/proposal.js';
 import { byAndWhen } from '../output/revision.js';
 import { details, table } from '../output/table.js';
-import { warn } from '../output/terminal.js';
 
 const SHOWN_OF_AN_INSTRUCTION = 50;
 
@@ -53,12 +52,11 @@ async function list(
   agent: string | undefined,
   { run, status, limit }: Filters,
 ): Promise<void> {
-  const newest = await collect(
+  const { items: listed, warnIfCut } = await latest(
     (page) => client.listProposals({ agent, run, status, order: 'desc', ...page }),
-    limit + 1,
+    limit,
   );
-  if (newest.length === 0) await requireKnownAgent(client, agent);
-  const listed = newest.slice(0, limit).reverse();
+  if (listed.length === 0) await requireKnownAgent(client, agent);
   const lines = table(
     listed,
     {
@@ -72,7 +70,7 @@ async function list(
     'No proposals.',
   );
   report(listed, lines);
-  if (newest.length > limit) warn(`These are the latest ${limit}. --limit shows more.`);
+  warnIfCut();
 }
 
 async function show({ client, report }: Context, id: string): Promise<void> {

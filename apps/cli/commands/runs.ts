@@ -2,12 +2,11 @@ import { type Command, Option } from 'commander';
 import { RunSource, RunStatus } from '#libs/domain/runs/events';
 import { pastTime, positiveInteger, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
-import { collect, requireKnownAgent } from '../lists.js';
+import { collect, latest, requireKnownAgent } from '../lists.js';
 import { callLine } from '../output/call.js';
 import { byAndWhen } from '../output/revision.js';
 import { durationOf, section, statusOf, stepLines, valueLines } from '../output/run.js';
 import { details, table } from '../output/table.js';
-import { warn } from '../output/terminal.js';
 import { shortTime } from '../output/words.js';
 
 interface Filters {
@@ -45,9 +44,11 @@ export function addRuns(program: Command): void {
 async function listRuns({ client, report }: Context, named: string | undefined, options: Filters): Promise<void> {
   const { agent = named, revision, status, source, tool, since, until, limit } = options;
   const filters = { agent, revision, status, source, tool, case: options.case, since, until };
-  const newest = await collect((page) => client.listRuns({ ...filters, order: 'desc', ...page }), limit + 1);
-  if (newest.length === 0) await requireKnownAgent(client, agent);
-  const runs = newest.slice(0, limit).reverse();
+  const { items: runs, warnIfCut } = await latest(
+    (page) => client.listRuns({ ...filters, order: 'desc', ...page }),
+    limit,
+  );
+  if (runs.length === 0) await requireKnownAgent(client, agent);
   const lines = table(
     runs,
     {
@@ -62,7 +63,7 @@ async function listRuns({ client, report }: Context, named: string | undefined, 
     'No runs.',
   );
   report(runs, lines);
-  if (newest.length > limit) warn(`These are the latest ${limit}. --limit shows more.`);
+  warnIfCut();
 }
 
 async function showRun({ client, report }: Context, id: string): Promise<void> {

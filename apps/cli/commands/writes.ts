@@ -1,10 +1,9 @@
 import { Argument, type Command } from 'commander';
 import { pastTime, positiveInteger, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
-import { collect } from '../lists.js';
+import { latest } from '../lists.js';
 import { argumentsOf, callLine, callStatusOf } from '../output/call.js';
 import { table } from '../output/table.js';
-import { warn } from '../output/terminal.js';
 import { shortTime } from '../output/words.js';
 
 interface Filters {
@@ -37,8 +36,10 @@ export function addWrites(program: Command): void {
 async function list({ client, report }: Context, agent: string | undefined, options: Filters): Promise<void> {
   const { revision, run, unknown, since, until, limit } = options;
   const filters = { agent, revision, run, since, until, status: unknown ? ('unknown' as const) : undefined };
-  const newest = await collect((page) => client.listWrites({ ...filters, order: 'desc', ...page }), limit + 1);
-  const writes = newest.slice(0, limit).reverse();
+  const { items: writes, warnIfCut } = await latest(
+    (page) => client.listWrites({ ...filters, order: 'desc', ...page }),
+    limit,
+  );
   const lines = table(
     writes,
     {
@@ -53,7 +54,7 @@ async function list({ client, report }: Context, agent: string | undefined, opti
     'No real writes.',
   );
   report(writes, lines);
-  if (newest.length > limit) warn(`These are the latest ${limit}. --limit shows more.`);
+  warnIfCut();
 }
 
 async function settle(

@@ -1,9 +1,9 @@
 import { writeFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { PACKAGE_ROOT } from '#libs/package/manifest';
 import { readOperatorFile } from '../../server/deployment/operator-file.js';
 
-export const EXAMPLE = join(dirname(createRequire(import.meta.url).resolve('#package')), 'examples/refund-desk');
+export const EXAMPLE = join(PACKAGE_ROOT, 'examples/refund-desk');
 
 /** An operator's file with the example's connector, which then keeps its ledger in `folder`. Returns its path. */
 export async function openShop(folder: string): Promise<string> {

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import staticFiles from '@fastify/static';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { Refusal } from '#libs/domain/refusal';
+import { PACKAGE_ROOT } from '#libs/package/manifest';
 import { sendProblem } from '../http/problems.js';
 
-const BUILT = join(dirname(createRequire(import.meta.url).resolve('#package')), 'dist', 'console');
+const BUILT = join(PACKAGE_ROOT, 'dist', 'console');
 
 /** The page's router tells the views under each apart. Any other address stays a 404, as API clients expect. */
 const SECTIONS = ['agents', 'new', 'runs', 'approvals', 'members'];

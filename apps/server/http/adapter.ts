@@ -6,7 +6,7 @@ import type { Logger } from 'pino';
 import { openApiDocument } from '#libs/api/openapi';
 import { routes } from '#libs/api/routes';
 import { LIMITS } from '#libs/configuration/limits';
-import { version } from '#libs/package/version';
+import { version } from '#libs/package/manifest';
 import { serveConsole } from '../console/serve.js';
 import { routerPath } from './controller.js';
 import { asRefusal, sendProblem } from './problems.js';

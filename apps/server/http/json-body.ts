@@ -1,4 +1,5 @@
 import { faultAt } from '#libs/configuration/faults';
+import { isJsonObject } from '#libs/configuration/json';
 import { LIMITS } from '#libs/configuration/limits';
 import { Refusal, refusalOf } from '#libs/domain/refusal';
 
@@ -9,9 +10,8 @@ const DEEPEST = LIMITS.valueDepth + 4;
 
 export function parseBody(bytes: Buffer): Record<string, unknown> {
   const body = parseJson(bytes);
-  if (typeof body !== 'object' || body === null || Array.isArray(body))
-    throw invalidAt([], 'The body must be a JSON object');
-  return body as Record<string, unknown>;
+  if (!isJsonObject(body)) throw invalidAt([], 'The body must be a JSON object');
+  return body;
 }
 
 /** What the log could not keep exactly is refused. */

@@ -3,7 +3,7 @@ import type * as mcp from '@modelcontextprotocol/sdk/types.js';
 import type { FastifyReply } from 'fastify';
 import { faultsOf, listFaults } from '#libs/configuration/faults';
 import { Refusal } from '#libs/domain/refusal';
-import { version } from '#libs/package/version';
+import { version } from '#libs/package/manifest';
 import { parseBody } from './json-body.js';
 import { LongAnswer } from './mcp-long-answer.js';
 import type { Request } from './request.js';
