@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { sameConfiguration } from '#libs/configuration/normalise';
+import { changedFields } from '#libs/configuration/diff';
 import { Configuration } from '#libs/configuration/schema';
 import { splitFrontMatter } from './front-matter.js';
 import { readAgentFile } from './read.js';
@@ -104,7 +104,7 @@ describe('any configuration', () => {
         const file = writeAgentFile(name, config);
         expect(parse(splitFrontMatter(file).yaml).name).toBe(name);
         expect(read(file).name).toBe(name);
-        expect(sameConfiguration(read(file).config, config)).toBe(true);
+        expect(changedFields(read(file).config, config)).toEqual([]);
       }),
       { seed: 1, numRuns: 400 },
     );

@@ -1,4 +1,5 @@
 import { accessRoutes } from './routes/access.js';
+import { activationRoutes } from './routes/activation.js';
 import { agentRoutes } from './routes/agents.js';
 import { alertRoutes } from './routes/alerts.js';
 import { auditRoutes } from './routes/audit.js';
@@ -6,6 +7,7 @@ import { callRoutes } from './routes/calls.js';
 import { evaluationRoutes } from './routes/evaluations.js';
 import { eventRoutes } from './routes/events.js';
 import { fileRoutes } from './routes/files.js';
+import { gitRoutes } from './routes/from-git.js';
 import { guardRoutes } from './routes/guards.js';
 import { postmortemRoutes } from './routes/postmortem.js';
 import { proposalRoutes } from './routes/proposals.js';
@@ -21,6 +23,8 @@ import { triggerRoutes } from './routes/triggers.js';
 export const routeGroups = {
   Agents: agentRoutes,
   Revisions: revisionRoutes,
+  Activation: activationRoutes,
+  'Push and import': gitRoutes,
   Files: fileRoutes,
   Staging: stagingRoutes,
   Tools: toolRoutes,

@@ -21,7 +21,3 @@ export function normalise(config: Configuration): Configuration {
 export function sameValue(left: unknown, right: unknown): boolean {
   return left === right || canonicalize(left) === canonicalize(right);
 }
-
-export function sameConfiguration(left: Configuration, right: Configuration): boolean {
-  return sameValue(normalise(left), normalise(right));
-}

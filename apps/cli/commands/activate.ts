@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Preview } from '#libs/api/routes/revisions';
+import type { Preview } from '#libs/api/routes/activation';
 import { type Replaces, replacesOption, requireReplaceable } from '../activation.js';
 import { agentArgument, positiveInteger } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';

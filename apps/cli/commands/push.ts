@@ -3,7 +3,7 @@ import { agentNameFor, refuseCollisions } from '#libs/agent-file/naming';
 import type { AgentFile } from '#libs/agent-file/read';
 import { ProblemError } from '#libs/api/client';
 import type { Problem } from '#libs/api/problem';
-import type { FileAnswer } from '#libs/api/routes/revisions';
+import type { FileAnswer } from '#libs/api/routes/from-git';
 import { replacesOption } from '../activation.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { explainProblem, Failure, UsageError } from '../errors.js';

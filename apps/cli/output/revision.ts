@@ -1,4 +1,5 @@
-import type { Preview, Provenance, Revision, RevisionSummary } from '#libs/api/routes/revisions';
+import type { Preview } from '#libs/api/routes/activation';
+import type { Provenance, Revision, RevisionSummary } from '#libs/api/routes/revisions';
 import type { TriggerEffects } from '#libs/api/routes/wiring';
 import { differenceLines } from './difference.js';
 import { dim, green, yellow } from './style.js';

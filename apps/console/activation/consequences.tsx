@@ -1,6 +1,6 @@
 import { CalendarClock, Inbox, type LucideIcon, Pin, Zap, ZapOff } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Preview } from '#libs/api/routes/revisions';
+import type { Preview } from '#libs/api/routes/activation';
 import { useAll } from '../api/queries.js';
 import { localTime } from '../ui/time.js';
 import { count } from '../ui/words.js';

@@ -1,5 +1,6 @@
 import { routes } from '#libs/api/routes';
-import type * as api from '#libs/api/routes/revisions';
+import type { FileAnswer } from '#libs/api/routes/from-git';
+import type { Provenance } from '#libs/api/routes/revisions';
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
 import { may, requirePermission } from '#libs/domain/access/caller';
@@ -31,7 +32,7 @@ function presentOutcome(
   context: AnswerContext,
   { agent }: { agent: string },
   outcome: FileOutcome,
-): Sealable<api.FileAnswer> {
+): Sealable<FileAnswer> {
   const { state } = context;
   return {
     result: outcome.result,
@@ -74,7 +75,7 @@ export const gitEndpoints: Endpoint[] = [
       findAgent(views, agent);
       return listPage(views, commitsOfAgent, paging, { where: { agent } }, ({ revision, provenance }) => ({
         revision,
-        provenance: sealed<api.Provenance>(provenance),
+        provenance: sealed<Provenance>(provenance),
       }));
     },
   }),

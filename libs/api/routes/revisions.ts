@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { CapabilityChange } from '#libs/configuration/capabilities';
 import { FieldChange } from '#libs/configuration/diff';
 import { Configuration, JsonObject } from '#libs/configuration/schema';
-import { FileResult } from '#libs/domain/revisions/from-git';
 import { RevisionState } from '#libs/domain/revisions/state';
 import {
   asOf,
@@ -13,7 +12,6 @@ import {
   ordering,
   pageOf,
   paging,
-  ReadHash,
   RevisionNumber,
   SentConfiguration,
   ShortText,
@@ -21,9 +19,8 @@ import {
   Timestamp,
 } from '../fields.js';
 import { route } from '../route.js';
-import { Agent } from './agents.js';
 import { Guard, GuardRequest } from './guards.js';
-import { TriggerEffects, WiringPreview } from './wiring.js';
+import { TriggerEffects } from './wiring.js';
 
 export const Provenance = z
   .strictObject({
@@ -105,43 +102,8 @@ export const difference = {
   capabilityChanges: z.array(CapabilityChange).nullable(),
 };
 
-export const Preview = z
-  .object({
-    revision: z.int(),
-    replaces: z.int().describe('The active revision.'),
-    rollback: z.boolean(),
-    ...difference,
-    name: z.string().describe('Suggested.'),
-    description: z.string().describe('Suggested.'),
-    outdated: z.boolean(),
-    undoes: z
-      .array(FieldChange)
-      .nullable()
-      .describe('For an outdated draft, what changed in production since its fork.'),
-    reviewRequired: z.boolean(),
-    unacknowledged: z.array(z.string()).describe('Its destructive tools that nobody has acknowledged for the agent.'),
-    runsInFlight: z
-      .array(z.object({ id: z.string(), revision: z.int() }))
-      .describe('They keep their revision. At most 1,000 are listed.'),
-    waitingRuns: z.int().describe('They will start on the new revision.'),
-    ...WiringPreview.shape,
-  })
-  .meta({ id: 'Preview' });
-export type Preview = z.infer<typeof Preview>;
-
-export const FileAnswer = z
-  .object({
-    result: FileResult,
-    awaitingReview: z.boolean().describe('An activation or a promotion was left undone, for want of an approval.'),
-    agent: Agent,
-    revision: RevisionSummary,
-    ...TriggerEffects.shape,
-  })
-  .meta({ id: 'FileAnswer' });
-export type FileAnswer = z.infer<typeof FileAnswer>;
-
-const note = { name: ShortText.optional(), description: LongText.optional() };
-const replaces = RevisionNumber.optional().describe('The revision that you believe to be active.');
+export const note = { name: ShortText.optional(), description: LongText.optional() };
+export const replaces = RevisionNumber.optional().describe('The revision that you believe to be active.');
 const onRevision = { params: ofRevision, answer: Revision };
 
 export const revisionRoutes = {
@@ -229,71 +191,5 @@ export const revisionRoutes = {
       ...asOf,
     },
     answer: z.object({ base: z.int(), revision: z.int(), ...difference }),
-  }),
-  previewActivation: route('GET /agents/{agent}/revisions/{revision}/preview', {
-    summary: 'Say what activating a revision would do',
-    params: ofRevision,
-    query: asOf,
-    answer: Preview,
-  }),
-  approveRevision: route('POST /agents/{agent}/revisions/{revision}/approve', {
-    summary: 'Approve the exact configuration that you read',
-    ...onRevision,
-    body: { hash: ReadHash },
-  }),
-  activateRevision: route('POST /agents/{agent}/revisions/{revision}/activate', {
-    summary: 'Make a revision the active one. On an inactive revision this is a rollback',
-    params: ofRevision,
-    body: { ...note, replaces, hash: ReadHash.optional(), guard: GuardRequest.optional() },
-    answer: SwitchedRevision,
-  }),
-  getKnownGood: route('GET /agents/{agent}/known-good', {
-    summary: 'Read the revision that a rollback without a target would go to',
-    params: ofAgent,
-    query: asOf,
-    answer: Revision,
-  }),
-  rollBack: route('POST /agents/{agent}/rollback', {
-    summary: 'Go back to an earlier revision',
-    params: ofAgent,
-    body: {
-      to: RevisionNumber.optional().describe('The last known-good revision by default.'),
-      replaces,
-      reason: LongText.optional(),
-    },
-    answer: SwitchedRevision,
-  }),
-  pushAgentFile: route('POST /agents/{agent}/pushes', {
-    summary: 'Create an agent or save a draft of it, as `revline push` does',
-    params: ofAgent,
-    body: {
-      config: SentConfiguration,
-      activate: z.boolean().optional(),
-      live: z.boolean().optional().describe('Activate, and promote too.'),
-      replaces,
-      provenance: Provenance.optional(),
-      ...note,
-    },
-    answer: FileAnswer,
-    status: 201,
-  }),
-  importCommit: route('POST /agents/{agent}/commits', {
-    summary: "Take in one commit's version of an agent file, as `revline import` does, oldest first",
-    params: ofAgent,
-    body: {
-      config: SentConfiguration,
-      provenance: Provenance,
-      import: z
-        .uuid()
-        .describe('The same for all commits of one import, so that a rollback passes over all but its last.'),
-    },
-    answer: FileAnswer,
-    status: 201,
-  }),
-  listCommits: route('GET /agents/{agent}/commits', {
-    summary: 'List the commits that were imported',
-    params: ofAgent,
-    query: { ...paging, ...asOf },
-    answer: pageOf(z.object({ revision: z.int(), provenance: Provenance.nullable() })),
   }),
 };

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { FieldChange } from '#libs/configuration/diff';
+import { asOf, LongText, ofAgent, ofRevision, ReadHash, RevisionNumber } from '../fields.js';
+import { route } from '../route.js';
+import { GuardRequest } from './guards.js';
+import { difference, note, replaces, Revision, SwitchedRevision } from './revisions.js';
+import { WiringPreview } from './wiring.js';
+
+export const Preview = z
+  .object({
+    revision: z.int(),
+    replaces: z.int().describe('The active revision.'),
+    rollback: z.boolean(),
+    ...difference,
+    name: z.string().describe('Suggested.'),
+    description: z.string().describe('Suggested.'),
+    outdated: z.boolean(),
+    undoes: z
+      .array(FieldChange)
+      .nullable()
+      .describe('For an outdated draft, what changed in production since its fork.'),
+    reviewRequired: z.boolean(),
+    unacknowledged: z.array(z.string()).describe('Its destructive tools that nobody has acknowledged for the agent.'),
+    runsInFlight: z
+      .array(z.object({ id: z.string(), revision: z.int() }))
+      .describe('They keep their revision. At most 1,000 are listed.'),
+    waitingRuns: z.int().describe('They will start on the new revision.'),
+    ...WiringPreview.shape,
+  })
+  .meta({ id: 'Preview' });
+export type Preview = z.infer<typeof Preview>;
+
+export const activationRoutes = {
+  previewActivation: route('GET /agents/{agent}/revisions/{revision}/preview', {
+    summary: 'Say what activating a revision would do',
+    params: ofRevision,
+    query: asOf,
+    answer: Preview,
+  }),
+  approveRevision: route('POST /agents/{agent}/revisions/{revision}/approve', {
+    summary: 'Approve the exact configuration that you read',
+    params: ofRevision,
+    body: { hash: ReadHash },
+    answer: Revision,
+  }),
+  activateRevision: route('POST /agents/{agent}/revisions/{revision}/activate', {
+    summary: 'Make a revision the active one. On an inactive revision this is a rollback',
+    params: ofRevision,
+    body: { ...note, replaces, hash: ReadHash.optional(), guard: GuardRequest.optional() },
+    answer: SwitchedRevision,
+  }),
+  getKnownGood: route('GET /agents/{agent}/known-good', {
+    summary: 'Read the revision that a rollback without a target would go to',
+    params: ofAgent,
+    query: asOf,
+    answer: Revision,
+  }),
+  rollBack: route('POST /agents/{agent}/rollback', {
+    summary: 'Go back to an earlier revision',
+    params: ofAgent,
+    body: {
+      to: RevisionNumber.optional().describe('The last known-good revision by default.'),
+      replaces,
+      reason: LongText.optional(),
+    },
+    answer: SwitchedRevision,
+  }),
+};

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { FileResult } from '#libs/domain/revisions/from-git';
+import { asOf, ofAgent, pageOf, paging, SentConfiguration } from '../fields.js';
+import { route } from '../route.js';
+import { Agent } from './agents.js';
+import { note, Provenance, replaces, RevisionSummary } from './revisions.js';
+import { TriggerEffects } from './wiring.js';
+
+export const FileAnswer = z
+  .object({
+    result: FileResult,
+    awaitingReview: z.boolean().describe('An activation or a promotion was left undone, for want of an approval.'),
+    agent: Agent,
+    revision: RevisionSummary,
+    ...TriggerEffects.shape,
+  })
+  .meta({ id: 'FileAnswer' });
+export type FileAnswer = z.infer<typeof FileAnswer>;
+
+export const gitRoutes = {
+  pushAgentFile: route('POST /agents/{agent}/pushes', {
+    summary: 'Create an agent or save a draft of it, as `revline push` does',
+    params: ofAgent,
+    body: {
+      config: SentConfiguration,
+      activate: z.boolean().optional(),
+      live: z.boolean().optional().describe('Activate, and promote too.'),
+      replaces,
+      provenance: Provenance.optional(),
+      ...note,
+    },
+    answer: FileAnswer,
+    status: 201,
+  }),
+  importCommit: route('POST /agents/{agent}/commits', {
+    summary: "Take in one commit's version of an agent file, as `revline import` does, oldest first",
+    params: ofAgent,
+    body: {
+      config: SentConfiguration,
+      provenance: Provenance,
+      import: z
+        .uuid()
+        .describe('The same for all commits of one import, so that a rollback passes over all but its last.'),
+    },
+    answer: FileAnswer,
+    status: 201,
+  }),
+  listCommits: route('GET /agents/{agent}/commits', {
+    summary: 'List the commits that were imported',
+    params: ofAgent,
+    query: { ...paging, ...asOf },
+    answer: pageOf(z.object({ revision: z.int(), provenance: Provenance.nullable() })),
+  }),
+};
