@@ -1,18 +1,25 @@
-import { cpSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import { beforeEach, expect, test } from '@jest/globals';
+import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import type { Client } from '#libs/api/client';
+import { ProjectionRunner } from '#libs/projection-runner/runner';
+import { FaultyStore } from '../support/faulty-store.js';
 import { metricsOf } from '../support/metrics.js';
-import { ON_SQLITE, refusal, useServer } from '../support/server.js';
+import { refusal, useServer } from '../support/server.js';
 import { until } from '../support/until.js';
 
-const server = useServer({ ...ON_SQLITE, logLevel: 'silent' });
+const store = new FaultyStore();
+const server = useServer({ store: store.open, logLevel: 'silent' });
 const found = async (name: string) => server.clientFor((await server.admin.createWorkspace({ name })).token, name);
 const create = (name: string) => acme.createAgent({ name, config: { instructions: 'Pay.' } });
 let acme: Client;
 
 beforeEach(async () => void (acme = await found('acme')));
+afterEach(() => {
+  store.faults = {};
+  jest.restoreAllMocks();
+});
 
 async function readiness() {
   const response = await fetch(`${server.url}/readyz`);
@@ -30,6 +37,15 @@ function changeLog(statement: string) {
   const log = new Database(join(server.data, 'logs/acme.sqlite'));
   log.exec(statement);
   log.close();
+}
+
+async function lose(workspace: string) {
+  await server.stop();
+  for (const folder of ['logs', 'checkpoints', 'views'].map((name) => join(server.data, name)).filter(existsSync)) {
+    for (const file of readdirSync(folder).filter((name) => name.startsWith(workspace)))
+      rmSync(join(folder, file), { recursive: true });
+  }
+  await server.start();
 }
 
 async function expectRefused(cause: string) {
@@ -95,4 +111,45 @@ test('a workspace that a restore undid can be made again, and its checkpoint is 
     'default',
     expect.stringMatching(/^later\.undone-\d+$/),
   ]);
+});
+
+test('a workspace whose log and checkpoint are both lost begins again only on record', async () => {
+  await lose('acme');
+  await until(async () => expect(await readiness()).toMatchObject({ unavailableWorkspaces: 1 }));
+  await expectRefused('is missing');
+
+  await server.restart({ restored: 'No backup had it' });
+  expect((await acme.listEvents({ type: 'LogRestored' })).items).toHaveLength(1);
+});
+
+test('a repeat finishes a creation that was cut short, but begins no log that was lost since', async () => {
+  const creation = () => server.admin.createWorkspace({ name: 'later' }, { idempotencyKey: 'make-later' });
+  store.onAppends(
+    (real) => real(),
+    () => Promise.reject(new Error('The disk is full')),
+  );
+  expect((await refusal(creation())).status).toBe(503);
+  await server.restart();
+  const later = server.clientFor((await creation()).token, 'later');
+  expect((await later.listAgents()).items).toEqual([]);
+
+  server.clock.jump(25 * 3_600_000);
+  await lose('later');
+  expect((await refusal(creation())).code).toBe('workspace-unavailable');
+  expect((await refusal(later.listAgents())).code).toBe('workspace-unavailable');
+});
+
+test('views that catch up hold back the readiness of a node only if they are those of default', async () => {
+  await server.stop();
+  for (const workspace of ['default', 'acme']) rmSync(join(server.data, 'views', workspace, 'runs.sqlite'));
+  const reach = jest.spyOn(ProjectionRunner.prototype, 'reach').mockReturnValue(undefined);
+  await server.start();
+  expect(await readiness()).toMatchObject({ status: 503, catchingUp: expect.arrayContaining(['runs']) });
+  reach.mockRestore();
+  await server.admin.changePolicy({ requireTool: true });
+  await until(async () => expect(await readiness()).toMatchObject({ status: 200 }));
+
+  jest.spyOn(ProjectionRunner.prototype, 'reach').mockReturnValue(undefined);
+  await acme.getMe();
+  expect(await readiness()).toMatchObject({ status: 200, catchingUp: [] });
 });

@@ -146,10 +146,10 @@ export class Caretaker {
 
   private async setAlarm(name: string): Promise<void> {
     this.unread.delete(name);
-    // Opening a workspace finishes what a kill cut short: its creation, if its log is empty, or its last erasure.
+    // Opening a workspace reports a log that is missing, and finishes an erasure that a kill cut short.
     const alarm = await this.workspaces.glance(name, (state, length) => {
-      const mayBeUnfinished = length === 0 || (!this.readSinceStart.has(name) && lastErasureIn(state) > 0);
-      const due = mayBeUnfinished || this.faulty.has(name) ? 0 : nextDue(state);
+      const needsALook = length === 0 || (!this.readSinceStart.has(name) && lastErasureIn(state) > 0);
+      const due = needsALook || this.faulty.has(name) ? 0 : nextDue(state);
       return { length, due, waitingRuns: waitingRuns.size(state) };
     });
     this.readSinceStart.add(name);

@@ -24,6 +24,8 @@ import { OpenWorkspaces } from './open-workspaces.js';
 import type { OperatorFile } from './operator-file.js';
 
 const RETRY_MILLISECONDS = 1000;
+/** For so long a repeat of a creation finishes it. A later one would more likely find a log that was lost. */
+const FOUNDING_MILLISECONDS = 24 * 3_600_000;
 
 export interface DeploymentParts {
   folder: DataFolder;
@@ -55,6 +57,8 @@ export class Deployment {
   readonly metrics = new Metrics(this);
   private readonly stop = new AbortController();
   private started = false;
+  /** The workspaces whose creation this node is about to answer. */
+  private readonly founding = new Set<string>();
   private readonly open = new OpenWorkspaces((name) => this.optionsOf(name), this.stop.signal);
   private readonly caretaker: Caretaker;
   /** `default`, which lists the others and never closes. */
@@ -149,7 +153,9 @@ export class Deployment {
 
   /** Begins the log of a workspace that `default` has just listed. */
   async found(name: string): Promise<void> {
-    await this.enter(name, noop);
+    const { createdAt } = recorded(this.home.writer.state, workspaces, [name]);
+    if (this.parts.clock.now() - Date.parse(createdAt) <= FOUNDING_MILLISECONDS) this.founding.add(name);
+    await this.enter(name, noop).finally(() => this.founding.delete(name));
   }
 
   beginToStop(): void {
@@ -194,21 +200,31 @@ export class Deployment {
     return new Keys(this.parts.key, workspace);
   }
 
+  /** To begin a lost log again would hide the loss, and bring back a first token that may have been revoked. */
+  private tokenToBegin(name: string, restored: string | undefined): string {
+    if (restored !== undefined) this.parts.logger.warn({ workspace: name }, 'a workspace has no log, and begins empty');
+    else if (!this.founding.has(name)) {
+      throw new UnusableLogError(
+        `The log of "${name}" is missing: it was lost, or its creation was cut short. Put it back, or start once with --restored REASON, which begins it empty, on record, with its first admin token.`,
+      );
+    }
+    return this.home.keys.token(recorded(this.home.writer.state, workspaces, [name]).command);
+  }
+
   private optionsOf(name: string): WorkspaceOptions {
     const { folder, store, clock, logger, connectors } = this.parts;
-    const tokenFromCreation = (): string =>
-      this.home.keys.token(recorded(this.home.writer.state, workspaces, [name]).command);
+    const restored = this.started ? undefined : this.parts.restored;
     return {
       name,
       store,
       views: join(folder.views, fileNameFor(name)),
       checkpoint: join(folder.checkpoints, fileNameFor(name)),
-      restored: this.started ? undefined : this.parts.restored,
+      restored,
       hideSource: this.parts.operatorFile.serve.hideAgentSource,
       keys: this.keysOf(name),
       clock,
       logger: logger.child({ workspace: name }),
-      firstAdminToken: name === DEFAULT_WORKSPACE ? this.firstAdminToken : tokenFromCreation,
+      firstAdminToken: name === DEFAULT_WORKSPACE ? this.firstAdminToken : () => this.tokenToBegin(name, restored),
       onAnswered: this.metrics.answered,
       onOpening: (context, workspace) => {
         // Before the catalog is touched, so that a start that fails changes nothing for the other nodes.

@@ -1,6 +1,13 @@
 import { Controller, Get, Inject, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
+import type { ProjectionRunner } from '#libs/projection-runner/runner';
 import { Deployment } from '../deployment/deployment.js';
+import type { Workspace } from '../workspace/workspace.js';
+
+function viewsThatAre(wanted: ProjectionRunner['status'], workspaces: Workspace[]): string[] {
+  const runners = workspaces.flatMap(({ views }) => views.runners).filter(({ status }) => status === wanted);
+  return [...new Set(runners.map(({ projection }) => projection.name))];
+}
 
 @Controller()
 export class HealthController {
@@ -14,15 +21,14 @@ export class HealthController {
   /** It is open to anybody, so it names views and never workspaces. */
   @Get('readyz')
   async readiness(@Res() reply: FastifyReply): Promise<void> {
-    const logFailed = await this.deployment.home.writer.head().then(
+    const { home, workspaces } = this.deployment;
+    const logFailed = await home.writer.head().then(
       () => [],
       () => ['log'],
     );
-    const runners = this.deployment.workspaces.flatMap(({ views }) => views.runners);
-    const named = (wanted: string): string[] => [
-      ...new Set(runners.filter(({ status }) => status === wanted).map(({ projection }) => projection.name)),
-    ];
-    const [failed, catchingUp] = [[...logFailed, ...named('failed')], named('catching-up')];
+    const failed = [...logFailed, ...viewsThatAre('failed', workspaces)];
+    // The others open all the time, and their own queries wait for them.
+    const catchingUp = viewsThatAre('catching-up', [home]);
     const ready = failed.length + catchingUp.length === 0 && !this.deployment.stopping.aborted;
     // These leave the node ready: every node may meet the same bad log, and the other tenants must still be served.
     const unavailableWorkspaces = this.deployment.unavailableWorkspaces().length;

@@ -9,7 +9,7 @@ export interface CreatedWorkspace {
   name: string;
   createdBy: string;
   createdAt: string;
-  /** The first admin's token follows from it, so a crash before that workspace's log began loses nothing. */
+  /** The first admin's token follows from it, so a repeat can finish a creation that was cut short. */
   command: string;
 }
 
