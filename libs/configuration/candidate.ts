@@ -23,6 +23,8 @@ export interface Candidate {
   hash: string;
   manifest: Manifest;
   faults: Fault[];
+  /** The agents in reach of the token that sent it, if that is scoped. */
+  scope?: string[];
 }
 
 export type Digest = (use: 'configuration' | 'criterion', text: string) => string;

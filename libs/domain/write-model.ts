@@ -1,4 +1,5 @@
 import { assistantAccessFold } from './access/assistants.js';
+import { attachmentFold } from './access/attachments.js';
 import { accessFold } from './access/state.js';
 import { agentFold } from './agents/state.js';
 import { alertFold, alertTimerFold } from './alerts/state.js';
@@ -34,7 +35,7 @@ import { triggerFold } from './triggers/state.js';
 import { workspaceFold } from './workspace/state.js';
 
 /** Raise this when a fold or a record changes: a write state of another version is rebuilt from the log. */
-export const WRITE_MODEL_VERSION = 1;
+export const WRITE_MODEL_VERSION = 2;
 
 /** In order: a fold may read what those before it made of the same event. */
 export const writeModel = combine<State>([
@@ -45,6 +46,7 @@ export const writeModel = combine<State>([
   agentFold,
   assistantAccessFold,
   fileFold,
+  attachmentFold,
   revisionFold,
   stagingFold,
   deployedRevisionFold,

@@ -67,6 +67,15 @@ test('only that member or an admin sets a credential, or binds an agent to it', 
   expect(await other.setRunAs({ agent, member: null })).toMatchObject({ runAs: null });
 });
 
+test("a token that is narrower than its member cannot change the credential that the member's other agents use", async () => {
+  const credential = { member: 'owner', connector, secret: 'from-elsewhere' };
+  const narrow = server.clientFor((await server.admin.issueToken({ member: 'owner', agents: ['other'] })).token);
+  expect((await refusal(narrow.setCredential(credential))).status).toBe(403);
+  expect((await refusal(narrow.removeCredential({ member: 'owner', connector }))).status).toBe(403);
+  await server.admin.changeMember({ member: 'owner', agents: ['other'] });
+  await narrow.setCredential(credential);
+});
+
 test('a credential is in no answer, error, event or file, though the connector echoes it', async () => {
   const { admin } = server;
   await admin.changeSettings({ agent, recordFixtures: true });

@@ -1,4 +1,5 @@
 import { routes } from '#libs/api/routes';
+import { mayAttach } from '#libs/domain/access/attachments';
 import { type Caller, may } from '#libs/domain/access/caller';
 import { storeFile } from '#libs/domain/files/decisions';
 import { files } from '#libs/domain/files/state';
@@ -24,7 +25,7 @@ export const fileEndpoints: Endpoint[] = [
     permission: 'edit',
     prepare: ({ keys }, { content }) => keys.digest('file', content),
     *decide(context, { content }, id) {
-      yield* storeFile(context, id, content);
+      yield* storeFile(context, id, content, context.caller.agents);
       return id;
     },
     answer: (_context, { content }, id) => ({ id, bytes: content.length }),
@@ -34,7 +35,7 @@ export const fileEndpoints: Endpoint[] = [
     views: [revisionList],
     answer({ views, workspace, caller }, { file: id, run }) {
       const file = views.get(files, [id]);
-      if (!file) throw notFound(`file ${id}`);
+      if (!file || !mayAttach(workspace.writer.state, caller.agents, 'file', id)) throw notFound(`file ${id}`);
       if (!workspace.content.hidesSource) return bytesOf(file);
       if (isClaimedWith(workspace.writer.state, caller, run, id)) return unhidden(bytesOf(file));
       throw sourceHidden('a file goes only to the worker that holds a run which uses it, and names that `run`');

@@ -1,15 +1,16 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/tools';
-import { may } from '#libs/domain/access/caller';
+import { may, sees } from '#libs/domain/access/caller';
 import { findMember } from '#libs/domain/access/state';
 import { removeCredential, requireSelfOrAdmin, setCredential, setRunAs } from '#libs/domain/credentials/decisions';
 import { type Credential, credentials } from '#libs/domain/credentials/state';
+import { Refusal } from '#libs/domain/refusal';
 import { sealed } from '#libs/domain/sealed';
 import { recorded } from '#libs/domain/state';
 import { decrypt, encrypt } from '#libs/keys/encryption';
 import { accessView, credentialsOfMember } from '#projections/access/projection';
 import { presentAgent } from '../agents/present.js';
-import { command, type Endpoint, query } from '../bus/endpoint.js';
+import { command, type CommandContext, type Endpoint, query } from '../bus/endpoint.js';
 import { listPage } from '../content/page.js';
 import type { Workspace } from '../workspace/workspace.js';
 
@@ -27,12 +28,22 @@ function presentCredential({ member, connector, setBy, setAt }: Credential): api
   return { member, connector, setBy, setAt };
 }
 
+/** A credential serves every agent of its member, so a token that reaches only some of them cannot change it. */
+function requireKeeper({ state, caller }: CommandContext, member: string, action: string): void {
+  requireSelfOrAdmin(caller, member, action);
+  if (!caller.agents || findMember(state, member).agents?.every((agent) => sees(caller, agent))) return;
+  throw new Refusal(
+    'forbidden',
+    `This token reaches fewer agents than ${member} does. It takes a wider one to ${action}.`,
+  );
+}
+
 export const credentialEndpoints: Endpoint[] = [
   command(routes.setCredential, {
     permission: 'member',
     prepare: ({ keys }, input) => encrypt(keys.derive('credential'), ownerOf(input), input.secret),
     decide(context, { member, connector }, encrypted) {
-      requireSelfOrAdmin(context.caller, member, 'set their credentials');
+      requireKeeper(context, member, 'set their credentials');
       return setCredential(context, member, connector, encrypted);
     },
     answer: ({ state }, { member, connector }) => presentCredential(recorded(state, credentials, [member, connector])),
@@ -40,7 +51,7 @@ export const credentialEndpoints: Endpoint[] = [
   command(routes.removeCredential, {
     permission: 'member',
     decide(context, { member, connector }) {
-      requireSelfOrAdmin(context.caller, member, 'remove their credentials');
+      requireKeeper(context, member, 'remove their credentials');
       return removeCredential(context, member, connector);
     },
     answer: () => null,

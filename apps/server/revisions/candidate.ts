@@ -1,5 +1,6 @@
 import { type Candidate, toCandidate } from '#libs/configuration/candidate';
 import { lacksSource } from '#libs/configuration/withheld';
+import type { Caller } from '#libs/domain/access/caller';
 import { Refusal } from '#libs/domain/refusal';
 import { shuttingDown } from '#libs/writer/refusals';
 import type { Site } from '../reactors/reactor.js';
@@ -14,7 +15,7 @@ export function requireSource(config: object): void {
 
 /** Every configuration that is to be saved comes through here, which also tries its patterns and schemas. */
 export async function prepareCandidate(
-  { deployment, workspace }: Omit<Site, 'run'>,
+  { deployment, workspace, caller }: Omit<Site, 'run'> & { caller?: Caller },
   config: object,
 ): Promise<Candidate> {
   const candidate = toCandidate(config, workspace.keys.digest);
@@ -22,5 +23,5 @@ export async function prepareCandidate(
   const faults = await deployment.checker.faultsOf(workspace, candidate.config.criteria).catch((error: unknown) => {
     throw workspace.closing.aborted ? shuttingDown() : error;
   });
-  return { ...candidate, faults: [...candidate.faults, ...faults] };
+  return { ...candidate, faults: [...candidate.faults, ...faults], scope: caller?.agents };
 }

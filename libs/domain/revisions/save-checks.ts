@@ -1,6 +1,7 @@
 import type { Candidate, Manifest } from '#libs/configuration/candidate';
 import { type Fault, faultAt } from '#libs/configuration/faults';
 import type { AttachedFile } from '#libs/configuration/schema';
+import { mayAttach } from '../access/attachments.js';
 import { hasWholeFile } from '../audit/state.js';
 import { queues } from '../queues/state.js';
 import { refusalOf } from '../refusal.js';
@@ -28,10 +29,10 @@ function refuseFor(errors: Fault[]): void {
   throw refusalOf('invalid-configuration', errors, 'The configuration was not saved. ');
 }
 
-function missingFiles(state: RecordReader, { config }: Candidate): Fault[] {
+function missingFiles(state: RecordReader, { config, scope }: Candidate): Fault[] {
   const among = (path: PropertyKey[], attached: AttachedFile[] = []): Fault[] =>
     attached.flatMap(({ file }, index) =>
-      hasWholeFile(state, file)
+      hasWholeFile(state, file) && mayAttach(state, scope, 'file', file)
         ? []
         : [
             faultAt(
@@ -46,11 +47,12 @@ function missingFiles(state: RecordReader, { config }: Candidate): Fault[] {
   ];
 }
 
-function missingQueues(state: RecordReader, { manifest }: Candidate): Fault[] {
+function missingQueues(state: RecordReader, { manifest, scope }: Candidate): Fault[] {
+  const remedy = scope ? ' in reach. A member with an unscoped token can add it' : '. Create it first';
   return manifest.queues.flatMap((queue, index) =>
-    state.get(queues, [queue])
+    state.get(queues, [queue]) && mayAttach(state, scope, 'queue', queue)
       ? []
-      : [faultAt(['config', 'queues', index], `There is no queue "${queue}". Create it first`)],
+      : [faultAt(['config', 'queues', index], `There is no queue "${queue}"${remedy}`)],
   );
 }
 
