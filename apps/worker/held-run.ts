@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CallOptions, Client } from '#libs/api/client';
+import { type CallOptions, type Client, isRefusal } from '#libs/api/client';
 import type { Claim, Run } from '#libs/api/routes/runs';
 import { LIMITS } from '#libs/configuration/limits';
-import { isRefusal, reliably } from './reliably.js';
+import { reliably } from './reliably.js';
 
 /** However long the lease, so that a run that is told to stop soon hears it. */
 const LONGEST_HEARTBEAT_MILLISECONDS = 2000;

@@ -1,13 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type CallOptions, ProblemError } from '#libs/api/client';
+import { type CallOptions, isRefusal } from '#libs/api/client';
 
 const FIRST_PAUSE_MILLISECONDS = 100;
 const LONGEST_PAUSE_MILLISECONDS = 2000;
-
-export function isRefusal(error: unknown): error is ProblemError {
-  return error instanceof ProblemError && error.problem.status < 500;
-}
 
 /** Sends a request until the server takes or refuses it. All attempts share one key, so it is done once. */
 export async function reliably<Answer>(

@@ -1,7 +1,7 @@
-import type { Client } from '#libs/api/client';
+import { type Client, isRefusal } from '#libs/api/client';
 import type { Claim, Run } from '#libs/api/routes/runs';
 import { type Executor, HeldRun } from './held-run.js';
-import { isRefusal, reliably } from './reliably.js';
+import { reliably } from './reliably.js';
 
 const POLL_SECONDS = 20;
 const LAST_LOOK_MILLISECONDS = 2000;

@@ -34,6 +34,11 @@ export class ProblemError extends Error {
   }
 }
 
+/** The server said no, and asking again would not help. */
+export function isRefusal(error: unknown): error is ProblemError {
+  return error instanceof ProblemError && error.problem.status < 500;
+}
+
 export function createClient(connection: Connection): Client {
   const methods = Object.entries(outlines).map(([name, route]) => [
     name,

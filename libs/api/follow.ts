@@ -1,4 +1,4 @@
-import { type Client, ProblemError } from './client.js';
+import { type Client, isRefusal } from './client.js';
 import type { LoggedEvent } from './routes/events.js';
 
 const FIRST_RETRY_MILLISECONDS = 250;
@@ -30,7 +30,7 @@ export async function* followEvents(
         yield event;
       }
     } catch (error) {
-      if (error instanceof ProblemError && error.problem.status < 500) throw error;
+      if (isRefusal(error)) throw error;
     }
     if (signal?.aborted) return;
     onConnection?.(false);

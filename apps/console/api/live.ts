@@ -1,7 +1,6 @@
 import { type QueryClient, useQueryClient } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
-import type { Client } from '#libs/api/client';
-import { isRefusal } from './problems.js';
+import { type Client, isRefusal } from '#libs/api/client';
 
 const SHORTEST_REST_MILLISECONDS = 250;
 const RETRY_MILLISECONDS = 1500;

@@ -6,11 +6,6 @@ export function problemOf(error: unknown): Problem | undefined {
   return error instanceof ProblemError ? error.problem : undefined;
 }
 
-/** Asking again would not help. */
-export function isRefusal(error: unknown): boolean {
-  return (problemOf(error)?.status ?? 500) < 500;
-}
-
 export function faultsIn(error: unknown): Fault[] {
   return problemOf(error)?.errors ?? [];
 }

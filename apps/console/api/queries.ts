@@ -7,9 +7,9 @@ import {
   useQuery,
   useQueryClient,
 } from '@tanstack/react-query';
-import { allItems, type CallOptions, type Client } from '#libs/api/client';
+import { allItems, type CallOptions, type Client, isRefusal } from '#libs/api/client';
 import { LIMITS } from '#libs/configuration/limits';
-import { isRefusal, problemOf } from './problems.js';
+import { problemOf } from './problems.js';
 import { useSession } from './session.js';
 
 type Name = keyof Client;

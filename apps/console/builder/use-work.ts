@@ -1,9 +1,9 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { useEffect, useEffectEvent } from 'react';
+import { isRefusal } from '#libs/api/client';
 import type { Edits, Revision } from '#libs/api/routes/revisions';
 import { sameValue } from '#libs/configuration/normalise';
 import type { Configuration } from '#libs/configuration/schema';
-import { isRefusal } from '../api/problems.js';
 import { useOwnStorage, useSession } from '../api/session.js';
 import { useStored } from '../api/stored.js';
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { isRefusal } from '../api/problems.js';
+import { isRefusal } from '#libs/api/client';
 import type { Pages, Reading } from '../api/queries.js';
 import { Button } from './button.js';
 import { Failure } from './notice.js';
