@@ -13,7 +13,7 @@ import type { PartProps } from './part.js';
 import { Rail } from './rail.js';
 import { Queues, Tools } from './tools.js';
 
-const TextEditor = later(() => import('./text-editor.js'));
+const TextEditor = later(() => import('./text-editor.js'), /^\/(new|agents\/[^/]+(\/revisions\/\d+)?)$/);
 
 const SECTIONS = [
   { id: 'instructions', title: 'Instructions', fields: ['instructions'], Part: Instructions },

@@ -1,5 +1,5 @@
 import { ChartLine, ListChecks } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
 import { usePages, useRead } from '../api/queries.js';
 import { useParameter, wholeNumberIn } from '../shell/addresses.js';
@@ -17,7 +17,8 @@ import { Comparison } from './comparison.js';
 import { GuardNotice } from './guard-notice.js';
 import './evaluations.css';
 
-const Chart = later(() => import('./chart.js'));
+// Drawing it is costly, so the other reads of this view must not draw it again.
+const Chart = memo(later(() => import('./chart.js'), /\/evaluations$/));
 
 export function Evaluations({ agent }: { agent: Agent }): ReactNode {
   const [chosen, choose] = useParameter('revision');
