@@ -2,6 +2,7 @@ import { extname } from 'node:path';
 import { type Command, Option } from 'commander';
 import { Fault } from '#libs/agent-file/error';
 import { textOf } from '#libs/agent-file/text';
+import { exactJson } from '#libs/configuration/json';
 import { LIMITS } from '#libs/configuration/limits';
 import { Failure, UsageError } from './errors.js';
 import { readBytes } from './local-files.js';
@@ -55,12 +56,4 @@ async function inputIn(path: string): Promise<unknown> {
 
 function startsAsJson(text: string): boolean {
   return /^\s*[{[]/.test(text);
-}
-
-/** A long id that is written as a number would otherwise reach the agent rounded. */
-function exactJson(text: string): unknown {
-  return JSON.parse(text, (key, value: unknown) => {
-    if (typeof value !== 'number' || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
-    throw new Error(`the number at "${key}" is too large to keep exactly, so put it in quotes`);
-  });
 }

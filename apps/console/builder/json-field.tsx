@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { exactJson } from '#libs/configuration/json';
 import { sameValue } from '#libs/configuration/normalise';
 import { TextArea } from '../ui/fields.js';
 
@@ -12,11 +13,11 @@ interface JsonFieldProps {
   onChange: (value: Fields | undefined) => void;
 }
 
-function parsed(text: string): unknown {
+function parsed(text: string): { value: unknown; fault?: string } {
   try {
-    return text.trim() === '' ? undefined : JSON.parse(text);
-  } catch {
-    return text;
+    return { value: text.trim() === '' ? undefined : exactJson(text) };
+  } catch (error) {
+    return { value: text, fault: (error as Error).message };
   }
 }
 
@@ -24,7 +25,7 @@ function parsed(text: string): unknown {
 export function JsonField({ value, onChange, ...field }: JsonFieldProps): ReactNode {
   const [typed, setTyped] = useState('');
   const written = typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? '');
-  const text = sameValue(parsed(typed), value) ? typed : written;
+  const text = sameValue(parsed(typed).value, value) ? typed : written;
   return (
     <TextArea
       {...field}
@@ -32,11 +33,15 @@ export function JsonField({ value, onChange, ...field }: JsonFieldProps): ReactN
       placeholder="{}"
       spellCheck={false}
       rows={Math.min(12, text.split('\n').length + 1)}
-      hint={typeof value === 'string' && <span className="ink-warning">This is not a JSON object yet.</span>}
+      hint={
+        typeof value === 'string' && (
+          <span className="ink-warning">This is not a JSON object yet. {parsed(value).fault}</span>
+        )
+      }
       value={text}
       onChange={({ target }) => {
         setTyped(target.value);
-        onChange(parsed(target.value) as Fields | undefined);
+        onChange(parsed(target.value).value as Fields | undefined);
       }}
     />
   );

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Client } from '#libs/api/client';
+import { exactJson } from '#libs/configuration/json';
 import { faultsIn } from '../api/problems.js';
 import { useChange } from '../api/queries.js';
 import { Button, type Tone } from './button.js';
@@ -28,10 +29,10 @@ export class Entries {
   payload(name: string): unknown {
     const text = this.text(name);
     try {
-      return text && JSON.parse(text);
+      return text && exactJson(text);
     } catch (error) {
       if (!/^[{[]/.test(text ?? '')) return text;
-      throw new Error(`The ${name} begins like JSON, but is not: ${(error as Error).message}`, { cause: error });
+      throw new Error(`The ${name} is not valid JSON: ${(error as Error).message}`, { cause: error });
     }
   }
 }
