@@ -31,6 +31,11 @@ export function unhidden<Opened>({ seals, open }: Sealed<Opened>): Sealed<Opened
   return new Sealed(seals, open, open);
 }
 
+/** Tells an erased piece from none, and from one that is hidden. */
+export function wasErased(seal: Seal | undefined): Sealable<boolean> {
+  return seal !== undefined && unhidden(new Sealed([seal], ([piece]) => !piece));
+}
+
 /** An answer in which any part may still be sealed. */
 export type Sealable<Value> =
   | Sealed<Value>

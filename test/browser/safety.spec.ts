@@ -54,7 +54,7 @@ describeInChromium('safety', server, (openTab) => {
   });
 
   test('markup is shown as text, and erased text as erased', async () => {
-    const { id: run, lease } = await server.admin.requestRun({ agent, claim: true });
+    const { id: run, lease } = await server.admin.requestRun({ agent, input: 'Bill 7', claim: true });
     await server.admin.recordSteps({ run, lease: lease!, steps: [{ role: 'user', content: MARKUP }] });
     await server.admin.finishRun({ run, lease: lease!, outcome: 'completed' });
     const tab = await openTab('/', ADMIN_TOKEN);
@@ -65,6 +65,8 @@ describeInChromium('safety', server, (openTab) => {
     }
     await server.admin.eraseContent({ run, reason: 'A request' });
     await tab.see('This step was erased');
+    await tab.see('This was erased', tab.find('region', 'Input'));
+    await tab.see('None.', tab.find('region', 'Output'));
   });
 
   test('hidden source is shown as hidden, and cannot be edited', async () => {

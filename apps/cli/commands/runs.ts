@@ -89,13 +89,13 @@ async function showRun({ client, report }: Context, id: string): Promise<void> {
       Took: durationOf(run),
       Credits: run.credits || undefined,
     }),
-    ...section('Input', valueLines(run.input)),
+    ...section('Input', run.erased.input ? ['(erased)'] : valueLines(run.input)),
     ...section(
       'Transcript',
       transcript.flatMap(({ step }) => stepLines(step)),
     ),
     ...section('Tool calls', calls.map(callLine)),
-    ...section('Output', valueLines(run.output)),
+    ...section('Output', run.erased.output ? ['(erased)'] : valueLines(run.output)),
   ]);
 }
 

@@ -3,7 +3,7 @@ import { Link, useLocation } from 'wouter';
 import type { Run } from '#libs/api/routes/runs';
 import { Unenforced } from '../agents/agent-notices.js';
 import { useAll, usePages, useRead } from '../api/queries.js';
-import { useMay } from '../api/session.js';
+import { useMay, useMayGoOnWith } from '../api/session.js';
 import { ApprovalCard } from '../approvals/approval-card.js';
 import { ProposalsOfRun, ReviseFromRun } from '../proposals/from-run.js';
 import { agentAddress, proposalAddress, revisionAddress, runAddress } from '../shell/addresses.js';
@@ -14,7 +14,7 @@ import { Loaded, More } from '../ui/loaded.js';
 import { Failure } from '../ui/notice.js';
 import { Facts, Page, Section } from '../ui/section.js';
 import { Time } from '../ui/time.js';
-import { Value } from '../ui/value.js';
+import { Value, Withheld } from '../ui/value.js';
 import { duration, figure, sentence, shortId } from '../ui/words.js';
 import { Calls } from './calls.js';
 import { Transcript } from './transcript.js';
@@ -35,7 +35,7 @@ export function RunPage({ id }: { id: string }): ReactNode {
               {approvals.map(
                 (approval) => approval.status === 'pending' && <ApprovalCard key={approval.id} approval={approval} />,
               )}
-              <Payload title="Input" value={run.input} />
+              <Payload title="Input" value={run.input} erased={run.erased.input} />
               <Section title="Transcript">
                 <Transcript run={id} />
               </Section>
@@ -45,7 +45,7 @@ export function RunPage({ id }: { id: string }): ReactNode {
                   <More of={calls} />
                 </Section>
               )}
-              {run.finishedAt && <Payload title="Output" value={run.output} />}
+              {run.finishedAt && <Payload title="Output" value={run.output} erased={run.erased.output} />}
               {approvals.map(
                 (approval) => approval.status !== 'pending' && <ApprovalCard key={approval.id} approval={approval} />,
               )}
@@ -62,12 +62,11 @@ export function RunPage({ id }: { id: string }): ReactNode {
   );
 }
 
-function Payload({ title, value }: { title: string; value: unknown }): ReactNode {
+function Payload({ title, value, erased }: { title: string; value: unknown; erased: boolean }): ReactNode {
+  const nothing = erased ? <Withheld>This was erased.</Withheld> : <p className="muted">None.</p>;
   return (
     <Section title={title}>
-      <div className="card padded">
-        {value === null ? <p className="muted">None, or erased.</p> : <Value of={value} />}
-      </div>
+      <div className="card padded">{value === null ? nothing : <Value of={value} />}</div>
     </Section>
   );
 }
@@ -107,11 +106,11 @@ function Details({ run }: { run: Run }): ReactNode {
 function Actions({ run }: { run: Run }): ReactNode {
   const { id, agent, status, source, finishedAt } = run;
   const [, navigate] = useLocation();
-  const [operates, edits] = [useMay('operate'), useMay('edit')];
+  const [operates, goesOn] = [useMay('operate'), useMayGoOnWith(run.requestedBy)];
   const production = source !== 'test' && source !== 'internal';
   return (
     <div className="row">
-      {!finishedAt && (operates || (edits && source === 'test')) && (
+      {!finishedAt && (operates || (goesOn && source === 'test')) && (
         <Confirmation verb="Interrupt" what="this run" change={(client) => client.interruptRun({ run: id })}>
           It ends now. What it has written stays written.
         </Confirmation>

@@ -2,7 +2,7 @@ import { routes } from '#libs/api/routes';
 import { LIMITS } from '#libs/configuration/limits';
 import { inReach } from '#libs/domain/access/caller';
 import { findRun, type StepBatch, stepBatches } from '#libs/domain/runs/state';
-import { sealed } from '#libs/domain/sealed';
+import { sealed, wasErased } from '#libs/domain/sealed';
 import type { RecordReader } from '#libs/domain/state';
 import { activePointer } from '#projections/active-pointer/projection';
 import { revisionList } from '#projections/revision-list/projection';
@@ -32,7 +32,10 @@ export const runQueries: Endpoint[] = [
   query(routes.getRun, {
     permission: 'readRuns',
     views: [runsView, revisionList, activePointer],
-    answer: ({ views }, { run }) => presentRun(views, findRun(views, run)),
+    answer({ views }, input) {
+      const run = findRun(views, input.run);
+      return { ...presentRun(views, run), erased: { input: wasErased(run.input), output: wasErased(run.output) } };
+    },
   }),
   query(routes.listRuns, {
     permission: 'readRuns',

@@ -165,7 +165,16 @@ export const runRoutes = {
     },
     answer: pageOf(Run),
   }),
-  getRun: route('GET /runs/{run}', { summary: 'Read a run', params: ofRun, query: asOf, answer: Run }),
+  getRun: route('GET /runs/{run}', {
+    summary: 'Read a run',
+    params: ofRun,
+    query: asOf,
+    answer: Run.extend({
+      erased: z
+        .object({ input: z.boolean(), output: z.boolean() })
+        .describe('Whether each is null because it was erased, and not because there was none.'),
+    }),
+  }),
   listSteps: route('GET /runs/{run}/steps', {
     summary: "Read a run's transcript",
     params: ofRun,
