@@ -56,6 +56,19 @@ export class Tab {
     await this.page.keyboard.insertText(text);
   }
 
+  /** In place of what the field holds. */
+  async replace(name: string, text: string, role: Role = 'textbox') {
+    await this.reach(this.find(role, name));
+    await this.page.keyboard.press('Control+A');
+    await this.page.keyboard.insertText(text);
+  }
+
+  /** Sends the open dialog's form, and waits until it is taken. */
+  async submit(name: string) {
+    await this.press(name);
+    await this.dialogClosed();
+  }
+
   async dialogClosed() {
     await this.page.locator('.dialog').waitFor({ state: 'detached' });
   }

@@ -52,6 +52,12 @@ describeInChromium('every view, in both themes and at both widths, passes axe', 
     crm.remove();
   });
 
+  const openAt = (address: string) =>
+    openTab(
+      address.replace(/\{(\w+)\}/, (_, id: 'badRun') => scene[id]),
+      ADMIN_TOKEN,
+    );
+
   test('sign-in', async () => {
     const tab = await openTab('/');
     await tab.see('Sign in to Revline');
@@ -68,6 +74,7 @@ describeInChromium('every view, in both themes and at both widths, passes axe', 
     ['evaluations', '/agents/refunds/evaluations', 'Activation, or'],
     ['no-evaluations', '/agents/ticket-triage/evaluations', 'No judged runs'],
     ['runs', '/agents/refunds/runs', 'Completed'],
+    ['all-runs', '/runs', 'Completed'],
     ['waiting-run', '/runs/{waitingRun}', 'arrived broken'],
     ['judged-run', '/runs/{badRun}', 'Missed, says its check'],
     ['proposals', '/agents/refunds/proposals', 'Short replies drop'],
@@ -80,10 +87,21 @@ describeInChromium('every view, in both themes and at both widths, passes axe', 
     ['members', '/members', 'Require review'],
     ['missing', '/agents/absent', 'There is no agent'],
   ])('%s', async (view, address, landmark) => {
-    const tab = await openTab(
-      address.replace(/\{(\w+)\}/, (_, id: 'badRun') => scene[id]),
-      ADMIN_TOKEN,
-    );
+    const tab = await openAt(address);
+    await tab.see(landmark);
+    expect(await faultsIn(tab, view)).toEqual([]);
+  });
+
+  test.each([
+    ['deploy', '/agents/refunds-staging', 'Deploy to refunds', 'and keeps its own schedules'],
+    ['promote', '/agents/invoice-checker', 'Promote', 'write for real'],
+    ['apply', '/agents/refunds/proposals/{proposal}', 'Apply…', 'Guard this activation'],
+    ['schedule', '/agents/refunds/wiring', 'Add a schedule', 'Cron line'],
+    ['settings', '/agents/refunds/wiring', 'Change the settings', 'Record fixtures'],
+    ['test', '/agents/refunds/revisions/3', 'Test', 'Text or JSON'],
+  ])('the %s dialog', async (view, address, button, landmark) => {
+    const tab = await openAt(address);
+    await tab.press(button);
     await tab.see(landmark);
     expect(await faultsIn(tab, view)).toEqual([]);
   });

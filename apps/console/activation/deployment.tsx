@@ -8,7 +8,9 @@ import { Dialog, DialogForm } from '../ui/dialog.js';
 import { Changes } from '../ui/difference.js';
 import { Checkbox, TextField } from '../ui/fields.js';
 import { Loaded } from '../ui/loaded.js';
+import { Notice } from '../ui/notice.js';
 import { announce } from '../ui/toasts.js';
+import { Acknowledgment, PendingReview, useArrival } from './conditions.js';
 
 interface DeploymentProps {
   copy: Agent;
@@ -20,7 +22,8 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
   const [, navigate] = useLocation();
   // What was read is what is sent: the server refuses the hash if the copy has moved on.
   const [revision] = useState(copy.activeRevision);
-  const hash = useRead('getRevision', { agent: copy.name, revision }).data?.hash;
+  const source = useRead('getRevision', { agent: copy.name, revision }).data;
+  const { live, tools, orphaned } = useArrival(production, source?.config);
   const difference = useRead('diffRevision', { agent: copy.name, revision, baseAgent: production });
   /** Production's active revision, once the server has said that it moved since the copy was made. */
   const [movedTo, setMovedTo] = useState<number>();
@@ -30,21 +33,22 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
         {({ base: number, ...changes }) => (
           <DialogForm
             submit="Deploy"
-            blocked={!hash}
-            change={(client, entries) =>
-              client
+            blocked={!source}
+            change={async (client, entries) => {
+              if (tools.length > 0) await client.acknowledgeTools({ agent: production, tools });
+              return client
                 .deployStagingCopy({
                   agent: copy.name,
                   replaces: movedTo,
-                  hash,
+                  hash: source?.hash,
                   name: entries.text('name'),
                   description: entries.text('description'),
                 })
                 .catch((error: unknown) => {
                   setMovedTo(problemOf(error)?.activeRevision);
                   throw error;
-                })
-            }
+                });
+            }}
             onDone={(deployed) => {
               announce(`Revision ${deployed.number} of ${production} is active`);
               navigate(agentAddress(production));
@@ -52,13 +56,16 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
             onClose={onClose}
           >
             <p>
-              This copy's revision {revision} replaces revision {number} of <b>{production}</b>, which keeps its own
-              mode, schedules and settings.
+              This copy's revision {revision} replaces revision {number} of <b>{production}</b>, which stays{' '}
+              <b>{live ? 'live' : 'in dry run'}</b> and keeps its own schedules and settings.
             </p>
+            <PendingReview revision={source} />
+            {orphaned && <Notice tone="warning">The trigger on {orphaned} will be switched off.</Notice>}
             <Changes of={changes} />
             <TextField name="name" label="Name" placeholder="Written from the diff by default" />
             <TextField name="description" label="Description" />
             {movedTo && <Checkbox key={movedTo} required label={`Replace revision ${movedTo} all the same`} />}
+            <Acknowledgment tools={tools} />
           </DialogForm>
         )}
       </Loaded>

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
-import { Acknowledgment, ReviewNotice } from '../activation/conditions.js';
+import { Acknowledgment, PendingReview } from '../activation/conditions.js';
 import { useRead } from '../api/queries.js';
 import { Dialog, DialogForm } from '../ui/dialog.js';
 import { Loaded } from '../ui/loaded.js';
@@ -11,7 +11,6 @@ export function Promotion({ agent, onClose }: { agent: Agent; onClose: () => voi
   const ofRevision = { agent: agent.name, revision: number };
   const revision = useRead('getRevision', ofRevision).data;
   const preview = useRead('previewActivation', ofRevision);
-  const reviewed = !useRead('getPolicy', {}).data?.requireReview || !!revision?.approvedBy;
   return (
     <Dialog title={`Promote ${agent.name} to live?`} onClose={onClose}>
       <Loaded reading={preview}>
@@ -29,7 +28,7 @@ export function Promotion({ agent, onClose }: { agent: Agent; onClose: () => voi
               From now on, new runs of <b>revision {number}</b> write for real. Runs that were requested before stay in
               dry run.
             </p>
-            {!reviewed && revision && <ReviewNotice revision={revision} />}
+            <PendingReview revision={revision} />
             <Acknowledgment tools={tools} />
           </DialogForm>
         )}

@@ -45,7 +45,7 @@ export function Tools({ config: { tools = [], gates = [] }, set, readOnly }: Par
 export function Queues({ config: { queues = [] }, set, readOnly }: PartProps): ReactNode {
   const known = useAll('listQueues', {}).data?.map(({ name }) => name);
   const missing = queues.filter((queue) => known && !known.includes(queue));
-  const operates = useMay('operate');
+  const creates = useMay('createQueues');
   return (
     <div className="card padded stack">
       <Chips
@@ -59,7 +59,7 @@ export function Queues({ config: { queues = [] }, set, readOnly }: PartProps): R
         readOnly={readOnly}
         onChange={(next) => set({ queues: next })}
       />
-      {operates &&
+      {creates &&
         missing.map((name) => (
           <div key={name} className="row">
             <Action change={(client) => client.createQueue({ name })}>Create the queue {name}</Action>

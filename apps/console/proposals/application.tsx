@@ -1,7 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Proposal } from '#libs/api/routes/proposals';
-import { Acknowledgment } from '../activation/conditions.js';
-import { useAll, useRead } from '../api/queries.js';
+import { Acknowledgment, useArrival } from '../activation/conditions.js';
 import { FormDialog } from '../ui/dialog.js';
 import { Capabilities } from '../ui/difference.js';
 import { Checkbox, TextField } from '../ui/fields.js';
@@ -11,15 +10,7 @@ import { announce } from '../ui/toasts.js';
 export function Application({ proposal, onClose }: { proposal: Proposal; onClose: () => void }): ReactNode {
   // The round that was read is the one that is applied.
   const [{ id, agent, round, base, config, capabilityChanges }] = useState(proposal);
-  const production = useRead('getAgent', { agent }).data;
-  const live = production?.mode === 'live';
-  const tools = (useAll('listTools', live && {}).data ?? [])
-    .filter(({ name, effect }) => effect === 'destructive' && config?.tools?.includes(name))
-    .map(({ name }) => name)
-    .filter((name) => live && !production.acknowledged.includes(name));
-  const orphaned = useAll('listTriggers', { agent }).data?.find(
-    ({ enabled, queue }) => enabled && queue && !config?.queues?.includes(queue),
-  );
+  const { live, tools, orphaned } = useArrival(agent, config);
   return (
     <FormDialog
       title="Apply this proposal?"
@@ -36,7 +27,7 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
         It replaces revision {base} at once, in an agent that is <b>{live ? 'live' : 'in dry run'}</b>.
       </p>
       <Capabilities changes={capabilityChanges} />
-      {orphaned && <Notice tone="warning">The trigger on {orphaned.queue} will be switched off.</Notice>}
+      {orphaned && <Notice tone="warning">The trigger on {orphaned} will be switched off.</Notice>}
       <TextField name="name" label="Name" placeholder="Written from the diff by default" />
       <Checkbox
         name="guard"

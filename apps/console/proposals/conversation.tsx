@@ -1,9 +1,9 @@
 import { LoaderCircle } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import type { Proposal, ProposalRound } from '#libs/api/routes/proposals';
 import type { RoundOutcome } from '#libs/domain/proposals/events';
-import { useMay } from '../api/session.js';
+import { useMayGoOnWith } from '../api/session.js';
 import { runAddress } from '../shell/addresses.js';
 import { Changes } from '../ui/difference.js';
 import { TextArea, TextField } from '../ui/fields.js';
@@ -21,11 +21,7 @@ const OUTCOMES: Record<RoundOutcome, { heading: string; prompt: string; submit: 
 };
 
 export function Conversation({ proposal }: { proposal: Proposal }): ReactNode {
-  const { id, rounds, open, round: last } = proposal;
-  const outcome = rounds.at(-1)?.outcome;
-  const replies = useMay('edit') && open && outcome;
-  // A change from outside has no model to go on with.
-  const needsModel = rounds.every(({ model }) => !model);
+  const { rounds, open, round: last } = proposal;
   return (
     <div className="stack">
       <ol className="stack" aria-label="Conversation" aria-live="polite">
@@ -34,25 +30,42 @@ export function Conversation({ proposal }: { proposal: Proposal }): ReactNode {
         ))}
       </ol>
       <Decisions proposal={proposal} />
-      {replies && (
-        <div className="card padded">
-          <Form
-            key={last}
-            submit={OUTCOMES[outcome].submit}
-            tone={outcome === 'question' ? 'primary' : 'plain'}
-            change={(client, entries) =>
-              client.replyToProposal({
-                proposal: id,
-                message: entries.text('message') ?? '',
-                model: entries.text('model'),
-              })
-            }
-          >
-            <TextArea name="message" label={OUTCOMES[outcome].prompt} rows={2} required />
-            {needsModel && <TextField name="model" label="Authoring model" placeholder="provider:model" required />}
-          </Form>
-        </div>
-      )}
+      {useMayGoOnWith(proposal.createdBy) && <Reply proposal={proposal} />}
+    </div>
+  );
+}
+
+/** What is typed stays until it is sent, whatever a colleague does with the proposal meanwhile. */
+function Reply({ proposal: { id, rounds, open } }: { proposal: Proposal }): ReactNode {
+  const [typed, setTyped] = useState('');
+  const outcome = open ? rounds.at(-1)?.outcome : null;
+  if (!outcome && typed === '') return null;
+  const { prompt, submit } = outcome ? OUTCOMES[outcome] : { prompt: 'Your reply', submit: 'Send' };
+  const obstacle = open ? 'The next reply can be sent when this round has ended.' : 'This proposal is closed.';
+  // A change from outside has no model to go on with.
+  const needsModel = rounds.every(({ model }) => !model);
+  return (
+    <div className="card padded">
+      <Form
+        submit={submit}
+        tone={outcome === 'question' ? 'primary' : 'plain'}
+        blocked={!outcome}
+        change={async (client, entries) => {
+          await client.replyToProposal({ proposal: id, message: typed.trim(), model: entries.text('model') });
+          setTyped((now) => (now === typed ? '' : now));
+        }}
+      >
+        <TextArea
+          name="message"
+          label={prompt}
+          hint={!outcome && obstacle}
+          rows={2}
+          required
+          value={typed}
+          onChange={({ target }) => setTyped(target.value)}
+        />
+        {needsModel && <TextField name="model" label="Authoring model" placeholder="provider:model" required />}
+      </Form>
     </div>
   );
 }

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { Proposal } from '#libs/api/routes/proposals';
 import { useRead } from '../api/queries.js';
-import { useMay } from '../api/session.js';
+import { useMay, useMayGoOnWith } from '../api/session.js';
 import { revisionAddress } from '../shell/addresses.js';
 import { Action } from '../ui/button.js';
 import { CopyButton } from '../ui/copy-button.js';
@@ -16,7 +16,7 @@ import { Application } from './application.js';
 export function Decisions({ proposal }: { proposal: Proposal }): ReactNode {
   const { id, agent, open, round, revision, sourceChanged } = proposal;
   const [, navigate] = useLocation();
-  const [edits, operates] = [useMay('edit'), useMay('operate')];
+  const [edits, operates, goesOn] = [useMay('edit'), useMay('operate'), useMayGoOnWith(proposal.createdBy)];
   const outcome = proposal.rounds.at(-1)?.outcome;
   const concluded = outcome === 'change' || outcome === 'diagnosis';
   const prompt = useRead('getProposalPrompt', open && concluded && { proposal: id }).data?.prompt;
@@ -39,7 +39,7 @@ export function Decisions({ proposal }: { proposal: Proposal }): ReactNode {
         </Notice>
       )}
       <div className="row end">
-        {edits && (
+        {goesOn && (
           <Confirmation
             verb="Discard"
             what="this proposal"
@@ -51,12 +51,12 @@ export function Decisions({ proposal }: { proposal: Proposal }): ReactNode {
           </Confirmation>
         )}
         {prompt && <CopyButton text={prompt}>Copy for a coding agent</CopyButton>}
-        {edits && outcome === 'failure' && (
+        {goesOn && outcome === 'failure' && (
           <Action tone="primary" change={(client) => client.retryProposal({ proposal: id })}>
             Try again
           </Action>
         )}
-        {edits && outcome === 'diagnosis' && (
+        {goesOn && outcome === 'diagnosis' && (
           <Action tone="primary" change={(client) => client.acceptDiagnosis({ proposal: id })}>
             Accept
           </Action>
