@@ -63,6 +63,7 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     postmortem: async () => (await import('./commands/postmortem.js')).addPostmortem,
     export: async () => (await import('./commands/export.js')).addExport,
     verify: async () => (await import('./commands/verify.js')).addVerify,
+    checkpoint: async () => (await import('./commands/checkpoint.js')).addCheckpoint,
     search: async () => (await import('./commands/search.js')).addSearch,
     erase: async () => (await import('./commands/erase.js')).addErase,
   },

@@ -4,6 +4,9 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { beforeAll, expect, test } from '@jest/globals';
 import Database from 'better-sqlite3';
+import { Keys } from '#libs/keys/keys';
+import { signCheckpoint } from '#libs/proofs/checkpoint';
+import { signerFromSeed } from '#libs/proofs/note-keys';
 import { servedForTests, spawnCli } from '../support/cli.js';
 import { everyByteUnder } from '../support/files.js';
 
@@ -34,6 +37,27 @@ test('blame, the post-mortem, and the log as JSON lines and CSV', async () => {
   const csv = await served.ok('log --csv');
   expect(csv).toMatch(/^position,time,.*\n0,[^,]+,'@server,LogStarted/);
   expect(csv).toContain('""description"":""=1+1\\u003b=cmd()""');
+});
+
+test('checkpoint --since prints a new one only if the log still begins with the earlier one', async () => {
+  served.write('first', await served.ok('checkpoint'));
+  await served.client.createQueue({ name: 'later' });
+  expect(await served.ok('checkpoint --since first')).toBe(await served.client.getCheckpoint());
+
+  // What a holder of the key could have signed before rewriting the log.
+  const [{ entry }] = (await served.client.listEvents({ limit: 1 })).items;
+  const keys = new Keys(readFileSync(join(served.data, 'key'), 'utf8').trim(), 'default');
+  const seed = Buffer.from(keys.digest('checkpoint', entry.data.log as string), 'hex');
+  const signer = signerFromSeed(`revline/default/${entry.data.log}`, seed);
+  for (const [note, cause] of [
+    [signCheckpoint({ size: 3, root: Buffer.alloc(32) }, signer), 'does not begin with'],
+    [signCheckpoint({ size: 999, root: Buffer.alloc(32) }, signer), 'does not begin with'],
+    ['Something else\n', 'not a checkpoint of this log'],
+  ]) {
+    served.write('other', note);
+    const outcome = await served.run('checkpoint --since other');
+    expect(outcome).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining(cause) });
+  }
 });
 
 test('log --follow goes on from the latest events until it is interrupted', async () => {
