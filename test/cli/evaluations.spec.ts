@@ -39,6 +39,7 @@ test('compare exits 1 only when the candidate is worse', async () => {
     stdout: expect.stringContaining('2 against 1: worse'),
   });
   expect(await served.json('compare support 2 1')).toMatchObject({ verdict: 'better' });
+  expect(await served.json('compare support --until 2001-01-01')).toMatchObject({ verdict: 'insufficient-data' });
 });
 
 test('try replays past runs under a progress bar, and reports what was fixed', async () => {

@@ -151,3 +151,32 @@ test('a trial pairs each past run with its latest replay', async () => {
   expect(counts).toEqual({ fixed: 2, broken: 2, unchanged: 1, pending: 1, 'not-comparable': 0 });
   expect((await support.api.getTrial({ agent, revision: 2, version: 1 })).pairs).toEqual([]);
 });
+
+test.each([
+  ['the same criteria', [CITES, POLITE], 2],
+  ['other criteria', [CITES, SAFE], 1],
+])('a comparison within a window counts the runs that ended in it, with %s', async (_, criteria, hits) => {
+  await support.create([CITES, POLITE]);
+  await support.judgedRuns(4, CITES);
+  const late = await support.start();
+  server.clock.jump(1000);
+  const since = iso(server.clock.now());
+  await support.judge(await support.finish(late), CITES);
+  await support.judgedRuns(1, POLITE);
+  await support.run('failed');
+  await support.run();
+  await support.api.interruptRun({ run: (await support.start()).id });
+  await support.judge(await support.finish(await support.api.requestTestRun({ agent, revision: 1, claim: true })));
+  await support.change(criteria);
+  await support.judgedRuns(3);
+  server.clock.jump(1);
+  await support.judgedRuns(5, CITES);
+
+  const { measures } = await support.api.compareRevisions({ agent, since, until: since });
+  expect(measures.slice(0, 2)).toMatchObject([
+    { baseline: { trials: 4, hits: 1 }, candidate: { trials: 3, hits: 0 } },
+    { baseline: { trials: 2, hits }, candidate: { trials: 3, hits: 0 } },
+  ]);
+  expect(await support.api.compareRevisions({ agent, since: iso(0) })).toEqual(await compare(1, 2));
+  expect((await refusal(support.api.compareRevisions({ agent, since, until: iso(0) }))).detail).toContain('Swap');
+});

@@ -47,6 +47,14 @@ test('a new verdict replaces the old in the figures, and both stay in the log', 
   expect(await support.figures(1)).toMatchObject({ evaluated: 1, withIssues: 0, criteria: [{ withIssues: 0 }] });
   expect(await support.figures(1, { asOf })).toMatchObject({ evaluated: 1, withIssues: 1 });
   expect(await server.events({ type: 'RunEvaluated' })).toHaveLength(2);
+  expect((await support.api.findRunsWithIssues({ among: run })).items).toEqual([]);
+  expect((await support.api.findRunsWithIssues({ among: run, asOf })).items).toEqual([run]);
+});
+
+test('a run with no criteria is not evaluated, and is no success either', async () => {
+  await support.create([]);
+  expect(await evaluationOf(await support.run())()).toMatchObject({ status: 'no-criteria', hasIssues: null });
+  expect(await support.figures(1)).toMatchObject({ runs: 1, evaluated: 0, issueRate: null });
 });
 
 test('a verdict is refused by name for an unknown criterion, and for a run that has not completed', async () => {

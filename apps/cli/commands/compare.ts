@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { RevisionComparison } from '#libs/api/routes/evaluations';
 import type { ComparisonVerdict } from '#libs/statistics/comparison';
-import { agentArgument, type AsOf, asOfOption, positiveInteger } from '../arguments.js';
+import { agentArgument, type AsOf, asOfOption, pastTime, positiveInteger } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { rateText } from '../output/rates.js';
 import { green, red } from '../output/style.js';
@@ -18,6 +18,8 @@ export function addCompare(program: Command): void {
     .addArgument(agentArgument())
     .argument('[base]', 'default: the revision that the active one replaced', positiveInteger)
     .argument('[candidate]', 'default: the active revision', positiveInteger)
+    .option('--since <when>', 'runs that ended at or after a time, a date, or a span ago such as 2h', pastTime)
+    .option('--until <when>', 'runs that ended at or before that', pastTime)
     .addOption(asOfOption())
     .action(connected(compare));
 }
@@ -31,9 +33,9 @@ async function compare(
   agent: string,
   base: number | undefined,
   candidate: number | undefined,
-  { asOf }: AsOf,
+  { since, until, asOf }: AsOf & { since?: string; until?: string },
 ): Promise<void> {
-  const comparison = await client.compareRevisions({ agent, base, candidate, asOf });
+  const comparison = await client.compareRevisions({ agent, base, candidate, since, until, asOf });
   const { verdict, measures, commonCriteria } = comparison;
   const side = ({ hits, trials, interval }: Row['baseline']): string | null => rateText(hits, trials, interval);
   const columns = {

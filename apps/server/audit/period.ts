@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Period } from '#libs/api/routes/postmortem';
 import { evaluations } from '#libs/domain/evaluations/state';
 import { add, issueTally, type Tally } from '#libs/domain/evaluations/tally';
@@ -8,9 +7,7 @@ import { findRevision } from '#libs/domain/revisions/state';
 import { findRun, isProduction, type Run } from '#libs/domain/runs/state';
 import type { QueryContext } from '../bus/endpoint.js';
 import { presentIssues } from '../evaluations/present-figures.js';
-import { entriesMatching } from '../events/read.js';
-
-const RUNS_AT_ONCE = 500;
+import { allEntriesMatching } from '../events/read.js';
 
 /** The part of a window for which one revision was active. `after` and `before` are exclusive positions. */
 export interface Span {
@@ -22,12 +19,10 @@ export interface Span {
   until: string;
 }
 
-async function* productionRuns(context: QueryContext, { agent, after, before }: Span): AsyncGenerator<Run[], void> {
-  for (let from: number | undefined = after; from !== undefined; await nextTurn()) {
-    const slice = { after: from, before, limit: RUNS_AT_ONCE };
-    const starts = (await entriesMatching(context, { agent, type: 'RunStarted' }, slice)) as Event<'RunStarted'>[];
+async function* productionRuns(context: QueryContext, span: Span): AsyncGenerator<Run[], void> {
+  for await (const entries of allEntriesMatching(context, { agent: span.agent, type: 'RunStarted' }, span)) {
+    const starts = entries as Event<'RunStarted'>[];
     yield starts.filter(({ data }) => isProduction(data)).map(({ data }) => findRun(context.views, data.run));
-    from = starts[RUNS_AT_ONCE - 1]?.position;
   }
 }
 

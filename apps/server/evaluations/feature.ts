@@ -1,5 +1,6 @@
 import type { Endpoint } from '../bus/endpoint.js';
 import type { Reactor } from '../reactors/reactor.js';
+import { comparisonEndpoint } from './comparison.js';
 import { derivationEndpoints, derivationReactor } from './derived-criteria.js';
 import { figureEndpoints } from './figures.js';
 import { guardEndpoints, guardReactor } from './guards.js';
@@ -11,6 +12,7 @@ import { verdictEndpoints } from './verdicts.js';
 export const evaluationEndpoints: Endpoint[] = [
   ...verdictEndpoints,
   ...figureEndpoints,
+  comparisonEndpoint,
   seriesEndpoint,
   trialEndpoint,
   ...derivationEndpoints,

@@ -2,11 +2,9 @@ import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/evaluations';
 import { inReach } from '#libs/domain/access/caller';
 import { findAgent } from '#libs/domain/agents/state';
-import { commonCriteria, criteriaOfRevision, measuresOn } from '#libs/domain/evaluations/totals';
 import { Refusal } from '#libs/domain/refusal';
 import { activeRevision, findRevision, findVersion, type Revision } from '#libs/domain/revisions/state';
 import type { RecordReader } from '#libs/domain/state';
-import { compareRevisions } from '#libs/statistics/comparison';
 import { activePointer, agentList } from '#projections/active-pointer/projection';
 import { revisionEvaluations } from '#projections/revision-evaluations/projection';
 import { tallyWithin } from '#projections/revision-evaluations/windows';
@@ -60,27 +58,6 @@ export const figureEndpoints: Endpoint[] = [
       return listPage(views, agentList, input, { where: { agent: inReach(caller, undefined) } }, ({ name }) =>
         figuresWithin(views, activeRevision(views, name), input),
       );
-    },
-  }),
-  query(routes.compareRevisions, {
-    ...readsFigures,
-    answer({ views }, { agent, ...named }) {
-      const candidate = named.candidate ? findRevision(views, agent, named.candidate) : activeRevision(views, agent);
-      const baseNumber = named.base ?? candidate.firstReplaced;
-      if (baseNumber === undefined) {
-        throw new Refusal(
-          'invalid',
-          `Revision ${candidate.number} has replaced no other. Name the base to compare it with.`,
-        );
-      }
-      const base = findRevision(views, agent, baseNumber);
-      const common = commonCriteria(criteriaOfRevision(views, base), criteriaOfRevision(views, candidate));
-      return {
-        base: base.number,
-        candidate: candidate.number,
-        commonCriteria: common.map(({ id }) => id),
-        ...compareRevisions(measuresOn(views, base, common), measuresOn(views, candidate, common)),
-      };
     },
   }),
 ];

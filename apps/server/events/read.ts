@@ -1,9 +1,12 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Event } from '#libs/domain/events';
 import type { EventLog } from '#libs/event-log/event-log';
 import { decodeEntry } from '#libs/event-log/format';
 import type { Slice } from '#libs/projection-runner/statements';
 import { timeline, type TimelineFilter } from '#projections/timeline/projection';
 import type { QueryContext } from '../bus/endpoint.js';
+
+const BATCH = 500;
 
 export async function entriesAt(log: EventLog, positions: number[]): Promise<Event[]> {
   return (await log.pick(positions)).map((text) => decodeEntry(text).event);
@@ -16,4 +19,17 @@ export function entriesMatching(
   slice: Slice & { before: number },
 ): Promise<Event[]> {
   return entriesAt(workspace.log, views.reader(timeline).positions(filter, slice));
+}
+
+/** All of them between two exclusive positions, letting other work in between batches. */
+export async function* allEntriesMatching(
+  context: Pick<QueryContext, 'views' | 'workspace'>,
+  filter: TimelineFilter,
+  { after, before }: { after: number; before: number },
+): AsyncGenerator<Event[], void> {
+  for (let from: number | undefined = after; from !== undefined; await nextTurn()) {
+    const entries = await entriesMatching(context, filter, { after: from, before, limit: BATCH });
+    yield entries;
+    from = entries[BATCH - 1]?.position;
+  }
 }

@@ -179,7 +179,7 @@ export const evaluationRoutes = {
   }),
   findRunsWithIssues: route('GET /runs/with-issues', {
     summary: 'Say which of some runs were evaluated and missed a criterion',
-    query: { among: z.string().describe('Ids, with commas between them.') },
+    query: { among: z.string().describe('Ids, with commas between them.'), ...asOf },
     answer: z.object({ items: z.array(z.string()) }),
   }),
   retryJudging: route('POST /runs/{run}/evaluation/retry', {
@@ -219,7 +219,7 @@ export const evaluationRoutes = {
     query: {
       base: RevisionNumber.optional().describe('By default the revision that the candidate first replaced.'),
       candidate: RevisionNumber.optional().describe('The active revision by default.'),
-      ...asOf,
+      ...window,
     },
     answer: RevisionComparison,
   }),

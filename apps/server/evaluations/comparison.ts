@@ -1,0 +1,78 @@
+import { routes } from '#libs/api/routes';
+import type { CriterionOutline } from '#libs/configuration/criteria';
+import { evaluations } from '#libs/domain/evaluations/state';
+import { add, issueTally, type Tally } from '#libs/domain/evaluations/tally';
+import { commonCriteria, criteriaOfRevision, measuresOf, measuresOn } from '#libs/domain/evaluations/totals';
+import type { Event } from '#libs/domain/events';
+import { Refusal } from '#libs/domain/refusal';
+import { activeRevision, findRevision, type Revision } from '#libs/domain/revisions/state';
+import { compareRevisions } from '#libs/statistics/comparison';
+import type { CountsByMeasure } from '#libs/statistics/counts';
+import { tallyWithin } from '#projections/revision-evaluations/windows';
+import { timeline } from '#projections/timeline/projection';
+import { type Endpoint, query, type QueryContext } from '../bus/endpoint.js';
+import { allEntriesMatching } from '../events/read.js';
+import { positionsWithin, type Window } from '../events/window.js';
+import { readsFigures, requireOrdered } from './figures.js';
+
+/** A window's sums do not say which criteria a run missed together, so to count on fewer takes the runs themselves. */
+async function recount(
+  context: QueryContext,
+  { agent, number }: Revision,
+  criteria: CriterionOutline[],
+  window: Window,
+): Promise<Tally> {
+  const { views } = context;
+  const slice = positionsWithin(views, window);
+  let tally: Tally = {};
+  for await (const entries of allEntriesMatching(context, { agent, type: 'RunFinished' }, slice)) {
+    for (const { data } of entries as Event<'RunFinished'>[]) {
+      const evaluation = data.revision === number ? views.get(evaluations, [data.run]) : undefined;
+      if (evaluation?.ordinal === undefined) continue;
+      const failed = Number(data.outcome === 'failed');
+      tally = add(tally, { runs: 1, failed, ...issueTally(evaluation.missed, criteria) });
+    }
+  }
+  return tally;
+}
+
+async function measuresWithin(
+  context: QueryContext,
+  revision: Revision,
+  common: CriterionOutline[],
+  window: Window,
+): Promise<CountsByMeasure> {
+  const { views } = context;
+  if ((window.since ?? window.until) === undefined) return measuresOn(views, revision, common);
+  const severities = new Map(common.map(({ id, severity }) => [id, severity]));
+  const tally = criteriaOfRevision(views, revision).every(({ id, severity }) => severities.get(id) === severity)
+    ? tallyWithin(views, revision.agent, revision.number, window)
+    : await recount(context, revision, common, window);
+  return measuresOf(tally, common);
+}
+
+export const comparisonEndpoint: Endpoint = query(routes.compareRevisions, {
+  ...readsFigures,
+  views: [...readsFigures.views, timeline],
+  async answer(context, { agent, since, until, ...named }) {
+    const { views } = context;
+    requireOrdered({ since, until });
+    const candidate = named.candidate ? findRevision(views, agent, named.candidate) : activeRevision(views, agent);
+    const baseNumber = named.base ?? candidate.firstReplaced;
+    if (baseNumber === undefined)
+      throw new Refusal(
+        'invalid',
+        `Revision ${candidate.number} has replaced no other. Name the base to compare it with.`,
+      );
+    const base = findRevision(views, agent, baseNumber);
+    const common = commonCriteria(criteriaOfRevision(views, base), criteriaOfRevision(views, candidate));
+    const measure = (revision: Revision): Promise<CountsByMeasure> =>
+      measuresWithin(context, revision, common, { since, until });
+    return {
+      base: base.number,
+      candidate: candidate.number,
+      commonCriteria: common.map(({ id }) => id),
+      ...compareRevisions(await measure(base), await measure(candidate)),
+    };
+  },
+});
