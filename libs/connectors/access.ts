@@ -46,8 +46,9 @@ export function secretsWrittenIn(settings: ConnectorSettings): string[] {
 /** A password goes with its user, since alone it may be a common word. */
 function secretsInAddress(text: string): string[] {
   const login = /:\/\/([^\s/:@]*:[^\s/]+)@/.exec(text)?.slice(1) ?? [];
-  const query = [...(URL.parse(text)?.searchParams ?? [])];
-  return [...login, ...query.flatMap(([name, value]) => (SECRET_NAME.test(name) ? [value] : []))];
+  const query = [...text.matchAll(/[?&]([^\s=&]+)=([^\s&#]+)/g)].filter(([, name = '']) => SECRET_NAME.test(name));
+  // As written too: decoding turns the "+" of a pasted base64 key into a space.
+  return [...login, ...query.flatMap(([pair, , value = '']) => [value, ...new URLSearchParams(pair).values()])];
 }
 
 /** The variable goes unnamed, in case the secret itself was pasted in place of its name. */

@@ -1,8 +1,10 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { eventually } from '../evaluations/judged-agent.js';
 import { entriesFitTheirSchemas, theLogKeepsTheRules } from '../model/invariants/log.js';
 import { Model } from '../model/model.js';
 import type { World } from '../model/step.js';
+import { CRM_PROGRAM } from '../support/crm.js';
 import type { Reply, Step } from '../support/model-server.js';
 import { SHARED_KEY, TestServer } from '../support/server.js';
 import { calls, failedRun, model, proposes, settled, useModel } from './scene.js';
@@ -58,6 +60,21 @@ test('it sees no secret in the transcript, the configuration, a file or the hist
   for (const secret of [TOKEN, SHARED_KEY]) expect(sent(-1)).not.toContain(secret);
   expect(proposal.config).toEqual({ ...attached, instructions: `Refund after a check. Sign in with ${TOKEN}.` });
   expect((await server.admin.getProposalPrompt({ proposal: proposal.id })).prompt).not.toContain(TOKEN);
+});
+
+test("nor a secret that stands in a connector's address, in any spelling", async () => {
+  const secrets = ['shop:pw-of-the-shop', 'plain-query-word', 'Zm9v+YmFy/cXV4', 'two%20words', 'two words'];
+  const crm = {
+    command: process.execPath,
+    args: [CRM_PROGRAM, `--wiki=wiki://host/?token=${secrets[1]}&api_key=${secrets[2]}`],
+    env: { SHOP: `shop://${secrets[0]}@host/?password=${secrets[3]}&space=handbook` },
+  };
+  const file = JSON.parse(readFileSync(scripted.config, 'utf8'));
+  writeFileSync(scripted.config, JSON.stringify({ ...file, connectors: { crm } }));
+  await server.restart();
+  await revise([mend], await failedRun(server.admin, agent, [`Denied in handbook: ${secrets.join(', ')}`]));
+  expect(sent(-1)).toContain('Denied in handbook');
+  expect(secrets.filter((secret) => sent(-1).includes(secret))).toEqual([]);
 });
 
 test('nor the lines of a private key that stand beside a change in its diff', async () => {
@@ -183,4 +200,15 @@ test('a round that a restart cuts short is taken up again', async () => {
   await server.restart();
   const { status, rounds } = await settled(server.admin, proposal);
   expect([status, rounds[0].runs.length]).toEqual(['proposed', 2]);
+});
+
+test('a diagnosis of a completed run offers a prompt for a coding agent, as a change does', async () => {
+  const { id: run, lease } = await server.admin.requestRun({ agent, claim: true });
+  await server.admin.finishRun({ run, lease: lease!, outcome: 'completed' });
+  const promptAfter = async (step: Step, origin?: string) =>
+    (await server.admin.getProposalPrompt({ proposal: (await revise([step], origin)).id })).prompt;
+  expect(await promptAfter(calls('diagnose', { diagnosis: 'The shop is down.' }), run)).toMatch(
+    new RegExp(`not at fault:\\n> The shop is down[^]*runs show ${run}`),
+  );
+  expect(await promptAfter(mend)).toContain('> +Refund after a check');
 });
