@@ -42,7 +42,7 @@ test('a failed round exits 1, and a coding agent can finish the work with the co
   expect(await served.ok(handIn)).toContain('+Two.');
   expect(await served.ok(`proposals show ${id}`)).toMatch(/Round 1[^]*failed[^]*Round 2[^]*It says two/);
 
-  await served.ok(`apply ${id}`);
+  expect(await served.ok(`apply ${id} --guard`)).toMatch(/The guard watches revision 2[^]*no criteria in common/);
   expect(await activeNumber(served, agent)).toBe(2);
   const stale = await served.run(`revise --agent ${agent} --file agent.md --from 1 -m Again`);
   expect(stale).toMatchObject({ code: 1, stderr: expect.stringContaining('would overwrite') });

@@ -159,3 +159,26 @@ test('arming says what it lacks, may be repeated, and needs the activation of a 
   expect((await refusal(support.api.forkRevision({ agent, guard: true }))).status).toBe(422);
   expect((await refusal(support.api.getGuard({ agent, revision: 1 }))).status).toBe(404);
 });
+
+test('a rise of critical issues is rolled back, though issues are no more common overall', async () => {
+  await support.change([CITES, SAFE]);
+  await support.judgedRuns(20, CITES);
+  await support.change([SAFE, CITES], true);
+  await support.judgedRuns(10, SAFE);
+  expect(await ended()).toMatchObject({ status: 'rolled-back', evidence: { measure: 'critical' } });
+});
+
+test('applying a proposal says what its guard lacks, and never pretends to have armed one', async () => {
+  const apply = async (instructions: string, wanted?: boolean) => {
+    const { id } = await support.api.proposeForAgent({ agent, instruction: 'Change it', config: { instructions } });
+    return support.api.applyProposal({ proposal: id, guard: wanted });
+  };
+  const guarded = await apply('Help more.', true);
+  expect(guarded.guard).toMatchObject({ status: 'watching', warnings: [{ code: 'no-criteria' }] });
+  expect((await support.api.applyProposal({ proposal: guarded.id, guard: true })).guard).toEqual(guarded.guard);
+
+  const { id: proposal } = await apply('Help less.');
+  expect((await refusal(support.api.applyProposal({ proposal, guard: true }))).code).toBe('revision-frozen');
+  await support.api.changePolicy({ requireReview: true });
+  expect(await apply('Help again.', true)).not.toHaveProperty('guard');
+});

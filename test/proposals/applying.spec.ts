@@ -122,3 +122,17 @@ test("an editor cannot close another's proposal, and a scoped token does not see
   expect((await refusal(scoped.applyProposal({ proposal }))).status).toBe(404);
   expect((await scoped.listProposals()).items).toEqual([]);
 });
+
+test('apply validates again, and is otherwise one commit', async () => {
+  const proposal = await propose(server.admin, { ...changed, tools: [] });
+  await server.admin.stageProposal({ proposal });
+  await server.admin.changePolicy({ requireTool: true });
+  expect((await refusal(server.admin.applyProposal({ proposal }))).code).toBe('invalid-configuration');
+
+  const sound = await propose();
+  const after = await server.head();
+  await server.admin.applyProposal({ proposal: sound });
+  const entries = (await server.events({ after })).map(({ entry }) => entry);
+  expect(entries.map(({ type }) => type)).toEqual(expect.arrayContaining(['RevisionSaved', 'RevisionActivated']));
+  expect(new Set(entries.map(({ command }) => command)).size).toBe(1);
+});

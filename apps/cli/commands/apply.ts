@@ -3,8 +3,9 @@ import { clientCommand, connected, type Context } from '../client-command.js';
 import { Failure, isProblem } from '../errors.js';
 import { differenceLines } from '../output/difference.js';
 import { standingLines } from '../output/proposal.js';
+import { guardLines } from '../output/rates.js';
 import { previewLines, triggerLines } from '../output/revision.js';
-import { bold } from '../output/style.js';
+import { bold, yellow } from '../output/style.js';
 import { confirm, type Yes, yesOption } from '../prompt.js';
 
 interface ApplyOptions extends Yes {
@@ -42,7 +43,12 @@ async function apply(context: Context, proposal: string, options: ApplyOptions):
     await confirm(context, options, [title, '', ...differenceLines(read)], 'Apply it?');
   }
   const applied = await client.applyProposal({ proposal, round, name, description, guard });
-  report(applied, [...triggerLines(agent, applied), ...standingLines(applied)]);
+  const unguarded = guard ? [`${yellow('note:')} No guard is armed yet. Give --guard again when you apply it.`] : [];
+  report(applied, [
+    ...triggerLines(agent, applied),
+    ...(applied.guard ? guardLines(applied.guard) : unguarded),
+    ...standingLines(applied),
+  ]);
 }
 
 async function restore(context: Context, proposal: string, options: Yes & { reason?: string }): Promise<void> {

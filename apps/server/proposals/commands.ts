@@ -4,12 +4,14 @@ import type { TriggerEffects } from '#libs/api/routes/wiring';
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Configuration } from '#libs/configuration/schema';
 import { requirePermission } from '#libs/domain/access/caller';
+import { guardOf } from '#libs/domain/guards/state';
 import { apply, restore, stage } from '#libs/domain/proposals/applying';
 import { acceptDiagnosis, type Author, discard, openProposal, reply, retry } from '#libs/domain/proposals/conversation';
 import { findProposal, lastRound } from '#libs/domain/proposals/state';
 import { Refusal } from '#libs/domain/refusal';
 import { type SealableFields, sealed } from '#libs/domain/sealed';
 import { type AnswerContext, command, type CommandContext, type Endpoint, type Preparation } from '../bus/endpoint.js';
+import { presentGuard } from '../evaluations/present-guard.js';
 import { prepareCandidate } from '../revisions/candidate.js';
 import { prepareNote } from '../revisions/note.js';
 import { presentTriggerEffects } from '../triggers/present.js';
@@ -94,7 +96,12 @@ export const proposalCommands: Endpoint[] = [
     },
     decide: (context, { proposal, round, guard }, { candidate, note }) =>
       apply(context, proposal, { candidate, round }, { note, guard }),
-    answer: theSwitch,
+    answer(context, input) {
+      const { state } = context;
+      const { agent, staged } = findProposal(state, input.proposal);
+      const guard = input.guard && staged && guardOf(state, agent, staged.revision);
+      return { ...theSwitch(context, input), ...(guard && { guard: presentGuard(state, guard) }) };
+    },
   }),
   command(routes.restoreProposal, {
     permission: 'operate',

@@ -17,7 +17,7 @@ import {
   Timestamp,
 } from '../fields.js';
 import { route } from '../route.js';
-import { GuardRequest } from './guards.js';
+import { Guard, GuardRequest } from './guards.js';
 import { difference } from './revisions.js';
 import { TriggerEffects } from './wiring.js';
 
@@ -134,6 +134,9 @@ export const proposalRoutes = {
     summary: 'Make the proposed change the active revision. Where review is required, it is staged until approved',
     ...switching,
     body: { round, name: ShortText.optional(), description: LongText.optional(), guard: GuardRequest.optional() },
+    answer: switching.answer.extend({
+      guard: Guard.optional().describe('If one was asked for. A proposal that is only staged has none.'),
+    }),
   }),
   restoreProposal: route('POST /proposals/{proposal}/restore', {
     summary: 'Roll an applied proposal back, while its revision is still active',

@@ -67,7 +67,12 @@ export function* apply(
   const { state } = context;
   const proposal = findProposal(state, id);
   const { agent, status, staged, rounds } = proposal;
-  if (status === 'applied') return requireRound(proposal, change.round);
+  if (status === 'applied') {
+    requireRound(proposal, change.round);
+    // It is refused unless that guard was armed, so that nobody believes in one that is not there.
+    if (activation.guard && staged) yield* activateGuarded(context, agent, staged.revision, activation);
+    return;
+  }
   const revision = yield* stage(context, id, change);
   const wasStaged = status === 'staged' && staged?.revision === revision;
   if (!wasStaged && needsReview(state, findRevision(state, agent, revision))) return;
