@@ -43,6 +43,18 @@ test('a run that waits for approval while a new model is activated resumes on it
   expect((await waiting(run)).approval).not.toBe(approval);
 });
 
+test('a proposal can start from a run that waits for approval, and applying it leaves that run waiting', async () => {
+  const { admin } = server;
+  const { run, answer } = await waiting(await start());
+  const before = await admin.getRun({ run: run.id });
+  const { id } = await admin.proposeFromRun({ run: run.id, instruction: 'Ask less', config: { ...config, gates: [] } });
+  await admin.applyProposal({ proposal: id });
+  expect(await admin.getRun({ run: run.id })).toEqual(before);
+  await admin.interruptRun({ run: run.id });
+  await answer;
+  expect(crm.calls()).toEqual([]);
+});
+
 test('a long wait turns into a stream of progress, which ends with the result', async () => {
   const run = await start();
   const onprogress = async () => server.admin.approveCall({ approval: await askedApproval(server.admin, run.id) });

@@ -114,6 +114,7 @@ test('real writes are listed by revision and time, and runs by the tool that the
   expect(await orders({ agent })).toEqual([1, 2]);
   expect(await orders({ agent, revision: 1 })).toEqual([1]);
   expect(await orders({ since: new Date(server.clock.now()).toISOString() })).toEqual([2]);
+  expect(await orders({ until: new Date(server.clock.now() - 1).toISOString() })).toEqual([1]);
   expect((await (await server.member('other', 'operator', ['other'])).listWrites()).items).toEqual([]);
 
   const ids = async (filter: object) => (await admin.listRuns(filter)).items.map(({ id }) => id);
