@@ -18,11 +18,14 @@ export type Config = (typeof CONFIGS)[number];
 
 export class Revision {
   versions: Config[];
-  savers: Set<string>;
+  /** One for each version. */
+  savers: string[];
   edits = new Map<string, { config: Config; baseVersion: number }>();
   approver: string | null = null;
   abandoned = false;
   wasLive = false;
+  /** What it was forked from. */
+  origin?: { source: Revision; version: number };
 
   constructor(
     readonly number: number,
@@ -32,7 +35,7 @@ export class Revision {
     member: string,
   ) {
     this.versions = [config];
-    this.savers = new Set([member]);
+    this.savers = [member];
   }
 
   get config() {
@@ -43,7 +46,7 @@ export class Revision {
     this.edits.delete(member);
     if (config === this.config) return;
     this.versions.push(config);
-    this.savers.add(member);
+    this.savers.push(member);
     this.approver = null;
   }
 }
@@ -90,10 +93,21 @@ export class Agent {
     return this.revisions.filter((revision) => this.stateOf(revision) === 'draft' && !revision.abandoned);
   }
 
-  fork(config: Config, member: string) {
-    const draft = new Revision(this.revisions.length + 1, this.active.number, config, member);
+  fork(member: string, source = this.active, version = source.versions.length) {
+    const draft = new Revision(this.revisions.length + 1, this.active.number, source.versions[version - 1], member);
+    draft.origin = { source, version };
     this.revisions.push(draft);
     return draft;
+  }
+
+  /** Those who may not approve it. */
+  authorsOf({ savers, origin, config }: Revision, upTo = savers.length, reviewed = config): string[] {
+    const own = savers.slice(0, upTo);
+    if (!origin) return own;
+    const { source, version } = origin;
+    const isChangeToProduction = this.stateOf(source) !== 'draft' && source.config !== reviewed;
+    const isSettled = version === source.versions.length && (source.approver || source.wasLive || isChangeToProduction);
+    return isSettled ? own : [...own, ...this.authorsOf(source, version, reviewed)];
   }
 
   switchTo(revision: Revision, how: Omit<Switch, 'to'>) {

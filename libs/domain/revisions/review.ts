@@ -3,6 +3,7 @@ import type { Context, Decision } from '../decision.js';
 import { Refusal } from '../refusal.js';
 import type { RecordReader } from '../state.js';
 import { policyOf } from '../workspace/state.js';
+import { unreviewedSourceBy } from './authors.js';
 import { findRevision, type Revision } from './state.js';
 
 export function* approve({ state, actor }: Context, agent: string, number: number, hash: string): Decision {
@@ -11,6 +12,13 @@ export function* approve({ state, actor }: Context, agent: string, number: numbe
   requireHash(revision, hash);
   if (revision.savedBy.includes(actor)) {
     throw new Refusal('self-approval', `You saved a version of revision ${number}, so another member must approve it.`);
+  }
+  const source = unreviewedSourceBy(state, revision, actor);
+  if (source) {
+    throw new Refusal(
+      'self-approval',
+      `Revision ${number} comes from what you saved in revision ${source.number}${source.agent === agent ? '' : ' of production'}, which nobody has approved, so another member must approve it.`,
+    );
   }
   if (!revision.approval)
     yield { type: 'RevisionApproved', data: { agent, revision: number, version: revision.version, hash } };

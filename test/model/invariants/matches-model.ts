@@ -17,7 +17,7 @@ export async function revisionsMatchTheModel({ admin, model, operators }: World)
         state: agent.stateOf(revision),
         version: revision.versions.length,
         abandoned: revision.abandoned,
-        savedBy: [...revision.savers],
+        savedBy: [...new Set(revision.savers)],
         approvedBy: revision.approver,
       })),
     );

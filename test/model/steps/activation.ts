@@ -28,7 +28,7 @@ export const activationSteps = [
   step('change at once', 4, { config }, async ({ agent, model, member, client, attempt }, { config }) => {
     const call = client.forkRevision({ agent: agent.name, config, activate: true, description: TEXT_MARK });
     if (!(await attempt(call, { 'review-required': model.requireReview }))) return;
-    const draft = agent.fork(agent.active.config, member);
+    const draft = agent.fork(member);
     draft.save(config, member);
     agent.switchTo(draft, { by: 'activation' });
   }),
@@ -40,7 +40,7 @@ export const activationSteps = [
     const proposal = (await attempt(call, { invalid: config === before.config }))?.id;
     if (!proposal) return;
     expect((await client.applyProposal({ proposal })).status).toBe(model.requireReview ? 'staged' : 'applied');
-    const draft = agent.fork(before.config, member);
+    const draft = agent.fork(member);
     draft.save(config, member);
     if (model.requireReview) return;
     agent.switchTo(draft, { by: 'activation' });

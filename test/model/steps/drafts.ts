@@ -19,7 +19,7 @@ export const draftSteps = [
     const forked = await attempt(
       client.forkRevision({ agent: agent.name, from: source.number, fromVersion, name: TEXT_MARK }),
     );
-    const { number, config } = agent.fork(source.versions[fromVersion - 1], member);
+    const { number, config } = agent.fork(member, source, fromVersion);
     expect(forked).toMatchObject({ number, state: 'draft', version: 1, config });
   }),
 
@@ -62,7 +62,8 @@ export const draftSteps = [
   step('approve', 3, { draft: choice }, async ({ agent, member, client, attempt }, { draft }) => {
     const { revision, at } = aDraft(agent, draft);
     const { hash } = await client.getRevision(at);
-    if (await attempt(client.approveRevision({ ...at, hash }), { 'self-approval': revision.savers.has(member) }))
+    const isAuthor = agent.authorsOf(revision).includes(member);
+    if (await attempt(client.approveRevision({ ...at, hash }), { 'self-approval': isAuthor }))
       revision.approver ??= member;
   }),
 

@@ -14,7 +14,7 @@ function equalDraft(agent: Agent, config: Config) {
 function draftOf(agent: Agent, config: Config, member: string) {
   const found = equalDraft(agent, config);
   if (found) return found;
-  const draft = agent.fork(agent.active.config, member);
+  const draft = agent.fork(member);
   draft.save(config, member);
   return draft;
 }
