@@ -84,7 +84,7 @@ function parametersOf(route: Route, components: Components): Json[] {
 }
 
 function bodyOf({ body, raw, signed }: Route, components: Components): Json | undefined {
-  if (signed) return { content: { 'application/json': { schema: {} } } };
+  if (signed) return { content: { 'application/json': { schema: {} }, 'text/plain': { schema: { type: 'string' } } } };
   if (raw?.content)
     return { required: true, content: { 'application/octet-stream': { schema: components.convert(raw.content) } } };
   if (!body) return undefined;

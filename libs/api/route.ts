@@ -9,7 +9,7 @@ interface RouteParts<Params, Query, Body, Headers, Answer> {
   summary: string;
   /** Under /v1 itself, and for the admins of `default`. Other routes stand under a workspace. */
   atRoot?: true;
-  /** It takes no token and no Idempotency-Key, but a JSON body under the `SIGNATURE_HEADERS`, which stand in `raw`. */
+  /** It takes no token and no Idempotency-Key, but a body under the `SIGNATURE_HEADERS`, which stand in `raw`. */
   signed?: true;
   params?: Params;
   query?: Query;

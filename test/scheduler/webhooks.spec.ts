@@ -60,9 +60,29 @@ test('a wrong signature or timestamp gets 401, writes nothing, and tells nothing
   expect(await server.head()).toBe(head);
 });
 
+test.each([
+  'Order 7 is paid.\r\n',
+  'order=7&note=caf%C3%A9+au+lait',
+  '<order id="7"/>',
+  '[urgent] Disk full',
+  '{{order}} was not filled in',
+  '007',
+  '1.10',
+  '12345678901234567890',
+])('a body that is no JSON document is the input as text: %j', async (body) => {
+  expect((await server.admin.getRun(await deliver('msg_1', body))).input).toBe(body);
+});
+
+test.each(['7', 'false', '"Paid"', ' [] ', '{}'])('the body %j is read as JSON', async (body) => {
+  expect((await server.admin.getRun(await deliver('msg_1', body))).input).toEqual(JSON.parse(body));
+});
+
 test('a body that cannot be kept is refused, and leaves its id unused', async () => {
   for (const [body, status] of [
     ['{"order":', 400],
+    ['[\n  {"order": 7},', 400],
+    ['{"order": 12345678901234567890}', 422],
+    [Buffer.from('caf\xe9', 'latin1'), 400],
     [new Uint8Array([0x22, 0xff, 0x22]), 400],
     ['['.repeat(65) + ']'.repeat(65), 422],
     [JSON.stringify('x'.repeat(512 * 1024)), 413],

@@ -1,5 +1,5 @@
 import { Webhook } from 'standardwebhooks';
-import { Id, Payload } from '#libs/api/fields';
+import { Id } from '#libs/api/fields';
 import { routes } from '#libs/api/routes';
 import { LIMITS } from '#libs/configuration/limits';
 import type { Caller } from '#libs/domain/access/caller';
@@ -11,8 +11,8 @@ import { isSameSecret, type Keys } from '#libs/keys/keys';
 import { command, type Endpoint } from '../bus/endpoint.js';
 import { type Session, systemSession } from '../bus/session.js';
 import type { Deployment } from '../deployment/deployment.js';
-import { invalidAt, parseJson } from '../http/json-body.js';
 import type { Request } from '../http/request.js';
+import { inputOf } from './delivery-body.js';
 
 const TOLERANCE_SECONDS = 300;
 
@@ -64,13 +64,6 @@ async function openSignedSession(deployment: Deployment, { params, headers, body
     return session.caller;
   };
   return { ...session, callerIn };
-}
-
-function inputOf(content: Uint8Array): unknown {
-  if (content.length === 0) return undefined;
-  const { data, error } = Payload.safeParse(parseJson(content));
-  if (error) throw invalidAt([], error.issues.map(({ message }) => message).join('. '));
-  return data;
 }
 
 export const deliveryEndpoint: Endpoint = {

@@ -91,7 +91,7 @@ export const triggerRoutes = {
     answer: z.null(),
   }),
   deliverWebhook: route('POST /hooks/{workspace}/{trigger}', {
-    summary: "Deliver a run's input as JSON, signed as Standard Webhooks. A repeat of an id gets the first one's run",
+    summary: "Deliver a run's input as JSON or text, signed as Standard Webhooks. A repeated id gets its first run",
     atRoot: true,
     signed: true,
     params: { trigger: Id },
