@@ -1,4 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
+import { stringify } from 'yaml';
 import { AgentFileError } from './error.js';
 import { readAgentFile } from './read.js';
 
@@ -27,6 +28,24 @@ describe('a file as people save it', () => {
   test.each(['a.json', 'a.yaml', 'A.YML'])('reads alike as %s', (path) => {
     const text = JSON.stringify({ name: 'triage', ...config }, null, '\t');
     expect(read(`\ufeff${text}`, path)).toEqual({ name: 'triage', config, keptKeys: [] });
+  });
+
+  test.each([
+    ['JSON', JSON.stringify({ name: 'triage', ...config }, null, 2)],
+    ['YAML', `# Mail\n${stringify({ name: 'triage', ...config })}`],
+    ['Markdown', clean],
+  ])('reads alike from a pipe, which has no extension: %s', (_, text) => {
+    expect(read(text, '-')).toEqual({ name: 'triage', config, keptKeys: [] });
+  });
+
+  test.each([
+    'Answer as {"instructions": "…"}.',
+    '{"role": "clerk"}',
+    '# Clerk\nYou get:\ninstructions: what to do',
+    '```json\n{"paid": true}\n```\nAnswer like that.',
+    '<!-- Draft -->\n---\nSort mail.',
+  ])('stays instructions, though it looks a little like more: %j', (instructions) => {
+    expect(read(instructions, '-').config).toEqual({ instructions });
   });
 
   test('needs no front matter', () => {
@@ -199,6 +218,11 @@ describe('a refusal names its cause', () => {
     ['long.md', Buffer.alloc(2 ** 19, 'a'), /limit of 512 KiB/],
     ['comma.json', '{\n"instructions": "Go.",\n}', /line 3: The JSON is not valid/],
     ['twice.json', '{"instructions": "a",\n"instructions": "b"}', /line 2: .*given twice/],
+    ['piped', '{"instructions": "Go.",}', /The JSON is not valid/],
+    ['fenced.md', '```markdown\n---\ntools: Read\n---\nGo.\n```', /line 1: .*code fence/],
+    ['fenced.yaml', '\n```yaml\ninstructions: Go.\n```', /line 2: .*code fence/],
+    ['fenced.json', '```json\n{"instructions": "Go."}\n```', /line 1: .*code fence/],
+    ['licensed.md', '<!--\nMIT\n-->\n\n---\ntools: Read\n---\nGo.', /line 1: .*comment.*below/],
     ['pulled.yaml', '---\nname: a\n---\nGo.', /line 3: .*ends in \.md/],
   ])('%s', (path, content, message) => {
     expect(() => read(content, path)).toThrow(message);

@@ -1,10 +1,10 @@
-import { extname } from 'node:path';
 import type { z } from 'zod';
 import { isJsonObject } from '#libs/configuration/json';
 import { LIMITS } from '#libs/configuration/limits';
 import { Configuration } from '#libs/configuration/schema';
 import { Fault } from './error.js';
 import { jsonFields, yamlFields, type Fields } from './fields.js';
+import { type Format, formatOf, refuseWrapping } from './format.js';
 import { splitFrontMatter } from './front-matter.js';
 import { isKept } from './keys.js';
 import { textOf } from './text.js';
@@ -25,15 +25,16 @@ export function readAgentFile(bytes: Uint8Array, path: string): AgentFile {
   try {
     const text = textOf(bytes);
     if (text.trim() === '') throw new Fault('The file is empty. An agent needs instructions.');
-    return agentFileOf(fieldsIn(text, extname(path).toLowerCase()));
+    return agentFileOf(fieldsIn(text, formatOf(path, text)));
   } catch (error) {
     throw error instanceof Fault ? error.in(path) : error;
   }
 }
 
-function fieldsIn(text: string, extension: string): Fields {
-  if (extension === '.json') return jsonFields(text);
-  if (extension === '.yaml' || extension === '.yml') return yamlFields(text);
+function fieldsIn(text: string, format: Format): Fields {
+  refuseWrapping(text, format);
+  if (format === 'json') return jsonFields(text);
+  if (format === 'yaml') return yamlFields(text);
 
   const { yaml, body } = splitFrontMatter(text);
   const { values, lineOf } = yamlFields(yaml);

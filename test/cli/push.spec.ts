@@ -98,6 +98,7 @@ test('pull is exact, and what it prints pushes back as no change', async () => {
   const file = await served.ok('pull exact');
   expect(file).toBe(`---\nname: exact\ntools: []\n---\n${config.instructions}`);
   expect(await served.ok('push -', { stdin: file })).toContain('unchanged');
+  expect(await served.ok('push -', { stdin: await served.ok('pull exact --json') })).toContain('unchanged');
   expect(await served.json('pull exact --revision 2')).toEqual({ name: 'exact', instructions: 'Draft.' });
   expect(await served.run('pull nobody')).toEqual({ code: 1, stdout: '', stderr: expect.stringContaining('nobody') });
 });
