@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { from, lastValueFrom, mergeMap, toArray } from 'rxjs';
 import { AgentFileError } from '#libs/agent-file/error';
 import { type FileHistory, type FileVersion, readGitHistory } from '#libs/agent-file/git-history';
@@ -34,9 +35,11 @@ export async function importHistory(
   pathspecs: string[],
   naming: Naming,
 ): Promise<Imported[]> {
+  // The folder of a file at the root is the repository itself.
+  const root = naming.nameFrom === 'folder' ? repo : '';
   const files = (await readGitHistory(repo, pathspecs)).map((file) => ({
     ...file,
-    agent: agentNameFor(file.path, latestDeclaredName(file), naming),
+    agent: agentNameFor(join(root, file.path), latestDeclaredName(file), naming),
   }));
   refuseCollisions(files);
 

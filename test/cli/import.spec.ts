@@ -64,6 +64,11 @@ test('colliding names write nothing, and --name-from or a pathspec parts them', 
   expect(await served.json('import twins --name-from folder')).toMatchObject([{ agent: 'x' }, { agent: 'y' }]);
 });
 
+test("a file at a repository's root is named after that folder, wherever the import is run", async () => {
+  repository(served, 'rooted').commit('1', { 'agent.md': 'One.\n' });
+  expect(await served.json('import rooted agent.md --name-from folder')).toMatchObject([{ agent: 'rooted' }]);
+});
+
 test('what is no repository, or a role that may not write, fails the import', async () => {
   expect(await served.run('import nowhere')).toMatchObject({ code: 1, stderr: expect.stringContaining('nowhere') });
   repository(served, 'denied').commit('1', { 'agents/denied.md': 'One.\n' });
