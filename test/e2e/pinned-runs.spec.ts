@@ -35,6 +35,18 @@ test('claims made at once get the oldest runs, each once', async () => {
   expect(claims.map((claim) => claim!.id).sort()).toEqual(ids.slice(0, 6).sort());
 });
 
+test('a start under its own lease gets 409 at the concurrency limit, which test runs neither meet nor use', async () => {
+  const { admin } = server;
+  const start = () => admin.requestRun({ agent, claim: true });
+  const startTest = () => admin.requestTestRun({ agent, revision: 1, claim: true });
+  await admin.changeSettings({ agent, concurrency: 1 });
+  await startTest();
+  await start();
+  await startTest();
+  expect(await refusal(start())).toMatchObject({ status: 409, code: 'concurrency-limit' });
+  expect((await admin.listRuns({ source: 'api' })).items).toHaveLength(1);
+});
+
 test('a draft runs only as a test, pinned to the version that was saved when it was requested', async () => {
   const { admin } = server;
   await admin.forkRevision({ agent, config: { instructions: 'draft' } });

@@ -6,6 +6,7 @@ import { metricsOf } from '../support/metrics.js';
 import { describeWithPostgres } from '../support/postgres.js';
 import { refusal, type TestServer } from '../support/server.js';
 import { until } from '../support/until.js';
+import { delivery } from '../support/webhook.js';
 import { useNodes } from './nodes.js';
 
 const agent = 'invoices';
@@ -68,6 +69,15 @@ function twoNodesOn(newStore: () => Promise<string>, ticks: number) {
     expect(ids).toHaveLength(10);
     const claims = await onBoth(10, ({ admin }) => admin.claimRun());
     expect(claims.flatMap((claim) => claim?.id ?? []).sort()).toEqual(ids.sort());
+  });
+
+  test('a delivery that reaches both nodes at once makes one run', async () => {
+    const [one, other] = await pair();
+    const hook = await one.admin.createTrigger({ agent, kind: 'webhook' });
+    const signed = delivery(hook, 'msg_1', '{}', nodes.clock.now());
+    const answers = await Promise.all([other, one, other, one].map(({ admin }) => admin.deliverWebhook(signed)));
+    expect((await other.admin.listRuns()).items).toHaveLength(1);
+    expect(new Set(answers.map(({ run }) => run)).size).toBe(1);
   });
 
   test('a claim that waits on one node gets a run that is requested on the other', async () => {

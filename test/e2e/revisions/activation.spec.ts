@@ -88,6 +88,8 @@ describe('activation', () => {
     expect(preview).toMatchObject({
       replaces: 3,
       outdated: true,
+      undoes: [{ field: 'instructions', before: 'one', after: 'theirs' }],
+      reviewRequired: false,
       diff: [{ field: 'instructions', before: 'theirs', after: 'mine' }, { field: 'tools' }],
       runsInFlight: [{ id: running.id, revision: 1 }],
       waitingRuns: 1,
@@ -185,7 +187,9 @@ describe('review', () => {
     await admin.promoteAgent({ agent });
     expect(await server.appended(() => refusal(change('two')))).toEqual([]);
     await drafted('two');
-    expect(await codeOf(admin.requestTestRun({ ...at(2), writes: 'real' }))).toBe('review-required');
+    expect((await admin.previewActivation(at(2))).reviewRequired).toBe(true);
+    for (const writes of ['real', 'supervised'] as const)
+      expect(await codeOf(admin.requestTestRun({ ...at(2), writes }))).toBe('review-required');
     await admin.requestTestRun(at(2));
   });
 
@@ -197,6 +201,18 @@ describe('review', () => {
     await admin.putEdits({ ...at(2), config: { instructions: 'unreviewed' } });
     expect(await codeOf(admin.promoteAgent(at(2)))).toBe('review-required');
     expect(await admin.getRevision(at(2))).toMatchObject({ state: 'draft', approvedBy: 'ops-1' });
+  });
+
+  test('a staging copy needs none only while it is in dry run', async () => {
+    const { admin } = server;
+    const changeCopy = (instructions: string) =>
+      admin.forkRevision({ agent: 'copy', config: { instructions }, activate: true });
+    await admin.createStagingCopy({ agent, name: 'copy' });
+    await admin.promoteAgent({ agent: 'copy' });
+    await admin.changePolicy({ requireReview: true });
+    expect(await codeOf(changeCopy('two'))).toBe('review-required');
+    await admin.returnToDryRun({ agent: 'copy' });
+    expect((await changeCopy('two')).state).toBe('active');
   });
 
   test('a rollback needs one only to put live a revision that was never live or approved', async () => {

@@ -1,4 +1,6 @@
-import { beforeEach, describe, expect, test } from '@jest/globals';
+import { once } from 'node:events';
+import { beforeEach, describe, expect, jest, test } from '@jest/globals';
+import { Checker } from '#libs/checks/checker';
 import { refusal, useServer } from '../../support/server.js';
 
 const server = useServer();
@@ -187,6 +189,27 @@ describe('saves', () => {
     expect(errors!.map(({ path }) => path).sort()).toEqual(
       ['files[0]', 'instructions', 'limits.seconds', 'modle', 'skills[0].files[0]'].map((path) => `config.${path}`),
     );
+  });
+
+  test('one that a stop cuts off before its checks gets 503, and keeps the edits for another try', async () => {
+    const { admin } = server;
+    const config = { instructions: 'x', criteria: [{ text: 'A', check: { kind: 'matches' as const, pattern: 'a' } }] };
+    await admin.putEdits({ ...draft, config });
+    let stopped: Promise<void> | undefined;
+    const checks = jest.spyOn(Checker.prototype, 'faultsOf');
+    checks.mockImplementation(async function (this: Checker, owner, criteria) {
+      checks.mockRestore();
+      const closing = once(owner.closing, 'abort');
+      stopped = server.stop();
+      await closing;
+      return this.faultsOf(owner, criteria);
+    });
+    const attempt = () => admin.saveRevision({ ...draft, config, ifMatch: '1' });
+    expect(await refusal(attempt())).toMatchObject({ status: 503, code: 'shutting-down' });
+    await stopped;
+    await server.start();
+    expect(await admin.getEdits(draft)).toMatchObject({ config, savedSince: false });
+    expect((await attempt()).version).toBe(2);
   });
 
   test('a tool is required only by policy', async () => {
