@@ -23,6 +23,9 @@ test("tools shows the catalog and what becomes of an agent's calls, and promote 
   expect(await served.ok('tools')).toMatch(/crm.find_customer +read +Finds a customer/);
   expect(await served.ok(`tools ${agent}`)).toMatch(/read +real\n.*write +simulated\n.*simulated\nRead +- +unenforced/);
   expect(await served.ok('agents')).toContain('dry run, 1 tool unenforced');
+  const { id } = await served.client.requestTestRun({ agent, revision: 1, claim: true });
+  expect(await served.ok(`runs show ${id}`)).toContain('dry run, 1 tool unenforced');
+  await served.client.interruptRun({ run: id });
   expect(await served.run(`promote ${agent}`)).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('tools acknowledge'),

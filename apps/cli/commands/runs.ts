@@ -7,7 +7,7 @@ import { callLine } from '../output/call.js';
 import { byAndWhen } from '../output/revision.js';
 import { durationOf, section, statusOf, stepLines, valueLines } from '../output/run.js';
 import { details, table } from '../output/table.js';
-import { shortTime } from '../output/words.js';
+import { modeOf, shortTime } from '../output/words.js';
 
 interface Filters {
   agent?: string;
@@ -81,7 +81,7 @@ async function showRun({ client, report }: Context, id: string): Promise<void> {
       Trigger: run.trigger,
       Case: run.case,
       Proposal: run.proposal,
-      Mode: run.mode,
+      Mode: modeOf(run),
       Unenforced: run.unenforced.join(', ') || undefined,
       'Replay of': run.replayOf,
       Requested: byAndWhen(run.requestedBy, run.requestedAt),

@@ -8,7 +8,7 @@ import { connectionFailure } from '../connection.js';
 import { UsageError } from '../errors.js';
 import { statusOf } from '../output/run.js';
 import { asJson, print, warn } from '../output/terminal.js';
-import { count } from '../output/words.js';
+import { count, modeOf } from '../output/words.js';
 import { stopSignal } from '../stop-signal.js';
 
 interface Options {
@@ -41,8 +41,11 @@ async function work({ client, connection, json }: Context, options: Options): Pr
     agents: options.agent,
     concurrency: options.concurrency,
     leaseSeconds: options.lease,
-    onStart: ({ id, agent, revision, mode, status }) =>
-      tell({ run: id, agent, status }, `Run ${id} of ${agent} started, on revision ${revision} (${mode}).`),
+    onStart: ({ id, agent, revision, mode, unenforced, status }) =>
+      tell(
+        { run: id, agent, status },
+        `Run ${id} of ${agent} started, on revision ${revision} (${modeOf({ mode, unenforced })}).`,
+      ),
     onEnd: ({ id, agent }, run) =>
       tell({ run: id, agent, status: run?.status ?? null }, `Run ${id} ${run ? statusOf(run) : 'was cut short'}.`),
     onOutage: (error) =>

@@ -10,7 +10,12 @@ export function shortTime(time: string): string {
   return time.replace(/\.\d+Z$/, 'Z');
 }
 
-export function modeOf({ mode, paused, unenforced }: Agent): string {
+/** Of an agent or a run. */
+export function modeOf({
+  mode,
+  paused,
+  unenforced,
+}: Pick<Agent, 'mode' | 'unenforced'> & { paused?: boolean }): string {
   const caveat = unenforced.length > 0 ? `, ${yellow(`${count(unenforced.length, 'tool')} unenforced`)}` : '';
   return `${mode === 'live' ? green('live') : `dry run${caveat}`}${paused ? `, ${yellow('paused')}` : ''}`;
 }
