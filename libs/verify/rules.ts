@@ -51,6 +51,10 @@ const revisionRules: Rules = {
     draft.approved = false;
     if (!draft.savedBy.includes(actor)) draft.savedBy.push(actor);
   },
+  ProposalStaged(world, { data }) {
+    const draft = openDraft(world, data);
+    draft.savedBy = [...new Set([...draft.savedBy, ...data.authors])];
+  },
   RevisionApproved(world, { data, actor }) {
     const revision = world.exactly(data);
     must(

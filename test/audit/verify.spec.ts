@@ -2,7 +2,9 @@ import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import type { LoggedEvent } from '#libs/api/routes/events';
 import type { EventType } from '#libs/domain/events';
+import { proposedRevisionFold } from '#libs/domain/proposals/fold';
 import { revisionFold } from '#libs/domain/revisions/fold';
+import { deployedRevisionFold } from '#libs/domain/staging/state';
 import { Keys } from '#libs/keys/keys';
 import { signerFromSeed } from '#libs/proofs/note-keys';
 import { Fault } from '#libs/verify/fault';
@@ -242,5 +244,6 @@ describe('tampering with the key', () => {
 });
 
 test('every type of event that changes a revision has a rule in libs/verify/rules.ts', () => {
-  expect((Object.keys(revisionFold) as EventType[]).filter((type) => !hasRule(type))).toEqual([]);
+  const folds = { ...revisionFold, ...proposedRevisionFold, ...deployedRevisionFold };
+  expect((Object.keys(folds) as EventType[]).filter((type) => !hasRule(type))).toEqual([]);
 });

@@ -1,4 +1,5 @@
 import { beforeEach, expect, test } from '@jest/globals';
+import { copyOf, faultOf, signed, verify } from '../audit/forgery.js';
 import { refusal, useServer } from '../support/server.js';
 
 const server = useServer();
@@ -112,6 +113,10 @@ test('under required review it is staged, and none of its authors can approve it
   expect((await refusal(author.approveRevision(approval))).code).toBe('self-approval');
   await reviewer.approveRevision(approval);
   expect(await author.applyProposal({ proposal })).toMatchObject({ status: 'applied', revision: 2 });
+
+  const { events } = await copyOf(server);
+  events.find(({ entry }) => entry.type === 'RevisionApproved')!.entry.actor = 'ops-1';
+  expect((await faultOf(verify(signed(events)))).message).toContain('ops-1 approved revision 2');
 });
 
 test("an editor cannot close another's proposal, and a scoped token does not see it", async () => {
