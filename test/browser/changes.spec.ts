@@ -1,6 +1,7 @@
 import { afterAll, beforeEach, expect, test } from '@jest/globals';
 import { calls, model, settled } from '../proposals/scene.js';
 import { useCrm } from '../support/crm.js';
+import { HeldRun } from '../support/gateway.js';
 import { ModelServer } from '../support/model-server.js';
 import { ADMIN_TOKEN, useServer } from '../support/server.js';
 import { describeInChromium } from './tab.js';
@@ -53,6 +54,21 @@ describeInChromium('changes that come from elsewhere', server, (openTab) => {
     await tab.submit('Start revising');
     await tab.press('Accept');
     await tab.see('editor-1 accepted this');
+  });
+
+  test('a denied call is never made, and the run is told why', async () => {
+    const config = { instructions: 'Refund it.', tools: ['crm.refund'], gates: ['crm.refund'] };
+    await server.admin.forkRevision({ agent, config, activate: true });
+    await server.admin.promoteAgent({ agent });
+    const held = await HeldRun.of(server.admin.requestRun({ agent, claim: true }));
+    const call = held.call('crm.refund', { order: 7 });
+    const tab = await openTab('/approvals', ADMIN_TOKEN);
+    await tab.press('Deny');
+    await tab.type('Reason', 'Too large');
+    await tab.submit('Deny');
+    expect(JSON.stringify(await call)).toContain('Too large');
+    expect(crm.calls('refund')).toEqual([]);
+    await held.mcp.close();
   });
 
   test('a deploy to a live agent names the trigger that it ends, and takes the approval and the acknowledgment', async () => {

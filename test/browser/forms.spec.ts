@@ -62,6 +62,36 @@ describeInChromium('forms', server, (openTab) => {
     expect(second).not.toBe(first);
   });
 
+  test('a draft gets a file, a skill and extra fields, is restored from its first version, and is abandoned', async () => {
+    await server.admin.forkRevision({ agent });
+    const tab = await openTab(`${AGENT}/revisions/2`, ADMIN_TOKEN);
+    const file = { name: 'rates.txt', mimeType: 'text/plain', buffer: Buffer.from('Rates') };
+    await tab.page.getByLabel('Attach a file').setInputFiles(file);
+    await tab.see('rates.txt');
+    await tab.press('Add a skill');
+    await tab.type('Skill', 'tone');
+    await tab.type('How to do it', 'Be brief.');
+    await tab.type('Fields that are kept and compared, but not acted on', '{"ledger": 9007199254740993}');
+    await tab.see('too large to keep exactly');
+    await tab.replace('Fields that are kept and compared, but not acted on', '{"ledger": 7}');
+    await tab.press('Save');
+    await tab.see('Saved as version 2');
+    expect((await server.admin.getRevision({ agent, revision: 2 })).config).toMatchObject({
+      files: [{ name: 'rates.txt' }],
+      skills: [{ name: 'tone', instructions: 'Be brief.' }],
+      extra: { ledger: 7 },
+    });
+
+    await tab.press('Version 2');
+    await tab.page.getByRole('listitem').filter({ hasText: 'Version 1' }).getByRole('button').press('Enter');
+    await tab.see('Saved as version 1');
+    await tab.press('Abandon');
+    await tab.see('can be forked again');
+    await tab.submit('Abandon');
+    const { abandoned, config } = await server.admin.getRevision({ agent, revision: 3 });
+    expect([abandoned, config]).toEqual([true, { instructions: 'Pay it.' }]);
+  });
+
   test('a member is added with a token that works, changed and removed, and policy is switched', async () => {
     const tab = await openTab('/members', ADMIN_TOKEN);
     await tab.press('Add a member');
