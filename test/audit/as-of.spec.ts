@@ -25,7 +25,12 @@ function lessErased(then: unknown, later: unknown): unknown {
   if (later === null || (later as { code?: string })?.code === 'content-erased') return later;
   if (typeof then !== 'object' || then === null || typeof later !== 'object') return then;
   const fields = Object.entries(then).map(([key, value]) => [key, lessErased(value, Reflect.get(later, key))]);
-  return Array.isArray(then) ? fields.map(([, value]) => value) : Object.fromEntries(fields);
+  if (Array.isArray(then)) return fields.map(([, value]) => value);
+  const expected = Object.fromEntries(fields);
+  // A run says which of its pieces it has lost.
+  const isLost = (piece: string) => Reflect.get(then, piece) !== null && expected[piece] === null;
+  if (expected.erased) expected.erased = { input: isLost('input'), output: isLost('output') };
+  return expected;
 }
 
 /** A position inside a command was never the head, so nothing was read at it. */
