@@ -6,10 +6,7 @@ import { sqliteCode } from '#libs/sqlite/errors';
 import { fileNameFor } from '#libs/sqlite/files';
 import type { Content, EntryText, EventLog, Store } from './event-log.js';
 import { outcomeOfLateAppend } from './resend.js';
-
-const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS entries (position INTEGER PRIMARY KEY, entry TEXT NOT NULL);
-  CREATE TABLE IF NOT EXISTS content (id INTEGER PRIMARY KEY, seal BLOB NOT NULL UNIQUE, piece NOT NULL);`;
+import { SqliteContent } from './sqlite-content.js';
 
 export function sqliteStore(folder: string): Store {
   const fileOf = (workspace: string): string => join(folder, `${fileNameFor(workspace)}.sqlite`);
@@ -23,7 +20,7 @@ export function sqliteStore(folder: string): Store {
 export class SqliteLog implements EventLog {
   private size: number;
   private readonly selectRange: Database.Statement<[number, number], string>;
-  private readonly selectPiece: Database.Statement<[Buffer], string>;
+  private readonly content: SqliteContent;
   private readonly insert: (at: number, entries: EntryText[], contents: Content[]) => void;
 
   constructor(private readonly db: Database.Database) {
@@ -32,18 +29,15 @@ export class SqliteLog implements EventLog {
     db.pragma('synchronous = FULL');
     db.pragma('fullfsync = ON');
     db.pragma('secure_delete = ON');
-    db.exec(SCHEMA);
+    db.exec('CREATE TABLE IF NOT EXISTS entries (position INTEGER PRIMARY KEY, entry TEXT NOT NULL)');
+    this.content = new SqliteContent(db);
     this.size = db.prepare<[], number>('SELECT coalesce(max(position) + 1, 0) FROM entries').pluck().get() ?? 0;
     this.selectRange = db
       .prepare<[number, number], string>('SELECT entry FROM entries WHERE position >= ? ORDER BY position LIMIT ?')
       .pluck();
-    this.selectPiece = db
-      .prepare<[Buffer], string>("SELECT piece FROM content WHERE seal = ? AND typeof(piece) = 'text'")
-      .pluck();
     const insertEntry = db.prepare('INSERT INTO entries VALUES (?, ?)');
-    const insertPiece = db.prepare('INSERT OR IGNORE INTO content (seal, piece) VALUES (?, ?)');
     this.insert = db.transaction((at: number, entries: EntryText[], contents: Content[]) => {
-      for (const { seal, text } of contents) insertPiece.run(Buffer.from(seal, 'hex'), text);
+      this.content.add(contents);
       entries.forEach((entry, index) => insertEntry.run(at + index, entry));
     });
   }
@@ -65,6 +59,7 @@ export class SqliteLog implements EventLog {
     try {
       this.insert(at, entries, contents);
     } catch (error) {
+      this.content.forget();
       // A commit whose sync failed is rolled back here, yet may be found whole on the disk after a crash.
       if (sqliteCode(error) === 'SQLITE_IOERR_FSYNC') return 'unknown';
       throw error;
@@ -78,13 +73,16 @@ export class SqliteLog implements EventLog {
   }
 
   async contents(seals: readonly Seal[]): Promise<Map<Seal, string>> {
-    return new Map(seals.flatMap((seal) => this.selectPiece.all(Buffer.from(seal, 'hex')).map((text) => [seal, text])));
+    const found = new Map<Seal, string>();
+    for (const seal of seals) {
+      const text = this.content.find(seal);
+      if (text !== undefined) found.set(seal, text);
+    }
+    return found;
   }
 
-  /** Overwrites in place. Deleting would shuffle neighbouring rows between pages, and leave copies of them behind. */
   async erase(seals: readonly Seal[]): Promise<void> {
-    const overwrite = this.db.prepare('UPDATE content SET piece = zeroblob(octet_length(piece)) WHERE seal = ?');
-    this.db.transaction(() => seals.forEach((seal) => overwrite.run(Buffer.from(seal, 'hex'))))();
+    this.content.erase(seals);
     const busy = this.db.pragma('wal_checkpoint(TRUNCATE)', { simple: true });
     if (busy !== 0) throw new Error('Another program is reading the log, so its write-ahead file could not be emptied');
   }

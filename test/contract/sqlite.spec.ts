@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import Database from 'better-sqlite3';
 import { sealValue } from '#libs/event-log/format';
+import { INDEXED_AT_ONCE } from '#libs/event-log/sqlite-content';
 import { SqliteLog, sqliteStore } from '#libs/event-log/sqlite-log';
 import { entries, eventLogContract } from './event-log.js';
 
@@ -37,5 +38,29 @@ test('an append that fills the file half way through writes nothing, and works o
 
   db.pragma('max_page_count = 100000');
   expect(await log.append(1, many, [piece])).toBe('ok');
+  expect((await log.contents([piece.seal])).get(piece.seal)).toBe(piece.text);
+  await log.close();
+});
+
+test('pieces are found, kept once and erased on both sides of the index, after a restart too', async () => {
+  const open = () => new SqliteLog(new Database(join(folder, 'indexed.sqlite')));
+  const pieces = Array.from({ length: 2 * INDEXED_AT_ONCE + 300 }, (_, index) => sealValue(index));
+  // Alike in the bytes that the index keeps.
+  pieces[1].seal = pieces[0].seal.slice(0, 12) + pieces[1].seal.slice(12);
+  const seals = pieces.map(({ seal }) => seal);
+  let log = open();
+  for (let at = 0; at * 500 < pieces.length; at++) {
+    await log.append(at, entries(at, 1), pieces.slice(at * 500, (at + 1) * 500));
+    if (at % 4 === 2) log = await log.close().then(open);
+  }
+  const erased = [pieces[0], pieces.at(-1)!];
+  await log.erase(erased.map(({ seal }) => seal));
+  const length = await log.length();
+  await log.append(length, entries(length, 1), erased);
+
+  const kept = pieces.slice(1, -1).map(({ seal, text }) => [seal, text]);
+  expect([...(await log.contents(seals))]).toEqual(kept);
+  log = await log.close().then(open);
+  expect([...(await log.contents(seals))]).toEqual(kept);
   await log.close();
 });

@@ -1,0 +1,81 @@
+import type Database from 'better-sqlite3';
+import type { Seal } from '#libs/domain/sealed';
+import type { Content } from './event-log.js';
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS content (id INTEGER PRIMARY KEY, seal BLOB NOT NULL, piece NOT NULL);
+  CREATE TABLE IF NOT EXISTS seals (prefix INTEGER, id INTEGER, PRIMARY KEY (prefix, id)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS seals_through (one INTEGER PRIMARY KEY, id INTEGER NOT NULL);`;
+
+/** Seals are random, so indexing each as it comes would write one more page for every piece. */
+export const INDEXED_AT_ONCE = 2048;
+
+/** Its first six bytes, as a number. */
+function prefixOf(seal: Seal): number {
+  return Number.parseInt(seal.slice(0, 12), 16);
+}
+
+/** A log's pieces, in the order in which they came. */
+export class SqliteContent {
+  /** The ids of the newest, which `seals` does not have yet. Read when first needed. */
+  private unindexed: Map<Seal, number> | undefined;
+  private readonly selectIndexed: Database.Statement<[number, Seal], number>;
+  private readonly selectPiece: Database.Statement<[number], string>;
+  private readonly insert: Database.Statement<[Seal, string]>;
+
+  constructor(private readonly db: Database.Database) {
+    db.exec(SCHEMA);
+    this.selectIndexed = db
+      .prepare<[number, Seal], number>(
+        'SELECT id FROM seals CROSS JOIN content USING (id) WHERE prefix = ? AND seal = unhex(?)',
+      )
+      .pluck();
+    this.selectPiece = db
+      .prepare<[number], string>("SELECT piece FROM content WHERE id = ? AND typeof(piece) = 'text'")
+      .pluck();
+    this.insert = db.prepare('INSERT INTO content (seal, piece) VALUES (unhex(?), ?)');
+  }
+
+  /** Undefined if it was erased or never there. */
+  find(seal: Seal): string | undefined {
+    const id = this.idOf(seal);
+    return id === undefined ? undefined : this.selectPiece.get(id);
+  }
+
+  /** Call it in a transaction, and `forget` if that fails. A piece that was erased stays so. */
+  add(contents: Content[]): void {
+    const newest = this.newest();
+    for (const { seal, text } of contents) {
+      if (this.idOf(seal) === undefined) newest.set(seal, Number(this.insert.run(seal, text).lastInsertRowid));
+    }
+    if (newest.size >= INDEXED_AT_ONCE) this.index(newest);
+  }
+
+  forget(): void {
+    this.unindexed = undefined;
+  }
+
+  /** Overwrites in place. Deleting would shuffle neighbouring rows between pages, and leave copies of them behind. */
+  erase(seals: readonly Seal[]): void {
+    const overwrite = this.db.prepare('UPDATE content SET piece = zeroblob(octet_length(piece)) WHERE id = ?');
+    this.db.transaction(() => seals.forEach((seal) => overwrite.run(this.idOf(seal) ?? null)))();
+  }
+
+  private idOf(seal: Seal): number | undefined {
+    return this.newest().get(seal) ?? this.selectIndexed.get(prefixOf(seal), seal);
+  }
+
+  private newest(): Map<Seal, number> {
+    const select = 'SELECT lower(hex(seal)), id FROM content WHERE id > coalesce((SELECT id FROM seals_through), 0)';
+    return (this.unindexed ??= new Map(this.db.prepare<[], [Seal, number]>(select).raw().all()));
+  }
+
+  private index(newest: Map<Seal, number>): void {
+    const pairs = [...newest].map(([seal, id]) => [prefixOf(seal), id]);
+    this.db
+      .prepare('INSERT INTO seals SELECT value ->> 0, value ->> 1 FROM json_each(?) ORDER BY 1')
+      .run(JSON.stringify(pairs));
+    this.db.exec('REPLACE INTO seals_through SELECT 1, max(id) FROM content');
+    newest.clear();
+  }
+}
