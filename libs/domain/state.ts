@@ -1,6 +1,8 @@
+import { extended } from './extended.js';
+
 export type Key = readonly (string | number)[];
 
-/** Records of one kind. Text in a key holds no space, and numbers are whole and not negative. */
+/** Records of one kind. Text in a key is not empty and holds no space, numbers are whole and not negative, and no record is null. */
 export interface Table<K extends Key = Key, Value = unknown> {
   readonly name: string;
   /** Never set: it carries the types. */
@@ -13,12 +15,12 @@ export function table<K extends Key, Value>(name: string): Table<K, Value> {
 
 /** Text that sorts as the key does: a number is led by a letter for its count of digits. */
 export function encodeKey(key: Key): string {
-  let text = '';
+  let text: string | undefined;
   for (const part of key) {
-    const digits = typeof part === 'number' ? String(part) : undefined;
-    text += digits === undefined ? `${part} ` : `${String.fromCharCode(96 + digits.length)}${digits} `;
+    const encoded = typeof part === 'string' ? part : String.fromCharCode(96 + String(part).length) + String(part);
+    text = text === undefined ? encoded : `${text} ${encoded}`;
   }
-  return text;
+  return text ?? '';
 }
 
 /** Records are shared, not copied: never change one in place. */
@@ -46,13 +48,13 @@ export function recorded<K extends Key, Value>(state: RecordReader, table: Table
   return record;
 }
 
-export function update<K extends Key, Value>(
+export function update<K extends Key, Value extends object>(
   state: Records,
   table: Table<K, Value>,
   key: NoInfer<K>,
   changes: Partial<NoInfer<Value>>,
 ): void {
-  state.put(table, key, { ...recorded(state, table, key), ...changes });
+  state.put(table, key, extended(recorded(state, table, key), changes));
 }
 
 export function addTo<K extends Key>(state: Records, counts: Table<K, number>, key: NoInfer<K>, change: number): void {

@@ -1,4 +1,5 @@
 import { createHmac, createSecretKey, hkdfSync, type KeyObject, timingSafeEqual } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 
 /** The labels are part of the stored format: changing one changes every hash made with it. */
 export type KeyUse =
@@ -22,9 +23,15 @@ export type KeyUse =
   | 'token-hash'
   | 'lease';
 
+const REMEMBERED_TOKEN_BYTES = 32 * 1024;
+
 /** A workspace's keys, one for each use, all derived from the deployment's. */
 export class Keys {
   private readonly derived = new Map<KeyUse, KeyObject>();
+  private readonly tokenHashes = new LRUCache<string, string>({
+    maxSize: REMEMBERED_TOKEN_BYTES,
+    sizeCalculation: (hash, token) => hash.length + token.length,
+  });
 
   constructor(
     private readonly deploymentKey: string,
@@ -41,6 +48,13 @@ export class Keys {
     if (!key) this.derived.set(use, (key = createSecretKey(this.derive(use))));
     return createHmac('sha256', key).update(data).digest('hex');
   };
+
+  /** Every request asks for one, so the latest are remembered. */
+  tokenHash(token: string): string {
+    let hash = this.tokenHashes.get(token);
+    if (hash === undefined) this.tokenHashes.set(token, (hash = this.digest('token-hash', token)));
+    return hash;
+  }
 
   /** Secrets follow from the id of the command that made them, so a repeat of it can return them. */
   token(command: string): string {

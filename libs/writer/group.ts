@@ -72,16 +72,9 @@ export class Group {
     const record = (draft: NewEvent): void => {
       const { type, data, seals = {} } = draft;
       const position = this.head + 1 + events.length;
-      const envelope = {
-        workspace,
-        position,
-        version: EVENTS[type].version,
-        time,
-        actor,
-        command,
-        subject: subjectOf(draft),
-      };
-      const event = { ...envelope, type, data, seals } as Event;
+      const { version } = EVENTS[type];
+      const subject = subjectOf(draft);
+      const event = { workspace, position, type, version, time, actor, command, subject, data, seals } as Event;
       if (via) event.via = via;
       writeModel.evolve(state, event);
       events.push(event);
@@ -100,7 +93,7 @@ export class Group {
     if (request && result.outcome !== null) {
       if (!result.changed) record({ type: 'CommandAcknowledged', data: {} });
       for (const event of events) {
-        event.request = { ...request, outcome: result.outcome };
+        event.request = { outcome: result.outcome, ...request };
         rememberRequest(state, event);
       }
     }

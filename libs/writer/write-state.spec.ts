@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { table } from '#libs/domain/state';
 import { NO_PROGRESS } from '#libs/event-log/format';
 import { DisposableFile } from '#libs/sqlite/disposable';
+import { FEW_KEYS } from '#libs/writer/stored-table';
 import { WriteState } from '#libs/writer/write-state';
 
 const numbers = table<[key: number], number>('numbers');
@@ -48,4 +49,32 @@ test('undoing a command or a group leaves no trace, whatever was scanned or flus
     state.close();
   });
   fc.assert(property, { seed: 7, numRuns: 300 });
+});
+
+test.each([FEW_KEYS, FEW_KEYS + 1, FEW_KEYS + 50])('a table of %i keys keeps and loses the right ones', (count) => {
+  const file = new DisposableFile(new Database(':memory:'), 1);
+  const keys = Array.from({ length: count }, (_, key) => key);
+  const first = new WriteState(file);
+  expect(first.get(numbers, [0])).toBeUndefined();
+  for (const key of keys) first.put(numbers, [key], key);
+  first.flush(NO_PROGRESS);
+  for (const state of [first, new WriteState(file)]) expect(keys.map((key) => state.get(numbers, [key]))).toEqual(keys);
+
+  const reopened = new WriteState(file);
+  for (const key of keys) reopened.delete(numbers, [key]);
+  reopened.flush(NO_PROGRESS);
+  expect(new WriteState(file).scan(numbers, [], count)).toEqual([]);
+  file.close();
+});
+
+test('records stay right when the cache overflows', () => {
+  const texts = table<[key: string], string>('texts');
+  const state = new WriteState(new DisposableFile(new Database(':memory:'), 1));
+  const keys = [...'abcdefghijkl'];
+  for (const round of ['1', '2']) {
+    for (const key of keys) state.put(texts, [key], (key + round).padEnd(1024 * 1024));
+    state.flush(NO_PROGRESS);
+    expect(keys.map((key) => state.get(texts, [key])?.trim())).toEqual(keys.map((key) => key + round));
+  }
+  state.close();
 });

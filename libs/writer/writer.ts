@@ -209,7 +209,8 @@ export class Writer {
     for (const { submission } of this.waiting) {
       if (replies.length === most || group.bytes >= GROUP_BYTES) break;
       try {
-        replies.push({ ...group.add(submission), position: group.head });
+        const { answer, result } = group.add(submission);
+        replies.push({ answer, result, position: group.head });
       } catch (error) {
         if (this.follower.state.failed) throw error;
         replies.push({ error, position: group.head });

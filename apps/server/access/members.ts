@@ -18,7 +18,7 @@ function presentToken({ id, member, agents, createdAt, expiresAt, revokedAt }: T
 }
 
 function newTokenHash({ keys, command: id }: CommandContext): string {
-  return keys.digest('token-hash', keys.token(id));
+  return keys.tokenHash(keys.token(id));
 }
 
 export const memberEndpoints: Endpoint[] = [

@@ -19,9 +19,8 @@ export interface Session {
 }
 
 export async function openSession(deployment: Deployment, workspaceName: string, token: string): Promise<Session> {
-  let hash: string | undefined;
   const admit = (state: RecordReader, keys: Keys): Caller =>
-    authenticate(state, (hash ??= keys.digest('token-hash', token)), deployment.parts.clock.now());
+    authenticate(state, keys.tokenHash(token), deployment.parts.clock.now());
   const entry = await deployment.enter(workspaceName, admit);
   // The same answer as for a wrong token, so that the names of workspaces cannot be probed.
   if (!entry) throw unknownToken();

@@ -19,7 +19,7 @@ export function makeAdminToken(folder: DataFolder, given: string | undefined): s
 
 /** Of nodes that start at once on an empty store, one founds it. The others' tokens never became valid. */
 export function discardUnknownAdminToken({ adminTokenFile }: DataFolder, { keys, writer }: Workspace): void {
-  const hash = keys.digest('token-hash', readFileSync(adminTokenFile, 'utf8').trim());
+  const hash = keys.tokenHash(readFileSync(adminTokenFile, 'utf8').trim());
   if (!writer.state.get(tokenHashes, [hash])) rmSync(adminTokenFile);
 }
 
@@ -28,6 +28,6 @@ export async function issueAdminToken(home: Workspace, token: string): Promise<v
   await home.runAsServer((context) => {
     const admins = [...fullAdmins(context.state)].map(({ name }) => name);
     const member = admins.includes(FIRST_ADMIN) ? FIRST_ADMIN : (admins[0] ?? FIRST_ADMIN);
-    return issueToken(context, member, { hash: home.keys.digest('token-hash', token) });
+    return issueToken(context, member, { hash: home.keys.tokenHash(token) });
   });
 }

@@ -1,3 +1,4 @@
+import { extended } from '../extended.js';
 import type { Fold } from '../fold.js';
 import { isProduction } from '../runs/state.js';
 import { type RecordReader, type Records, recorded } from '../state.js';
@@ -62,26 +63,26 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
       const before = state.get(evaluations, [run]);
       if (!before) return;
       const counts = before.production && (outcome === 'completed' || outcome === 'failed');
-      change(state, before, {
-        ...before,
+      const after = extended(before, {
         end: { outcome, at: time },
         ordinal: counts ? (state.get(totals, [before.agent, before.revision])?.tally.runs ?? 0) + 1 : undefined,
         owed: outcome === 'completed' ? stillOwed(state, before, () => ({ failures: 0, dueAt: time })) : undefined,
       });
+      change(state, before, after);
     },
 
     RunEvaluated(state, { data: { run, source, verdicts: given }, seals: { reasons }, actor, time }) {
       const before = recorded(state, evaluations, [run]);
       const verdicts = { ...before.verdicts };
       for (const { criterion, ...verdict } of given)
-        verdicts[criterion] = { ...verdict, source, by: actor, at: time, reasons };
+        verdicts[criterion] = { source, by: actor, at: time, reasons, ...verdict };
       const ids = criteriaOf(state, before).map(({ id }) => id);
-      change(state, before, {
-        ...before,
-        verdicts,
+      const judged = extended(before, { verdicts });
+      const after = extended(judged, {
         missed: ids.every((id) => verdicts[id]) ? ids.filter((id) => !verdicts[id]?.passed) : undefined,
-        owed: stillOwed(state, { ...before, verdicts }, (judge) => before.owed?.[judge]),
+        owed: stillOwed(state, judged, (judge) => before.owed?.[judge]),
       });
+      change(state, before, after);
     },
     JudgingStarted: (state, { data }) =>
       changeAttempts(state, data.run, data.judge, (attempts) => ({ ...attempts, dueAt: data.until })),

@@ -1,5 +1,6 @@
 import type { CriterionOutline } from '#libs/configuration/criteria';
 import type { Severity } from '#libs/configuration/schema';
+import { extended } from '../extended.js';
 
 type Counter = 'runs' | 'failed' | 'credits' | 'milliseconds' | 'evaluated' | 'issues' | Severity | `missed:${string}`;
 
@@ -7,7 +8,7 @@ type Counter = 'runs' | 'failed' | 'credits' | 'milliseconds' | 'evaluated' | 'i
 export type Tally = Partial<Record<Counter, number>>;
 
 export function add(tally: Tally, other: Tally, factor = 1): Tally {
-  const sum = { ...tally };
+  const sum = extended(tally, {});
   for (const counter of Object.keys(other) as Counter[]) {
     sum[counter] = (sum[counter] ?? 0) + factor * (other[counter] ?? 0);
   }

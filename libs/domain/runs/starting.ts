@@ -61,7 +61,7 @@ function* requestByHand(
 ): Decision<string> {
   const { state } = context;
   const { replayOf, claim, leaseSeconds } = request;
-  if (isHeldByPause(state, { ...kind, writes: kind.test?.writes })) {
+  if (isHeldByPause(state, { writes: kind.test?.writes, ...kind })) {
     throw new Refusal(
       'agent-paused',
       `"${kind.agent}" is paused, and starts nothing but simulated test runs. Resume it first.`,

@@ -79,7 +79,7 @@ function beginWaiting(state: State, { data, time }: Event<'RunRequested'>): void
   const run = recorded(state, runs, [data.run]);
   const [lane, place] = [laneOf(run), placeOf(run)];
   const { total, since = uptimeAt(state, time) } = pausesOf(state, lane);
-  waitingRuns.add(state, { ...place, ...lane, from: since - total });
+  waitingRuns.add(state, { from: since - total, ...place, ...lane });
   if (waitingRuns.next(state, place.lane)?.id === run.id) setPatienceTimer(state, place.lane);
 }
 

@@ -1,0 +1,7 @@
+/**
+ * `{ ...base, ...more }`, for code that runs for every event or request. On Node 20 a literal that opens with a spread
+ * and then gains a field takes microseconds, many times what this does.
+ */
+export function extended<Base extends object, More extends object>(base: Base, more: More): Base & More {
+  return Object.assign({}, base, more);
+}

@@ -1,0 +1,117 @@
+import type Database from 'better-sqlite3';
+import type { DisposableFile } from '#libs/sqlite/disposable';
+
+const CACHE_BYTES = 8 * 1024 * 1024;
+const CACHE_ENTRY_OVERHEAD = 150;
+/** Timers, leases and waiting work are mostly few, and most of their keys come and go without reaching the file. */
+export const FEW_KEYS = 512;
+
+/** The write state's file, in which all tables share one of SQLite's, and the bound on what they cache of it. */
+export class RecordFile {
+  readonly select: Database.Statement<[string], string>;
+  readonly selectRange: Database.Statement<[string, string, number], string>;
+  readonly selectKeys: Database.Statement<[string, string, number], string>;
+  readonly upsert: Database.Statement<[string, string]>;
+  readonly remove: Database.Statement<[string]>;
+  private readonly caching = new Set<StoredTable>();
+  private cachedBytes = 0;
+
+  constructor(readonly file: DisposableFile) {
+    const { db } = file;
+    const range = (column: string): Database.Statement<[string, string, number], string> =>
+      db
+        .prepare<[string, string, number], string>(
+          `SELECT ${column} FROM records WHERE key >= ? AND key < ? ORDER BY key LIMIT ?`,
+        )
+        .pluck();
+    db.exec('CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, record TEXT NOT NULL)');
+    this.select = db.prepare<[string], string>('SELECT record FROM records WHERE key = ?').pluck();
+    this.selectRange = range('record');
+    this.selectKeys = range('key');
+    this.upsert = db.prepare('INSERT INTO records VALUES (?, ?) ON CONFLICT DO UPDATE SET record = excluded.record');
+    this.remove = db.prepare('DELETE FROM records WHERE key = ?');
+  }
+
+  /** Starting afresh when full costs a few reads, where keeping an order of use would cost every one. */
+  makeRoom(table: StoredTable, bytes: number): void {
+    if ((this.cachedBytes += bytes) > CACHE_BYTES) {
+      for (const each of this.caching) each.forget();
+      this.cachedBytes = bytes;
+    }
+    this.caching.add(table);
+  }
+}
+
+/** One table as the file holds it. Keys are encoded, and an undefined record is "no record". */
+export class StoredTable {
+  private readonly cached = new Map<string, { record: unknown }>();
+  /** All its keys while they are few, which spares asking the file for those that it lacks. */
+  private keys: Set<string> | 'many' | undefined;
+
+  constructor(
+    private readonly name: string,
+    private readonly records: RecordFile,
+  ) {}
+
+  get(key: string): unknown {
+    const cached = this.cached.get(key);
+    if (cached) return cached.record;
+    if (!this.mayHold(key)) return undefined;
+    const text = this.records.file.use(() => this.records.select.get(this.stored(key)));
+    // That there is no record is kept too: most agents have no pause, guard or trigger, and every run asks.
+    const record: unknown = text === undefined ? undefined : JSON.parse(text);
+    this.cache(key, record, text);
+    return record;
+  }
+
+  /** Call it in a transaction. */
+  set(key: string, record: unknown): void {
+    if (record === undefined && !this.mayHold(key)) return;
+    const { file, remove, upsert } = this.records;
+    const text = record === undefined ? undefined : JSON.stringify(record);
+    file.use(() => (text === undefined ? remove.run(this.stored(key)) : upsert.run(this.stored(key), text)));
+    if (this.cached.delete(key) && text !== undefined) this.cache(key, record, text);
+    if (typeof this.keys !== 'object') return;
+    if (text === undefined) this.keys.delete(key);
+    else if (this.keys.add(key).size > FEW_KEYS) this.keys = 'many';
+  }
+
+  scan(prefix: string, limit: number, after: string | undefined): unknown[] {
+    const keys = (this.keys ??= this.readKeys());
+    if (keys !== 'many' && keys.size === 0) return [];
+    const from = after === undefined ? this.stored(prefix) : this.past(after);
+    const rows = this.records.file.use(() => this.records.selectRange.all(from, this.past(prefix), limit));
+    return rows.map((row) => JSON.parse(row) as unknown);
+  }
+
+  forget(): void {
+    this.cached.clear();
+    this.keys = undefined;
+  }
+
+  private mayHold(key: string): boolean {
+    this.keys ??= this.readKeys();
+    return this.keys === 'many' || this.keys.has(key);
+  }
+
+  private readKeys(): Set<string> | 'many' {
+    const { file, selectKeys } = this.records;
+    const keys = file.use(() => selectKeys.all(this.stored(''), this.past(''), FEW_KEYS + 1));
+    return keys.length > FEW_KEYS ? 'many' : new Set(keys.map((key) => key.slice(this.name.length + 1, -1)));
+  }
+
+  private cache(key: string, record: unknown, text = ''): void {
+    this.records.makeRoom(this, key.length + text.length + CACHE_ENTRY_OVERHEAD);
+    this.cached.set(key, { record });
+  }
+
+  /** Every part ends with a space, so that a prefix matches only whole parts. */
+  private stored(key: string): string {
+    return key === '' ? `${this.name} ` : `${this.name} ${key} `;
+  }
+
+  /** "!" is the character after the space. */
+  private past(key: string): string {
+    return key === '' ? `${this.name}!` : `${this.name} ${key}!`;
+  }
+}
