@@ -1,6 +1,7 @@
 import { combine, type Fold } from '#libs/domain/fold';
 import { encodeKey, type Key, type Records, type Table } from '#libs/domain/state';
-import { type Held, History, historyEntity } from './history.js';
+import type { Held } from './change-row.js';
+import { History, historyEntity } from './history.js';
 import { ListIndex, type ListQuery } from './list-index.js';
 import { type Listing, listingEntities } from './listing.js';
 import type { Connections, Projection, View } from './projection.js';
@@ -23,7 +24,7 @@ interface Definition {
   listings?: Listing[];
 }
 
-/** A view made by folds, whose rows keep the positions for which they held. */
+/** A view made by folds, which keeps every value with the position from which it held. */
 export function foldedProjection({ name, version, folds, listings = [], ...definition }: Definition): FoldedProjection {
   const tables = [...(definition.tables ?? []), ...listings.map(({ table }) => table)];
   const evolver = combine(folds);

@@ -2,114 +2,114 @@ import type Database from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
 import { EntitySchema } from 'typeorm';
 import type { Table } from '#libs/domain/state';
+import { decodeChanges, encodeChanges, type Held } from './change-row.js';
 import type { Connections } from './projection.js';
 
-/** `to` of a row that still holds. */
-const OPEN = Number.MAX_SAFE_INTEGER;
 const CACHE_BYTES = 1024 * 1024;
 const CACHE_ENTRY_OVERHEAD = 150;
+/** A read parses its whole row. */
+const CHANGES_IN_A_ROW = 8;
 
-/** A record, for the positions [from, to). `born` is where its key first appeared, which orders lists. */
-export interface Held {
-  born: number;
-  from: number;
-  to: number;
-  record: unknown;
-}
-
-type Row = Omit<Held, 'record'> & { record: string };
-
+/** A row holds some successive values of a key. Each value holds from its position until the next one's. */
 export function historyEntity({ name }: Table): EntitySchema {
-  const integer = { type: 'integer' } as const;
-  return new EntitySchema<Row & { key: string }>({
+  return new EntitySchema<{ key: string; from: number; changes: string }>({
     name,
     tableName: name,
     withoutRowid: true,
     columns: {
       key: { type: 'text', primary: true },
-      from: { ...integer, primary: true },
-      to: integer,
-      born: integer,
-      record: { type: 'text' },
+      from: { type: 'integer', primary: true },
+      changes: { type: 'text' },
     },
   });
 }
 
-/** A key's rows in the batch in hand. `before` is the row that was open when the batch began. */
+/** A key's values in the batch in hand, and the one that it had before. */
 export interface KeyChanges {
   before: Held | undefined;
-  /** Where that row ends. */
-  from: number;
-  rows: Held[];
+  values: Held[];
 }
 
-/** Every value that each key of one table has had. */
+/** Every value that each key of one table has had. Rows are only ever added. */
 export class History {
   private changes = new Map<string, KeyChanges>();
-  private readonly openRows = new LRUCache<string, Held>({ maxSize: CACHE_BYTES });
-  private readonly selectToWrite: Database.Statement<[string, number], Row>;
-  private readonly selectToRead: Database.Statement<[string, number], Row>;
-  private readonly insert: Database.Statement<[string, number, number, number, string]>;
-  private readonly end: Database.Statement<[number, string, number]>;
+  private readonly latestValues = new LRUCache<string, Held>({ maxSize: CACHE_BYTES });
+  private readonly writing: Database.Database;
+  private readonly selectLast: Database.Statement<[string], string>;
+  private readonly selectAt: Database.Statement<[{ key: string; position: number }], [string, number]>;
+  private readonly insert: Database.Statement<[string, number, string]>;
 
   constructor({ name }: Table, { writing, reading }: Connections) {
-    const select = `SELECT born, "from", "to", record FROM "${name}" WHERE key = ? AND "from" <= ? ORDER BY "from" DESC LIMIT 1`;
-    this.selectToWrite = writing.prepare(select);
-    this.selectToRead = reading.prepare(select);
-    this.insert = writing.prepare(`INSERT INTO "${name}" (key, "from", "to", born, record) VALUES (?, ?, ?, ?, ?)`);
-    this.end = writing.prepare(`UPDATE "${name}" SET "to" = ? WHERE key = ? AND "from" = ?`);
+    this.writing = writing;
+    this.selectLast = writing
+      .prepare<[string], string>(`SELECT changes FROM "${name}" WHERE key = ? ORDER BY "from" DESC LIMIT 1`)
+      .pluck();
+    this.selectAt = reading
+      .prepare<[{ key: string; position: number }], [string, number]>(
+        `SELECT changes, EXISTS (SELECT 1 FROM "${name}" WHERE key = :key AND "from" > :position)
+         FROM "${name}" WHERE key = :key AND "from" <= :position ORDER BY "from" DESC LIMIT 1`,
+      )
+      .raw();
+    this.insert = writing.prepare(`INSERT INTO "${name}" (key, "from", changes) VALUES (?, ?, ?)`);
   }
 
   /** For readers. */
   at(key: string, position: number): Held | undefined {
-    const cached = this.openRows.get(key);
-    return cached && cached.from <= position ? cached : this.load(this.selectToRead, key, position);
+    const cached = this.latestValues.get(key);
+    if (cached && cached.from <= position) return unlessDeleted(cached);
+    const [text, hasLaterRow] = this.selectAt.get({ key, position }) ?? [];
+    if (text === undefined) return undefined;
+    const { held, isLast } = decodeChanges(text, position);
+    // An open transaction may hold a later row, which the reading connection does not see.
+    if (isLast && !hasLaterRow && !this.writing.inTransaction) this.remember(key, held, text);
+    return unlessDeleted(held);
   }
 
   /** For folds: it sees the batch in hand. */
   latest(key: string): Held | undefined {
-    const changes = this.changes.get(key);
-    if (!changes) return this.openRows.get(key) ?? this.load(this.selectToWrite, key, OPEN - 1);
-    const last = changes.rows.at(-1);
-    return last?.to === OPEN ? last : undefined;
+    return unlessDeleted(this.changes.get(key)?.values.at(-1) ?? this.written(key));
   }
 
   /** An undefined record deletes the key. */
   set(key: string, record: unknown, position: number): void {
-    const current = this.latest(key);
+    let changes = this.changes.get(key);
+    const current = unlessDeleted(changes?.values.at(-1) ?? this.written(key));
     if (!current && record === undefined) return;
-    const changes = this.changes.get(key) ?? { before: current, from: position, rows: [] };
-    this.changes.set(key, changes);
-    if (current?.from === position) changes.rows.pop();
-    else if (current && current !== changes.before) current.to = position;
-    if (record !== undefined) changes.rows.push({ born: current?.born ?? position, from: position, to: OPEN, record });
+    if (!changes) this.changes.set(key, (changes = { before: current, values: [] }));
+    if (changes.values.at(-1)?.from === position) changes.values.pop();
+    changes.values.push({ born: current?.born ?? position, from: position, record });
   }
 
-  /** Writes each row of the batch once, however often its key changed, and returns what changed. */
+  /** Writes the batch in hand, and returns what changed. */
   write(): Map<string, KeyChanges> {
     const written = this.changes;
     this.changes = new Map();
-    for (const [key, { before, from, rows }] of written) {
-      if (before) this.end.run(from, key, before.from);
-      this.openRows.delete(key);
-      for (const row of rows) {
-        const text = JSON.stringify(row.record);
-        this.insert.run(key, row.from, row.to, row.born, text);
-        this.remember(key, row, text);
+    for (const [key, { before, values }] of written) {
+      let text = '';
+      for (let first = 0; first < values.length; first += CHANGES_IN_A_ROW) {
+        text = encodeChanges(values.slice(first, first + CHANGES_IN_A_ROW));
+        this.insert.run(key, values[first]!.from, text);
       }
+      // Most keys are runs, which are soon done with. One that has outlived a batch is likely to be wanted again.
+      if (before) this.remember(key, values.at(-1)!, text);
+      else this.latestValues.delete(key);
     }
     return written;
   }
 
-  private load(select: Database.Statement<[string, number], Row>, key: string, position: number): Held | undefined {
-    const row = select.get(key, position);
-    if (!row || row.to <= position) return undefined;
-    const held = { ...row, record: JSON.parse(row.record) as unknown };
-    this.remember(key, held, row.record);
-    return held;
+  private written(key: string): Held | undefined {
+    const cached = this.latestValues.get(key);
+    if (cached) return cached;
+    const text = this.selectLast.get(key);
+    return text === undefined ? undefined : this.remember(key, decodeChanges(text, Infinity).held, text);
   }
 
-  private remember(key: string, held: Held, text: string): void {
-    if (held.to === OPEN) this.openRows.set(key, held, { size: text.length + CACHE_ENTRY_OVERHEAD });
+  private remember(key: string, held: Held, text: string): Held {
+    this.latestValues.set(key, held, { size: text.length + CACHE_ENTRY_OVERHEAD });
+    return held;
   }
+}
+
+function unlessDeleted(held: Held | undefined): Held | undefined {
+  return held?.record === undefined ? undefined : held;
 }

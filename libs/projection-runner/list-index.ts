@@ -1,5 +1,6 @@
 import type Database from 'better-sqlite3';
-import type { Held, History, KeyChanges } from './history.js';
+import type { Held } from './change-row.js';
+import type { History, KeyChanges } from './history.js';
 import { type Cell, type Listing, listingTableName } from './listing.js';
 import type { Connections } from './projection.js';
 import { conditions, type Match, matchesNothing, type Slice, statementCache } from './statements.js';
@@ -40,10 +41,11 @@ export class ListIndex {
     this.prepare = statementCache(reading);
   }
 
-  write(key: string, { before, rows }: KeyChanges): void {
+  write(key: string, { before, values }: KeyChanges): void {
     const pending = new Map<number, { changed: number | null; cells: Record<string, Cell> }>();
     let previous = before && { born: before.born, cells: this.listing.cellsOf(before.record) };
-    for (const { born, from, record } of rows) {
+    for (const { born, from, record } of values) {
+      if (record === undefined) continue;
       const cells = this.listing.cellsOf(record);
       const earlier = previous?.born === born ? previous.cells : undefined;
       if (!earlier) pending.set(born, { changed: null, cells });

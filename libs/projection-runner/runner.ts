@@ -4,56 +4,54 @@ import Database from 'better-sqlite3';
 import { auditTime, retry, type Subscription, switchMap } from 'rxjs';
 import { DataSource } from 'typeorm';
 import { Refusal } from '#libs/domain/refusal';
-import { DamagedLogError, NewerLogError, progressAt, type StoredEvent } from '#libs/event-log/format';
+import { DamagedLogError, NewerLogError } from '#libs/event-log/format';
 import type { LogTail } from '#libs/event-log/tail';
 import { type DisposableFile, openDisposable } from '#libs/sqlite/disposable';
 import { isDamage } from '#libs/sqlite/errors';
-import type { Projection, View } from './projection.js';
+import type { Projection } from './projection.js';
+import { ViewWriter } from './view-writer.js';
 
-/** Unless a query waits, events gather this long, since one large transaction is much cheaper than many small. */
+/** Unless a query waits, events gather this long, since one large batch is cheaper than many small. */
 const GATHER_MILLISECONDS = 50;
-/** A view that follows none of a stretch of events still saves its place this often. */
 const MOST_UNSAVED_EVENTS = 5000;
 const RETRY_MILLISECONDS = 1000;
 
 export interface RunnerOptions {
   folder: string;
   tail: LogTail;
+  /** The length of the log at the start. */
+  readyAt: number;
   onError: (error: unknown, view: string) => void;
+}
+
+/** Another writer has a view's file until `ended` settles, and has come as far as `length`. */
+export interface Loan {
+  length: number;
+  ended: Promise<void>;
 }
 
 /** Pulls the log into one view, in order. If the view fails it stops, and never skips an event. */
 export class ProjectionRunner<Reader = unknown> {
-  private length: number;
-  private savedLength: number;
+  private writer: ViewWriter<Reader>;
+  private loan: Loan | undefined;
   private pulling: Promise<void> | undefined;
   private failed = false;
   private closed = false;
   private readonly reading: Database.Database;
-  private readonly view: View<Reader>;
   private readonly subscription: Subscription;
-  private readonly commit: (batch: StoredEvent[], last: StoredEvent) => void;
-  /** The length of the log at the start. */
-  private readonly readyAt: number;
 
   private constructor(
     readonly projection: Projection<Reader>,
     private readonly file: DisposableFile,
     private readonly options: RunnerOptions,
   ) {
-    this.length = this.savedLength = file.progress.length;
-    this.readyAt = options.tail.length;
-    this.reading = new Database(file.db.name, { readonly: true });
+    this.reading = new Database(this.path, { readonly: true });
     this.reading.pragma('cache_size = -1000');
-    this.view = projection.open({ writing: file.db, reading: this.reading });
-    this.commit = file.db.transaction((batch: StoredEvent[], last: StoredEvent) => {
-      this.view.apply(batch);
-      file.saveProgress(progressAt(last));
-    });
+    this.writer = this.openWriter();
     this.subscription = options.tail.length$
       .pipe(
         auditTime(GATHER_MILLISECONDS),
-        switchMap(async () => (this.failed ? undefined : this.reach(options.tail.length - 1))),
+        switchMap(async () => (this.failed ? undefined : this.pullTo(options.tail.length - 1))),
         // A node that is not ready gets no queries, so it cannot count on one to try again after a failed read.
         retry({ delay: RETRY_MILLISECONDS }),
       )
@@ -63,16 +61,25 @@ export class ProjectionRunner<Reader = unknown> {
   static async open<Reader>(projection: Projection<Reader>, options: RunnerOptions): Promise<ProjectionRunner<Reader>> {
     const path = join(options.folder, `${projection.name}.sqlite`);
     const file = await openDisposable(path, projection.version, options.tail.log);
-    if (file.progress.length === 0) await createTables(path, projection);
+    if (file.progress().length === 0) await createTables(path, projection);
     return new ProjectionRunner(projection, file, options);
   }
 
+  get path(): string {
+    return this.file.db.name;
+  }
+
   get reader(): Reader {
-    return this.view.reader;
+    return this.writer.view.reader;
+  }
+
+  /** How many events it has taken in. */
+  get length(): number {
+    return Math.max(this.writer.length, this.loan?.length ?? 0);
   }
 
   get status(): 'ready' | 'catching-up' | 'failed' {
-    return this.failed ? 'failed' : this.length < this.readyAt ? 'catching-up' : 'ready';
+    return this.failed ? 'failed' : this.writer.length < this.options.readyAt ? 'catching-up' : 'ready';
   }
 
   /** How many events it has yet to take in. */
@@ -82,13 +89,29 @@ export class ProjectionRunner<Reader = unknown> {
 
   /** Undefined if the view already reflects this position, which spares most reads a turn of the event loop. */
   reach(position: number): Promise<void> | undefined {
-    return this.length > position && !this.failed ? undefined : this.pullTo(position);
+    if (this.writer.readableLength > position && !this.failed && !this.loan) return undefined;
+    return this.pullTo(position).then(() => {
+      if (this.writer.readableLength <= position) this.write(() => this.writer.save());
+      if (this.failed) throw this.failure();
+    });
+  }
+
+  /** Only before it has pulled anything. Queries wait, and afterwards it goes on from the file's checkpoint. */
+  lend(loan: Loan): void {
+    this.loan = loan;
+    this.pulling = loan.ended
+      .catch((error: unknown) => this.closed || this.options.onError(error, this.projection.name))
+      .then(() => {
+        this.write(() => (this.writer = this.openWriter()));
+        this.loan = this.pulling = undefined;
+      });
   }
 
   async close(): Promise<void> {
     this.closed = true;
     this.subscription.unsubscribe();
     await this.pulling?.catch(() => undefined);
+    this.write(() => this.writer.save());
     this.reading.close();
     this.file.close();
   }
@@ -103,6 +126,18 @@ export class ProjectionRunner<Reader = unknown> {
     } catch (error) {
       this.fail(error);
       return this.failure();
+    }
+  }
+
+  private openWriter(): ViewWriter<Reader> {
+    return new ViewWriter(this.projection, this.file, this.reading, MOST_UNSAVED_EVENTS);
+  }
+
+  private write(work: () => unknown): void {
+    try {
+      if (!this.failed) work();
+    } catch (error) {
+      this.fail(error);
     }
   }
 
@@ -123,7 +158,7 @@ export class ProjectionRunner<Reader = unknown> {
   }
 
   private async pullTo(position: number): Promise<void> {
-    while (this.length <= position || this.failed) {
+    while (this.length <= position || this.failed || this.loan) {
       if (this.closed) throw new Refusal('shutting-down', 'The server is stopping. Try again shortly.');
       if (this.failed) throw this.failure();
       await (this.pulling ??= this.pullBatch().finally(() => (this.pulling = undefined)));
@@ -141,19 +176,7 @@ export class ProjectionRunner<Reader = unknown> {
       this.options.onError(error, this.projection.name);
       throw new Refusal('store-unavailable', 'The log could not be read. Try again shortly.');
     });
-    const last = events.at(-1);
-    if (!last) return;
-    const length = last.event.position + 1;
-    const followed = events.filter(({ event }) => this.projection.follows(event.type));
-    try {
-      if (followed.length > 0 || length - this.savedLength >= MOST_UNSAVED_EVENTS) {
-        this.commit(followed, last);
-        this.savedLength = length;
-      }
-      this.length = length;
-    } catch (error) {
-      this.fail(error);
-    }
+    this.write(() => this.writer.take(events));
   }
 }
 

@@ -14,7 +14,7 @@ export async function openDisposable(file: string, version: number, log: EventLo
   const db = new Database(file);
   try {
     const found = new DisposableFile(db, version);
-    if (found.fits && (await isOnLog(log, found.progress))) return found;
+    if (found.fits && (await isOnLog(log, found.progress()))) return found;
   } catch (error) {
     const hasOtherTables = sqliteCode(error) === 'SQLITE_ERROR';
     if (!isDamage(error) && !hasOtherTables) {
@@ -36,8 +36,6 @@ export class DisposableFile {
   damaged = false;
   /** It was made under this name, and by this version. */
   readonly fits: boolean;
-  /** As the file held it when it was opened. */
-  readonly progress: Progress;
   private readonly updateProgress: Database.Statement<[number, string]>;
 
   constructor(
@@ -54,10 +52,13 @@ export class DisposableFile {
     );
     const name = basename(db.name);
     db.prepare('INSERT OR IGNORE INTO checkpoint VALUES (0, ?, ?, 0, ?)').run(name, version, NO_PROGRESS.hash);
-    const row = db.prepare('SELECT * FROM checkpoint').get() as Progress & { name: string; version: number };
+    const row = db.prepare('SELECT name, version FROM checkpoint').get() as { name: string; version: number };
     this.fits = row.name === name && row.version === version;
-    this.progress = { length: row.length, hash: row.hash };
     this.updateProgress = db.prepare('UPDATE checkpoint SET length = ?, hash = ?');
+  }
+
+  progress(): Progress {
+    return this.db.prepare('SELECT length, hash FROM checkpoint').get() as Progress;
   }
 
   /** Call it in the transaction that holds the rows. */

@@ -30,7 +30,8 @@ export class StateFollower {
 
   static async open(path: string, tail: LogTail): Promise<StateFollower> {
     const file = await openDisposable(path, WRITE_MODEL_VERSION, tail.log);
-    const [last] = file.progress.length === 0 ? [] : await tail.log.read(file.progress.length - 1, 1);
+    const { length } = file.progress();
+    const [last] = length === 0 ? [] : await tail.log.read(length - 1, 1);
     const follower = new StateFollower(new WriteState(file), tail, last === undefined ? undefined : decodeEntry(last));
     if (follower.length > tail.length) tail.advance(follower.length, []);
     return follower;

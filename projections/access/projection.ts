@@ -15,7 +15,7 @@ export const workspaceList = listing(workspaces);
 /** Members, tokens, credentials, policy and, in `default`, the workspaces. */
 export const accessView = foldedProjection({
   name: 'access',
-  version: 1,
+  version: 2,
   folds: [accessFold, credentialFold, workspaceFold],
   tables: [policy],
   listings: [memberList, tokensOfMember, credentialsOfMember, workspaceList],

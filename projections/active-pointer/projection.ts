@@ -14,7 +14,7 @@ export const agentList = listing(agents, {
 /** Each agent's active revision, mode, pause and settings. */
 export const activePointer = foldedProjection({
   name: 'active-pointer',
-  version: 1,
+  version: 2,
   folds: [agentFold, stagingFold, acknowledgmentFold, runAsFold],
   listings: [agentList],
 });

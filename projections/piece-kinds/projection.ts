@@ -18,7 +18,7 @@ function notePieces(state: Records, event: Event): void {
 /** What each piece is. Only a server that hides source keeps this view. */
 export const pieceKindsView = foldedProjection({
   name: 'piece-kinds',
-  version: 1,
+  version: 2,
   folds: [Object.fromEntries(Object.keys(EVENTS).map((type) => [type, notePieces]))],
   tables: [pieceKinds],
 });

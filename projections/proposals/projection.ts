@@ -12,7 +12,7 @@ export const proposalList = listing(proposals, {
 /** Proposals, with their rounds. */
 export const proposalsView = foldedProjection({
   name: 'proposals',
-  version: 1,
+  version: 2,
   folds: [proposalFold],
   tables: [proposalOfDraft],
   listings: [proposalList],

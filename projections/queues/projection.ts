@@ -11,7 +11,7 @@ export const caseList = listing(cases, {
 /** Queues and their cases. */
 export const queuesView = foldedProjection({
   name: 'queues',
-  version: 1,
+  version: 2,
   folds: [queueFold],
   listings: [queueList, caseList],
 });

@@ -50,7 +50,7 @@ export const totalsOfAgent = listing(totals, {
 /** Verdicts, each revision's figures for any window, and guards. */
 export const revisionEvaluations = foldedProjection({
   name: 'revision-evaluations',
-  version: 1,
+  version: 2,
   folds: [
     evaluationFold(countInWindows, watchRun),
     derivationFold,

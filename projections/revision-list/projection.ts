@@ -27,7 +27,7 @@ export const commitsOfAgent = listing(importedCommits, {
 /** Revisions, with their versions, edits and files. */
 export const revisionList = foldedProjection({
   name: 'revision-list',
-  version: 1,
+  version: 2,
   folds: [revisionFold, deployedRevisionFold, proposedRevisionFold, catalogFold, fileFold, auditFold],
   tables: [catalog, edits, lineages, files, erasedSeals, lastErasure],
   listings: [revisionsOfAgent, versionsOfRevision, commitsOfAgent],

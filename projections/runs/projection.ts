@@ -19,7 +19,7 @@ export const runList = listing(runs, {
 /** Runs and their transcripts. */
 export const runsView = foldedProjection({
   name: 'runs',
-  version: 1,
+  version: 2,
   folds: [runFold, waitsFold, toolUseFold],
   tables: [stepBatches, waitingCounts],
   listings: [runList],

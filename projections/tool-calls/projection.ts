@@ -30,7 +30,7 @@ export const approvalList = listing(approvals, {
 /** Every call through the gateway, and every approval that one asked for. */
 export const toolCallsView = foldedProjection({
   name: 'tool-calls',
-  version: 1,
+  version: 2,
   folds: [callFold, approvalFold],
   listings: [callList, approvalList],
 });

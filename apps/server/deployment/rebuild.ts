@@ -14,7 +14,7 @@ import { Views } from '../workspace/views.js';
 import { writeStateFile } from '../workspace/workspace.js';
 import { DataFolder } from './data-folder.js';
 
-const EVENTS_A_REPORT = 10_000;
+const REPORT_MILLISECONDS = 200;
 
 /** How far the workspace in hand has come, from 0 to 1. */
 type OnProgress = (share: number) => void;
@@ -25,25 +25,23 @@ async function rebuildOne(log: EventLog, workspace: string, folder: string, onPr
   const tail = new LogTail(log);
   let failure: unknown;
   const onError = (error: unknown): void => void (failure ??= error);
-  const replaying = tail.length$.subscribe((done) => onProgress(done / Math.max(length, 1) / 2));
-  const writer = await Writer.open({ workspace, path: writeStateFile(folder), tail, clock: systemClock, onError });
-  replaying.unsubscribe();
-  const listed = [...scanAll(writer.state, workspaces, [], ({ name }) => [name])].map(({ name }) => name);
-  await writer.close();
-
-  const views = await Views.open({ folder, tail, onError });
+  const views = await Views.open({ folder, tail, readyAt: length, onError });
+  const report = (): void =>
+    onProgress(Math.min(tail.length, ...views.runners.map((runner) => runner.length)) / Math.max(length, 1));
+  const reporting = setInterval(report, REPORT_MILLISECONDS);
   try {
-    for (let done = 0; done < length;) {
-      done = Math.min(done + EVENTS_A_REPORT, length);
-      await views.at(projections, done - 1);
-      onProgress(0.5 + done / length / 2);
-    }
+    const writer = await Writer.open({ workspace, path: writeStateFile(folder), tail, clock: systemClock, onError });
+    const listed = [...scanAll(writer.state, workspaces, [], ({ name }) => [name])].map(({ name }) => name);
+    await writer.close();
+    await views.at(projections, length - 1);
+    report();
+    return listed;
   } catch (error) {
     throw failure ?? error;
   } finally {
+    clearInterval(reporting);
     await views.close();
   }
-  return listed;
 }
 
 /** For a node that is stopped. `url` names a shared store. */

@@ -1,7 +1,8 @@
 import type { InputOf } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
 import { type Caller, inReach } from '#libs/domain/access/caller';
-import { timeline, type TimelineFilter } from '#projections/timeline/projection';
+import { timeline } from '#projections/timeline/projection';
+import type { TimelineFilter } from '#projections/timeline/search';
 import { type Endpoint, query } from '../bus/endpoint.js';
 import { Feed } from '../bus/feed.js';
 import { Page, sliceOf } from '../content/page.js';

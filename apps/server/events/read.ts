@@ -3,7 +3,8 @@ import type { Event } from '#libs/domain/events';
 import type { EventLog } from '#libs/event-log/event-log';
 import { decodeEntry } from '#libs/event-log/format';
 import type { Slice } from '#libs/projection-runner/statements';
-import { timeline, type TimelineFilter } from '#projections/timeline/projection';
+import { timeline } from '#projections/timeline/projection';
+import type { TimelineFilter } from '#projections/timeline/search';
 import type { QueryContext } from '../bus/endpoint.js';
 
 const BATCH = 500;

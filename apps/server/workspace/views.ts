@@ -3,9 +3,9 @@ import type { Projection } from '#libs/projection-runner/projection';
 import { ProjectionRunner, type RunnerOptions } from '#libs/projection-runner/runner';
 import { Snapshot } from '#libs/projection-runner/snapshot';
 import { isDamage } from '#libs/sqlite/errors';
-import { projections } from '#projections/all';
-import { pieceKindsView } from '#projections/piece-kinds/projection';
+import { projectionsKept } from '#projections/all';
 import { timeline } from '#projections/timeline/projection';
+import { backfill } from './backfill.js';
 
 export function pastTheHead(field: string, position: number, head: number): Refusal {
   return new Refusal('invalid', `${field}: position ${position} is past the head of the log, which is ${head}.`);
@@ -13,17 +13,20 @@ export function pastTheHead(field: string, position: number, head: number): Refu
 
 /** A workspace's views. */
 export class Views {
+  private readonly closing = new AbortController();
+
   private constructor(readonly runners: ProjectionRunner[]) {}
 
   static async open(options: RunnerOptions, hideSource = false): Promise<Views> {
     const views = new Views([]);
     try {
-      for (const projection of hideSource ? [...projections, pieceKindsView] : projections)
+      for (const projection of projectionsKept(hideSource))
         views.runners.push(await ProjectionRunner.open(projection, options));
     } catch (error) {
       await views.close();
       throw error;
     }
+    backfill(views.runners, options.tail.log, options.readyAt, views.closing.signal);
     return views;
   }
 
@@ -49,6 +52,7 @@ export class Views {
   }
 
   async close(): Promise<void> {
+    this.closing.abort();
     await Promise.all(this.runners.map((runner) => runner.close()));
   }
 }

@@ -78,6 +78,17 @@ export class Workspace {
     try {
       await requireOwnLog(log, name, keys);
       const tail = new LogTail(log);
+      // Before the writer, so that views which are far behind catch up while it does.
+      const views = await Views.open(
+        {
+          folder,
+          tail,
+          readyAt: await log.length(),
+          onError: (error, view) => logger.error({ err: error, view }, 'a view failed'),
+        },
+        hideSource,
+      );
+      opened.unshift(views);
       const pieceKinds = hideSource ? () => views.at([pieceKindsView], tail.length - 1) : undefined;
       const content: ContentReader = new ContentReader(log, () => writer.state, pieceKinds);
       const writer = await Writer.open({
@@ -90,20 +101,11 @@ export class Workspace {
         onError: (error) => logger.error({ err: error }, 'the writer failed'),
       });
       opened.unshift(writer);
-      const views: Views = await Views.open(
-        {
-          folder,
-          tail,
-          onError: (error, view) => logger.error({ err: error, view }, 'a view failed'),
-        },
-        hideSource,
-      );
-      opened.unshift(views);
 
       const workspace = new Workspace(name, keys, tail, writer, content, views, checkpoint, new Usage(clock));
       if (restored === undefined) await workspace.checkpoints.requireContinued();
       if (tail.length === 0) {
-        const tokenHash = keys.digest('token-hash', firstAdminToken());
+        const tokenHash = keys.tokenHash(firstAdminToken());
         await workspace.runAsServer((context) =>
           startLog(context, { log: randomUUID(), format: FORMAT_VERSION, key: keyFingerprint(keys) }, tokenHash),
         );

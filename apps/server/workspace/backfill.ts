@@ -1,0 +1,74 @@
+import { on } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import type { EntryText, EventLog } from '#libs/event-log/event-log';
+import { Slots } from '#libs/models/slots';
+import { PACKAGE_ROOT } from '#libs/package/manifest';
+import type { Loan, ProjectionRunner } from '#libs/projection-runner/runner';
+import { scanLog } from '../events/scan.js';
+
+/** The file of each view that a thread fills, by the view's name. */
+export type Assignment = Record<string, string>;
+
+export interface Batch {
+  from: number;
+  texts: EntryText[];
+}
+
+/** Fewer events are taken in before a thread would have started. */
+export const FAR_BEHIND = 20_000;
+/** The main thread may be busy for a while, and the thread must not run dry meanwhile. */
+const EVENTS_IN_FLIGHT = 8000;
+/** A thread loads only JavaScript, so this is the built file even where the caller runs from source. */
+const THREAD_FILE = join(PACKAGE_ROOT, 'dist/apps/server/workspace/backfill-thread.js');
+const THREADS = Math.min(availableParallelism(), 4);
+
+/** For all workspaces together. */
+const threads = new Slots(THREADS);
+
+/**
+ * Brings views that are far behind to this length on threads of their own, while the main one replays the write
+ * state and serves. Whatever a thread leaves undone, for any cause, the view then does as usual.
+ */
+export function backfill(runners: ProjectionRunner[], log: EventLog, length: number, closing: AbortSignal): void {
+  const behind = runners.filter((runner) => length - runner.length >= FAR_BEHIND);
+  for (let thread = 0; thread < Math.min(THREADS, behind.length); thread++) {
+    const share = behind.filter((_, index) => index % THREADS === thread);
+    const files = Object.fromEntries(share.map(({ projection, path }) => [projection.name, path]));
+    const from = Math.min(...share.map((runner) => runner.length));
+    const loan: Loan = {
+      length: from,
+      ended: threads.run(closing, async () => {
+        for await (const reached of fill(files, log, from, length, closing)) loan.length = reached;
+      }),
+    };
+    for (const runner of share) runner.lend(loan);
+  }
+}
+
+/** Yields how far the thread has come. It ends only once the thread has let go of the files. */
+async function* fill(
+  files: Assignment,
+  log: EventLog,
+  from: number,
+  to: number,
+  closing: AbortSignal,
+): AsyncGenerator<number, void> {
+  const worker = new Worker(THREAD_FILE, { workerData: files });
+  const exited = new Promise((resolve) => worker.once('exit', resolve));
+  const reports = on(worker, 'message') as AsyncIterator<[number], [number]>;
+  try {
+    let [sent, reached] = [from, from];
+    for await (const texts of scanLog(log, from, to)) {
+      if (closing.aborted) return;
+      worker.postMessage({ from: sent, texts } satisfies Batch);
+      sent += texts.length;
+      while (sent - reached > (sent === to ? 0 : EVENTS_IN_FLIGHT)) yield (reached = (await reports.next()).value[0]);
+    }
+  } finally {
+    // Not `terminate`, which could catch it inside SQLite.
+    worker.postMessage('end');
+    await exited;
+  }
+}

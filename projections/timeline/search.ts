@@ -1,0 +1,60 @@
+import type Database from 'better-sqlite3';
+import { conditions, type Match, matchesNothing, type Slice, statementCache } from '#libs/projection-runner/statements';
+import { BLOCK, type Kind } from './postings.js';
+
+export type TimelineFilter = Partial<Record<'type' | 'actor' | 'subject' | 'agent', Match>>;
+
+type Search = (filter: TimelineFilter, slice: Slice & { before: number }) => number[];
+
+/** The most telling postings for a filter. */
+function termsOf({ agent, type, actor }: TimelineFilter): { kind: Kind; terms: unknown[] } | undefined {
+  const [agents, types, actors] = [agent, type, actor].map((match) => (match === undefined ? match : [match].flat()));
+  if (agents && types) return { kind: 'agentAndType', terms: agents.flatMap((a) => types.map((t) => `${a} ${t}`)) };
+  if (agents) return { kind: 'agent', terms: agents };
+  return types ? { kind: 'type', terms: types } : actors && { kind: 'actor', terms: actors };
+}
+
+/** Finds the positions that match a filter: by subject, or by postings and a scan of the block that has none yet. */
+export function searchIn(db: Database.Database): Search {
+  const prepare = statementCache<number>(db);
+  const length = db.prepare<[], number>('SELECT coalesce(max(position) + 1, 0) FROM moments').pluck();
+  const OF_TERMS = 'kind = :kind AND term IN (SELECT value FROM json_each(:terms))';
+
+  return (filter, { after = -1, before, descending = false, limit }) => {
+    if (matchesNothing(filter)) return [];
+    const { sql, values } = conditions(Object.entries(filter));
+    const found: number[] = [];
+    const collect = (source: string, above: number, named = {}): void => {
+      const select = `SELECT position FROM ${source} position > ? AND position < ?${sql}
+        ORDER BY position ${descending ? 'DESC' : ''} LIMIT ?`;
+      const statement = prepare(select).pluck();
+      for (const position of statement.all(above, before, ...values, limit - found.length, named)) found.push(position);
+    };
+
+    const posted = filter.subject === undefined && termsOf(filter);
+    if (!posted) {
+      collect(`moments ${filter.subject === undefined ? '' : 'INDEXED BY by_subject'} WHERE`, after);
+      return found;
+    }
+
+    const asked = { kind: posted.kind, terms: JSON.stringify(posted.terms) };
+    const unposted = Math.floor((length.get() ?? 0) / BLOCK) * BLOCK;
+    const collectUnposted = (): void => collect('moments WHERE', Math.max(after, unposted - 1));
+    const nextBlock = prepare(
+      `SELECT ${descending ? 'max' : 'min'}(block) FROM postings WHERE ${OF_TERMS} AND block BETWEEN :low AND :high`,
+    ).pluck();
+    const inBlock = `moments WHERE position IN
+      (SELECT block * ${BLOCK} + value FROM postings, json_each(offsets) WHERE ${OF_TERMS} AND block = :block) AND`;
+
+    if (descending) collectUnposted();
+    let [low, high] = [Math.floor((after + 1) / BLOCK), Math.floor((before - 1) / BLOCK)];
+    while (found.length < limit) {
+      const block = nextBlock.get({ ...asked, low, high }) ?? undefined;
+      if (block === undefined) break;
+      collect(inBlock, after, { ...asked, block });
+      [low, high] = descending ? [low, block - 1] : [block + 1, high];
+    }
+    if (!descending) collectUnposted();
+    return found;
+  };
+}
