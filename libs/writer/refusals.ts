@@ -19,3 +19,6 @@ export function outcomeUnknown(): Refusal {
     'The store did not say whether this was written. Send it again with the same Idempotency-Key, or read to find out.',
   );
 }
+
+/** Ends a submission whose command will be sent in again, and so is neither a refusal nor a failure. */
+export class Undecided extends Error {}

@@ -10,7 +10,7 @@ import { StoreUnavailable } from '#libs/event-log/unavailable';
 import { Group, type Submission } from './group.js';
 import type { Result } from './idempotency.js';
 import { OneAtATime } from './one-at-a-time.js';
-import { outcomeUnknown, overloaded, shuttingDown } from './refusals.js';
+import { outcomeUnknown, overloaded, shuttingDown, Undecided } from './refusals.js';
 import { ContradictedLogError, StateFollower } from './state-follower.js';
 
 const GROUP_COMMANDS = 500;
@@ -237,8 +237,9 @@ export class Writer {
   /** Answers the commands at the front of the queue. */
   private answer(replies: Reply<unknown, unknown>[], events: StoredEvent[] = []): void {
     const answered = this.waiting.splice(0, replies.length);
-    const errors = replies.filter((reply) => 'error' in reply).map(({ error }) => error);
-    this.options.onAnswered?.({ commands: replies.length, errors, events });
+    const decided = replies.filter((reply) => !('error' in reply && reply.error instanceof Undecided));
+    const errors = decided.filter((reply) => 'error' in reply).map(({ error }) => error);
+    this.options.onAnswered?.({ commands: decided.length, errors, events });
     replies.forEach((reply, index) => {
       this.waitingBytes -= answered[index]?.submission.bytes ?? 0;
       answered[index]?.settle(reply);

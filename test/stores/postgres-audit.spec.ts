@@ -46,6 +46,28 @@ describeWithPostgres('erasure, revocation and restores on two PostgreSQL nodes',
     expect((await refusal(member.listAgents())).status).toBe(401);
   });
 
+  test('a command goes by the access at the head, on a node that hears no notice', async () => {
+    const database = await cluster.createDatabase();
+    const { admin } = await nodes.start(database);
+    const store = await connectToStore(database, () => undefined);
+    const other = await nodes.start(undefined, { store: () => ({ ...store, watch: undefined }) });
+    for (const name of [agent, 'payroll']) await admin.createAgent({ name, config });
+    const member = other.clientFor((await admin.addMember({ name: 'ops-1', role: 'auditor' })).token);
+    const status = async (call: Promise<unknown>) => (await refusal(call)).status;
+    expect(await status(member.requestRun({ agent }))).toBe(403);
+
+    await admin.changeMember({ member: 'ops-1', role: 'admin' });
+    await admin.requestRun({ agent: 'payroll' });
+    const claim = () => member.claimRun({}, { idempotencyKey: 'once' });
+    expect(await claim()).toMatchObject({ agent: 'payroll' });
+
+    await admin.changeMember({ member: 'ops-1', role: 'worker', agents: [agent] });
+    expect((await refusal(claim())).code).toBe('idempotency-key-reused');
+
+    await admin.removeMember({ member: 'ops-1' });
+    expect(await status(member.claimRun({ waitSeconds: -1 }))).toBe(401);
+  });
+
   test('each node refuses a restored database until it has put the restore on record', async () => {
     const database = await cluster.createDatabase();
     const both = [await nodes.start(database), await nodes.start(database)] as const;

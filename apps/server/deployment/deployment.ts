@@ -151,6 +151,10 @@ export class Deployment {
     }
   }
 
+  findOpen(name: string): Workspace | undefined {
+    return this.open.find(name);
+  }
+
   /** Begins the log of a workspace that `default` has just listed. */
   async found(name: string): Promise<void> {
     const { createdAt } = recorded(this.home.writer.state, workspaces, [name]);

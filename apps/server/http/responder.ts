@@ -9,7 +9,7 @@ import type { Endpoint } from '../bus/endpoint.js';
 import type { OpenFeed } from '../bus/feed.js';
 import { RunCommand } from '../bus/run-command.js';
 import { RunQuery } from '../bus/run-query.js';
-import { openSession, type Session } from '../bus/session.js';
+import { openSession, PRESUMED_TOO_MUCH, presumeSession, type Session } from '../bus/session.js';
 import { Deployment } from '../deployment/deployment.js';
 import { entityTagOf } from './entity-tags.js';
 import { asRefusal, sendProblem } from './problems.js';
@@ -25,13 +25,15 @@ export class Responder {
     @Inject(QueryBus) private readonly queries: QueryBus,
   ) {}
 
-  async respond(endpoint: Endpoint, request: Request, reply: FastifyReply): Promise<void> {
+  async respond(endpoint: Endpoint, request: Request, reply: FastifyReply, mayPresume = true): Promise<void> {
     const { route } = endpoint;
     const { logger } = this.deployment.parts;
     let session: Session | undefined;
     try {
       const workspace = request.params.workspace?.normalize('NFC') ?? DEFAULT_WORKSPACE;
-      session = await (endpoint.openSession?.(this.deployment, request) ??
+      if (mayPresume && goesStraightToWriter(endpoint))
+        session = presumeSession(this.deployment, workspace, bearerToken(request));
+      session ??= await (endpoint.openSession?.(this.deployment, request) ??
         openSession(this.deployment, workspace, bearerToken(request)));
       session.workspace.usage.hold();
       const call: Call = {
@@ -51,6 +53,7 @@ export class Responder {
       if (route.media === SERVER_SENT) await sendFeed(reply, answer as OpenFeed, this.deployment);
       else sendAnswer(reply.code(((changed || route.status === 202) && route.status) || 200), route, answer);
     } catch (error) {
+      if (error === PRESUMED_TOO_MUCH) return await this.respond(endpoint, request, reply, false);
       const refusal = session?.workspace.views.explain(error) ?? asRefusal(error, logger);
       const details = session ? await session.workspace.content.open<object>(refusal.details) : {};
       sendProblem(this.withHeaders(reply, session), refusal, details);
@@ -69,6 +72,11 @@ export class Responder {
     if (this.deployment.stopping.aborted) reply.header('connection', 'close');
     return reply.header('cache-control', 'no-store');
   }
+}
+
+/** Nothing is done in the caller's name before its turn. */
+function goesStraightToWriter(endpoint: Endpoint): boolean {
+  return 'command' in endpoint && !endpoint.command.prepare && !endpoint.openSession;
 }
 
 function sendAnswer(reply: FastifyReply, route: Route, answer: unknown): void {
