@@ -4,6 +4,7 @@ import Database from 'better-sqlite3';
 import type { Seal } from '#libs/domain/sealed';
 import { sqliteCode } from '#libs/sqlite/errors';
 import { fileNameFor } from '#libs/sqlite/files';
+import { LIMIT } from '#libs/sqlite/limit';
 import type { Content, EntryText, EventLog, Store } from './event-log.js';
 import { outcomeOfLateAppend } from './resend.js';
 import { SqliteContent } from './sqlite-content.js';
@@ -33,7 +34,7 @@ export class SqliteLog implements EventLog {
     this.content = new SqliteContent(db);
     this.size = db.prepare<[], number>('SELECT coalesce(max(position) + 1, 0) FROM entries').pluck().get() ?? 0;
     this.selectRange = db
-      .prepare<[number, number], string>('SELECT entry FROM entries WHERE position >= ? ORDER BY position LIMIT ?')
+      .prepare<[number, number], string>(`SELECT entry FROM entries WHERE position >= ? ORDER BY position ${LIMIT}`)
       .pluck();
     const insertEntry = db.prepare('INSERT INTO entries VALUES (?, ?)');
     this.insert = db.transaction((at: number, entries: EntryText[], contents: Content[]) => {

@@ -1,4 +1,5 @@
 import type Database from 'better-sqlite3';
+import { LIMIT } from '#libs/sqlite/limit';
 import type { Held } from './change-row.js';
 import type { History, KeyChanges } from './history.js';
 import { type Cell, type Listing, listingTableName } from './listing.js';
@@ -112,7 +113,7 @@ export class ListIndex {
       .filter(([column]) => this.listing.growing[column])
       .map(([column]) => ` JOIN "${this.name}_${column}" USING (born)`);
     const select = this.prepare(
-      `SELECT born, key FROM "${this.name}"${joins.join('')} WHERE born > ? AND born < ?${sql} ORDER BY born ${descending ? 'DESC' : ''} LIMIT ?`,
+      `SELECT born, key FROM "${this.name}"${joins.join('')} WHERE born > ? AND born < ?${sql} ORDER BY born ${descending ? 'DESC' : ''} ${LIMIT}`,
     );
     for (let range = [after, before]; ;) {
       const rows = select.all(...range, ...values, limit);

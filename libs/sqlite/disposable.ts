@@ -45,7 +45,6 @@ export class DisposableFile {
     db.pragma('journal_mode = WAL');
     // Losing the last commits costs only a replay.
     db.pragma('synchronous = NORMAL');
-    db.pragma('wal_autocheckpoint = 4000');
     db.pragma('cache_size = -4000');
     db.exec(
       'CREATE TABLE IF NOT EXISTS checkpoint (id INTEGER PRIMARY KEY, name TEXT, version INTEGER, length INTEGER, hash TEXT)',

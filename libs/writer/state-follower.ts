@@ -10,6 +10,9 @@ const REPLAY_BATCH = 1000;
 /** Bounds both the changes held in memory and the replay after a crash. */
 const FLUSH_EVERY_EVENTS = 2000;
 
+/** Events further from the head would leave the tail before it was reached, and only burden the collector. */
+const KEPT_FOR_FOLLOWERS = 5000;
+
 export class ContradictedLogError extends Error {
   constructor() {
     super(
@@ -61,17 +64,17 @@ export class StateFollower {
         writeModel.evolve(this.state, event);
         rememberRequest(this.state, event);
       }
-      this.passed(events);
+      this.passed(events, length - this.length > KEPT_FOR_FOLLOWERS ? [] : events);
       if (events.length === REPLAY_BATCH) await nextTurn();
     }
   }
 
   /** These events are in the log, and the state has taken them in. */
-  passed(events: StoredEvent[]): void {
+  passed(events: StoredEvent[], kept = events): void {
     if (events.length === 0) return;
     this.last = events.at(-1);
     this.unflushed += events.length;
-    if (this.length > this.tail.length) this.tail.advance(this.length, events);
+    if (this.length > this.tail.length) this.tail.advance(this.length, kept);
     if (this.unflushed >= FLUSH_EVERY_EVENTS) this.flush();
   }
 

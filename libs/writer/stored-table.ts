@@ -1,5 +1,7 @@
 import type Database from 'better-sqlite3';
 import type { DisposableFile } from '#libs/sqlite/disposable';
+import { LIMIT } from '#libs/sqlite/limit';
+import { boundsOf, type KeyRange, storedKey } from './key-range.js';
 
 const CACHE_BYTES = 8 * 1024 * 1024;
 const CACHE_ENTRY_OVERHEAD = 150;
@@ -21,7 +23,7 @@ export class RecordFile {
     const range = (column: string): Database.Statement<[string, string, number], string> =>
       db
         .prepare<[string, string, number], string>(
-          `SELECT ${column} FROM records WHERE key >= ? AND key < ? ORDER BY key LIMIT ?`,
+          `SELECT ${column} FROM records WHERE key >= ? AND key < ? ORDER BY key ${LIMIT}`,
         )
         .pluck();
     db.exec('CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, record TEXT NOT NULL)');
@@ -57,7 +59,7 @@ export class StoredTable {
     const cached = this.cached.get(key);
     if (cached) return cached.record;
     if (!this.mayHold(key)) return undefined;
-    const text = this.records.file.use(() => this.records.select.get(this.stored(key)));
+    const text = this.records.file.use(() => this.records.select.get(storedKey(this.name, key)));
     // That there is no record is kept too: most agents have no pause, guard or trigger, and every run asks.
     const record: unknown = text === undefined ? undefined : JSON.parse(text);
     this.cache(key, record, text);
@@ -66,22 +68,31 @@ export class StoredTable {
 
   /** Call it in a transaction. */
   set(key: string, record: unknown): void {
-    if (record === undefined && !this.mayHold(key)) return;
     const { file, remove, upsert } = this.records;
     const text = record === undefined ? undefined : JSON.stringify(record);
-    file.use(() => (text === undefined ? remove.run(this.stored(key)) : upsert.run(this.stored(key), text)));
+    file.use(() =>
+      text === undefined ? remove.run(storedKey(this.name, key)) : upsert.run(storedKey(this.name, key), text),
+    );
     if (this.cached.delete(key) && text !== undefined) this.cache(key, record, text);
     if (typeof this.keys !== 'object') return;
     if (text === undefined) this.keys.delete(key);
     else if (this.keys.add(key).size > FEW_KEYS) this.keys = 'many';
   }
 
-  scan(prefix: string, limit: number, after: string | undefined): unknown[] {
-    const keys = (this.keys ??= this.readKeys());
-    if (keys !== 'many' && keys.size === 0) return [];
-    const from = after === undefined ? this.stored(prefix) : this.past(after);
-    const rows = this.records.file.use(() => this.records.selectRange.all(from, this.past(prefix), limit));
+  scan(range: KeyRange): unknown[] {
+    const { file, selectRange } = this.records;
+    const rows = file.use(() => selectRange.all(...boundsOf(this.name, range), range.limit));
     return rows.map((row) => JSON.parse(row) as unknown);
+  }
+
+  /** Undefined if they are many. */
+  fewKeys(): ReadonlySet<string> | undefined {
+    this.keys ??= this.readKeys();
+    return this.keys === 'many' ? undefined : this.keys;
+  }
+
+  mayHold(key: string): boolean {
+    return this.fewKeys()?.has(key) ?? true;
   }
 
   forget(): void {
@@ -89,29 +100,14 @@ export class StoredTable {
     this.keys = undefined;
   }
 
-  private mayHold(key: string): boolean {
-    this.keys ??= this.readKeys();
-    return this.keys === 'many' || this.keys.has(key);
-  }
-
   private readKeys(): Set<string> | 'many' {
     const { file, selectKeys } = this.records;
-    const keys = file.use(() => selectKeys.all(this.stored(''), this.past(''), FEW_KEYS + 1));
+    const keys = file.use(() => selectKeys.all(...boundsOf(this.name, { prefix: '', after: undefined }), FEW_KEYS + 1));
     return keys.length > FEW_KEYS ? 'many' : new Set(keys.map((key) => key.slice(this.name.length + 1, -1)));
   }
 
   private cache(key: string, record: unknown, text = ''): void {
     this.records.makeRoom(this, key.length + text.length + CACHE_ENTRY_OVERHEAD);
     this.cached.set(key, { record });
-  }
-
-  /** Every part ends with a space, so that a prefix matches only whole parts. */
-  private stored(key: string): string {
-    return key === '' ? `${this.name} ` : `${this.name} ${key} `;
-  }
-
-  /** "!" is the character after the space. */
-  private past(key: string): string {
-    return key === '' ? `${this.name}!` : `${this.name} ${key}!`;
   }
 }

@@ -5,10 +5,14 @@ import { table } from '#libs/domain/state';
 import { NO_PROGRESS } from '#libs/event-log/format';
 import { DisposableFile } from '#libs/sqlite/disposable';
 import { FEW_KEYS } from '#libs/writer/stored-table';
-import { WriteState } from '#libs/writer/write-state';
+import { SCANNED_IN_MEMORY, WriteState } from '#libs/writer/write-state';
 
 const numbers = table<[key: number], number>('numbers');
 const KEYS = [0, 1, 9, 10];
+
+/** Keys that the scans stop short of, which decide whether those run in memory, in SQLite or now one and now the other. */
+const ballast = fc.constantFrom(0, SCANNED_IN_MEMORY - 2, SCANNED_IN_MEMORY, FEW_KEYS - 2);
+const BALLAST = -1;
 
 const step = fc.oneof(
   fc.record({ key: fc.constantFrom(...KEYS), value: fc.option(fc.nat(), { nil: undefined }) }),
@@ -18,8 +22,10 @@ const command = fc.record({ steps: fc.array(step, { maxLength: 5 }), refused: fc
 const group = fc.record({ commands: fc.array(command, { maxLength: 4 }), lost: fc.boolean(), flushed: fc.boolean() });
 
 test('undoing a command or a group leaves no trace, whatever was scanned or flushed in between', () => {
-  const property = fc.property(fc.array(group, { maxLength: 6 }), (groups) => {
+  const property = fc.property(fc.array(group, { maxLength: 6 }), ballast, (groups, count) => {
     const state = new WriteState(new DisposableFile(new Database(':memory:'), 1));
+    for (let key = 0; key < count; key++) state.put(numbers, [100 + key], BALLAST);
+    state.flush(NO_PROGRESS);
     let committed = new Map<number, number | undefined>();
     for (const { commands, lost, flushed } of groups) {
       let inGroup = committed;
@@ -29,7 +35,8 @@ test('undoing a command or a group leaves no trace, whatever was scanned or flus
         const inCommand = new Map(inGroup);
         for (const next of steps) {
           if (next === 'scan') {
-            expect(state.scan(numbers, [], 10)).toEqual(KEYS.flatMap((key) => inCommand.get(key) ?? []));
+            const scanned = state.scan(numbers, [], 10).filter((value) => value !== BALLAST);
+            expect(scanned).toEqual(KEYS.flatMap((key) => inCommand.get(key) ?? []));
             continue;
           }
           inCommand.set(next.key, next.value);
@@ -48,7 +55,7 @@ test('undoing a command or a group leaves no trace, whatever was scanned or flus
     }
     state.close();
   });
-  fc.assert(property, { seed: 7, numRuns: 300 });
+  fc.assert(property, { seed: 7, numRuns: 600 });
 });
 
 test.each([FEW_KEYS, FEW_KEYS + 1, FEW_KEYS + 50])('a table of %i keys keeps and loses the right ones', (count) => {
@@ -77,4 +84,24 @@ test('records stay right when the cache overflows', () => {
     expect(keys.map((key) => state.get(texts, [key])?.trim())).toEqual(keys.map((key) => key + round));
   }
   state.close();
+});
+
+test('a scan in memory finds what SQLite does, in the same order', () => {
+  const pairs = table<[string, string], string[]>('pairs');
+  const part = fc.constantFrom('a', 'a!', 'ab', 'b', 'é', '\ufb01', '\uffff', '😀', '𠀀');
+  const pair = fc.tuple(part, part);
+  const scan = fc.tuple(fc.array(part, { maxLength: 2 }), fc.integer({ min: 1, max: 20 }), part, fc.boolean());
+  const property = fc.property(fc.array(pair, { maxLength: 20, size: 'max' }), scan, (keys, asked) => {
+    const [prefix, limit, last, resumes] = asked;
+    const [inMemory, inSqlite] = [1, SCANNED_IN_MEMORY + 1].map((others) => {
+      const state = new WriteState(new DisposableFile(new Database(':memory:'), 1));
+      for (let index = 0; index < others; index++) state.put(pairs, ['\u{10ffff}', String(index)], []);
+      for (const key of keys) state.put(pairs, key, key);
+      const found = state.scan(pairs, prefix, limit, resumes ? [...prefix, last] : undefined);
+      state.close();
+      return found.filter((record) => record.length > 0);
+    });
+    expect(inMemory).toEqual(inSqlite);
+  });
+  fc.assert(property, { seed: 2, numRuns: 300 });
 });

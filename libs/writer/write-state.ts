@@ -1,12 +1,16 @@
 import { encodeKey, type Key, type State, type StateReader, type Table } from '#libs/domain/state';
 import type { Progress } from '#libs/event-log/format';
 import type { DisposableFile } from '#libs/sqlite/disposable';
+import { keysWithin } from './key-range.js';
 import { RecordFile, StoredTable } from './stored-table.js';
 
 /** Stands for what the file holds. Most changes are never undone, so it is not read until it would be overwritten. */
 const AS_IN_FILE = Symbol('as in the file');
 /** Stands for "no record" among changes, so that one look-up tells it from "not changed". */
 const DELETED = Symbol('deleted');
+
+/** A table with no more keys than this is scanned where it is, without writing its changes first. */
+export const SCANNED_IN_MEMORY = 32;
 
 /** One table: its file, and the changes above that. */
 interface Layers {
@@ -74,8 +78,19 @@ export class WriteState implements State {
 
   scan<K extends Key, Value>(table: Table<K, Value>, prefix: Key, limit: number, after?: Key): Value[] {
     const layers = this.layersOf(table);
-    this.spill(layers);
-    return layers.stored.scan(encodeKey(prefix), limit, after && encodeKey(after)) as Value[];
+    const { stored, changes } = layers;
+    const range = { prefix: encodeKey(prefix), after: after && encodeKey(after), limit };
+    const inFile = stored.fewKeys();
+    if (!inFile || inFile.size + changes.size > SCANNED_IN_MEMORY) {
+      this.spill(layers);
+      return stored.scan(range) as Value[];
+    }
+    const keys = new Set(inFile);
+    for (const [key, record] of changes) {
+      if (record === DELETED) keys.delete(key);
+      else keys.add(key);
+    }
+    return keysWithin(keys, range).map((key) => (changes.get(key) ?? stored.get(key)) as Value);
   }
 
   beginGroup(): void {
@@ -130,7 +145,8 @@ export class WriteState implements State {
       this.journal.push(undo);
       if (isFirst) firstChanges.set(key, undo);
     }
-    changes.set(key, record);
+    if (record === DELETED && !stored.mayHold(key)) changes.delete(key);
+    else changes.set(key, record);
   }
 
   /** Writes a table's changes into the open transaction, where SQLite can order them. */
