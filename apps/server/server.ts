@@ -1,6 +1,7 @@
 import 'reflect-metadata';
 import { existsSync } from 'node:fs';
 import { type AddressInfo, isIPv6 } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { type NodeOptions, startNode, stopNode } from './deployment/node.js';
@@ -11,6 +12,9 @@ import { ServerModule } from './server.module.js';
 
 /** How long a stop waits for requests that are still being sent or read. */
 const GRACE_MILLISECONDS = 5000;
+
+/** On a machine with memory to spare, V8 would let garbage grow to three times the live heap before collecting. */
+const HEAP_GROWTH = '--heap-growing-percent=50';
 
 export interface ServerOptions extends NodeOptions {
   port: number;
@@ -25,6 +29,8 @@ export interface RunningServer {
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const deployment = await startNode(options);
+  // Not before, since it slows a rebuild.
+  setFlagsFromString(HEAP_GROWTH);
   const { logger, folder } = deployment.parts;
   const app = await NestFactory.create<NestFastifyApplication>(
     ServerModule.on(deployment),

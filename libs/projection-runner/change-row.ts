@@ -41,12 +41,13 @@ function hasFields(record: unknown): record is Fields {
 /** Undefined where assigning fields cannot make the one from the other. */
 function changedFields(before: unknown, after: unknown): Fields | undefined {
   if (!hasFields(before) || !hasFields(after) || Object.hasOwn(after, '__proto__')) return undefined;
-  for (const field in before) if (before[field] !== undefined && !holds(after, field)) return undefined;
   const changed: Fields = {};
-  for (const field in after) if (after[field] !== before[field]) changed[field] = after[field];
+  for (const field in after) {
+    const value = after[field];
+    if (value === before[field]) continue;
+    if (value === undefined) return undefined;
+    changed[field] = value;
+  }
+  for (const field in before) if (!Object.hasOwn(after, field)) return undefined;
   return changed;
-}
-
-function holds(record: Fields, field: string): boolean {
-  return record[field] !== undefined && Object.hasOwn(record, field);
 }

@@ -19,6 +19,8 @@ interface Item {
 }
 
 const items = table<[key: string], Item>('items');
+/** The same records, in a table without a listing. */
+const copies = table<[key: string], Item>('copies');
 const itemList = listing(items, {
   fixed: { owner: ({ key }) => OWNERS[key] },
   changing: { status: ({ status }) => status },
@@ -40,9 +42,18 @@ const fold: Fold = {
     if (puts.length === 0) state.delete(items, [key]);
     for (const status of puts)
       state.put(items, [key], { key, status, changes: (state.get(items, [key])?.changes ?? 0) + 1 });
+    const record = state.get(items, [key]);
+    if (record) state.put(copies, [key], record);
+    else state.delete(copies, [key]);
   },
 };
-const projection = foldedProjection({ name: 'items', version: 1, folds: [fold], listings: [itemList] });
+const projection = foldedProjection({
+  name: 'items',
+  version: 1,
+  folds: [fold],
+  tables: [copies],
+  listings: [itemList],
+});
 
 /** The records at a position, in the order in which they appeared, from nothing but a replay. */
 function replayed(changes: Change[], position: number) {
@@ -78,7 +89,7 @@ test('records and lists equal a naive replay at every position, however events f
 
   const histories = fc.array(change, { maxLength: 30, size: 'max' });
   const property = fc.property(histories, fc.array(query, { minLength: 3, maxLength: 3 }), (changes, queries) => {
-    db.exec('DELETE FROM items; DELETE FROM items_list');
+    db.exec('DELETE FROM items; DELETE FROM copies; DELETE FROM items_list');
     const open = () => projection.open({ writing: db, reading: db });
     let view = open();
     let batch: StoredEvent[] = [];
@@ -94,9 +105,11 @@ test('records and lists equal a naive replay at every position, however events f
 
     for (let position = -1; position < changes.length; position++) {
       const held = replayed(changes, position);
-      expect(KEYS.map((key) => view.reader.get(items, [key], position))).toEqual(
-        KEYS.map((key) => held.get(key)?.record),
-      );
+      for (const kept of [items, copies]) {
+        expect(KEYS.map((key) => view.reader.get(kept, [key], position))).toEqual(
+          KEYS.map((key) => held.get(key)?.record),
+        );
+      }
       for (const asked of queries) {
         const fits = (match: unknown, value: unknown) => match === undefined || [match].flat().includes(value);
         const matching = [...held.values()].filter(

@@ -26,11 +26,14 @@ interface Definition {
 
 /** A view made by folds, which keeps every value with the position from which it held. */
 export function foldedProjection({ name, version, folds, listings = [], ...definition }: Definition): FoldedProjection {
-  const tables = [...(definition.tables ?? []), ...listings.map(({ table }) => table)];
+  const unlisted = definition.tables ?? [];
+  const tables = [...unlisted, ...listings.map(({ table }) => table)];
   const evolver = combine(folds);
 
   function open(connections: Connections): View<FoldedReader> {
-    const histories = new Map(tables.map((table) => [table, new History(table, connections)]));
+    const histories = new Map(
+      tables.map((table) => [table, new History(table, connections, !unlisted.includes(table))]),
+    );
     const historyOf = (table: Table): History => kept(histories, table);
     const indexes = new Map(
       listings.map((listed) => [listed.table, new ListIndex(listed, historyOf(listed.table), connections)]),

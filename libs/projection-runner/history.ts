@@ -39,7 +39,12 @@ export class History {
   private readonly selectAt: Database.Statement<[{ key: string; position: number }], [string, number]>;
   private readonly insert: Database.Statement<[string, number, string]>;
 
-  constructor({ name }: Table, { writing, reading }: Connections) {
+  constructor(
+    { name }: Table,
+    { writing, reading }: Connections,
+    /** Only then is `born` kept true, which takes a look-up for every new key. */
+    private readonly isListed: boolean,
+  ) {
     this.writing = writing;
     this.selectLast = writing
       .prepare<[string], string>(`SELECT changes FROM "${name}" WHERE key = ? ORDER BY "from" DESC LIMIT 1`)
@@ -73,7 +78,10 @@ export class History {
   /** An undefined record deletes the key. */
   set(key: string, record: unknown, position: number): void {
     let changes = this.changes.get(key);
-    const current = unlessDeleted(changes?.values.at(-1) ?? this.written(key));
+    const mustKnow = this.isListed || record === undefined;
+    const current = unlessDeleted(
+      changes?.values.at(-1) ?? (mustKnow ? this.written(key) : this.latestValues.get(key)),
+    );
     if (!current && record === undefined) return;
     if (!changes) this.changes.set(key, (changes = { before: current, values: [] }));
     if (changes.values.at(-1)?.from === position) changes.values.pop();

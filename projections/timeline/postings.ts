@@ -4,15 +4,19 @@ import { EntitySchema } from 'typeorm';
 /** An index on agents has a page in use for each of them, so it costs far less to fill once a block than once an event. */
 export const BLOCK = 4096;
 
-/** What postings are kept by. Names hold no space. */
-const TERMS = {
-  agent: 'agent',
-  type: 'type',
-  actor: 'actor',
-  agentAndType: "agent || ' ' || type",
-};
+export type Kind = 'agent' | 'type' | 'actor' | 'agentAndType';
 
-export type Kind = keyof typeof TERMS;
+interface Posted {
+  position: number;
+  type: string;
+  actor: string;
+  agent: string | null;
+}
+
+/** Names hold no space. */
+export function agentAndType(agent: string | number, type: string | number): string {
+  return `${agent} ${type}`;
+}
 
 /** For each complete block of the log and each term that occurs in it, its offsets there as a JSON array. */
 export const postings = new EntitySchema<{ kind: Kind; term: string; block: number; offsets: string }>({
@@ -27,14 +31,42 @@ export const postings = new EntitySchema<{ kind: Kind; term: string; block: numb
   },
 });
 
-/** Gives a way to index a block, once all its moments are written. */
-export function blockIndexer(db: Database.Database): (block: number) => void {
-  const inserts = Object.entries(TERMS).map(([kind, term]) =>
-    db.prepare(
-      `INSERT INTO postings (kind, term, block, offsets)
-       SELECT '${kind}', ${term} AS term, :block, json_group_array(position % ${BLOCK}) FROM moments
-       WHERE position >= :block * ${BLOCK} AND position < (:block + 1) * ${BLOCK} AND term IS NOT NULL GROUP BY term`,
-    ),
-  );
-  return (block) => inserts.forEach((insert) => insert.run({ block }));
+/** Gathers the postings of the block in progress, and writes them when it is complete. */
+export class Poster {
+  private readonly insert: Database.Statement<[string, string, number, string]>;
+  private readonly gathered: Record<Kind, Map<string, number[]>> = {
+    agent: new Map(),
+    type: new Map(),
+    actor: new Map(),
+    agentAndType: new Map(),
+  };
+
+  /** It takes up the block of this position, whose earlier moments are written. */
+  constructor(db: Database.Database, position: number) {
+    this.insert = db.prepare('INSERT INTO postings (kind, term, block, offsets) VALUES (?, ?, ?, ?)');
+    const earlier = db.prepare<[number, number], Posted>('SELECT * FROM moments WHERE position >= ? AND position < ?');
+    for (const moment of earlier.all(position - (position % BLOCK), position)) this.post(moment);
+  }
+
+  post({ position, type, actor, agent }: Posted): void {
+    const offset = position % BLOCK;
+    this.gather('type', type, offset);
+    this.gather('actor', actor, offset);
+    if (agent !== null) {
+      this.gather('agent', agent, offset);
+      this.gather('agentAndType', agentAndType(agent, type), offset);
+    }
+    if (offset < BLOCK - 1) return;
+    for (const [kind, terms] of Object.entries(this.gathered)) {
+      for (const [term, offsets] of terms)
+        this.insert.run(kind, term, (position - offset) / BLOCK, JSON.stringify(offsets));
+      terms.clear();
+    }
+  }
+
+  private gather(kind: Kind, term: string, offset: number): void {
+    const offsets = this.gathered[kind].get(term);
+    if (offsets) offsets.push(offset);
+    else this.gathered[kind].set(term, [offset]);
+  }
 }

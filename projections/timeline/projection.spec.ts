@@ -41,11 +41,13 @@ test('a filtered page equals a naive scan, across whole blocks and the one in pr
     synchronize: true,
     prepareDatabase: (opened) => void (db = opened),
   }).initialize();
-  const { apply, reader } = timeline.open({ writing: db, reading: db });
+  const open = () => timeline.open({ writing: db, reading: db });
   const time = '2027-01-04T09:30:00.000Z';
-  apply(
-    moments.map(({ agent, ...rest }) => ({ event: { ...rest, time, data: agent ? { agent } : {} } }) as StoredEvent),
-  );
+  const events = moments.map(({ agent, ...rest }) => ({ event: { ...rest, time, data: agent ? { agent } : {} } }));
+  // As after restarts: at a block's last event, at a block's first, and in the middle of one.
+  const starts = [0, BLOCK - 1, 2 * BLOCK, 2 * BLOCK + 900];
+  starts.forEach((from, index) => open().apply(events.slice(from, starts[index + 1]) as StoredEvent[]));
+  const { reader } = open();
 
   const property = fc.property(filters, slices, (filter, slice) => {
     const { after = -1, before, descending, limit } = slice;

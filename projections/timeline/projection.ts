@@ -1,7 +1,7 @@
 import { EntitySchema } from 'typeorm';
 import type { Connections, Projection, View } from '#libs/projection-runner/projection';
 import type { Slice } from '#libs/projection-runner/statements';
-import { BLOCK, blockIndexer, postings } from './postings.js';
+import { Poster, postings } from './postings.js';
 import { searchIn, type TimelineFilter } from './search.js';
 
 interface Moment {
@@ -39,13 +39,14 @@ function open({ writing, reading }: Connections): View<Timeline> {
     'INSERT INTO moments (position, time, type, actor, subject, agent) VALUES (?, ?, ?, ?, ?, ?)',
   );
   const timeAt = reading.prepare<[number], number>('SELECT time FROM moments WHERE position = ?').pluck();
-  const indexBlock = blockIndexer(writing);
+  let poster: Poster | undefined;
   return {
     apply(batch) {
       for (const { event } of batch) {
         const { position, time, type, actor, subject, data } = event;
-        insert.run(position, Date.parse(time), type, actor, subject, 'agent' in data ? data.agent : null);
-        if (position % BLOCK === BLOCK - 1) indexBlock(Math.floor(position / BLOCK));
+        const agent = ('agent' in data ? data.agent : undefined) ?? null;
+        insert.run(position, Date.parse(time), type, actor, subject, agent);
+        (poster ??= new Poster(writing, position)).post({ position, type, actor, agent });
       }
     },
     reader: {

@@ -1,6 +1,7 @@
 import type Database from 'better-sqlite3';
 import { conditions, type Match, matchesNothing, type Slice, statementCache } from '#libs/projection-runner/statements';
-import { BLOCK, type Kind } from './postings.js';
+import { LIMIT } from '#libs/sqlite/limit';
+import { agentAndType, BLOCK, type Kind } from './postings.js';
 
 export type TimelineFilter = Partial<Record<'type' | 'actor' | 'subject' | 'agent', Match>>;
 
@@ -9,7 +10,8 @@ type Search = (filter: TimelineFilter, slice: Slice & { before: number }) => num
 /** The most telling postings for a filter. */
 function termsOf({ agent, type, actor }: TimelineFilter): { kind: Kind; terms: unknown[] } | undefined {
   const [agents, types, actors] = [agent, type, actor].map((match) => (match === undefined ? match : [match].flat()));
-  if (agents && types) return { kind: 'agentAndType', terms: agents.flatMap((a) => types.map((t) => `${a} ${t}`)) };
+  if (agents && types)
+    return { kind: 'agentAndType', terms: agents.flatMap((name) => types.map((each) => agentAndType(name, each))) };
   if (agents) return { kind: 'agent', terms: agents };
   return types ? { kind: 'type', terms: types } : actors && { kind: 'actor', terms: actors };
 }
@@ -26,7 +28,7 @@ export function searchIn(db: Database.Database): Search {
     const found: number[] = [];
     const collect = (source: string, above: number, named = {}): void => {
       const select = `SELECT position FROM ${source} position > ? AND position < ?${sql}
-        ORDER BY position ${descending ? 'DESC' : ''} LIMIT ?`;
+        ORDER BY position ${descending ? 'DESC' : ''} ${LIMIT}`;
       const statement = prepare(select).pluck();
       for (const position of statement.all(above, before, ...values, limit - found.length, named)) found.push(position);
     };

@@ -4,7 +4,7 @@ import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import Database from 'better-sqlite3';
 import { canonical, decodeEntry } from '#libs/event-log/format';
 import { runsView } from '#projections/runs/projection';
-import { FAR_BEHIND } from '../../apps/server/workspace/backfill.js';
+import { BACKFILL_BATCH, FAR_BEHIND } from '../../apps/server/workspace/backfill.js';
 import { FaultyStore } from '../support/faulty-store.js';
 import { refusal, useServer } from '../support/server.js';
 
@@ -42,10 +42,10 @@ function watchMainThread() {
   return positions;
 }
 
-/** The first read of a backfill from this position on, which is in smaller batches than a view's own. */
+/** The first read of a backfill from this position on, which is told by the size of its batch. */
 function onBackfillRead(position: number, fault: () => Promise<void>) {
   store.faults.read = async (read, from, limit) => {
-    if (from >= position && limit === 500) {
+    if (from >= position && limit === BACKFILL_BATCH) {
       store.faults = {};
       await fault();
     }

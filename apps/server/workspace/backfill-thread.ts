@@ -26,7 +26,7 @@ parentPort?.on('message', (batch: Batch | 'end') => {
     }
     return parentPort?.close();
   }
-  const events = decodeFrom(batch.from, batch.texts);
+  const events = decodeFrom(batch.from, batch.lines.split('\n'));
   for (const { writer } of views) writer.take(events);
   parentPort?.postMessage(batch.from + events.length);
 });

@@ -2,7 +2,7 @@ import { on } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import type { EntryText, EventLog } from '#libs/event-log/event-log';
+import type { EventLog } from '#libs/event-log/event-log';
 import { Slots } from '#libs/models/slots';
 import { PACKAGE_ROOT } from '#libs/package/manifest';
 import type { Loan, ProjectionRunner } from '#libs/projection-runner/runner';
@@ -13,13 +13,16 @@ export type Assignment = Record<string, string>;
 
 export interface Batch {
   from: number;
-  texts: EntryText[];
+  /** Entries, which hold no raw line feed. One string crosses to a thread much faster than many. */
+  lines: string;
 }
 
 /** Fewer events are taken in before a thread would have started. */
 export const FAR_BEHIND = 20_000;
+/** More than the write state takes in a turn of the event loop, so that its pace does not set the threads'. */
+export const BACKFILL_BATCH = 2000;
 /** The main thread may be busy for a while, and the thread must not run dry meanwhile. */
-const EVENTS_IN_FLIGHT = 8000;
+const EVENTS_IN_FLIGHT = 4 * BACKFILL_BATCH;
 /** A thread loads only JavaScript, so this is the built file even where the caller runs from source. */
 const THREAD_FILE = join(PACKAGE_ROOT, 'dist/apps/server/workspace/backfill-thread.js');
 const THREADS = Math.min(availableParallelism(), 4);
@@ -60,9 +63,9 @@ async function* fill(
   const reports = on(worker, 'message') as AsyncIterator<[number], [number]>;
   try {
     let [sent, reached] = [from, from];
-    for await (const texts of scanLog(log, from, to)) {
+    for await (const texts of scanLog(log, from, to, BACKFILL_BATCH)) {
       if (closing.aborted) return;
-      worker.postMessage({ from: sent, texts } satisfies Batch);
+      worker.postMessage({ from: sent, lines: texts.join('\n') } satisfies Batch);
       sent += texts.length;
       while (sent - reached > (sent === to ? 0 : EVENTS_IN_FLIGHT)) yield (reached = (await reports.next()).value[0]);
     }

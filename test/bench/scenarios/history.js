@@ -45,12 +45,13 @@ async function scanRate(data) {
 }
 
 /** From launching the process until every view has caught up. */
-async function rebuildSeconds(data) {
+async function rebuild(data) {
   rmSync(join(data, 'views'), { recursive: true });
   let server;
   const milliseconds = await timed(async () => (server = await startRevline({ data })));
+  const { peakMegabytes } = await server.usage();
   await server.stop();
-  return milliseconds / 1000;
+  return { seconds: milliseconds / 1000, peakMegabytes };
 }
 
 export async function* measure() {
@@ -72,14 +73,13 @@ export async function* measure() {
     if (atMost) yield figure({ ...row, atMost });
   }
 
-  const { scan } = await inRounds({ scan: () => scanRate(long) });
-  // Once, since it takes minutes.
-  const rebuild = [await rebuildSeconds(long)];
+  const { scan, rebuilds } = await inRounds({ scan: () => scanRate(long), rebuilds: () => rebuild(long) });
   yield figure({
     work: 'Rebuilding all views and the write state from that log',
     unit: 'events/s',
-    samples: rebuild.map((seconds) => scan[0].events / seconds),
+    samples: rebuilds.map(({ seconds }) => scan[0].events / seconds),
     reference: { name: 'scanning and parsing it', samples: scan.map(({ perSecond }) => perSecond) },
     atLeast: 0.05,
   });
+  yield figure({ work: 'Peak memory of that rebuild', unit: 'MB', samples: rebuilds.map((one) => one.peakMegabytes) });
 }
