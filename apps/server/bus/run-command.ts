@@ -1,18 +1,16 @@
 import { Inject } from '@nestjs/common';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import type { Caller } from '#libs/domain/access/caller';
 import { lastErasureIn } from '#libs/domain/audit/state';
-import { extended } from '#libs/domain/extended';
 import { Refusal } from '#libs/domain/refusal';
 import { sourceHidden } from '#libs/domain/source';
 import type { StateReader } from '#libs/domain/state';
 import { canonical } from '#libs/event-log/format';
 import type { KeyedRequest } from '#libs/writer/idempotency';
-import { outcomeUnknown, Undecided } from '#libs/writer/refusals';
+import { outcomeUnknown } from '#libs/writer/refusals';
 import { Deployment } from '../deployment/deployment.js';
 import type { Call } from './call.js';
 import type { CommandDefinition, Surroundings } from './endpoint.js';
-import { PRESUMED_TOO_MUCH, requireAny, requireInScope } from './session.js';
+import { requireAny, requireInScope } from './session.js';
 
 export interface CommandResult {
   answer: unknown;
@@ -29,7 +27,7 @@ export class RunCommand extends Command<CommandResult> {
 }
 
 /** Thrown in the writer when something that `prepare` relied on is no longer so. */
-const MOVED = new Undecided('What the command was prepared from has moved');
+const MOVED = new Error('What the command was prepared from has moved');
 
 /** Authorises and runs every command. */
 @CommandHandler(RunCommand)
@@ -41,7 +39,9 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
     const { workspace } = session;
     const { keys } = workspace;
     let { caller } = session;
-    const input = admittedInput(definition, call);
+    requireAny(caller, definition.permission);
+    if (definition.needsSource && workspace.content.hidesSource) throw sourceHidden(definition.needsSource);
+    const input = call.input();
     const surroundings = { deployment: this.deployment, workspace, caller };
     const request = keyedRequest(call, input);
     const hungUp = definition.poll && call.hangUp?.();
@@ -57,16 +57,14 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
         authorise(state) {
           if (hungUp?.aborted) throw new Refusal('unparseable', 'The connection was closed before the answer.');
           caller = session.callerIn(state);
-          if (session.presumed && !isSameCaller(caller, session.caller)) throw PRESUMED_TOO_MUCH;
           requireAny(caller, definition.permission);
           requireInScope(state, caller, route?.params, input);
         },
-        decide: (context) => definition.decide(extended(context, { caller, keys }), input, preparedIn(context.state)),
+        decide: (context) => definition.decide({ ...context, caller, keys }, input, preparedIn(context.state)),
         answer: (state, { command, outcome }) =>
           definition.answer({ state, caller, keys, command, origin }, input, outcome),
       });
       session.position = reply.position;
-      session.presumed = false;
       if ('error' in reply) {
         if (reply.error === MOVED) continue;
         poll?.refused();
@@ -87,20 +85,6 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
   }
 }
 
-function admittedInput({ permission, needsSource }: CommandDefinition, { session, input }: Call): unknown {
-  try {
-    requireAny(session.caller, permission);
-    if (needsSource && session.workspace.content.hidesSource) throw sourceHidden(needsSource);
-    return input();
-  } catch (error) {
-    throw session.presumed ? PRESUMED_TOO_MUCH : error;
-  }
-}
-
-function isSameCaller(left: Caller, right: Caller): boolean {
-  return left.role === right.role && left.agents?.join() === right.agents?.join();
-}
-
 /** Gives what the writer calls to take the result. A failure waits until then, since a repeat must not meet it. */
 async function prepare(
   definition: CommandDefinition,
@@ -118,7 +102,7 @@ async function prepare(
   rely(lastErasureIn);
   let outcome: { prepared: unknown } | { error: unknown };
   try {
-    outcome = { prepared: await definition.prepare?.(extended(surroundings, { keys, content, rely }), input) };
+    outcome = { prepared: await definition.prepare?.({ ...surroundings, keys, content, rely }, input) };
   } catch (error) {
     outcome = { error };
   }

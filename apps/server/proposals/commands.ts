@@ -3,7 +3,7 @@ import type * as api from '#libs/api/routes/proposals';
 import type { TriggerEffects } from '#libs/api/routes/wiring';
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Configuration } from '#libs/configuration/schema';
-import { requirePermission } from '#libs/domain/access/caller';
+import { may } from '#libs/domain/access/caller';
 import { guardOf } from '#libs/domain/guards/state';
 import { apply, restore, stage } from '#libs/domain/proposals/applying';
 import { acceptDiagnosis, type Author, discard, openProposal, reply, retry } from '#libs/domain/proposals/conversation';
@@ -52,8 +52,9 @@ async function prepareChange(preparation: Preparation, { proposal }: About): Pro
 
 /** An editor goes on only with their own proposals. */
 function own({ state, actor, caller }: CommandContext, { proposal }: About): string {
-  if (findProposal(state, proposal).created.by !== actor) requirePermission(caller, 'operate');
-  return proposal;
+  const { by } = findProposal(state, proposal).created;
+  if (by === actor || may(caller, 'operate')) return proposal;
+  throw new Refusal('forbidden', `This proposal is ${by}'s. Only they, an operator or an admin may go on with it.`);
 }
 
 export const proposalCommands: Endpoint[] = [
