@@ -131,13 +131,12 @@ export class Writer {
       // Requests that have already arrived get into the queue, and so share the write.
       await nextTurn();
       const { log, length: seen } = this.options.tail;
+      const early = this.waiting.length;
       try {
         await log.withTurn((length) =>
           this.change(async () => {
-            // Without a turn, a look-up of the head does not count for commands that arrive during it.
-            const most = Math.min(GROUP_COMMANDS, length === undefined ? this.waiting.length : Infinity);
             await this.catchUp(length ?? (await log.length()), seen);
-            await this.commitGroup(most);
+            await this.commitGroup(early);
           }),
         );
       } catch (error) {
@@ -186,12 +185,13 @@ export class Writer {
     }
   }
 
-  private async commitGroup(most: number): Promise<void> {
+  /** `early` is how many commands were waiting before the head was looked up. */
+  private async commitGroup(early: number): Promise<void> {
     const { workspace, clock } = this.options;
     const { state, length, time } = this.follower;
     state.beginGroup();
     const group = new Group(state, workspace, length, new Date(Math.max(clock.now(), time)).toISOString());
-    const replies = this.decide(group, most);
+    const replies = this.decide(group);
     const outcome = group.events.length === 0 ? 'ok' : await this.append(group);
     if (outcome !== 'ok') state.undoTo(0);
     state.endGroup();
@@ -199,15 +199,17 @@ export class Writer {
     // After a conflict the commands go on waiting, to be decided again.
     if (outcome instanceof Refusal) this.answer(replies.map(() => ({ error: outcome, position: length - 1 })));
     if (outcome !== 'ok') return;
+    // For those that came later, only an append proves the head: a store may have no turns, and a turn can be lost.
+    if (group.events.length === 0) replies.splice(early);
     this.options.onStored?.(group.contents);
     this.answer(replies, group.events);
     this.follower.passed(group.events);
   }
 
-  private decide(group: Group, most: number): Reply<unknown, unknown>[] {
+  private decide(group: Group): Reply<unknown, unknown>[] {
     const replies: Reply<unknown, unknown>[] = [];
     for (const { submission } of this.waiting) {
-      if (replies.length === most || group.bytes >= GROUP_BYTES) break;
+      if (replies.length === GROUP_COMMANDS || group.bytes >= GROUP_BYTES) break;
       try {
         const { answer, result } = group.add(submission);
         replies.push({ answer, result, position: group.head });

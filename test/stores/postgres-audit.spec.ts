@@ -1,5 +1,6 @@
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { connectToStore } from '#libs/event-log/connect';
+import { Writer } from '#libs/writer/writer';
 import { sql } from '../support/postgres-cluster.js';
 import { describeWithPostgres } from '../support/postgres.js';
 import { refusal } from '../support/server.js';
@@ -66,6 +67,37 @@ describeWithPostgres('erasure, revocation and restores on two PostgreSQL nodes',
 
     await admin.removeMember({ member: 'ops-1' });
     expect(await status(member.claimRun({ waitSeconds: -1 }))).toBe(401);
+  });
+
+  test('a command that arrives during a lost turn is not answered from that turn', async () => {
+    const database = await cluster.createDatabase();
+    const { admin } = await nodes.start(database);
+    await admin.createAgent({ name: agent, config });
+    await admin.pauseAgent({ agent });
+    const store = await connectToStore(database, () => undefined);
+    const log = await store.open('default');
+    const other = await nodes.start(undefined, {
+      store: () => ({ ...store, watch: undefined, open: async () => log }),
+    });
+
+    let thaw!: () => void;
+    const frozen = new Promise<void>((resolve) => {
+      jest.spyOn(log, 'withTurn').mockImplementationOnce(async (work) => {
+        const length = await log.length();
+        await new Promise<void>((resume) => ((thaw = resume), resolve()));
+        return work(length);
+      });
+    });
+    const early = other.admin.pauseAgent({ agent });
+    await frozen;
+    await admin.resumeAgent({ agent });
+    const submit = jest.spyOn(Writer.prototype, 'submit');
+    const late = other.admin.pauseAgent({ agent });
+    while (submit.mock.calls.length === 0) await fetch(`${other.url}/healthz`);
+    submit.mockRestore();
+    thaw();
+    await Promise.all([early, late]);
+    expect((await admin.getAgent({ agent })).paused).toBe(true);
   });
 
   test('each node refuses a restored database until it has put the restore on record', async () => {

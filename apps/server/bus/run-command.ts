@@ -1,12 +1,13 @@
 import { Inject } from '@nestjs/common';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { lastErasureIn } from '#libs/domain/audit/state';
+import { extended } from '#libs/domain/extended';
 import { Refusal } from '#libs/domain/refusal';
 import { sourceHidden } from '#libs/domain/source';
 import type { StateReader } from '#libs/domain/state';
 import { canonical } from '#libs/event-log/format';
 import type { KeyedRequest } from '#libs/writer/idempotency';
-import { outcomeUnknown } from '#libs/writer/refusals';
+import { outcomeUnknown, Undecided } from '#libs/writer/refusals';
 import { Deployment } from '../deployment/deployment.js';
 import type { Call } from './call.js';
 import type { CommandDefinition, Surroundings } from './endpoint.js';
@@ -27,7 +28,7 @@ export class RunCommand extends Command<CommandResult> {
 }
 
 /** Thrown in the writer when something that `prepare` relied on is no longer so. */
-const MOVED = new Error('What the command was prepared from has moved');
+const MOVED = new Undecided('What the command was prepared from has moved');
 
 /** Authorises and runs every command. */
 @CommandHandler(RunCommand)
@@ -60,7 +61,7 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
           requireAny(caller, definition.permission);
           requireInScope(state, caller, route?.params, input);
         },
-        decide: (context) => definition.decide({ ...context, caller, keys }, input, preparedIn(context.state)),
+        decide: (context) => definition.decide(extended(context, { caller, keys }), input, preparedIn(context.state)),
         answer: (state, { command, outcome }) =>
           definition.answer({ state, caller, keys, command, origin }, input, outcome),
       });
@@ -102,7 +103,7 @@ async function prepare(
   rely(lastErasureIn);
   let outcome: { prepared: unknown } | { error: unknown };
   try {
-    outcome = { prepared: await definition.prepare?.({ ...surroundings, keys, content, rely }, input) };
+    outcome = { prepared: await definition.prepare?.(extended(surroundings, { keys, content, rely }), input) };
   } catch (error) {
     outcome = { error };
   }

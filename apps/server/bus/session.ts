@@ -13,9 +13,9 @@ import type { Workspace } from '../workspace/workspace.js';
 export interface Session {
   workspace: Workspace;
   caller: Caller;
-  /** The head when the request arrived, and then the last position that its answer reflects. */
+  /** The head when the request arrived, unless it is presumed, and then the last position that its answer reflects. */
   position: number;
-  /** The caller is who this node last knew, and the store has not been asked whether that is still so. */
+  /** The caller is who this node last knew, and no turn has borne that out. Nothing has been done in their name. */
   presumed?: boolean;
   /** Who the caller is in a later state: a token may be revoked while its command waits. */
   callerIn(state: RecordReader): Caller;
@@ -31,24 +31,30 @@ export async function openSession(deployment: Deployment, workspaceName: string,
 }
 
 /**
- * A command's turn in the writer begins at the head and checks the caller again, so the look-up of the head before it
- * can be spared. Undefined unless the workspace is open and knows the token.
+ * The writer answers a command only from a head that it found after the command arrived, and checks the caller there.
+ * So the look-up before can be spared. Undefined unless the workspace is open and knows the token.
  */
 export function presumeSession(deployment: Deployment, workspaceName: string, token: string): Session | undefined {
   const workspace = deployment.findOpen(workspaceName);
   if (!workspace) return undefined;
-  const callerIn = (state: RecordReader): Caller => callerOf(deployment, token, state, workspace.keys);
+  let caller: Caller;
   try {
-    const caller = callerIn(workspace.writer.state);
-    workspace.usage.noteRequest();
-    return { workspace, caller, position: workspace.tail.length - 1, presumed: true, callerIn };
+    caller = callerOf(deployment, token, workspace.writer.state, workspace.keys);
   } catch {
     return undefined;
   }
+  workspace.usage.noteRequest();
+  const session: Session = { workspace, caller, position: workspace.tail.length - 1, presumed: true, callerIn };
+  function callerIn(state: RecordReader): Caller {
+    session.presumed = true;
+    const now = callerOf(deployment, token, state, session.workspace.keys);
+    if (now.role !== caller.role || now.agents?.join() !== caller.agents?.join())
+      throw new Undecided("The caller's access has changed");
+    session.presumed = false;
+    return now;
+  }
+  return session;
 }
-
-/** Thrown before anything is decided, where the answer might depend on a presumption. The request starts again. */
-export const PRESUMED_TOO_MUCH = new Undecided('The caller must be checked against the head of the log');
 
 function callerOf({ parts }: Deployment, token: string, state: RecordReader, keys: Keys): Caller {
   return authenticate(state, keys.tokenHash(token), parts.clock.now());

@@ -3,13 +3,15 @@ import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
 import type { Route } from '#libs/api/route';
 import { SERVER_SENT } from '#libs/api/server-sent';
+import { PROBLEM_STATUS, Refusal } from '#libs/domain/refusal';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
+import { Undecided } from '#libs/writer/refusals';
 import type { Call } from '../bus/call.js';
 import type { Endpoint } from '../bus/endpoint.js';
 import type { OpenFeed } from '../bus/feed.js';
 import { RunCommand } from '../bus/run-command.js';
 import { RunQuery } from '../bus/run-query.js';
-import { openSession, PRESUMED_TOO_MUCH, presumeSession, type Session } from '../bus/session.js';
+import { openSession, presumeSession, type Session } from '../bus/session.js';
 import { Deployment } from '../deployment/deployment.js';
 import { entityTagOf } from './entity-tags.js';
 import { asRefusal, sendProblem } from './problems.js';
@@ -53,7 +55,7 @@ export class Responder {
       if (route.media === SERVER_SENT) await sendFeed(reply, answer as OpenFeed, this.deployment);
       else sendAnswer(reply.code(((changed || route.status === 202) && route.status) || 200), route, answer);
     } catch (error) {
-      if (error === PRESUMED_TOO_MUCH) return await this.respond(endpoint, request, reply, false);
+      if (session?.presumed && mayRestOnPresumption(error)) return await this.respond(endpoint, request, reply, false);
       const refusal = session?.workspace.views.explain(error) ?? asRefusal(error, logger);
       const details = session ? await session.workspace.content.open<object>(refusal.details) : {};
       sendProblem(this.withHeaders(reply, session), refusal, details);
@@ -77,6 +79,10 @@ export class Responder {
 /** Nothing is done in the caller's name before its turn. */
 function goesStraightToWriter(endpoint: Endpoint): boolean {
   return 'command' in endpoint && !endpoint.command.prepare && !endpoint.openSession;
+}
+
+function mayRestOnPresumption(error: unknown): boolean {
+  return error instanceof Undecided || (error instanceof Refusal && PROBLEM_STATUS[error.code] < 500);
 }
 
 function sendAnswer(reply: FastifyReply, route: Route, answer: unknown): void {
