@@ -2,6 +2,9 @@
  * `{ ...base, ...more }`, for code that runs for every event or request. On Node 20 a literal that opens with a spread
  * and then gains a field takes microseconds, many times what this does.
  */
-export function extended<Base extends object, More extends object>(base: Base, more: More): Base & More {
+export function extended<Base extends object, More extends object>(
+  base: Base,
+  more: More,
+): Omit<Base, keyof More> & More {
   return Object.assign({}, base, more);
 }

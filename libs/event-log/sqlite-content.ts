@@ -4,30 +4,31 @@ import type { Content } from './event-log.js';
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS content (id INTEGER PRIMARY KEY, seal BLOB NOT NULL, piece NOT NULL);
-  CREATE TABLE IF NOT EXISTS seals (prefix INTEGER, id INTEGER, PRIMARY KEY (prefix, id)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS seals (prefix BLOB, id INTEGER, PRIMARY KEY (prefix, id)) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS seals_through (one INTEGER PRIMARY KEY, id INTEGER NOT NULL);`;
 
 /** Seals are random, so indexing each as it comes would write one more page for every piece. */
 export const INDEXED_AT_ONCE = 2048;
-
-/** Its first six bytes, as a number. */
-function prefixOf(seal: Seal): number {
-  return Number.parseInt(seal.slice(0, 12), 16);
-}
+const PREFIX_BYTES = 6;
+const UNINDEXED = 'content WHERE id > coalesce((SELECT id FROM seals_through), 0)';
+const INDEX = `
+  INSERT INTO seals SELECT substr(seal, 1, ${PREFIX_BYTES}), id FROM ${UNINDEXED} ORDER BY 1;
+  REPLACE INTO seals_through SELECT 1, max(id) FROM content;`;
 
 /** A log's pieces, in the order in which they came. */
 export class SqliteContent {
   /** The ids of the newest, which `seals` does not have yet. Read when first needed. */
   private unindexed: Map<Seal, number> | undefined;
-  private readonly selectIndexed: Database.Statement<[number, Seal], number>;
+  private readonly selectIndexed: Database.Statement<[Seal, Seal], number>;
   private readonly selectPiece: Database.Statement<[number], string>;
   private readonly insert: Database.Statement<[Seal, string]>;
 
   constructor(private readonly db: Database.Database) {
     db.exec(SCHEMA);
     this.selectIndexed = db
-      .prepare<[number, Seal], number>(
-        'SELECT id FROM seals CROSS JOIN content USING (id) WHERE prefix = ? AND seal = unhex(?)',
+      .prepare<[Seal, Seal], number>(
+        `SELECT id FROM seals CROSS JOIN content USING (id)
+         WHERE prefix = substr(unhex(?), 1, ${PREFIX_BYTES}) AND seal = unhex(?)`,
       )
       .pluck();
     this.selectPiece = db
@@ -48,7 +49,9 @@ export class SqliteContent {
     for (const { seal, text } of contents) {
       if (this.idOf(seal) === undefined) newest.set(seal, Number(this.insert.run(seal, text).lastInsertRowid));
     }
-    if (newest.size >= INDEXED_AT_ONCE) this.index(newest);
+    if (newest.size < INDEXED_AT_ONCE) return;
+    this.db.exec(INDEX);
+    newest.clear();
   }
 
   forget(): void {
@@ -62,20 +65,11 @@ export class SqliteContent {
   }
 
   private idOf(seal: Seal): number | undefined {
-    return this.newest().get(seal) ?? this.selectIndexed.get(prefixOf(seal), seal);
+    return this.newest().get(seal) ?? this.selectIndexed.get(seal, seal);
   }
 
   private newest(): Map<Seal, number> {
-    const select = 'SELECT lower(hex(seal)), id FROM content WHERE id > coalesce((SELECT id FROM seals_through), 0)';
+    const select = `SELECT lower(hex(seal)), id FROM ${UNINDEXED}`;
     return (this.unindexed ??= new Map(this.db.prepare<[], [Seal, number]>(select).raw().all()));
-  }
-
-  private index(newest: Map<Seal, number>): void {
-    const pairs = [...newest].map(([seal, id]) => [prefixOf(seal), id]);
-    this.db
-      .prepare('INSERT INTO seals SELECT value ->> 0, value ->> 1 FROM json_each(?) ORDER BY 1')
-      .run(JSON.stringify(pairs));
-    this.db.exec('REPLACE INTO seals_through SELECT 1, max(id) FROM content');
-    newest.clear();
   }
 }

@@ -24,7 +24,7 @@ export interface RunnerOptions {
   onError: (error: unknown, view: string) => void;
 }
 
-/** Another writer has a view's file until `ended` settles, and has come as far as `length`. */
+/** Another writer has a view's file until `ended` resolves, and has come as far as `length`. */
 export interface Loan {
   length: number;
   ended: Promise<void>;
@@ -34,6 +34,7 @@ export interface Loan {
 export class ProjectionRunner<Reader = unknown> {
   private writer: ViewWriter<Reader>;
   private loan: Loan | undefined;
+  /** The batch or the loan in progress. */
   private pulling: Promise<void> | undefined;
   private failed = false;
   private closed = false;
@@ -91,7 +92,7 @@ export class ProjectionRunner<Reader = unknown> {
   reach(position: number): Promise<void> | undefined {
     if (this.writer.readableLength > position && !this.failed && !this.loan) return undefined;
     return this.pullTo(position).then(() => {
-      if (this.writer.readableLength <= position) this.write(() => this.writer.save());
+      if (this.writer.readableLength <= position) this.orFail(() => this.writer.save());
       if (this.failed) throw this.failure();
     });
   }
@@ -99,19 +100,17 @@ export class ProjectionRunner<Reader = unknown> {
   /** Only before it has pulled anything. Queries wait, and afterwards it goes on from the file's checkpoint. */
   lend(loan: Loan): void {
     this.loan = loan;
-    this.pulling = loan.ended
-      .catch((error: unknown) => this.closed || this.options.onError(error, this.projection.name))
-      .then(() => {
-        this.write(() => (this.writer = this.openWriter()));
-        this.loan = this.pulling = undefined;
-      });
+    this.pulling = loan.ended.then(() => {
+      this.orFail(() => (this.writer = this.openWriter()));
+      this.loan = this.pulling = undefined;
+    });
   }
 
   async close(): Promise<void> {
     this.closed = true;
     this.subscription.unsubscribe();
     await this.pulling?.catch(() => undefined);
-    this.write(() => this.writer.save());
+    this.orFail(() => this.writer.save());
     this.reading.close();
     this.file.close();
   }
@@ -133,7 +132,8 @@ export class ProjectionRunner<Reader = unknown> {
     return new ViewWriter(this.projection, this.file, this.reading, MOST_UNSAVED_EVENTS);
   }
 
-  private write(work: () => unknown): void {
+  /** A throw stops the view, and one that has stopped does no more. */
+  private orFail(work: () => unknown): void {
     try {
       if (!this.failed) work();
     } catch (error) {
@@ -176,7 +176,7 @@ export class ProjectionRunner<Reader = unknown> {
       this.options.onError(error, this.projection.name);
       throw new Refusal('store-unavailable', 'The log could not be read. Try again shortly.');
     });
-    this.write(() => this.writer.take(events));
+    this.orFail(() => this.writer.take(events));
   }
 }
 

@@ -141,7 +141,9 @@ export class WriteState implements State {
     const { stored, changes, firstChanges } = layers;
     if (this.journal) {
       const isFirst = !firstChanges.has(key);
-      const undo = { layers, key, before: changes.get(key) ?? (isFirst ? AS_IN_FILE : (stored.get(key) ?? DELETED)) };
+      // `spill` reads the file for a first change before overwriting it. A later one must read it now.
+      const before = changes.get(key) ?? (isFirst ? AS_IN_FILE : (stored.get(key) ?? DELETED));
+      const undo = { layers, key, before };
       this.journal.push(undo);
       if (isFirst) firstChanges.set(key, undo);
     }

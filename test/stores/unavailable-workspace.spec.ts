@@ -26,6 +26,11 @@ async function readiness() {
   return { status: response.status, ...((await response.json()) as object) };
 }
 
+function holdViews() {
+  const runner = ProjectionRunner.prototype as unknown as { pullTo(): Promise<void> };
+  return jest.spyOn(runner, 'pullTo').mockResolvedValue();
+}
+
 async function copyLogs(from: string, to: string) {
   await server.stop();
   rmSync(join(server.data, to), { recursive: true, force: true });
@@ -142,14 +147,14 @@ test('a repeat finishes a creation that was cut short, but begins no log that wa
 test('views that catch up hold back the readiness of a node only if they are those of default', async () => {
   await server.stop();
   for (const workspace of ['default', 'acme']) rmSync(join(server.data, 'views', workspace, 'runs.sqlite'));
-  const reach = jest.spyOn(ProjectionRunner.prototype, 'reach').mockReturnValue(undefined);
+  const held = holdViews();
   await server.start();
   expect(await readiness()).toMatchObject({ status: 503, catchingUp: expect.arrayContaining(['runs']) });
-  reach.mockRestore();
+  held.mockRestore();
   await server.admin.changePolicy({ requireTool: true });
   await until(async () => expect(await readiness()).toMatchObject({ status: 200 }));
 
-  jest.spyOn(ProjectionRunner.prototype, 'reach').mockReturnValue(undefined);
+  holdViews();
   await acme.getMe();
   expect(await readiness()).toMatchObject({ status: 200, catchingUp: [] });
 });

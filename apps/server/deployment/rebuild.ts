@@ -24,7 +24,7 @@ async function rebuildOne(log: EventLog, workspace: string, folder: string, onPr
   const length = await log.length();
   const tail = new LogTail(log);
   let failure: unknown;
-  const onError = (error: unknown): void => void (failure ??= error);
+  const onError = (error: unknown): void => void (failure = error);
   const views = await Views.open({ folder, tail, readyAt: length, onError });
   const report = (): void =>
     onProgress(Math.min(tail.length, ...views.runners.map((runner) => runner.length)) / Math.max(length, 1));

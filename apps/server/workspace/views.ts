@@ -26,7 +26,7 @@ export class Views {
       await views.close();
       throw error;
     }
-    backfill(views.runners, options.tail.log, options.readyAt, views.closing.signal);
+    backfill(views.runners, options, views.closing.signal);
     return views;
   }
 

@@ -8,7 +8,7 @@ type Counter = 'runs' | 'failed' | 'credits' | 'milliseconds' | 'evaluated' | 'i
 export type Tally = Partial<Record<Counter, number>>;
 
 export function add(tally: Tally, other: Tally, factor = 1): Tally {
-  const sum = extended(tally, {});
+  const sum: Tally = extended(tally, {});
   for (const counter of Object.keys(other) as Counter[]) {
     sum[counter] = (sum[counter] ?? 0) + factor * (other[counter] ?? 0);
   }

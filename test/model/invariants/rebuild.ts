@@ -16,7 +16,7 @@ function using<Result>(file: string, work: (db: Database.Database) => Result) {
 
 function writeStateIn(data: string) {
   const rows = using(join(data, 'views/default/write-state.sqlite'), (db) =>
-    db.prepare<[], string[]>('SELECT key, record FROM records').raw().all(),
+    db.prepare<[], string[]>('SELECT key, record FROM records ORDER BY key').raw().all(),
   );
   return rows.map(([key, record]) => [key, JSON.parse(record)]);
 }
