@@ -50,6 +50,15 @@ export interface AsOf {
   asOf?: number | string;
 }
 
+export function endedSinceOption(): Option {
+  const description = 'runs that ended at or after a time, a date, or a span ago such as 2h';
+  return new Option('--since <when>', description).argParser(pastTime);
+}
+
+export function endedUntilOption(): Option {
+  return new Option('--until <when>', 'runs that ended at or before that').argParser(pastTime);
+}
+
 export function asOfOption(): Option {
   return new Option('--as-of <when>', 'as of a position in the log, a time, or a span ago such as 2h').argParser(
     (text) => (/^\d+$/.test(text) ? Number(text) : pastTime(text)),

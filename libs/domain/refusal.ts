@@ -79,6 +79,11 @@ export class Refusal extends Error {
   }
 }
 
+/** The request was refused for what it is, and not for a failure of the server or its store. */
+export function isCallersFault(error: unknown): boolean {
+  return error instanceof Refusal && PROBLEM_STATUS[error.code] < 500;
+}
+
 export function refusalOf(code: ProblemCode, faults: Fault[], lead = ''): Refusal {
   return new Refusal(code, `${lead}${listFaults(faults)}.`, { errors: faults.slice(0, LIMITS.namedFaults) });
 }

@@ -1,3 +1,5 @@
+import { extended } from './extended.js';
+
 export type Key = readonly (string | number)[];
 
 /** Records of one kind. Text in a key is not empty and holds no space, numbers are whole and not negative, and no record is null. */
@@ -52,7 +54,7 @@ export function update<K extends Key, Value extends object>(
   key: NoInfer<K>,
   changes: Partial<NoInfer<Value>>,
 ): void {
-  state.put(table, key, Object.assign({}, recorded(state, table, key), changes));
+  state.put(table, key, extended(recorded(state, table, key), changes) as Value);
 }
 
 export function addTo<K extends Key>(state: Records, counts: Table<K, number>, key: NoInfer<K>, change: number): void {

@@ -11,6 +11,7 @@ const SCHEMA = `
 export const INDEXED_AT_ONCE = 2048;
 const PREFIX_BYTES = 6;
 const UNINDEXED = 'content WHERE id > coalesce((SELECT id FROM seals_through), 0)';
+const SELECT_UNINDEXED = `SELECT lower(hex(seal)), id FROM ${UNINDEXED}`;
 const INDEX = `
   INSERT INTO seals SELECT substr(seal, 1, ${PREFIX_BYTES}), id FROM ${UNINDEXED} ORDER BY 1;
   REPLACE INTO seals_through SELECT 1, max(id) FROM content;`;
@@ -69,7 +70,6 @@ export class SqliteContent {
   }
 
   private newest(): Map<Seal, number> {
-    const select = `SELECT lower(hex(seal)), id FROM ${UNINDEXED}`;
-    return (this.unindexed ??= new Map(this.db.prepare<[], [Seal, number]>(select).raw().all()));
+    return (this.unindexed ??= new Map(this.db.prepare<[], [Seal, number]>(SELECT_UNINDEXED).raw().all()));
   }
 }

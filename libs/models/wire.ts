@@ -66,5 +66,5 @@ export function readToolCall(
   if (!isJsonObject(input)) {
     throw nonsense('calls a tool with input that is not a JSON object');
   }
-  return { id: toolCallId, name: tool.name, input: input };
+  return { id: toolCallId, name: tool.name, input };
 }

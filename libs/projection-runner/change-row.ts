@@ -1,3 +1,5 @@
+import { isJsonObject } from '#libs/configuration/json';
+
 /** A key's record from a position on, or undefined once it is deleted. `born`, where the key appeared, orders lists. */
 export interface Held {
   born: number;
@@ -34,13 +36,9 @@ export function decodeChanges(text: string, position: number): { held: Held; isL
   return { held, isLast: true };
 }
 
-function hasFields(record: unknown): record is Fields {
-  return typeof record === 'object' && record !== null && !Array.isArray(record);
-}
-
 /** Undefined where assigning fields cannot make the one from the other. */
 function changedFields(before: unknown, after: unknown): Fields | undefined {
-  if (!hasFields(before) || !hasFields(after) || Object.hasOwn(after, '__proto__')) return undefined;
+  if (!isJsonObject(before) || !isJsonObject(after) || Object.hasOwn(after, '__proto__')) return undefined;
   const changed: Fields = {};
   for (const field in after) {
     const value = after[field];

@@ -1,10 +1,9 @@
 import { expect, test } from '@jest/globals';
-import type Database from 'better-sqlite3';
 import fc from 'fast-check';
-import { DataSource } from 'typeorm';
 import type { Fold } from '#libs/domain/fold';
 import { table } from '#libs/domain/state';
 import type { StoredEvent } from '#libs/event-log/format';
+import { tablesInMemory } from '../../test/support/view-tables.js';
 import { foldedProjection } from './folded.js';
 import { listing } from './listing.js';
 
@@ -78,14 +77,7 @@ const query = fc.record({
 });
 
 test('records and lists equal a naive replay at every position, however events fall into batches', async () => {
-  let db!: Database.Database;
-  const source = await new DataSource({
-    type: 'better-sqlite3',
-    database: ':memory:',
-    entities: projection.entities,
-    synchronize: true,
-    prepareDatabase: (opened) => void (db = opened),
-  }).initialize();
+  const { db, source } = await tablesInMemory(projection);
 
   const histories = fc.array(change, { maxLength: 30, size: 'max' });
   const property = fc.property(histories, fc.array(query, { minLength: 3, maxLength: 3 }), (changes, queries) => {

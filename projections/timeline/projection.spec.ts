@@ -1,8 +1,7 @@
 import { expect, test } from '@jest/globals';
-import type Database from 'better-sqlite3';
 import fc from 'fast-check';
-import { DataSource } from 'typeorm';
 import type { StoredEvent } from '#libs/event-log/format';
+import { tablesInMemory } from '../../test/support/view-tables.js';
 import { BLOCK } from './postings.js';
 import { timeline } from './projection.js';
 
@@ -33,14 +32,7 @@ const slices = fc.record({
 });
 
 test('a filtered page equals a naive scan, across whole blocks and the one in progress', async () => {
-  let db!: Database.Database;
-  const source = await new DataSource({
-    type: 'better-sqlite3',
-    database: ':memory:',
-    entities: timeline.entities,
-    synchronize: true,
-    prepareDatabase: (opened) => void (db = opened),
-  }).initialize();
+  const { db, source } = await tablesInMemory(timeline);
   const open = () => timeline.open({ writing: db, reading: db });
   const time = '2027-01-04T09:30:00.000Z';
   const events = moments.map(({ agent, ...rest }) => ({ event: { ...rest, time, data: agent ? { agent } : {} } }));

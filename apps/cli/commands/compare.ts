@@ -1,7 +1,14 @@
 import type { Command } from 'commander';
 import type { RevisionComparison } from '#libs/api/routes/evaluations';
 import type { ComparisonVerdict } from '#libs/statistics/comparison';
-import { agentArgument, type AsOf, asOfOption, pastTime, positiveInteger } from '../arguments.js';
+import {
+  agentArgument,
+  type AsOf,
+  asOfOption,
+  endedSinceOption,
+  endedUntilOption,
+  positiveInteger,
+} from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { rateText } from '../output/rates.js';
 import { green, red } from '../output/style.js';
@@ -18,8 +25,8 @@ export function addCompare(program: Command): void {
     .addArgument(agentArgument())
     .argument('[base]', 'default: the revision that the active one replaced', positiveInteger)
     .argument('[candidate]', 'default: the active revision', positiveInteger)
-    .option('--since <when>', 'runs that ended at or after a time, a date, or a span ago such as 2h', pastTime)
-    .option('--until <when>', 'runs that ended at or before that', pastTime)
+    .addOption(endedSinceOption())
+    .addOption(endedUntilOption())
     .addOption(asOfOption())
     .action(connected(compare));
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Client } from '#libs/api/client';
 import type { RevisionFigures } from '#libs/api/routes/evaluations';
-import { type AsOf, asOfOption, pastTime, positiveInteger, validName } from '../arguments.js';
+import { type AsOf, asOfOption, endedSinceOption, endedUntilOption, positiveInteger, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { collect } from '../lists.js';
 import { issuesText, rateText, sparkline } from '../output/rates.js';
@@ -20,8 +20,8 @@ export function addEvals(program: Command): void {
   clientCommand(program, 'evals', 'Show failure and issue rates, with their intervals and trends')
     .argument('[agent]', "each of this agent's revisions (default: each agent's active one)", validName)
     .argument('[revision]', 'this revision, by severity and criterion', positiveInteger)
-    .option('--since <when>', 'runs that ended at or after a time, a date, or a span ago such as 2h', pastTime)
-    .option('--until <when>', 'runs that ended at or before that', pastTime)
+    .addOption(endedSinceOption())
+    .addOption(endedUntilOption())
     .addOption(asOfOption())
     .action(connected(evals));
 }

@@ -2,7 +2,13 @@ import { routes } from '#libs/api/routes';
 import type { CriterionOutline } from '#libs/configuration/criteria';
 import { evaluations } from '#libs/domain/evaluations/state';
 import { add, issueTally, type Tally } from '#libs/domain/evaluations/tally';
-import { commonCriteria, criteriaOfRevision, measuresOf, measuresOn } from '#libs/domain/evaluations/totals';
+import {
+  commonCriteria,
+  criteriaOfRevision,
+  isTalliedOn,
+  measuresOf,
+  measuresOn,
+} from '#libs/domain/evaluations/totals';
 import type { Event } from '#libs/domain/events';
 import { Refusal } from '#libs/domain/refusal';
 import { activeRevision, findRevision, type Revision } from '#libs/domain/revisions/state';
@@ -44,8 +50,7 @@ async function measuresWithin(
 ): Promise<CountsByMeasure> {
   const { views } = context;
   if ((window.since ?? window.until) === undefined) return measuresOn(views, revision, common);
-  const severities = new Map(common.map(({ id, severity }) => [id, severity]));
-  const tally = criteriaOfRevision(views, revision).every(({ id, severity }) => severities.get(id) === severity)
+  const tally = isTalliedOn(views, revision, common)
     ? tallyWithin(views, revision.agent, revision.number, window)
     : await recount(context, revision, common, window);
   return measuresOf(tally, common);

@@ -3,7 +3,7 @@ import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
 import type { Route } from '#libs/api/route';
 import { SERVER_SENT } from '#libs/api/server-sent';
-import { PROBLEM_STATUS, Refusal } from '#libs/domain/refusal';
+import { isCallersFault } from '#libs/domain/refusal';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import { Undecided } from '#libs/writer/refusals';
 import type { Call } from '../bus/call.js';
@@ -82,7 +82,7 @@ function goesStraightToWriter(endpoint: Endpoint): boolean {
 }
 
 function mayRestOnPresumption(error: unknown): boolean {
-  return error instanceof Undecided || (error instanceof Refusal && PROBLEM_STATUS[error.code] < 500);
+  return error instanceof Undecided || isCallersFault(error);
 }
 
 function sendAnswer(reply: FastifyReply, route: Route, answer: unknown): void {

@@ -1,5 +1,5 @@
 import { Counter, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
-import { PROBLEM_STATUS, Refusal } from '#libs/domain/refusal';
+import { isCallersFault } from '#libs/domain/refusal';
 import type { Answered } from '#libs/writer/writer';
 import type { Workspace } from '../workspace/workspace.js';
 
@@ -63,7 +63,7 @@ export class Metrics {
   }
 
   readonly answered = ({ errors, commands, events }: Answered): void => {
-    const refused = errors.filter((error) => error instanceof Refusal && PROBLEM_STATUS[error.code] < 500).length;
+    const refused = errors.filter(isCallersFault).length;
     this.commands.inc({ outcome: 'ok' }, commands - errors.length);
     if (errors.length > 0) {
       this.commands.inc({ outcome: 'refused' }, refused);

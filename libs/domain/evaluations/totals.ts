@@ -71,14 +71,17 @@ export function measuresOf(tally: Tally, criteria: CriterionOutline[]): CountsBy
   };
 }
 
+/** Whether these are all of a revision's criteria, at its own severities, so that its sums need no recount. */
+export function isTalliedOn(state: RecordReader, revision: Revision, criteria: CriterionOutline[]): boolean {
+  const severities = new Map(criteria.map(({ id, severity }) => [id, severity]));
+  return criteriaOfRevision(state, revision).every(({ id, severity }) => severities.get(id) === severity);
+}
+
 /** A revision's counts, as if it had only these of its criteria. */
 export function measuresOn(state: RecordReader, revision: Revision, criteria: CriterionOutline[]): CountsByMeasure {
   const { agent, number } = revision;
   const { tally = {}, patterns: count = 0 } = state.get(totals, [agent, number]) ?? {};
-  const severities = new Map(criteria.map(({ id, severity }) => [id, severity]));
-  if (criteriaOfRevision(state, revision).every(({ id, severity }) => severities.get(id) === severity)) {
-    return measuresOf(tally, criteria);
-  }
+  if (isTalliedOn(state, revision, criteria)) return measuresOf(tally, criteria);
   let recounted: Tally = { runs: tally.runs, failed: tally.failed };
   for (let index = 0; index < count; index++) {
     const { missed, runs } = recorded(state, patterns, [agent, number, index]);
