@@ -35,7 +35,7 @@ import { triggerFold } from './triggers/state.js';
 import { workspaceFold } from './workspace/state.js';
 
 /** Raise this when a fold or a record changes: a write state of another version is rebuilt from the log. */
-export const WRITE_MODEL_VERSION = 2;
+export const WRITE_MODEL_VERSION = 3;
 
 /** In order: a fold may read what those before it made of the same event. */
 export const writeModel = combine<State>([
