@@ -3,14 +3,23 @@ import { LIMITS } from './limits.js';
 
 const NAME_PATTERN = new RegExp(`^[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}._-]{0,${LIMITS.nameLength - 1}}$`, 'u');
 
-/** The name of a workspace, agent, queue or member. */
-export const Name = z
-  .string()
-  .normalize('NFC')
-  .regex(
-    NAME_PATTERN,
-    `A name is 1 to ${LIMITS.nameLength} letters, digits, ".", "_" or "-", and starts with a letter or digit`,
-  );
+const NAME_RULE = `A name is 1 to ${LIMITS.nameLength} letters, digits, ".", "_" or "-", and starts with a letter or digit`;
+
+/** The most UTF-16 units that NFC joins into one character. */
+const LONGEST_DECOMPOSITION = 4;
+
+/** Text in NFC. Normalising a run of combining marks takes quadratic time, so the length is checked first. */
+export function normalText(characters: number, error = `Longer than ${characters} characters`): z.ZodString {
+  return z
+    .string()
+    .refine((text) => text.length <= characters * LONGEST_DECOMPOSITION, { error, abort: true })
+    .normalize('NFC');
+}
+
+/** The name of a workspace, agent, queue or member. Its pattern stays out of JSON Schema, where few readers know `\p`. */
+export const Name = normalText(LIMITS.nameLength, NAME_RULE)
+  .refine((name) => NAME_PATTERN.test(name), NAME_RULE)
+  .meta({ minLength: 1, maxLength: LIMITS.nameLength });
 
 /** Equal for names that differ only by case. Going through upper case also folds "ß" and the final sigma. */
 export function foldCase(name: string): string {

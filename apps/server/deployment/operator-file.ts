@@ -8,10 +8,26 @@ import { ConnectorsSettings } from '#libs/connectors/settings';
 import { ModelProviders } from '#libs/models/provider-settings';
 import { EndpointSettings, MailSettings } from '../alerts/settings.js';
 
+/** Where others reach this server, with no slash at its end. Its path is plain, since it is written into pages. */
+const PublicUrl = z
+  .url({ protocol: /^https?$/, abort: true, error: 'Give an address such as https://example.com/revline' })
+  .transform((address) => new URL(address))
+  .refine(
+    ({ href, origin, pathname }) => href === origin + pathname && /^(\/[\w.~%-]+)*\/?$/.test(pathname),
+    'Give only the scheme, the host and a path of letters, digits, ".", "_" and "-"',
+  )
+  .transform(({ href }) => href.replace(/\/$/, ''));
+
 /** It names everything that the server reaches out to. The API refers to those only by name. */
 export const OperatorFile = z
   .strictObject({
-    serve: z.strictObject({ judge: ModelName.optional(), hideAgentSource: z.boolean().default(false) }).prefault({}),
+    serve: z
+      .strictObject({
+        judge: ModelName.optional(),
+        hideAgentSource: z.boolean().default(false),
+        publicUrl: PublicUrl.optional(),
+      })
+      .prefault({}),
     models: ModelProviders.prefault({}),
     mail: MailSettings.optional(),
     alertEndpoints: z.record(Name, EndpointSettings).prefault({}),

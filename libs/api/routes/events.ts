@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { Name } from '#libs/configuration/names';
+import { LIMITS } from '#libs/configuration/limits';
+import { Name, normalText } from '#libs/configuration/names';
 import { Envelope, EVENTS, type EventType } from '#libs/domain/events';
 import { Piece, Seal } from '#libs/domain/sealed';
 import { Id, ordering, pageOf, paging, Position, Time } from '../fields.js';
@@ -23,9 +24,9 @@ export type LoggedEvent = z.infer<typeof LoggedEvent>;
 export const eventFilters = {
   agent: Name.optional(),
   run: Id.optional(),
-  subject: z.string().normalize('NFC').optional().describe('Such as "agent/invoices" or "member/ops-1".'),
+  subject: normalText(LIMITS.itemNameLength).optional().describe('Such as "agent/invoices" or "member/ops-1".'),
   type: z.enum(Object.keys(EVENTS) as EventType[]).optional(),
-  actor: z.string().normalize('NFC').optional(),
+  actor: normalText(LIMITS.nameLength).optional(),
   after: Position.optional().describe('Only later positions.'),
   before: Position.optional().describe('Only earlier positions.'),
   since: Time.optional().describe('Inclusive.'),
