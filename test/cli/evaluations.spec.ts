@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { agent, CITES, eventually, JudgedAgent } from '../evaluations/judged-agent.js';
+import { agent, CITES, eventually, JudgedAgent, POLITE } from '../evaluations/judged-agent.js';
 import { Served } from '../support/cli.js';
 import { ModelServer } from '../support/model-server.js';
 import { onTerminal } from './terminal.js';
@@ -98,4 +98,20 @@ test('try leaves out a run whose input was erased, and fails if that leaves none
     stderr: expect.stringContaining('Left out 1 run whose input was erased'),
   });
   expect(await served.run('try support 4 --last 1')).toMatchObject({ code: 1, stderr: expect.stringContaining(run) });
+});
+
+test('try exits 1 when no pair can be compared, and when there is none', async () => {
+  const past = await support.judge(await support.run());
+  const { number } = await support.api.forkRevision({ agent, config: { instructions: 'Help.', criteria: [POLITE] } });
+  expect(await served.run(`try support ${number} --report`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('No run has been replayed on version 2'),
+  });
+  await support.finish(await support.api.requestTestRun({ agent, revision: number, replayOf: past, claim: true }));
+  expect(await served.run(`try support ${number} --report`)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('1 not-comparable'),
+    stderr: expect.stringContaining('No pair could be compared'),
+  });
+  expect((await served.run(`verdicts ${past} -m Wrong`)).code).toBe(2);
 });

@@ -27,7 +27,11 @@ type Pair = Trial['pairs'][number];
 const POLL_MILLISECONDS = 250;
 
 export function addTry(program: Command): void {
-  clientCommand(program, 'try', 'Replay past runs on a draft, and say which it fixed or broke; exit 1 if it broke any')
+  clientCommand(
+    program,
+    'try',
+    'Replay past runs on a draft, and say which it fixed or broke; exit 1 if it broke any, or none compare',
+  )
     .addArgument(agentArgument())
     .addArgument(draftArgument())
     .addOption(
@@ -66,9 +70,14 @@ async function tryDraft(
     trial,
     trialLines(trial, (id) => texts.get(id) ?? id),
   );
-  const { broken, pending } = trial.counts;
+  const { fixed, broken, unchanged, pending } = trial.counts;
+  const compared = fixed + broken + unchanged;
   if (pending > 0) warn(['Pending pairs lack a worker or a verdict.', next(`try ${agent} ${draft.number} --report`)]);
-  if (broken + pending > 0) process.exitCode = 1;
+  else if (trial.pairs.length === 0)
+    warn([`No run has been replayed on version ${trial.version}.`, next(`try ${agent} ${draft.number}`)]);
+  else if (compared === 0)
+    warn('No pair could be compared. That takes a criterion in common, and two runs that completed or failed.');
+  if (broken + pending > 0 || compared === 0) process.exitCode = 1;
 }
 
 /** Gives the runs that it could replay: one whose input was erased is no reason to leave the others untried. */
@@ -150,7 +159,7 @@ function trialLines({ pairs, counts }: Trial, textOf: (criterion: string) => str
     ...table(
       pairs.filter(({ result }) => result !== 'unchanged'),
       columns,
-      'Nothing changed.',
+      pairs.length === 0 ? 'No pairs.' : 'Nothing changed.',
     ),
     shown.map((result) => `${counts[result]} ${result}`).join(', '),
   ];

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { RunEvaluation } from '#libs/api/routes/evaluations';
 import { clientCommand, connected, type Context } from '../client-command.js';
+import { UsageError } from '../errors.js';
 import { dim, green, red, yellow } from '../output/style.js';
 import { shortTime } from '../output/words.js';
 
@@ -30,6 +31,8 @@ async function verdicts(
     ...pass.map((criterion) => ({ criterion, passed: true, reason })),
     ...fail.map((criterion) => ({ criterion, passed: false, reason })),
   ];
+  if (reason !== undefined && given.length === 0)
+    throw new UsageError('A reason needs a verdict: add --pass or --fail.');
   const evaluation = await (given.length > 0
     ? client.evaluateRun({ run, verdicts: given })
     : retry
