@@ -1,7 +1,7 @@
-import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import type { Seal } from '#libs/domain/sealed';
+import { privateFile, privateFolder } from '#libs/private-files/private-files';
 import { sqliteCode } from '#libs/sqlite/errors';
 import { fileNameFor } from '#libs/sqlite/files';
 import { LIMIT } from '#libs/sqlite/limit';
@@ -11,8 +11,8 @@ import { SqliteContent } from './sqlite-content.js';
 
 export function sqliteStore(folder: string): Store {
   const fileOf = (workspace: string): string => join(folder, `${fileNameFor(workspace)}.sqlite`);
-  mkdirSync(folder, { recursive: true });
-  return { open: (workspace) => Promise.resolve(new SqliteLog(new Database(fileOf(workspace)))) };
+  privateFolder(folder);
+  return { open: (workspace) => Promise.resolve(new SqliteLog(new Database(privateFile(fileOf(workspace))))) };
 }
 
 /* eslint-disable @typescript-eslint/require-await -- The driver is synchronous; `async` turns its throws into rejections. */

@@ -1,8 +1,9 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import Database from 'better-sqlite3';
 import type { EventLog } from '#libs/event-log/event-log';
 import { isOnLog, NO_PROGRESS, type Progress } from '#libs/event-log/format';
+import { privateFile, privateFolder } from '#libs/private-files/private-files';
 import { isDamage, sqliteCode } from './errors.js';
 
 /**
@@ -10,8 +11,8 @@ import { isDamage, sqliteCode } from './errors.js';
  * another log or under another name is deleted and opens empty.
  */
 export async function openDisposable(file: string, version: number, log: EventLog): Promise<DisposableFile> {
-  mkdirSync(dirname(file), { recursive: true });
-  const db = new Database(file);
+  privateFolder(dirname(file));
+  const db = new Database(privateFile(file));
   try {
     const found = new DisposableFile(db, version);
     if (found.fits && (await isOnLog(log, found.progress()))) return found;
@@ -23,7 +24,7 @@ export async function openDisposable(file: string, version: number, log: EventLo
     }
   }
   discard(db);
-  return new DisposableFile(new Database(file), version);
+  return new DisposableFile(new Database(privateFile(file)), version);
 }
 
 function discard(db: Database.Database): void {

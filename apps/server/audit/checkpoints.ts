@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { recordRestore } from '#libs/domain/audit/decisions';
 import { recorded } from '#libs/domain/state';
 import { origin } from '#libs/domain/workspace/state';
 import { UnusableLogError } from '#libs/event-log/format';
+import { privateFolder } from '#libs/private-files/private-files';
 import { parseCheckpoint, signCheckpoint } from '#libs/proofs/checkpoint';
 import { type Signer, signerFromSeed } from '#libs/proofs/note-keys';
 import { rootAt } from '#libs/proofs/tree';
@@ -35,7 +36,7 @@ export class Checkpoints {
   async sign(size: number): Promise<string> {
     const note = signCheckpoint({ size, root: await this.rootAt(size) }, this.signer);
     if (size > this.rememberedSize) {
-      mkdirSync(dirname(this.file), { recursive: true });
+      privateFolder(dirname(this.file));
       writeSecret(this.file, note.trimEnd());
       this.rememberedSize = size;
     }

@@ -1,7 +1,9 @@
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
+import { privateFile } from '#libs/private-files/private-files';
+import { writeSecret } from './data-folder.js';
 
 /** SQLite starts a copy again whenever another process writes between two steps, so it takes one. */
 const ALL_PAGES = 2 ** 31 - 1;
@@ -16,8 +18,7 @@ export interface Backup {
 /** Copies a log as of one commit, content and all, and gives its length. */
 async function copyLog(from: string, to: string): Promise<number> {
   const source = new Database(from, { readonly: true, fileMustExist: true });
-  await source.backup(to, { progress: () => ALL_PAGES }).finally(() => source.close());
-  chmodSync(to, 0o600);
+  await source.backup(privateFile(to), { progress: () => ALL_PAGES }).finally(() => source.close());
   const copy = new Database(to);
   try {
     return copy.prepare<[], number>('SELECT coalesce(max(position) + 1, 0) FROM entries').pluck().get() ?? 0;
@@ -46,7 +47,8 @@ export async function backUp(data: string, out: string, { withKey }: { withKey: 
     for (const file of readdirSync(logs).filter((name) => name.endsWith('.sqlite') && name !== HOME_LOG))
       lengths.push(await copyLog(join(logs, file), join(partial, file)));
     for (const secret of withKey ? ['key', 'admin-token'] : [])
-      if (existsSync(join(data, secret))) copyFileSync(join(data, secret), join(out, secret));
+      if (existsSync(join(data, secret)))
+        writeSecret(join(out, secret), readFileSync(join(data, secret), 'utf8').trim());
     renameSync(partial, join(out, 'logs'));
   } finally {
     rmSync(partial, { recursive: true, force: true });

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { makePrivate, privateFile } from '#libs/private-files/private-files';
 import { tryLock } from '#libs/sqlite/lock';
 
 const SHORTEST_KEY = 32;
@@ -12,6 +13,7 @@ export class DataFolder {
   readonly views: string;
   /** The last checkpoint that this node signed of each log. */
   readonly checkpoints: string;
+  readonly keyFile: string;
   readonly adminTokenFile: string;
 
   private constructor(
@@ -21,21 +23,25 @@ export class DataFolder {
     this.logs = join(path, 'logs');
     this.views = join(path, 'views');
     this.checkpoints = join(path, 'checkpoints');
+    this.keyFile = join(path, 'key');
     this.adminTokenFile = join(path, 'admin-token');
   }
 
   static take(given: string): DataFolder {
     const path = resolve(given);
     mkdirSync(path, { recursive: true, mode: 0o700 });
-    const release = tryLock(join(path, 'lock'));
+    const release = tryLock(privateFile(join(path, 'lock')));
     if (!release)
       throw new Error(`Another Revline process is using ${path}. Stop it, or choose another folder with --data.`);
-    return new DataFolder(path, release);
+    const folder = new DataFolder(path, release);
+    // The folder itself may hold more than Revline's files, so it keeps its mode.
+    [folder.logs, folder.views, folder.checkpoints, folder.keyFile, folder.adminTokenFile].forEach(makePrivate);
+    return folder;
   }
 
   /** The deployment's key: the one given, or the folder's own, which the first start makes. */
   key(given: string | undefined): string {
-    const file = join(this.path, 'key');
+    const file = this.keyFile;
     if (given === undefined && !existsSync(file)) {
       if (existsSync(this.logs)) {
         throw new Error(
