@@ -61,7 +61,9 @@ export class SqliteContent {
 
   /** Overwrites in place. Deleting would shuffle neighbouring rows between pages, and leave copies of them behind. */
   erase(seals: readonly Seal[]): void {
-    const overwrite = this.db.prepare('UPDATE content SET piece = zeroblob(octet_length(piece)) WHERE id = ?');
+    const overwrite = this.db.prepare(
+      "UPDATE content SET piece = zeroblob(octet_length(piece)) WHERE id = ? AND typeof(piece) = 'text'",
+    );
     this.db.transaction(() => seals.forEach((seal) => overwrite.run(this.idOf(seal) ?? null)))();
   }
 

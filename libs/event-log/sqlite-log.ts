@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import type { Seal } from '#libs/domain/sealed';
 import { privateFile, privateFolder } from '#libs/private-files/private-files';
@@ -8,6 +9,9 @@ import { LIMIT } from '#libs/sqlite/limit';
 import type { Content, EntryText, EventLog, Store } from './event-log.js';
 import { outcomeOfLateAppend } from './resend.js';
 import { SqliteContent } from './sqlite-content.js';
+
+const ERASED_AT_ONCE = 1000;
+const READER_POLL_MILLISECONDS = 50;
 
 export function sqliteStore(folder: string): Store {
   const fileOf = (workspace: string): string => join(folder, `${fileNameFor(workspace)}.sqlite`);
@@ -82,13 +86,27 @@ export class SqliteLog implements EventLog {
     return found;
   }
 
+  /** Waits for as long as another program reads the log, since the text stays in the write-ahead file until then. */
   async erase(seals: readonly Seal[]): Promise<void> {
-    this.content.erase(seals);
-    const busy = this.db.pragma('wal_checkpoint(TRUNCATE)', { simple: true });
-    if (busy !== 0) throw new Error('Another program is reading the log, so its write-ahead file could not be emptied');
+    for (let next = 0; next < seals.length; next += ERASED_AT_ONCE) {
+      if (next > 0) await nextTurn();
+      this.content.erase(seals.slice(next, next + ERASED_AT_ONCE));
+    }
+    while (!this.tryToEmptyWal()) await sleep(READER_POLL_MILLISECONDS);
   }
 
   async close(): Promise<void> {
     this.db.close();
+  }
+
+  private tryToEmptyWal(): boolean {
+    const timeout = this.db.pragma('busy_timeout', { simple: true }) as number;
+    // SQLite's own wait for a reader would stop the whole process.
+    this.db.pragma('busy_timeout = 0');
+    try {
+      return this.db.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0;
+    } finally {
+      this.db.pragma(`busy_timeout = ${timeout}`);
+    }
   }
 }

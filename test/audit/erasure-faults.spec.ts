@@ -2,12 +2,14 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from '@jest/globals';
+import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import type { EventLog, Store } from '#libs/event-log/event-log';
 import { sealValue } from '#libs/event-log/format';
 import { sqliteStore } from '#libs/event-log/sqlite-log';
 import { everyByteUnder } from '../support/files.js';
 import { refusal, useServer } from '../support/server.js';
+import { until } from '../support/until.js';
 
 const SECRET = 'sk-live-4711-hunter2';
 const agent = 'invoices';
@@ -88,6 +90,20 @@ test('an unfinished erasure is cleared by a start in which nobody asks for that 
   await server.start();
   await cleared;
   await server.stop();
+  expect(everyByteUnder(server.data).includes(SECRET)).toBe(false);
+});
+
+test('while a backup reads the log, only the erasure waits, and it ends when the backup does', async () => {
+  const run = await endedRun(SECRET);
+  const backup = new Database(join(server.data, 'logs/default.sqlite'), { readonly: true });
+  backup.exec('BEGIN').prepare('SELECT count(*) FROM entries').get();
+  let answered = false;
+  const erasure = server.admin.eraseContent({ run, reason }).finally(() => (answered = true));
+  await until(async () => expect((await server.admin.getRun({ run })).input).toBeNull());
+  await endedRun('meanwhile');
+  expect(answered).toBe(false);
+  backup.close();
+  await erasure;
   expect(everyByteUnder(server.data).includes(SECRET)).toBe(false);
 });
 

@@ -20,6 +20,9 @@ import type { Workspace } from '../workspace/workspace.js';
 
 type Input = InputOf<typeof routes.eraseContent>;
 
+/** How long an erasure waits for the store. */
+const CLEARING_MILLISECONDS = 5000;
+
 function runOf({ data }: Event): string | undefined {
   return 'run' in data && typeof data.run === 'string' ? data.run : undefined;
 }
@@ -88,14 +91,8 @@ async function eventsNaming({ log, tail }: Workspace, seals: Set<Seal>): Promise
   return holders;
 }
 
-/** The last erasure that a request saw cleared. To clear it again would fail while a backup reads the log. */
-const cleared = new WeakMap<Workspace, number>();
-
-async function clear({ workspace, deployment }: Surroundings): Promise<void> {
-  const position = lastErasureIn(workspace.writer.state);
-  if (cleared.get(workspace) === position) return;
-  await clearLastErasure(workspace, deployment.parts.logger);
-  cleared.set(workspace, position);
+function clear({ workspace, deployment }: Surroundings): Promise<void> {
+  return clearLastErasure(workspace, deployment.parts.logger, CLEARING_MILLISECONDS);
 }
 
 function heldUpByEarlier(): never {

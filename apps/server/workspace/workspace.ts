@@ -18,6 +18,9 @@ import { keyFingerprint, requireOwnLog } from './own-log.js';
 import { Usage } from './usage.js';
 import { Views } from './views.js';
 
+/** Everybody waits for a workspace that opens, so it does not wait out a backup that holds up an erasure. */
+const CLEARING_MILLISECONDS = 100;
+
 export interface WorkspaceOptions {
   name: string;
   store: Store;
@@ -115,7 +118,7 @@ export class Workspace {
       await workspace.runAsServer((context) => onOpening(context, workspace));
       if (restored !== undefined) await workspace.checkpoints.recordRestore(restored);
       // A failure is logged, and is no reason to stay down: the text is not served, and the next erasure tries again.
-      await clearLastErasure(workspace, logger).catch(() => undefined);
+      await clearLastErasure(workspace, logger, CLEARING_MILLISECONDS).catch(() => undefined);
       return workspace;
     } catch (error) {
       for (const part of opened) await part.close();
