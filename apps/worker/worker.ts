@@ -1,5 +1,6 @@
 import { type Client, isRefusal } from '#libs/api/client';
 import type { Claim, Run } from '#libs/api/routes/runs';
+import type { ClaimSource } from '#libs/domain/runs/events';
 import { type Executor, HeldRun } from './held-run.js';
 import { reliably } from './reliably.js';
 
@@ -11,6 +12,8 @@ export interface WorkerOptions {
   execute: Executor;
   /** Any agent by default. */
   agents?: string[];
+  /** Any source by default. */
+  sources?: ClaimSource[];
   concurrency: number;
   leaseSeconds?: number;
   onStart(claim: Claim): void;
@@ -51,8 +54,8 @@ export class Worker {
   }
 
   private async claim(): Promise<Claim | null> {
-    const { client, agents, leaseSeconds } = this.options;
-    const asked = { agents, leaseSeconds, waitSeconds: POLL_SECONDS };
+    const { client, agents, sources, leaseSeconds } = this.options;
+    const asked = { agents, sources, leaseSeconds, waitSeconds: POLL_SECONDS };
     let idempotencyKey: string | undefined;
     let failures = 0;
     try {

@@ -19,23 +19,31 @@ export interface Waiting {
   id: string;
 }
 
+type Offers<Item> = Table<[since: number, lane: string], Item>;
+
 function keyOf({ lane, rank, since }: Waiting): [string, number, number] {
   return [lane, rank, since];
 }
 
 /**
  * Work that waits in lanes. Only each lane's next item is ordered against the others, so a claim steps over a
- * blocked lane at once, however long it is.
+ * blocked lane at once, however long it is. Each group of lanes is ordered apart, so a claim never meets the lanes of
+ * a group that it does not ask for.
  */
 export class Backlog<Item extends Waiting = Waiting> {
   private readonly lanes: Table<[lane: string], { count: number; next: Item }>;
   private readonly items: Table<[lane: string, rank: number, since: number], Item>;
-  private readonly offers: Table<[since: number, lane: string], Item>;
+  private readonly offers: (group: string) => Offers<Item>;
 
-  constructor(name: string) {
+  constructor(
+    name: string,
+    private readonly groups: readonly string[] = ['all'],
+    private readonly groupOf: (item: Item) => string = () => 'all',
+  ) {
     this.lanes = table(`${name}_lanes`);
     this.items = table(`${name}_items`);
-    this.offers = table(`${name}_offers`);
+    const offers = new Map(groups.map((group): [string, Offers<Item>] => [group, table(`${name}_${group}_offers`)]));
+    this.offers = (group) => offers.get(group)!;
   }
 
   add(state: State, item: Item): void {
@@ -70,16 +78,33 @@ export class Backlog<Item extends Waiting = Waiting> {
   }
 
   /** Each lane's next item, oldest first. */
-  offered(state: StateReader): Iterable<Item> {
-    return scanAll(state, this.offers, [], ({ since, lane }) => [since, lane]);
+  offered(state: StateReader, groups = this.groups): Iterable<Item> {
+    return oldestFirst(
+      groups.map((group) => scanAll(state, this.offers(group), [], ({ since, lane }) => [since, lane])),
+    );
   }
 
   private setLane(state: State, lane: string, count: number, offered: Item | undefined, next: Item | undefined): void {
     if (next) state.put(this.lanes, [lane], { count, next });
     else state.delete(this.lanes, [lane]);
     if (offered === next) return;
-    if (offered) state.delete(this.offers, [offered.since, lane]);
-    if (next) state.put(this.offers, [next.since, lane], next);
+    if (offered) state.delete(this.offers(this.groupOf(offered)), [offered.since, lane]);
+    if (next) state.put(this.offers(this.groupOf(next)), [next.since, lane], next);
+  }
+}
+
+/** Merges lists that are each oldest first. */
+function* oldestFirst<Item extends Waiting>(lists: Iterator<Item, void>[]): Generator<Item, void> {
+  const heads: { item: Item; rest: Iterator<Item, void> }[] = [];
+  const advance = (rest: Iterator<Item, void>): void => {
+    const { done, value } = rest.next();
+    if (!done) heads.push({ item: value, rest });
+  };
+  lists.forEach(advance);
+  while (heads.length > 0) {
+    const { item, rest } = heads.sort((left, right) => right.item.since - left.item.since).pop()!;
+    yield item;
+    advance(rest);
   }
 }
 

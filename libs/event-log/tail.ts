@@ -37,6 +37,12 @@ export class LogTail {
     this.lengths.next(length);
   }
 
+  /** The events from this position to the end, unless some are no longer kept. */
+  keptFrom(from: number): StoredEvent[] | undefined {
+    const offset = from - (this.length - this.recent.length);
+    return offset >= 0 ? this.recent.slice(offset) : undefined;
+  }
+
   /** The next batch from this position on. Empty at the end of the log. */
   async read(from: number): Promise<StoredEvent[]> {
     const offset = from - (this.length - this.recent.length);

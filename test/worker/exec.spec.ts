@@ -129,3 +129,11 @@ test('with nothing to run with, or a token that may not claim, it says so and ex
   const refused = await served.run('worker --exec true', { env: { REVLINE_TOKEN } });
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('may not claim runs') });
 });
+
+test('with --source it leaves the runs of other sources waiting', async () => {
+  const production = await request();
+  const { id } = await served.client.requestTestRun({ agent, revision: 1 });
+  startWorker('echo done', ['--source', 'test', '--source', 'webhook']);
+  expect((await ended(id)).status).toBe('completed');
+  expect((await served.client.getRun({ run: production })).status).toBe('queued');
+});

@@ -1,5 +1,6 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import type { Connection } from '#libs/api/client';
+import { ClaimSource } from '#libs/domain/runs/events';
 import type { Executor } from '../../worker/held-run.js';
 import { Worker } from '../../worker/worker.js';
 import { integerFrom, validName } from '../arguments.js';
@@ -15,8 +16,17 @@ interface Options {
   config?: string;
   exec?: string;
   agent?: string[];
+  source?: ClaimSource[];
   concurrency: number;
   lease?: number;
+}
+
+const SOURCES = ClaimSource.options.join(', ');
+
+function withSource(text: string, earlier: ClaimSource[] = []): ClaimSource[] {
+  const { data } = ClaimSource.safeParse(text);
+  if (!data) throw new InvalidArgumentError(`Expected one of ${SOURCES}.`);
+  return [...earlier, data];
 }
 
 export function addWorker(program: Command): void {
@@ -27,6 +37,7 @@ export function addWorker(program: Command): void {
       ...earlier,
       validName(name),
     ])
+    .option('--source <source>', `only runs from this source (${SOURCES}); give it again for more`, withSource)
     .option('--concurrency <n>', 'how many runs at once', integerFrom(1, 1000), 4)
     .option('--lease <seconds>', 'how long a run outlives a worker that vanishes (default: 60)', integerFrom(1, 86_400))
     .addHelpText('after', '\nOn SIGTERM or Ctrl-C it lets its runs end, and then exits. A second one fails them.')
@@ -39,6 +50,7 @@ async function work({ client, connection, json }: Context, options: Options): Pr
     client,
     execute: await executorFor(options, connection),
     agents: options.agent,
+    sources: options.source,
     concurrency: options.concurrency,
     leaseSeconds: options.lease,
     onStart: ({ id, agent, revision, mode, unenforced, status }) =>
@@ -59,7 +71,8 @@ async function work({ client, connection, json }: Context, options: Options): Pr
     process.exitCode = 1;
     await worker.giveUp();
   });
-  warn(`Waiting for runs of ${options.agent?.join(', ') ?? 'any agent'} at ${connection.url}.`);
+  const runs = options.source ? `${options.source.join(', ')} runs` : 'runs';
+  warn(`Waiting for ${runs} of ${options.agent?.join(', ') ?? 'any agent'} at ${connection.url}.`);
   await worker.work();
 }
 

@@ -51,9 +51,10 @@ export const runCommands: Endpoint[] = [
   }),
   command(routes.claimRun, {
     permission: 'claim',
-    poll: (surroundings, { agents, waitSeconds = 0 }, hungUp) =>
-      waitForWork(surroundings, inReach(surroundings.caller, agents), waitSeconds, hungUp),
-    decide: (context, { agents, leaseSeconds }) => claimRun(context, inReach(context.caller, agents), leaseSeconds),
+    poll: (surroundings, { agents, sources, waitSeconds = 0 }, hungUp) =>
+      waitForWork(surroundings, { agents: inReach(surroundings.caller, agents), sources }, waitSeconds, hungUp),
+    decide: (context, { agents, sources, leaseSeconds }) =>
+      claimRun(context, { agents: inReach(context.caller, agents), sources }, leaseSeconds),
     answer: (context, _input, run) => (run === null ? null : presentClaim(context, run)),
   }),
   command(routes.heartbeat, {

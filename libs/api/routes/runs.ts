@@ -4,7 +4,7 @@ import { Name } from '#libs/configuration/names';
 import { Configuration } from '#libs/configuration/schema';
 import { Mode } from '#libs/domain/agents/settings';
 import { CaseWish } from '#libs/domain/queues/settling';
-import { EndReason, RunSource, RunStatus, TestWrites } from '#libs/domain/runs/events';
+import { ClaimSource, EndReason, RunSource, RunStatus, TestWrites } from '#libs/domain/runs/events';
 import {
   asOf,
   Id,
@@ -102,6 +102,11 @@ export const runRoutes = {
     summary: 'Start the oldest eligible run; 204 if there is none',
     body: {
       agents: z.array(Name).max(LIMITS.listItems).optional(),
+      sources: z
+        .array(ClaimSource)
+        .max(LIMITS.listItems)
+        .optional()
+        .describe('Only runs from these sources, such as `["test"]`. Any by default.'),
       waitSeconds: z
         .number()
         .min(0)

@@ -4,11 +4,18 @@ import { pendingCases } from '../queues/waiting.js';
 import { Refusal } from '../refusal.js';
 import { type RecordReader, recorded, type StateReader } from '../state.js';
 import { caseTriggerOf, takers } from '../triggers/state.js';
+import type { ClaimSource } from './events.js';
 import { productionInFlight } from './in-flight.js';
-import type { Run } from './state.js';
-import { type Lane, LANE_KINDS, laneName, laneOf, waitingRuns } from './waiting.js';
+import { isProduction, type Run } from './state.js';
+import { type Lane, LANE_KINDS, laneName, laneOf, sourceOf, waitingRuns } from './waiting.js';
 
 type RunKind = Pick<Run, 'agent' | 'source' | 'writes'>;
+
+/** The work that a claim takes. What it leaves out is not narrowed. */
+export interface Wanted {
+  agents?: string[];
+  sources?: ClaimSource[];
+}
 
 /** The first run of a lane, or the next case of a queue, where it may start now. */
 export interface Offer {
@@ -30,7 +37,7 @@ function room(state: RecordReader, { agent: name, kind }: Lane): number {
   const agent = state.get(agents, [name]);
   if (!agent || (agent.paused && kind !== 'simulated-test')) return 0;
   const { concurrency } = agent.settings;
-  if (kind !== 'production' || concurrency === null) return Infinity;
+  if (concurrency === null || !isProduction({ source: sourceOf(kind) })) return Infinity;
   return concurrency - (state.get(productionInFlight, [name]) ?? 0);
 }
 
@@ -42,12 +49,13 @@ export function requireSlot(state: RecordReader, run: RunKind): void {
   );
 }
 
-/** Oldest first, of these agents or of any. */
-function* runOffers(state: StateReader, among: string[] | undefined): Generator<Offer, void> {
+/** Oldest first. */
+function* runOffers(state: StateReader, { agents: among, sources }: Wanted): Generator<Offer, void> {
+  const kinds = sources ? LANE_KINDS.filter((kind) => sources.some((source) => source === sourceOf(kind))) : LANE_KINDS;
   const firsts =
     among
-      ?.flatMap((agent) => LANE_KINDS.flatMap((kind) => waitingRuns.next(state, laneName({ agent, kind })) ?? []))
-      .sort(byAge) ?? waitingRuns.offered(state);
+      ?.flatMap((agent) => kinds.flatMap((kind) => waitingRuns.next(state, laneName({ agent, kind })) ?? []))
+      .sort(byAge) ?? waitingRuns.offered(state, [...new Set(kinds.map(sourceOf))]);
   for (const first of firsts) {
     const count = Math.min(room(state, first), waitingRuns.count(state, first.lane));
     if (count > 0) yield { id: first.id, agent: first.agent, since: first.since, count };
@@ -55,7 +63,8 @@ function* runOffers(state: StateReader, among: string[] | undefined): Generator<
 }
 
 /** A queue's next case goes to the first agent that may take it. */
-function* caseOffers(state: StateReader, among: string[] | undefined): Generator<Offer, void> {
+function* caseOffers(state: StateReader, { agents: among, sources }: Wanted): Generator<Offer, void> {
+  if (sources?.includes('case') === false) return;
   const queues = among && new Set(among.flatMap((agent) => caseTriggerOf(state, agent)?.intake.queue ?? []));
   const nexts = queues
     ? [...queues].flatMap((queue) => pendingCases.next(state, queue) ?? []).sort(byAge)
@@ -63,9 +72,7 @@ function* caseOffers(state: StateReader, among: string[] | undefined): Generator
   for (const { id, lane: queue, since } of nexts) {
     for (const agent of state.get(takers, [queue]) ?? []) {
       const trigger = among?.includes(agent) === false ? undefined : takingTrigger(state, agent);
-      const count = trigger
-        ? Math.min(room(state, { agent, kind: 'production' }), pendingCases.count(state, queue))
-        : 0;
+      const count = trigger ? Math.min(room(state, { agent, kind: 'case' }), pendingCases.count(state, queue)) : 0;
       if (count > 0) yield { id, agent, since, count, trigger };
     }
   }
@@ -81,16 +88,16 @@ function byAge(left: Waiting, right: Waiting): number {
   return left.since - right.since;
 }
 
-export function oldestOffer(state: StateReader, among: string[] | undefined): Offer | undefined {
-  const [[run], [next]] = [runOffers(state, among), caseOffers(state, among)];
+export function oldestOffer(state: StateReader, wanted: Wanted): Offer | undefined {
+  const [[run], [next]] = [runOffers(state, wanted), caseOffers(state, wanted)];
   return run && next && next.since < run.since ? next : (run ?? next);
 }
 
 /** About how many claims would get work now, counted no further than `enough`. */
-export function workOnOffer(state: StateReader, among: string[] | undefined, enough: number): number {
+export function workOnOffer(state: StateReader, wanted: Wanted, enough: number): number {
   let total = 0;
   for (const offers of [runOffers, caseOffers]) {
-    for (const { count } of offers(state, among)) if ((total += count) >= enough) return enough;
+    for (const { count } of offers(state, wanted)) if ((total += count) >= enough) return enough;
   }
   return total;
 }

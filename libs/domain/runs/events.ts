@@ -6,6 +6,10 @@ import { Seal } from '../sealed.js';
 export const RunSource = z.enum(['api', 'schedule', 'webhook', 'case', 'test', 'internal']);
 export type RunSource = z.infer<typeof RunSource>;
 
+/** Internal runs are the server's own, and no worker claims them. */
+export const ClaimSource = RunSource.exclude(['internal']);
+export type ClaimSource = z.infer<typeof ClaimSource>;
+
 export const RunEnding = z.enum(['completed', 'failed', 'interrupted', 'expired']);
 export type RunEnding = z.infer<typeof RunEnding>;
 

@@ -8,7 +8,7 @@ import { Refusal } from '../refusal.js';
 import { requireReviewed } from '../revisions/review.js';
 import { activeRevision, findRevision, type Revision } from '../revisions/state.js';
 import { recorded } from '../state.js';
-import { isHeldByPause, type Offer, oldestOffer, requireSlot } from './dispatch.js';
+import { isHeldByPause, type Offer, oldestOffer, requireSlot, type Wanted } from './dispatch.js';
 import type { Pin, TestWrites } from './events.js';
 import { findRun, modeNow, noSuchRun, type Run } from './state.js';
 
@@ -83,12 +83,8 @@ function* requestByHand(
 }
 
 /** Returns the run's id, or null when nothing may start. */
-export function* claimRun(
-  context: Context,
-  among: string[] | undefined,
-  leaseSeconds?: number,
-): Decision<string | null> {
-  const offer = oldestOffer(context.state, among);
+export function* claimRun(context: Context, wanted: Wanted, leaseSeconds?: number): Decision<string | null> {
+  const offer = oldestOffer(context.state, wanted);
   if (!offer) return null;
   const run = offer.trigger === undefined ? offer.id : yield* requestForCase(context, offer);
   yield* start(context, findRun(context.state, run), leaseSeconds);

@@ -4,13 +4,16 @@ import type { Event } from '../events.js';
 import type { Fold } from '../fold.js';
 import { type RecordReader, recorded, type State, table } from '../state.js';
 import { setTimer } from '../timers/state.js';
-import { isProduction, type Run, runs } from './state.js';
+import { RunSource } from './events.js';
+import { type Run, runs } from './state.js';
 
 export const PATIENCE_TIMER = 'patience';
 
-/** An agent's waiting runs stand in one lane for each set of things that can hold them up. */
-export const LANE_KINDS = ['production', 'real-test', 'simulated-test'] as const;
-export type LaneKind = (typeof LANE_KINDS)[number];
+/** An agent's runs stand in a lane for each source. Tests have two, since a pause holds only those that may write. */
+export type LaneKind = Exclude<RunSource, 'test'> | 'real-test' | 'simulated-test';
+
+/** A run of another kind starts in the command that requests it. */
+export const LANE_KINDS: readonly LaneKind[] = ['api', 'schedule', 'webhook', 'real-test', 'simulated-test'];
 
 export interface Lane {
   agent: string;
@@ -22,7 +25,7 @@ export interface WaitingRun extends Waiting, Lane {
   from: number;
 }
 
-export const waitingRuns = new Backlog<WaitingRun>('waiting_runs');
+export const waitingRuns = new Backlog<WaitingRun>('waiting_runs', RunSource.options, ({ kind }) => sourceOf(kind));
 
 /** In milliseconds: how long the workspace has been down while runs waited, and when that last ended. */
 export const downtime = table<[], { total: number; until: number }>('downtime');
@@ -31,8 +34,12 @@ export const downtime = table<[], { total: number; until: number }>('downtime');
 const pauses = table<[agent: string], { total: number; since?: number }>('pauses');
 
 export function laneOf(run: Pick<Run, 'agent' | 'source' | 'writes'>): Lane {
-  const kind = isProduction(run) ? 'production' : run.writes === 'simulated' ? 'simulated-test' : 'real-test';
+  const kind = run.source !== 'test' ? run.source : run.writes === 'simulated' ? 'simulated-test' : 'real-test';
   return { agent: run.agent, kind };
+}
+
+export function sourceOf(kind: LaneKind): RunSource {
+  return kind === 'real-test' || kind === 'simulated-test' ? 'test' : kind;
 }
 
 export function laneName({ agent, kind }: Lane): string {

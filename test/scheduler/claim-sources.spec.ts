@@ -1,0 +1,94 @@
+import { expect, jest, test } from '@jest/globals';
+import { pendingCases } from '#libs/domain/queues/waiting';
+import { waitingRuns } from '#libs/domain/runs/waiting';
+import { useServer } from '../support/server.js';
+import { agent, queue, useBacklog } from './backlog.js';
+
+const server = useServer();
+const backlog = useBacklog(server);
+type Wanted = Parameters<typeof server.admin.claimRun>[0];
+
+const sourceClaimed = async (wanted: Wanted) => (await server.admin.claimRun(wanted))?.source;
+
+async function waiting(wanted: Wanted) {
+  const timerSet = server.clock.whenAskedFor(23_000);
+  const claim = server.admin.claimRun({ waitSeconds: 23, ...wanted });
+  await timerSet;
+  return { claim };
+}
+
+async function addArbiter() {
+  await server.admin.createAgent({ name: 'arbiter', config: { instructions: 'Judge.', queues: ['disputes'] } });
+  await server.admin.createTrigger({ agent: 'arbiter', kind: 'case', queue: 'disputes', inDryRun: true });
+}
+
+test.each([[undefined], [[agent]]])(
+  'a claim for the agents %j takes only its sources, oldest first',
+  async (agents) => {
+    const { admin } = server;
+    await admin.createSchedule({ agent, cron: '* * * * *' });
+    await server.pass(60_000);
+    await backlog.add();
+    await admin.requestRun({ agent });
+    await admin.requestTestRun({ agent, revision: 1, writes: 'real' });
+    await admin.requestTestRun({ agent, revision: 1 });
+    await admin.requestRun({ agent });
+
+    expect(await sourceClaimed({ agents, sources: ['webhook'] })).toBeUndefined();
+    expect(await sourceClaimed({ agents, sources: ['test'] })).toBe('test');
+    const taken = [];
+    for (let claim = 0; claim < 4; claim++) taken.push(await sourceClaimed({ agents, sources: ['test', 'api'] }));
+    expect(taken).toEqual(['api', 'test', 'api', undefined]);
+    expect(await sourceClaimed({ agents, sources: ['case'] })).toBe('case');
+    expect(await sourceClaimed({ agents })).toBe('schedule');
+  },
+);
+
+test('a source that no worker can claim is refused', async () => {
+  for (const source of ['tests', 'internal'])
+    expect((await server.http('POST', '/runs/claim', { sources: [source] })).status).toBe(422);
+});
+
+test('a claim that waits for a test does not take the turn of one that waits for production', async () => {
+  const [forTests, forAny] = [await waiting({ sources: ['test'] }), await waiting({ agents: [agent] })];
+  await server.admin.requestRun({ agent });
+  expect((await forAny.claim)?.source).toBe('api');
+  await server.admin.requestTestRun({ agent, revision: 1 });
+  expect((await forTests.claim)?.source).toBe('test');
+});
+
+test("a case wakes a claim that names its queue's agent, also when it is handed over", async () => {
+  const { admin } = server;
+  await addArbiter();
+  const [payer, arbiter] = [await waiting({ agents: [agent] }), await waiting({ agents: ['arbiter'] })];
+  const { id } = await admin.addCase({ queue });
+  const { id: run, lease } = (await payer.claim)!;
+  await admin.finishRun({ run, lease, outcome: 'completed', case: { handTo: 'disputes' } });
+  expect((await arbiter.claim)?.case).toBe(id);
+});
+
+test("when a woken claim takes another agent's work, the next claim is woken for what it left", async () => {
+  const { admin } = server;
+  await addArbiter();
+  await admin.changeSettings({ agent, concurrency: 1 });
+  await backlog.add();
+  const { id: run, lease } = (await admin.claimRun())!;
+  await admin.requestRun({ agent });
+  const [both, one] = [await waiting({ agents: [agent, 'arbiter'] }), await waiting({ agents: [agent] })];
+  await admin.finishRun({ run, lease, outcome: 'completed', case: { handTo: 'disputes' } });
+  expect([(await both.claim)?.agent, (await one.claim)?.agent]).toEqual(['arbiter', agent]);
+});
+
+test('a command reads nothing for claims that wait for other agents, nor a claim for other sources', async () => {
+  const others = [];
+  for (let other = 0; other < 5; other++) others.push(await waiting({ agents: [`other-${other}`] }));
+  const [lanes, queues] = [jest.spyOn(waitingRuns, 'next'), jest.spyOn(pendingCases, 'offered')];
+  await server.admin.requestRun({ agent });
+  expect(lanes.mock.calls.filter(([, lane]) => lane.startsWith('other'))).toEqual([]);
+  lanes.mockClear();
+  expect(await sourceClaimed({ sources: ['test'] })).toBeUndefined();
+  expect([lanes.mock.calls, queues.mock.calls]).toEqual([[], []]);
+  jest.restoreAllMocks();
+  await server.pass(23_000);
+  await Promise.all(others.map(({ claim }) => claim));
+});
