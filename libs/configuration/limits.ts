@@ -28,4 +28,6 @@ export const LIMITS = {
   waitSeconds: 300,
   waitingCommands: 10_000,
   waitingBytes: 256 * MiB,
+  stalledReaders: 100,
+  stalledBytes: 64 * MiB,
 } as const;

@@ -1,4 +1,5 @@
 import { EntitySchema } from 'typeorm';
+import type { Event } from '#libs/domain/events';
 import type { Connections, Projection, View } from '#libs/projection-runner/projection';
 import type { Slice } from '#libs/projection-runner/statements';
 import { Poster, postings } from './postings.js';
@@ -34,6 +35,10 @@ const moments = new EntitySchema<Moment>({
   indices: [{ name: 'by_subject', columns: ['subject'] }],
 });
 
+export function agentOf({ data }: Event): string | null {
+  return ('agent' in data ? data.agent : undefined) ?? null;
+}
+
 function open({ writing, reading }: Connections): View<Timeline> {
   const insert = writing.prepare(
     'INSERT INTO moments (position, time, type, actor, subject, agent) VALUES (?, ?, ?, ?, ?, ?)',
@@ -43,8 +48,8 @@ function open({ writing, reading }: Connections): View<Timeline> {
   return {
     apply(batch) {
       for (const { event } of batch) {
-        const { position, time, type, actor, subject, data } = event;
-        const agent = ('agent' in data ? data.agent : undefined) ?? null;
+        const { position, time, type, actor, subject } = event;
+        const agent = agentOf(event);
         insert.run(position, Date.parse(time), type, actor, subject, agent);
         (poster ??= new Poster(writing, position)).post({ position, type, actor, agent });
       }

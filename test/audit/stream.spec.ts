@@ -1,10 +1,13 @@
 import { once } from 'node:events';
-import { get, type IncomingMessage } from 'node:http';
+import { get, type IncomingMessage, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { followEvents } from '#libs/api/follow';
 import type { LoggedEvent } from '#libs/api/routes/events';
+import { LIMITS } from '#libs/configuration/limits';
 import { KEEP_ALIVE_MILLISECONDS } from '../../apps/server/bus/feed.js';
+import { Views } from '../../apps/server/workspace/views.js';
+import { eventually } from '../support/gateway.js';
 import { ADMIN_TOKEN, collect, refusal, useServer } from '../support/server.js';
 
 const server = useServer();
@@ -93,4 +96,48 @@ test('nothing is read ahead for a reader that has stalled', async () => {
   // What had been buffered for it would still arrive after this.
   await server.admin.removeMember({ member: 'audit-1' });
   expect((await collect(stalled)).length).toBeLessThan(60);
+}, 30_000);
+
+test('an idle follower is woken only by its own events, its end, or a change of its access', async () => {
+  await create('a');
+  await create('b');
+  const scoped = await server.member('ops-1', 'operator', ['b']);
+  const after = await server.head();
+  const until = new Date(server.clock.now()).toISOString();
+  const ofScope = followEvents(scoped, { after });
+  const first = ofScope.next();
+  const ofType = (await server.admin.streamEvents({ after, agent: 'a', type: 'AgentPaused' }))[Symbol.asyncIterator]();
+  const byTime = collect(await server.admin.streamEvents({ after, agent: 'b', until }));
+  const byPosition = collect(await server.admin.streamEvents({ after, agent: 'b', before: after + 5 }));
+
+  const pulls = jest.spyOn(Views.prototype, 'at');
+  for (let run = 0; run < 3; run++) await server.admin.requestRun({ agent: 'a' });
+  expect(pulls).not.toHaveBeenCalled();
+  pulls.mockRestore();
+
+  await server.admin.pauseAgent({ agent: 'a' });
+  expect(positions(await take(ofType, 1))).toEqual([after + 4]);
+  expect(await byPosition).toEqual([]);
+  server.clock.jump(1);
+  await server.admin.changeMember({ member: 'ops-1', role: 'operator', agents: ['a'] });
+  expect(await byTime).toEqual([]);
+  await server.admin.resumeAgent({ agent: 'a' });
+  expect((await first).value?.entry.type).toBe('AgentResumed');
+  await ofScope.return();
+});
+
+test('past the limit on memory, the readers that stalled first are dropped, and a follower loses nothing', async () => {
+  await create('a');
+  const after = await server.head();
+  const content = Buffer.alloc(LIMITS.fileBytes, 'x');
+  await server.http('POST', '/files', content);
+  await server.admin.requestRun({ agent: 'a' });
+  const dropped = jest.spyOn(ServerResponse.prototype, 'destroy');
+  const follower = followEvents(server.admin, { after: after - 1 });
+  const beforeStalling = await take(follower, 1);
+  for (let reader = 0; reader < 6; reader++) await connect(`?after=${after}`);
+  await eventually(() => dropped.mock.calls.length >= 2);
+  dropped.mockRestore();
+  expect(positions([...beforeStalling, ...(await take(follower, 2))])).toEqual([after, after + 1, after + 2]);
+  await follower.return();
 }, 30_000);

@@ -1,7 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Clock } from '#libs/clock/clock';
-import type { LogTail } from '#libs/event-log/tail';
+import type { Caller } from '#libs/domain/access/caller';
 import type { Deployment } from '../deployment/deployment.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { QueryContext, QueryDefinition } from './endpoint.js';
+import { FeedAlarms, type Interest } from './feed-alarms.js';
 import { requireAny, type Session } from './session.js';
 
 /** Well under the minute after which proxies commonly drop a silent connection. */
@@ -27,6 +30,10 @@ export class Feed<Item> {
   constructor(
     readonly after: number,
     readonly pull: (context: QueryContext, after: number) => Promise<Stretch<Item>>,
+    /** It must cover every event for which `pull` would give a message, or end the feed. */
+    readonly interest: (caller: Caller) => Interest,
+    /** The least time between two pulls, for a feed whose latest message replaces the earlier ones. */
+    readonly restMilliseconds = 0,
   ) {}
 }
 
@@ -58,40 +65,58 @@ export function openFeed(
         keepAliveAt = clock.monotonic() + KEEP_ALIVE_MILLISECONDS;
         yield [];
       }
-      if (head <= after) {
-        if (await grown(workspace.tail, after, clock, keepAliveAt, signal)) continue;
-        return;
+      if (head > after) {
+        const views = await workspace.views.at(definition.views, head);
+        const { messages, through, last } = await feed.pull({ deployment, workspace, caller, views }, after);
+        for (let start = 0; start < messages.length; start += OPENED_AT_ONCE) {
+          const batch = await workspace.content.open<Message[]>(messages.slice(start, start + OPENED_AT_ONCE));
+          // These were chosen for the role and scope that the caller had then.
+          if (JSON.stringify(authorised()) !== JSON.stringify(caller)) continue pulling;
+          yield batch;
+          after = batch.at(-1)?.id ?? after;
+        }
+        if (last) return;
+        after = through;
+        if (through < head) continue;
+        if (feed.restMilliseconds > 0) await sleep(feed.restMilliseconds, undefined, { signal });
       }
-      const views = await workspace.views.at(definition.views, head);
-      const { messages, through, last } = await feed.pull({ deployment, workspace, caller, views }, after);
-      for (let start = 0; start < messages.length; start += OPENED_AT_ONCE) {
-        const batch = await workspace.content.open<Message[]>(messages.slice(start, start + OPENED_AT_ONCE));
-        // These were chosen for the role and scope that the caller had then.
-        if (JSON.stringify(authorised()) !== JSON.stringify(caller)) continue pulling;
-        yield batch;
-        after = batch.at(-1)?.id ?? after;
-      }
-      if (last) return;
-      after = through;
+      const { filters, isEndedBy } = feed.interest(caller);
+      // A change of the caller's own access may end the feed, or change what it shows.
+      const interest = { filters: [...filters, { subject: `member/${caller.name}` }], isEndedBy };
+      const passed = await idle(workspace, after, interest, clock, keepAliveAt, signal);
+      if (passed === undefined) return;
+      after = passed;
     }
   };
 }
 
-/** Waits until the log has passed a position, or it is time for a keep-alive. False if the feed must end. */
-async function grown(tail: LogTail, head: number, clock: Clock, until: number, signal: AbortSignal): Promise<boolean> {
-  if (signal.aborted) return false;
-  let settle!: (goesOn: boolean) => void;
-  const outcome = new Promise<boolean>((resolve) => (settle = resolve));
-  const end = (): void => settle(false);
-  const cancel = clock.after(until - clock.monotonic(), () => settle(true));
-  const subscription = tail.length$.subscribe({
-    next: (length) => length > head + 1 && settle(true),
-    complete: end,
-  });
-  signal.addEventListener('abort', end);
+const alarmsOf = new WeakMap<Workspace, FeedAlarms>();
+
+/**
+ * Waits for an event of interest, or until it is time for a keep-alive. Gives the position up to which the log holds
+ * nothing of interest, or undefined if the feed must end.
+ */
+async function idle(
+  workspace: Workspace,
+  after: number,
+  interest: Interest,
+  clock: Clock,
+  until: number,
+  signal: AbortSignal,
+): Promise<number | undefined> {
+  const { tail, closing } = workspace;
+  if (signal.aborted || closing.aborted) return undefined;
+  const alarms = alarmsOf.get(workspace) ?? new FeedAlarms(tail);
+  alarmsOf.set(workspace, alarms);
+  let settle!: (passed: number | undefined) => void;
+  const outcome = new Promise<number | undefined>((resolve) => (settle = resolve));
+  const end = (): void => settle(undefined);
+  const cancelAlarm = alarms.set(after, interest, (position) => settle(position - 1));
+  const cancelTimer = clock.after(until - clock.monotonic(), () => settle(tail.length - 1));
+  for (const each of [signal, closing]) each.addEventListener('abort', end);
   return outcome.finally(() => {
-    cancel();
-    subscription.unsubscribe();
-    signal.removeEventListener('abort', end);
+    cancelAlarm();
+    cancelTimer();
+    for (const each of [signal, closing]) each.removeEventListener('abort', end);
   });
 }

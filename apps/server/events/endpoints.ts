@@ -4,15 +4,18 @@ import { type Caller, inReach } from '#libs/domain/access/caller';
 import { timeline } from '#projections/timeline/projection';
 import type { TimelineFilter } from '#projections/timeline/search';
 import { type Endpoint, query } from '../bus/endpoint.js';
+import type { Interest } from '../bus/feed-alarms.js';
 import { Feed } from '../bus/feed.js';
 import { Page, sliceOf } from '../content/page.js';
 import { pastTheHead } from '../workspace/views.js';
 import { CHANGE_TYPES } from './changes.js';
 import { presentEvent } from './present.js';
 import { entriesMatching } from './read.js';
-import { positionsWithin } from './window.js';
+import { positionsWithin, type Window } from './window.js';
 
 const PULLED_AT_ONCE = 256;
+/** Every open console follows the head, and must not add to the cost of each command. */
+const HEAD_REST_MILLISECONDS = 200;
 
 function filterFor(
   caller: Caller,
@@ -22,6 +25,11 @@ function filterFor(
   const contradictory = ofRun !== undefined && subject !== undefined && subject !== ofRun;
   const types = only ? CHANGE_TYPES.filter((change) => type === undefined || change === type) : type;
   return { agent: inReach(caller, agent), subject: contradictory ? [] : (subject ?? ofRun), type: types, actor };
+}
+
+function endOf({ before, until }: Window): Interest['isEndedBy'] {
+  if (before === undefined && until === undefined) return undefined;
+  return ({ position, time }) => position + 1 >= (before ?? Infinity) || (until !== undefined && time > until);
 }
 
 export const eventEndpoints: Endpoint[] = [
@@ -42,8 +50,12 @@ export const eventEndpoints: Endpoint[] = [
     permission: 'member',
     views: [],
     answer: ({ views: { position: head } }) =>
-      new Feed(head - 1, ({ views: { position } }) =>
-        Promise.resolve({ messages: [{ id: position, data: { position } }], through: position, last: false }),
+      new Feed(
+        head - 1,
+        ({ views: { position } }) =>
+          Promise.resolve({ messages: [{ id: position, data: { position } }], through: position, last: false }),
+        () => ({ filters: [{}] }),
+        HEAD_REST_MILLISECONDS,
       ),
   }),
   query(routes.streamEvents, {
@@ -53,17 +65,24 @@ export const eventEndpoints: Endpoint[] = [
       const start = input.lastEventId ?? input.after ?? -1;
       // Waiting for it would skip whatever is written up to there, as after a backup was restored.
       if (start > head) throw pastTheHead(input.lastEventId === undefined ? 'after' : 'Last-Event-ID', start, head);
-      return new Feed(start, async (context, after) => {
-        const { views, caller } = context;
-        const window = positionsWithin(views, { ...input, after });
-        const entries = await entriesMatching(context, filterFor(caller, input), { ...window, limit: PULLED_AT_ONCE });
-        const cutAt = entries[PULLED_AT_ONCE - 1]?.position;
-        return {
-          messages: entries.map((entry) => ({ id: entry.position, data: presentEvent(entry, caller) })),
-          through: cutAt ?? views.position,
-          last: cutAt === undefined && (window.before <= views.position || window.before === input.before),
-        };
-      });
+      return new Feed(
+        start,
+        async (context, after) => {
+          const { views, caller } = context;
+          const window = positionsWithin(views, { ...input, after });
+          const entries = await entriesMatching(context, filterFor(caller, input), {
+            ...window,
+            limit: PULLED_AT_ONCE,
+          });
+          const cutAt = entries[PULLED_AT_ONCE - 1]?.position;
+          return {
+            messages: entries.map((entry) => ({ id: entry.position, data: presentEvent(entry, caller) })),
+            through: cutAt ?? views.position,
+            last: cutAt === undefined && (window.before <= views.position || window.before === input.before),
+          };
+        },
+        (caller) => ({ filters: [filterFor(caller, input)], isEndedBy: endOf(input) }),
+      );
     },
   }),
 ];

@@ -17,10 +17,13 @@ import { entityTagOf } from './entity-tags.js';
 import { asRefusal, sendProblem } from './problems.js';
 import { bearerToken, idempotencyKey, originOf, readInput, type Request } from './request.js';
 import { sendFeed } from './server-sent.js';
+import { StalledReaders } from './stalled-readers.js';
 
 /** Carries an HTTP request to its bus, and the answer back. */
 @Injectable()
 export class Responder {
+  private readonly stalled = new StalledReaders();
+
   constructor(
     @Inject(Deployment) private readonly deployment: Deployment,
     @Inject(CommandBus) private readonly commands: CommandBus,
@@ -52,8 +55,9 @@ export class Responder {
           ? await this.commands.execute(new RunCommand(endpoint.command, call))
           : { answer: await this.queries.execute(new RunQuery(endpoint.query, call)), changed: false };
       this.withHeaders(reply, session);
-      if (route.media === SERVER_SENT) await sendFeed(reply, answer as OpenFeed, this.deployment);
+      if (route.media === SERVER_SENT) await sendFeed(reply, answer as OpenFeed, this.deployment, this.stalled);
       else sendAnswer(reply.code(((changed || route.status === 202) && route.status) || 200), route, answer);
+      this.stalled.watch(reply.raw);
     } catch (error) {
       if (session?.presumed && mayRestOnPresumption(error)) return await this.respond(endpoint, request, reply, false);
       const refusal = session?.workspace.views.explain(error) ?? asRefusal(error, logger);

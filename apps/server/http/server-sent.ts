@@ -5,9 +5,15 @@ import { SERVER_SENT } from '#libs/api/server-sent';
 import type { OpenFeed } from '../bus/feed.js';
 import type { Deployment } from '../deployment/deployment.js';
 import { asRefusal } from './problems.js';
+import type { StalledReaders } from './stalled-readers.js';
 
 /** Sends a feed as server-sent events, at the reader's pace, until either side has to stop. */
-export async function sendFeed(reply: FastifyReply, feed: OpenFeed, { stopping, parts }: Deployment): Promise<void> {
+export async function sendFeed(
+  reply: FastifyReply,
+  feed: OpenFeed,
+  { stopping, parts }: Deployment,
+  stalled: StalledReaders,
+): Promise<void> {
   const { raw } = reply.hijack();
   const ended = new AbortController();
   const end = (): void => ended.abort();
@@ -21,7 +27,10 @@ export async function sendFeed(reply: FastifyReply, feed: OpenFeed, { stopping, 
   try {
     for await (const messages of feed(ended.signal)) {
       const text = messages.map(({ id, data }) => `id: ${id}\ndata: ${JSON.stringify(data)}\n\n`).join('');
-      if (!raw.write(text || ': keep-alive\n\n')) await once(raw, 'drain', { signal: ended.signal });
+      if (raw.write(text || ': keep-alive\n\n')) continue;
+      // By the next turn, the socket has taken all that it has room for.
+      setImmediate(() => stalled.add(raw));
+      await once(raw, 'drain', { signal: ended.signal });
     }
   } catch (error) {
     // The status has been sent. A client that connects again gets the refusal as a problem.
