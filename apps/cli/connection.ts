@@ -37,7 +37,7 @@ function serverAddress(text: string): URL {
   throw new UsageError(`--url and REVLINE_URL take an address such as ${DEFAULT_URL}, with no password or query.`);
 }
 
-function isLoopback({ hostname }: URL): boolean {
+export function isLoopback({ hostname }: URL): boolean {
   return hostname === 'localhost' || hostname === '[::1]' || (isIPv4(hostname) && hostname.startsWith('127.'));
 }
 
@@ -57,8 +57,11 @@ async function localToken(data: string, url: URL): Promise<string> {
   });
 }
 
+const MAY_BE_MADE = 'A change may have been made all the same. `revline log` shows it, once the server is back.';
+
 /** Fetch reports whatever goes wrong on the network as a TypeError, with the reason as its cause. */
 export function connectionFailure(error: unknown, url: string): Failure | undefined {
+  if (error instanceof DOMException && error.name === 'TimeoutError') return new Failure(error.message, MAY_BE_MADE);
   if (!(error instanceof TypeError && error.cause instanceof Error)) return undefined;
   const { code, message } = error.cause as NodeJS.ErrnoException;
   if (code === 'ECONNREFUSED') {
@@ -68,10 +71,7 @@ export function connectionFailure(error: unknown, url: string): Failure | undefi
     );
   }
   if (code === 'ECONNRESET' || code === 'UND_ERR_SOCKET') {
-    return new Failure(
-      `The connection to ${url} broke before the answer came.`,
-      'A change may have been made all the same. `revline log` shows it, once the server is back.',
-    );
+    return new Failure(`The connection to ${url} broke before the answer came.`, MAY_BE_MADE);
   }
   return new Failure(`Cannot reach ${url}: ${message.trim() || code}.`, 'Check --url or REVLINE_URL.');
 }

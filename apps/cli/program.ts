@@ -4,6 +4,7 @@ import { addClientOptions } from './client-command.js';
 import { COMMANDS } from './commands.js';
 import { addGuidance, HELP_LAYOUT } from './help.js';
 import { printable } from './output/style.js';
+import { honourProxyVariables } from './proxy.js';
 
 /** With only the command that `firstWord` names, or else with all. */
 export async function buildProgram(firstWord = ''): Promise<Command> {
@@ -13,6 +14,7 @@ export async function buildProgram(firstWord = ''): Promise<Command> {
     .enablePositionalOptions()
     .configureHelp(HELP_LAYOUT)
     .exitOverride()
+    .hook('preAction', honourProxyVariables)
     .configureOutput({ outputError: (text, write) => write(text.split('\n').map(printable).join('\n')) })
     .addHelpText('after', '\nNew here? `revline demo` plays the whole story on a scratch server.');
   addClientOptions(program);

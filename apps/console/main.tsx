@@ -7,10 +7,14 @@ import './styles/content.css';
 import './styles/overlays.css';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { Router } from 'wouter';
+import { BASE_PATH } from './api/base.js';
 import { App } from './shell/app.js';
 
 createRoot(document.getElementById('console')!).render(
   <StrictMode>
-    <App />
+    <Router base={BASE_PATH}>
+      <App />
+    </Router>
   </StrictMode>,
 );

@@ -17,6 +17,8 @@ const precompress: Plugin = {
 // `#libs` resolves to dist, where the client's routes are plain data. So the first load holds no schemas.
 export default defineConfig({
   plugins: [precompress],
+  // Assets find each other under any path. The server writes that path into the page.
+  base: './',
   build: {
     outDir: '../../dist/console',
     emptyOutDir: true,

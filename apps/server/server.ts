@@ -34,7 +34,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const { logger, folder } = deployment.parts;
   const app = await NestFactory.create<NestFastifyApplication>(
     ServerModule.on(deployment),
-    await createAdapter(logger),
+    await createAdapter(deployment),
     {
       logger: false,
       abortOnError: false,

@@ -4,6 +4,10 @@ import type { Problem } from './problem.js';
 import { type AnswerOf, fullPath, type Route, SIGNATURE_HEADERS } from './route.js';
 import type { Routes } from './routes.js';
 import { readMessages, SERVER_SENT } from './server-sent.js';
+import { Timeout } from './timeout.js';
+
+const TIMEOUT_SECONDS = 30;
+const SLOW_SECONDS = 300;
 
 export interface Connection {
   url: string;
@@ -12,7 +16,12 @@ export interface Connection {
   workspace?: string;
 }
 
-export interface CallOptions {
+interface TimeLimit {
+  /** How long a call may take, on top of its `waitSeconds`. By default 30, and 300 for the few that are slow. */
+  timeoutSeconds?: number;
+}
+
+export interface CallOptions extends TimeLimit {
   /** Makes a POST safe to send again. */
   idempotencyKey?: string;
   signal?: AbortSignal;
@@ -39,11 +48,10 @@ export function isRefusal(error: unknown): error is ProblemError {
   return error instanceof ProblemError && error.problem.status < 500;
 }
 
-export function createClient(connection: Connection): Client {
+export function createClient(connection: Connection & TimeLimit): Client {
   const methods = Object.entries(outlines).map(([name, route]) => [
     name,
-    async (input: Record<string, unknown> = {}, options: CallOptions = {}): Promise<unknown> =>
-      readAnswer(route, await send(connection, route, input, options)),
+    (input: Record<string, unknown> = {}, options: CallOptions = {}) => call(connection, route, input, options),
   ]);
   return Object.fromEntries(methods) as Client;
 }
@@ -58,6 +66,19 @@ export async function* allItems<Item>(
     yield* items;
     cursor = next ?? undefined;
   } while (cursor !== undefined);
+}
+
+function call(
+  connection: Connection & TimeLimit,
+  route: Outline,
+  input: Record<string, unknown>,
+  options: CallOptions,
+): Promise<unknown> {
+  const seconds = options.timeoutSeconds ?? connection.timeoutSeconds ?? (route.slow ? SLOW_SECONDS : TIMEOUT_SECONDS);
+  const timeout = new Timeout(connection.url, seconds, options.signal);
+  const response = send(connection, route, input, { ...options, signal: timeout.signal });
+  const answer = response.then((arrived) => readAnswer(route, arrived, timeout));
+  return timeout.limit(answer, Number(input.waitSeconds) || 0);
 }
 
 /** Makes the request, and gives the response unread unless it is a refusal. */
@@ -75,7 +96,9 @@ export async function send(
   );
   const inQuery = ([name]: [string, unknown]): boolean => route.method === 'GET' || route.query?.[name] !== undefined;
   const query = new URLSearchParams(
-    rest.filter(inQuery).map(([name, value]): [string, string] => [name, String(value)]),
+    rest
+      .filter(inQuery)
+      .flatMap(([name, value]) => [value].flat().map((each): [string, string] => [name, String(each)])),
   ).toString();
   const fields = rest.filter((field) => !inQuery(field));
 
@@ -111,9 +134,9 @@ function pathSegment(name: string, value: unknown): string {
   return encodeURIComponent(text);
 }
 
-async function readAnswer({ media }: Outline, response: Response): Promise<unknown> {
+async function readAnswer({ media }: Outline, response: Response, timeout: Timeout): Promise<unknown> {
   if (response.status === 204) return null;
   if (media === undefined) return response.json();
-  if (media === SERVER_SENT) return readMessages(response);
+  if (media === SERVER_SENT) return readMessages(response, timeout);
   return media === 'application/octet-stream' ? new Uint8Array(await response.arrayBuffer()) : response.text();
 }

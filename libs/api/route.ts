@@ -11,6 +11,8 @@ interface RouteParts<Params, Query, Body, Headers, Answer> {
   atRoot?: true;
   /** It takes no token and no Idempotency-Key, but a body under the `SIGNATURE_HEADERS`, which stand in `raw`. */
   signed?: true;
+  /** It may wait for a model or a connector, or read the whole log, so a client allows it more time. */
+  slow?: true;
   params?: Params;
   query?: Query;
   body?: Body;

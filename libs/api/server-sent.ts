@@ -1,7 +1,11 @@
 import { createParser } from 'eventsource-parser';
 import { z } from 'zod';
+import type { Timeout } from './timeout.js';
 
 export const SERVER_SENT = 'text/event-stream';
+
+/** An idle stream says so often that it is alive: well under the minute after which proxies commonly drop it. */
+export const KEEP_ALIVE_SECONDS = 15;
 
 /** The answer of a route whose media type is SERVER_SENT. OpenAPI shows the schema of one message's data. */
 export function streamOf<Item extends z.ZodType>(item: Item): z.ZodType<AsyncIterable<z.output<Item>>> {
@@ -11,13 +15,14 @@ export function streamOf<Item extends z.ZodType>(item: Item): z.ZodType<AsyncIte
 }
 
 /** Reads only as fast as it is iterated, and hangs up when the loop is left. */
-export async function* readMessages(response: Response): AsyncGenerator<unknown, void> {
+export async function* readMessages(response: Response, timeout: Timeout): AsyncGenerator<unknown, void> {
   if (!response.body) return;
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   const messages: unknown[] = [];
   const parser = createParser({ onEvent: ({ data }) => messages.push(JSON.parse(data)) });
+  const read = (): ReturnType<typeof reader.read> => timeout.limit(reader.read(), KEEP_ALIVE_SECONDS);
   try {
-    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    for (let chunk = await read(); !chunk.done; chunk = await read()) {
       parser.feed(chunk.value);
       yield* messages.splice(0);
     }

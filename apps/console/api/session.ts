@@ -1,6 +1,7 @@
 import { createContext, use } from 'react';
 import { type Client, createClient } from '#libs/api/client';
 import type { Permission } from '#libs/domain/access/roles';
+import { BASE_PATH } from './base.js';
 import { Stored, useStored } from './stored.js';
 
 export interface Credentials {
@@ -35,7 +36,7 @@ export function signOut(): void {
 }
 
 export function clientWith(credentials: Credentials): Client {
-  return createClient({ url: location.origin, ...credentials });
+  return createClient({ url: location.origin + BASE_PATH, ...credentials });
 }
 
 export const SessionContext = createContext<Session | undefined>(undefined);

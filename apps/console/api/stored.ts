@@ -1,4 +1,5 @@
 import { useSyncExternalStore } from 'react';
+import { BASE_PATH } from './base.js';
 
 /** A value that outlives a reload. Where the browser's storage is full or forbidden, it lasts as long as the page. */
 export class Stored<Value> {
@@ -8,7 +9,8 @@ export class Stored<Value> {
 
   static at<Value>(key: string, area: 'localStorage' | 'sessionStorage' = 'localStorage'): Stored<Value> {
     const id = `${area}/${key}`;
-    if (!this.all.has(id)) this.all.set(id, new Stored(`revline/${key}`, area));
+    // Servers under two paths of one host share the browser's storage, and must not share a token.
+    if (!this.all.has(id)) this.all.set(id, new Stored(`revline${BASE_PATH}/${key}`, area));
     return this.all.get(id) as Stored<Value>;
   }
 

@@ -1,6 +1,7 @@
 import { BookOpen, Check, ChevronDown, LogOut, WifiOff } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { Link, useLocation } from 'wouter';
+import { BASE_PATH } from '../api/base.js';
 import { useRead } from '../api/queries.js';
 import { signOut, useMay, useSession } from '../api/session.js';
 import { useStored } from '../api/stored.js';
@@ -92,7 +93,7 @@ function MemberMenu(): ReactNode {
         </MenuItem>
       ))}
       <MenuSeparator />
-      <MenuItem onClick={() => open('/docs')}>
+      <MenuItem onClick={() => open(`${BASE_PATH}/docs`)}>
         <BookOpen /> API reference
       </MenuItem>
       <MenuItem onClick={signOut}>

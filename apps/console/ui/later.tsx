@@ -1,4 +1,5 @@
 import { type ComponentType, type ReactNode, useEffect, useState } from 'react';
+import { BASE_PATH } from '../api/base.js';
 
 /**
  * A heavy component, fetched when first shown. With `lazy`, React would hold it back for 300 ms after its fallback.
@@ -11,7 +12,7 @@ export function later<Props extends object>(
   let known: { default: ComponentType<Props> } | undefined;
   const fetched = async (): Promise<typeof known> => (known = await load());
   // A failure comes again where the component is shown.
-  if (addresses.test(location.pathname)) fetched().catch(() => undefined);
+  if (addresses.test(location.pathname.slice(BASE_PATH.length))) fetched().catch(() => undefined);
   return function Later(props: Props): ReactNode {
     const [loaded, setLoaded] = useState(known);
     const [failure, setFailure] = useState<Error>();

@@ -13,7 +13,7 @@ import { Deployment } from '../deployment/deployment.js';
 import { said } from '../gateway/results.js';
 import { McpEndpoint } from '../http/mcp.js';
 import { asRefusal, sendProblem } from '../http/problems.js';
-import { bearerToken, originOf, type Request } from '../http/request.js';
+import { baseUrlOf, bearerToken, type Request } from '../http/request.js';
 import { assistantTools, describeTools } from './tools.js';
 
 const OUT_OF_REACH = ' An assistant reaches only the agents whose assistant access an operator has turned on.';
@@ -82,7 +82,7 @@ export class AssistantController {
         return data;
       },
       bytes: request.body?.length,
-      origin: () => originOf(request),
+      origin: () => baseUrlOf(request, this.deployment.parts.operatorFile.serve.publicUrl),
     };
     const answer =
       'command' in endpoint

@@ -39,7 +39,7 @@ export interface AnswerContext {
   keys: Keys;
   /** The command's id. For a repeat, the first one's. */
   command: string;
-  /** The server's address, as the caller reached it. */
+  /** The server's public address, or else the one at which the caller reached it. */
   origin: () => string;
 }
 

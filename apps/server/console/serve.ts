@@ -28,7 +28,7 @@ function policyWith(nonce: string): string {
   ].join('; ');
 }
 
-async function sendPage(_request: unknown, reply: FastifyReply): Promise<void> {
+async function sendPage(reply: FastifyReply, prefix: string): Promise<void> {
   const page = await readFile(join(BUILT, 'index.html'), 'utf8').catch(() => undefined);
   if (page === undefined)
     return sendProblem(reply, new Refusal('not-found', 'The console is not built. Run `npm run build:console`.'));
@@ -41,11 +41,15 @@ async function sendPage(_request: unknown, reply: FastifyReply): Promise<void> {
       'referrer-policy': 'no-referrer',
       'x-content-type-options': 'nosniff',
     })
-    .send(page.replace('STYLE_NONCE', nonce));
+    .send(
+      page.replace('STYLE_NONCE', nonce).replace('PATH_PREFIX', prefix).replaceAll('"./assets/', `"${prefix}/assets/`),
+    );
 }
 
-export async function serveConsole(fastify: FastifyInstance): Promise<void> {
-  for (const path of ['/', ...SECTIONS.flatMap((name) => [`/${name}`, `/${name}/*`])]) fastify.get(path, sendPage);
+/** `prefix` is the path under which a proxy serves Revline, or empty. */
+export async function serveConsole(fastify: FastifyInstance, prefix: string): Promise<void> {
+  for (const path of ['/', ...SECTIONS.flatMap((name) => [`/${name}`, `/${name}/*`])])
+    fastify.get(path, (_request, reply) => sendPage(reply, prefix));
   // Each file's name holds a hash of its content, so it never changes.
   await fastify.register(staticFiles, {
     root: join(BUILT, 'assets'),

@@ -14,6 +14,7 @@ import type { RecordReader } from '#libs/domain/state';
 import { offersIn } from '#libs/domain/tools/catalog';
 import { isSameSecret, type Keys } from '#libs/keys/keys';
 import { Deployment } from '../deployment/deployment.js';
+import { AdmittedBy } from '../http/admission.js';
 import { McpEndpoint, type ToolServer } from '../http/mcp.js';
 import { asRefusal, sendProblem } from '../http/problems.js';
 import { bearerToken, type Request } from '../http/request.js';
@@ -36,6 +37,7 @@ export class GatewayController {
   constructor(@Inject(Deployment) private readonly deployment: Deployment) {}
 
   @All(GATEWAY_PATH)
+  @AdmittedBy((state, keys, request) => openRun(state, keys, request.params.run, bearerToken(request)))
   async respond(@Req() request: Request, @Res() reply: FastifyReply): Promise<void> {
     let workspace: Workspace | undefined;
     try {

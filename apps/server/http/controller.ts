@@ -2,6 +2,7 @@ import { Controller, Inject, Req, RequestMapping, RequestMethod, Res, type Type 
 import type { FastifyReply } from 'fastify';
 import { fullPath, type Route } from '#libs/api/route';
 import type { Endpoint } from '../bus/endpoint.js';
+import { AdmittedBy } from './admission.js';
 import type { Request } from './request.js';
 import { Responder } from './responder.js';
 
@@ -16,6 +17,7 @@ export function controllerFor(endpoint: Endpoint): Type {
     constructor(@Inject(Responder) private readonly responder: Responder) {}
 
     @RequestMapping({ method: RequestMethod[endpoint.route.method], path: routerPath(endpoint.route) })
+    @AdmittedBy(endpoint.route.signed && 'signed-body')
     respond(@Req() request: Request, @Res() reply: FastifyReply): Promise<void> {
       return this.responder.respond(endpoint, request, reply);
     }

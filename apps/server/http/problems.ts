@@ -15,16 +15,20 @@ export function sendProblem(reply: FastifyReply, { code, message }: Refusal, det
   reply.code(status).type('application/problem+json').send(JSON.stringify(problem));
 }
 
+export function noSuchRoute(): Refusal {
+  return new Refusal('not-found', 'There is no such route. /docs lists them all.');
+}
+
 /** Anything but a refusal or a malformed request is a fault in Revline: it is logged, and the caller learns nothing of it. */
 export function asRefusal(error: unknown, logger: Logger): Refusal {
   if (error instanceof Refusal) return error;
   const status =
     error instanceof HttpException ? error.getStatus() : ((error as { statusCode?: number }).statusCode ?? 500);
-  if (status === 404) return new Refusal('not-found', 'There is no such route. /docs lists them all.');
+  if (status === 404) return noSuchRoute();
   if (status === 413) {
     return new Refusal(
       'too-large',
-      `The body is past the limit of ${LIMITS.bodyBytes / MiB} MiB, or ${LIMITS.fileBytes / MiB} MiB for a file.`,
+      `The body is past the limit of ${LIMITS.bodyBytes / MiB} MiB, ${LIMITS.fileBytes / MiB} MiB for a file, or ${LIMITS.valueBytes / 1024} KiB for a webhook's delivery.`,
     );
   }
   if (status < 500) return new Refusal('unparseable', `The request is malformed: ${(error as Error).message}.`);

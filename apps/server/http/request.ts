@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { type Route, SIGNATURE_HEADERS } from '#libs/api/route';
 import { faultAt, faultsOf } from '#libs/configuration/faults';
 import { Refusal, refusalOf } from '#libs/domain/refusal';
+import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import { invalidAt, parseBody } from './json-body.js';
 
 export type Request = FastifyRequest<{
@@ -13,6 +14,10 @@ export type Request = FastifyRequest<{
 
 const LONGEST_IDEMPOTENCY_KEY = 256;
 
+export function workspaceOf({ params }: Request): string {
+  return params.workspace?.normalize('NFC') ?? DEFAULT_WORKSPACE;
+}
+
 export function bearerToken({ headers }: Request): string {
   const token = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
   if (token === undefined)
@@ -20,8 +25,9 @@ export function bearerToken({ headers }: Request): string {
   return token;
 }
 
-/** The caller's own headers decide it, and only the caller is told it, so they need no trust. */
-export function originOf({ headers }: Request): string {
+/** Without a public address the caller's own headers decide. Only the caller is told it, so they need no trust. */
+export function baseUrlOf({ headers }: Request, publicUrl: string | undefined): string {
+  if (publicUrl !== undefined) return publicUrl;
   return `${String(headers['x-forwarded-proto']).startsWith('https') ? 'https' : 'http'}://${headers.host}`;
 }
 

@@ -4,7 +4,6 @@ import type { FastifyReply } from 'fastify';
 import type { Route } from '#libs/api/route';
 import { SERVER_SENT } from '#libs/api/server-sent';
 import { isCallersFault } from '#libs/domain/refusal';
-import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import { Undecided } from '#libs/writer/refusals';
 import type { Call } from '../bus/call.js';
 import type { Endpoint } from '../bus/endpoint.js';
@@ -15,7 +14,7 @@ import { openSession, presumeSession, type Session } from '../bus/session.js';
 import { Deployment } from '../deployment/deployment.js';
 import { entityTagOf } from './entity-tags.js';
 import { asRefusal, sendProblem } from './problems.js';
-import { bearerToken, idempotencyKey, originOf, readInput, type Request } from './request.js';
+import { baseUrlOf, bearerToken, idempotencyKey, readInput, type Request, workspaceOf } from './request.js';
 import { sendFeed } from './server-sent.js';
 import { StalledReaders } from './stalled-readers.js';
 
@@ -32,10 +31,10 @@ export class Responder {
 
   async respond(endpoint: Endpoint, request: Request, reply: FastifyReply, mayPresume = true): Promise<void> {
     const { route } = endpoint;
-    const { logger } = this.deployment.parts;
+    const { logger, operatorFile } = this.deployment.parts;
     let session: Session | undefined;
     try {
-      const workspace = request.params.workspace?.normalize('NFC') ?? DEFAULT_WORKSPACE;
+      const workspace = workspaceOf(request);
       if (mayPresume && goesStraightToWriter(endpoint))
         session = presumeSession(this.deployment, workspace, bearerToken(request));
       session ??= await (endpoint.openSession?.(this.deployment, request) ??
@@ -47,7 +46,7 @@ export class Responder {
         input: () => readInput(route, request),
         bytes: request.body?.length,
         idempotencyKey: route.signed ? undefined : idempotencyKey(request),
-        origin: () => originOf(request),
+        origin: () => baseUrlOf(request, operatorFile.serve.publicUrl),
         hangUp: () => hangUpOf(reply),
       };
       const { answer, changed } =

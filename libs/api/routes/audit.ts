@@ -106,6 +106,7 @@ export const auditRoutes = {
   }),
   eraseContent: route('POST /erasures', {
     summary: 'Erase the content of some events, a run or a proposal, for good',
+    slow: true,
     body: {
       positions: z.array(z.int().min(0)).max(LIMITS.listItems).optional(),
       run: Id.optional(),

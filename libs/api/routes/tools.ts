@@ -59,6 +59,7 @@ export const toolRoutes = {
   }),
   refreshConnector: route('POST /connectors/{connector}/refresh', {
     summary: "Read a connector's list of tools again, now",
+    slow: true,
     params: { connector: Id },
     answer: Connector,
   }),
