@@ -12,6 +12,8 @@ export const CALL_RECEIPT = 'revline/call';
 export interface CallReceipt {
   id: string;
   status: CallStatus;
+  /** The result is that of an earlier call, and nothing was made again. */
+  repeat: boolean;
   /** The result is a connector's reply, and the agent has no consent to keep it. */
   transient: boolean;
 }

@@ -1,3 +1,4 @@
+import { expect, test } from '@jest/globals';
 import { listedName } from './tool-names.js';
 
 test('a plain name has "__" for its dot, and one that fits already is kept', () => {

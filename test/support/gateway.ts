@@ -34,8 +34,9 @@ export class HeldRun {
   async call(name: string, input = {}, { key, signal }: { key?: string; signal?: AbortSignal } = {}) {
     const _meta = { [CALL_KEY]: key };
     const result = await this.mcp.callTool({ name, arguments: input, _meta }, undefined, { signal });
-    const { status, id } = (result._meta?.[CALL_RECEIPT] ?? {}) as Partial<CallReceipt>;
-    return { id, status, isError: result.isError ?? false, text: (result.content as { text: string }[])[0].text };
+    const { status, id, repeat } = (result._meta?.[CALL_RECEIPT] ?? {}) as Partial<CallReceipt>;
+    const [text, note] = (result.content as { text: string }[]).map((block) => block.text);
+    return { id, status, repeat, isError: result.isError ?? false, text, note };
   }
 }
 

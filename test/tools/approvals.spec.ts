@@ -40,7 +40,9 @@ test('a run that waits for approval while a new model is activated resumes on it
   expect(await admin.getRun({ run: run.id })).toMatchObject({ status: 'running', revision: 1, hash: run.claim.hash });
   expect(await server.appended(() => admin.approveCall({ approval }))).toEqual([]);
   expect(crm.calls()).toMatchObject([{ name: 'refund', input: order }]);
-  expect((await waiting(run)).approval).not.toBe(approval);
+  expect(await run.call('crm.refund', order)).toMatchObject({ repeat: true, text: 'refund is call 1' });
+  void run.call('crm.refund', order, { key: 'on purpose' }).catch(() => {});
+  expect(await askedApproval(admin, run.id)).not.toBe(approval);
 });
 
 test('a proposal can start from a run that waits for approval, and applying it leaves that run waiting', async () => {

@@ -24,7 +24,7 @@ beforeEach(async () => {
   run = await HeldRun.of(admin.claimRun());
   await run.call('crm.refund');
   await admin.returnToDryRun({ agent });
-  await run.call('crm.refund');
+  await run.call('crm.refund', { order: 2 });
   await admin.finishRun({ ...run.report, outcome: 'completed' });
 });
 

@@ -41,7 +41,7 @@ test('no activation widens or narrows a run in flight, but the catalog does narr
   crm.signal('dropped', 'refund');
   await server.admin.refreshConnector({ connector: 'crm' });
   expect(await listed()).toEqual(['crm.find_customer']);
-  await run.call('crm.refund');
+  await run.call('crm.refund', { order: 2 });
   await run.call('Read');
   const { items } = await server.admin.listCalls({ run: run.id });
   expect(items.map(({ tool, reason }) => [tool, reason])).toEqual([
@@ -123,34 +123,6 @@ test('real writes are listed by revision and time, and runs by the tool that the
   expect(await ids({ tool, agent, order: 'desc' })).toEqual([second.id, first.id, dry.id]);
   expect(await ids({ tool, status: 'running' })).toEqual([dry.id, second.id]);
   expect(await ids({ tool, status: 'running', asOf: before })).toEqual([dry.id, first.id]);
-});
-
-test('identical writes are each made, unless they carry one key', async () => {
-  await promote();
-  const run = await start();
-  await Promise.all([run.call('crm.refund'), run.call('crm.refund')]);
-  await run.call('crm.refund');
-  const keyed = await Promise.all([1, 2].map(() => run.call('crm.refund', {}, { key: 'step-4' })));
-  expect(keyed).toMatchObject([{ text: 'refund is call 4' }, { text: 'refund is call 4' }]);
-  await server.restart();
-  const again = await (await HeldRun.of(run.claim, server.url)).call('crm.refund', {}, { key: 'step-4' });
-  expect(again).toMatchObject({ id: keyed[0].id, isError: false, text: expect.stringContaining('already been made') });
-  expect(crm.calls()).toHaveLength(4);
-});
-
-test('a write whose caller gave up is not made again when it is sent again', async () => {
-  await promote();
-  const run = await start();
-  const giveUp = new AbortController();
-  const first = run.call('crm.refund', { behave: 'wait' }, { signal: giveUp.signal }).catch(() => 'gave up');
-  await eventually(() => crm.calls().length);
-  giveUp.abort();
-  await first;
-  await run.mcp.ping();
-  crm.signal('release');
-  await eventually(async () => (await server.admin.listWrites({ status: 'succeeded' })).items.length);
-  expect(await run.call('crm.refund', { behave: 'wait' })).toMatchObject({ text: 'refund is call 1' });
-  expect(await run.call('crm.refund', { behave: 'wait' })).toMatchObject({ text: 'refund is call 2' });
 });
 
 test('a write whose connector dies is unknown, and is not sent again until a person settles it', async () => {

@@ -32,6 +32,8 @@ describeWithPostgres('two nodes', (cluster) => {
 
     crm.signal('release');
     expect(await answer).toMatchObject({ status: 'succeeded' });
+    const repeated = await (await HeldRun.of(run.claim, other.url)).call('crm.refund', input);
+    expect(repeated).toMatchObject({ status: 'succeeded', repeat: true });
     expect([await status(), crm.calls().length]).toEqual(['succeeded', 1]);
   });
 });

@@ -1,8 +1,9 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import { CALL_RECEIPT, type CallReceipt } from '#libs/api/gateway';
+import { CALL_KEY, CALL_RECEIPT, type CallReceipt } from '#libs/api/gateway';
 import { LIMITS } from '#libs/configuration/limits';
 import { findAgent } from '#libs/domain/agents/state';
 import { findApproval } from '#libs/domain/approvals/state';
+import type { NewCall } from '#libs/domain/calls/decisions';
 import type { CallRefusal } from '#libs/domain/calls/events';
 import { type Call, findCall } from '#libs/domain/calls/state';
 import { actingMember } from '#libs/domain/credentials/state';
@@ -19,7 +20,12 @@ export function said(text: string, isError: boolean): CallToolResult {
 }
 
 /** What the caller of a call that has come to an end is told. */
-export async function resultOf(workspace: Workspace, id: string, tool: string, heard?: Heard): Promise<CallToolResult> {
+export async function resultOf(
+  workspace: Workspace,
+  id: string,
+  request: NewCall,
+  heard?: Heard,
+): Promise<CallToolResult> {
   const { state } = workspace.writer;
   const call = asHeard(findCall(state, id), heard);
   const { recordFixtures } = findAgent(state, call.agent).settings;
@@ -29,9 +35,20 @@ export async function resultOf(workspace: Workspace, id: string, tool: string, h
       : await workspace.content.open<CallToolResult | null>(sealed<CallToolResult>(call.reply));
   const fault = heard && 'fault' in heard ? ` ${heard.fault}` : '';
   const isError = call.status !== 'succeeded' && call.status !== 'simulated';
-  const result = reply ?? said((await explain(workspace, call, tool)) + fault, isError);
-  const receipt: CallReceipt = { id, status: call.status, transient: reply !== null && !recordFixtures };
-  return { ...result, _meta: { ...result._meta, [CALL_RECEIPT]: receipt } };
+  const result = reply ?? said((await explain(workspace, call, request.tool)) + fault, isError);
+  const repeat = id !== request.id;
+  const receipt: CallReceipt = { id, status: call.status, repeat, transient: reply !== null && !recordFixtures };
+  // A client that sends keys retries behind its model's back, and the model asked only once.
+  const note = repeat && request.key === undefined ? said(repeatNote(call), false).content : [];
+  return { ...result, content: [...result.content, ...note], _meta: { ...result._meta, [CALL_RECEIPT]: receipt } };
+}
+
+function repeatNote({ id, status }: Call): string {
+  const onPurpose =
+    status === 'unknown'
+      ? `have a person run "revline writes settle ${id} failed" first`
+      : `send it with a new id in _meta["${CALL_KEY}"]`;
+  return `This is a repeat of call ${id}, so it got that call's result and was not made again. To make it again on purpose, ${onPurpose}.`;
 }
 
 /** A read is answered before its outcome is on the log. */

@@ -44,7 +44,7 @@ export class Switchboard {
   /** The same after a restart, and for no two nodes at once, since one process holds a data folder. */
   readonly node: string;
   /** The requests in hand, by the id that their call has or would have. */
-  private readonly inHand = new Map<string, { gone: AbortSignal; done?: Promise<unknown> }>();
+  private readonly inHand = new Map<string, Promise<unknown>>();
   /** In memory only, so that a call that is sent again gets its reply with no consent to record it. */
   private readonly heard = new LRUCache<string, Heard>({ maxSize: HEARD_BYTES, ttl: HEARD_MILLISECONDS });
 
@@ -58,7 +58,7 @@ export class Switchboard {
   }
 
   async idle(): Promise<void> {
-    await Promise.allSettled([...this.inHand.values()].flatMap(({ done }) => done ?? []));
+    await Promise.allSettled(this.inHand.values());
   }
 
   /** While it waits, it rejects once the caller has gone or the workspace closes. */
@@ -70,11 +70,10 @@ export class Switchboard {
       id: newId(),
       hash,
       key: key === undefined ? undefined : digest('tool-call', `${hash} ${key}`),
-      isAttended: (id) => this.inHand.get(id)?.gone.aborted === false,
     };
-    const held: { gone: AbortSignal; done?: Promise<CallToolResult> } = { gone };
-    this.inHand.set(call.id, held);
-    return (held.done = this.carry(call, gone).finally(() => this.inHand.delete(call.id)));
+    const done = this.carry(call, gone).finally(() => this.inHand.delete(call.id));
+    this.inHand.set(call.id, done);
+    return done;
   }
 
   private async carry(call: NewCall, gone: AbortSignal): Promise<CallToolResult> {
@@ -83,7 +82,7 @@ export class Switchboard {
       // Only a forecast, which says whether to open a session first.
       const plan = planCall(workspace.writer.state, call);
       const step = await (plan.next === 'real' ? this.connect(call, plan.credential, gone) : this.decide(call, gone));
-      if (step.next === 'answer') return resultOf(workspace, step.call, call.tool, this.heard.get(step.call));
+      if (step.next === 'answer') return resultOf(workspace, step.call, call, this.heard.get(step.call));
       if (step.next === 'ended') return said(`The call to ${call.tool} was not made, since its run has ended.`, true);
       if (step.next === 'wait') await this.waitFor((call.awaited = step.awaited), gone);
     }

@@ -40,7 +40,8 @@ export function* decideCall(context: Context, request: NewCall): Decision<Progre
     case 'ended':
       return plan;
     case 'repeat':
-      if (plan.call.unheard) yield { type: 'ToolCallRepeated', data: about(plan.call) };
+      // Without a key the run may have meant a second write, so the log shows that it was held back.
+      if (plan.call.unheard || request.key === undefined) yield { type: 'ToolCallRepeated', data: about(plan.call) };
       return { next: 'answer', call: plan.call.id };
     case 'ask':
       return { next: 'wait', awaited: yield* askForApproval(context, request) };

@@ -64,7 +64,8 @@ export const callEvents = {
     seals: { reply: Seal.optional().describe('Only with consent to record fixtures.') },
   }),
   ToolCallRepeated: defineEvent({
-    about: 'A call whose outcome went unheard was sent again. It was told that outcome, and not made again.',
+    about:
+      'A call was sent again, with no key or after its outcome went unheard. It was told that outcome, and not made again.',
     subject: 'run',
     data: ofCall,
   }),

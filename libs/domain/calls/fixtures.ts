@@ -28,6 +28,10 @@ export function nextFixture(state: RecordReader, { id, replayOf = id }: Run, has
   return kept === undefined ? undefined : state.get(fixtures, [replayOf, hash, Math.min(served, kept - 1)]);
 }
 
+export function hasUnservedFixture(state: RecordReader, { id, replayOf = id }: Run, hash: string): boolean {
+  return (state.get(fixtureCounts, [id, hash]) ?? 0) < (state.get(fixtureCounts, [replayOf, hash]) ?? 0);
+}
+
 export function requireServable({ name, settings }: Agent, replayOf: string | undefined, writes: TestWrites): void {
   if (replayOf === undefined || writes !== 'simulated')
     throw new Refusal('invalid', 'fixtures: Only a replay with simulated writes can be served from fixtures.');

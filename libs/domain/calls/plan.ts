@@ -18,8 +18,6 @@ export interface CallRequest extends CallIdentity {
   tool: string;
   /** The approval or the call that this request has been waiting for. */
   awaited?: string;
-  /** Whether this node is making that call for somebody who is still listening. */
-  isAttended: (call: string) => boolean;
 }
 
 /** How a call that is new, or newly approved, is to be handled. */
@@ -38,8 +36,8 @@ export type Plan =
 
 /** What a request comes to as things stand. Only a decision in the writer may act on it. */
 export function planCall(state: RecordReader, request: CallRequest): Plan {
-  const { awaited, isAttended } = request;
-  const { approval, call } = awaited ? attemptOf(state, awaited) : repeatedAttempt(state, request, isAttended);
+  const { awaited } = request;
+  const { approval, call } = awaited ? attemptOf(state, awaited) : repeatedAttempt(state, request);
   if (call) return call.status === 'in-flight' ? { next: 'wait', awaited: call.id } : { next: 'repeat', call };
   const run = findRun(state, request.run);
   if (!isOpen(run)) return { next: 'ended' };

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -47,7 +48,9 @@ export async function* measure() {
   for (const [kind, tool] of Object.entries({ read: 'find_order', 'real write': 'refund' })) {
     const calls = (caller, name, count) =>
       medianTime(count, async () => {
-        const { isError, content } = await caller.callTool({ name, arguments: { order: 2001 } });
+        // With no key, every write after the first would be a repeat, and not made.
+        const _meta = { 'revline/key': randomUUID() };
+        const { isError, content } = await caller.callTool({ name, arguments: { order: 2001 }, _meta });
         if (isError || !content[0].text.includes('2001')) throw new Error(content[0].text);
       });
     await calls(direct, tool, WARM_UP_CALLS);
