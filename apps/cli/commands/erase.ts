@@ -1,48 +1,94 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Erasure } from '#libs/api/routes/audit';
 import { integerFrom } from '../arguments.js';
+import { type Found, parseFound, readFound, textFromInput } from '../audit/found.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { UsageError } from '../errors.js';
 import { count } from '../output/words.js';
 import { confirm, type Yes, yesOption } from '../prompt.js';
 
 interface Options extends Yes {
-  run?: string;
-  proposal?: string;
+  run?: string[];
+  proposal?: string[];
+  found?: string[];
+  text?: boolean;
   pieces?: string[];
   reason: string;
 }
 
+/** So many fit in the body of a request. */
+const FOUND_AT_ONCE = 30_000;
+
+function addTarget(text: string, earlier: (number | Found)[]): (number | Found)[] {
+  const target = text.includes(':') ? parseFound(text) : integerFrom(0)(text);
+  if (target === undefined) throw new InvalidArgumentError('Expected a position, or one with a piece such as 41:note.');
+  return [...earlier, target];
+}
+
 export function addErase(program: Command): void {
-  const addPosition = (text: string, earlier: number[]): number[] => [...earlier, integerFrom(0)(text)];
-  clientCommand(program, 'erase', 'Erase the content of some events, a run or a proposal, for good')
-    .argument('[positions...]', 'the events, as `revline search` lists them', addPosition, [])
-    .option('--run <id>', 'every event of this run')
-    .option('--proposal <id>', "the rounds of this proposal, and the reviser's transcripts")
-    .option('--pieces <names>', 'only the pieces with these names, such as note,input', (text) => text.split(','))
+  const add = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+  const addNames = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(',')];
+  clientCommand(program, 'erase', 'Erase a text, or the content of some events, a run or a proposal, for good')
+    .argument('[positions...]', 'whole events, or single pieces such as 41:note', addTarget, [])
+    .option('--found <file>', 'the pieces that `revline search` listed in this file', add)
+    .option('--text', 'every piece that holds a text, which is read from standard input')
+    .option('--run <id>', 'every event of this run', add)
+    .option('--proposal <id>', "the rounds of this proposal, and the reviser's transcripts", add)
+    .option('--pieces <names>', 'only the pieces with these names, such as note,input', addNames)
     .requiredOption('--reason <text>', 'why; it goes on record, so do not quote the text')
     .addOption(yesOption())
     .action(connected(erase));
 }
 
-async function erase(context: Context, positions: number[], options: Options): Promise<void> {
-  const { run, proposal, pieces, reason } = options;
+async function erase(context: Context, given: (number | Found)[], options: Options): Promise<void> {
+  const { run = [], proposal = [], pieces, reason } = options;
+  const positions = given.filter((target) => typeof target === 'number');
+  const listed = await Promise.all((options.found ?? []).map(readFound));
+  const found = [...given.filter((target) => typeof target !== 'number'), ...listed.flat()];
+  const text = options.text ? await textFromInput('Text to erase: ') : undefined;
   const targets = [
     ...(positions.length > 0 ? [`the ${positions.length === 1 ? 'event' : 'events'} at ${positions.join(', ')}`] : []),
-    ...(run === undefined ? [] : [`run ${run}`]),
-    ...(proposal === undefined ? [] : [`proposal ${proposal}`]),
+    ...(found.length > 0 ? [`${count(found.length, 'piece')} that you named`] : []),
+    ...(text === undefined ? [] : ['every piece that holds the text']),
+    ...run.map((id) => `run ${id}`),
+    ...proposal.map((id) => `proposal ${id}`),
   ];
-  if (targets.length === 0) throw new UsageError('Say what to erase: positions, --run or --proposal.');
+  if (targets.length === 0) throw new UsageError('Say what to erase: positions, --found, --text, --run or --proposal.');
   const preview = `This erases ${pieces?.join(', ') ?? 'all content'} of ${targets.join(' and ')}. It cannot be undone.`;
   await confirm(context, options, preview, 'Erase?');
 
-  const erasure = await context.client.eraseContent({ positions, run, proposal, pieces, reason });
-  const { position, sharedWith, quotedBy } = erasure;
+  const { client } = context;
+  const first = { positions, text, run, proposal, found: found.slice(0, FOUND_AT_ONCE) };
+  let erasure = await client.eraseContent({ ...first, pieces, reason });
+  for (let next = FOUND_AT_ONCE; next < found.length; next += FOUND_AT_ONCE)
+    erasure = sum(
+      erasure,
+      await client.eraseContent({ found: found.slice(next, next + FOUND_AT_ONCE), pieces, reason }),
+    );
+  const hidden = text !== undefined && (await client.getMe()).sourceHidden;
   context.report(erasure, [
+    ...describe(erasure),
+    ...(hidden ? ['Hidden source that an active revision or an open run uses was not searched.'] : []),
+  ]);
+}
+
+function sum(first: Erasure, second: Erasure): Erasure {
+  return {
+    position: second.position ?? first.position,
+    pieces: first.pieces + second.pieces,
+    sharedWith: [...new Set([...first.sharedWith, ...second.sharedWith])],
+    quotedBy: [...new Set([...first.quotedBy, ...second.quotedBy])],
+  };
+}
+
+function describe({ position, pieces, sharedWith, quotedBy }: Erasure): string[] {
+  if (pieces === 0) return ['No piece holds that text, so nothing was erased.'];
+  return [
     position === null
       ? 'That was erased already.'
-      : `Erased ${count(erasure.pieces, 'piece')}, on record at position ${position}.`,
+      : `Erased ${count(pieces, 'piece')}, on record at position ${position}.`,
     ...(sharedWith.length > 0 ? [`Other events shared a piece, and lost it too: ${sharedWith.join(', ')}.`] : []),
     ...quotedBy.map((id) => `A proposal may quote it. Erase that with \`revline erase --proposal ${id}\`.`),
     'Earlier backups and exports still hold the text. If it was a secret, replace it.',
-  ]);
+  ];
 }

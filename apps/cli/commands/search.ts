@@ -1,14 +1,13 @@
-import { createInterface } from 'node:readline';
-import { text as readText } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import type { Finding } from '#libs/api/routes/audit';
+import { asArguments, textFromInput } from '../audit/found.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
+import type { ConnectionOptions } from '../connection.js';
 import { UsageError } from '../errors.js';
 import { collect } from '../lists.js';
 import { withProgress } from '../output/progress.js';
 import { table } from '../output/table.js';
-import { next, shortTime } from '../output/words.js';
-import { canAsk } from '../prompt.js';
+import { next, shellWord, shortTime } from '../output/words.js';
 
 export function addSearch(program: Command): void {
   clientCommand(program, 'search', 'Find every event whose content holds a text, such as a pasted secret')
@@ -16,15 +15,13 @@ export function addSearch(program: Command): void {
     .action(connected(search));
 }
 
-async function textFromInput(): Promise<string> {
-  if (!canAsk()) return (await readText(process.stdin)).replace(/\r?\n$/, '');
-  process.stderr.write('Text to find: ');
-  for await (const line of createInterface({ input: process.stdin })) return line;
-  return '';
-}
-
-async function search({ client, report }: Context, given: string | undefined): Promise<void> {
-  const text = given ?? (await textFromInput());
+async function search(
+  { client, report, json }: Context,
+  given: string | undefined,
+  _options: unknown,
+  command: Command,
+): Promise<void> {
+  const text = given ?? (await textFromInput('Text to find: '));
   if (text === '') throw new UsageError('Give the text to find, as an argument or on standard input.');
   const found = await withProgress('Searching {bar} {value}/{total} events', (progress) =>
     collect((page) =>
@@ -43,15 +40,19 @@ async function search({ client, report }: Context, given: string | undefined): P
     'Found in': ({ pieces, inEntry }: Finding) =>
       [...pieces, ...(inEntry ? ['a name, which cannot be erased'] : [])].join(', '),
   };
-  report(found, [...table(found, columns, 'No event holds that text.'), ...howToErase(found)]);
+  const advice = json ? [] : await howToErase(found, (await client.getMe()).sourceHidden, command.optsWithGlobals());
+  report(found, [...table(found, columns, 'No event holds that text.'), ...advice]);
 }
 
-function howToErase(found: Finding[]): string[] {
-  const erasable = found.filter(({ pieces }) => pieces.length > 0);
-  if (erasable.length === 0) return [];
-  const names = new Set(erasable.flatMap(({ pieces }) => pieces));
+async function howToErase(found: Finding[], sourceHidden: boolean, flags: ConnectionOptions): Promise<string[]> {
+  // The same positions mean other events in another workspace.
+  const where = (['url', 'workspace', 'data'] as const).flatMap((flag) =>
+    flags[flag] === undefined ? [] : `--${flag} ${shellWord(flags[flag])}`,
+  );
+  const erase = (what: string): string => next(['erase', what, ...where, '--reason WHY'].join(' '));
+  const targets = await asArguments(found);
   return [
-    '',
-    next(`erase ${erasable.map(({ position }) => position).join(' ')} --pieces ${[...names].join()} --reason WHY`),
+    ...(sourceHidden ? ['', 'This server hides source, so none was searched. `revline erase --text` reaches it.'] : []),
+    ...(targets === '' ? [] : ['', erase(targets)]),
   ];
 }

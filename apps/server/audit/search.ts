@@ -39,23 +39,33 @@ function namesIn(value: unknown): string[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(namesIn) : [];
 }
 
-async function findings(content: ContentReader, finder: TextFinder, entries: Event[]): Promise<Finding[]> {
-  const found: Finding[] = [];
+/** For each entry, the names of its pieces that hold the text. */
+export async function searchPieces(
+  finder: TextFinder,
+  entries: Event[],
+  open: (sealed: Sealed<string[]>[]) => Promise<string[][]>,
+): Promise<string[][]> {
+  const found: string[][] = [];
   for (let next = 0; next < entries.length;) {
-    const start = next;
     const sealed: Sealed<string[]>[] = [];
     for (let pieces = 0; next < entries.length && pieces < PIECES_AT_ONCE; next++) {
       const holding = piecesHolding(finder, entries[next]!);
       sealed.push(holding);
       pieces += holding.seals.length;
     }
-    (await content.open<string[][]>(sealed)).forEach((pieces, index) => {
-      const { position, time, actor, type, subject, data } = entries[start + index]!;
-      const inEntry = namesIn(data).some((name) => finder.isInText(name));
-      if (pieces.length > 0 || inEntry) found.push({ position, time, actor, type, subject, pieces, inEntry });
-    });
+    found.push(...(await open(sealed)));
   }
   return found;
+}
+
+async function findings(content: ContentReader, finder: TextFinder, entries: Event[]): Promise<Finding[]> {
+  return (await searchPieces(finder, entries, (sealed) => content.open<string[][]>(sealed))).flatMap(
+    (pieces, index) => {
+      const { position, time, actor, type, subject, data } = entries[index]!;
+      const inEntry = namesIn(data).some((name) => finder.isInText(name));
+      return pieces.length > 0 || inEntry ? { position, time, actor, type, subject, pieces, inEntry } : [];
+    },
+  );
 }
 
 /** A query in the form of a POST: the text is in no address, and no entry is made, whatever key comes with it. */

@@ -15,6 +15,7 @@ import {
 import { route } from '../route.js';
 
 const TreeSize = wholeNumber(z.int().min(1));
+const Ids = z.union([Id, z.array(Id).max(LIMITS.listItems)]);
 const Proof = z
   .object({ hashes: z.array(z.string()).describe('In base64, from the leaves up.') })
   .meta({ id: 'Proof' });
@@ -53,7 +54,7 @@ export type Finding = z.infer<typeof Finding>;
 
 export const Erasure = z
   .object({
-    position: z.int().nullable().describe('Of its ContentErased event. Null if all was erased already.'),
+    position: z.int().nullable().describe('Of its last ContentErased event. Null if nothing was left to erase.'),
     pieces: z.int(),
     sharedWith: z
       .array(z.int())
@@ -105,12 +106,17 @@ export const auditRoutes = {
     answer: pageOf(Finding),
   }),
   eraseContent: route('POST /erasures', {
-    summary: 'Erase the content of some events, a run or a proposal, for good',
+    summary: 'Erase a text, or the content of some events, runs or proposals, for good',
     slow: true,
     body: {
+      text: LongText.min(1).optional().describe('Every piece that holds it, as a search would find them.'),
+      found: z
+        .array(z.object({ position: z.int().min(0), pieces: z.array(Id) }))
+        .optional()
+        .describe('Exactly these pieces of these events, as a search lists them.'),
       positions: z.array(z.int().min(0)).max(LIMITS.listItems).optional(),
-      run: Id.optional(),
-      proposal: Id.optional().describe("Its rounds, and the reviser's transcripts."),
+      run: Ids.optional(),
+      proposal: Ids.optional().describe("Its rounds, and the reviser's transcripts."),
       pieces: z
         .array(Id)
         .max(LIMITS.listItems)

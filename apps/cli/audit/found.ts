@@ -1,0 +1,56 @@
+import { mkdtemp, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { text as readText } from 'node:stream/consumers';
+import type { Finding } from '#libs/api/routes/audit';
+import { Failure, UsageError } from '../errors.js';
+import { readBytes } from '../local-files.js';
+import { shellWord } from '../output/words.js';
+import { canAsk } from '../prompt.js';
+
+/** What `search` hands to `erase`. It is written as `41:note`, and holds no content. */
+export type Found = Pick<Finding, 'position' | 'pieces'>;
+
+const MOST_ON_A_COMMAND_LINE = 20;
+const MOST_BYTES_IN_A_FILE = 256 * 2 ** 20;
+
+export function parseFound(word: string): Found | undefined {
+  const [, position, piece] = /^(\d{1,15}):(\w+)$/.exec(word) ?? [];
+  return piece === undefined ? undefined : { position: Number(position), pieces: [piece] };
+}
+
+/** The arguments with which `erase` takes exactly these pieces. Many go into a temporary file. */
+export async function asArguments(found: Found[]): Promise<string> {
+  const words = found.flatMap(({ position, pieces }) => pieces.map((piece) => `${position}:${piece}`));
+  if (words.length <= MOST_ON_A_COMMAND_LINE) return words.join(' ');
+  const file = join(await mkdtemp(join(tmpdir(), 'revline-')), 'found');
+  await writeFile(file, `${words.join('\n')}\n`, { mode: 0o600 });
+  return `--found ${shellWord(file)}`;
+}
+
+export async function readFound(file: string): Promise<Found[]> {
+  const lines = new TextDecoder().decode(await readBytes(file, MOST_BYTES_IN_A_FILE)).split(/\r\n?|\n/);
+  const found = lines.flatMap((line, index) => {
+    const piece = line.trim() === '' ? [] : parseFound(line.trim());
+    if (piece) return piece;
+    throw new Failure(`Line ${index + 1} of ${file} is not a position and a piece in UTF-8, such as 41:note.`);
+  });
+  if (found.length === 0) throw new Failure(`${file} lists no piece.`);
+  return found;
+}
+
+/** From standard input, which keeps it out of the shell's history and the process list. */
+export async function textFromInput(question: string): Promise<string> {
+  const text = canAsk() ? await typedLine(question) : (await readText(process.stdin)).replace(/\r?\n$/, '');
+  if (text === '') throw new UsageError('Give the text on standard input.');
+  return text;
+}
+
+async function typedLine(question: string): Promise<string> {
+  process.stderr.write(question);
+  const lines = createInterface({ input: process.stdin });
+  const line = await lines[Symbol.asyncIterator]().next();
+  lines.close();
+  return line.done ? '' : line.value;
+}

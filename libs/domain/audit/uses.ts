@@ -1,0 +1,65 @@
+import { pause } from '../agents/decisions.js';
+import { agents } from '../agents/state.js';
+import type { Context, Decision } from '../decision.js';
+import { activeRevision, findVersion, versions } from '../revisions/state.js';
+import { interrupt } from '../runs/ending.js';
+import { openLeases } from '../runs/in-flight.js';
+import { findRun } from '../runs/state.js';
+import { waitingRuns } from '../runs/waiting.js';
+import { schedules } from '../schedules/state.js';
+import type { Seal } from '../sealed.js';
+import { recorded, scanAll, type StateReader } from '../state.js';
+import { offersIn } from '../tools/catalog.js';
+import { piecesOf } from './state.js';
+
+/** Something that would go wrong if it lost one of these pieces. */
+export interface Use {
+  seals: (Seal | undefined)[];
+  /** An open run also uses whatever its own events name. */
+  run?: string;
+  /** Why an erasure is refused. */
+  objection: string;
+  /** Stops it, for an erasure that cannot be refused. */
+  stop(context: Context): Decision;
+}
+
+export function* usesIn(state: StateReader): Generator<Use, void> {
+  for (const { name } of scanAll(state, agents, [], ({ name }) => [name])) {
+    const active = activeRevision(state, name);
+    yield {
+      seals: piecesOf(state, findVersion(state, active)),
+      objection: `Revision ${active.number} of "${name}" is active, and uses this content. Activate a revision without it first.`,
+      stop: (context) => pause(context, name),
+    };
+  }
+  for (const { id, agent, input, settings } of scanAll(state, schedules, [], ({ id }) => [id])) {
+    yield {
+      seals: [input],
+      objection: `Schedule ${id} of "${agent}" gives this input to each of its runs. Change it first, or name only the other pieces.`,
+      *stop() {
+        const data = { schedule: id, agent, ...settings, enabled: false, next: null };
+        yield { type: 'ScheduleChanged', data, seals: {} };
+      },
+    };
+  }
+  for (const { connector, definitions } of offersIn(state)) {
+    yield {
+      seals: [definitions],
+      objection: `Runs get these definitions with the tools of "${connector}". Change them in the connector and refresh it, or take it out of the operator's file.`,
+      *stop() {
+        yield { type: 'ConnectorRemoved', data: { connector } };
+      },
+    };
+  }
+  const open = [...openLeases(state).map(({ run }) => run), ...Array.from(waitingRuns.all(state), ({ id }) => id)];
+  for (const run of open) {
+    const { agent, input, pin } = findRun(state, run);
+    const pinned = pin ? piecesOf(state, recorded(state, versions, [agent, pin.revision, pin.version])) : [];
+    yield {
+      seals: [input, ...pinned],
+      run,
+      objection: `Run ${run} is open, and uses this content. Let it end, or interrupt it.`,
+      stop: (context) => interrupt(context, run),
+    };
+  }
+}
