@@ -23,6 +23,8 @@ test.each<[Check, unknown, boolean]>([
   [twoPatterns, 'not JSON', false],
   [schema({ type: 'string', format: 'email' }), '42', true],
   [schema({ $schema: 'http://json-schema.org/draft-07/schema#', items: [{ type: 'number' }] }), ['x'], false],
+  [schema({ type: 'integer', example: 1, discriminator: { propertyName: 'a' }, 'x-order': 1 }), '1', true],
+  [schema({ properties: { example: { type: 'integer', 'x-a.b': {} } } }), { example: 'a' }, false],
   [{ kind: 'tool-called', tool: 'crm.refund' }, null, true],
   [{ kind: 'tool-not-called', tool: 'crm.refund' }, null, false],
   [{ kind: 'tool-not-called', tool: 'crm.find' }, null, true],

@@ -3,6 +3,7 @@ import { Ajv, type Options } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { RE2JS } from 're2js';
 import type { Check } from '#libs/configuration/schema';
+import { refuseUnlessAnnotation } from './annotations.js';
 
 /** What a check may look at. */
 export interface Subject {
@@ -64,11 +65,10 @@ function linearPattern(pattern: string, flags = 0): RE2JS {
 
 const AJV_OPTIONS: Options = {
   strict: false,
-  // A misspelt keyword would otherwise pass every output.
-  strictSchema: true,
+  strictSchema: 'log',
   validateFormats: false,
   ownProperties: true,
-  logger: false,
+  logger: { log: () => undefined, warn: refuseUnlessAnnotation, error: () => undefined },
   code: { regExp: Object.assign((pattern: string) => linearPattern(pattern), { code: 'linearPattern' }) },
 };
 
