@@ -4,12 +4,10 @@ import { type Checkpoint, openCheckpoint } from '#libs/proofs/checkpoint';
 import { NoteError } from '#libs/proofs/note-error';
 import { parseVerifierKey, type Verifier } from '#libs/proofs/note-keys';
 import { verifyConsistency } from '#libs/proofs/verification';
+import { readCheckpointFile } from '../checkpoint-file.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { Failure } from '../errors.js';
-import { readBytes } from '../local-files.js';
 import { count } from '../output/words.js';
-
-const LARGEST_CHECKPOINT = 2 ** 20;
 
 export function addCheckpoint(program: Command): void {
   clientCommand(program, 'checkpoint', 'Print a signed checkpoint of the log, to keep where its operators cannot reach')
@@ -19,10 +17,10 @@ export function addCheckpoint(program: Command): void {
 
 async function readCheckpoint(path: string, verifier: Verifier): Promise<Checkpoint> {
   try {
-    return openCheckpoint(await readBytes(path, LARGEST_CHECKPOINT), verifier);
+    return openCheckpoint(await readCheckpointFile(path), verifier);
   } catch (error) {
     if (!(error instanceof NoteError)) throw error;
-    throw new Failure(`${path} is not a checkpoint of this log, or the server's key has changed. ${error.message}`);
+    throw new Failure(`${path} is not a checkpoint of this log. ${error.message}`);
   }
 }
 

@@ -5,6 +5,7 @@ import type { Command } from 'commander';
 import { EXPORT_FILES } from '#libs/verify/export-format';
 import { Fault } from '#libs/verify/fault';
 import type { Verified } from '#libs/verify/verify';
+import { readCheckpointFile } from '../checkpoint-file.js';
 import { Failure, systemReason } from '../errors.js';
 import { type Progress, withProgress } from '../output/progress.js';
 import { green, yellow } from '../output/style.js';
@@ -64,7 +65,7 @@ async function check(folder: string, { key, since, allowWithheld }: Options, pro
   const proofs = join(folder, EXPORT_FILES.proofs);
   const leafHashes = join(folder, EXPORT_FILES.leafHashes);
   const exported = {
-    checkpoint: await readSmall(join(folder, EXPORT_FILES.checkpoint)),
+    checkpoint: await readCheckpointFile(join(folder, EXPORT_FILES.checkpoint)),
     proofs: existsSync(proofs) ? await readSmall(proofs) : undefined,
     events: () => chunksOf(join(folder, EXPORT_FILES.events), progress),
     leafHashes: existsSync(leafHashes) ? () => createReadStream(leafHashes) : undefined,
@@ -72,7 +73,7 @@ async function check(folder: string, { key, since, allowWithheld }: Options, pro
   return verifyExport(exported, {
     key,
     allowWithheld,
-    since: since === undefined ? undefined : await readSmall(since),
+    since: since === undefined ? undefined : await readCheckpointFile(since),
   });
 }
 
@@ -84,8 +85,9 @@ async function verify(folder: string, options: Options): Promise<void> {
     if (options.json) printJson({ verified: true, ...verified });
     else print(summary(verified));
   } catch (error) {
-    if (!(error instanceof Fault)) throw error;
-    if (options.json) printJson({ verified: false, position: error.position ?? null, fault: error.message });
+    if (!(error instanceof Fault || error instanceof Failure)) throw error;
+    const position = error instanceof Fault ? error.position : undefined;
+    if (options.json) printJson({ verified: false, position: position ?? null, fault: error.message });
     const hint = existsSync(options.key) ? '--key takes the text of the key, as in --key "$(cat FILE)".' : undefined;
     throw new Failure(`The export does not verify. ${error.message}`, hint);
   }
