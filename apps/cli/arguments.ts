@@ -25,22 +25,25 @@ export function someText(text: string): string {
 
 const SECONDS_IN = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 
-function timeOrSpan(direction: 1 | -1): (text: string) => string {
+function timeOrSpan(direction: 1 | -1, timeOfDay: string): (text: string) => string {
   return (text) => {
     const [, amount, unit] = /^(\d{1,5})([smhdw])$/.exec(text) ?? [];
     if (unit !== undefined) {
       const seconds = Number(amount) * SECONDS_IN[unit as keyof typeof SECONDS_IN];
       return new Date(Date.now() + direction * seconds * 1000).toISOString();
     }
-    const { data } = Time.safeParse(/^\d{4}-\d\d-\d\d$/.test(text) ? `${text}T00:00:00Z` : text);
+    const { data } = Time.safeParse(/^\d{4}-\d\d-\d\d$/.test(text) ? `${text}T${timeOfDay}Z` : text);
     if (data !== undefined) return data;
     throw new InvalidArgumentError('Expected a time such as 2027-01-04T09:30:00Z, a date, or a span such as 2h or 7d.');
   };
 }
 
-/** An RFC 3339 time, the start of a day in UTC, or a span back from now. */
-export const pastTime = timeOrSpan(-1);
-export const futureTime = timeOrSpan(1);
+const END_OF_DAY = '23:59:59.999';
+
+/** Each takes an RFC 3339 time, a span from now, or a date. A bound includes the whole of its date, in UTC. */
+export const pastTime = timeOrSpan(-1, '00:00:00');
+export const untilTime = timeOrSpan(-1, END_OF_DAY);
+export const futureTime = timeOrSpan(1, END_OF_DAY);
 
 export function agentArgument(): Argument {
   return new Argument('<agent>', "the agent's name").argParser(validName);
@@ -56,11 +59,12 @@ export function endedSinceOption(): Option {
 }
 
 export function endedUntilOption(): Option {
-  return new Option('--until <when>', 'runs that ended at or before that').argParser(pastTime);
+  return new Option('--until <when>', 'runs that ended at or before that').argParser(untilTime);
 }
 
 export function asOfOption(): Option {
-  return new Option('--as-of <when>', 'as of a position in the log, a time, or a span ago such as 2h').argParser(
-    (text) => (/^\d+$/.test(text) ? Number(text) : pastTime(text)),
-  );
+  return new Option(
+    '--as-of <when>',
+    'as of a position in the log, a time, the end of a date, or a span ago such as 2h',
+  ).argParser((text) => (/^\d+$/.test(text) ? integerFrom(0)(text) : untilTime(text)));
 }

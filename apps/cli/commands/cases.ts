@@ -12,7 +12,7 @@ import { confirm, type Yes, yesOption } from '../prompt.js';
 import { addInputOptions, type InputOptions, requestedInput } from '../run-input.js';
 
 function signedInteger(text: string): number {
-  if (/^[+-]?\d+$/.test(text)) return Number(text);
+  if (/^[+-]?\d+$/.test(text) && Number.isSafeInteger(Number(text))) return Number(text);
   throw new InvalidArgumentError('Expected a whole number.');
 }
 

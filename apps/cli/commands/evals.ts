@@ -100,9 +100,14 @@ function failuresText({ failed, runs, failureInterval }: RevisionFigures): strin
 }
 
 function meanTime({ meanDurationSeconds: seconds }: RevisionFigures): string | null {
-  return seconds === null ? null : `${Number(seconds.toPrecision(3))} s`;
+  return seconds === null ? null : `${shortNumber(seconds)} s`;
 }
 
 function meanCredits({ meanCredits: credits }: RevisionFigures): number | null {
-  return credits ? Number(credits.toPrecision(3)) : null;
+  return credits ? shortNumber(credits) : null;
+}
+
+/** Three digits, or all those before the point. */
+function shortNumber(value: number): number {
+  return value >= 1000 ? Math.round(value) : Number(value.toPrecision(3));
 }

@@ -5,7 +5,7 @@ import type { FollowFilter } from '#libs/api/follow';
 import type { LoggedEvent } from '#libs/api/routes/events';
 import { LIMITS } from '#libs/configuration/limits';
 import { EVENTS, type EventType } from '#libs/domain/events';
-import { integerFrom, pastTime, positiveInteger, validName } from '../arguments.js';
+import { integerFrom, pastTime, positiveInteger, untilTime, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { UsageError } from '../errors.js';
 import { collect, requireKnownAgent } from '../lists.js';
@@ -35,7 +35,7 @@ export function addLog(program: Command): void {
     .option('--actor <member>', 'only what this member did')
     .option('--subject <subject>', 'only this subject, such as member/ops-1')
     .option('--since <when>', 'at or after a time, a date, or a span ago such as 2h', pastTime)
-    .option('--until <when>', 'at or before that', pastTime)
+    .option('--until <when>', 'at or before that', untilTime)
     .option('--after <position>', 'only later positions', integerFrom(0))
     .option('--before <position>', 'only earlier positions', integerFrom(0))
     .option('-n, --limit <count>', 'only the latest so many', positiveInteger)

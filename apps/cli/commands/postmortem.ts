@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { agentArgument, type AsOf, asOfOption, pastTime } from '../arguments.js';
+import { agentArgument, type AsOf, asOfOption, pastTime, untilTime } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 
 interface Options extends AsOf {
@@ -11,7 +11,7 @@ export function addPostmortem(program: Command): void {
   clientCommand(program, 'postmortem', 'Write what changed in a window, and how runs went around it, as Markdown')
     .addArgument(agentArgument())
     .option('--since <when>', "a time, a date, or a span ago such as 2h (default: the agent's creation)", pastTime)
-    .option('--until <when>', 'the end of the window (default: the latest event)', pastTime)
+    .option('--until <when>', 'the end of the window (default: the latest event)', untilTime)
     .addOption(asOfOption())
     .action(connected(postmortem));
 }

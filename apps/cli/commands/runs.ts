@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { RunSource, RunStatus } from '#libs/domain/runs/events';
-import { pastTime, positiveInteger, validName } from '../arguments.js';
+import { pastTime, positiveInteger, untilTime, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { collect, latest, requireKnownAgent } from '../lists.js';
 import { callLine } from '../output/call.js';
@@ -32,7 +32,7 @@ export function addRuns(program: Command): void {
     .option('--case <id>', 'only those of this case')
     .option('--tool <name>', 'only those that called this tool through the gateway')
     .option('--since <when>', 'requested at or after a time, a date, or a span ago such as 2h', pastTime)
-    .option('--until <when>', 'requested at or before that', pastTime)
+    .option('--until <when>', 'requested at or before that', untilTime)
     .option('-n, --limit <count>', 'how many', positiveInteger, 50)
     .action(connected(listRuns));
   clientCommand(runs, 'show', 'Show a run, with its transcript').argument('<run>', 'its id').action(connected(showRun));

@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { pastTime, positiveInteger, validName } from '../arguments.js';
+import { pastTime, positiveInteger, untilTime, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { latest } from '../lists.js';
 import { argumentsOf, callLine, callStatusOf } from '../output/call.js';
@@ -23,7 +23,7 @@ export function addWrites(program: Command): void {
     .option('--run <id>', 'only those of this run')
     .option('--unknown', 'only those that wait to be settled')
     .option('--since <when>', 'made at or after a time, a date, or a span ago such as 2h', pastTime)
-    .option('--until <when>', 'made at or before that', pastTime)
+    .option('--until <when>', 'made at or before that', untilTime)
     .option('-n, --limit <count>', 'how many', positiveInteger, 50)
     .action(connected(list));
   clientCommand(writes, 'settle', 'Say whether a write with an unknown outcome was made')
