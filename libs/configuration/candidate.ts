@@ -9,6 +9,7 @@ import { Configuration, RunLimits } from './schema.js';
 /** What decisions need to know of a configuration. It stands in the entry, so it holds no free text. */
 export const Manifest = z.object({
   tools: z.array(z.string()),
+  foreignTools: z.array(z.string()).optional().describe('Tools with a dot that named no connector at the save.'),
   gates: z.array(z.string()),
   queues: z.array(z.string()),
   files: z.array(z.string()),

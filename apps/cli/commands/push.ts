@@ -53,6 +53,7 @@ async function push({ client, say, report }: Context, paths: string[], options: 
         `${bold(agent)}: ${resultInWords(answer)}`,
         ...triggerLines(agent, answer),
         ...keptKeysNotice(file),
+        ...unenforcedNotice(answer),
         ...advice(answer, files.length === 1),
       ]);
     } catch (error) {
@@ -99,6 +100,13 @@ function resultInWords({ result, agent, revision: { number } }: FileAnswer): str
     case 'draft-exists':
       return `draft ${number} already holds this file.`;
   }
+}
+
+function unenforcedNotice({ unenforced }: FileAnswer): string[] {
+  if (unenforced.length === 0) return [];
+  return [
+    `  No connector has these tools, so dry run and gates are ${yellow('unenforced')} for: ${unenforced.join(', ')}`,
+  ];
 }
 
 function advice({ result, awaitingReview, agent, revision }: FileAnswer, isOnlyFile: boolean): string[] {

@@ -7,14 +7,16 @@ import { Chips, type Mark } from './chips.js';
 import type { PartProps } from './part.js';
 
 const UNKNOWN: Mark = { text: 'unknown', hue: 'danger' };
+const UNENFORCED: Mark = { text: 'unenforced', hue: 'neutral' };
 
-export function Tools({ config: { tools = [], gates = [] }, set, readOnly }: PartProps): ReactNode {
+export function Tools({ config: { tools = [], gates = [] }, revision, set, readOnly }: PartProps): ReactNode {
   const catalog = useAll('listTools', {}).data;
   function markOf(tool: string): Mark | undefined {
-    if (!isConnectorTool(tool)) return { text: 'unenforced', hue: 'neutral' };
+    if (!isConnectorTool(tool)) return UNENFORCED;
     const effect = catalog?.find(({ name }) => name === tool)?.effect;
-    if (!effect) return catalog && UNKNOWN;
-    return { text: effect, hue: effect === 'destructive' ? 'warning' : 'neutral' };
+    if (effect) return { text: effect, hue: effect === 'destructive' ? 'warning' : 'neutral' };
+    const hasConnector = catalog?.some(({ name }) => name.split('.')[0] === tool.split('.')[0]);
+    return catalog && (hasConnector || revision?.unknownTools.includes(tool) ? UNKNOWN : UNENFORCED);
   }
   return (
     <div className="card padded stack">

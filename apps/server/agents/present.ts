@@ -18,7 +18,7 @@ export function presentAgent(state: RecordReader, name: string): SealableFields<
     mode: modeOf(agent),
     paused: agent.paused,
     settings: agent.settings,
-    unenforced: unenforcedAmong(findVersion(state, active).manifest.tools),
+    unenforced: unenforcedAmong(state, findVersion(state, active).manifest),
     acknowledged: agent.acknowledged ?? [],
     runAs: agent.runAs ?? null,
     stagingOf: agent.staging?.production ?? null,

@@ -4,6 +4,7 @@ import type { Caller } from '#libs/domain/access/caller';
 import { Refusal } from '#libs/domain/refusal';
 import { shuttingDown } from '#libs/writer/refusals';
 import type { Site } from '../reactors/reactor.js';
+import { withForeignTools } from './foreign-tools.js';
 
 export function requireSource(config: object): void {
   if (!lacksSource(config)) return;
@@ -23,5 +24,6 @@ export async function prepareCandidate(
   const faults = await deployment.checker.faultsOf(workspace, candidate.config.criteria).catch((error: unknown) => {
     throw workspace.closing.aborted ? shuttingDown() : error;
   });
-  return { ...candidate, faults: [...candidate.faults, ...faults], scope: caller?.agents };
+  const manifest = withForeignTools(candidate.manifest, deployment.parts.connectors, workspace.name);
+  return { ...candidate, manifest, faults: [...candidate.faults, ...faults], scope: caller?.agents };
 }

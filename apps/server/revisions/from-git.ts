@@ -6,8 +6,9 @@ import type { Note } from '#libs/configuration/note';
 import { may, requirePermission } from '#libs/domain/access/caller';
 import { findAgent } from '#libs/domain/agents/state';
 import { type FileOutcome, importVersion, push } from '#libs/domain/revisions/from-git';
-import { findRevision } from '#libs/domain/revisions/state';
+import { findRevision, findVersion } from '#libs/domain/revisions/state';
 import { type Sealable, sealed } from '#libs/domain/sealed';
+import { unenforcedAmong } from '#libs/domain/tools/catalog';
 import { commitsOfAgent } from '#projections/revision-list/projection';
 import { presentAgent } from '../agents/present.js';
 import { type AnswerContext, command, type Endpoint, type Preparation, query } from '../bus/endpoint.js';
@@ -34,11 +35,13 @@ function presentOutcome(
   outcome: FileOutcome,
 ): Sealable<FileAnswer> {
   const { state } = context;
+  const revision = findRevision(state, agent, outcome.revision);
   return {
     result: outcome.result,
     awaitingReview: outcome.awaitingReview ?? false,
     agent: presentAgent(state, agent),
-    revision: presentSummary(state, findRevision(state, agent, outcome.revision)),
+    revision: presentSummary(state, revision),
+    unenforced: unenforcedAmong(state, findVersion(state, revision).manifest),
     ...presentTriggerEffects(context, agent),
   };
 }

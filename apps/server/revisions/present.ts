@@ -42,11 +42,12 @@ export function presentSummary(state: RecordReader, revision: Revision): Sealabl
 }
 
 export function presentRevision(state: RecordReader, revision: Revision): SealableFields<api.Revision> {
-  const { tools, gates } = findVersion(state, revision).manifest;
+  const { manifest } = findVersion(state, revision);
+  const { tools, gates } = manifest;
   return Object.assign(presentSummary(state, revision), {
     config: sealed<Configuration>(revision.config),
-    unknownTools: [...new Set([...tools, ...gates].filter((tool) => isUnknownTool(state, tool)))],
-    unenforced: unenforcedAmong(tools),
+    unknownTools: [...new Set([...tools, ...gates].filter((tool) => isUnknownTool(state, manifest, tool)))],
+    unenforced: unenforcedAmong(state, manifest),
   });
 }
 

@@ -29,7 +29,7 @@ export function presentRun(state: RecordReader, run: Run): SealableFields<api.Ru
     mode: isOpen(run) ? modeNow(run, recorded(state, agents, [run.agent])) : (start?.mode ?? 'dry-run'),
     writes: run.writes ?? null,
     fixtures: run.fixtures ?? false,
-    unenforced: pin && !run.proposal ? unenforcedAmong(pinnedManifest(state, run).tools) : [],
+    unenforced: pin && !run.proposal ? unenforcedAmong(state, pinnedManifest(state, run)) : [],
     tools: run.tools ?? [],
     input: sealed(run.input),
     output: sealed(run.output),

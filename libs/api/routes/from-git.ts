@@ -12,6 +12,7 @@ export const FileAnswer = z
     awaitingReview: z.boolean().describe('An activation or a promotion was left undone, for want of an approval.'),
     agent: Agent,
     revision: RevisionSummary,
+    unenforced: z.array(z.string()).describe("That revision's tools that bypass the gateway, and so dry run."),
     ...TriggerEffects.shape,
   })
   .meta({ id: 'FileAnswer' });

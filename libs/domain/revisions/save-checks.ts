@@ -65,7 +65,7 @@ function missingTool(state: RecordReader, { manifest }: Candidate): Fault[] {
 function unknownTools(state: RecordReader, manifest: Manifest): Fault[] {
   return (['tools', 'gates'] as const).flatMap((field) =>
     manifest[field].flatMap((tool, index) =>
-      isUnknownTool(state, tool)
+      isUnknownTool(state, manifest, tool)
         ? [faultAt(['config', field, index], `The catalog has no tool "${tool}". Correct the name, or remove it`)]
         : [],
     ),

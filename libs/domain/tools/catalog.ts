@@ -1,3 +1,4 @@
+import type { Manifest } from '#libs/configuration/candidate';
 import { isConnectorTool } from '#libs/configuration/names';
 import { sameValue } from '#libs/configuration/normalise';
 import type { Context, Decision } from '../decision.js';
@@ -68,13 +69,13 @@ export function effectIn(state: RecordReader, tool: string): Effect | undefined 
   return isConnectorTool(tool) ? state.get(catalog, [])?.effects[tool] : undefined;
 }
 
-export function isUnknownTool(state: RecordReader, tool: string): boolean {
-  return isConnectorTool(tool) && effectIn(state, tool) === undefined;
+export function isUnknownTool(state: RecordReader, { foreignTools }: Manifest, tool: string): boolean {
+  return isConnectorTool(tool) && effectIn(state, tool) === undefined && !foreignTools?.includes(tool);
 }
 
 /** The tools that are the worker's own business: dry run and gates cannot hold them back. */
-export function unenforcedAmong(tools: string[]): string[] {
-  return tools.filter((tool) => !isConnectorTool(tool));
+export function unenforcedAmong(state: RecordReader, { tools, foreignTools }: Manifest): string[] {
+  return tools.filter((tool) => !isConnectorTool(tool) || (foreignTools?.includes(tool) && !effectIn(state, tool)));
 }
 
 /** Without `definitions`, the connector is down and keeps those that it has. */
