@@ -32,7 +32,8 @@ async function converse(run: HeldRun, gateway: GatewayClient, models: Models, wo
   const { client, signal } = run;
   const { config, input } = run.claim;
   if (!config) return failure('The configuration of this run was erased.');
-  const { model = '' } = config;
+  const preferred = [config.model ?? []].flat();
+  const model = preferred.find((each) => models.serves(workspace, each)) ?? preferred[0] ?? '';
   const briefing = await brief(config, (file) =>
     reliably(signal, (options) => client.downloadFile({ file, run: run.claim.id }, options)),
   );

@@ -41,7 +41,11 @@ function fieldsOf(source: string, document: Document.Parsed | Fault): Fields {
   return { values, lineOf };
 }
 
-export function yamlFields(source: string): Fields {
+/** Claude Code's files say `tools: *`, which to YAML is an alias with no name. */
+const BARE_STAR = /^(tools:[ \t]+)(?:\*|\[\*\])(?=[ \t]*(?:#.*)?$)/m;
+
+export function yamlFields(typed: string): Fields {
+  const source = typed.replace(BARE_STAR, '$1"*"');
   const document = parseYaml(source);
   const mended = document instanceof Fault || repeatsKey(document) ? quoteLooseDescription(source) : undefined;
   return mended === undefined ? fieldsOf(source, document) : fieldsOf(mended, parseYaml(mended));

@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import { Fault } from './error.js';
+import { lengthOfComments, opensWithKeys } from './front-matter.js';
 import { lineAt } from './text.js';
 
 export type Format = 'json' | 'yaml' | 'markdown';
@@ -10,7 +11,7 @@ const FORMATS: Record<string, Format> = { '.json': 'json', '.yaml': 'yaml', '.ym
 function formatOfPiped(text: string): Format {
   if (/^\s*\{/.test(text) && /"instructions"\s*:/.test(text)) return 'json';
   const firstLine = text.split('\n').find((line) => line.trim() !== '' && !line.startsWith('#')) ?? '';
-  return /^\w+:/.test(firstLine) && /^instructions:/m.test(text) ? 'yaml' : 'markdown';
+  return /^[\w-]+:/.test(firstLine) && /^instructions:/m.test(text) ? 'yaml' : 'markdown';
 }
 
 export function formatOf(path: string, text: string): Format {
@@ -18,12 +19,13 @@ export function formatOf(path: string, text: string): Format {
   return extension === '' ? formatOfPiped(text) : (FORMATS[extension] ?? 'markdown');
 }
 
-/** Front matter behind one of these would pass for instructions, and leave the agent with every tool. */
-export function refuseWrapping(text: string, format: Format): void {
-  const [, blank = '', fence, comment] = /^(\s*)(?:(```.*)|(<!--[^]*?-->))?/.exec(text) ?? [];
-  const hidesFrontMatter = /^\s*---[ \t]*\n\w+:/.test(text.slice(blank.length + (fence ?? comment ?? '').length));
-  const line = lineAt(text, blank.length);
-  if (fence && (format !== 'markdown' || hidesFrontMatter))
-    throw new Fault('The file is wrapped in a code fence. Remove the lines of "```" around it.', line);
-  if (comment && hidesFrontMatter) throw new Fault('Front matter must come first. Move this comment below it.', line);
+/** Front matter inside a fence would pass for instructions, and leave the agent with every tool. */
+export function refuseCodeFence(text: string, format: Format): void {
+  const start = lengthOfComments(text);
+  const [opening, fence] = /^\s*(```|~~~).*/.exec(text.slice(start)) ?? [];
+  if (opening === undefined) return;
+  const inside = text.slice(start + opening.length);
+  if (format === 'markdown' && !opensWithKeys(inside.slice(lengthOfComments(inside)))) return;
+  const line = lineAt(text, start + opening.length);
+  throw new Fault(`The file is wrapped in a code fence. Remove the lines of "${fence}" around it.`, line);
 }

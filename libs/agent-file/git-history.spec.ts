@@ -143,11 +143,15 @@ describe('the files that count as agents', () => {
   const declared = '---\nname: a\ndescription: b\n---\nGo.';
   const agents = {
     '.claude/agents/security.md': 'Go.',
+    '.github/chatmodes/plan.chatmode.md': 'Go.',
+    '.opencode/agent/review.md': 'Go.',
     'agents/plain.json': '{"instructions": "Go."}',
     'agents/plain.yml': 'instructions: Go.',
     'flat.md': declared,
     'jobs/news.agentuse': 'Go.',
+    'licensed.md': `<!-- MIT -->\n${declared}`,
     'plugins/docs/agents/writer.md': declared,
+    'team/plan.agent.md': 'Go.',
   };
   const others = {
     '.claude/agents/README.md': 'About.',

@@ -8,11 +8,14 @@ const CLAUDE_CODE_KEYS = `background color disallowedTools effort hooks initialP
   memory permissionMode`;
 const AGENTUSE_KEYS = `anthropic approval channels learning maxSteps mcp_servers metadata notes openai sandbox schedule
   store subagents timeout type version`;
+const COPILOT_KEYS = `agents argument-hint disable-model-invocation handoffs infer mcp-servers target user-invocable
+  user-invokable`;
+const OPENCODE_KEYS = 'disable hidden mode permission permissions steps temperature top_p';
 
-/** The keys that Revline, Claude Code or AgentUse define. */
+/** The keys that Revline, Claude Code, AgentUse, GitHub Copilot or OpenCode define. */
 export const DEFINED_KEYS: ReadonlySet<string> = new Set([
   ...OWN_KEYS,
-  ...`${CLAUDE_CODE_KEYS} ${AGENTUSE_KEYS}`.split(/\s+/),
+  ...`${CLAUDE_CODE_KEYS} ${AGENTUSE_KEYS} ${COPILOT_KEYS} ${OPENCODE_KEYS}`.split(/\s+/),
 ]);
 
 function isListOfNames(value: unknown): boolean {

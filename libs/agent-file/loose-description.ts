@@ -9,7 +9,7 @@ const MEANT_AS_YAML = /^(?:["']|[|>][-+\d]*(?:\s|$)|\[[^\]]*$|\{[^}]*$)/;
 const CUSTOM_KEY = /^(?!(?:user|assistant):)[a-z_$][\w.-]*:(?:\s|$)/;
 
 function keyOn(line: string): string {
-  return /^["']?(\w+)["']?[ \t]*:/.exec(line)?.[1] ?? '';
+  return /^["']?([\w-]+)["']?[ \t]*:/.exec(line)?.[1] ?? '';
 }
 
 /** The lines from the description's own up to the next defined key, less the comments that precede that key. */

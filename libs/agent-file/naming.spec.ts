@@ -19,6 +19,7 @@ describe("an agent's name", () => {
     ['path', resolve(path), 'team.mail.triage.v2'],
     ['path', '.claude/agents/triage.md', 'claude.agents.triage'],
     ['path', '/elsewhere/triage.agentuse', 'elsewhere.triage'],
+    ['file', 'Beast Mode.chatmode.md', 'Beast-Mode.chatmode'],
     ['file', 'cafe\u0301.md', 'caf\u00e9'],
   ] as const)('comes from the %s of %s on request', (nameFrom, from, name) => {
     expect(agentNameFor(from, 'declared', { nameFrom })).toBe(name);

@@ -34,7 +34,8 @@ export function agentNameFor(
   declaredName: string | undefined,
   { name, nameFrom }: { name?: string; nameFrom?: NameFrom },
 ): string {
-  const candidate = name ?? (nameFrom ? nameFromPath(path, nameFrom) : (declaredName ?? nameFromPath(path, 'file')));
+  const fromPath = nameFromPath(path, nameFrom ?? 'file').replaceAll(' ', '-');
+  const candidate = name ?? (nameFrom ? fromPath : (declaredName ?? fromPath));
   const { data, error } = Name.safeParse(candidate);
   if (!error) return data;
   throw new AgentFileError(

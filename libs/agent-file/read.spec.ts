@@ -2,6 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { stringify } from 'yaml';
 import { AgentFileError } from './error.js';
 import { readAgentFile } from './read.js';
+import { writeAgentFile } from './write.js';
 
 const read = (content: string | Buffer, path = 'a.md') => readAgentFile(Buffer.from(content), path);
 const configOf = (yaml: string) => read(`---\n${yaml}\n---\nGo.`).config;
@@ -16,6 +17,9 @@ describe('a file as people save it', () => {
     ['CR', clean.replaceAll('\n', '\r')],
     ['a byte-order mark', `\ufeff${clean}`],
     ['blank lines first', `\ufeff\n \n${clean}`],
+    ['an HTML comment first', `<!--\nMIT\n-->\n\n${clean}`],
+    ['two HTML comments first', `<!-- a --> <!-- b -->\n${clean}`],
+    ['an HTML comment, then a YAML comment', `<!-- a -->\n${clean.replace('---\n', '---\n# a comment\n')}`],
     ['spaces after the fences', clean.replace('---\n', '--- \n').replace(')\n---', ')\n---\t')],
     ['another key order', clean.replace('name: triage\nmodel: sonnet', 'model: sonnet\nname: triage')],
     ['tools as a list', clean.replace('Read, Bash(a, b)', '\n  - Read\n  - Bash(a, b)')],
@@ -44,6 +48,8 @@ describe('a file as people save it', () => {
     '# Clerk\nYou get:\ninstructions: what to do',
     '```json\n{"paid": true}\n```\nAnswer like that.',
     '<!-- Draft -->\n---\nSort mail.',
+    '<!-- Draft -->\n---\n# Mail\nSort it.\n---\nBe kind.',
+    'Write files like this:\n```\n---\ntools: Read\n---\n```',
   ])('stays instructions, though it looks a little like more: %j', (instructions) => {
     expect(read(instructions, '-').config).toEqual({ instructions });
   });
@@ -88,6 +94,29 @@ describe('fields', () => {
   test('aliases and merges are expanded', () => {
     const { extra } = configOf('a: &base {x: 1, y: 2}\nb: {y: 3, <<: *base}');
     expect(extra).toEqual({ a: { x: 1, y: 2 }, b: { x: 1, y: 3 } });
+  });
+});
+
+describe("other products' files", () => {
+  test('front matter behind a comment may start with a hyphenated key', () => {
+    const { config } = read('<!-- a -->\n---\nargument-hint: A diff\ntools: [read]\n---\nGo.');
+    expect(config).toEqual({ instructions: 'Go.', tools: ['read'], extra: { 'argument-hint': 'A diff' } });
+  });
+
+  test.each([
+    ['name: Code Reviewer (beta)', { title: 'Code Reviewer (beta)' }],
+    ['name: Code Reviewer\ntitle: Reviews', { title: 'Reviews', extra: { name: 'Code Reviewer' } }],
+    ["model: ['Big (preview)', 4.0]", { model: ['Big (preview)', '4.0'] }],
+    ['tools: *', { tools: ['*'] }],
+    ['tools:\n  [\n    docs/*,\n    a.b/c,\n  ]', { tools: ['docs/*', 'a.b/c'] }],
+    [
+      'description: Use when: asked\nargument-hint: A diff\npermission:\n  bash: deny',
+      { description: 'Use when: asked', extra: { 'argument-hint': 'A diff', permission: { bash: 'deny' } } },
+    ],
+  ])('%j is read, and written back', (yaml, fields) => {
+    const { name, config } = read(`---\n${yaml}\n---\nGo.`);
+    expect({ name, config }).toEqual({ config: { ...fields, instructions: 'Go.' } });
+    expect(read(writeAgentFile('a', config)).config).toEqual(config);
   });
 });
 
@@ -193,6 +222,8 @@ describe('a refusal names its cause', () => {
     [`a: &a ${'x'.repeat(99)}\n${bomb}`, /aliases expanded.* 512 KiB/],
     [`a: ${'['.repeat(500_000)}`, /line 3: .*deeper than the limit of 64/],
     ['model:\u00a0a\ncolor: red', /line 3: .*invisible character U\+00A0/],
+    ['limits:\n\u00a0\u00a0seconds: 5', /line 4: .*no-break space/],
+    ['gates: [a,\u00a0b]', /line 3: .*no-break space/],
     ['- a list', /line 3: Expected keys with values/],
     ['name: [a]', /line 3: The name must be text/],
     ['extra: 1', /line 3: "extra" must hold keys/],
@@ -222,7 +253,10 @@ describe('a refusal names its cause', () => {
     ['fenced.md', '```markdown\n---\ntools: Read\n---\nGo.\n```', /line 1: .*code fence/],
     ['fenced.yaml', '\n```yaml\ninstructions: Go.\n```', /line 2: .*code fence/],
     ['fenced.json', '```json\n{"instructions": "Go."}\n```', /line 1: .*code fence/],
-    ['licensed.md', '<!--\nMIT\n-->\n\n---\ntools: Read\n---\nGo.', /line 1: .*comment.*below/],
+    ['fenced.agent.md', '<!-- a -->\n~~~\n---\n# b\nmodel: c\n---\nGo.\n~~~', /line 2: .*code fence/],
+    ['licensed.md', '<!--\nMIT\n-->\n\n---\nmodel: a: b\n---\nGo.', /line 6: The YAML is not valid/],
+    ['headed.md', '# Mail\n\n---\ntools: Read\n---\nGo.', /line 4: .*must open the file/],
+    ['unopened.md', 'name: a\ntools: Read\n---\nGo.', /line 1: .*must open the file/],
     ['pulled.yaml', '---\nname: a\n---\nGo.', /line 3: .*ends in \.md/],
   ])('%s', (path, content, message) => {
     expect(() => read(content, path)).toThrow(message);

@@ -1,10 +1,11 @@
 import type { z } from 'zod';
 import { isJsonObject } from '#libs/configuration/json';
 import { LIMITS } from '#libs/configuration/limits';
+import { Name } from '#libs/configuration/names';
 import { Configuration } from '#libs/configuration/schema';
 import { Fault } from './error.js';
 import { jsonFields, yamlFields, type Fields } from './fields.js';
-import { type Format, formatOf, refuseWrapping } from './format.js';
+import { type Format, formatOf, refuseCodeFence } from './format.js';
 import { splitFrontMatter } from './front-matter.js';
 import { isKept } from './keys.js';
 import { textOf } from './text.js';
@@ -25,14 +26,14 @@ export function readAgentFile(bytes: Uint8Array, path: string): AgentFile {
   try {
     const text = textOf(bytes);
     if (text.trim() === '') throw new Fault('The file is empty. An agent needs instructions.');
-    return agentFileOf(fieldsIn(text, formatOf(path, text)));
+    return agentFileOf(withNameAsTitle(fieldsIn(text, formatOf(path, text))));
   } catch (error) {
     throw error instanceof Fault ? error.in(path) : error;
   }
 }
 
 function fieldsIn(text: string, format: Format): Fields {
-  refuseWrapping(text, format);
+  refuseCodeFence(text, format);
   if (format === 'json') return jsonFields(text);
   if (format === 'yaml') return yamlFields(text);
 
@@ -44,6 +45,15 @@ function fieldsIn(text: string, format: Format): Fields {
     throw new Fault(message, lineOf(['instructions']));
   }
   return { values: { ...values, instructions: body }, lineOf };
+}
+
+/** Copilot's `name` is a label, such as "Code Reviewer (beta)". Beside a title of the file's own, it is a kept key. */
+function withNameAsTitle(fields: Fields): Fields {
+  const { name, ...values } = fields.values;
+  if (typeof name !== 'string' || name === '' || Name.safeParse(name).success) return fields;
+  if (!values.title || values.title === name) return { ...fields, values: { ...values, title: name } };
+  const extra = values.extra ?? {};
+  return { ...fields, values: { ...values, extra: isJsonObject(extra) ? { name, ...extra } : extra } };
 }
 
 function agentFileOf(fields: Fields): AgentFile {

@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
+import { lengthOfComments } from './front-matter.js';
 
-const AGENT_FOLDERS = new Set(['agents', 'subagents']);
+const AGENT_FOLDER = /(?:^|\/)(?:agents|subagents|chatmodes|\.?opencode\/agent)(?:\/|$)/i;
+const COPILOT_FILE = /\.(?:agent|chatmode)\.md$/i;
 /** Folders whose Markdown is something else, though its front matter can look the same. */
 const OTHER_FOLDERS = new Set(
   'commands skills output-styles rules doc docs issue_template node_modules vendor'.split(' '),
@@ -17,7 +19,7 @@ export type Verdict = boolean | ((text: string) => boolean);
 
 /** These tests parse nothing, so that a broken agent file is reported and not passed over. */
 function declaresAgent(text: string): boolean {
-  const frontMatter = /^\s*---([^]*?)[\r\n]---/.exec(text)?.[1] ?? '';
+  const frontMatter = /^\s*---([^]*?)[\r\n]---/.exec(text.slice(lengthOfComments(text)))?.[1] ?? '';
   return /^name:/m.test(frontMatter) && /^description:/m.test(frontMatter);
 }
 
@@ -33,7 +35,7 @@ export function verdictOn(path: string, pathspecs: string[], prefix: string): Ve
   const folders = dir.toLowerCase().split('/');
   const askedFor = new Set([prefix, ...pathspecs].flatMap((pathspec) => pathspec.toLowerCase().split('/')));
   const amongOthers = folders.some((folder) => OTHER_FOLDERS.has(folder) && !askedFor.has(folder));
-  const amongAgents = folders.some((folder) => AGENT_FOLDERS.has(folder));
+  const amongAgents = AGENT_FOLDER.test(dir) || COPILOT_FILE.test(base);
   const isExpected = !amongOthers && (amongAgents || pathspecs.length > 0);
 
   if (folders.includes('node_modules') && amongOthers) return false;

@@ -24,11 +24,27 @@ function* tokensOf(source: string): Generator<CST.Token> {
   yield* parser.end();
 }
 
-function explain(error: YAMLError, source: string): Fault {
+/** What a page or a word processor puts in place of a space, and YAML takes for a letter. */
+export const FALSE_SPACE = /(?! )[\p{Zs}\u200b\u2060\ufeff]/u;
+
+export function falseSpace(character: string, line: number): Fault {
+  const kind = character === '\u00a0' ? 'a no-break space' : 'an invisible character';
+  const advice = 'Type a plain space in its place, or quote the text.';
+  return new Fault(
+    `The line holds ${kind} (${codeOf(character)}), which YAML does not take for a space. ${advice}`,
+    line,
+  );
+}
+
+function codeOf(character: string): string {
+  return `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
+}
+
+export function explain(error: YAMLError, source: string): Fault {
   const line = lineAt(source, Math.min(error.pos[0], source.trimEnd().length));
-  const unseen = /(?![\t ])[\p{Cc}\p{Cf}\p{Zs}]/u.exec(source.split('\n')[line - 1] ?? '')?.[0].codePointAt(0);
-  const code = unseen?.toString(16).toUpperCase().padStart(4, '0');
-  const hint = code ? ` The line holds the invisible character U+${code}, which YAML does not take for a space.` : '';
+  const unseen = /(?![\t ])[\p{Cc}\p{Cf}\p{Zs}]/u.exec(source.split('\n')[line - 1] ?? '')?.[0];
+  const code = unseen && codeOf(unseen);
+  const hint = code ? ` The line holds the invisible character ${code}, which YAML does not take for a space.` : '';
   return new Fault(`The YAML is not valid: ${EXPLANATIONS[error.code] ?? error.message}.${hint}`, line);
 }
 

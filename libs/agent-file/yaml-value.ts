@@ -6,18 +6,20 @@ import { Fault } from './error.js';
 import { OWN_KEYS } from './keys.js';
 import { lineAt } from './text.js';
 import { openParentheses } from './tool-list.js';
-import { TOO_DEEP } from './yaml-document.js';
+import { FALSE_SPACE, falseSpace, TOO_DEEP } from './yaml-document.js';
 
 type Path = (string | number)[];
 
 /** Where a configuration holds text, so that `model: 4.0` is not the number 4. */
 const TEXT_FIELD = new RegExp(
-  '^(?:name|title|description|instructions|model|(?:tools|gates|queues)/#|criteria/#/check/(?:text|pattern|tool)|' +
+  '^(?:name|title|description|instructions|model|(?:model|tools|gates|queues)/#|criteria/#/check/(?:text|pattern|tool)|' +
     '(?:criteria|files|skills|skills/#/files)/#/(?:text|name|file|description|instructions))$',
 );
 
 /** The text fields that hold sentences and not names, where a "#" may well be part of what was typed. */
 const PROSE_FIELD = /(?:^|\/)(?:title|description|instructions|text|pattern)$/;
+
+const NAME_FIELD = /^(?:tools|gates|queues)\/#$/;
 
 function fieldAt(path: Path): string {
   return path.map((step) => (typeof step === 'number' ? '#' : /^[a-z]{1,12}$/.exec(step)?.[0])).join('/');
@@ -33,7 +35,7 @@ function significantDigits(decimal: string): string {
   return /[1-9](?:\d*[1-9])?/.exec(digits)?.[0] ?? '';
 }
 
-function survivesAsNumber(typed: string, value: number): boolean {
+export function survivesAsNumber(typed: string, value: number): boolean {
   if (Number.isSafeInteger(value) && /^0[xo]/.test(typed)) return true;
   return Number.isFinite(value) && significantDigits(typed) === significantDigits(String(value));
 }
@@ -83,6 +85,7 @@ export class YamlValue {
   private scalar(node: Scalar, path: Path): unknown {
     const { value, source: typed = '' } = node;
     const field = fieldAt(path);
+    if (isPlain(node) && (path.length === 0 || NAME_FIELD.test(field))) this.refuseFalseSpace(node);
     const holdsText = TEXT_FIELD.test(field);
     const mayHoldHash = holdsText ? PROSE_FIELD.test(field) : value === null && typed === '' && isUnderKeptKey(path);
     const tail = mayHoldHash && isPlain(node) ? this.hashTail(node) : '';
@@ -98,6 +101,12 @@ export class YamlValue {
     if (/^0\d+$/.test(typed) || (path.at(-1) === 'version' && /^\d+\.\d*0$/.test(typed))) return typed;
     if (typeof value === 'number' && survivesAsNumber(typed, value)) return value;
     throw this.fault(node, `JSON cannot hold ${typed.slice(0, 40)} exactly. Quote it to keep it as text.`);
+  }
+
+  /** Indented with no-break spaces, `seconds` would be a key of its own and no longer a limit. */
+  private refuseFalseSpace({ source, range }: Scalar.Parsed): void {
+    const [character] = FALSE_SPACE.exec(source.slice(0, 1) + source.slice(-1)) ?? [];
+    if (character) throw falseSpace(character, lineAt(this.source, range[0]));
   }
 
   /** What YAML would cut from the end of unquoted prose as a comment, such as the " #12" of "Fixes #12". */

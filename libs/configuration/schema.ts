@@ -80,7 +80,10 @@ export const Configuration = z
     title: z.string().optional(),
     description: z.string().optional(),
     instructions: z.string().regex(/\S/, 'Instructions must not be empty'),
-    model: z.string().optional().describe('Any text. Revline reads "provider:model".'),
+    model: z
+      .union([z.string(), z.array(z.string()).max(LIMITS.listItems)], { error: 'Expected text, or a list of texts' })
+      .optional()
+      .describe('Any text, or a list in order of preference. Revline reads "provider:model".'),
     tools: listOf(ItemName).describe('A missing list is not an empty one: some workers read it as "all tools".'),
     gates: listOf(ItemName).describe('Tools that wait for approval.'),
     queues: listOf(Name).describe('Queues that this revision consumes.'),

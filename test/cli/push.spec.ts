@@ -119,3 +119,12 @@ describeWithSharedData('real .agentuse files', () => {
     expect(await served.json(['push', ...pulled])).toMatchObject(Array(4).fill({ result: 'unchanged' }));
   });
 });
+
+test("a Copilot agent takes its file's name, is told of its unenforced tools, and pulls back", async () => {
+  const keys = 'name: Code Reviewer (beta)\nmodel: [first, second]\ntools: [acme.pull-requests/fetch]';
+  const pushed = await served.ok(['push', served.write('reviewer.md', `<!-- MIT -->\n---\n${keys}\n---\nGo.`)]);
+  expect(pushed).toMatch(/^reviewer: created.*\n.*unenforced for: acme\.pull-requests\/fetch\n/);
+  const pulled = await served.ok('pull reviewer');
+  expect(pulled).toContain('name: reviewer\ntitle: Code Reviewer (beta)\nmodel:\n  - first\n  - second\n');
+  expect(await served.ok('push -', { stdin: pulled })).toContain('reviewer: unchanged');
+});

@@ -142,3 +142,10 @@ test.each([
   model.script(answer);
   expect(await ended(await request(config))).toMatchObject({ status: 'failed', output: expect.stringContaining(why) });
 });
+
+test('of a list of models, it takes the first whose provider it has', async () => {
+  model.script({ text: 'Done' });
+  const run = await request({ model: ['Big (preview)', 'local:second', 'local:third'] });
+  expect(await ended(run)).toMatchObject({ status: 'completed' });
+  expect(model.requests).toMatchObject([{ body: { model: 'second' } }]);
+});

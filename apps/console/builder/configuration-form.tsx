@@ -6,6 +6,7 @@ import { Faults, FaultsContext, isUnder, TextArea, TextField, useFaults } from '
 import { later } from '../ui/later.js';
 import { Section } from '../ui/section.js';
 import { SOURCE_HIDDEN, Withheld } from '../ui/value.js';
+import { Chips } from './chips.js';
 import { Criteria } from './criteria.js';
 import { JsonField } from './json-field.js';
 import { Knowledge } from './knowledge.js';
@@ -78,8 +79,20 @@ function Identity({ config, set, readOnly }: PartProps): ReactNode {
     <div className="card padded stack">
       <div className="columns">
         <TextField label="Title" {...bound('title')} />
-        <TextField label="Model" placeholder="provider:model" {...bound('model')} />
+        {!Array.isArray(config.model) && <TextField label="Model" placeholder="provider:model" {...bound('model')} />}
       </div>
+      {Array.isArray(config.model) && (
+        <Chips
+          name="config.model"
+          label="Models"
+          noun="a model"
+          hint="Models, in order of preference."
+          items={config.model}
+          suggestions={[]}
+          readOnly={readOnly}
+          onChange={(model) => set({ model })}
+        />
+      )}
       <TextArea label="Description" rows={2} {...bound('description')} />
     </div>
   );

@@ -57,7 +57,7 @@ export function AsOf({ agent, asOf }: { agent: string; asOf: number | undefined 
           <Facts
             facts={{
               Revision: <Link href={revisionAddress(agent, number)}>{name ?? number}</Link>,
-              Model: config?.model,
+              Model: [config?.model].flat().join(', '),
               Tools: config?.tools?.join(', '),
               Triggers: triggers.items.map(({ queue, enabled }) => `${queue ?? 'Webhook'}${off(enabled)}`).join(', '),
               Schedules: schedules.items.map(({ cron, enabled }) => `${cron}${off(enabled)}`).join('; '),
