@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs';
-import { parse } from 'yaml';
 import { z } from 'zod';
 import { faultsOf, listFaults } from '#libs/configuration/faults';
 import { Name } from '#libs/configuration/names';
@@ -7,6 +5,7 @@ import { ModelName } from '#libs/configuration/schema';
 import { ConnectorsSettings } from '#libs/connectors/settings';
 import { ModelProviders } from '#libs/models/provider-settings';
 import { EndpointSettings, MailSettings } from '../alerts/settings.js';
+import { readOperatorYaml } from './operator-yaml.js';
 
 /** Where others reach this server, with no slash at its end. Its path is plain, since it is written into pages. */
 const PublicUrl = z
@@ -40,7 +39,7 @@ export const OperatorFile = z
 export type OperatorFile = z.infer<typeof OperatorFile>;
 
 export function readOperatorFile(path: string | undefined): OperatorFile {
-  const parsed = OperatorFile.safeParse((path === undefined ? undefined : readYaml(path)) ?? {});
+  const parsed = OperatorFile.safeParse((path === undefined ? undefined : readOperatorYaml(path)) ?? {});
   if (!parsed.success) throw new Error(`${path} has a mistake. ${listFaults(faultsOf(parsed.error))}.`);
   return parsed.data;
 }
@@ -53,13 +52,4 @@ export function secretVariables({ models, connectors, mail, alertEndpoints }: Op
     ...Object.values(alertEndpoints).map(({ secretEnv }) => secretEnv),
     ...(mail?.passwordEnv ? [mail.passwordEnv] : []),
   ];
-}
-
-function readYaml(path: string): unknown {
-  try {
-    return parse(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)));
-  } catch (error) {
-    // Only the first line: the rest quotes the file, which may hold a password.
-    throw new Error(`${path} cannot be read: ${(error as Error).message.split('\n')[0]}`, { cause: error });
-  }
 }
