@@ -19,7 +19,7 @@ export const alertList = listing(alerts, {
 /** Schedules, triggers and failure alerts. */
 export const wiringView = foldedProjection({
   name: 'wiring',
-  version: 2,
+  version: 3,
   folds: [scheduleFold, triggerFold, alertFold],
   tables: [caseTriggerIds, takers, alertRecipients],
   listings: [scheduleList, triggerList, alertList],

@@ -62,6 +62,20 @@ describeInChromium('forms', server, (openTab) => {
     expect(second).not.toBe(first);
   });
 
+  test("a webhook gets its address first, and then its sender's secret", async () => {
+    const tab = await openTab(`${AGENT}/wiring`, ADMIN_TOKEN);
+    await tab.press('Add a trigger');
+    await tab.find('combobox', 'Sender').selectOption('Stripe');
+    await tab.press('Add');
+    const address = await tab.find('textbox', 'Address').inputValue();
+    await tab.submit('Close');
+    await tab.press('Set the secret');
+    await tab.page.getByLabel("The sender's secret").fill('whsec_from_stripe');
+    await tab.submit('Set');
+    const { items } = await server.admin.listTriggers({ agent });
+    expect(items).toMatchObject([{ scheme: 'stripe', needsSecret: false, path: new URL(address).pathname }]);
+  });
+
   test('a draft gets a file, a skill and extra fields, is restored from its first version, and is abandoned', async () => {
     await server.admin.forkRevision({ agent });
     const tab = await openTab(`${AGENT}/revisions/2`, ADMIN_TOKEN);

@@ -26,6 +26,22 @@ test('the secret that a new webhook prints signs its deliveries', async () => {
   expect((await served.run('triggers add hooked')).code).toBe(2);
 });
 
+test("a webhook takes its sender's secret from standard input, and does not print it", async () => {
+  await agentWithDrafts(served, 'shop');
+  const added = await served.ok('triggers add shop --scheme shopify');
+  expect(added).toContain("waits for the sender's secret");
+  const [rotate] = /triggers rotate .* --secret -/.exec(added)!;
+  const rotated = await served.ok(rotate, { stdin: 'shpss_secret\r\n' });
+  expect(rotated).not.toMatch(/shpss|waits/);
+  // Shopify's own library accepts this signature.
+  const headers = {
+    'x-shopify-hmac-sha256': 'VRFsFBz8GHEGHWmLc+9pVPx9QvXkaoEC/573ahqm7dc=',
+    'x-shopify-webhook-id': 'a',
+  };
+  const body = '{"id": 820982911946154508}';
+  expect((await fetch(/http\S+/.exec(rotated)![0], { method: 'POST', headers, body })).status).toBe(202);
+});
+
 test('stop holds a case, and a person reopens it', async () => {
   await served.ok('queues create inbox');
   await served.client.createAgent({ name: 'sorter', config: { instructions: 'Sort.', queues: ['inbox'] } });

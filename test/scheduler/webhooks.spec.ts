@@ -81,7 +81,6 @@ test('a body that cannot be kept is refused, and leaves its id unused', async ()
   for (const [body, status] of [
     ['{"order":', 400],
     ['[\n  {"order": 7},', 400],
-    ['{"order": 12345678901234567890}', 422],
     [Buffer.from('caf\xe9', 'latin1'), 400],
     [new Uint8Array([0x22, 0xff, 0x22]), 400],
     ['['.repeat(65) + ']'.repeat(65), 422],

@@ -83,21 +83,24 @@ test('a lease keeps its workspace open until it has lapsed, also after a restart
   expect(await acme.getRun({ run })).toMatchObject({ status: 'failed', reason: 'worker-lost' });
 });
 
-test('a signed delivery opens a closed workspace, and a badly signed one does not', async () => {
-  const { id: trigger, secret } = await acme.createTrigger({ agent, kind: 'webhook' });
-  await leaveIdle();
-  const deliver = (signed: string) =>
-    acme.deliverWebhook({
-      trigger,
-      content: Buffer.from('{}'),
-      'webhook-id': 'first',
-      'webhook-timestamp': String(server.clock.now() / 1000),
-      'webhook-signature': new Webhook(secret!).sign('first', new Date(server.clock.now()), signed),
-    });
-  expect((await refusal(deliver('[]'))).status).toBe(401);
-  expect(await isOpen()).toBe(false);
-  expect(await acme.getRun(await deliver('{}'))).toMatchObject({ source: 'webhook' });
-});
+test.each([undefined, 'whsec_dGhlIHNlbmRlcidz'])(
+  'only a well signed delivery opens a closed workspace (own secret: %s)',
+  async (own) => {
+    const { id: trigger, secret = own } = await acme.createTrigger({ agent, kind: 'webhook', secret: own });
+    await leaveIdle();
+    const deliver = (signed: string) =>
+      acme.deliverWebhook({
+        trigger,
+        content: Buffer.from('{}'),
+        'webhook-id': 'first',
+        'webhook-timestamp': String(server.clock.now() / 1000),
+        'webhook-signature': new Webhook(secret!).sign('first', new Date(server.clock.now()), signed),
+      });
+    expect((await refusal(deliver('[]'))).status).toBe(401);
+    expect(await isOpen()).toBe(false);
+    expect(await acme.getRun(await deliver('{}'))).toMatchObject({ source: 'webhook' });
+  },
+);
 
 test('a live stream keeps its workspace open', async () => {
   const reader = new AbortController();

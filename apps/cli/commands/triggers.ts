@@ -1,9 +1,12 @@
 import { type Command, Option } from 'commander';
 import type { Trigger } from '#libs/api/routes/triggers';
+import { LIMITS } from '#libs/configuration/limits';
+import { SCHEMES } from '#libs/domain/triggers/schemes';
 import { agentArgument, type AsOf, asOfOption, integerFrom, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { UsageError } from '../errors.js';
 import { collect } from '../lists.js';
+import { readBytes } from '../local-files.js';
 import { green, yellow } from '../output/style.js';
 import { details, table } from '../output/table.js';
 
@@ -11,6 +14,22 @@ interface Options {
   queue?: string;
   inDryRun?: boolean;
   webhook?: boolean;
+  scheme?: Trigger['scheme'];
+  secret?: string;
+  grace?: number;
+}
+
+function secretOption(): Option {
+  return new Option(
+    '--secret <text>',
+    `the sender's own secret. "-" reads it from standard input, which keeps it out of the shell's history`,
+  );
+}
+
+async function readSecret(given: string | undefined): Promise<string | undefined> {
+  if (given !== '-') return given;
+  if (process.stdin.isTTY) throw new UsageError('A terminal would show the secret. Pipe it in, or add `< FILE`.');
+  return (await readBytes('-', LIMITS.bodyBytes)).toString();
 }
 
 function addIntake(command: Command): Command {
@@ -29,6 +48,12 @@ export function addTriggers(program: Command): void {
   ofAgent('list', 'List them, with why any is off (the default)').addOption(asOfOption()).action(connected(list));
   addIntake(ofAgent('add', 'Run the active revision for each case of a queue, or each delivery'))
     .addOption(new Option('--webhook', 'take signed deliveries').conflicts(['queue', 'inDryRun']))
+    .addOption(
+      new Option('--scheme <name>', 'how the sender signs (default: standard)')
+        .choices(SCHEMES)
+        .implies({ webhook: true }),
+    )
+    .addOption(secretOption().implies({ webhook: true }))
     .action(connected(add));
   addIntake(ofOne('change', 'Change a case trigger'))
     .option('--no-in-dry-run', 'take cases only while the agent is live')
@@ -36,6 +61,7 @@ export function addTriggers(program: Command): void {
   ofOne('enable', 'Switch one on').action(connected(switchBy('enableTrigger')));
   ofOne('disable', 'Switch one off').action(connected(switchBy('disableTrigger')));
   ofOne('rotate', 'Give a webhook a new secret')
+    .addOption(secretOption())
     .option('--grace <seconds>', 'how long the old one is still accepted (default: 0)', integerFrom(0))
     .action(connected(rotate));
   ofOne('remove', 'Remove one').action(connected(remove));
@@ -46,17 +72,24 @@ function sourceOf({ connection }: Context, { queue, inDryRun, path }: Trigger): 
   return `queue ${queue}, ${inDryRun ? 'in dry run too' : 'while live'}`;
 }
 
-function stateOf({ disabled }: Trigger): string {
-  if (!disabled) return green('on');
+function stateOf({ disabled, needsSecret }: Trigger): string {
+  if (!disabled) return needsSecret ? yellow("waits for the sender's secret") : green('on');
   if (disabled.reason === 'requested') return yellow(`off, by ${disabled.by}`);
   return yellow(`off, since revision ${disabled.revision} does not consume its queue`);
 }
 
 function reportTrigger(context: Context, trigger: Trigger): void {
-  const { id, secret } = trigger;
+  const { id, agent, scheme, secret, needsSecret } = trigger;
   context.report(trigger, [
-    ...details({ Trigger: id, From: sourceOf(context, trigger), State: stateOf(trigger), Secret: secret }),
+    ...details({
+      Trigger: id,
+      From: sourceOf(context, trigger),
+      Scheme: scheme,
+      State: stateOf(trigger),
+      Secret: secret,
+    }),
     ...(secret ? ['The secret is shown only this once.'] : []),
+    ...(needsSecret ? [`Give it with: revline triggers rotate ${agent} ${id} --secret - < FILE`] : []),
   ]);
 }
 
@@ -64,16 +97,23 @@ async function list(context: Context, agent: string, { asOf }: AsOf): Promise<vo
   const triggers = await collect((page) => context.client.listTriggers({ agent, asOf, ...page }));
   const lines = table(
     triggers,
-    { trigger: ({ id }) => id, from: (trigger) => sourceOf(context, trigger), state: stateOf },
+    {
+      trigger: ({ id }) => id,
+      from: (trigger) => sourceOf(context, trigger),
+      scheme: ({ scheme }) => scheme,
+      state: stateOf,
+    },
     `${agent} has no triggers.`,
   );
   context.report(triggers, lines);
 }
 
-async function add(context: Context, agent: string, { webhook, queue, inDryRun }: Options): Promise<void> {
+async function add(context: Context, agent: string, options: Options): Promise<void> {
+  const { webhook, queue, inDryRun, scheme } = options;
   if (!webhook && queue === undefined) throw new UsageError('Give --queue NAME or --webhook.');
   const kind = webhook ? 'webhook' : 'case';
-  reportTrigger(context, await context.client.createTrigger({ agent, kind, queue, inDryRun }));
+  const secret = await readSecret(options.secret);
+  reportTrigger(context, await context.client.createTrigger({ agent, kind, queue, inDryRun, scheme, secret }));
 }
 
 async function change(context: Context, agent: string, trigger: string, { queue, inDryRun }: Options): Promise<void> {
@@ -87,8 +127,9 @@ function switchBy(route: 'enableTrigger' | 'disableTrigger') {
     reportTrigger(context, await context.client[route]({ agent, trigger }));
 }
 
-async function rotate(context: Context, agent: string, trigger: string, { grace }: { grace?: number }): Promise<void> {
-  reportTrigger(context, await context.client.rotateSecret({ agent, trigger, graceSeconds: grace }));
+async function rotate(context: Context, agent: string, trigger: string, options: Options): Promise<void> {
+  const secret = await readSecret(options.secret);
+  reportTrigger(context, await context.client.rotateSecret({ agent, trigger, secret, graceSeconds: options.grace }));
 }
 
 async function remove({ client, report }: Context, agent: string, trigger: string): Promise<void> {

@@ -2,23 +2,24 @@ import { Zap } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
 import type { Trigger } from '#libs/api/routes/triggers';
-import type { TriggerKind } from '#libs/domain/triggers/events';
+import type { Scheme, TriggerKind } from '#libs/domain/triggers/events';
 import { useAll, useRead } from '../api/queries.js';
 import { useMay } from '../api/session.js';
 import { Badge } from '../ui/badges.js';
 import { Action } from '../ui/button.js';
-import { Secret } from '../ui/copy-button.js';
-import { Dialog, FormDialog, Opener } from '../ui/dialog.js';
+import { FormDialog, Opener } from '../ui/dialog.js';
 import { Empty } from '../ui/empty.js';
-import { Checkbox, Select, TextField } from '../ui/fields.js';
+import { Checkbox, Select } from '../ui/fields.js';
 import { Loaded } from '../ui/loaded.js';
 import { Notice } from '../ui/notice.js';
 import { Removal } from '../ui/confirmation.js';
 import { Section } from '../ui/section.js';
 import { Segments } from '../ui/segments.js';
 import { Time } from '../ui/time.js';
+import { announce } from '../ui/toasts.js';
 import { figure } from '../ui/words.js';
 import { HeldCases } from './held-cases.js';
+import { addressOf, NewWebhookFields, Rotation, SENDERS, SenderSettings } from './webhook.js';
 
 export function Triggers({ agent }: { agent: Agent }): ReactNode {
   const consumed = useRead('getActiveRevision', { agent: agent.name }).data?.config?.queues ?? [];
@@ -45,15 +46,7 @@ export function Triggers({ agent }: { agent: Agent }): ReactNode {
           )
         }
       </Loaded>
-      {revealed?.secret && (
-        <Dialog title="The webhook's secret" onClose={() => reveal(undefined)}>
-          <div className="stack">
-            <p>It is shown only now. Sign each delivery with it, as Standard Webhooks describes.</p>
-            <Secret label="Secret" value={revealed.secret} />
-            <Secret label="Address" value={`${location.origin}${revealed.path}`} />
-          </div>
-        </Dialog>
-      )}
+      {revealed?.path && <SenderSettings trigger={revealed} onClose={() => reveal(undefined)} />}
     </Section>
   );
 }
@@ -66,9 +59,8 @@ interface RowProps {
 }
 
 function Row({ agent, trigger, consumed, reveal }: RowProps): ReactNode {
-  const { id, version, queue, enabled, disabled, inDryRun, path } = trigger;
-  const which = { agent: agent.name, trigger: id };
-  const fresh = { ...which, ifMatch: String(version) };
+  const { id, version, queue, enabled, disabled, inDryRun, path, scheme = 'standard', needsSecret } = trigger;
+  const fresh = { agent: agent.name, trigger: id, ifMatch: String(version) };
   const cases = useRead('getQueue', queue !== undefined && { queue }).data?.cases;
   const possible = queue === undefined || consumed.includes(queue);
   return (
@@ -76,11 +68,15 @@ function Row({ agent, trigger, consumed, reveal }: RowProps): ReactNode {
       <div className="row">
         <div className="grow wraps">
           <p className="row">
-            <b>{queue ? `Cases from ${queue}` : 'Webhook'}</b>
-            <Badge hue={enabled ? 'good' : 'warning'}>{enabled ? 'On' : 'Off'}</Badge>
+            <b>
+              {queue ? `Cases from ${queue}` : scheme === 'standard' ? 'Webhook' : `Webhook from ${SENDERS[scheme]}`}
+            </b>
+            <Badge hue={enabled && !needsSecret ? 'good' : 'warning'}>
+              {!enabled ? 'Off' : needsSecret ? 'Needs its secret' : 'On'}
+            </Badge>
           </p>
           <p className="hint">
-            {path && <code>{path}</code>}
+            {path && <code>{addressOf(trigger)}</code>}
             {cases && `${figure(cases.pending)} pending, ${figure(cases.running)} running, ${figure(cases.held)} held.`}
             {queue &&
               agent.mode === 'dry-run' &&
@@ -93,24 +89,16 @@ function Row({ agent, trigger, consumed, reveal }: RowProps): ReactNode {
         {useMay('operate') && (
           <div className="row">
             {path && (
-              <Opener label="Rotate the secret" tone="quiet">
+              <Opener
+                label={needsSecret ? 'Set the secret' : 'Rotate the secret'}
+                tone={needsSecret ? 'primary' : 'quiet'}
+              >
                 {(close) => (
-                  <FormDialog
-                    title="Rotate the webhook's secret?"
-                    submit="Rotate"
-                    change={(client, entries) =>
-                      client.rotateSecret({ ...which, graceSeconds: entries.number('graceSeconds') })
-                    }
-                    onDone={reveal}
+                  <Rotation
+                    trigger={trigger}
+                    onDone={(after) => (after.secret ? reveal(after) : announce('The secret is set'))}
                     onClose={close}
-                  >
-                    <TextField
-                      name="graceSeconds"
-                      label="Seconds for which the old one still works"
-                      type="number"
-                      defaultValue={0}
-                    />
-                  </FormDialog>
+                  />
                 )}
               </Opener>
             )}
@@ -162,7 +150,9 @@ function NewTrigger({ agent, consumed, ...dialog }: NewTriggerProps): ReactNode 
         client.createTrigger({
           agent,
           kind,
-          ...(kind === 'case' && { queue: entries.text('queue'), inDryRun: entries.checked('inDryRun') }),
+          ...(kind === 'case'
+            ? { queue: entries.text('queue'), inDryRun: entries.checked('inDryRun') }
+            : { scheme: entries.text('scheme') as Scheme, secret: entries.text('secret') }),
         })
       }
       {...dialog}
@@ -177,7 +167,7 @@ function NewTrigger({ agent, consumed, ...dialog }: NewTriggerProps): ReactNode 
         ]}
       />
       {kind === 'webhook' ? (
-        <p>You get an address and a secret. The body of each signed delivery is a run's input.</p>
+        <NewWebhookFields />
       ) : consumed.length === 0 ? (
         <Notice>The active revision consumes no queue. Add one in a draft, and activate that first.</Notice>
       ) : (

@@ -83,10 +83,18 @@ export interface QueryDefinition<Input = unknown, Answer = unknown> {
   answer(context: QueryContext, input: Input): Answered<Answer> | Promise<Answered<Answer>>;
 }
 
+/** What a request comes to. Without a session it asks for nothing but its acknowledgement. */
+export interface Reception {
+  session?: Session;
+  input?: () => unknown;
+  /** The body of a 200, in place of the route's answer. */
+  acknowledgement?: object | '';
+}
+
 export type Endpoint = {
   route: Route;
-  /** For a caller who proves who they are by other means than a member's token. */
-  openSession?: (deployment: Deployment, request: Request) => Promise<Session>;
+  /** For a caller with a protocol of its own, in place of a member's token and the route's input. */
+  receive?: (deployment: Deployment, request: Request) => Promise<Reception>;
 } & ({ command: CommandDefinition } | { query: QueryDefinition });
 
 export function command<R extends Route, Prepared, Outcome>(

@@ -14,6 +14,7 @@ import { Keys } from '#libs/keys/keys';
 import { Models } from '#libs/models/models';
 import { fileNameFor } from '#libs/sqlite/files';
 import { setAsideOtherCheckpoints } from '../audit/checkpoints.js';
+import type { ContentReader } from '../content/content-reader.js';
 import { updateCatalog } from '../gateway/catalog.js';
 import { requireNoMistake } from '../gateway/stray-names.js';
 import { Metrics } from '../metrics/metrics.js';
@@ -40,7 +41,7 @@ export interface DeploymentParts {
 }
 
 /** Checks a request's credential against a workspace's state, and refuses by throwing. It may be asked twice. */
-export type Admit<Admitted> = (state: RecordReader, keys: Keys) => Admitted;
+export type Admit<Admitted> = (state: RecordReader, keys: Keys, content: ContentReader) => Admitted | Promise<Admitted>;
 
 export interface Entry<Admitted> {
   workspace: Workspace;
@@ -143,7 +144,7 @@ export class Deployment {
     workspace.usage.hold();
     try {
       const position = await workspace.writer.head();
-      const admitted = admit(workspace.writer.state, workspace.keys);
+      const admitted = await admit(workspace.writer.state, workspace.keys, workspace.content);
       workspace.usage.noteRequest();
       return { workspace, position, admitted };
     } finally {
@@ -175,7 +176,7 @@ export class Deployment {
 
   private async openFor(name: string, admit: Admit<unknown>): Promise<void> {
     try {
-      await this.open.glance(name, (state, length) => length > 0 && admit(state, this.keysOf(name)));
+      await this.open.glance(name, (state, length, content) => length > 0 && admit(state, this.keysOf(name), content));
       this.caretaker.closeIdle();
       await this.open.open(name);
     } catch (error) {

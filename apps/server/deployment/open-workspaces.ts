@@ -1,8 +1,7 @@
 import { concat, defer, type Observable, Subject } from 'rxjs';
-import type { StateReader } from '#libs/domain/state';
 import { OneAtATime } from '#libs/writer/one-at-a-time';
 import { shuttingDown } from '#libs/writer/refusals';
-import { glanceAt } from '../workspace/glance.js';
+import { type Glance, glanceAt } from '../workspace/glance.js';
 import { Workspace, type WorkspaceOptions } from '../workspace/workspace.js';
 
 /** Opens and closes workspaces. A workspace's files have one user at a time, so these steps queue up for each. */
@@ -42,12 +41,12 @@ export class OpenWorkspaces {
   }
 
   /** Reads a workspace's present state, and leaves it closed if it was. */
-  glance<Seen>(name: string, read: (state: StateReader, length: number) => Seen): Promise<Seen> {
+  glance<Seen>(name: string, read: Glance<Seen>): Promise<Seen> {
     return this.inTurn(name, async () => {
       const open = this.find(name);
       if (!open) return glanceAt(this.optionsOf(name), read);
       const head = await open.writer.head();
-      return read(open.writer.state, head + 1);
+      return read(open.writer.state, head + 1, open.content);
     });
   }
 

@@ -15,19 +15,19 @@ export function parseBody(bytes: Buffer): Record<string, unknown> {
 }
 
 /** What the log could not keep exactly is refused. */
-export function parseJson(bytes: Uint8Array): unknown {
+export function parseJson(bytes: Uint8Array, parse: (text: string) => unknown = JSON.parse): unknown {
   let text: string;
   let body: unknown;
   try {
     text = utf8.decode(bytes);
-    body = JSON.parse(text);
+    body = parse(text);
   } catch (error) {
     // The parser's own message quotes the body, and an answer to a mistake is often logged by its caller.
     const cause =
       error instanceof SyntaxError ? `valid JSON${/ at position \d+/.exec(error.message)?.[0] ?? ''}` : 'UTF-8';
     throw new Refusal('unparseable', `The body is not ${cause}. Send a JSON object, in UTF-8.`);
   }
-  if (inspect(body, [])) refuseRoundedIntegers(text);
+  if (inspect(body, []) && parse === JSON.parse) refuseRoundedIntegers(text);
   return body;
 }
 

@@ -1,6 +1,6 @@
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { type Route, SIGNATURE_HEADERS } from '#libs/api/route';
+import type { Route } from '#libs/api/route';
 import { faultAt, faultsOf } from '#libs/configuration/faults';
 import { Refusal, refusalOf } from '#libs/domain/refusal';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
@@ -54,7 +54,6 @@ export function readInput(route: Route, { params, query, headers, body }: Reques
   if (route.raw?.content) input.content = body ?? Buffer.alloc(0);
   else if (body?.length) take(parseBody(body), route.body);
   if (route.raw?.ifMatch) input.ifMatch = readIfMatch(route.raw.ifMatch, headers['if-match']);
-  if (route.signed) for (const name of SIGNATURE_HEADERS) input[name] = headers[name];
   if (route.raw?.lastEventId) input.lastEventId = headers['last-event-id'] || undefined;
 
   const parsed = route.input.safeParse(input);

@@ -37,13 +37,14 @@ export class Responder {
       const workspace = workspaceOf(request);
       if (mayPresume && goesStraightToWriter(endpoint))
         session = presumeSession(this.deployment, workspace, bearerToken(request));
-      session ??= await (endpoint.openSession?.(this.deployment, request) ??
-        openSession(this.deployment, workspace, bearerToken(request)));
+      const received = endpoint.receive && (await endpoint.receive(this.deployment, request));
+      if (received && !received.session) return void reply.code(200).send(received.acknowledgement);
+      session ??= received?.session ?? (await openSession(this.deployment, workspace, bearerToken(request)));
       session.workspace.usage.hold();
       const call: Call = {
         session,
         route,
-        input: () => readInput(route, request),
+        input: received?.input ?? (() => readInput(route, request)),
         bytes: request.body?.length,
         idempotencyKey: route.signed ? undefined : idempotencyKey(request),
         origin: () => baseUrlOf(request, operatorFile.serve.publicUrl),
@@ -55,6 +56,7 @@ export class Responder {
           : { answer: await this.queries.execute(new RunQuery(endpoint.query, call)), changed: false };
       this.withHeaders(reply, session);
       if (route.media === SERVER_SENT) await sendFeed(reply, answer as OpenFeed, this.deployment, this.stalled);
+      else if (received?.acknowledgement !== undefined) reply.code(200).send(received.acknowledgement);
       else sendAnswer(reply.code(((changed || route.status === 202) && route.status) || 200), route, answer);
       this.stalled.watch(reply.raw);
     } catch (error) {
@@ -81,7 +83,7 @@ export class Responder {
 
 /** Nothing is done in the caller's name before its turn. */
 function goesStraightToWriter(endpoint: Endpoint): boolean {
-  return 'command' in endpoint && !endpoint.command.prepare && !endpoint.openSession;
+  return 'command' in endpoint && !endpoint.command.prepare && !endpoint.receive;
 }
 
 function mayRestOnPresumption(error: unknown): boolean {

@@ -1,17 +1,25 @@
 import { secretsWrittenIn } from '#libs/connectors/access';
 import { credentials } from '#libs/domain/credentials/state';
 import { scanAll } from '#libs/domain/state';
+import { triggers } from '#libs/domain/triggers/state';
 import { Redactor } from '#libs/redaction/redactor';
 import { secretVariables } from '../deployment/operator-file.js';
 import { revealCredential } from '../gateway/credentials.js';
 import type { Site } from '../reactors/reactor.js';
+import { revealSecret } from '../triggers/secrets.js';
 
-/** It knows the deployment's key, the secrets that the operator's file holds or names, and members' credentials. */
+/** It knows the deployment's key, the secrets that the operator's file holds or names, members' credentials and webhooks' secrets. */
 export async function redactorFor({ deployment, workspace }: Omit<Site, 'run'>): Promise<Redactor> {
   const { key, operatorFile } = deployment.parts;
   const variables = ['REVLINE_ADMIN_TOKEN', 'REVLINE_STORE', ...secretVariables(operatorFile)];
   const held = [...scanAll(workspace.writer.state, credentials, [], ({ member, connector }) => [member, connector])];
-  const revealed = await Promise.all(held.map((credential) => revealCredential(workspace, credential)));
+  const wired = [...scanAll(workspace.writer.state, triggers, [], ({ id }) => [id])];
+  const revealed = await Promise.all([
+    ...held.map((credential) => revealCredential(workspace, credential)),
+    ...wired.flatMap(({ id, secret }) =>
+      [secret, secret?.previous].flatMap((each) => (each?.encrypted ? revealSecret(workspace, id, each) : [])),
+    ),
+  ]);
   return new Redactor([
     key,
     ...variables.flatMap((name) => process.env[name]?.trim() ?? []),

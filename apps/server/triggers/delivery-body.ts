@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { Payload } from '#libs/api/fields';
+import { jsonKeepingDigits } from '#libs/configuration/json';
 import { Refusal } from '#libs/domain/refusal';
 import { invalidAt, parseJson } from '../http/json-body.js';
 
@@ -22,7 +23,13 @@ export function inputOf(content: Uint8Array): unknown {
   if (content.length === 0) return undefined;
   if (!isUtf8(content)) throw new Refusal('unparseable', 'The body is not UTF-8. Send JSON or text, in UTF-8.');
   const text = new TextDecoder().decode(content);
-  const { data, error } = Payload.safeParse(isJson(text) ? parseJson(content) : text);
+  const { data, error } = Payload.safeParse(isJson(text) ? parseJson(content, jsonKeepingDigits) : text);
   if (error) throw invalidAt([], error.issues.map(({ message }) => message).join('. '));
   return data;
+}
+
+/** Undefined unless the body is a form. */
+export function fieldsOf(content: Buffer): Record<string, string> | undefined {
+  if (!/^\w+=/.test(content.toString('latin1', 0, 64))) return undefined;
+  return Object.fromEntries(new URLSearchParams(content.toString()));
 }

@@ -1,14 +1,17 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/triggers';
 import { findAgent } from '#libs/domain/agents/state';
+import type { SealableFields } from '#libs/domain/sealed';
 import { changeTrigger, createTrigger, removeTrigger, rotateSecret } from '#libs/domain/triggers/decisions';
-import { findTrigger } from '#libs/domain/triggers/state';
+import { takesOurSecret } from '#libs/domain/triggers/schemes';
+import { findTrigger, schemeOf } from '#libs/domain/triggers/state';
 import { activePointer } from '#projections/active-pointer/projection';
 import { triggerList, wiringView } from '#projections/wiring/projection';
 import { type AnswerContext, command, type Endpoint, query } from '../bus/endpoint.js';
 import { listPage } from '../content/page.js';
 import { versionRead } from '../http/entity-tags.js';
 import { presentTrigger } from './present.js';
+import { ownSecret } from './secrets.js';
 import { deliveryEndpoint } from './webhook.js';
 
 interface Which {
@@ -16,14 +19,16 @@ interface Which {
   trigger: string;
 }
 
-function theTrigger({ state, keys }: AnswerContext, which: Which): api.Trigger {
+function theTrigger({ state, keys }: AnswerContext, which: Which): SealableFields<api.Trigger> {
   return presentTrigger(keys.workspace, findTrigger(state, which));
 }
 
 /** Only for the answer to the command that made the secret. */
-function withSecret(context: AnswerContext, which: Which): api.Trigger {
-  const trigger = theTrigger(context, which);
-  return trigger.kind === 'webhook' ? { ...trigger, secret: context.keys.webhookSecret(context.command) } : trigger;
+function withSecret(context: AnswerContext, which: Which & { secret?: string }): SealableFields<api.Trigger> {
+  const trigger = findTrigger(context.state, which);
+  const isOurs = trigger.secret && which.secret === undefined && takesOurSecret(schemeOf(trigger));
+  const secret = isOurs ? context.keys.webhookSecret(context.command) : undefined;
+  return { ...presentTrigger(context.keys.workspace, trigger), secret };
 }
 
 function switchTo(enabled: boolean): Endpoint {
@@ -38,8 +43,9 @@ function switchTo(enabled: boolean): Endpoint {
 export const triggerEndpoints: Endpoint[] = [
   command(routes.createTrigger, {
     permission: 'operate',
-    decide: (context, { agent, ...wanted }) => createTrigger(context, agent, wanted),
-    answer: (context, { agent }, trigger) => withSecret(context, { agent, trigger }),
+    decide: (context, { agent, secret, ...wanted }) =>
+      createTrigger(context, agent, { ...wanted, secret: ownSecret(context.keys, secret) }),
+    answer: (context, input, trigger) => withSecret(context, { ...input, trigger }),
   }),
   query(routes.listTriggers, {
     permission: 'readAgents',
@@ -72,7 +78,8 @@ export const triggerEndpoints: Endpoint[] = [
   switchTo(false),
   command(routes.rotateSecret, {
     permission: 'operate',
-    decide: ({ state }, input) => rotateSecret(findTrigger(state, input), input.graceSeconds),
+    decide: (context, { secret, graceSeconds, ...which }) =>
+      rotateSecret(context, findTrigger(context.state, which), ownSecret(context.keys, secret), graceSeconds),
     answer: withSecret,
   }),
   command(routes.removeTrigger, {

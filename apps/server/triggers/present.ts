@@ -3,17 +3,21 @@ import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/triggers';
 import type { TriggerEffects } from '#libs/api/routes/wiring';
 import { activeRevision } from '#libs/domain/revisions/state';
+import { type SealableFields, wasErased } from '#libs/domain/sealed';
+import { takesOurSecret } from '#libs/domain/triggers/schemes';
 import { caseTriggerOf, type Trigger } from '#libs/domain/triggers/state';
 import { revivableUnder } from '#libs/domain/triggers/switching';
 import type { AnswerContext } from '../bus/endpoint.js';
 
-export function presentTrigger(workspace: string, { intake, secret, disabled, ...wired }: Trigger): api.Trigger {
+export function presentTrigger(workspace: string, trigger: Trigger): SealableFields<api.Trigger> {
+  const { intake, scheme = 'standard', secret, disabled, ...wired } = trigger;
+  const needsSecret = secret?.encrypted ? wasErased(secret.encrypted) : !takesOurSecret(scheme);
   const path = fullPath(routes.deliverWebhook)
     .replace('{workspace}', encodeURIComponent(workspace))
     .replace('{trigger}', wired.id);
   return {
     ...wired,
-    ...(intake ? { kind: 'case', ...intake } : { kind: 'webhook', path }),
+    ...(intake ? { kind: 'case', ...intake } : { kind: 'webhook', path, scheme, needsSecret }),
     enabled: !disabled,
     disabled: disabled
       ? { reason: disabled.reason, revision: disabled.revision ?? null, by: disabled.by, at: disabled.at }

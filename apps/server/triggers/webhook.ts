@@ -1,81 +1,92 @@
-import { Webhook } from 'standardwebhooks';
-import { Id } from '#libs/api/fields';
+import { createHash } from 'node:crypto';
+import { Id, ShortText } from '#libs/api/fields';
 import { routes } from '#libs/api/routes';
 import { LIMITS } from '#libs/configuration/limits';
 import type { Caller } from '#libs/domain/access/caller';
+import { isErased } from '#libs/domain/audit/state';
 import { Refusal } from '#libs/domain/refusal';
 import type { RecordReader } from '#libs/domain/state';
-import { deliver } from '#libs/domain/triggers/decisions';
-import { acceptedSecrets } from '#libs/domain/triggers/state';
-import { isSameSecret, type Keys } from '#libs/keys/keys';
-import { command, type Endpoint } from '../bus/endpoint.js';
-import { type Session, systemSession } from '../bus/session.js';
+import { deliver, type Delivery } from '#libs/domain/triggers/decisions';
+import { acceptedSecrets, schemeOf, triggers } from '#libs/domain/triggers/state';
+import type { CommandDefinition, Endpoint, Reception } from '../bus/endpoint.js';
+import { systemSession } from '../bus/session.js';
 import type { Deployment } from '../deployment/deployment.js';
+import { invalidAt } from '../http/json-body.js';
 import type { Request } from '../http/request.js';
-import { inputOf } from './delivery-body.js';
+import { type Header, isCertificateCheck, isSignedWith, SENDERS } from './schemes.js';
+import { revealSecret } from './secrets.js';
 
 const TOLERANCE_SECONDS = 300;
 
 /** The same for a wrong address as for a wrong secret, so that neither workspaces nor triggers can be probed. */
 function badSignature(): Refusal {
-  return new Refusal('unauthenticated', "The signature does not match. Check the webhook's path and its secret.");
+  return new Refusal(
+    'unauthenticated',
+    "The signature is missing or does not match. Check the webhook's path, its scheme and its secret.",
+  );
 }
 
-/** The library's own `verify` reads the system's clock, so only its signing is used. */
-async function openSignedSession(deployment: Deployment, { params, headers, body }: Request): Promise<Session> {
-  const { clock } = deployment.parts;
-  const content = body ?? Buffer.alloc(0);
-  if (content.length > LIMITS.valueBytes)
-    throw new Refusal('too-large', `The body is past a webhook's limit of ${LIMITS.valueBytes / 1024} KiB.`);
-  const [id, timestamp, signatures] = ['id', 'timestamp', 'signature'].map((name) =>
-    headers[`webhook-${name}`]?.toString(),
+function requireRecent(time: number | undefined, now: number): void {
+  if (time === undefined || Math.abs(now - time) <= TOLERANCE_SECONDS * 1000) return;
+  throw new Refusal(
+    'unauthenticated',
+    `The timestamp is not within ${TOLERANCE_SECONDS} seconds of the server's clock. Check its unit, and sign the delivery again.`,
   );
-  if (!id || !timestamp || !signatures) {
-    throw new Refusal(
-      'unauthenticated',
-      'Sign the delivery as Standard Webhooks does, in the headers webhook-id, webhook-timestamp and webhook-signature.',
-    );
-  }
-  if (!(Math.abs(clock.now() / 1000 - Number(timestamp)) <= TOLERANCE_SECONDS)) {
-    throw new Refusal(
-      'unauthenticated',
-      `webhook-timestamp must be in seconds since 1970, within ${TOLERANCE_SECONDS} of the server's clock. Sign the delivery again.`,
-    );
-  }
+}
 
+async function receive(
+  deployment: Deployment,
+  { params, headers, body = Buffer.alloc(0) }: Request,
+): Promise<Reception> {
+  const { clock } = deployment.parts;
+  if (body.length > LIMITS.valueBytes)
+    throw new Refusal('too-large', `The body is past a webhook's limit of ${LIMITS.valueBytes / 1024} KiB.`);
+  const header: Header = (name) => headers[name]?.toString() ?? '';
+  if (isCertificateCheck(body)) return { acknowledgement: '' };
   const trigger = Id.safeParse(params.trigger).data;
   if (trigger === undefined) throw badSignature();
 
-  let signedWith: string | undefined;
-  const admit = (state: RecordReader, keys: Keys): void => {
-    const accepted = acceptedSecrets(state, trigger, clock.now());
-    signedWith ??= accepted.find((secret) => {
-      const expected = new Webhook(keys.webhookSecret(secret)).sign(id, new Date(Number(timestamp) * 1000), content);
-      return signatures.split(' ').some((signature) => isSameSecret(signature, expected));
-    });
-    if (signedWith === undefined || !accepted.includes(signedWith)) throw badSignature();
-  };
-  const entry = await deployment.enter(params.workspace?.normalize('NFC') ?? '', admit);
+  const entry = await deployment.enter(params.workspace?.normalize('NFC') ?? '', async (state, keys, content) => {
+    const sender = SENDERS[schemeOf(state.get(triggers, [trigger]))];
+    const signed = sender.signed(header);
+    for (const secret of acceptedSecrets(state, trigger, clock.now())) {
+      const text = await revealSecret({ keys, content }, trigger, secret);
+      if (text === undefined || !isSignedWith(text, sender, signed, body)) continue;
+      requireRecent(signed.time, clock.now());
+      return { sender, signed, secret };
+    }
+    throw badSignature();
+  });
   if (!entry) throw badSignature();
 
+  const { sender, signed, secret } = entry.admitted;
+  const { run, acknowledgement } = sender.read(body, header);
+  if (!run) return { acknowledgement };
+  const { id = createHash('sha256').update(body).digest('hex'), input } = run;
+  if (!ShortText.safeParse(id).success)
+    throw invalidAt([], `A delivery's id has 1 to ${LIMITS.itemNameLength} characters`);
+
+  const { digest } = entry.workspace.keys;
+  const delivery: Delivery = {
+    trigger,
+    id,
+    hash: digest('delivery', id),
+    signed: sender.unsignedId && digest('delivery', Buffer.concat([Buffer.from(signed.prefix ?? ''), body])),
+    input,
+  };
   const session = systemSession(entry.workspace, '@webhook');
   const callerIn = (state: RecordReader): Caller => {
-    admit(state, entry.workspace.keys);
+    const isCurrent = acceptedSecrets(state, trigger, clock.now()).some(({ command }) => command === secret.command);
+    if (!isCurrent || (secret.encrypted && isErased(state, secret.encrypted))) throw badSignature();
     return session.caller;
   };
-  return { ...session, callerIn };
+  return { session: { ...session, callerIn }, input: () => delivery, acknowledgement };
 }
 
-export const deliveryEndpoint: Endpoint = {
-  openSession: openSignedSession,
-  ...command(routes.deliverWebhook, {
-    permission: 'member',
-    prepare: ({ keys }, { content, 'webhook-id': id }) => ({
-      id,
-      hash: keys.digest('delivery', id),
-      input: inputOf(content),
-    }),
-    decide: (context, { trigger }, delivery) => deliver(context, trigger, delivery),
-    answer: (_context, _input, run) => ({ run }),
-  }),
+const command: CommandDefinition<Delivery, { run: string }, undefined, string> = {
+  permission: 'member',
+  decide: (context, delivery) => deliver(context, delivery),
+  answer: (_context, _delivery, run) => ({ run }),
 };
+
+export const deliveryEndpoint: Endpoint = { route: routes.deliverWebhook, receive, command };

@@ -2,13 +2,16 @@ import type { StateReader } from '#libs/domain/state';
 import { LogTail } from '#libs/event-log/tail';
 import { StateFollower } from '#libs/writer/state-follower';
 import { requireSignedLength } from '../audit/checkpoints.js';
+import { ContentReader } from '../content/content-reader.js';
 import { requireOwnLog } from './own-log.js';
 import { type WorkspaceOptions, writeStateFile } from './workspace.js';
+
+export type Glance<Seen> = (state: StateReader, length: number, content: ContentReader) => Seen | Promise<Seen>;
 
 /** Reads a closed workspace's write state, brought up to its log's head. It opens no view and starts no reactor. */
 export async function glanceAt<Seen>(
   { name, store, views, checkpoint, keys }: WorkspaceOptions,
-  read: (state: StateReader, length: number) => Seen,
+  read: Glance<Seen>,
 ): Promise<Seen> {
   const log = await store.open(name);
   let follower: StateFollower | undefined;
@@ -18,7 +21,8 @@ export async function glanceAt<Seen>(
     await follower.catchUp(await log.length());
     follower.flush();
     // After `read`, which turns strangers away.
-    const seen = read(follower.state, follower.length);
+    const { state } = follower;
+    const seen = await read(state, follower.length, new ContentReader(log, () => state));
     requireSignedLength(checkpoint, name, follower.length);
     return seen;
   } finally {

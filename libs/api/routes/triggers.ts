@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
-import { DisableReason, TriggerKind } from '#libs/domain/triggers/events';
+import { DisableReason, Scheme, TriggerKind } from '#libs/domain/triggers/events';
 import { asOf, Bytes, Id, ofAgent, pageOf, paging, ShortText, Timestamp } from '../fields.js';
 import { route } from '../route.js';
 import { fromFreshCopy, maybeFromFreshCopy, wired } from './wiring.js';
@@ -21,7 +22,9 @@ export const Trigger = z
     queue: z.string().optional(),
     inDryRun: z.boolean().optional(),
     path: z.string().optional().describe("Where a webhook's deliveries go, from the root."),
-    secret: z.string().optional().describe('Shown only when a webhook is created, and when its secret is rotated.'),
+    scheme: Scheme.optional(),
+    needsSecret: z.boolean().optional().describe("It refuses deliveries until it is given the sender's secret."),
+    secret: z.string().optional().describe('Only one that Revline made, and only in the answer to that command.'),
   })
   .meta({ id: 'Trigger' });
 export type Trigger = z.infer<typeof Trigger>;
@@ -30,13 +33,26 @@ const intake = {
   queue: Name.optional().describe('For a case trigger. The active revision must consume it.'),
   inDryRun: z.boolean().optional().describe('Take cases in dry run too, which marks real work as done.'),
 };
+const ownSecret = z
+  .string()
+  .trim()
+  .min(LIMITS.shortestSecret)
+  .max(LIMITS.longestSecret)
+  .regex(/^[^\r\n]*$/, 'A secret is one line of text')
+  .optional()
+  .describe("The sender's own, which no answer shows. Without it, Revline makes one for `standard` and `github`.");
 const onTrigger = { params: { ...ofAgent, trigger: Id }, answer: Trigger };
 
 export const triggerRoutes = {
   createTrigger: route('POST /agents/{agent}/triggers', {
     summary: 'Run whichever revision is active, for each case of a queue or each signed delivery',
     params: ofAgent,
-    body: { kind: TriggerKind, ...intake },
+    body: {
+      kind: TriggerKind,
+      ...intake,
+      scheme: Scheme.optional().describe("How a webhook's sender signs. `standard` by default."),
+      secret: ownSecret,
+    },
     answer: Trigger,
     status: 201,
   }),
@@ -76,6 +92,7 @@ export const triggerRoutes = {
     summary: 'Give a webhook a new secret',
     ...onTrigger,
     body: {
+      secret: ownSecret,
       graceSeconds: z
         .int()
         .min(0)
@@ -91,7 +108,7 @@ export const triggerRoutes = {
     answer: z.null(),
   }),
   deliverWebhook: route('POST /hooks/{workspace}/{trigger}', {
-    summary: "Deliver a run's input as JSON or text, signed as Standard Webhooks. A repeated id gets its first run",
+    summary: "Deliver a run's input as JSON or text, signed by the webhook's scheme. A repeat gets its first run",
     atRoot: true,
     signed: true,
     params: { trigger: Id },

@@ -1,26 +1,45 @@
+import { faultAt } from '#libs/configuration/faults';
 import { findAgent } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../decision.js';
 import { findQueue } from '../queues/state.js';
-import { Refusal } from '../refusal.js';
+import { Refusal, refusalOf } from '../refusal.js';
 import { activeRevision } from '../revisions/state.js';
+import type { Seal } from '../sealed.js';
 import { type RecordReader, recorded } from '../state.js';
 import { requireFresh } from '../wiring.js';
-import type { Intake, TriggerKind } from './events.js';
-import { caseTriggerOf, consumes, deliveredRuns, type Trigger, triggers } from './state.js';
+import type { Intake, Scheme, TriggerKind } from './events.js';
+import { takesOurSecret } from './schemes.js';
+import { caseTriggerOf, consumes, deliveredRuns, schemeOf, type Trigger, triggers } from './state.js';
 
-/** Returns the trigger's id. */
+/** A secret that the sender made or was given. */
+export interface OwnSecret {
+  text: string;
+  encryptFor(trigger: string): string;
+}
+
+interface NewTrigger extends Partial<Intake> {
+  kind: TriggerKind;
+  scheme?: Scheme;
+  secret?: OwnSecret;
+}
+
+/** Returns the trigger's id. A webhook may lack its secret, since some senders show that only once they have the address. */
 export function* createTrigger(
-  { state, newId }: Context,
+  context: Context,
   agent: string,
-  { kind, ...intake }: { kind: TriggerKind } & Partial<Intake>,
+  { kind, scheme, secret, ...intake }: NewTrigger,
 ): Decision<string> {
+  const { state, newId } = context;
   findAgent(state, agent);
   const trigger = newId();
   if (kind === 'webhook') {
     requireNoIntake(intake);
-    yield { type: 'TriggerCreated', data: { trigger, agent, kind } };
+    const credential = secret && sealSecret(context, trigger, scheme ?? 'standard', secret);
+    yield { type: 'TriggerCreated', data: { trigger, agent, kind, scheme }, seals: { credential } };
     return trigger;
   }
+  if (scheme ?? secret)
+    throw new Refusal('invalid', '`scheme` and `secret` belong to a webhook. Leave them out for a case trigger.');
   const { queue, inDryRun = false } = intake;
   if (queue === undefined) throw new Refusal('invalid', 'queue: a case trigger names the queue that it takes from.');
   const existing = caseTriggerOf(state, agent);
@@ -53,9 +72,24 @@ export function* changeTrigger(
   if (!enabled && !current.disabled) yield { type: 'TriggerDisabled', data: { trigger, agent, reason: 'requested' } };
 }
 
-export function* rotateSecret({ id: trigger, agent, secret }: Trigger, graceSeconds = 0): Decision {
-  if (!secret) throw new Refusal('invalid', `Trigger ${trigger} takes cases. Only a webhook has a secret.`);
-  yield { type: 'TriggerSecretRotated', data: { trigger, agent, graceSeconds } };
+export function* rotateSecret(context: Context, current: Trigger, secret?: OwnSecret, graceSeconds = 0): Decision {
+  const { id: trigger, agent } = current;
+  if (!current.secret) throw new Refusal('invalid', `Trigger ${trigger} takes cases. Only a webhook has a secret.`);
+  const scheme = schemeOf(current);
+  if (!secret && !takesOurSecret(scheme))
+    throw invalidSecret(`The sender makes the secret of a ${scheme} webhook. Give the one that it shows`);
+  const credential = secret && sealSecret(context, trigger, scheme, secret);
+  yield { type: 'TriggerSecretRotated', data: { trigger, agent, graceSeconds }, seals: { credential } };
+}
+
+function sealSecret({ seal }: Context, trigger: string, scheme: Scheme, secret: OwnSecret): Seal {
+  if (scheme === 'standard' && !/^(whsec_)?[A-Za-z0-9+/]{8,}={0,2}$/.test(secret.text))
+    throw invalidSecret('Standard Webhooks has "whsec_" and then base64. For another sender, name its scheme');
+  return seal(secret.encryptFor(trigger));
+}
+
+function invalidSecret(message: string): Refusal {
+  return refusalOf('invalid', [faultAt(['secret'], message)]);
 }
 
 export function* removeTrigger(current: Trigger, read?: number): Decision {
@@ -64,29 +98,35 @@ export function* removeTrigger(current: Trigger, read?: number): Decision {
 }
 
 export interface Delivery {
+  trigger: string;
   id: string;
   hash: string;
+  /** The hash of what was signed, where that leaves out the id. */
+  signed?: string;
   input: unknown;
 }
 
 /** Returns the delivery's run, which for a repeat is the first one's. */
-export function* deliver(context: Context, trigger: string, delivery: Delivery): Decision<string> {
+export function* deliver(context: Context, { trigger, id, hash, signed, input }: Delivery): Decision<string> {
   const { state, seal } = context;
-  const earlier = state.get(deliveredRuns, [trigger, delivery.hash]);
-  if (earlier !== undefined) return earlier;
+  const seen = state.get(deliveredRuns, [trigger, signed ?? hash]);
+  if (seen !== undefined) return seen;
   const { agent, disabled } = recorded(state, triggers, [trigger]);
-  if (disabled)
+  const first = state.get(deliveredRuns, [trigger, hash]);
+  if (disabled && !first)
     throw new Refusal('trigger-disabled', 'This webhook is disabled. Send the delivery again once it is enabled.');
-  const run = context.newId();
+  const run = first ?? context.newId();
+  // A retry that is signed anew goes on record too, or a copy of it would pass under another id.
   yield {
     type: 'DeliveryAccepted',
-    data: { trigger, agent, run, delivery: delivery.hash },
-    seals: { delivery: seal(delivery.id) },
+    data: { trigger, agent, run, delivery: hash, signed, repeat: first ? true : undefined },
+    seals: { delivery: seal(id) },
   };
+  if (first) return first;
   yield {
     type: 'RunRequested',
     data: { run, agent, source: 'webhook', trigger },
-    seals: { input: sealIfGiven(context, delivery.input) },
+    seals: { input: sealIfGiven(context, input) },
   };
   return run;
 }

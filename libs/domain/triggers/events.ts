@@ -1,9 +1,14 @@
 import { z } from 'zod';
 import { defineEvent } from '../define-event.js';
 import { Seal } from '../sealed.js';
+import { SCHEMES } from './schemes.js';
 
 export const TriggerKind = z.enum(['case', 'webhook']);
 export type TriggerKind = z.infer<typeof TriggerKind>;
+
+/** How a webhook's sender signs its deliveries. */
+export const Scheme = z.enum(SCHEMES);
+export type Scheme = z.infer<typeof Scheme>;
 
 export const DisableReason = z.enum(['requested', 'queue-not-consumed']);
 export type DisableReason = z.infer<typeof DisableReason>;
@@ -13,11 +18,23 @@ const Intake = z.object({ queue: z.string(), inDryRun: z.boolean() });
 /** Which cases a case trigger takes. */
 export type Intake = z.infer<typeof Intake>;
 
+const ownSecret = {
+  credential: Seal.optional().describe(
+    "The sender's own secret, encrypted under a key that follows from the deployment's.",
+  ),
+};
+
 export const triggerEvents = {
   TriggerCreated: defineEvent({
-    about: "An agent gained a trigger. A webhook's secret follows from this command's id.",
+    about: "An agent gained a trigger. A webhook's secret is the sender's own, or follows from this command's id.",
     subject: 'trigger',
-    data: { ...ofTrigger, kind: TriggerKind, ...Intake.partial().shape },
+    data: {
+      ...ofTrigger,
+      kind: TriggerKind,
+      ...Intake.partial().shape,
+      scheme: Scheme.optional().describe('For a webhook. `standard` where it is missing.'),
+    },
+    seals: ownSecret,
   }),
   TriggerChanged: defineEvent({
     about: 'A case trigger changed, and is now this.',
@@ -36,15 +53,22 @@ export const triggerEvents = {
   }),
   TriggerEnabled: defineEvent({ about: 'A trigger was switched on again.', subject: 'trigger', data: ofTrigger }),
   TriggerSecretRotated: defineEvent({
-    about: "A webhook has a new secret, which follows from this command's id.",
+    about: "A webhook has a new secret. It is the sender's own, or follows from this command's id.",
     subject: 'trigger',
     data: { ...ofTrigger, graceSeconds: z.int().describe('How long the secret before it is still accepted.') },
+    seals: ownSecret,
   }),
   TriggerRemoved: defineEvent({ about: 'A trigger was removed.', subject: 'trigger', data: ofTrigger }),
   DeliveryAccepted: defineEvent({
-    about: 'A signed delivery came to a webhook for the first time. The same command requests its run.',
+    about: 'A signed delivery came to a webhook. Unless it is a repeat, the same command requests its run.',
     subject: 'trigger',
-    data: { ...ofTrigger, run: z.string(), delivery: z.string().describe("The keyed hash of the delivery's id.") },
+    data: {
+      ...ofTrigger,
+      run: z.string(),
+      delivery: z.string().describe("The keyed hash of the delivery's id."),
+      signed: z.string().optional().describe('The keyed hash of what was signed, where that leaves out the id.'),
+      repeat: z.literal(true).optional().describe('A known id came under a new signature. `run` is the first one.'),
+    },
     seals: { delivery: Seal.describe("The delivery's id.") },
   }),
 };

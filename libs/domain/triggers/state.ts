@@ -1,14 +1,22 @@
 import type { Fold } from '../fold.js';
 import { findVersion, type Revision } from '../revisions/state.js';
+import type { Seal } from '../sealed.js';
 import { type RecordReader, type Records, recorded, table, update } from '../state.js';
 import { findWired, type Wired } from '../wiring.js';
-import type { DisableReason, Intake, triggerEvents } from './events.js';
+import type { DisableReason, Intake, Scheme, triggerEvents } from './events.js';
+
+/** The sender's own, or else one that follows from the command. */
+export interface Secret {
+  command: string;
+  encrypted?: Seal;
+}
 
 export interface Trigger extends Wired {
   /** Only a case trigger has it. */
   intake?: Intake;
-  /** Only a webhook has it: the commands from which its secret, and the one before, follow. */
-  secret?: { command: string; previous?: { command: string; until: number } };
+  /** Only a webhook has these. */
+  scheme?: Scheme;
+  secret?: Secret & { previous?: Secret & { until: number } };
   disabled?: { reason: DisableReason; revision?: number; by: string; at: string; command: string };
 }
 
@@ -18,6 +26,7 @@ export const triggers = table<[id: string], Trigger>('triggers');
 export const caseTriggerIds = table<[agent: string], string>('case_trigger_ids');
 /** The agents whose case triggers name a queue, enabled or not, in the order in which they came to. */
 export const takers = table<[queue: string], string[]>('takers');
+/** By the hash of a delivery's id, and by that of what was signed where that leaves out the id. */
 export const deliveredRuns = table<[trigger: string, delivery: string], string>('delivered_runs');
 
 function change(state: Records, id: string, changes: Partial<Trigger>): void {
@@ -36,8 +45,14 @@ function moveTaker(state: Records, agent: string, from: string | undefined, to: 
 }
 
 export const triggerFold: Fold<keyof typeof triggerEvents> = {
-  TriggerCreated(state, { data: { trigger: id, agent, queue, inDryRun = false }, actor, time, command }) {
-    const own = queue === undefined ? { secret: { command } } : { intake: { queue, inDryRun } };
+  TriggerCreated(
+    state,
+    { data: { trigger: id, agent, queue, inDryRun = false, scheme }, seals, actor, time, command },
+  ) {
+    const own =
+      queue === undefined
+        ? { scheme, secret: { command, encrypted: seals.credential } }
+        : { intake: { queue, inDryRun } };
     state.put(triggers, [id], { id, agent, version: 1, createdBy: actor, createdAt: time, ...own });
     if (queue !== undefined) state.put(caseTriggerIds, [agent], id);
     moveTaker(state, agent, undefined, queue);
@@ -50,11 +65,12 @@ export const triggerFold: Fold<keyof typeof triggerEvents> = {
     change(state, trigger, { disabled: { reason, revision, by, at, command } });
   },
   TriggerEnabled: (state, { data }) => change(state, data.trigger, { disabled: undefined }),
-  TriggerSecretRotated(state, { data: { trigger, graceSeconds }, time, command }) {
+  TriggerSecretRotated(state, { data: { trigger, graceSeconds }, seals, time, command }) {
     const { secret } = recorded(state, triggers, [trigger]);
     const until = Date.parse(time) + graceSeconds * 1000;
-    const previous = secret && graceSeconds > 0 ? { command: secret.command, until } : undefined;
-    change(state, trigger, { secret: { command, previous } });
+    const previous =
+      secret && graceSeconds > 0 ? { command: secret.command, encrypted: secret.encrypted, until } : undefined;
+    change(state, trigger, { secret: { command, encrypted: seals.credential, previous } });
   },
   TriggerRemoved(state, { data: { trigger, agent } }) {
     const { intake } = recorded(state, triggers, [trigger]);
@@ -62,7 +78,10 @@ export const triggerFold: Fold<keyof typeof triggerEvents> = {
     moveTaker(state, agent, intake?.queue, undefined);
     state.delete(triggers, [trigger]);
   },
-  DeliveryAccepted: (state, { data }) => state.put(deliveredRuns, [data.trigger, data.delivery], data.run),
+  DeliveryAccepted(state, { data: { trigger, delivery, signed, run } }) {
+    state.put(deliveredRuns, [trigger, delivery], run);
+    if (signed !== undefined) state.put(deliveredRuns, [trigger, signed], run);
+  },
 };
 
 export function findTrigger(state: RecordReader, { agent, trigger }: { agent: string; trigger: string }): Trigger {
@@ -78,9 +97,13 @@ export function consumes(state: RecordReader, revision: Revision, queue: string)
   return findVersion(state, revision).manifest.queues.includes(queue);
 }
 
-/** The commands whose secrets a webhook accepts at a time. None where there is no such webhook. */
-export function acceptedSecrets(state: RecordReader, id: string, now: number): string[] {
+export function schemeOf(trigger: Trigger | undefined): Scheme {
+  return trigger?.scheme ?? 'standard';
+}
+
+/** The secrets that a webhook accepts at a time. None where there is no such webhook. */
+export function acceptedSecrets(state: RecordReader, id: string, now: number): Secret[] {
   const secret = state.get(triggers, [id])?.secret;
   if (!secret) return [];
-  return secret.previous && now < secret.previous.until ? [secret.command, secret.previous.command] : [secret.command];
+  return secret.previous && now < secret.previous.until ? [secret, secret.previous] : [secret];
 }
