@@ -47,7 +47,9 @@ test('it sees no secret in the transcript, the configuration, a file or the hist
   const { id: file } = await server.admin.uploadFile({ content: Buffer.from(`Rates, for ${SHARED_KEY}`) });
   const attached = { ...config, files: [{ name: 'rates', file }] };
   await server.admin.forkRevision({ agent, config: attached, activate: true, description: `Rotated ${TOKEN}` });
-  const run = await failedRun(server.admin, agent, [{ role: 'tool', content: `Denied for ${SHARED_KEY}` }]);
+  const secret = 'what-slack-signs-with';
+  await server.admin.createTrigger({ agent, kind: 'webhook', scheme: 'slack', secret });
+  const run = await failedRun(server.admin, agent, [{ role: 'tool', content: `Denied for ${SHARED_KEY} ${secret}` }]);
   const reads = [
     calls('read_file', { name: 'rates' }),
     calls('list_revisions', {}),
@@ -57,7 +59,7 @@ test('it sees no secret in the transcript, the configuration, a file or the hist
 
   for (const shown of ['Denied for [redacted', 'Rates, for [redacted', 'Rotated [redacted'])
     expect(sent(-1)).toContain(shown);
-  for (const secret of [TOKEN, SHARED_KEY]) expect(sent(-1)).not.toContain(secret);
+  for (const hidden of [TOKEN, SHARED_KEY, secret]) expect(sent(-1)).not.toContain(hidden);
   expect(proposal.config).toEqual({ ...attached, instructions: `Refund after a check. Sign in with ${TOKEN}.` });
   expect((await server.admin.getProposalPrompt({ proposal: proposal.id })).prompt).not.toContain(TOKEN);
 });
