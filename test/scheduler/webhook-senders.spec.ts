@@ -1,4 +1,6 @@
 import { createHmac } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from '@jest/globals';
 import { sign as signAsGitHub } from '@octokit/webhooks-methods';
 import { verifySlackRequest } from '@slack/bolt/dist/receivers/verify-request.js';
@@ -161,6 +163,15 @@ test.each([
   server.clock.jump(1000);
   await send(hook, '', { body });
   expect([await runs(), (await server.admin.claimRun())?.input]).toEqual([1, input]);
+});
+
+test("a webhook's address is the public one, wherever it is asked for", async () => {
+  const config = join(server.data, 'revline.yaml');
+  writeFileSync(config, 'serve: {publicUrl: "https://ops.example.com/revline/"}');
+  await server.restart({ config });
+  const { id, url } = await create('github');
+  expect(url).toBe(`https://ops.example.com/revline/v1/hooks/default/${id}`);
+  expect((await server.admin.listTriggers({ agent })).items).toMatchObject([{ url }]);
 });
 
 describe("a sender's secret", () => {

@@ -67,8 +67,8 @@ export function addTriggers(program: Command): void {
   ofOne('remove', 'Remove one').action(connected(remove));
 }
 
-function sourceOf({ connection }: Context, { queue, inDryRun, path }: Trigger): string {
-  if (path) return `${connection.url.replace(/\/+$/, '')}${path}`;
+function sourceOf({ connection }: Context, { queue, inDryRun, path, url }: Trigger): string {
+  if (path) return url ?? `${connection.url.replace(/\/+$/, '')}${path}`;
   return `queue ${queue}, ${inDryRun ? 'in dry run too' : 'while live'}`;
 }
 

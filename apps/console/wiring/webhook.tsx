@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import type { Trigger } from '#libs/api/routes/triggers';
 import type { Scheme } from '#libs/domain/triggers/events';
 import { SCHEMES, takesOurSecret } from '#libs/domain/triggers/schemes';
+import { BASE_PATH } from '../api/base.js';
 import { Secret } from '../ui/copy-button.js';
 import { Dialog, FormDialog } from '../ui/dialog.js';
 import { Select, TextField } from '../ui/fields.js';
@@ -15,8 +16,8 @@ export const SENDERS: Record<Scheme, string> = {
   zendesk: 'Zendesk',
 };
 
-export function addressOf({ path }: Trigger): string {
-  return `${location.origin}${path}`;
+export function addressOf({ path, url }: Trigger): string {
+  return url ?? `${location.origin}${BASE_PATH}${path}`;
 }
 
 function SecretField({ scheme, later }: { scheme: Scheme; later?: boolean }): ReactNode {

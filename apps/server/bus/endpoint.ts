@@ -34,6 +34,7 @@ export interface CommandContext extends Context {
 }
 
 export interface AnswerContext {
+  deployment: Deployment;
   state: StateReader;
   caller: Caller;
   keys: Keys;

@@ -63,7 +63,7 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
         },
         decide: (context) => definition.decide(extended(context, { caller, keys }), input, preparedIn(context.state)),
         answer: (state, { command, outcome }) =>
-          definition.answer({ state, caller, keys, command, origin }, input, outcome),
+          definition.answer({ deployment: this.deployment, state, caller, keys, command, origin }, input, outcome),
       });
       session.position = reply.position;
       if ('error' in reply) {

@@ -19,8 +19,8 @@ interface Which {
   trigger: string;
 }
 
-function theTrigger({ state, keys }: AnswerContext, which: Which): SealableFields<api.Trigger> {
-  return presentTrigger(keys.workspace, findTrigger(state, which));
+function theTrigger({ deployment, state, keys }: AnswerContext, which: Which): SealableFields<api.Trigger> {
+  return presentTrigger(deployment, keys.workspace, findTrigger(state, which));
 }
 
 /** Only for the answer to the command that made the secret. */
@@ -28,7 +28,7 @@ function withSecret(context: AnswerContext, which: Which & { secret?: string }):
   const trigger = findTrigger(context.state, which);
   const isOurs = trigger.secret && which.secret === undefined && takesOurSecret(schemeOf(trigger));
   const secret = isOurs ? context.keys.webhookSecret(context.command) : undefined;
-  return { ...presentTrigger(context.keys.workspace, trigger), secret };
+  return { ...presentTrigger(context.deployment, context.keys.workspace, trigger), secret };
 }
 
 function switchTo(enabled: boolean): Endpoint {
@@ -50,23 +50,24 @@ export const triggerEndpoints: Endpoint[] = [
   query(routes.listTriggers, {
     permission: 'readAgents',
     views: [activePointer, wiringView],
-    answer: ({ views, workspace }, { agent, ...paging }) =>
+    answer: ({ deployment, views, workspace }, { agent, ...paging }) =>
       listPage(views, triggerList, paging, { where: { agent: findAgent(views, agent).name } }, (trigger) =>
-        presentTrigger(workspace.name, trigger),
+        presentTrigger(deployment, workspace.name, trigger),
       ),
   }),
   query(routes.listAllTriggers, {
     permission: 'readAgents',
     views: [wiringView],
-    answer: ({ views, workspace, caller }, { disabled, ...paging }) =>
+    answer: ({ deployment, views, workspace, caller }, { disabled, ...paging }) =>
       listPage(views, triggerList, paging, { where: { agent: caller.agents, disabled } }, (trigger) =>
-        presentTrigger(workspace.name, trigger),
+        presentTrigger(deployment, workspace.name, trigger),
       ),
   }),
   query(routes.getTrigger, {
     permission: 'readAgents',
     views: [activePointer, wiringView],
-    answer: ({ views, workspace }, which) => presentTrigger(workspace.name, findTrigger(views, which)),
+    answer: ({ deployment, views, workspace }, which) =>
+      presentTrigger(deployment, workspace.name, findTrigger(views, which)),
   }),
   command(routes.changeTrigger, {
     permission: 'operate',

@@ -8,16 +8,24 @@ import { takesOurSecret } from '#libs/domain/triggers/schemes';
 import { caseTriggerOf, type Trigger } from '#libs/domain/triggers/state';
 import { revivableUnder } from '#libs/domain/triggers/switching';
 import type { AnswerContext } from '../bus/endpoint.js';
+import type { Deployment } from '../deployment/deployment.js';
 
-export function presentTrigger(workspace: string, trigger: Trigger): SealableFields<api.Trigger> {
+export function presentTrigger(
+  { parts }: Deployment,
+  workspace: string,
+  trigger: Trigger,
+): SealableFields<api.Trigger> {
   const { intake, scheme = 'standard', secret, disabled, ...wired } = trigger;
   const needsSecret = secret?.encrypted ? wasErased(secret.encrypted) : !takesOurSecret(scheme);
   const path = fullPath(routes.deliverWebhook)
     .replace('{workspace}', encodeURIComponent(workspace))
     .replace('{trigger}', wired.id);
+  const { publicUrl } = parts.operatorFile.serve;
   return {
     ...wired,
-    ...(intake ? { kind: 'case', ...intake } : { kind: 'webhook', path, scheme, needsSecret }),
+    ...(intake
+      ? { kind: 'case', ...intake }
+      : { kind: 'webhook', path, url: publicUrl && publicUrl + path, scheme, needsSecret }),
     enabled: !disabled,
     disabled: disabled
       ? { reason: disabled.reason, revision: disabled.revision ?? null, by: disabled.by, at: disabled.at }

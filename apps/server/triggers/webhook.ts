@@ -12,7 +12,7 @@ import type { CommandDefinition, Endpoint, Reception } from '../bus/endpoint.js'
 import { systemSession } from '../bus/session.js';
 import type { Deployment } from '../deployment/deployment.js';
 import { invalidAt } from '../http/json-body.js';
-import type { Request } from '../http/request.js';
+import { type Request, workspaceOf } from '../http/request.js';
 import { type Header, isCertificateCheck, isSignedWith, SENDERS } from './schemes.js';
 import { revealSecret } from './secrets.js';
 
@@ -34,19 +34,15 @@ function requireRecent(time: number | undefined, now: number): void {
   );
 }
 
-async function receive(
-  deployment: Deployment,
-  { params, headers, body = Buffer.alloc(0) }: Request,
-): Promise<Reception> {
+async function receive(deployment: Deployment, request: Request): Promise<Reception> {
+  const { params, headers, body = Buffer.alloc(0) } = request;
   const { clock } = deployment.parts;
-  if (body.length > LIMITS.valueBytes)
-    throw new Refusal('too-large', `The body is past a webhook's limit of ${LIMITS.valueBytes / 1024} KiB.`);
   const header: Header = (name) => headers[name]?.toString() ?? '';
   if (isCertificateCheck(body)) return { acknowledgement: '' };
   const trigger = Id.safeParse(params.trigger).data;
   if (trigger === undefined) throw badSignature();
 
-  const entry = await deployment.enter(params.workspace?.normalize('NFC') ?? '', async (state, keys, content) => {
+  const entry = await deployment.enter(workspaceOf(request), async (state, keys, content) => {
     const sender = SENDERS[schemeOf(state.get(triggers, [trigger]))];
     const signed = sender.signed(header);
     for (const secret of acceptedSecrets(state, trigger, clock.now())) {

@@ -22,6 +22,7 @@ export const Trigger = z
     queue: z.string().optional(),
     inDryRun: z.boolean().optional(),
     path: z.string().optional().describe("Where a webhook's deliveries go, from the root."),
+    url: z.string().optional().describe('The whole address, where the operator has set `serve.publicUrl`.'),
     scheme: Scheme.optional(),
     needsSecret: z.boolean().optional().describe("It refuses deliveries until it is given the sender's secret."),
     secret: z.string().optional().describe('Only one that Revline made, and only in the answer to that command.'),
