@@ -43,14 +43,14 @@ function mark(
 export const marksOfAgent = listing(marks, { fixed: { agent: ({ agent }) => agent }, indexes: [['agent']] });
 
 export const totalsOfAgent = listing(totals, {
-  fixed: { agent: ({ agent }) => agent, revision: ({ revision }) => revision },
+  fixed: { agent: ({ agent }) => agent, revision: ({ revision }) => revision, mode: ({ mode }) => mode },
   indexes: [['agent']],
 });
 
 /** Verdicts, each revision's figures for any window, and guards. */
 export const revisionEvaluations = foldedProjection({
   name: 'revision-evaluations',
-  version: 2,
+  version: 3,
   folds: [
     evaluationFold(countInWindows, watchRun),
     derivationFold,

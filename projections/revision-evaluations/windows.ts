@@ -1,3 +1,4 @@
+import { Mode } from '#libs/domain/agents/settings';
 import type { RunFollower } from '#libs/domain/evaluations/fold';
 import { type Totals, totals } from '#libs/domain/evaluations/state';
 import { add, subtract, type Tally } from '#libs/domain/evaluations/tally';
@@ -5,12 +6,13 @@ import { tallyChange } from '#libs/domain/evaluations/totals';
 import { type RecordReader, recorded, table } from '#libs/domain/state';
 
 /**
- * A Fenwick tree over a revision's runs, in the order in which they ended. Row n sums the `spanOf(n)` runs up to the
+ * A Fenwick tree over a revision's runs of one mode, in the order in which they ended. Row n sums the `spanOf(n)` runs up to the
  * nth, so any window is exact from about log n rows, and a late verdict changes no more than that.
  */
-export const partialSums = table<[agent: string, revision: number, ordinal: number], { endedAt: string; tally: Tally }>(
-  'partial_sums',
-);
+export const partialSums = table<
+  [agent: string, revision: number, mode: Mode, ordinal: number],
+  { endedAt: string; tally: Tally }
+>('partial_sums');
 
 /** The largest power of two that divides it. */
 function spanOf(ordinal: number): number {
@@ -18,19 +20,19 @@ function spanOf(ordinal: number): number {
 }
 
 export const countInWindows: RunFollower = (state, before, after) => {
-  const { agent, revision, ordinal, end } = after;
+  const { agent, revision, mode, ordinal, end } = after;
   if (!before || !end || ordinal === undefined) return;
   let change = tallyChange(state, before, after);
   if (!before.end) {
     for (let span = 1; span < spanOf(ordinal); span *= 2) {
-      change = add(change, recorded(state, partialSums, [agent, revision, ordinal - span]).tally);
+      change = add(change, recorded(state, partialSums, [agent, revision, mode, ordinal - span]).tally);
     }
-    state.put(partialSums, [agent, revision, ordinal], { endedAt: end.at, tally: change });
+    state.put(partialSums, [agent, revision, mode, ordinal], { endedAt: end.at, tally: change });
   } else if (after.missed) {
-    const { runs = 0 } = recorded(state, totals, [agent, revision]).tally;
+    const { runs = 0 } = recorded(state, totals, [agent, revision, mode]).tally;
     for (let at = ordinal; at <= runs; at += spanOf(at)) {
-      const { endedAt, tally } = recorded(state, partialSums, [agent, revision, at]);
-      state.put(partialSums, [agent, revision, at], { endedAt, tally: add(tally, change) });
+      const { endedAt, tally } = recorded(state, partialSums, [agent, revision, mode, at]);
+      state.put(partialSums, [agent, revision, mode, at], { endedAt, tally: add(tally, change) });
     }
   }
 };
@@ -38,28 +40,32 @@ export const countInWindows: RunFollower = (state, before, after) => {
 /** The sums of the runs that ended no later than this time. */
 export function tallyUpTo(
   state: RecordReader,
-  { agent, revision, tally, first, last }: Totals,
+  { agent, revision, mode, tally, first, last }: Totals,
   milliseconds: number,
 ): Tally {
   if (milliseconds < Date.parse(first)) return {};
   if (milliseconds >= Date.parse(last)) return tally;
   let [reached, sum]: [number, Tally] = [0, {}];
   for (let span = 2 ** Math.floor(Math.log2(tally.runs ?? 1)); span >= 1; span /= 2) {
-    const row = state.get(partialSums, [agent, revision, reached + span]);
+    const row = state.get(partialSums, [agent, revision, mode, reached + span]);
     if (row && Date.parse(row.endedAt) <= milliseconds) [reached, sum] = [reached + span, add(sum, row.tally)];
   }
   return sum;
 }
 
-/** Both ends are inclusive. */
+/** Both ends are inclusive. Without a mode, the runs of both count. */
 export function tallyWithin(
   state: RecordReader,
   agent: string,
   revision: number,
-  { since, until }: { since?: string; until?: string },
+  { since, until, mode: only }: { since?: string; until?: string; mode?: Mode },
 ): Tally {
-  const sums = state.get(totals, [agent, revision]);
-  if (!sums) return {};
-  const through = until === undefined ? sums.tally : tallyUpTo(state, sums, Date.parse(until));
-  return since === undefined ? through : subtract(through, tallyUpTo(state, sums, Date.parse(since) - 1));
+  let tally: Tally = {};
+  for (const mode of only ? [only] : Mode.options) {
+    const sums = state.get(totals, [agent, revision, mode]);
+    if (!sums) continue;
+    tally = add(tally, until === undefined ? sums.tally : tallyUpTo(state, sums, Date.parse(until)));
+    if (since !== undefined) tally = subtract(tally, tallyUpTo(state, sums, Date.parse(since) - 1));
+  }
+  return tally;
 }

@@ -104,6 +104,28 @@ test('with only the judge down it neither acts nor runs out, and late and correc
   expect([(await ended()).status, await active()]).toEqual(['completed', 2]);
 });
 
+test('a late batch that begins with its bad verdicts is no rise, and one that ends with them still is', async () => {
+  await support.change([CITES], true);
+  const passedOver = async (count: number) => {
+    const runs = await times(count, () => support.run());
+    await server.clock.advance(TEN_MINUTES);
+    await eventually(guard, ({ waiting }) => waiting === 0);
+    return runs;
+  };
+  const batch = await passedOver(40);
+  await times(6, (at) => support.judge(batch[at], CITES));
+  await server.pass(TEN_MINUTES - 1);
+  expect(await guard()).toMatchObject({ status: 'watching', summary: expect.stringContaining('waits up to ten') });
+  await times(34, (at) => support.judge(batch[at + 6]));
+  await server.pass(TEN_MINUTES);
+  expect(await guard()).toMatchObject({ status: 'watching', verdict: 'no-clear-rise' });
+
+  const sampled = await passedOver(31);
+  await times(30, (at) => support.judge(sampled[at], CITES));
+  await server.pass(TEN_MINUTES);
+  expect(await ended()).toMatchObject({ status: 'rolled-back', evidence: { candidate: { trials: 70, hits: 36 } } });
+});
+
 test.each([
   ['activation', 'superseded', 3, () => support.change([CITES])],
   [
@@ -125,9 +147,10 @@ test.each([
 
 test('if its rollback is refused it ends, and says why', async () => {
   await support.change([CITES], true);
+  const runs = await times(6, () => support.start());
   await support.api.promoteAgent({ agent });
   await server.http('PATCH', '/policy', { requireReview: true });
-  await times(6, () => support.run('failed'));
+  await times(6, (at) => support.finish(runs[at], 'failed'));
   expect(await ended()).toMatchObject({
     status: 'rollback-refused',
     summary: expect.stringMatching(/rose.*refused.*approv/),

@@ -1,5 +1,6 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { RevisionComparison } from '#libs/api/routes/evaluations';
+import { Mode } from '#libs/domain/agents/settings';
 import type { ComparisonVerdict } from '#libs/statistics/comparison';
 import {
   agentArgument,
@@ -10,7 +11,7 @@ import {
   positiveInteger,
 } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
-import { rateText } from '../output/rates.js';
+import { rateText, RUNS_IN } from '../output/rates.js';
 import { green, red } from '../output/style.js';
 import { table } from '../output/table.js';
 
@@ -27,6 +28,9 @@ export function addCompare(program: Command): void {
     .argument('[candidate]', 'default: the active revision', positiveInteger)
     .addOption(endedSinceOption())
     .addOption(endedUntilOption())
+    .addOption(
+      new Option('--mode <mode>', 'which runs (default: live, unless the dry runs say more)').choices(Mode.options),
+    )
     .addOption(asOfOption())
     .action(connected(compare));
 }
@@ -40,9 +44,9 @@ async function compare(
   agent: string,
   base: number | undefined,
   candidate: number | undefined,
-  { since, until, asOf }: AsOf & { since?: string; until?: string },
+  { since, until, mode, asOf }: AsOf & { since?: string; until?: string; mode?: Mode },
 ): Promise<void> {
-  const comparison = await client.compareRevisions({ agent, base, candidate, since, until, asOf });
+  const comparison = await client.compareRevisions({ agent, base, candidate, since, until, mode, asOf });
   const { verdict, measures, commonCriteria } = comparison;
   const side = ({ hits, trials, interval }: Row['baseline']): string | null => rateText(hits, trials, interval);
   const columns = {
@@ -55,10 +59,10 @@ async function compare(
     ...table(
       measures.filter((row) => row.baseline.trials + row.candidate.trials > 0),
       columns,
-      'Neither has runs.',
+      `Neither has ${RUNS_IN[comparison.mode]}.`,
     ),
     '',
-    `Revision ${comparison.candidate} against ${comparison.base}: ${painted(verdict)}. Criteria in common: ${commonCriteria.length}.`,
+    `Revision ${comparison.candidate} against ${comparison.base}: ${painted(verdict)}, over ${RUNS_IN[comparison.mode]}. Criteria in common: ${commonCriteria.length}.`,
   ]);
   if (verdict === 'worse') process.exitCode = 1;
 }

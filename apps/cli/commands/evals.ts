@@ -1,6 +1,7 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Client } from '#libs/api/client';
 import type { RevisionFigures } from '#libs/api/routes/evaluations';
+import { Mode } from '#libs/domain/agents/settings';
 import { type AsOf, asOfOption, endedSinceOption, endedUntilOption, positiveInteger, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { collect } from '../lists.js';
@@ -11,6 +12,7 @@ import { details, table } from '../output/table.js';
 interface Window extends AsOf {
   since?: string;
   until?: string;
+  mode?: Mode;
 }
 
 const SPARKLINE_LENGTH = 12;
@@ -22,6 +24,7 @@ export function addEvals(program: Command): void {
     .argument('[revision]', 'this revision, by severity and criterion', positiveInteger)
     .addOption(endedSinceOption())
     .addOption(endedUntilOption())
+    .addOption(new Option('--mode <mode>', 'only runs that started in this mode').choices(Mode.options))
     .addOption(asOfOption())
     .action(connected(evals));
 }
@@ -33,7 +36,7 @@ async function evals(
   options: Window,
 ): Promise<void> {
   const { client, json, report } = context;
-  const window = { since: options.since, until: options.until, asOf: options.asOf };
+  const window = { since: options.since, until: options.until, mode: options.mode, asOf: options.asOf };
   if (agent !== undefined && revision !== undefined) return showRevision(context, agent, revision, window);
 
   const items = await collect((page) =>

@@ -1,6 +1,9 @@
 import type { Figures, Series } from '#libs/api/routes/evaluations';
 import type { Guard } from '#libs/api/routes/guards';
+import type { Mode } from '#libs/domain/agents/settings';
 import { dim, yellow } from './style.js';
+
+export const RUNS_IN: Record<Mode, string> = { live: 'live runs', 'dry-run': 'dry runs' };
 
 const BARS = '▁▂▃▄▅▆▇█';
 

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
+import type { Mode } from '#libs/domain/agents/settings';
 import type { ComparisonVerdict } from '#libs/statistics/comparison';
 import type { Measure } from '#libs/statistics/counts';
 import { useRead } from '../api/queries.js';
@@ -23,15 +24,15 @@ const VERDICTS: Record<ComparisonVerdict, string> = {
 };
 
 /** A first revision replaced none, and so has no comparison. */
-export function Comparison({ agent, candidate }: { agent: Agent; candidate: number }): ReactNode {
-  const { data } = useRead('compareRevisions', candidate > 1 && { agent: agent.name, candidate });
+export function Comparison({ agent, candidate, mode }: { agent: Agent; candidate: number; mode?: Mode }): ReactNode {
+  const { data } = useRead('compareRevisions', candidate > 1 && { agent: agent.name, candidate, mode });
   if (!data) return null;
   const rate = (value: number | null): string => (value === null ? '–' : percent(value));
   const measured = data.measures.filter(({ baseline, candidate: own }) => baseline.trials + own.trials > 0);
   return (
     <Section
       title={`Revision ${candidate} ${VERDICTS[data.verdict]} revision ${data.base}`}
-      about="Over all their production runs, on the criteria that they share."
+      about={`Over all their ${data.mode === 'live' ? 'live' : 'dry'} runs, on the criteria that they share.`}
     >
       <ul className="columns measures">
         {measured.map(({ measure, verdict, baseline, candidate: own }) => (

@@ -23,7 +23,9 @@ const Chart = memo(later(() => import('./chart.js'), /\/evaluations$/));
 export function Evaluations({ agent }: { agent: Agent }): ReactNode {
   const [chosen, choose] = useParameter('revision');
   const revision = wholeNumberIn(chosen) ?? agent.activeRevision;
-  const within = { agent: agent.name, since: useWindow() };
+  const [chosenMode, chooseMode] = useParameter('mode');
+  const mode = (['live', 'dry-run'] as const).find((each) => each === chosenMode);
+  const within = { agent: agent.name, since: useWindow(), mode };
   const series = useRead('getEvaluationSeries', within, { keep: true });
   const revisions = usePages('listEvaluations', { ...within, order: 'desc', limit: 10 });
   const evaluations = useRead('getEvaluations', { ...within, revision }, { keep: true });
@@ -31,11 +33,25 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
   return (
     <>
       <GuardNotice agent={agent.name} active={agent.activeRevision} />
-      <Comparison agent={agent} candidate={revision} />
+      <Comparison agent={agent} candidate={revision} mode={mode} />
       <Section
         title="Issue rate over time"
         about="The share of judged runs that missed a criterion. The band is its 95% interval."
-        actions={<WindowChoice />}
+        actions={
+          <>
+            <select
+              className="input"
+              aria-label="Mode"
+              value={mode ?? ''}
+              onChange={({ target }) => chooseMode(target.value)}
+            >
+              <option value="">Live and dry runs</option>
+              <option value="live">Live runs</option>
+              <option value="dry-run">Dry runs</option>
+            </select>
+            <WindowChoice />
+          </>
+        }
       >
         <div className="card chart">
           <Loaded reading={series}>

@@ -67,7 +67,7 @@ export function Postmortem({ agent }: { agent: string }): ReactNode {
 }
 
 function ChangeCard({ change }: { change: Change }): ReactNode {
-  const { kind, revision, previous, name, reason, actor, time, before, after } = change;
+  const { kind, revision, previous, name, reason, actor, time, mode, before, after } = change;
   return (
     <article className="card list">
       <div>
@@ -84,19 +84,20 @@ function ChangeCard({ change }: { change: Change }): ReactNode {
         {reason && <p className="muted reason">{reason}</p>}
       </div>
       <div className="columns">
-        {before && <Side label="Before" period={before} />}
-        <Side label="After" period={after} />
+        {before && <Side label="Before" mode={mode} period={before} />}
+        <Side label="After" mode={mode} period={after} />
       </div>
       {previous && <Changes of={change} />}
     </article>
   );
 }
 
-function Side({ label, period }: { label: string; period: Period }): ReactNode {
+function Side({ label, mode, period }: { label: string; mode: Change['mode']; period: Period }): ReactNode {
   return (
     <div>
       <p className="hint">
-        {label}: {count(period.runs, 'run')}, {figure(period.failed)} failed. Issue rate:
+        {label}: {count(period.runs, mode === 'live' ? 'live run' : 'dry run')}, {figure(period.failed)} failed. Issue
+        rate:
       </p>
       <Rate rate={period.issueRate} interval={period.interval} />
     </div>

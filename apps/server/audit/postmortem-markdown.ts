@@ -1,14 +1,24 @@
 import type { Change, Period, Postmortem } from '#libs/api/routes/postmortem';
+import { Mode } from '#libs/domain/agents/settings';
 import { fenced, plain, table } from './markdown.js';
 
 function percent(rate: number | null): string | null {
   return rate === null ? null : `${(rate * 100).toFixed(1)}%`;
 }
 
-const PERIOD_COLUMNS: Record<string, (period: Period) => string | number | null> = {
+type Row = Period & { mode: Mode | null };
+
+/** A row for each mode that has runs, so that no rate mixes the two. */
+function rowsOf(period: Period): Row[] {
+  const rows = Mode.options.map((mode) => ({ ...period, ...period.byMode[mode], mode })).filter(({ runs }) => runs > 0);
+  return rows.length > 0 ? rows : [{ ...period, mode: null }];
+}
+
+const PERIOD_COLUMNS: Record<string, (period: Row) => string | number | null> = {
   Revision: ({ revision }) => revision,
   From: ({ since }) => since,
   To: ({ until }) => until,
+  Mode: ({ mode }) => mode,
   Runs: ({ runs }) => runs,
   Completed: ({ completed }) => completed,
   Failed: ({ failed }) => failed,
@@ -40,7 +50,8 @@ function differenceBlocks({ previous, diff, capabilityChanges }: Change): string
 }
 
 function changeBlocks(change: Change): string[] {
-  const { time, actor, position, name, reason, savedBy, approvedBy, before, after } = change;
+  const { time, actor, position, name, reason, savedBy, approvedBy, mode, before, after } = change;
+  const sides = [...(before ? [{ ...before, mode, side: 'Before' }] : []), { ...after, mode, side: 'After' }];
   const facts = {
     When: `${time}, at position ${position}`,
     By: actor,
@@ -55,10 +66,7 @@ function changeBlocks(change: Change): string[] {
       .flatMap(([label, fact]) => (fact === null ? [] : `- ${label}: ${plain(fact)}`))
       .join('\n'),
     ...differenceBlocks(change),
-    table(before ? [before, after] : [after], {
-      Side: (period) => (period === after ? 'After' : 'Before'),
-      ...PERIOD_COLUMNS,
-    }),
+    table(sides, { Side: ({ side }) => side, ...PERIOD_COLUMNS }),
   ];
 }
 
@@ -90,7 +98,7 @@ export function postmortemMarkdown(report: Postmortem): string {
     `# Post-mortem: ${plain(report.agent)}`,
     `From ${report.since} to ${report.until}. A production run counts for the period in which it started.`,
     '## What was active',
-    table(report.periods, PERIOD_COLUMNS),
+    table(report.periods.flatMap(rowsOf), PERIOD_COLUMNS),
     '## Changes',
     ...(report.changes.length === 0 ? ['None.'] : report.changes.flatMap(changeBlocks)),
     '## Triggers that were disabled',

@@ -16,6 +16,7 @@ import { runsView } from '#projections/runs/projection';
 import { timeline } from '#projections/timeline/projection';
 import { callList, toolCallsView } from '#projections/tool-calls/projection';
 import { type Endpoint, query, type QueryContext, type QueryDefinition } from '../bus/endpoint.js';
+import { sidesInOneMode } from '../evaluations/period-figures.js';
 import { CHANGE_TYPES } from '../events/changes.js';
 import { entriesAt, entriesMatching } from '../events/read.js';
 import { positionsWithin } from '../events/window.js';
@@ -71,7 +72,7 @@ async function spansOf({ workspace }: QueryContext, window: Window, switches: Sw
 
 async function presentChange(
   { workspace }: QueryContext,
-  { type, position, time, actor, data: { agent, revision, previous }, seals }: Switch,
+  { type, position, time, actor, data: { agent, revision, previous, mode }, seals }: Switch,
   sides: { before: Period | null; after: Period },
 ): Promise<Sealable<Change>> {
   // As of the change, so that an approval that came later is not taken for its own.
@@ -91,7 +92,7 @@ async function presentChange(
     ...(previous === null
       ? { diff: null, capabilityChanges: null }
       : difference(findRevision(then, agent, previous), target)),
-    ...sides,
+    ...sidesInOneMode(sides, mode),
   };
 }
 

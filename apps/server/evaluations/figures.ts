@@ -1,6 +1,7 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/evaluations';
 import { inReach } from '#libs/domain/access/caller';
+import type { Mode } from '#libs/domain/agents/settings';
 import { findAgent } from '#libs/domain/agents/state';
 import { Refusal } from '#libs/domain/refusal';
 import { activeRevision, findRevision, findVersion, type Revision } from '#libs/domain/revisions/state';
@@ -25,7 +26,11 @@ export function requireOrdered({ since, until }: Window): void {
   throw new Refusal('invalid', `since (${since}) is later than until (${until}). Swap them.`);
 }
 
-export function figuresWithin(state: RecordReader, revision: Revision, window: Window): api.RevisionFigures {
+export function figuresWithin(
+  state: RecordReader,
+  revision: Revision,
+  window: Window & { mode?: Mode },
+): api.RevisionFigures {
   return presentFigures(state, revision, tallyWithin(state, revision.agent, revision.number, window));
 }
 

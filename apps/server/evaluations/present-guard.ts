@@ -1,14 +1,27 @@
 import type * as api from '#libs/api/routes/guards';
 import { measuresOf } from '#libs/domain/evaluations/totals';
-import { type Guard, progressOf } from '#libs/domain/guards/state';
+import {
+  baselineOf,
+  describeRiseIn,
+  type Group,
+  type Guard,
+  heldUntil,
+  lookAt,
+  type Progress,
+  progressOf,
+} from '#libs/domain/guards/state';
 import { type Sealable, Sealed } from '#libs/domain/sealed';
 import type { RecordReader } from '#libs/domain/state';
-import { describeRise, type GuardLook } from '#libs/statistics/guard';
+import type { GuardLook } from '#libs/statistics/guard';
 
 /** The smallest baseline from which the simulation shows a large rise to be caught. */
 const SMALL_BASELINE = 30;
 
-function warningsOf({ revision, against, criteria, baseline }: Guard): api.Guard['warnings'] {
+const RUNS: Record<Group, string> = { live: 'live runs', 'dry-run': 'dry runs', all: 'runs' };
+
+function warningsOf(guard: Guard, group: Group): api.Guard['warnings'] {
+  const { revision, against, criteria } = guard;
+  const baseline = baselineOf(guard, group);
   const warnings: api.Guard['warnings'] = [];
   const runs = baseline.issues.trials || baseline.failures.trials;
   if (criteria.length === 0) {
@@ -16,25 +29,27 @@ function warningsOf({ revision, against, criteria, baseline }: Guard): api.Guard
     warnings.push({ code: 'no-criteria', detail });
   }
   if (runs === 0) {
-    const detail = `Revision ${against} has no runs to serve as a baseline, so the guard cannot act.`;
+    const detail = `Revision ${against} has no ${RUNS[group]} to serve as a baseline, so the guard cannot act on ${RUNS[group]}.`;
     warnings.push({ code: 'no-baseline', detail });
   } else if (criteria.length > 0 && baseline.issues.trials === 0) {
-    const detail = `Revision ${against} has no evaluated runs to serve as a baseline, so the guard watches only failures.`;
+    const detail = `Revision ${against} has no evaluated ${RUNS[group]} to serve as a baseline, so the guard watches only failures.`;
     warnings.push({ code: 'no-baseline', detail });
   } else if (runs < SMALL_BASELINE) {
-    const detail = `With a baseline of ${runs}, fewer than ${SMALL_BASELINE} runs, the guard can catch only a very large rise.`;
+    const detail = `With a baseline of ${runs}, fewer than ${SMALL_BASELINE} ${RUNS[group]}, the guard can catch only a very large rise.`;
     warnings.push({ code: 'small-baseline', detail });
   }
   return warnings;
 }
 
-function summaryOf({ revision, against, end }: Guard, look: GuardLook): Sealable<string> {
-  const seen =
-    look.verdict === 'rise'
-      ? describeRise(look.evidence)
-      : look.verdict === 'no-clear-rise'
-        ? 'It has seen no clear rise.'
-        : `It has no runs to compare${end ? '' : ' yet'}.`;
+function seenBy({ end }: Guard, progress: Progress, group: Group, look: GuardLook): string {
+  if (progress.rise && heldUntil(progress) !== undefined && end?.status !== 'rolled-back')
+    return `Late verdicts show a rise in ${RUNS[group]}${end ? '' : ', and it waits up to ten minutes for the others'}.`;
+  if (progress.rise) return describeRiseIn(progress.rise);
+  if (look.verdict === 'no-clear-rise') return `It has seen no clear rise in ${RUNS[group]}.`;
+  return `It has no ${RUNS[group]} to compare${end ? '' : ' yet'}.`;
+}
+
+function summaryOf({ revision, against, end }: Guard, seen: string): Sealable<string> {
   switch (end?.status) {
     case undefined:
       return `The guard watches revision ${revision} against revision ${against}. ${seen}`;
@@ -56,20 +71,24 @@ function summaryOf({ revision, against, end }: Guard, look: GuardLook): Sealable
 }
 
 export function presentGuard(state: RecordReader, guard: Guard): Sealable<api.Guard> {
-  const { agent, revision, against, runs, criteria, baseline, armedBy, armedAt, end } = guard;
-  const { look, tally, started, taken, passedOver } = progressOf(state, guard);
+  const { agent, revision, against, runs, criteria, armedBy, armedAt, end } = guard;
+  const progress = progressOf(state, guard);
+  const { rise, tallies, started, taken, passedOver } = progress;
+  const group = rise?.group ?? guard.mode ?? 'all';
+  const look = lookAt(guard, progress, group);
   return {
     agent,
     revision,
     against,
     status: end?.status ?? 'watching',
     verdict: look.verdict,
-    summary: summaryOf(guard, look),
-    warnings: warningsOf(guard),
+    summary: summaryOf(guard, seenBy(guard, progress, group, look)),
+    warnings: warningsOf(guard, group),
     runs,
     commonCriteria: criteria.map(({ id }) => id),
-    baseline,
-    candidate: measuresOf(tally, criteria),
+    mode: group === 'all' ? null : group,
+    baseline: baselineOf(guard, group),
+    candidate: measuresOf(tallies[group] ?? {}, criteria),
     waiting: started - taken,
     passedOver,
     evidence: look.verdict === 'insufficient-data' ? null : look.evidence,

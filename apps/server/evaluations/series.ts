@@ -3,7 +3,7 @@ import type * as api from '#libs/api/routes/evaluations';
 import { LIMITS } from '#libs/configuration/limits';
 import { findAgent } from '#libs/domain/agents/state';
 import type { Totals } from '#libs/domain/evaluations/state';
-import { subtract } from '#libs/domain/evaluations/tally';
+import { add, subtract, type Tally } from '#libs/domain/evaluations/tally';
 import { findRevision } from '#libs/domain/revisions/state';
 import type { RecordReader } from '#libs/domain/state';
 import { marksOfAgent, totalsOfAgent } from '#projections/revision-evaluations/projection';
@@ -19,6 +19,7 @@ const DEFAULT_BUCKETS = 30;
 /** `from` and `to` are inclusive milliseconds. Buckets are as equal as whole milliseconds allow, and never empty. */
 function bucketsOf(
   state: RecordReader,
+  agent: string,
   sums: Totals[],
   from: number,
   to: number,
@@ -30,16 +31,16 @@ function bucketsOf(
   const reached = sums.map((totals) => ({ totals, tally: tallyUpTo(state, totals, from - 1) }));
   return Array.from({ length: count }, (_, bucket) => {
     const until = startOf(bucket + 1) - 1;
-    const revisions = reached.flatMap((revision) => {
-      const { totals, tally: before } = revision;
-      revision.tally = tallyUpTo(state, totals, until);
-      if (revision.tally.runs === before.runs) return [];
-      return presentFigures(
-        state,
-        findRevision(state, totals.agent, totals.revision),
-        subtract(revision.tally, before),
-      );
-    });
+    const gained = new Map<number, Tally>();
+    for (const each of reached) {
+      const { totals, tally: before } = each;
+      each.tally = tallyUpTo(state, totals, until);
+      if (each.tally.runs !== before.runs)
+        gained.set(totals.revision, add(subtract(each.tally, before), gained.get(totals.revision) ?? {}));
+    }
+    const revisions = [...gained].map(([number, tally]) =>
+      presentFigures(state, findRevision(state, agent, number), tally),
+    );
     return { since: new Date(startOf(bucket)).toISOString(), until: new Date(until).toISOString(), revisions };
   });
 }
@@ -47,12 +48,12 @@ function bucketsOf(
 export const seriesEndpoint: Endpoint = query(routes.getEvaluationSeries, {
   ...readsFigures,
   views: [...readsFigures.views, timeline],
-  answer({ views }, { agent, revision, buckets = DEFAULT_BUCKETS, ...window }) {
+  answer({ views }, { agent, revision, mode, buckets = DEFAULT_BUCKETS, ...window }) {
     requireOrdered(window);
     if (revision === undefined) findAgent(views, agent);
     else findRevision(views, agent, revision);
     const sums = views
-      .list(totalsOfAgent, { where: { agent, revision }, limit: Number.MAX_SAFE_INTEGER })
+      .list(totalsOfAgent, { where: { agent, revision, mode }, limit: Number.MAX_SAFE_INTEGER })
       .map(({ record }) => record);
     const from = Date.parse(window.since ?? sums[0]?.first ?? '');
     const to = Date.parse(
@@ -70,7 +71,7 @@ export const seriesEndpoint: Endpoint = query(routes.getEvaluationSeries, {
       limit: LIMITS.pageItems,
     });
     return {
-      buckets: from <= to ? bucketsOf(views, sums, from, to, buckets) : [],
+      buckets: from <= to ? bucketsOf(views, agent, sums, from, to, buckets) : [],
       activations: marks.reverse().map(({ position, record: { agent: _, ...mark } }) => ({ position, ...mark })),
     };
   },

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
 import { Severity } from '#libs/configuration/schema';
+import { Mode } from '#libs/domain/agents/settings';
 import { VerdictSource } from '#libs/domain/evaluations/events';
 import { RunStatus } from '#libs/domain/runs/events';
 import { Comparison } from '#libs/statistics/comparison';
@@ -109,6 +110,7 @@ export type Series = z.infer<typeof Series>;
 export const RevisionComparison = Comparison.extend({
   base: z.int(),
   candidate: z.int(),
+  mode: Mode.describe('Only runs that started in this mode are counted.'),
   commonCriteria: z.array(z.string()).describe('Ids. Issues are counted on these alone.'),
 }).meta({ id: 'RevisionComparison' });
 export type RevisionComparison = z.infer<typeof RevisionComparison>;
@@ -157,6 +159,7 @@ export type Derivation = z.infer<typeof Derivation>;
 const window = {
   since: Time.optional().describe('Runs that ended at or after this time.'),
   until: Time.optional().describe('Runs that ended at or before this time.'),
+  mode: Mode.optional().describe('Only runs that started in this mode.'),
   ...asOf,
 };
 const onRun = { params: { run: Id }, answer: RunEvaluation };
@@ -214,12 +217,13 @@ export const evaluationRoutes = {
     answer: pageOf(RevisionFigures),
   }),
   compareRevisions: route('GET /agents/{agent}/compare', {
-    summary: 'Say whether a revision did better or worse than another, on their common criteria',
+    summary: 'Say whether a revision did better or worse than another, in one mode and on their common criteria',
     params: ofAgent,
     query: {
       base: RevisionNumber.optional().describe('By default the revision that the candidate first replaced.'),
       candidate: RevisionNumber.optional().describe('The active revision by default.'),
       ...window,
+      mode: Mode.optional().describe('By default live, unless the dry runs of the two say more.'),
     },
     answer: RevisionComparison,
   }),

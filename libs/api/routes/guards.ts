@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Mode } from '#libs/domain/agents/settings';
 import { GuardEnding, MeasureCounts } from '#libs/domain/guards/events';
 import { GuardEvidence } from '#libs/statistics/guard';
 import { asOf, ofAgent, RevisionNumber, Timestamp } from '../fields.js';
@@ -33,6 +34,9 @@ export const Guard = z
     warnings: z.array(z.object({ code: z.enum(['no-criteria', 'no-baseline', 'small-baseline']), detail: z.string() })),
     runs: z.int().describe('How many it watches at most.'),
     commonCriteria: z.array(z.string()),
+    mode: Mode.nullable().describe(
+      "Of the runs that this answer is about: that of a rise, or else the agent's. Null if it counts both together.",
+    ),
     baseline: MeasureCounts,
     candidate: MeasureCounts,
     waiting: z.int().describe('Runs that have started, and that it has not taken yet.'),

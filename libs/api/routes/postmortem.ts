@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { CapabilityChange } from '#libs/configuration/capabilities';
 import { FieldChange } from '#libs/configuration/diff';
+import { Mode } from '#libs/domain/agents/settings';
 import { DisableReason } from '#libs/domain/triggers/events';
 import { asOf, ofAgent, Time, Timestamp } from '../fields.js';
 import { route } from '../route.js';
@@ -9,17 +10,23 @@ import { Figures, RevisionFigures } from './evaluations.js';
 
 const moment = { position: z.int(), time: Timestamp, actor: z.string() };
 
+export const PeriodFigures = z.object({
+  runs: z.int().describe('Production runs that started in the period, whenever they ended.'),
+  completed: z.int(),
+  failed: z.int(),
+  failureRate: z.number().nullable().describe('Of those that completed or failed. Null if there are none.'),
+  ...Figures.shape,
+  bySeverity: RevisionFigures.shape.bySeverity,
+});
+export type PeriodFigures = z.infer<typeof PeriodFigures>;
+
 export const Period = z
   .object({
     revision: z.int(),
     since: Timestamp,
     until: Timestamp,
-    runs: z.int().describe('Production runs that started in the period, whenever they ended.'),
-    completed: z.int(),
-    failed: z.int(),
-    failureRate: z.number().nullable().describe('Of those that completed or failed. Null if there are none.'),
-    ...Figures.shape,
-    bySeverity: RevisionFigures.shape.bySeverity,
+    ...PeriodFigures.shape,
+    byMode: z.record(Mode, PeriodFigures).describe('The same, by the mode in which the runs started.'),
   })
   .describe('The part of the window for which one revision was active.')
   .meta({ id: 'Period' });
@@ -37,6 +44,7 @@ export const Change = z
     approvedBy: z.string().nullable(),
     diff: z.array(FieldChange).nullable().describe('Null for a first revision, or if a configuration was erased.'),
     capabilityChanges: z.array(CapabilityChange).nullable(),
+    mode: Mode.describe('The figures of `before` and `after` count only the runs of this mode.'),
     before: Period.nullable(),
     after: Period,
   })

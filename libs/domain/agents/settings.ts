@@ -3,6 +3,10 @@ import { z } from 'zod';
 export const Mode = z.enum(['dry-run', 'live']);
 export type Mode = z.infer<typeof Mode>;
 
+export function otherMode(mode: Mode): Mode {
+  return mode === 'live' ? 'dry-run' : 'live';
+}
+
 export const Settings = z.object({
   concurrency: z
     .int()

@@ -16,7 +16,7 @@ import {
 import { countInTotals } from './totals.js';
 
 /** Hears when a production run starts, ends or gets verdicts, with its record on either side of that. */
-export type RunFollower = (state: Records, before: Evaluation | undefined, after: Evaluation) => void;
+export type RunFollower = (state: Records, before: Evaluation | undefined, after: Evaluation, time: string) => void;
 
 /** Attempts by each judge that still owes a verdict. */
 function stillOwed(
@@ -36,9 +36,9 @@ function changeAttempts(state: Records, run: string, judge: Judge, change: (befo
 }
 
 export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof evaluationEvents> {
-  function change(state: Records, before: Evaluation | undefined, after: Evaluation): void {
+  function change(state: Records, before: Evaluation | undefined, after: Evaluation, time: string): void {
     state.put(evaluations, [after.run], after);
-    if (after.production) for (const follow of [countInTotals, ...followers]) follow(state, before, after);
+    if (after.production) for (const follow of [countInTotals, ...followers]) follow(state, before, after, time);
   }
 
   return {
@@ -50,10 +50,11 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
     },
     DefaultJudgeChanged: (state, { data }) => state.put(defaultJudge, [], data.present),
 
-    RunStarted(state, { data: { run, agent, revision, version, source }, position, time }) {
+    RunStarted(state, { data: { run, agent, revision, version, source, mode }, position, time }) {
       if (source === 'internal') return;
       const production = isProduction({ source });
-      change(state, undefined, { run, agent, revision, version, production, position, startedAt: time, credits: 0 });
+      const started = { run, agent, revision, version, production, mode, position, startedAt: time, credits: 0 };
+      change(state, undefined, started, time);
     },
     RunStepsRecorded(state, { data }) {
       const before = data.credits > 0 && state.get(evaluations, [data.run]);
@@ -63,12 +64,13 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
       const before = state.get(evaluations, [run]);
       if (!before) return;
       const counts = before.production && (outcome === 'completed' || outcome === 'failed');
+      const { agent, revision, mode } = before;
       const after = extended(before, {
         end: { outcome, at: time },
-        ordinal: counts ? (state.get(totals, [before.agent, before.revision])?.tally.runs ?? 0) + 1 : undefined,
+        ordinal: counts ? (state.get(totals, [agent, revision, mode])?.tally.runs ?? 0) + 1 : undefined,
         owed: outcome === 'completed' ? stillOwed(state, before, () => ({ failures: 0, dueAt: time })) : undefined,
       });
-      change(state, before, after);
+      change(state, before, after, time);
     },
 
     RunEvaluated(state, { data: { run, source, verdicts: given }, seals: { reasons }, actor, time }) {
@@ -82,7 +84,7 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
         missed: ids.every((id) => verdicts[id]) ? ids.filter((id) => !verdicts[id]?.passed) : undefined,
         owed: stillOwed(state, judged, (judge) => before.owed?.[judge]),
       });
-      change(state, before, after);
+      change(state, before, after, time);
     },
     JudgingStarted: (state, { data }) =>
       changeAttempts(state, data.run, data.judge, (attempts) => ({ ...attempts, dueAt: data.until })),

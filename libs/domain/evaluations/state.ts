@@ -1,4 +1,5 @@
 import type { CriterionOutline } from '#libs/configuration/criteria';
+import type { Mode } from '../agents/settings.js';
 import type { RunEnding } from '../runs/events.js';
 import type { Seal } from '../sealed.js';
 import { type RecordReader, table } from '../state.js';
@@ -30,12 +31,14 @@ export interface Evaluation {
   revision: number;
   version: number;
   production: boolean;
+  /** The mode in which it started. */
+  mode: Mode;
   /** Of its start. */
   position: number;
   startedAt: string;
   credits: number;
   end?: { outcome: RunEnding; at: string };
-  /** Its place, from 1, among the revision's production runs that completed or failed. */
+  /** Its place, from 1, among the revision's production runs of its mode that completed or failed. */
   ordinal?: number;
   verdicts?: Record<string, Verdict>;
   /** The criteria that it did not meet. It is there only once the run is evaluated. */
@@ -43,10 +46,11 @@ export interface Evaluation {
   owed?: Partial<Record<Judge, Attempts>>;
 }
 
-/** A revision's production runs. */
+/** A revision's production runs of one mode. Simulated writes give other outcomes than real ones, so the two stay apart. */
 export interface Totals {
   agent: string;
   revision: number;
+  mode: Mode;
   tally: Tally;
   /** When its first and its last run ended. */
   first: string;
@@ -56,13 +60,16 @@ export interface Totals {
 }
 
 export const evaluations = table<[run: string], Evaluation>('evaluations');
-export const totals = table<[agent: string, revision: number], Totals>('evaluation_totals');
+export const totals = table<[agent: string, revision: number, mode: Mode], Totals>('evaluation_totals');
 
 /** How many runs missed just these criteria, from which issues can be counted again on fewer criteria. */
-export const patterns = table<[agent: string, revision: number, index: number], { missed: string[]; runs: number }>(
-  'miss_patterns',
+export const patterns = table<
+  [agent: string, revision: number, mode: Mode, index: number],
+  { missed: string[]; runs: number }
+>('miss_patterns');
+export const patternIndexes = table<[agent: string, revision: number, mode: Mode, pattern: string], number>(
+  'miss_pattern_indexes',
 );
-export const patternIndexes = table<[agent: string, revision: number, pattern: string], number>('miss_pattern_indexes');
 
 /** The manifests' criteria, kept here too since a fold that views share reads only its own tables. */
 export const criteriaSets = table<[agent: string, revision: number, version: number], CriterionOutline[]>(

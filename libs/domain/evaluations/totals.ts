@@ -1,6 +1,7 @@
 import type { CriterionOutline } from '#libs/configuration/criteria';
 import type { Severity } from '#libs/configuration/schema';
 import type { Counts, CountsByMeasure } from '#libs/statistics/counts';
+import type { Mode } from '../agents/settings.js';
 import type { Revision } from '../revisions/state.js';
 import { type RecordReader, type Records, recorded } from '../state.js';
 import { criteriaOf, type Evaluation, patternIndexes, patterns, totals } from './state.js';
@@ -19,11 +20,12 @@ export function tallyChange(state: RecordReader, before: Evaluation, after: Eval
 }
 
 export function countInTotals(state: Records, before: Evaluation | undefined, after: Evaluation): void {
-  const { agent, revision, end, ordinal } = after;
+  const { agent, revision, mode, end, ordinal } = after;
   if (!before || !end || ordinal === undefined || (before.end && !after.missed)) return;
-  const sums = state.get(totals, [agent, revision]) ?? {
+  const sums = state.get(totals, [agent, revision, mode]) ?? {
     agent,
     revision,
+    mode,
     tally: {},
     first: end.at,
     last: end.at,
@@ -34,16 +36,21 @@ export function countInTotals(state: Records, before: Evaluation | undefined, af
   const countPattern = (missed: string[] | undefined, change: number): void => {
     if (!missed) return;
     const pattern = `[${missed.join()}]`;
-    const index = state.get(patternIndexes, [agent, revision, pattern]) ?? known++;
-    const counted = state.get(patterns, [agent, revision, index]);
-    if (!counted) state.put(patternIndexes, [agent, revision, pattern], index);
-    state.put(patterns, [agent, revision, index], { missed, runs: (counted?.runs ?? 0) + change });
+    const index = state.get(patternIndexes, [agent, revision, mode, pattern]) ?? known++;
+    const counted = state.get(patterns, [agent, revision, mode, index]);
+    if (!counted) state.put(patternIndexes, [agent, revision, mode, pattern], index);
+    state.put(patterns, [agent, revision, mode, index], { missed, runs: (counted?.runs ?? 0) + change });
   };
   countPattern(before.missed, -1);
   countPattern(after.missed, 1);
 
   const tally = add(sums.tally, tallyChange(state, before, after));
-  state.put(totals, [agent, revision], { ...sums, tally, last: before.end ? sums.last : end.at, patterns: known });
+  state.put(totals, [agent, revision, mode], {
+    ...sums,
+    tally,
+    last: before.end ? sums.last : end.at,
+    patterns: known,
+  });
 }
 
 export function criteriaOfRevision(state: RecordReader, { agent, number, version }: Revision): CriterionOutline[] {
@@ -77,14 +84,19 @@ export function isTalliedOn(state: RecordReader, revision: Revision, criteria: C
   return criteriaOfRevision(state, revision).every(({ id, severity }) => severities.get(id) === severity);
 }
 
-/** A revision's counts, as if it had only these of its criteria. */
-export function measuresOn(state: RecordReader, revision: Revision, criteria: CriterionOutline[]): CountsByMeasure {
+/** A revision's counts in one mode, as if it had only these of its criteria. */
+export function measuresOn(
+  state: RecordReader,
+  revision: Revision,
+  mode: Mode,
+  criteria: CriterionOutline[],
+): CountsByMeasure {
   const { agent, number } = revision;
-  const { tally = {}, patterns: count = 0 } = state.get(totals, [agent, number]) ?? {};
+  const { tally = {}, patterns: count = 0 } = state.get(totals, [agent, number, mode]) ?? {};
   if (isTalliedOn(state, revision, criteria)) return measuresOf(tally, criteria);
   let recounted: Tally = { runs: tally.runs, failed: tally.failed };
   for (let index = 0; index < count; index++) {
-    const { missed, runs } = recorded(state, patterns, [agent, number, index]);
+    const { missed, runs } = recorded(state, patterns, [agent, number, mode, index]);
     recounted = add(recounted, issueTally(missed, criteria), runs);
   }
   return measuresOf(recounted, criteria);

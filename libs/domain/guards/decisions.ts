@@ -1,4 +1,5 @@
-import { describeRise, type GuardEvidence } from '#libs/statistics/guard';
+import { otherMode } from '../agents/settings.js';
+import { findAgent, modeOf } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../decision.js';
 import { commonCriteria, criteriaOfRevision, measuresOn } from '../evaluations/totals.js';
 import { Refusal } from '../refusal.js';
@@ -6,13 +7,16 @@ import { activate, type Activation, rollBack } from '../revisions/activation.js'
 import { activeRevision, findRevision } from '../revisions/state.js';
 import type { GuardEnding } from './events.js';
 import {
+  describeRiseIn,
   findGuard,
   type Guard,
   guardOf,
   hasSeenEnough,
+  heldUntil,
   nextInLine,
   passOverTime,
   progressOf,
+  type Rise,
   watchingGuard,
 } from './state.js';
 
@@ -41,6 +45,7 @@ export function* activateGuarded(
   if (!wanted || isArmed) return;
 
   const common = commonCriteria(criteriaOfRevision(state, before), criteriaOfRevision(state, revision));
+  const mode = modeOf(findAgent(state, agent));
   yield {
     type: 'GuardArmed',
     data: {
@@ -49,7 +54,9 @@ export function* activateGuarded(
       version: revision.version,
       against: before.number,
       criteria: common.map(({ id }) => id),
-      baseline: measuresOn(state, before, common),
+      mode,
+      baseline: measuresOn(state, before, mode, common),
+      otherBaseline: measuresOn(state, before, otherMode(mode), common),
       runs: (wanted === true ? undefined : wanted.runs) ?? DEFAULT_RUNS,
     },
   };
@@ -67,7 +74,8 @@ export function* keepWatch(context: Context, agent: string): Decision {
   if (!guard) return;
   for (let passedOver = 0; passedOver < PASSED_OVER_AT_ONCE; passedOver++) {
     const progress = progressOf(state, guard);
-    if (progress.look.verdict === 'rise') return yield* rollBackOn(context, guard, progress.look.evidence);
+    const { rise } = progress;
+    if (rise && (heldUntil(progress) ?? 0) <= Date.parse(time)) return yield* rollBackOn(context, guard, rise);
     if (hasSeenEnough(guard, progress)) return yield* endGuard(context, guard, 'completed');
     const next = nextInLine(state, guard, progress);
     if (!next || passOverTime(next) > Date.parse(time)) return;
@@ -75,10 +83,11 @@ export function* keepWatch(context: Context, agent: string): Decision {
   }
 }
 
-function* rollBackOn(context: Context, guard: Guard, evidence: GuardEvidence): Decision {
+function* rollBackOn(context: Context, guard: Guard, rise: Rise): Decision {
   const { agent, revision, against } = guard;
+  const { evidence } = rise;
   try {
-    yield* rollBack(context, agent, { to: against, replaces: revision, reason: describeRise(evidence), evidence });
+    yield* rollBack(context, agent, { to: against, replaces: revision, reason: describeRiseIn(rise), evidence });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     yield* endGuard(context, guard, 'rollback-refused', error.message);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Counts, Measure } from '#libs/statistics/counts';
+import { Mode } from '../agents/settings.js';
 import { defineEvent } from '../define-event.js';
 import { Seal } from '../sealed.js';
 
@@ -20,7 +21,9 @@ export const guardEvents = {
       version: z.int(),
       against: z.int().describe('The revision before.'),
       criteria: z.array(z.string()).describe('The ids of those that both revisions have.'),
-      baseline: MeasureCounts,
+      mode: Mode.optional().describe("The agent's mode. A guard without one counts the runs of both modes together."),
+      baseline: MeasureCounts.describe('Of the runs in that mode.'),
+      otherBaseline: MeasureCounts.optional().describe('Of the runs in the other mode.'),
       runs: z.int(),
     },
   }),

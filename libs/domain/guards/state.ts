@@ -1,9 +1,11 @@
 import type { CriterionOutline } from '#libs/configuration/criteria';
 import type { CountsByMeasure } from '#libs/statistics/counts';
-import type { GuardLook } from '#libs/statistics/guard';
+import { describeRise, type GuardEvidence, type GuardLook, lookForRise } from '#libs/statistics/guard';
+import type { Mode } from '../agents/settings.js';
 import { findAgent } from '../agents/state.js';
 import { type Evaluation, evaluations } from '../evaluations/state.js';
 import type { Tally } from '../evaluations/tally.js';
+import { measuresOf } from '../evaluations/totals.js';
 import { Refusal } from '../refusal.js';
 import type { Seal } from '../sealed.js';
 import { type RecordReader, recorded, table } from '../state.js';
@@ -11,18 +13,31 @@ import type { GuardEnding } from './events.js';
 
 const PATIENCE_MILLISECONDS = 10 * 60_000;
 
+/** Runs are compared only within their group, which is their mode. A guard that was armed with no mode has one for all. */
+export const GROUPS = ['live', 'dry-run', 'all'] as const;
+export type Group = (typeof GROUPS)[number];
+
 export interface Guard {
   agent: string;
   revision: number;
   against: number;
   /** Those that both revisions have. */
   criteria: CriterionOutline[];
-  /** As it stood at the activation: the test's bound on errors is for a baseline that stays put. */
-  baseline: CountsByMeasure;
+  /** The agent's mode, for as long as it watches. */
+  mode?: Mode;
+  /** As they stood at the activation: the test's bound on errors is for a baseline that stays put. */
+  baselines: Partial<Record<Group, CountsByMeasure>>;
   runs: number;
   armedBy: string;
   armedAt: string;
   end?: { status: GuardEnding | 'rolled-back' | 'superseded'; at: string; reason?: Seal };
+}
+
+export interface Rise {
+  group: Group;
+  evidence: GuardEvidence;
+  /** Since when it has been clear. */
+  at: string;
 }
 
 /** What changes with every run. */
@@ -32,8 +47,11 @@ export interface Progress {
   /** The position at which the last run that it took started. */
   takenThrough: number;
   passedOver: number;
-  tally: Tally;
-  look: GuardLook;
+  /** How many of the runs that it passed over still lack their end or their verdicts. */
+  unsettled: number;
+  hasLateVerdicts?: true;
+  tallies: Partial<Record<Group, Tally>>;
+  rise?: Rise;
 }
 
 export const guards = table<[agent: string, revision: number], Guard>('guards');
@@ -71,16 +89,42 @@ export function progressOf(state: RecordReader, { agent, revision }: Guard): Pro
   return recorded(state, guardProgress, [agent, revision]);
 }
 
-export function watchesIssues({ baseline }: Guard): boolean {
-  return baseline.issues.trials > 0;
+export function groupOf(guard: Guard, mode: Mode): Group {
+  return guard.mode ? mode : 'all';
+}
+
+export function baselineOf({ baselines }: Guard, group: Group): CountsByMeasure {
+  return baselines[group] ?? measuresOf({}, []);
+}
+
+export function watchesIssues(guard: Guard, group: Group): boolean {
+  return baselineOf(guard, group).issues.trials > 0;
+}
+
+export function lookAt(guard: Guard, { tallies }: Pick<Progress, 'tallies'>, group: Group): GuardLook {
+  return lookForRise(baselineOf(guard, group), measuresOf(tallies[group] ?? {}, guard.criteria));
+}
+
+export function describeRiseIn({ group, evidence }: Rise): string {
+  const runs = { live: 'Live runs were compared. ', 'dry-run': 'Dry runs were compared. ', all: '' }[group];
+  return runs + describeRise(evidence);
+}
+
+/** Late verdicts may come bad ones first, so a rise that they bring about waits for the rest, until this time. */
+export function heldUntil({ rise, unsettled, hasLateVerdicts }: Progress): number | undefined {
+  if (!rise || !hasLateVerdicts || unsettled === 0 || rise.evidence.measure === 'failures') return undefined;
+  return Date.parse(rise.at) + PATIENCE_MILLISECONDS;
 }
 
 /** Whether it needs no more runs. Unjudged ones do not use it up, so it outlasts a judge that is down. */
-export function hasSeenEnough(
-  guard: Guard,
-  { look, tally: { runs = 0, failed = 0, evaluated = 0 } }: Progress,
-): boolean {
-  return look.verdict === 'rise' || (watchesIssues(guard) ? failed + evaluated : runs) >= guard.runs;
+export function hasSeenEnough(guard: Guard, progress: Progress): boolean {
+  if (progress.rise) return heldUntil(progress) === undefined;
+  let seen = 0;
+  for (const group of GROUPS) {
+    const { runs = 0, failed = 0, evaluated = 0 } = progress.tallies[group] ?? {};
+    if (runs > 0) seen += watchesIssues(guard, group) ? failed + evaluated : runs;
+  }
+  return seen >= guard.runs;
 }
 
 export function nextInLine(

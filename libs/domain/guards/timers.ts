@@ -1,7 +1,7 @@
 import type { Fold } from '../fold.js';
 import type { RecordReader, Records } from '../state.js';
 import { setTimer } from '../timers/state.js';
-import { type Guard, guardOf, hasSeenEnough, nextInLine, passOverTime, progressOf } from './state.js';
+import { type Guard, guardOf, hasSeenEnough, heldUntil, nextInLine, passOverTime, progressOf } from './state.js';
 
 /** Its id is the agent. */
 export const GUARD_TIMER = 'guard';
@@ -11,7 +11,8 @@ function dueOf(state: RecordReader, guard: Guard, time: string): number | undefi
   const progress = progressOf(state, guard);
   if (hasSeenEnough(guard, progress)) return Date.parse(time);
   const next = nextInLine(state, guard, progress);
-  return next && passOverTime(next);
+  const due = Math.min(next ? passOverTime(next) : Infinity, heldUntil(progress) ?? Infinity);
+  return due === Infinity ? undefined : due;
 }
 
 function timeGuard(state: Records, { data, time }: { data: { agent: string }; time: string }): void {
