@@ -37,6 +37,8 @@ export const PROBLEM_STATUS = {
   'run-not-completed': 409,
   'has-criteria': 409,
   'case-running': 409,
+  'revision-active': 409,
+  'writes-unseen': 409,
   'case-trigger-exists': 409,
   'queue-not-consumed': 409,
   'trigger-disabled': 409,

@@ -1,17 +1,40 @@
+import { isRealWrite } from '#libs/domain/calls/state';
+import type { Fold } from '#libs/domain/fold';
 import { cases, queueFold, queues } from '#libs/domain/queues/state';
+import { table } from '#libs/domain/state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 
 export const queueList = listing(queues, { fixed: { queue: ({ name }) => name }, indexes: [['queue']] });
 export const caseList = listing(cases, {
-  changing: { queue: ({ queue }) => queue, status: ({ status }) => status },
-  indexes: [['queue'], ['queue', 'status']],
+  changing: {
+    queue: ({ queue }) => queue,
+    status: ({ status }) => status,
+    handledBy: ({ status, last }) =>
+      last?.revision && ['completed', 'failed', 'held'].includes(status) ? `${last.agent} ${last.revision}` : undefined,
+  },
+  indexes: [['queue'], ['queue', 'status'], ['handledBy']],
 });
 
-/** Queues and their cases. */
+const caseOfRun = table<[run: string], string>('case_of_run');
+const caseWrites = table<[call: string], { call: string; case: string }>('case_writes');
+export const writesOfCase = listing(caseWrites, { fixed: { case: (write) => write.case }, indexes: [['case']] });
+
+const caseWriteFold: Fold = {
+  RunRequested(state, { data }) {
+    if (data.case !== undefined) state.put(caseOfRun, [data.run], data.case);
+  },
+  ToolCalled(state, { data }) {
+    const id = isRealWrite(data) && state.get(caseOfRun, [data.run]);
+    if (id) state.put(caseWrites, [data.call], { call: data.call, case: id });
+  },
+};
+
+/** Queues, their cases, and the real writes that those made. */
 export const queuesView = foldedProjection({
   name: 'queues',
-  version: 2,
-  folds: [queueFold],
-  listings: [queueList, caseList],
+  version: 3,
+  folds: [queueFold, caseWriteFold],
+  tables: [caseOfRun],
+  listings: [queueList, caseList, writesOfCase],
 });

@@ -50,6 +50,8 @@ describeInChromium('safety', server, (openTab) => {
     await tab.press('Held cases');
     await tab.see('Bill 7');
     await tab.press('Reopen');
+    await tab.see('No real writes');
+    await tab.press('Reopen 1 case');
     await tab.see('1 pending, 0 running, 0 held');
   });
 

@@ -50,7 +50,7 @@ test('stop holds a case, and a person reopens it', async () => {
   await served.client.claimRun({ agents: ['sorter'] });
   expect([priority, await served.ok('stop sorter')]).toEqual([-3, expect.stringContaining('paused')]);
   expect(await served.ok('cases inbox')).toMatch(/held \(interrupted\).*sorter, revision 1/);
-  expect(await served.ok('cases reopen-revision sorter 1')).toContain('Reopened 1 case.');
+  expect(await served.ok(`cases reopen inbox ${id}`)).toContain('is pending');
   expect(await served.ok(`cases show inbox ${id}`)).toMatch(/pending[^]*hello/);
 });
 

@@ -122,8 +122,10 @@ test('reopening what one revision handled leaves the rest alone', async () => {
   expect((await read(before)).status).toBe('completed');
 });
 
-test('that goes a page at a time, and passes a case once though the revision handles it again', async () => {
+test('that goes a page at a time, and only once the revision is no longer active', async () => {
   for (const input of [1, 2, 3]) await add(input).then(() => work());
+  expect((await refusal(server.admin.reopenHandledCases({ agent, revision: 1 }))).code).toBe('revision-active');
+  await activate([queue]);
   const first = await server.admin.reopenHandledCases({ agent, revision: 1, limit: 2 });
   expect(first).toEqual({ reopened: 2, next: expect.any(String) });
   const again = [(await work()).input, (await work()).input];

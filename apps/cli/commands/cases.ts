@@ -7,8 +7,9 @@ import { latest } from '../lists.js';
 import { byAndWhen } from '../output/revision.js';
 import { section, valueLines } from '../output/run.js';
 import { details, table } from '../output/table.js';
-import { count, shortTime } from '../output/words.js';
-import { confirm, type Yes, yesOption } from '../prompt.js';
+import { shortTime } from '../output/words.js';
+import { yesOption } from '../prompt.js';
+import { reopenCase, reopenHandled } from '../reopening.js';
 import { addInputOptions, type InputOptions, requestedInput } from '../run-input.js';
 
 function signedInteger(text: string): number {
@@ -30,8 +31,11 @@ export function addCases(program: Command): void {
     .option('--priority <n>', 'highest first (default: 0)', signedInteger)
     .action(connected(add));
   ofQueue('show', 'Show a case').argument('<case>', 'its id').action(connected(show));
-  ofQueue('reopen', 'Make a case pending again').argument('<case>', 'its id').action(connected(reopen));
-  clientCommand(cases, 'reopen-revision', 'Reopen every case that a revision left completed, failed or held')
+  ofQueue('reopen', 'Make a case pending again')
+    .argument('<case>', 'its id')
+    .addOption(yesOption())
+    .action(connected(reopenCase));
+  clientCommand(cases, 'reopen-revision', 'Reopen every case that an inactive revision left completed, failed or held')
     .addArgument(agentArgument())
     .argument('<revision>', 'its number', positiveInteger)
     .addOption(yesOption())
@@ -93,21 +97,4 @@ async function show({ client, report }: Context, queue: string, id: string): Pro
     }),
     ...section('Input', valueLines(found.input)),
   ]);
-}
-
-async function reopen({ client, report }: Context, queue: string, id: string): Promise<void> {
-  report(await client.reopenCase({ queue, case: id }), `Case ${id} is pending.`);
-}
-
-async function reopenHandled(context: Context, agent: string, revision: number, options: Yes): Promise<void> {
-  const warning = `Each case that revision ${revision} of ${agent} handled will run again, completed ones too.`;
-  await confirm(context, options, warning, 'Reopen them?');
-  let reopened = 0;
-  let cursor: string | undefined;
-  do {
-    const page = await context.client.reopenHandledCases({ agent, revision, cursor });
-    reopened += page.reopened;
-    cursor = page.next ?? undefined;
-  } while (cursor !== undefined);
-  context.report({ reopened }, `Reopened ${count(reopened, 'case')}.`);
 }

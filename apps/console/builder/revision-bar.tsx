@@ -13,6 +13,7 @@ import { Confirmation } from '../ui/confirmation.js';
 import { Opener } from '../ui/dialog.js';
 import { Menu, MenuItem } from '../ui/menu.js';
 import { Time } from '../ui/time.js';
+import { ReopenHandled } from '../wiring/reopening.js';
 import { isOpenDraft } from './use-work.js';
 import { Versions } from './versions.js';
 
@@ -25,6 +26,7 @@ interface RevisionBarProps {
 export function RevisionBar({ agent, number, revision }: RevisionBarProps): ReactNode {
   const [, navigate] = useLocation();
   const edits = useMay('edit');
+  const operates = useMay('operate');
   const changes = !useSourceHidden() && edits;
   const [assisting, setAssisting] = useParameter('assistant');
   const ofRevision = { agent: agent.name, revision: number };
@@ -46,6 +48,11 @@ export function RevisionBar({ agent, number, revision }: RevisionBarProps): Reac
         >
           It stays in history, and can be forked again.
         </Confirmation>
+      )}
+      {operates && revision?.state === 'inactive' && !!revision.config?.queues?.length && (
+        <Opener label="Reopen its cases" tone="quiet">
+          {(close) => <ReopenHandled {...ofRevision} onClose={close} />}
+        </Opener>
       )}
       {changes && (
         <Button onClick={() => setAssisting('new')}>

@@ -3,11 +3,11 @@ import { Link } from 'wouter';
 import { usePages } from '../api/queries.js';
 import { useMay } from '../api/session.js';
 import { runAddress } from '../shell/addresses.js';
-import { Action } from '../ui/button.js';
-import { Dialog } from '../ui/dialog.js';
+import { Dialog, Opener } from '../ui/dialog.js';
 import { Loaded, More } from '../ui/loaded.js';
 import { asText } from '../ui/value.js';
 import { sentence, shortId } from '../ui/words.js';
+import { ReopenCase } from './reopening.js';
 
 export function HeldCases({ queue, onClose }: { queue: string; onClose: () => void }): ReactNode {
   const held = usePages('listCases', { queue, status: 'held', limit: 30 });
@@ -15,7 +15,7 @@ export function HeldCases({ queue, onClose }: { queue: string; onClose: () => vo
   return (
     <Dialog title={`Held cases of ${queue}`} onClose={onClose}>
       <div className="stack">
-        <p>Each may be half done. See what its run wrote before you reopen it.</p>
+        <p>Each may be half done. Reopening one first shows what it wrote.</p>
         <Loaded reading={held}>
           {(cases) => (
             <ul className="card list">
@@ -33,12 +33,7 @@ export function HeldCases({ queue, onClose }: { queue: string; onClose: () => vo
                     </p>
                   </div>
                   {operates && (
-                    <Action
-                      change={(client) => client.reopenCase({ queue, case: id })}
-                      done="The case is pending again"
-                    >
-                      Reopen
-                    </Action>
+                    <Opener label="Reopen">{(close) => <ReopenCase queue={queue} case={id} onClose={close} />}</Opener>
                   )}
                 </li>
               ))}

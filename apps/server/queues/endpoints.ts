@@ -2,7 +2,7 @@ import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/queues';
 import { type Caller, sees } from '#libs/domain/access/caller';
 import { agents } from '#libs/domain/agents/state';
-import { addCase, createQueue, reopen, reopenHandled } from '#libs/domain/queues/decisions';
+import { addCase, createQueue, reopen, reopenHandled, requireLeft } from '#libs/domain/queues/decisions';
 import { type Case, cases, findCase, findQueue, noSuchQueue } from '#libs/domain/queues/state';
 import { activeRevision, findVersion } from '#libs/domain/revisions/state';
 import { type Sealable, sealed } from '#libs/domain/sealed';
@@ -10,8 +10,10 @@ import { type RecordReader, recorded } from '#libs/domain/state';
 import { activePointer } from '#projections/active-pointer/projection';
 import { caseList, queueList, queuesView } from '#projections/queues/projection';
 import { revisionList } from '#projections/revision-list/projection';
+import { toolCallsView } from '#projections/tool-calls/projection';
 import { type AnswerContext, command, type Endpoint, query } from '../bus/endpoint.js';
 import { listPage } from '../content/page.js';
+import { presentReopening } from './present-reopening.js';
 
 /** A scoped token reaches the queues that the active revisions of its agents consume. Undefined means all. */
 function queuesInReach(state: RecordReader, caller: Caller): string[] | undefined {
@@ -88,11 +90,26 @@ export const queueEndpoints: Endpoint[] = [
     answer: ({ views, caller }, { queue, case: id }) =>
       presentCase(caller, findCase(views, reached(views, caller, queue), id)),
   }),
+  query(routes.previewReopenCase, {
+    permission: 'readAgents',
+    views: [...views, toolCallsView],
+    answer: (context, { queue, case: id }) =>
+      presentReopening(context, findCase(context.views, reached(context.views, context.caller, queue), id)),
+  }),
   command(routes.reopenCase, {
     permission: 'operate',
-    decide: ({ state, caller }, { queue, case: id }) =>
-      reopen(state, findCase(state, reached(state, caller, queue), id)),
+    decide: ({ state, caller }, { queue, case: id, seenThrough }) =>
+      reopen(state, findCase(state, reached(state, caller, queue), id), seenThrough),
     answer: (context, { case: id }) => theCase(context, id),
+  }),
+  query(routes.previewReopenHandledCases, {
+    permission: 'readAgents',
+    views: [...views, toolCallsView],
+    answer(context, { agent, revision, ...paging }) {
+      requireLeft(context.views, agent, revision);
+      const where = { handledBy: `${agent} ${revision}` };
+      return listPage(context.views, caseList, paging, { where }, (found) => presentReopening(context, found));
+    },
   }),
   command(routes.reopenHandledCases, {
     permission: 'operate',

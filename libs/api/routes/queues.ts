@@ -2,8 +2,9 @@ import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { CaseStatus, HIGHEST_PRIORITY, HoldReason } from '#libs/domain/queues/events';
-import { asOf, Id, ofRevision, ordering, pageOf, paging, Payload, Timestamp } from '../fields.js';
+import { asOf, Id, ofRevision, ordering, pageOf, paging, Payload, Position, Timestamp } from '../fields.js';
 import { route } from '../route.js';
+import { ToolCall } from './calls.js';
 
 export const Queue = z
   .object({
@@ -33,6 +34,23 @@ export const Case = z
   .meta({ id: 'Case' });
 export type Case = z.infer<typeof Case>;
 
+export const WRITES_SHOWN = 20;
+
+export const Reopening = Case.pick({ id: true, queue: true, status: true })
+  .extend({
+    position: z.int().describe('At which its last run ended. Send the highest that you have read as `seenThrough`.'),
+    erased: z.boolean().describe('Its input was erased, so it cannot be reopened.'),
+    writes: z
+      .array(ToolCall.omit({ reply: true }))
+      .describe(`The latest ${WRITES_SHOWN} real writes of all its runs, on any revision, oldest first.`),
+    writesCut: z.boolean().describe('There are more: earlier ones, or those of agents that the token does not reach.'),
+  })
+  .meta({ id: 'Reopening' });
+export type Reopening = z.infer<typeof Reopening>;
+
+const seenThrough = Position.optional().describe(
+  'From the preview. A case that made real writes is reopened only if its last run had ended by this position.',
+);
 const ofQueue = { queue: Name };
 const onCase = { params: { ...ofQueue, case: Id }, answer: Case };
 
@@ -66,13 +84,30 @@ export const queueRoutes = {
     answer: pageOf(Case),
   }),
   getCase: route('GET /queues/{queue}/cases/{case}', { summary: 'Read a case', ...onCase, query: asOf }),
-  reopenCase: route('POST /queues/{queue}/cases/{case}/reopen', { summary: 'Make a case pending again', ...onCase }),
+  previewReopenCase: route('GET /queues/{queue}/cases/{case}/reopen', {
+    summary: 'Read the real writes that a case made, which a new run may make again',
+    ...onCase,
+    query: asOf,
+    answer: Reopening,
+  }),
+  reopenCase: route('POST /queues/{queue}/cases/{case}/reopen', {
+    summary: 'Make a case pending again',
+    ...onCase,
+    body: { seenThrough },
+  }),
+  previewReopenHandledCases: route('GET /agents/{agent}/revisions/{revision}/reopen-cases', {
+    summary: 'List the cases that an inactive revision left completed, failed or held, with their real writes',
+    params: ofRevision,
+    query: { ...paging, ...asOf },
+    answer: pageOf(Reopening),
+  }),
   reopenHandledCases: route('POST /agents/{agent}/revisions/{revision}/reopen-cases', {
-    summary: 'Reopen the cases that a revision left completed, failed or held, a page at a time',
+    summary: 'Reopen the cases that an inactive revision left completed, failed or held, a page at a time',
     params: ofRevision,
     body: {
       limit: paging.limit.describe(`${LIMITS.pageItems} by default.`),
       cursor: Id.optional().describe('The `next` of the call before.'),
+      seenThrough,
     },
     answer: z.object({ reopened: z.int(), next: z.string().nullable().describe('Null once none is left.') }),
   }),

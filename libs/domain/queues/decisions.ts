@@ -6,7 +6,7 @@ import { Refusal } from '../refusal.js';
 import { findRevision } from '../revisions/state.js';
 import { type RecordReader, recorded } from '../state.js';
 import { type Case, cases, findQueue } from './state.js';
-import { handledCases } from './waiting.js';
+import { casesThatWrote, handledCases } from './waiting.js';
 
 export function* createQueue({ state }: Context, queue: string): Decision {
   requireFreeName(state, 'queue', queue);
@@ -21,7 +21,7 @@ export function* addCase(context: Context, queue: string, input: unknown, priori
   return id;
 }
 
-function lostItsInput(state: RecordReader, { input }: Case): boolean {
+export function lostItsInput(state: RecordReader, { input }: Case): boolean {
   return input !== undefined && isErased(state, input);
 }
 
@@ -31,14 +31,29 @@ export function* withdraw({ id, queue, status }: Case): Decision {
     yield { type: 'CaseWithdrawn', data: { case: id, queue, was: status } };
 }
 
-export function* reopen(state: RecordReader, reopened: Case): Decision {
-  const { id, queue, status } = reopened;
+/** `seenThrough` is the position up to which the member has seen what cases wrote, since a new run may write it again. */
+export function* reopen(state: RecordReader, reopened: Case, seenThrough = -1): Decision {
+  const { id, queue, status, settled = 0 } = reopened;
   if (status === 'pending') return;
   if (lostItsInput(state, reopened))
     throw new Refusal('content-erased', `The input of case ${id} was erased. Add a new case.`);
   if (status === 'running')
     throw new Refusal('case-running', `Case ${id} is running. Let its run end or interrupt it, then reopen the case.`);
+  if (status !== 'postponed' && settled > seenThrough && state.get(casesThatWrote, [id])) {
+    throw new Refusal(
+      'writes-unseen',
+      `Case ${id} made real writes, and a new run may make them again. Read them with a GET of this path, and send the highest \`position\` in that answer as \`seenThrough\`.`,
+    );
+  }
   yield { type: 'CaseReopened', data: { case: id, queue } };
+}
+
+export function requireLeft(state: RecordReader, agent: string, revision: number): void {
+  if (findRevision(state, agent, revision).state !== 'active') return;
+  throw new Refusal(
+    'revision-active',
+    `Revision ${revision} of "${agent}" is still active, so it would only handle its cases again, and repeat their writes. Roll back or activate another revision first.`,
+  );
 }
 
 /** One page of them, so that a commit stays small. The cursor passes a case once, even if it is handled again meanwhile. */
@@ -46,14 +61,14 @@ export function* reopenHandled(
   { state }: Context,
   agent: string,
   revision: number,
-  { limit = LIMITS.pageItems, cursor }: { limit?: number; cursor?: string },
+  { limit = LIMITS.pageItems, cursor, seenThrough }: { limit?: number; cursor?: string; seenThrough?: number },
 ): Decision<{ reopened: number; next: string | null }> {
-  findRevision(state, agent, revision);
+  requireLeft(state, agent, revision);
   const after = cursor === undefined ? undefined : [agent, revision, cursor];
   const found = state.scan(handledCases, [agent, revision], limit + 1, after);
   const handled = found.slice(0, limit);
   const whole = handled.map((id) => recorded(state, cases, [id])).filter((one) => !lostItsInput(state, one));
-  for (const one of whole) yield* reopen(state, one);
+  for (const one of whole) yield* reopen(state, one, seenThrough);
   return { reopened: whole.length, next: found.length > limit ? (handled.at(-1) ?? null) : null };
 }
 

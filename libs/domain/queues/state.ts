@@ -24,6 +24,8 @@ export interface Case {
   addedAt: string;
   /** Its latest run. The revision is known once that has ended. */
   last?: { run: string; agent: string; revision?: number };
+  /** The position at which that run ended. */
+  settled?: number;
   postponedUntil?: string;
   heldFor?: HoldReason;
 }
@@ -46,10 +48,13 @@ function move(state: Records, id: string, changes: Pick<Case, 'status'> & Partia
 
 function moveAfterRun(
   state: Records,
-  { data: { case: id, run, agent, revision } }: Event<'CaseFinished' | 'CaseHeld' | 'CasePostponed' | 'CaseHandedOver'>,
+  {
+    data: { case: id, run, agent, revision },
+    position,
+  }: Event<'CaseFinished' | 'CaseHeld' | 'CasePostponed' | 'CaseHandedOver'>,
   changes: Pick<Case, 'status'> & Partial<Case>,
 ): void {
-  move(state, id, { ...changes, last: { run, agent, revision } });
+  move(state, id, { ...changes, last: { run, agent, revision }, settled: position });
 }
 
 export const queueFold: Fold<keyof typeof queueEvents> = {

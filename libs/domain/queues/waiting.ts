@@ -1,6 +1,8 @@
 import { Backlog, type Waiting } from '../backlog.js';
+import { isRealWrite } from '../calls/state.js';
 import type { Event } from '../events.js';
 import type { Fold } from '../fold.js';
+import { runs } from '../runs/state.js';
 import { recorded, type State, table } from '../state.js';
 import { setTimer } from '../timers/state.js';
 import { HIGHEST_PRIORITY } from './events.js';
@@ -13,6 +15,9 @@ export const pendingCases = new Backlog('pending_cases');
 
 /** The cases that a revision left completed, failed or held, and that have stayed so. */
 export const handledCases = table<[agent: string, revision: number, id: string], string>('handled_cases');
+
+/** The cases of which some run wrote for real. */
+export const casesThatWrote = table<[id: string], true>('cases_that_wrote');
 
 function placeOf(state: State, id: string): Waiting {
   const { queue, priority, position } = recorded(state, cases, [id]);
@@ -31,6 +36,10 @@ export const pendingFold: Fold<never, State> = {
   CaseAdded: beginWaiting,
   RunRequested(state, { data }) {
     if (data.case !== undefined) pendingCases.remove(state, placeOf(state, data.case));
+  },
+  ToolCalled(state, { data }) {
+    const id = isRealWrite(data) ? recorded(state, runs, [data.run]).case : undefined;
+    if (id !== undefined) state.put(casesThatWrote, [id], true);
   },
   CaseFinished: noteHandled,
   CaseHeld: noteHandled,
