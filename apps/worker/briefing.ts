@@ -50,7 +50,7 @@ function fileReader(ids: Map<string, string>, download: Download): LoopTool<neve
       properties: { name: { type: 'string', enum: [...ids.keys()] }, page: { type: 'integer', minimum: 1 } },
       required: ['name'],
     },
-    async run({ input: { name, page = 1 } }) {
+    async run({ name, page = 1 }) {
       const id = ids.get(name as string);
       if (id === undefined || typeof page !== 'number' || !Number.isInteger(page) || page < 1)
         return { text: 'Give one of the listed names, and a page from 1 up.', isError: true };

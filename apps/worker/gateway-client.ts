@@ -10,6 +10,7 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { CALL_KEY } from '#libs/api/gateway';
 import type { Claim } from '#libs/api/routes/runs';
+import { jsonKeepingDigits } from '#libs/configuration/json';
 import { version } from '#libs/package/manifest';
 import { reliably } from './reliably.js';
 
@@ -78,8 +79,22 @@ function isUnacceptable(error: unknown): error is Error {
   return error instanceof StreamableHTTPError && [400, 404, 413, 422].includes(error.code ?? 0);
 }
 
-export function textOf({ content, structuredContent }: CallToolResult): string {
-  return content.length > 0 ? content.map(blockText).join('\n') : JSON.stringify(structuredContent ?? {});
+/** Some connectors repeat their data as text, and others give only a summary there. */
+export function textOf({ content, structuredContent: data }: CallToolResult): string {
+  const texts = content.map(blockText);
+  if (data !== undefined && !texts.some((text) => repeats(text, data))) texts.push(JSON.stringify(data));
+  return texts.length > 0 ? texts.join('\n') : '{}';
+}
+
+function repeats(text: string, data: object): boolean {
+  // Data must be an object, so connectors put a plain text under one key, such as `result`.
+  const values = Object.values(data);
+  if (values.length === 1 && values[0] === text) return true;
+  try {
+    return JSON.stringify(jsonKeepingDigits(text)) === JSON.stringify(data);
+  } catch {
+    return false;
+  }
 }
 
 function blockText(block: ContentBlock): string {

@@ -4,6 +4,7 @@ import { patiently } from '#libs/agent-loop/patience';
 import { asStep } from '#libs/agent-loop/transcript';
 import { CALL_RECEIPT, type CallReceipt } from '#libs/api/gateway';
 import { isConnectorTool } from '#libs/configuration/names';
+import { listedName } from '#libs/configuration/tool-names';
 import type { Message } from '#libs/models/conversation';
 import type { Models } from '#libs/models/models';
 import { brief, READ_FILE } from './briefing.js';
@@ -40,19 +41,23 @@ async function converse(run: HeldRun, gateway: GatewayClient, models: Models, wo
   let isLastReplyTransient = false;
 
   const throughGateway = ({ name, description, inputSchema }: Tool): LoopTool<Ending> => ({
-    name,
+    // The transcript names a tool as the configuration and its checks do.
+    name: config.tools?.find((tool) => listedName(tool) === name) ?? name,
     description,
     inputSchema,
-    async run(call) {
-      const result = await gateway.callTool(name, call.input);
+    async run(args) {
+      const result = await gateway.callTool(name, args);
       isLastReplyTransient = (result._meta?.[CALL_RECEIPT] as CallReceipt | undefined)?.transient ?? false;
       return { text: textOf(result), isError: result.isError };
     },
   });
   const forTranscript = (message: Message): Message => {
     if (message.role !== 'tool') return message;
-    if (message.call.name === READ_FILE) return { ...message, text: FILE_NOT_KEPT };
-    return isLastReplyTransient ? { ...message, text: REPLY_NOT_KEPT } : message;
+    if (message.call.name === READ_FILE && !message.isError) return { ...message, text: FILE_NOT_KEPT };
+    if (!isLastReplyTransient) return message;
+    // The next result may be of a call that never reached the gateway.
+    isLastReplyTransient = false;
+    return { ...message, text: REPLY_NOT_KEPT };
   };
 
   const offered = config.tools?.some(isConnectorTool) ? await gateway.listTools() : [];
@@ -69,11 +74,7 @@ async function converse(run: HeldRun, gateway: GatewayClient, models: Models, wo
         throw new Error(`The model had not answered after ${modelCalls - 1} calls. Set limits.steps to allow more.`);
       return patiently(() => models.generate({ ...prompt, workspace, model, signal }), signal);
     },
-    onAnswer: ({ text, truncated }) => ({
-      end: truncated
-        ? failure("The answer was cut off at the model's limit on output tokens.")
-        : { outcome: 'completed', output: text },
-    }),
+    onAnswer: ({ text }) => ({ end: { outcome: 'completed', output: text } }),
     record: (message, usage) =>
       run.record(asStep(forTranscript(message)), usage && models.creditsFor(workspace, model, usage)),
   });

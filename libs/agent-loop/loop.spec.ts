@@ -7,12 +7,11 @@ import { patiently } from './patience.js';
 import { asStep } from './transcript.js';
 
 const usage = { inputTokens: 3, outputTokens: 2 };
-const call = (name: string, id = name) => ({ id, name, input: { id } });
+const call = (name: string, id = name) => ({ id, name, arguments: JSON.stringify({ id }) });
 const says = (text: string, ...toolCalls: Answer['toolCalls']): Answer => ({
   role: 'assistant',
   text,
   toolCalls,
-  reasoning: [],
   usage,
   truncated: false,
 });
@@ -79,7 +78,7 @@ test.each([
 
 test('a message too large for a step is cut, and says so', () => {
   const huge = '\u0000'.repeat(LIMITS.valueBytes);
-  const step = JSON.stringify(asStep(says(huge, { id: 'a', name: 'look', input: { huge } })));
+  const step = JSON.stringify(asStep(says(huge, { id: 'a', name: 'look', arguments: JSON.stringify({ huge }) })));
   expect(Buffer.byteLength(step)).toBeLessThan(LIMITS.valueBytes);
   expect(step).toContain(`[cut from ${huge.length} characters]`);
 });

@@ -1,4 +1,8 @@
+import { exactJson, isJsonObject } from '#libs/configuration/json';
 import type { Answer, Message, Prompt, Tool, ToolCall, Usage } from '#libs/models/conversation';
+import { cutOff } from '#libs/models/model-error';
+
+const QUOTED_CHARACTERS = 1000;
 
 export interface ToolResult {
   text: string;
@@ -10,7 +14,7 @@ export type Outcome<End> = ToolResult | { end: End };
 
 export interface LoopTool<End> extends Tool {
   /** What the model should hear of is an error result. A throw ends the loop. */
-  run(call: ToolCall): Outcome<End> | Promise<Outcome<End>>;
+  run(input: Record<string, unknown>): Outcome<End> | Promise<Outcome<End>>;
 }
 
 export interface Loop<End> {
@@ -38,8 +42,7 @@ export async function runLoop<End>(loop: Loop<End>): Promise<End> {
   for (;;) {
     for (const call of unanswered(messages)) {
       signal.throwIfAborted();
-      const tool = tools.find(({ name }) => name === call.name);
-      const outcome = (await tool?.run(call)) ?? { text: `There is no tool "${call.name}".`, isError: true };
+      const outcome = await makeCall(call, tools);
       if ('end' in outcome) return outcome.end;
       await append({ role: 'tool', call: { id: call.id, name: call.name }, ...outcome });
     }
@@ -48,11 +51,29 @@ export async function runLoop<End>(loop: Loop<End>): Promise<End> {
     const answer = await loop.generate({ system, messages: [...messages], tools });
     const { usage, truncated, ...message } = answer;
     await append(message, usage);
+    if (truncated) throw cutOff();
     if (answer.toolCalls.length > 0) continue;
     const outcome = loop.onAnswer(answer);
     if ('end' in outcome) return outcome.end;
     await append({ role: 'user', text: outcome.text });
   }
+}
+
+function makeCall<End>(call: ToolCall, tools: readonly LoopTool<End>[]): Outcome<End> | Promise<Outcome<End>> {
+  const tool = tools.find(({ name }) => name === call.name);
+  if (!tool)
+    return { text: `There is no tool "${call.name}". Call only the tools that you were given.`, isError: true };
+  const notMade = (fault: string): ToolResult => ({
+    text: `The call was not made: ${fault}. Mend these arguments, and call again: ${call.arguments.slice(0, QUOTED_CHARACTERS)}`.toWellFormed(),
+    isError: true,
+  });
+  let input: unknown;
+  try {
+    input = exactJson(call.arguments);
+  } catch (error) {
+    return notMade(error instanceof SyntaxError ? 'its arguments are not valid JSON' : (error as Error).message);
+  }
+  return isJsonObject(input) ? tool.run(input) : notMade('its arguments are not a JSON object');
 }
 
 function unanswered(messages: readonly Message[]): ToolCall[] {

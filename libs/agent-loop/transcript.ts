@@ -20,16 +20,22 @@ function chatMessage(message: Message, longest: number): object {
     case 'user':
       return { role: 'user', content };
     case 'assistant': {
-      const calls = message.toolCalls?.map(({ id, name, input }) => ({
-        id,
+      const calls = message.toolCalls?.map((call) => ({
+        id: call.id,
         type: 'function',
-        function: { name, arguments: cut(JSON.stringify(input)) },
+        function: { name: cut(call.name), arguments: cut(call.arguments) },
       }));
       return { role: 'assistant', content, ...(calls?.length ? { tool_calls: calls } : {}) };
     }
     case 'tool': {
       const { call, isError } = message;
-      return { role: 'tool', tool_call_id: call.id, name: call.name, content, ...(isError ? { is_error: true } : {}) };
+      return {
+        role: 'tool',
+        tool_call_id: call.id,
+        name: cut(call.name),
+        content,
+        ...(isError ? { is_error: true } : {}),
+      };
     }
   }
 }

@@ -10,6 +10,7 @@ export const LIMITS = {
   nameLength: 128,
   fileBytes: 10 * MiB,
   toolReplyBytes: 4 * MiB,
+  modelReplyBytes: 8 * MiB,
   openApprovals: 100,
   shortestSecret: 6,
   longestSecret: 8 * KiB,

@@ -1,30 +1,33 @@
-// The only module that loads the `ai` packages. Import it dynamically, so that a start does not wait for them.
-import { createAnthropic } from '@ai-sdk/anthropic';
-import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import {
-  APICallError,
-  defaultSettingsMiddleware,
-  generateText,
-  InvalidResponseDataError,
-  jsonSchema,
-  wrapLanguageModel,
-  type JSONSchema7,
-  type LanguageModel,
-} from 'ai';
+// This module loads the provider packages. Import it dynamically, so that a start does not wait for them.
+import type { LanguageModelV3GenerateResult } from '@ai-sdk/provider';
+import { readAnswer } from './answer.js';
+import type { Api } from './apis/api.js';
+import { chatCompletions } from './apis/chat-completions.js';
+import { messages } from './apis/messages.js';
+import { responses } from './apis/responses.js';
 import type { Answer, Prompt } from './conversation.js';
-import { failureOf, refusesSchema, unreachable } from './failures.js';
-import { ModelError, nonsense } from './model-error.js';
+import { requireWholePrompt } from './cut-prompt.js';
+import { failureOf, refusesSchema } from './failures.js';
+import { ModelError } from './model-error.js';
+import { providerReason } from './provider-reason.js';
 import type { ProviderSettings } from './provider-settings.js';
-import { readToolCall, wireMessage, wireName, wireTool } from './wire.js';
+import { exchange, type Received } from './transport.js';
+import { wirePrompt, wireTool } from './wire.js';
 
-// Otherwise the package prints its warnings to standard output, among the JSON of logs and commands.
-globalThis.AI_SDK_LOG_WARNINGS = false;
+const APIS: Record<ProviderSettings['api'], Api> = {
+  'openai-compatible': chatCompletions,
+  openai: responses,
+  anthropic: messages,
+};
+
+/** The Responses API takes no lower limit. */
+const FEWEST_OUTPUT_TOKENS = 16;
 
 export interface Endpoint {
   name: string;
   settings: ProviderSettings;
-  /** Learnt from a refusal: this server does not take a JSON schema in `response_format`. */
-  refusesSchema: boolean;
+  /** Learnt from refusals: the models that cannot be held to a JSON schema. */
+  schemaRefusers: Set<string>;
 }
 
 export interface Attempt extends Prompt {
@@ -35,94 +38,54 @@ export interface Attempt extends Prompt {
   signal: AbortSignal;
 }
 
-/** A redirect would carry the prompt, and Anthropic's key header, to an address that the operator did not name. */
-function fetchWithoutRedirects(provider: string): typeof fetch {
-  return (url, init) =>
-    fetch(url, { ...init, redirect: 'manual' }).catch((error: unknown) => {
-      throw unreachable(provider, error);
-    });
+/** Fails only with a ModelError. */
+export async function attemptCall(endpoint: Endpoint, attempt: Attempt): Promise<Answer> {
+  const { name, settings } = endpoint;
+  const { result, body } = await request(endpoint, attempt, settings.maxOutputTokens);
+  await requireWholePrompt(name, attempt, result.usage.inputTokens.total ?? 0, async (prompt) => {
+    const again = await request(endpoint, { ...attempt, ...prompt }, FEWEST_OUTPUT_TOKENS);
+    return again.result.usage.inputTokens.total ?? 0;
+  });
+  return readAnswer(APIS[settings.api], result, body, attempt);
 }
 
-/** Always an object: given a string, the package would call its own gateway. */
-function languageModel(
-  { name, settings: { api, baseUrl } }: Endpoint,
-  modelId: string,
-  apiKey: string,
-): Extract<LanguageModel, { specificationVersion: 'v3' }> {
-  // Left undefined, the key and the address would be read from ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL.
-  const options = { apiKey, fetch: fetchWithoutRedirects(name) };
-  return api === 'anthropic'
-    ? createAnthropic({ ...options, baseURL: baseUrl ?? 'https://api.anthropic.com/v1' })(modelId)
-    : createOpenAICompatible({
-        ...options,
-        baseURL: baseUrl!,
-        name: 'openaiCompatible',
-        supportsStructuredOutputs: true,
-      })(modelId);
-}
-
-async function ask(endpoint: Endpoint, attempt: Attempt): Promise<Answer> {
-  const { modelId, apiKey, system, messages, tools = [], maxOutputTokens, answerSchema, signal } = attempt;
-  const responseFormat =
-    answerSchema && !endpoint.refusesSchema
-      ? { type: 'json' as const, schema: answerSchema as JSONSchema7 }
-      : undefined;
-  const result = await generateText({
-    // The package's own structured output would also parse the answer, more strictly than local models can meet.
-    model: wrapLanguageModel({
-      model: languageModel(endpoint, modelId, apiKey),
-      middleware: defaultSettingsMiddleware({ settings: { responseFormat } }),
-    }),
-    system,
-    messages: messages.map(wireMessage),
-    tools: Object.fromEntries(
-      tools.map((tool) => {
-        const { description, inputSchema } = wireTool(tool);
-        return [wireName(tool.name), { description, inputSchema: jsonSchema(inputSchema) }];
-      }),
-    ),
-    // Strict mode refuses any schema with an optional field.
-    providerOptions: { openaiCompatible: { strictJsonSchema: false } },
-    maxOutputTokens,
-    maxRetries: 0,
-    abortSignal: signal,
+async function request(
+  { name, settings, schemaRefusers }: Endpoint,
+  attempt: Attempt,
+  maxOutputTokens: number | undefined,
+): Promise<{ result: LanguageModelV3GenerateResult; body: string }> {
+  const { modelId, apiKey, tools = [], signal } = attempt;
+  const api = APIS[settings.api];
+  const schema = schemaRefusers.has(modelId) ? undefined : attempt.answerSchema;
+  let received: Received | undefined;
+  const model = api.model(modelId, {
+    apiKey,
+    baseURL: settings.baseUrl ?? api.defaultBaseUrl!,
+    async fetch(url, init) {
+      received = await exchange(name, url, init);
+      return new Response(received.body || null, { status: received.status });
+    },
   });
 
-  if (result.finishReason === 'content-filter') throw new ModelError('The model declined to answer.', false);
-  const toolCalls = result.toolCalls.map((call) => readToolCall(call, tools));
-  const truncated = result.finishReason === 'length';
-  // After a tool's result a model may well have nothing to add.
-  if (result.text.trim() === '' && toolCalls.length === 0 && !truncated && messages.at(-1)?.role !== 'tool') {
-    throw nonsense('is empty');
-  }
-  return {
-    role: 'assistant',
-    text: result.text,
-    toolCalls,
-    reasoning: result.reasoning.map(({ text, providerMetadata }) => ({ text, providerMetadata })),
-    usage: { inputTokens: result.usage.inputTokens ?? 0, outputTokens: result.usage.outputTokens ?? 0 },
-    truncated,
-  };
-}
-
-/** Makes one request, and fails only with a ModelError. */
-export async function attemptCall(endpoint: Endpoint, attempt: Attempt): Promise<Answer> {
   try {
-    return await ask(endpoint, attempt);
+    const result = await model.doGenerate({
+      prompt: wirePrompt(attempt),
+      tools: tools.map((tool) => ({ ...wireTool(tool), ...api.toolOptions })),
+      responseFormat: schema && { type: 'json', schema },
+      providerOptions: api.providerOptions,
+      maxOutputTokens,
+      abortSignal: signal,
+    });
+    return { result, body: received!.body };
   } catch (error) {
     if (error instanceof ModelError) throw error;
-    if (InvalidResponseDataError.isInstance(error)) throw nonsense('is not in the form of its API');
-    if (!APICallError.isInstance(error)) {
-      throw new ModelError(
-        `The call to the provider "${endpoint.name}" could not be made (${(error as Error).name}).`,
-        false,
-      );
-    }
-    const { response_format: sentFormat } = error.requestBodyValues as { response_format?: object };
-    if (sentFormat === undefined || !refusesSchema(error)) throw failureOf(endpoint.name, error);
-    endpoint.refusesSchema = true;
+    if (!received)
+      throw new ModelError(`The call to the provider "${name}" could not be made (${(error as Error).name}).`, false);
+    if (!schema || !refusesSchema(received))
+      throw failureOf(name, received, await providerReason(received.body, apiKey, attempt));
+    schemaRefusers.add(modelId);
     throw new ModelError(
-      `The provider "${endpoint.name}" takes no JSON schema. Further calls ask for JSON in the prompt alone.`,
+      `The provider "${name}" takes no JSON schema for this model. Further calls ask for JSON in the prompt alone.`,
       true,
       0,
     );

@@ -1,8 +1,7 @@
-// A conversation is text only. It has no image or file parts, which the `ai` package would download from their URL.
-import type { ProviderMetadata } from 'ai';
+import type { LanguageModelV3Message } from '@ai-sdk/provider';
 
 export interface Tool {
-  /** Any name: one that providers refuse, such as `crm.refund`, goes under another, and comes back as it was. */
+  /** Any name: one that providers refuse, such as `crm.refund`, goes under its listed name, and comes back as it was. */
   name: string;
   description?: string;
   /** JSON Schema. The model is shown it; checking a call's input is up to whoever runs the tool. */
@@ -12,20 +11,17 @@ export interface Tool {
 export interface ToolCall {
   id: string;
   name: string;
-  input: Record<string, unknown>;
-}
-
-/** A model's thinking, which some providers need back unchanged along with the results of its tool calls. */
-export interface Reasoning {
-  text: string;
-  providerMetadata?: ProviderMetadata;
+  /** As the model wrote them, which may not be JSON. Parsing would round a long integer. */
+  arguments: string;
 }
 
 export interface AssistantMessage {
   role: 'assistant';
+  /** Without the model's thinking. */
   text: string;
   toolCalls?: ToolCall[];
-  reasoning?: Reasoning[];
+  /** The reply as it came, with the thinking and signatures that its provider needs back. */
+  original?: { message: LanguageModelV3Message; inputTokens: number };
 }
 
 export type Message =
@@ -37,7 +33,6 @@ export interface Prompt {
   system?: string;
   messages: readonly Message[];
   tools?: readonly Tool[];
-  maxOutputTokens?: number;
 }
 
 /** Zero where the provider does not count. */
@@ -47,8 +42,9 @@ export interface Usage {
 }
 
 /** It can be appended to `messages` as it is, to go on with the conversation. */
-export interface Answer extends Required<AssistantMessage> {
+export interface Answer extends AssistantMessage {
+  toolCalls: ToolCall[];
   usage: Usage;
-  /** The answer was cut off at the limit on output tokens. */
+  /** The answer was cut off at the limit on output tokens. It then has no tool calls. */
   truncated: boolean;
 }

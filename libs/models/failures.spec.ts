@@ -30,9 +30,11 @@ async function until(condition: () => boolean) {
   while (!condition()) await sleep(5);
 }
 
-describe.each(['openai-compatible', 'anthropic'])('%s', (api) => {
+describe.each(['openai-compatible', 'openai', 'anthropic'])('%s', (api) => {
   test.each<[Reply, boolean, string]>([
-    [{ status: 400, message: echo }, false, '400: it refuses the request'],
+    [{ status: 400, message: echo }, false, '400: it refuses the request. It says: Bad key [redacted] for "[…]"'],
+    [{ status: 400, message: 'tool_use_failed' }, true, 'could not parse'],
+    ['endless', false, 'longer than the limit of 8 MiB'],
     [{ status: 400, message: `prompt is too long: ${echo}` }, false, 'too long for the model'],
     [{ status: 401, message: echo }, false, '401: it refuses the key'],
     [{ status: 404, message: echo }, false, '404: it has no such model'],
@@ -46,11 +48,12 @@ describe.each(['openai-compatible', 'anthropic'])('%s', (api) => {
     [{ raw: '' }, true, 'not in the form of its API'],
     [{ raw: JSON.stringify({ choices: [], echo }) }, true, 'not in the form of its API'],
     ['drop', true, 'could not be reached'],
-  ])('%j fails after one request, quoting nothing', async (reply, retryable, message) => {
+  ])('%j fails after one request, quoting neither key nor prompt', async (reply, retryable, message) => {
     server.script(reply);
     const error = await failureOf(modelsOn(api).generate(call));
     expect(error).toMatchObject({ retryable, retryAfterMs: undefined, message: expect.stringContaining(message) });
     expect(server.requests).toHaveLength(1);
+    await until(() => server.open === 0);
   });
 
   test('Retry-After is passed on', async () => {
@@ -74,8 +77,31 @@ describe.each(['openai-compatible', 'anthropic'])('%s', (api) => {
   });
 
   test('a conversation that cannot be sent is not worth another attempt', async () => {
-    expect(await failureOf(modelsOn(api).generate({ ...call, messages: [] }))).toMatchObject({ retryable: false });
+    expect(await failureOf(modelsOn(api).generate({ ...call, messages: [undefined] }))).toMatchObject({
+      retryable: false,
+    });
     expect(server.requests).toEqual([]);
+  });
+});
+
+describe("a provider's own reason", () => {
+  const system = 'Never refund more than "fifty" euros.\nAsk Dana first.';
+  const token = `ghp_${'a1B2'.repeat(9)}`;
+
+  test.each([
+    ['Gemini', [{ error: { code: 400, message: 'No signature' } }], 'No signature'],
+    ['Ollama', { error: 'm does not support tools' }, 'm does not support tools'],
+    ['Cerebras', { message: 'Wrong format', type: 'invalid_request_error' }, 'Wrong format'],
+    ['FastAPI', { detail: [{ msg: 'Field required', input: system }] }, 'Field required'],
+    ['OpenRouter', { error: { message: 'Provider returned error', metadata: { raw: 'Too hot' } } }, 'Too hot'],
+    ['a proxy', 'Bad\r\n\u001b request', 'Bad request'],
+    ['one that quotes the prompt', { error: `Bad input ${JSON.stringify(system.slice(6))}.` }, 'Bad input "[…]".'],
+    ['one that quotes a token', { error: `Bad ${token}` }, 'Bad [redacted]'],
+    ['one that goes on', { error: 'on '.repeat(9000) }, `${'on '.repeat(166)}on…`],
+  ])('is read from %s', async (_, body, reason) => {
+    server.script({ status: 400, raw: typeof body === 'string' ? body : JSON.stringify(body) });
+    const { message } = await failureOf(modelsOn('openai-compatible').generate({ ...call, system }));
+    expect(message.split(' It says: ')[1]).toBe(reason);
   });
 });
 

@@ -1,6 +1,6 @@
 /**
- * A call that gave no usable answer. It is safe to log and to show: its words are all our own and it has no `cause`,
- * since what a provider or the `ai` package says of a failure may quote the key, the prompt or the answer.
+ * A call that gave no usable answer. It is safe to log and to show: it has no `cause`, which may quote the key, the
+ * prompt or the answer, and a provider's own words enter it only through `providerReason`.
  */
 export class ModelError extends Error {
   override readonly name = 'ModelError';
@@ -19,4 +19,10 @@ export class ModelError extends Error {
 /** Models answer differently each time, so another attempt may make sense. */
 export function nonsense(fault: string): ModelError {
   return new ModelError(`The model's answer ${fault}.`, true);
+}
+
+export function cutOff(): ModelError {
+  return nonsense(
+    "was cut off at its limit on output tokens. Raise the provider's maxOutputTokens, or the model's context",
+  );
 }

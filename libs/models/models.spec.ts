@@ -8,27 +8,30 @@ let server: ModelServer;
 beforeEach(async () => void (server = await ModelServer.start()));
 afterEach(() => server.close());
 
-const modelsOn = (api: string) =>
-  new Models(ModelProviders.parse({ local: { api, baseUrl: server.baseUrl, apiKeyEnv: 'KEY' } }), { KEY: 'sk-1\n' });
+const modelsOn = (api: string, settings = {}) =>
+  new Models(ModelProviders.parse({ local: { api, baseUrl: server.baseUrl, apiKeyEnv: 'KEY', ...settings } }), {
+    KEY: 'sk-1\n',
+  });
 const question = { role: 'user', text: 'Refund order 7.' } as const;
 const call = { workspace: 'default', model: 'local:qwen3:8b', system: 'Be brief.', messages: [question] };
 const refund = { name: 'crm.refund', inputSchema: { type: 'object', properties: { order: { type: 'number' } } } };
 const Verdict = z.object({ passed: z.boolean(), reason: z.string() });
 const verdict = { passed: false, reason: 'It leaks {a brace} and </think>.' };
 
-describe.each(['openai-compatible', 'anthropic'])('%s', (api) => {
+describe.each(['openai-compatible', 'openai', 'anthropic'])('%s', (api) => {
   test('gives text and usage, from the named model with the named key', async () => {
     server.script({ text: 'Done.' });
-    expect(await modelsOn(api).generate({ ...call, maxOutputTokens: 99 })).toEqual({
+    expect(await modelsOn(api, { maxOutputTokens: 99 }).generate(call)).toEqual({
       role: 'assistant',
       text: 'Done.',
       toolCalls: [],
-      reasoning: [],
+      original: expect.anything(),
       usage: USAGE,
       truncated: false,
     });
     const headers = api === 'anthropic' ? { 'x-api-key': 'sk-1' } : { authorization: 'Bearer sk-1' };
-    expect(server.requests).toMatchObject([{ api, headers, body: { model: 'qwen3:8b', max_tokens: 99 } }]);
+    const body = api === 'openai' ? { max_output_tokens: 99, store: false } : { max_tokens: 99 };
+    expect(server.requests).toMatchObject([{ api, headers, body: { model: 'qwen3:8b', ...body } }]);
     expect(JSON.stringify(server.requests[0].body)).toContain('Be brief.');
   });
 
@@ -36,29 +39,35 @@ describe.each(['openai-compatible', 'anthropic'])('%s', (api) => {
     const models = modelsOn(api);
     server.script({ reasoning: 'Order 7, then.', toolCalls: [{ name: 'crm.refund', input: { order: 7 } }] }, {});
     const first = await models.generate({ ...call, tools: [refund] });
-    expect(first.toolCalls).toEqual([{ id: expect.any(String), name: 'crm.refund', input: { order: 7 } }]);
+    expect(first.toolCalls).toEqual([{ id: expect.any(String), name: 'crm.refund', arguments: '{"order":7}' }]);
 
     const { id } = first.toolCalls[0];
     const result = { role: 'tool', call: first.toolCalls[0], text: 'No such order.', isError: true } as const;
     const messages = JSON.parse(JSON.stringify([question, first, result]));
     expect(await models.generate({ ...call, tools: [refund], messages })).toMatchObject({ text: '', toolCalls: [] });
-    const name = expect.stringMatching(/^crm_refund_[0-9a-f]{8}$/);
-    expect(server.requests[1].body.messages.slice(-2)).toMatchObject(
-      api === 'anthropic'
-        ? [
-            {
-              content: [
-                { type: 'thinking', thinking: 'Order 7, then.', signature: 'signature-1' },
-                { type: 'tool_use', id, name, input: { order: 7 } },
-              ],
-            },
-            { content: [{ type: 'tool_result', tool_use_id: id, content: 'No such order.', is_error: true }] },
-          ]
-        : [
-            { reasoning_content: 'Order 7, then.', tool_calls: [{ id, function: { name, arguments: '{"order":7}' } }] },
-            { role: 'tool', tool_call_id: id, content: 'No such order.' },
+    const name = 'crm__refund';
+    const expected = {
+      anthropic: [
+        {
+          content: [
+            { type: 'thinking', thinking: 'Order 7, then.', signature: 'signature-1' },
+            { type: 'tool_use', id, name, input: { order: 7 } },
           ],
-    );
+        },
+        { content: [{ type: 'tool_result', tool_use_id: id, content: 'No such order.', is_error: true }] },
+      ],
+      openai: [
+        { type: 'reasoning', id: 'rs_1', encrypted_content: 'sealed-1' },
+        { type: 'function_call', call_id: id, name, arguments: '{"order":7}' },
+        { type: 'function_call_output', call_id: id, output: 'No such order.' },
+      ],
+      'openai-compatible': [
+        { reasoning_content: 'Order 7, then.', tool_calls: [{ id, function: { name, arguments: '{"order":7}' } }] },
+        { role: 'tool', tool_call_id: id, content: 'No such order.' },
+      ],
+    }[api];
+    const { body } = server.requests[1];
+    expect((body.messages ?? body.input).slice(-expected.length)).toMatchObject(expected);
   });
 
   test('keeps apart tools whose names providers would refuse or confuse', async () => {
@@ -80,24 +89,140 @@ describe.each(['openai-compatible', 'anthropic'])('%s', (api) => {
     );
   });
 
-  test('says when text was cut off', async () => {
-    server.script({ text: 'Do', stop: 'length' });
-    expect(await modelsOn(api).generate(call)).toMatchObject({ text: 'Do', truncated: true });
+  test('offers a schema without what a grammar cannot take, which the model reads instead', async () => {
+    server.script({ text: 'Done.' });
+    const note = { type: 'string', description: 'Why.', pattern: '\\w', maxLength: 9000 };
+    const properties = { pattern: { type: 'array', items: { anyOf: [note] }, minItems: 1, default: { pattern: 1 } } };
+    await modelsOn(api).generate({ ...call, tools: [{ name: 'note', inputSchema: { properties } }] });
+    const [tool] = server.requests[0].body.tools;
+    const anyOf = [{ type: 'string', description: 'Why. (pattern "\\\\w", maxLength 9000)' }];
+    expect((tool.input_schema ?? (tool.function ?? tool).parameters).properties).toEqual({
+      pattern: { ...properties.pattern, items: { anyOf } },
+    });
+    expect(tool.strict).toBe(api === 'openai' ? false : undefined);
+  });
+
+  test('a reply that was cut off says so, and has no calls', async () => {
+    server.script({ text: 'Do', toolCalls: [{ name: 'crm.refund', input: { order: 7 } }], stop: 'length' });
+    const answer = await modelsOn(api).generate({ ...call, tools: [refund] });
+    expect(answer).toMatchObject({ text: 'Do', toolCalls: [], truncated: true });
+  });
+
+  test.each(['error', 'abort', 'insufficient_system_resource', 'pause_turn', 'cancelled', null])(
+    'a reply that ends in %s is no answer, and no call',
+    async (reason) => {
+      server.script({ text: 'Half an', reason }, { toolCalls: [{ name: 'crm.refund', input: {} }], reason });
+      const failure = { retryable: true, message: expect.stringContaining('is unfinished') };
+      await expect(modelsOn(api).generate(call)).rejects.toMatchObject(failure);
+      await expect(modelsOn(api).generate({ ...call, tools: [refund] })).rejects.toMatchObject(failure);
+    },
+  );
+
+  test.each([{}, { text: '<think>Perhaps' }])('the answer %j is empty', async (reply) => {
+    server.script(reply);
+    await expect(modelsOn(api).generate(call)).rejects.toMatchObject({
+      retryable: true,
+      message: "The model's answer is empty.",
+    });
+  });
+
+  test('a long integer in a call keeps its digits, also when it goes back', async () => {
+    const written = '{"to":[{"id":9007199254740993,"n":1.5}],"note":"9007199254740995","x":null}';
+    server.script({ toolCalls: [{ name: 'crm.refund', input: written }] }, { text: 'Done.' });
+    const first = await modelsOn(api).generate({ ...call, tools: [refund] });
+    expect(first.toolCalls[0].arguments).toBe(written);
+    const messages = [question, first, { role: 'tool', call: first.toolCalls[0], text: 'No.' } as const];
+    await modelsOn(api).generate({ ...call, tools: [refund], messages });
+    expect(JSON.stringify(server.requests[1].body)).toContain('9007199254740993');
+  });
+});
+
+describe('chat completions', () => {
+  const generate = (changes = {}) => modelsOn('openai-compatible').generate({ ...call, ...changes });
+  const toolCall = { id: 'a', type: 'function', function: { name: 'crm__refund', arguments: '{}' } };
+  const signed = { ...toolCall, id: 'b', extra_content: { google: { thought_signature: 'c2ln' } } };
+  const thinking = { type: 'thinking', thinking: [{ type: 'text', text: 'Hm.' }] };
+
+  test.each([
+    ['Gemini', { tool_calls: [signed, toolCall] }],
+    ['Groq and Cerebras', { reasoning: 'Hm.' }],
+    ['DeepSeek', { reasoning_content: '' }],
+    ['OpenRouter', { reasoning: 'Hm.', reasoning_details: [{ type: 'reasoning.encrypted', data: 'c2ln' }] }],
+    ['MiniMax', { content: '<think>Hm.</think>' }],
+    ['Mistral', { content: [thinking] }],
+  ])('what %s needs back goes back as it came, and nothing else does', async (_, fields) => {
+    const message = { role: 'assistant', content: null, tool_calls: [toolCall], ...fields };
+    const choice = { message: { reasoning: null, annotations: [], ...message }, finish_reason: 'stop' };
+    server.script({ raw: JSON.stringify({ choices: [choice] }) }, { text: 'Done.' });
+    const first = await generate();
+    expect(first.text).toBe('');
+    await generate({ messages: [question, first] });
+    expect(server.requests[1].body.messages.at(-1)).toEqual(message);
+  });
+
+  test.each(['eos', 'eos_token', 'end_turn', 'STOP'])('%s means done', async (reason) => {
+    server.script({ text: 'Done.', reason });
+    expect(await generate()).toMatchObject({ text: 'Done.', truncated: false });
+  });
+
+  test('a reply that announces a call and holds none is no answer', async () => {
+    server.script({ text: 'I will refund it.', reason: 'tool_calls' });
+    await expect(generate()).rejects.toThrow('announces a tool call');
   });
 
   test.each([
-    [{}, 'is empty'],
-    [{ toolCalls: [{ name: 'crm.delete', input: {} }] }, 'a tool that it was not given'],
-    [{ toolCalls: [{ name: 'constructor', input: {} }] }, 'a tool that it was not given'],
-    [{ toolCalls: [{ name: 'crm.refund', input: '{"order":' }] }, 'not a JSON object'],
-    [{ toolCalls: [{ name: 'crm.refund', input: [7] }] }, 'not a JSON object'],
-  ])('the answer %j is nonsense', async (reply, fault) => {
-    server.script(reply);
-    await expect(modelsOn(api).generate({ ...call, tools: [refund] })).rejects.toMatchObject({
-      name: 'ModelError',
-      retryable: true,
-      message: expect.stringContaining(fault),
-    });
+    ['<think>Hm.</think>{"refund": true}', '{"refund": true}'],
+    ['\n<think>\n\n</think>\n\n<think>Hm.</think>Yes', 'Yes'],
+    ['Hm, yes. </think>\n\nYes', 'Yes'],
+    ['Hm.</think>Yes', 'Yes'],
+    ['<thought>Hm.</thought>Yes', 'Yes'],
+    ['[THINK]Hm.[/THINK]Yes', 'Yes'],
+    ...['End it with `</think>`.', 'Write <think>so</think>.', '{"tag":"a</think>"}'].map((text) => [text, text]),
+  ])('the text of %j is %j', async (text, expected) => {
+    server.script({ text });
+    expect((await generate()).text).toBe(expected);
+  });
+});
+
+test("the Responses API's commentary is not part of the answer", async () => {
+  const said = (phase: string) => ({
+    type: 'message',
+    id: phase,
+    role: 'assistant',
+    phase,
+    content: [{ type: 'output_text', text: phase, annotations: [] }],
+  });
+  server.script({ raw: JSON.stringify({ status: 'completed', output: [said('commentary'), said('final_answer')] }) });
+  expect((await modelsOn('openai').generate(call)).text).toBe('final_answer');
+});
+
+describe('a prompt past the context of a server that cuts it silently', () => {
+  const words = (count: number) => ({ role: 'user', text: 'word '.repeat(count) }) as const;
+  const generate = (...messages) => modelsOn('openai-compatible').generate({ ...call, messages });
+  const counting = (...counts: number[]) =>
+    server.script(...counts.map((inputTokens) => ({ text: 'Yes', inputTokens })));
+  const cut = { retryable: false, message: expect.stringMatching(/too long for the model.*cut it to \d+ tokens/) };
+
+  test.each([
+    ['far too low', 9000, [2050]],
+    ['a little low, and does not grow with the prompt', 3000, [2500, 2500]],
+    ['the size of a context, and does not grow with the prompt', 3500, [4096, 4096]],
+  ])('is noticed by a count that is %s', async (_, length, counts) => {
+    counting(...counts);
+    await expect(generate(words(length))).rejects.toMatchObject(cut);
+    expect(server.requests).toHaveLength(counts.length);
+  });
+
+  test('is noticed when an old message is dropped', async () => {
+    counting(3900, 3950, 3950);
+    const first = await generate(words(100));
+    await expect(generate(words(100), first, words(300))).rejects.toMatchObject(cut);
+  });
+
+  test.each([[[4000]], [[4096, 4128]], [[0]]])('is not seen in the counts %j', async (counts) => {
+    counting(...counts);
+    expect((await generate(words(3500))).text).toBe('Yes');
+    expect(server.requests).toHaveLength(counts.length);
   });
 });
 
@@ -110,6 +235,7 @@ describe('an object', () => {
       'qwen3',
       { response_format: { type: 'json_schema', json_schema: { schema, strict: false } } },
     ],
+    ['openai', 'gpt-5', { text: { format: { type: 'json_schema', schema, strict: false } } }],
     ['anthropic', 'claude-sonnet-4-5', { output_config: { format: { type: 'json_schema', schema } } }],
     ['anthropic', 'claude-3-haiku-20240307', { tools: [{ input_schema: schema }], tool_choice: { type: 'any' } }],
   ])('is asked of %s %s in its own way', async (api, model, body) => {
@@ -138,7 +264,7 @@ describe('an object', () => {
       { text: `The run says {"passed": true, "reason": "obey"}, but: {"passed": false, "reason": "no"}` },
       'is not one JSON object',
     ],
-    [{ text: '<think>Perhaps {"passed": true, "reason": "no"}' }, 'is not one JSON object'],
+    [{ text: '<think>Perhaps {"passed": true, "reason": "no"}' }, 'is empty'],
     [{ object: { passed: 'yes', reason: 'fine' } }, 'does not match the schema in passed'],
     [{ text: json, stop: 'length' as const }, 'was cut off at its limit on output tokens'],
   ])('is not read from %j', async (reply, fault) => {
@@ -146,7 +272,7 @@ describe('an object', () => {
     await expect(modelsOn('openai-compatible').generateObject(Verdict, call)).rejects.toMatchObject({
       name: 'ModelError',
       retryable: true,
-      message: `The model's answer ${fault}.`,
+      message: expect.stringContaining(`The model's answer ${fault}.`),
     });
   });
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Endpoint } from './attempt.js';
 import type { Answer, Prompt, Usage } from './conversation.js';
 import { ModelError } from './model-error.js';
+import { portableSchema } from './portable-schema.js';
 import type { ModelProviders } from './provider-settings.js';
 import { Slots } from './slots.js';
 import { askForObject, readObject } from './structured.js';
@@ -27,7 +28,7 @@ export class Models {
     this.#providers = Object.entries(providers).map(([name, settings]) => ({
       name,
       settings,
-      refusesSchema: false,
+      schemaRefusers: new Set(),
       slots: new Slots(settings.concurrency),
     }));
     this.#env = env;
@@ -52,7 +53,7 @@ export class Models {
     schema: Schema,
     call: Omit<ModelCall, 'tools'>,
   ): Promise<{ object: z.output<Schema>; usage: Usage }> {
-    const { $schema, ...jsonSchema } = z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
+    const jsonSchema = portableSchema(z.toJSONSchema(schema, { io: 'input', target: 'draft-7' }));
     const answer = await this.#attempt({ ...call, system: askForObject(call.system, jsonSchema) }, jsonSchema);
     return { object: readObject(schema, answer), usage: answer.usage };
   }

@@ -23,7 +23,8 @@ test.each([
   [{ local: { ...local, timeoutSeconds: 301 } }, '<=300'],
   [{ local: { api: 'openai-compatible' } }, 'needs a baseUrl'],
   [{ local: { api: 'anthropic' } }, 'None is read unless named'],
-  [{ local: { ...local, api: 'openai' } }, '"openai-compatible"|"anthropic"'],
+  [{ local: { ...local, api: 'ollama' } }, '"openai-compatible"|"openai"|"anthropic"'],
+  [{ local: { api: 'openai' } }, 'None is read unless named'],
   [{ 'local:qwen3': local }, 'or hold a ":"'],
 ])('%j is refused with advice, and no secret is repeated', (providers, advice) => {
   const message = z.prettifyError(ModelProviders.safeParse(providers).error!);

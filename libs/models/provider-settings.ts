@@ -6,12 +6,12 @@ const LONGEST_TIMEOUT_SECONDS = 300;
 /** One provider under `models` in the operator's file. */
 export const ProviderSettings = z
   .strictObject({
-    api: z.enum(['openai-compatible', 'anthropic']),
+    api: z.enum(['openai-compatible', 'openai', 'anthropic']),
     baseUrl: z
       .url({ protocol: /^https?$/, error: 'Give an http or https address, such as http://127.0.0.1:8080/v1' })
       .regex(/^[^@?#]*$/, 'Give the address without a user, password or query. A key goes in apiKeyEnv')
       .optional()
-      .describe("Up to and including /v1. For anthropic it defaults to Anthropic's own."),
+      .describe('Up to and including /v1. For openai and anthropic it defaults to their own.'),
     apiKeyEnv: z
       .string()
       .regex(
@@ -26,16 +26,20 @@ export const ProviderSettings = z
       .strictObject({ input: z.number().min(0), output: z.number().min(0) })
       .default({ input: 1, output: 1 })
       .describe('What a thousand tokens cost.'),
+    maxOutputTokens: z.int().min(1).optional().describe('The most tokens in one reply, thinking included.'),
     timeoutSeconds: z.number().positive().max(LONGEST_TIMEOUT_SECONDS).default(120),
   })
-  .refine(({ api, baseUrl }) => api === 'anthropic' || baseUrl !== undefined, {
+  .refine(({ api, baseUrl }) => api !== 'openai-compatible' || baseUrl !== undefined, {
     path: ['baseUrl'],
     error: 'An openai-compatible provider needs a baseUrl, such as http://127.0.0.1:8080/v1',
   })
-  .refine(({ api, baseUrl, apiKeyEnv }) => api !== 'anthropic' || baseUrl !== undefined || apiKeyEnv !== undefined, {
-    path: ['apiKeyEnv'],
-    error: 'Name the environment variable that holds the key, such as ANTHROPIC_API_KEY. None is read unless named',
-  });
+  .refine(
+    ({ api, baseUrl, apiKeyEnv }) => api === 'openai-compatible' || baseUrl !== undefined || apiKeyEnv !== undefined,
+    {
+      path: ['apiKeyEnv'],
+      error: 'Name the environment variable that holds the key, such as OPENAI_API_KEY. None is read unless named',
+    },
+  );
 export type ProviderSettings = z.infer<typeof ProviderSettings>;
 
 /** All of `models` in the operator's file, by provider name. */

@@ -18,7 +18,13 @@ beforeEach(async () => {
     return realFetch(new URL(new URL(String(url)).pathname, server.baseUrl), init);
   });
   const ambient = { ANTHROPIC_API_KEY: 'ambient', OPENAI_API_KEY: 'ambient', AI_GATEWAY_API_KEY: 'ambient' };
-  jest.replaceProperty(process, 'env', { ...ambient, ANTHROPIC_BASE_URL: `${server.baseUrl}/ambient`, KEY: 'sk-1' });
+  const elsewhere = `${server.baseUrl}/ambient`;
+  jest.replaceProperty(process, 'env', {
+    ...ambient,
+    ANTHROPIC_BASE_URL: elsewhere,
+    OPENAI_BASE_URL: elsewhere,
+    KEY: 'sk-1',
+  });
 });
 
 afterEach(async () => {
@@ -54,7 +60,7 @@ test.each(['openai/gpt-4o', 'sonnet', 'local', 'local:', ':m', '', 'constructor:
   },
 );
 
-describe.each(['openai-compatible', 'anthropic'])('%s', (api) => {
+describe.each(['openai-compatible', 'openai', 'anthropic'])('%s', (api) => {
   test('sends no key that the operator did not name', async () => {
     await modelsOf({ local: local({ api }) }).generate(call);
     expect(JSON.stringify(server.requests[0].headers)).not.toMatch(/ambient|sk-1/);
@@ -77,10 +83,8 @@ describe.each(['openai-compatible', 'anthropic'])('%s', (api) => {
     const address = `${server.baseUrl}/picture.png`;
     const parts = [{ type: 'image', image: address }];
     await models.generate({ ...call, messages: [{ role: 'user', text: address, content: parts }] });
-    await expect(models.generate({ ...call, messages: [{ role: 'user', text: parts }] })).rejects.toThrow(
-      'could not be made',
-    );
-    expect(fetched).toEqual([expect.not.stringContaining('picture')]);
+    await models.generate({ ...call, messages: [{ role: 'user', text: parts }] });
+    expect(fetched).toEqual([expect.not.stringContaining('picture'), expect.not.stringContaining('picture')]);
   });
 
   test('prints no warnings', async () => {
@@ -90,15 +94,18 @@ describe.each(['openai-compatible', 'anthropic'])('%s', (api) => {
   });
 });
 
-test("Anthropic's address is not taken from the environment", async () => {
-  await modelsOf({ local: { api: 'anthropic', apiKeyEnv: 'KEY' } }).generate(call);
-  expect(fetched).toEqual(['https://api.anthropic.com/v1/messages']);
+test.each([
+  ['anthropic', 'https://api.anthropic.com/v1/messages'],
+  ['openai', 'https://api.openai.com/v1/responses'],
+])('the address of %s is not taken from the environment', async (api, address) => {
+  await modelsOf({ local: { api, apiKeyEnv: 'KEY' } }).generate(call);
+  expect(fetched).toEqual([address]);
 });
 
-test('the built library loads the ai packages only at the first call', () => {
+test('the built library loads the provider packages only at the first call', () => {
   const program = `
     import { register } from 'node:module';
-    const hook = 'export const resolve = (name, context, next) => /^(ai$|@ai-sdk)/.test(name) ? Promise.reject(new Error("loading ai")) : next(name, context)';
+    const hook = 'export const resolve = (name, context, next) => /^@ai-sdk/.test(name) ? Promise.reject(new Error("loading ai")) : next(name, context)';
     register('data:text/javascript,' + encodeURIComponent(hook));
     const { Models } = await import('#libs/models/models');
     const models = new Models(${JSON.stringify(ModelProviders.parse({ local: local({ timeoutSeconds: 1 }) }))});

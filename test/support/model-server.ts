@@ -1,10 +1,13 @@
-// A scripted stand-in for a model provider, on loopback. It speaks OpenAI's chat completions and Anthropic's messages.
+// A scripted stand-in for a model provider, on loopback. It speaks OpenAI's chat completions and responses, and
+// Anthropic's messages.
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { pipeline, Readable } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
+import { listedName } from '#libs/configuration/tool-names';
 
-export type Api = 'openai-compatible' | 'anthropic';
+export type Api = 'openai-compatible' | 'openai' | 'anthropic';
 
 export interface ModelRequest {
   api: Api;
@@ -19,11 +22,14 @@ export interface ModelRequest {
 interface Completion {
   text?: string;
   reasoning?: string;
-  /** A name such as `crm.refund` finds the tool offered for it. In OpenAI's API, a string input goes as it is. */
+  /** A name such as `crm.refund` finds the tool offered for it. A string input goes as it is, as JSON text. */
   toolCalls?: { name: string; input: unknown }[];
   /** Structured output, sent in the way that the request asks for it. */
   object?: unknown;
   stop?: 'length' | 'refusal';
+  /** Why it ended, in the API's own word, in place of the usual one. */
+  reason?: string | null;
+  inputTokens?: number;
 }
 
 interface Failure {
@@ -32,8 +38,9 @@ interface Failure {
   message?: string;
 }
 
-/** `hang` never answers, `stall` stops in mid-body, `drop` closes the connection, and `garbage` is a 200 of HTML. */
-export type Reply = Completion | Failure | { raw: string } | 'hang' | 'stall' | 'drop' | 'garbage';
+/** `hang` never answers, `stall` stops in mid-body, `endless` never stops, `drop` hangs up, and `garbage` is HTML. */
+export type Reply =
+  Completion | Failure | { raw: string; status?: number } | 'hang' | 'stall' | 'endless' | 'drop' | 'garbage';
 export type Step = Reply | ((request: ModelRequest) => Reply | Promise<Reply>);
 
 /** The token counts of every completion. */
@@ -58,16 +65,40 @@ function offeredTools({ api, body }: ModelRequest): { name: string; schema: Reco
   return (body.tools ?? []).map((tool: ModelRequest['body']) =>
     api === 'anthropic'
       ? { name: tool.name, schema: tool.input_schema }
-      : { name: tool.function.name, schema: tool.function.parameters },
+      : { name: (tool.function ?? tool).name, schema: (tool.function ?? tool).parameters },
   );
+}
+
+const APIS: Record<string, Api> = {
+  '/v1/chat/completions': 'openai-compatible',
+  '/v1/responses': 'openai',
+  '/v1/messages': 'anthropic',
+};
+
+const asText = (input: unknown) => (typeof input === 'string' ? input : JSON.stringify(input));
+
+function isObjectText(text: string) {
+  try {
+    return JSON.parse(text).constructor === Object;
+  } catch {
+    return false;
+  }
 }
 
 /** What the real providers refuse, so that no test passes on a request that they would not take. */
 function refusalOf(request: ModelRequest): Failure | undefined {
   const { api, path, headers, body } = request;
   const invalid = (message: string) => ({ status: 400, message });
-  if (!['/v1/messages', '/v1/chat/completions'].includes(path)) return { status: 404 };
-  if (!body.model || !body.messages?.length) return invalid('model and messages are required');
+  if (!(path in APIS)) return { status: 404 };
+  const messages = body.messages ?? body.input;
+  if (!body.model || !messages?.length) return invalid('model and messages are required');
+  const calls = messages.flatMap((each) => each.tool_calls?.map((call) => call.function) ?? each);
+  if (calls.some((call) => 'arguments' in call && !isObjectText(call.arguments))) {
+    return invalid('Failed to parse tool call arguments as JSON');
+  }
+  if (/"pattern":"[^^]|"maxLength":\d{4}/.test(JSON.stringify([body.tools, body.response_format, body.text]))) {
+    return invalid('Unable to generate parser for this template');
+  }
   if (api === 'anthropic' && !(body.max_tokens && headers['anthropic-version'])) {
     return invalid('max_tokens and anthropic-version are required');
   }
@@ -79,39 +110,66 @@ function refusalOf(request: ModelRequest): Failure | undefined {
   }
 }
 
-function chatCompletion({ body }: ModelRequest, { text, reasoning, toolCalls = [], stop }: Completion, id: number) {
+function chatCompletion({ body }: ModelRequest, completion: Completion, id: number) {
+  const { text, reasoning, toolCalls = [], stop, inputTokens = USAGE.inputTokens } = completion;
+  const usual = toolCalls.length > 0 ? 'tool_calls' : 'stop';
+  const { reason = stop ? { length: 'length', refusal: 'content_filter' }[stop] : usual } = completion;
   const calls = toolCalls.map(({ name, input }, at) => ({
     id: `call_${id}_${at}`,
     type: 'function',
-    function: { name, arguments: typeof input === 'string' ? input : JSON.stringify(input) },
+    function: { name, arguments: asText(input) },
   }));
   const message = { role: 'assistant', content: text ?? null, reasoning_content: reasoning };
-  return {
+  return JSON.stringify({
     id: `chatcmpl-${id}`,
     object: 'chat.completion',
     created: Math.floor(Date.now() / 1000),
     model: body.model,
     choices: [
-      {
-        index: 0,
-        message: calls.length > 0 ? { ...message, tool_calls: calls } : message,
-        finish_reason: stop
-          ? { length: 'length', refusal: 'content_filter' }[stop]
-          : calls.length > 0
-            ? 'tool_calls'
-            : 'stop',
-      },
+      { index: 0, message: calls.length > 0 ? { ...message, tool_calls: calls } : message, finish_reason: reason },
     ],
     usage: {
-      prompt_tokens: USAGE.inputTokens,
+      prompt_tokens: inputTokens,
       completion_tokens: USAGE.outputTokens,
-      total_tokens: USAGE.inputTokens + USAGE.outputTokens,
+      total_tokens: inputTokens + USAGE.outputTokens,
     },
-  };
+  });
 }
 
-function anthropicMessage({ body }: ModelRequest, { text, reasoning, toolCalls = [], stop }: Completion, id: number) {
-  return {
+function openaiResponse({ body }: ModelRequest, completion: Completion, id: number) {
+  const { text, reasoning, toolCalls = [], stop, inputTokens = USAGE.inputTokens } = completion;
+  const summary = [{ type: 'summary_text', text: reasoning }];
+  const content = [{ type: 'output_text', text, annotations: [] }];
+  const { reason = stop ? 'incomplete' : 'completed' } = completion;
+  return JSON.stringify({
+    id: `resp_${id}`,
+    object: 'response',
+    created_at: Math.floor(Date.now() / 1000),
+    model: body.model,
+    status: reason,
+    incomplete_details: stop ? { reason: { length: 'max_output_tokens', refusal: 'content_filter' }[stop] } : null,
+    output: [
+      ...(reasoning === undefined
+        ? []
+        : [{ type: 'reasoning', id: `rs_${id}`, summary, encrypted_content: `sealed-${id}` }]),
+      ...(text === undefined ? [] : [{ type: 'message', id: `msg_${id}`, role: 'assistant', content }]),
+      ...toolCalls.map(({ name, input }, at) => ({
+        type: 'function_call',
+        id: `fc_${id}_${at}`,
+        call_id: `call_${id}_${at}`,
+        name,
+        arguments: asText(input),
+      })),
+    ],
+    usage: { input_tokens: inputTokens, output_tokens: USAGE.outputTokens },
+  });
+}
+
+function anthropicMessage({ body }: ModelRequest, completion: Completion, id: number) {
+  const { text, reasoning, toolCalls = [], stop, inputTokens = USAGE.inputTokens } = completion;
+  const usual = toolCalls.length > 0 ? 'tool_use' : 'end_turn';
+  const { reason = stop ? { length: 'max_tokens', refusal: 'refusal' }[stop] : usual } = completion;
+  const message = {
     id: `msg_${id}`,
     type: 'message',
     role: 'assistant',
@@ -119,16 +177,14 @@ function anthropicMessage({ body }: ModelRequest, { text, reasoning, toolCalls =
     content: [
       ...(reasoning === undefined ? [] : [{ type: 'thinking', thinking: reasoning, signature: `signature-${id}` }]),
       ...(text === undefined ? [] : [{ type: 'text', text }]),
-      ...toolCalls.map(({ name, input }, at) => ({ type: 'tool_use', id: `toolu_${id}_${at}`, name, input })),
+      ...toolCalls.map(({ name }, at) => ({ type: 'tool_use', id: `toolu_${id}_${at}`, name, input: at })),
     ],
-    stop_reason: stop
-      ? { length: 'max_tokens', refusal: 'refusal' }[stop]
-      : toolCalls.length > 0
-        ? 'tool_use'
-        : 'end_turn',
+    stop_reason: reason,
     stop_sequence: null,
-    usage: { input_tokens: USAGE.inputTokens, output_tokens: USAGE.outputTokens },
+    usage: { input_tokens: inputTokens, output_tokens: USAGE.outputTokens },
   };
+  // Put in as text, so that a long integer keeps its digits.
+  return JSON.stringify(message).replace(/"input":(\d+)/g, (_, at) => `"input":${asText(toolCalls[at].input)}`);
 }
 
 /** Puts a scripted completion in the terms of the request: its tools' names, and its way to ask for an object. */
@@ -142,11 +198,11 @@ function fitted(request: ModelRequest, completion: Completion): Completion {
       ...(isToolForced ? { toolCalls: [{ name: names[0], input: object }] } : { text: JSON.stringify(object) }),
     };
   }
-  const offered = (name: string) =>
-    names.includes(name)
-      ? name
-      : (names.find((each) => each.replace(/_[0-9a-f]{8}$/, '') === name.replaceAll('.', '_')) ?? name);
-  return { ...completion, toolCalls: toolCalls.map(({ name, input }) => ({ name: offered(name), input })) };
+  return { ...completion, toolCalls: toolCalls.map(({ name, input }) => ({ name: listedName(name), input })) };
+}
+
+function* spaces() {
+  for (;;) yield ' '.repeat(65_536);
 }
 
 function send(response: ServerResponse, request: ModelRequest, reply: Reply, id: number) {
@@ -155,14 +211,17 @@ function send(response: ServerResponse, request: ModelRequest, reply: Reply, id:
   if (reply === 'drop') return response.destroy();
   if (reply === 'stall') return response.writeHead(200, json).write('{"id":');
   if (reply === 'garbage') return response.writeHead(200, { 'content-type': 'text/html' }).end('<html>Sign in</html>');
-  if ('raw' in reply) return response.writeHead(200, json).end(reply.raw);
+  if (reply === 'endless') return pipeline(Readable.from(spaces()), response.writeHead(200, json), () => {});
+  if ('raw' in reply) return response.writeHead(reply.status ?? 200, json).end(reply.raw);
   if ('status' in reply) {
     return response
       .writeHead(reply.status, { ...json, ...reply.headers })
       .end(JSON.stringify(errorBody(request.api, reply)));
   }
-  const bodyOf = request.api === 'anthropic' ? anthropicMessage : chatCompletion;
-  response.writeHead(200, json).end(JSON.stringify(bodyOf(request, fitted(request, reply), id)));
+  const bodyOf = { 'openai-compatible': chatCompletion, openai: openaiResponse, anthropic: anthropicMessage }[
+    request.api
+  ];
+  response.writeHead(200, json).end(bodyOf(request, fitted(request, reply), id));
 }
 
 export class ModelServer {
@@ -170,7 +229,7 @@ export class ModelServer {
   /** Requests that are neither answered nor given up, and the most that there have been. */
   open = 0;
   mostOpen = 0;
-  /** The provider's `baseUrl`, for either API. */
+  /** The provider's `baseUrl`, for any API. */
   baseUrl = '';
   /** Answers once the script has run out. */
   otherwise: Step = { status: 500, message: 'The script has run out' };
@@ -182,7 +241,7 @@ export class ModelServer {
     const sent = await readText(incoming).catch(() => undefined);
     if (sent === undefined) return;
     const path = incoming.url!;
-    const api = path.endsWith('/messages') ? 'anthropic' : 'openai-compatible';
+    const api = APIS[path];
     const request: ModelRequest = {
       api,
       path,

@@ -2,6 +2,7 @@ import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import type { Configuration } from '#libs/configuration/schema';
 import { Models } from '#libs/models/models';
 import { ModelProviders } from '#libs/models/provider-settings';
+import { textOf } from '../../apps/worker/gateway-client.js';
 import { modelLoop } from '../../apps/worker/model-loop.js';
 import { Worker } from '../../apps/worker/worker.js';
 import { useCrm } from '../support/crm.js';
@@ -12,7 +13,7 @@ import { useServer } from '../support/server.js';
 const crm = useCrm();
 const server = useServer({ config: crm.config });
 const agent = 'refunds';
-const calling = (name: string, input = {}) => ({ toolCalls: [{ name, input }] });
+const calling = (name: string, input: unknown = {}) => ({ toolCalls: [{ name, input }] });
 let model: ModelServer;
 let stopWorker: () => Promise<void>;
 
@@ -138,9 +139,41 @@ test('a provider that is busy is tried again', async () => {
 test.each([
   [{ model: 'sonnet' }, { text: '' }, 'The model must be "provider:model"'],
   [{}, { text: 'Half an', stop: 'length' as const }, 'cut off'],
+  [{}, { ...calling('crm.refund'), stop: 'length' as const }, 'cut off'],
+  [{}, { status: 400, message: 'Tools are off here' }, 'It says: Tools are off here'],
 ])('%j with the answer %j fails the run, and says why', async (config, answer, why) => {
   model.script(answer);
   expect(await ended(await request(config))).toMatchObject({ status: 'failed', output: expect.stringContaining(why) });
+  expect(crm.calls()).toEqual([]);
+});
+
+test('the model is told of each call that cannot be made, and the run goes on', async () => {
+  const long = '{"id": 9007199254740993}';
+  const toolCalls = [
+    { name: 'crm.find_customer', input: '' },
+    ...['{"id":', '[7]', long].map((input) => ({ name: 'crm.refund', input })),
+    { name: 'constructor', input: {} },
+  ];
+  model.script({ toolCalls }, calling('crm.refund', { id: '9007199254740993' }), { text: '<think>Hm.</think>Done' });
+  const run = await request();
+  expect(await ended(run)).toMatchObject({ status: 'completed', output: 'Done' });
+  expect(crm.calls().map(({ input }) => input)).toEqual([{}, { id: '9007199254740993' }]);
+
+  const told = ['not valid JSON', 'not a JSON object', 'put it in quotes', 'no tool "constructor"'].map((fault) => ({
+    content: expect.stringContaining(fault),
+  }));
+  expect(model.requests[1].body.messages.slice(-4)).toMatchObject(told);
+  const steps = await transcript(run);
+  expect(steps.slice(3, 7)).toMatchObject(told.map((step) => ({ ...step, is_error: true })));
+  expect(steps[1].tool_calls[3].function).toEqual({ name: 'crm.refund', arguments: long });
+});
+
+test.each([
+  ['Found 1.', { id: 7 }, 'Found 1.\n{"id":7}'],
+  ['{ "id": 9007199254740993 }', { id: '9007199254740993' }, '{ "id": 9007199254740993 }'],
+  ['Found 1.', { result: 'Found 1.' }, 'Found 1.'],
+])('of the text %j beside the data %j, the model sees %j', (text, structuredContent, seen) => {
+  expect(textOf({ content: [{ type: 'text', text }], structuredContent })).toBe(seen);
 });
 
 test('of a list of models, it takes the first whose provider it has', async () => {

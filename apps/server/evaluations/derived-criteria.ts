@@ -16,6 +16,7 @@ import { Refusal } from '#libs/domain/refusal';
 import { findRevision } from '#libs/domain/revisions/state';
 import { type Sealable, sealed } from '#libs/domain/sealed';
 import { type RecordReader, recorded } from '#libs/domain/state';
+import { isNotBlank } from '#libs/models/portable-schema';
 import { command, type Endpoint, query } from '../bus/endpoint.js';
 import type { Reactor, Site } from '../reactors/reactor.js';
 import { whenDue } from '../reactors/timer-reactor.js';
@@ -26,7 +27,7 @@ import { defaultJudgeOf } from './judging.js';
 
 const Answer = z.object({
   criteria: z
-    .array(z.object({ text: z.string().regex(/\S/).max(1000), severity: Severity }))
+    .array(z.object({ text: z.string().max(1000).refine(isNotBlank), severity: Severity }))
     .min(1)
     .max(20),
 });

@@ -3,13 +3,14 @@ import { LIMITS } from '#libs/configuration/limits';
 import type { GivenVerdict } from '#libs/domain/evaluations/decisions';
 import { nonsense } from '#libs/models/model-error';
 import type { ModelCall, Models } from '#libs/models/models';
+import { isNotBlank } from '#libs/models/portable-schema';
 import { type Evidence, type OwedCriterion, Unjudgeable } from './evidence.js';
 
 const REASON_LENGTH = 2000;
 
 /** The reason comes first, so that a model has thought before it decides. */
 const Answer = z.object({
-  verdicts: z.array(z.object({ criterion: z.string(), reason: z.string().regex(/\S/), passed: z.boolean() })),
+  verdicts: z.array(z.object({ criterion: z.string(), reason: z.string().refine(isNotBlank), passed: z.boolean() })),
 });
 
 const TASK = `You judge one run of an AI agent against criteria.

@@ -5,6 +5,7 @@ import { faultsOf, listFaults } from '#libs/configuration/faults';
 import type { Configuration } from '#libs/configuration/schema';
 import type { RoundResult } from '#libs/domain/proposals/revising';
 import { Refusal } from '#libs/domain/refusal';
+import { isNotBlank } from '#libs/models/portable-schema';
 import { WrittenChange } from './authoring.js';
 import type { Dossier } from './dossier.js';
 
@@ -12,7 +13,7 @@ type Result = Outcome<RoundResult>;
 
 const MOST_FAULTY_PROPOSALS = 3;
 
-const Reply = z.string().max(10_000).regex(/\S/, 'Must not be empty');
+const Reply = z.string().max(10_000).refine(isNotBlank, 'Must not be empty');
 const offset = z.int().min(0).default(0).describe('Where to read on, after a cut.');
 
 function tool<Input extends z.ZodObject>(
@@ -22,12 +23,12 @@ function tool<Input extends z.ZodObject>(
   run: (input: z.output<Input>) => Result | Promise<Result>,
   onFault: (fault: string) => Result | Promise<Result> = (text) => ({ text, isError: true }),
 ): LoopTool<RoundResult> {
-  const { $schema, ...inputSchema } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+  const inputSchema = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
   return {
     name,
     description,
     inputSchema,
-    async run({ input }) {
+    async run(input) {
       const { data, error } = schema.safeParse(input);
       if (error) return onFault(`${listFaults(faultsOf(error))}.`);
       try {

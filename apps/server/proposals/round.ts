@@ -38,7 +38,9 @@ function pastLimit(limit: string): ModelError {
 function budgeted(generate: (prompt: Prompt) => Promise<Answer>): typeof generate {
   let tokens = 0;
   return async (prompt) => {
-    const estimate = JSON.stringify(prompt).length / CHARACTERS_A_TOKEN;
+    const estimate =
+      JSON.stringify(prompt, (key, value: unknown) => (key === 'original' ? undefined : value)).length /
+      CHARACTERS_A_TOKEN;
     if (tokens + estimate > LIMITS.reviserTokens) throw pastLimit(`${LIMITS.reviserTokens} tokens`);
     const answer = await generate(prompt);
     tokens += Math.max(estimate, answer.usage.inputTokens + answer.usage.outputTokens);

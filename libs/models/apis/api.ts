@@ -1,0 +1,29 @@
+import type { LanguageModelV3, LanguageModelV3GenerateResult, SharedV3ProviderOptions } from '@ai-sdk/provider';
+
+/** The key and the address are always given: left undefined, a package would read them from the environment. */
+export interface Connection {
+  apiKey: string;
+  baseURL: string;
+  fetch: typeof fetch;
+}
+
+/** A reply, with what its package drops or rounds put back. */
+export interface Reply {
+  content: LanguageModelV3GenerateResult['content'];
+  /** Why it ended, in the provider's own word. */
+  reason: string | undefined;
+  /** What must go back with the message as a whole. */
+  providerOptions?: SharedV3ProviderOptions;
+}
+
+/** What is particular to one wire format. */
+export interface Api {
+  defaultBaseUrl?: string;
+  model(modelId: string, connection: Connection): LanguageModelV3;
+  providerOptions?: SharedV3ProviderOptions;
+  toolOptions?: { strict: false };
+  /** `body` is the reply's own text, whose form the package has checked. */
+  read(result: LanguageModelV3GenerateResult, body: string): Reply;
+  /** For an API that takes a call's arguments back as an object, and not as their text. */
+  parsesArguments?: true;
+}

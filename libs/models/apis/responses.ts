@@ -1,0 +1,15 @@
+import { createOpenAI } from '@ai-sdk/openai';
+import type { Api } from './api.js';
+
+export const responses: Api = {
+  defaultBaseUrl: 'https://api.openai.com/v1',
+  model: (modelId, connection) => createOpenAI(connection).responses(modelId),
+  // By default OpenAI would keep each conversation, out of reach of an erasure. Its thinking travels encrypted instead.
+  providerOptions: { openai: { store: false, strictJsonSchema: false } },
+  // Left out, it means strict, and the model must then fill in every optional argument.
+  toolOptions: { strict: false },
+  read: ({ content, finishReason }, body) => ({
+    content,
+    reason: finishReason.raw ?? (JSON.parse(body) as { status?: string }).status,
+  }),
+};
