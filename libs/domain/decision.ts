@@ -6,7 +6,10 @@ import type { StateReader } from './state.js';
 export interface Context {
   state: StateReader;
   actor: string;
+  /** The stamp of its entries. It never runs backwards, so it stands still while the log is ahead of the clock. */
   time: string;
+  /** The clock, in milliseconds: what waits and expiries go by. A fold reads it as `event.clock ?? event.time`. */
+  now: number;
   /** The id of this command. */
   command: string;
   newId: () => string;

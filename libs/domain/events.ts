@@ -50,6 +50,7 @@ export const Envelope = z.object({
   position: z.int(),
   version: z.int(),
   time: z.string(),
+  clock: z.string().optional().describe("What the server's clock said, where `time` had to differ from it."),
   actor: z.string().describe('A member, or a part of Revline, whose name then begins with "@".'),
   via: z.literal('assistant').optional().describe("The member's assistant did it, through the MCP endpoint."),
   command: z.string().describe('Shared by the events of one command.'),

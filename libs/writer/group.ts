@@ -2,11 +2,13 @@ import type { Context, Decision } from '#libs/domain/decision';
 import { type Event, EVENTS, type NewEvent, subjectOf } from '#libs/domain/events';
 import type { Seal } from '#libs/domain/sealed';
 import type { StateReader } from '#libs/domain/state';
+import { followClock } from '#libs/domain/timers/log-clock';
 import { writeModel } from '#libs/domain/write-model';
 import type { Content } from '#libs/event-log/event-log';
 import { encodeEntry, sealsOf, sealValue, type StoredEvent } from '#libs/event-log/format';
 import { newId } from '#libs/keys/random';
 import { earlierResult, type KeyedRequest, rememberRequest, type Result } from './idempotency.js';
+import type { Moment } from './moment.js';
 import type { WriteState } from './write-state.js';
 
 export interface Submission<Outcome = unknown, Answer = unknown> {
@@ -33,7 +35,7 @@ export class Group {
     private readonly state: WriteState,
     private readonly workspace: string,
     readonly start: number,
-    private readonly time: string,
+    private readonly moment: Moment,
   ) {}
 
   /** The last position, with the commands so far. */
@@ -65,7 +67,8 @@ export class Group {
     submission: Submission<Outcome>,
     pieces: Map<Seal, Content>,
   ): { events: Event[]; result: Result<Outcome> } {
-    const { state, workspace, time } = this;
+    const { state, workspace } = this;
+    const { time, clock, now } = this.moment;
     const { actor, via, request } = submission;
     const command = newId();
     const events: Event[] = [];
@@ -76,6 +79,8 @@ export class Group {
       const subject = subjectOf(draft);
       const event = { workspace, position, type, version, time, actor, command, subject, data, seals } as Event;
       if (via) event.via = via;
+      if (clock) event.clock = clock;
+      followClock(state, event);
       writeModel.evolve(state, event);
       events.push(event);
     };
@@ -85,7 +90,7 @@ export class Group {
       return piece.seal;
     };
 
-    const decision = submission.decide({ state, actor, time, command, newId, seal });
+    const decision = submission.decide({ state, actor, time, now, command, newId, seal });
     let step = decision.next();
     for (; !step.done; step = decision.next()) record(step.value);
     const result = { command, outcome: step.value, changed: events.length > 0 };

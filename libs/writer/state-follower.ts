@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { followClock } from '#libs/domain/timers/log-clock';
 import { WRITE_MODEL_VERSION, writeModel } from '#libs/domain/write-model';
 import { decodeEntry, decodeFrom, progressAt, type StoredEvent } from '#libs/event-log/format';
 import type { LogTail } from '#libs/event-log/tail';
@@ -44,11 +45,6 @@ export class StateFollower {
     return (this.last?.event.position ?? -1) + 1;
   }
 
-  /** Of the last event, in milliseconds. */
-  get time(): number {
-    return this.last ? Date.parse(this.last.event.time) : 0;
-  }
-
   /** Takes in the log up to this length, which it is known to have. */
   async catchUp(length: number): Promise<void> {
     while (this.length < length) {
@@ -61,6 +57,7 @@ export class StateFollower {
       if (this.last && texts.shift() !== this.last.text) throw new ContradictedLogError();
       const events = decodeFrom(this.length, texts);
       for (const { event } of events) {
+        followClock(this.state, event);
         writeModel.evolve(this.state, event);
         rememberRequest(this.state, event);
       }

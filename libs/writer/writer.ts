@@ -9,6 +9,7 @@ import type { LogTail } from '#libs/event-log/tail';
 import { StoreUnavailable } from '#libs/event-log/unavailable';
 import { Group, type Submission } from './group.js';
 import type { Result } from './idempotency.js';
+import { momentFor } from './moment.js';
 import { OneAtATime } from './one-at-a-time.js';
 import { outcomeUnknown, overloaded, shuttingDown, Undecided } from './refusals.js';
 import { ContradictedLogError, StateFollower } from './state-follower.js';
@@ -188,9 +189,9 @@ export class Writer {
   /** `early` is how many commands were waiting before the head was looked up. */
   private async commitGroup(early: number): Promise<void> {
     const { workspace, clock } = this.options;
-    const { state, length, time } = this.follower;
+    const { state, length } = this.follower;
     state.beginGroup();
-    const group = new Group(state, workspace, length, new Date(Math.max(clock.now(), time)).toISOString());
+    const group = new Group(state, workspace, length, momentFor(state, clock));
     const replies = this.decide(group);
     const outcome = group.events.length === 0 ? 'ok' : await this.append(group);
     if (outcome !== 'ok') state.undoTo(0);
