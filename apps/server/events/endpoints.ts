@@ -15,7 +15,7 @@ import { positionsWithin, type Window } from './window.js';
 
 const PULLED_AT_ONCE = 256;
 /** Every open console follows the head, and must not add to the cost of each command. */
-const HEAD_REST_MILLISECONDS = 200;
+const HEAD_REST_MILLISECONDS = 500;
 
 function filterFor(
   caller: Caller,
