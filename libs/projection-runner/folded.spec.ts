@@ -17,13 +17,17 @@ interface Item {
   changes: number;
 }
 
+const marksOf = ({ changes }: Item) => ['new', 'used', 'worn'].slice(0, changes / 2);
+
 const items = table<[key: string], Item>('items');
 /** The same records, in a table without a listing. */
 const copies = table<[key: string], Item>('copies');
 const itemList = listing(items, {
   fixed: { owner: ({ key }) => OWNERS[key] },
   changing: { status: ({ status }) => status },
-  indexes: [['owner'], ['status'], ['owner', 'status']],
+  growing: { mark: marksOf },
+  options: { owner: [...new Set(Object.values(OWNERS))] },
+  indexes: [['owner'], ['owner', 'status']],
 });
 
 const status = fc.constantFrom('open', 'done', undefined);
@@ -69,6 +73,7 @@ const query = fc.record({
   where: fc.record({
     owner: fc.constantFrom(undefined, undefined, '7', ['007', '7.0'], []),
     status: fc.constantFrom(undefined, 'open', 'done', ['open', 'done']),
+    mark: fc.constantFrom(undefined, undefined, 'new', 'used'),
   }),
   after: fc.constantFrom(-1, -1, 2, 9),
   before: fc.constantFrom(Infinity, Infinity, 6, 15),
@@ -81,7 +86,7 @@ test('records and lists equal a naive replay at every position, however events f
 
   const histories = fc.array(change, { maxLength: 30, size: 'max' });
   const property = fc.property(histories, fc.array(query, { minLength: 3, maxLength: 3 }), (changes, queries) => {
-    db.exec('DELETE FROM items; DELETE FROM copies; DELETE FROM items_list');
+    db.exec('DELETE FROM items; DELETE FROM copies; DELETE FROM items_list; DELETE FROM items_list_mark');
     const open = () => projection.open({ writing: db, reading: db });
     let view = open();
     let batch: StoredEvent[] = [];
@@ -109,7 +114,8 @@ test('records and lists equal a naive replay at every position, however events f
             born > asked.after &&
             born < asked.before &&
             fits(asked.where.owner, OWNERS[record.key]) &&
-            fits(asked.where.status, record.status),
+            fits(asked.where.status, record.status) &&
+            (!asked.where.mark || marksOf(record).includes(asked.where.mark)),
         );
         const listed = view.reader.list(itemList, asked, position).map(({ born, record }) => ({ born, record }));
         expect(listed).toEqual((asked.descending ? matching.reverse() : matching).slice(0, asked.limit));

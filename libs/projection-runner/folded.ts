@@ -6,6 +6,9 @@ import { ListIndex, type ListQuery } from './list-index.js';
 import { type Listing, listingEntities } from './listing.js';
 import type { Connections, Projection, View } from './projection.js';
 
+/** Raise it when the tables of every folded view change, which rebuilds them all. */
+const LAYOUT = 1;
+
 export interface FoldedReader {
   get(table: Table, key: Key, position: number): unknown;
   list(listing: Listing, query: ListQuery<string>, position: number): Held[];
@@ -69,5 +72,5 @@ export function foldedProjection({ name, version, folds, listings = [], ...defin
   }
 
   const entities = [...tables.map(historyEntity), ...listings.flatMap(listingEntities)];
-  return { name, version, entities, tables, follows: (type) => evolver.follows(type), open };
+  return { name, version: LAYOUT * 1000 + version, entities, tables, follows: (type) => evolver.follows(type), open };
 }

@@ -2,7 +2,7 @@ import type Database from 'better-sqlite3';
 import { LIMIT } from '#libs/sqlite/limit';
 import type { Held } from './change-row.js';
 import type { History, KeyChanges } from './history.js';
-import { type Cell, type Listing, listingTableName } from './listing.js';
+import { BY_CHANGE, type Cell, indexName, type Listing, listingTableName } from './listing.js';
 import type { Connections } from './projection.js';
 import { conditions, type Match, matchesNothing, type Slice, statementCache } from './statements.js';
 
@@ -15,11 +15,28 @@ export interface ListQuery<Column extends string> extends Slice {
   where?: Partial<Record<Column, Match>>;
 }
 
-/** One row for each record, with what its filters hold now and the position at which they last changed. */
+/** A record's span is the least of these that is no shorter than the stretch from its birth to its last change. */
+const SPANS = Array.from({ length: 14 }, (_, power) => 8 ** (power + 1));
+
+function quoted(columns: string[]): string {
+  return columns.map((column) => `"${column}"`).join();
+}
+
+function upsertSql(table: string, primary: string[], others: string[], changing: string[]): string {
+  const columns = [...primary, 'key', ...others];
+  const updates = changing.map((column) => `"${column}" = excluded."${column}", `);
+  // Two keys born at one position break NOT NULL, which stops the view where it would otherwise lose one.
+  return `INSERT INTO "${table}" (${quoted(columns)}) VALUES (${columns.map(() => '?').join()})
+    ON CONFLICT (${quoted(primary)}) DO UPDATE SET ${updates.join('')} key = iif(key = excluded.key, key, NULL)`;
+}
+
+/**
+ * One row for each record, with what its filters hold now and the position at which they last changed. Each member of
+ * its sets has such a row too.
+ */
 export class ListIndex {
-  private readonly name: string;
   private readonly upsert: Database.Statement<unknown[]>;
-  private readonly sets: [membersOf: (record: never) => string[], insert: Database.Statement<unknown[]>][];
+  private readonly sets: [membersOf: (record: never) => string[], upsert: Database.Statement<unknown[]>][];
   private readonly prepare: (sql: string) => Database.Statement<unknown[], Candidate>;
 
   constructor(
@@ -27,37 +44,36 @@ export class ListIndex {
     private readonly history: History,
     { writing, reading }: Connections,
   ) {
-    this.name = listingTableName(listing);
-    const columns = ['born', 'key', 'changed', ...listing.columns].map((column) => `"${column}"`);
-    const updates = ['changed', ...listing.changing].map((column) => `"${column}" = excluded."${column}"`);
-    // Two keys born at one position break NOT NULL, which stops the view where it would otherwise lose one.
+    const { columns, changing, growing } = listing;
     this.upsert = writing.prepare(
-      `INSERT INTO "${this.name}" (${columns.join()}) VALUES (${columns.map(() => '?').join()})
-       ON CONFLICT (born) DO UPDATE SET ${updates.join()}, key = iif(key = excluded.key, key, NULL)`,
+      upsertSql(listingTableName(listing), ['born'], [...BY_CHANGE, ...columns], [...BY_CHANGE, ...changing]),
     );
-    this.sets = Object.entries(listing.growing).map(([column, membersOf]) => [
+    this.sets = Object.entries(growing).map(([set, membersOf]) => [
       membersOf,
-      writing.prepare(`INSERT OR IGNORE INTO "${this.name}_${column}" ("${column}", born) VALUES (?, ?)`),
+      writing.prepare(upsertSql(listingTableName(listing, set), [set, 'born'], columns, changing)),
     ]);
     this.prepare = statementCache(reading);
   }
 
   write(key: string, { before, values }: KeyChanges): void {
-    const pending = new Map<number, { changed: number | null; cells: Record<string, Cell> }>();
-    let previous = before && { born: before.born, cells: this.listing.cellsOf(before.record) };
+    /** `changed` is null for a new record, and undefined where the cells are as they were written. */
+    const latest = new Map<number, { changed?: number | null; cells: Record<string, Cell>; record: unknown }>();
+    if (before) latest.set(before.born, { cells: this.listing.cellsOf(before.record), record: before.record });
     for (const { born, from, record } of values) {
       if (record === undefined) continue;
-      const cells = this.listing.cellsOf(record);
-      const earlier = previous?.born === born ? previous.cells : undefined;
-      if (!earlier) pending.set(born, { changed: null, cells });
-      else if (this.listing.changing.some((column) => cells[column] !== earlier[column]))
-        pending.set(born, { changed: from, cells });
-      previous = { born, cells };
-      for (const [membersOf, insert] of this.sets)
-        for (const each of membersOf(record as never)) insert.run(each, born);
+      const [cells, earlier] = [this.listing.cellsOf(record), latest.get(born)];
+      const differs = earlier && this.listing.changing.some((column) => cells[column] !== earlier.cells[column]);
+      latest.set(born, { changed: !earlier ? null : differs ? from : earlier.changed, cells, record });
     }
-    for (const [born, { changed, cells }] of pending) {
-      this.upsert.run(born, key, changed, ...this.listing.columns.map((column) => cells[column] ?? null));
+    for (const [born, { changed, cells, record }] of latest) {
+      const row = this.listing.columns.map((column) => cells[column] ?? null);
+      const span = changed ? SPANS.find((each) => each >= changed - born) : null;
+      if (changed !== undefined) this.upsert.run(born, key, span, changed, ...row);
+      for (const [membersOf, upsert] of this.sets) {
+        const written = changed === undefined ? membersOf(before?.record as never) : [];
+        for (const member of membersOf(record as never))
+          if (!written.includes(member)) upsert.run(member, born, key, ...row);
+      }
     }
   }
 
@@ -108,12 +124,9 @@ export class ListIndex {
     filters: [string, Match][],
     { after, before, descending, limit }: Required<Slice>,
   ): Generator<Candidate, void> {
-    const { sql, values } = conditions(filters);
-    const joins = filters
-      .filter(([column]) => this.listing.growing[column])
-      .map(([column]) => ` JOIN "${this.name}_${column}" USING (born)`);
+    const { source, sql, values } = this.plan(filters);
     const select = this.prepare(
-      `SELECT born, key FROM "${this.name}"${joins.join('')} WHERE born > ? AND born < ?${sql} ORDER BY born ${descending ? 'DESC' : ''} ${LIMIT}`,
+      `SELECT born, key FROM ${source} WHERE born > ? AND born < ?${sql} ORDER BY born ${descending ? 'DESC' : ''} ${LIMIT}`,
     );
     for (let range = [after, before]; ;) {
       const rows = select.all(...range, ...values, limit);
@@ -124,15 +137,39 @@ export class ListIndex {
     }
   }
 
+  /**
+   * Every column of the chosen index gets a list of values. SQLite then seeks each combination, and leaves it as soon
+   * as its rows fall outside the page, so no row is read that does not match.
+   */
+  private plan(filters: [string, Match][]): { source: string } & ReturnType<typeof conditions> {
+    const { growing, indexes, options } = this.listing;
+    const set = filters.find(([column]) => growing[column])?.[0];
+    const given = new Map(filters.filter(([column]) => column === set || !growing[column]));
+    const index = indexes.findLast(
+      (columns) =>
+        columns.some((column) => given.has(column)) && columns.every((column) => given.has(column) || options[column]),
+    );
+    for (const column of index ?? []) if (!given.has(column)) given.set(column, options[column]);
+    const table = listingTableName(this.listing, set);
+    return {
+      source: `"${table}"${index ? ` INDEXED BY "${indexName(table, index)}"` : ''}`,
+      ...conditions([...given]),
+    };
+  }
+
+  /** A record that was born by the position changed within its span after it, so later history is never read. */
   private changedSince(
     fixed: [string, Match][],
     { after, before, descending }: Required<Slice>,
     position: number,
   ): Candidate[] {
     const { sql, values } = conditions(fixed);
+    const table = listingTableName(this.listing);
     return this.prepare(
-      `SELECT born, key FROM "${this.name}" INDEXED BY "${this.name}_by_changed"
-       WHERE changed > ? AND born > ? AND born < ?${sql} ORDER BY born ${descending ? 'DESC' : ''}`,
-    ).all(position, after, before, ...values);
+      `SELECT born, key FROM (VALUES (${SPANS.join('), (')})) AS spans
+       CROSS JOIN "${table}" INDEXED BY "${indexName(table, BY_CHANGE)}"
+       WHERE span = spans.column1 AND changed > ? AND changed <= ? + spans.column1 AND born > ? AND born < ?${sql}
+       ORDER BY born ${descending ? 'DESC' : ''}`,
+    ).all(position, position, after, before, ...values);
   }
 }

@@ -14,6 +14,7 @@ export interface Listing<Value = unknown, Column extends string = string> {
   columns: Column[];
   changing: Column[];
   growing: Record<string, (record: never) => string[]>;
+  options: Partial<Record<string, readonly string[]>>;
   indexes: Column[][];
 }
 
@@ -28,9 +29,11 @@ export function listing<
     /** What a record keeps for life. */
     fixed?: Columns<Value, Fixed>;
     changing?: Columns<Value, Changing>;
-    /** Sets that never lose a member. A filter matches one member, and is always quick. */
+    /** Sets that never lose a member. A filter matches one member, and is as quick as the others beside it. */
     growing?: Record<Growing, (record: Value) => string[]>;
-    /** The combinations of filters that must be quick. */
+    /** Every value of a column that has few, and is never empty. An index then serves a query that leaves it open. */
+    options?: Partial<Record<NoInfer<Fixed | Changing>, readonly string[]>>;
+    /** The combinations of filters that must be quick, from broad to narrow. A query takes the last that serves it. */
     indexes?: NoInfer<Fixed | Changing>[][];
   } = {},
 ): Listing<Value, Fixed | Changing | Growing> {
@@ -46,43 +49,49 @@ export function listing<
     columns: readers.map(([column]) => column as Column),
     changing: Object.keys(filters.changing ?? {}) as Column[],
     growing: filters.growing ?? {},
+    options: filters.options ?? {},
     indexes: filters.indexes ?? [],
   };
 }
 
-export function listingTableName({ table }: Listing): string {
-  return `${table.name}_list`;
+/** The table of the records, or that of the members of one of their sets. */
+export function listingTableName({ table }: Listing, set?: string): string {
+  return set === undefined ? `${table.name}_list` : `${table.name}_list_${set}`;
 }
+
+export function indexName(tableName: string, columns: string[]): string {
+  return `${tableName}_by_${columns.join('_')}`;
+}
+
+export const BY_CHANGE = ['span', 'changed'];
 
 export function listingEntities(listed: Listing): EntitySchema[] {
-  const members = Object.keys(listed.growing).map((column) => {
-    const name = `${listingTableName(listed)}_${column}`;
-    const columns = { [column]: { type: 'text', primary: true }, born: { type: 'integer', primary: true } } as const;
-    return new EntitySchema<Record<string, Cell>>({ name, tableName: name, withoutRowid: true, columns });
-  });
-  return [listingEntity(listed), ...members];
-}
-
-function listingEntity(listed: Listing): EntitySchema {
-  const name = listingTableName(listed);
+  const born = { type: 'integer', primary: true } as const;
+  const number = { type: 'integer', nullable: true } as const;
   // A blob column converts nothing, so the name "007" stays apart from the name "7".
-  const cells = listed.columns.map((column): [string, EntitySchemaColumnOptions] => [
-    column,
-    { type: 'blob', nullable: true },
-  ]);
-  return new EntitySchema<Record<string, Cell>>({
-    name,
-    tableName: name,
-    columns: {
-      born: { type: 'integer', primary: true },
-      key: { type: 'text' },
-      changed: { type: 'integer', nullable: true },
-      ...Object.fromEntries(cells),
-    },
-    indices: [['changed'], ...listed.indexes].map((columns) => ({
-      name: `${name}_by_${columns.join('_')}`,
-      columns,
-      where: `"${columns.at(-1)}" IS NOT NULL`,
-    })),
-  });
+  const cells = Object.fromEntries(listed.columns.map((column) => [column, { type: 'blob', nullable: true } as const]));
+  const entity = (
+    set: string | undefined,
+    own: Record<string, EntitySchemaColumnOptions>,
+    indexes: string[][],
+  ): EntitySchema => {
+    const name = listingTableName(listed, set);
+    return new EntitySchema<Record<string, Cell>>({
+      name,
+      tableName: name,
+      withoutRowid: set !== undefined,
+      columns: { ...own, key: { type: 'text' }, ...cells },
+      indices: indexes.map((columns) => ({
+        name: indexName(name, columns),
+        columns: set === undefined ? columns : [set, ...columns],
+        where: columns.map((column) => `"${column}" IS NOT NULL`).join(' AND '),
+      })),
+    });
+  };
+  return [
+    entity(undefined, { born, changed: number, span: number }, [BY_CHANGE, ...listed.indexes]),
+    ...Object.keys(listed.growing).map((set) =>
+      entity(set, { [set]: { type: 'text', primary: true }, born }, listed.indexes),
+    ),
+  ];
 }

@@ -6,7 +6,7 @@ import { listing } from '#libs/projection-runner/listing';
 export const proposalList = listing(proposals, {
   fixed: { agent: ({ agent }) => agent, run: ({ origin }) => origin },
   changing: { status: ({ status }) => status },
-  indexes: [['agent'], ['run'], ['status']],
+  indexes: [['status'], ['agent'], ['agent', 'status'], ['run']],
 });
 
 /** Proposals, with their rounds. */

@@ -1,6 +1,7 @@
 import { waitsFold } from '#libs/domain/approvals/waiting';
 import { toolUseFold } from '#libs/domain/calls/state';
-import { isProduction, runFold, runs, stepBatches, waitingCounts } from '#libs/domain/runs/state';
+import { RunSource, RunStatus } from '#libs/domain/runs/events';
+import { runFold, runs, stepBatches, waitingCounts } from '#libs/domain/runs/state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 
@@ -8,12 +9,18 @@ export const runList = listing(runs, {
   fixed: {
     agent: ({ agent }) => agent,
     source: ({ source }) => source,
-    group: (run) => (isProduction(run) ? 'production' : run.source),
     case: (run) => run.case,
   },
   changing: { status: ({ status }) => status, revision: ({ pin }) => pin?.revision },
   growing: { tool: ({ tools = [] }) => tools },
-  indexes: [['agent'], ['source'], ['status'], ['case'], ['agent', 'status'], ['agent', 'revision']],
+  options: { status: RunStatus.options, source: RunSource.options },
+  indexes: [
+    ['status', 'source'],
+    ['agent', 'status', 'source'],
+    ['revision', 'status', 'source'],
+    ['agent', 'revision', 'status', 'source'],
+    ['case'],
+  ],
 });
 
 /** Runs and their transcripts. */

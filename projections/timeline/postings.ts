@@ -4,7 +4,14 @@ import { EntitySchema } from 'typeorm';
 /** An index on agents has a page in use for each of them, so it costs far less to fill once a block than once an event. */
 export const BLOCK = 4096;
 
-export type Kind = 'agent' | 'type' | 'actor' | 'agentAndType';
+export const POSTED = ['agent', 'type', 'actor'] as const;
+type PostedColumn = (typeof POSTED)[number];
+
+/** Every combination of those, so that a search reads only the positions that match. */
+const KINDS = POSTED.reduce<PostedColumn[][]>(
+  (kinds, column) => [...kinds, ...kinds.map((kind) => [...kind, column])],
+  [[]],
+).slice(1);
 
 interface Posted {
   position: number;
@@ -13,13 +20,13 @@ interface Posted {
   agent: string | null;
 }
 
-/** Names hold no space. */
-export function agentAndType(agent: string | number, type: string | number): string {
-  return `${agent} ${type}`;
+/** Names a kind by its columns, and a term by its cells. Neither holds a space. */
+export function joined(parts: unknown[]): string {
+  return parts.join(' ');
 }
 
 /** For each complete block of the log and each term that occurs in it, its offsets there as a JSON array. */
-export const postings = new EntitySchema<{ kind: Kind; term: string; block: number; offsets: string }>({
+export const postings = new EntitySchema<{ kind: string; term: string; block: number; offsets: string }>({
   name: 'postings',
   tableName: 'postings',
   withoutRowid: true,
@@ -34,12 +41,8 @@ export const postings = new EntitySchema<{ kind: Kind; term: string; block: numb
 /** Gathers the postings of the block in progress, and writes them when it is complete. */
 export class Poster {
   private readonly insert: Database.Statement<[string, string, number, string]>;
-  private readonly gathered: Record<Kind, Map<string, number[]>> = {
-    agent: new Map(),
-    type: new Map(),
-    actor: new Map(),
-    agentAndType: new Map(),
-  };
+  /** Those that agree in all three columns are gathered once, for every kind. */
+  private readonly gathered = new Map<string, { moment: Posted; offsets: number[] }>();
 
   /** It takes up the block of this position, whose earlier moments are written. */
   constructor(db: Database.Database, position: number) {
@@ -48,25 +51,26 @@ export class Poster {
     for (const moment of earlier.all(position - (position % BLOCK), position)) this.post(moment);
   }
 
-  post({ position, type, actor, agent }: Posted): void {
-    const offset = position % BLOCK;
-    this.gather('type', type, offset);
-    this.gather('actor', actor, offset);
-    if (agent !== null) {
-      this.gather('agent', agent, offset);
-      this.gather('agentAndType', agentAndType(agent, type), offset);
-    }
-    if (offset < BLOCK - 1) return;
-    for (const [kind, terms] of Object.entries(this.gathered)) {
-      for (const [term, offsets] of terms)
-        this.insert.run(kind, term, (position - offset) / BLOCK, JSON.stringify(offsets));
-      terms.clear();
-    }
+  post(moment: Posted): void {
+    const { position, agent, type, actor } = moment;
+    const [key, offset] = [`${agent ?? ''} ${type} ${actor}`, position % BLOCK];
+    const alike = this.gathered.get(key);
+    if (alike) alike.offsets.push(offset);
+    else this.gathered.set(key, { moment, offsets: [offset] });
+    if (offset === BLOCK - 1) this.write((position - offset) / BLOCK);
   }
 
-  private gather(kind: Kind, term: string, offset: number): void {
-    const offsets = this.gathered[kind].get(term);
-    if (offsets) offsets.push(offset);
-    else this.gathered[kind].set(term, [offset]);
+  private write(block: number): void {
+    const groups = [...this.gathered.values()].map(({ moment, offsets }) => ({ moment, offsets: offsets.join() }));
+    for (const kind of KINDS) {
+      const terms = new Map<string, string>();
+      for (const { moment, offsets } of groups) {
+        if (moment.agent === null && kind.includes('agent')) continue;
+        const term = joined(kind.map((column) => moment[column]));
+        terms.set(term, terms.has(term) ? `${terms.get(term)},${offsets}` : offsets);
+      }
+      for (const [term, offsets] of terms) this.insert.run(joined(kind), term, block, `[${offsets}]`);
+    }
+    this.gathered.clear();
   }
 }

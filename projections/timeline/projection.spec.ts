@@ -1,4 +1,4 @@
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import fc from 'fast-check';
 import type { StoredEvent } from '#libs/event-log/format';
 import { tablesInMemory } from '../../test/support/view-tables.js';
@@ -55,5 +55,11 @@ test('a filtered page equals a naive scan, across whole blocks and the one in pr
     );
   });
   fc.assert(property, { seed: 11, numRuns: 400 });
+
+  // Each of these occurs in every block, and never with the other. Only the block in progress is read.
+  const reads = jest.spyOn(Object.getPrototypeOf(db.prepare('SELECT 1')), 'all');
+  expect(reader.positions({ type: 'RunFinished', actor: 'ops-1' }, { before: LENGTH, limit: 1 })).toEqual([]);
+  expect(reads).toHaveBeenCalledTimes(1);
+  reads.mockRestore();
   await source.destroy();
 });

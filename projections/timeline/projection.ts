@@ -73,7 +73,7 @@ function open({ writing, reading }: Connections): View<Timeline> {
 /** What the log can be filtered by, for each position. */
 export const timeline: Projection<Timeline> = {
   name: 'timeline',
-  version: 2,
+  version: 3,
   entities: [moments, postings],
   follows: () => true,
   open,

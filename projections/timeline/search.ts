@@ -1,19 +1,20 @@
 import type Database from 'better-sqlite3';
 import { conditions, type Match, matchesNothing, type Slice, statementCache } from '#libs/projection-runner/statements';
 import { LIMIT } from '#libs/sqlite/limit';
-import { agentAndType, BLOCK, type Kind } from './postings.js';
+import { BLOCK, joined, POSTED } from './postings.js';
 
 export type TimelineFilter = Partial<Record<'type' | 'actor' | 'subject' | 'agent', Match>>;
 
 type Search = (filter: TimelineFilter, slice: Slice & { before: number }) => number[];
 
-/** The most telling postings for a filter. */
-function termsOf({ agent, type, actor }: TimelineFilter): { kind: Kind; terms: unknown[] } | undefined {
-  const [agents, types, actors] = [agent, type, actor].map((match) => (match === undefined ? match : [match].flat()));
-  if (agents && types)
-    return { kind: 'agentAndType', terms: agents.flatMap((name) => types.map((each) => agentAndType(name, each))) };
-  if (agents) return { kind: 'agent', terms: agents };
-  return types ? { kind: 'type', terms: types } : actors && { kind: 'actor', terms: actors };
+/** The postings that hold just what a filter matches. */
+function termsOf(filter: TimelineFilter): { kind: string; terms: string[] } | undefined {
+  const columns = POSTED.filter((column) => filter[column] !== undefined);
+  const terms = columns.reduce<unknown[][]>(
+    (starts, column) => starts.flatMap((start) => [filter[column]].flat().map((cell) => [...start, cell])),
+    [[]],
+  );
+  return columns.length === 0 ? undefined : { kind: joined(columns), terms: terms.map(joined) };
 }
 
 /** Finds the positions that match a filter: by subject, or by postings and a scan of the block that has none yet. */

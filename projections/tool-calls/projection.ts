@@ -1,4 +1,5 @@
 import { approvalFold, approvals } from '#libs/domain/approvals/state';
+import { CallStatus } from '#libs/domain/calls/events';
 import { callFold, calls, isRealWrite } from '#libs/domain/calls/state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
@@ -8,23 +9,24 @@ export const callList = listing(calls, {
     run: ({ run }) => run,
     agent: ({ agent }) => agent,
     revision: ({ revision }) => revision,
-    // Left empty for other calls, which then stay out of the indexes that end in it.
+    // Left empty for other calls, which then stay out of the indexes that have it.
     realWrite: (call) => (isRealWrite(call) ? 1 : undefined),
   },
   changing: { status: ({ status }) => status },
+  options: { status: CallStatus.options },
   indexes: [
+    ['realWrite', 'status'],
+    ['realWrite', 'agent', 'status'],
+    ['realWrite', 'revision', 'status'],
+    ['realWrite', 'agent', 'revision', 'status'],
     ['run'],
-    ['realWrite'],
-    ['agent', 'realWrite'],
-    ['agent', 'revision', 'realWrite'],
-    ['status', 'realWrite'],
   ],
 });
 
 export const approvalList = listing(approvals, {
   fixed: { run: ({ run }) => run, agent: ({ agent }) => agent },
   changing: { status: ({ status }) => status },
-  indexes: [['run'], ['agent'], ['status']],
+  indexes: [['status'], ['agent'], ['agent', 'status'], ['run']],
 });
 
 /** Every call through the gateway, and every approval that one asked for. */

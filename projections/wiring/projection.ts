@@ -8,7 +8,7 @@ export const scheduleList = listing(schedules, { fixed: { agent: ({ agent }) => 
 export const triggerList = listing(triggers, {
   fixed: { agent: ({ agent }) => agent },
   changing: { disabled: ({ disabled }) => disabled?.reason },
-  indexes: [['agent'], ['disabled']],
+  indexes: [['agent'], ['disabled'], ['agent', 'disabled']],
 });
 export const alertList = listing(alerts, {
   fixed: { agent: ({ agent }) => agent },

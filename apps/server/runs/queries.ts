@@ -1,7 +1,8 @@
 import { routes } from '#libs/api/routes';
 import { LIMITS } from '#libs/configuration/limits';
 import { inReach } from '#libs/domain/access/caller';
-import { findRun, type StepBatch, stepBatches } from '#libs/domain/runs/state';
+import { RunSource } from '#libs/domain/runs/events';
+import { findRun, isProduction, type StepBatch, stepBatches } from '#libs/domain/runs/state';
 import { sealed, wasErased } from '#libs/domain/sealed';
 import type { RecordReader } from '#libs/domain/state';
 import { activePointer } from '#projections/active-pointer/projection';
@@ -28,6 +29,13 @@ function* stepsAfter(
   }
 }
 
+function sourcesOf(named: RunSource | undefined, group: string | undefined): RunSource | RunSource[] | undefined {
+  if (group === undefined) return named;
+  return (named ? [named] : RunSource.options).filter(
+    (source) => (isProduction({ source }) ? 'production' : source) === group,
+  );
+}
+
 export const runQueries: Endpoint[] = [
   query(routes.getRun, {
     permission: 'readRuns',
@@ -41,7 +49,14 @@ export const runQueries: Endpoint[] = [
     permission: 'readRuns',
     views: [runsView, revisionList, activePointer, timeline],
     answer({ views, caller }, { agent, revision, status, source, group, tool, ...rest }) {
-      const where = { agent: inReach(caller, agent), revision, status, source, group, tool, case: rest.case };
+      const where = {
+        agent: inReach(caller, agent),
+        revision,
+        status,
+        source: sourcesOf(source, group),
+        tool,
+        case: rest.case,
+      };
       return listPage(views, runList, rest, { where, ...positionsWithin(views, rest) }, (run) =>
         presentRun(views, run),
       );
