@@ -1,6 +1,7 @@
 import { Argument, InvalidArgumentError, Option } from 'commander';
 import { Time } from '#libs/api/fields';
 import { Name } from '#libs/configuration/names';
+import { UsageError } from './errors.js';
 
 export function integerFrom(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
@@ -47,6 +48,12 @@ export const futureTime = timeOrSpan(1, END_OF_DAY);
 
 export function agentArgument(): Argument {
   return new Argument('<agent>', "the agent's name").argParser(validName);
+}
+
+/** For a command that takes its agent as an argument or as --agent. */
+export function oneAgent(argument: string | undefined, flag: string | undefined): string | undefined {
+  if (argument === undefined || flag === undefined || argument === flag) return argument ?? flag;
+  throw new UsageError(`Name one agent, and not both ${argument} and ${flag}.`);
 }
 
 export interface AsOf {

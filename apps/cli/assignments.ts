@@ -6,7 +6,7 @@ type Schema = z.ZodObject<Record<string, z.ZodType>>;
 
 /** Reads `key=value` words against a schema's fields. A value is JSON, or else text. */
 export function readAssignments<Fields extends Schema>(schema: Fields, words: string[]): Partial<z.output<Fields>> {
-  const entries = words.map((word) => {
+  const entries = words.map((word): [string, unknown] => {
     const [, key = '', text = ''] = /^([^=]*)=([^]*)$/.exec(word) ?? [];
     const field = Object.hasOwn(schema.shape, key) ? schema.shape[key] : undefined;
     if (!field) {
@@ -16,6 +16,8 @@ export function readAssignments<Fields extends Schema>(schema: Fields, words: st
     if (error) throw new UsageError(`${word}: ${error.issues[0]?.message}.`, field.description);
     return [key, data];
   });
+  const repeated = entries.find(([key], index) => entries.findIndex(([other]) => other === key) < index);
+  if (repeated) throw new UsageError(`${repeated[0]} was given more than once, and takes only one value.`);
   return Object.fromEntries(entries) as Partial<z.output<Fields>>;
 }
 

@@ -32,6 +32,7 @@ const HINTS: Partial<Record<ProblemCode, (problem: Problem) => string>> = {
   'active-changed': replaceOnPurpose,
   'draft-outdated': replaceOnPurpose,
   'production-moved': replaceOnPurpose,
+  'just-rolled-back': ({ activeRevision }) => `To go further back, add --replaces ${activeRevision}, or --to N.`,
   'revision-frozen': () => '`revline fork AGENT --from N` makes a draft of it.',
   'draft-abandoned': () => '`revline fork AGENT --from N` makes a new draft of it.',
   'nothing-to-roll-back-to': () => '`revline revisions AGENT` lists them, and --to N names one.',

@@ -5,6 +5,7 @@ import { COMMANDS } from './commands.js';
 import { addGuidance, HELP_LAYOUT } from './help.js';
 import { printable } from './output/style.js';
 import { honourProxyVariables } from './proxy.js';
+import { refuseDroppedFlags } from './repeated-flags.js';
 
 /** With only the command that `firstWord` names, or else with all. */
 export async function buildProgram(firstWord = ''): Promise<Command> {
@@ -26,5 +27,6 @@ export async function buildProgram(firstWord = ''): Promise<Command> {
   }
   program.helpCommand(true);
   addGuidance(program);
+  refuseDroppedFlags(program);
   return program;
 }

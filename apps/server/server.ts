@@ -23,6 +23,7 @@ export interface ServerOptions extends NodeOptions {
 
 export interface RunningServer {
   url: string;
+  publicUrl: string | undefined;
   adminTokenFile: string | undefined;
   close(): Promise<void>;
 }
@@ -31,7 +32,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const deployment = await startNode(options);
   // Not before, since it slows a rebuild.
   setFlagsFromString(HEAP_GROWTH);
-  const { logger, folder } = deployment.parts;
+  const { logger, folder, operatorFile } = deployment.parts;
   const app = await NestFactory.create<NestFastifyApplication>(
     ServerModule.on(deployment),
     await createAdapter(deployment),
@@ -69,6 +70,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   let closing: Promise<void> | undefined;
   return {
     url,
+    publicUrl: operatorFile.serve.publicUrl,
     adminTokenFile: existsSync(folder.adminTokenFile) ? folder.adminTokenFile : undefined,
     close: () => (closing ??= close()),
   };

@@ -3,6 +3,9 @@ import { CapabilityChange } from '#libs/configuration/capabilities';
 import { FieldChange } from '#libs/configuration/diff';
 import { Fault } from '#libs/configuration/faults';
 import { PROBLEM_STATUS, type ProblemCode } from '#libs/domain/refusal';
+import { Timestamp } from './fields.js';
+
+export const PastRollback = z.object({ from: z.int(), by: z.string(), at: Timestamp }).meta({ id: 'PastRollback' });
 
 /** RFC 9457. */
 export const Problem = z
@@ -14,6 +17,7 @@ export const Problem = z
     detail: z.string().describe('What happened, and what to do next.'),
     errors: z.array(Fault).optional(),
     activeRevision: z.int().optional(),
+    rolledBack: PastRollback.optional(),
     diff: z.array(FieldChange).nullish().describe('The change that the request would have undone.'),
     capabilityChanges: z.array(CapabilityChange).nullish(),
   })

@@ -16,6 +16,7 @@ export const PROBLEM_STATUS = {
   'revision-frozen': 409,
   'never-active': 409,
   'nothing-to-roll-back-to': 409,
+  'just-rolled-back': 409,
   'production-moved': 409,
   'review-required': 409,
   'acknowledgment-required': 409,

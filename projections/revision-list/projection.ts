@@ -27,7 +27,7 @@ export const commitsOfAgent = listing(importedCommits, {
 /** Revisions, with their versions, edits and files. */
 export const revisionList = foldedProjection({
   name: 'revision-list',
-  version: 2,
+  version: 3,
   folds: [revisionFold, deployedRevisionFold, proposedRevisionFold, catalogFold, fileFold, auditFold],
   tables: [catalog, edits, lineages, files, erasedSeals, lastErasure],
   listings: [revisionsOfAgent, versionsOfRevision, commitsOfAgent],

@@ -21,6 +21,20 @@ describeInChromium('safety', server, (openTab) => {
     await server.admin.rollBack({ agent });
     await tab.see('There is nothing left to do');
     expect(await tab.find('button', 'Roll back to revision 2').isDisabled()).toBe(true);
+    await tab.see('admin rolled back from revision 3 to 2');
+  });
+
+  test('a second rollback says who made the first, and asks', async () => {
+    await (await server.member('ops-1', 'operator')).rollBack({ agent });
+    const tab = await openTab(ADDRESS, ADMIN_TOKEN);
+    await tab.press('Roll back');
+    await tab.see('ops-1 rolled back from revision 3 to 2');
+    await tab.press('Roll back to revision 1');
+    await tab.page.locator('input:invalid').waitFor({ state: 'attached' });
+    expect(await server.admin.getAgent({ agent })).toMatchObject({ activeRevision: 2 });
+    await tab.press('Replace revision 2 all the same', 'checkbox');
+    await tab.submit('Roll back to revision 1');
+    expect(await server.admin.getAgent({ agent })).toMatchObject({ activeRevision: 1 });
   });
 
   test('return to dry run and stop ask first', async () => {

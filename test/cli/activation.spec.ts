@@ -104,9 +104,21 @@ describe('rollback', () => {
     terminal.type('y\n');
     expect(await terminal.ended).toMatchObject({
       code: 1,
-      screen: expect.stringContaining('Revision 2 is the active'),
+      screen: expect.stringContaining('admin rolled back from revision 3 to 2'),
     });
     expect(await activeNumber(served, 'incident')).toBe(2);
+  });
+
+  test('a second one says who made the first, and goes on only when it is asked to', async () => {
+    await onThird('again');
+    await served.ok('rollback again');
+    expect(await served.run('rollback again --yes')).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('admin already rolled back'),
+      stderr: expect.stringMatching(/admin rolled back from revision 3 to 2[^]*--replaces 2/),
+    });
+    expect(await served.json('rollback again --replaces 2')).toMatchObject({ number: 1 });
+    expect((await served.run('rollback again')).stderr).toContain('admin rolled back from revision 2 to 1');
   });
 });
 

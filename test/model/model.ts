@@ -58,6 +58,7 @@ interface Switch {
 }
 
 export class Agent {
+  switchedAt = 0;
   revisions: Revision[];
   /** Each change of the active revision, oldest first. */
   switches: Switch[];
@@ -134,8 +135,14 @@ export class Agent {
     if (replaced === undefined) return undefined;
     const lastStay = this.switches.findLastIndex(({ to }) => to === replaced);
     const [came, left] = this.switches.slice(lastStay);
-    const passedOver = left.by === 'rollback' || (left.by === 'import' && left.import === came.import);
+    const passedOver = this.isStepBack(lastStay + 1) || (left.by === 'import' && left.import === came.import);
     return passedOver ? this.knownGood(replaced) : this.revisions[replaced - 1];
+  }
+
+  /** Whether a switch went to a revision that was first active before the one that it left. */
+  isStepBack(index = this.switches.length - 1) {
+    const firstStay = (at: number) => this.switches.findIndex(({ to }) => to === this.switches[at].to);
+    return index > 0 && firstStay(index) < firstStay(index - 1);
   }
 }
 

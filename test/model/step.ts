@@ -48,7 +48,9 @@ export function step<Args extends object>(
         return undefined;
       };
       const turn = { ...world, agent: pick(world.model.agents, agent), member, client, attempt };
+      const { active } = turn.agent;
       await play(turn, drawn);
+      if (turn.agent.active !== active) turn.agent.switchedAt = world.server.clock.now();
       await pointersAgree(turn);
     },
   }));

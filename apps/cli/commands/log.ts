@@ -5,7 +5,7 @@ import type { FollowFilter } from '#libs/api/follow';
 import type { LoggedEvent } from '#libs/api/routes/events';
 import { LIMITS } from '#libs/configuration/limits';
 import { EVENTS, type EventType } from '#libs/domain/events';
-import { integerFrom, pastTime, positiveInteger, untilTime, validName } from '../arguments.js';
+import { integerFrom, oneAgent, pastTime, positiveInteger, untilTime, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { UsageError } from '../errors.js';
 import { collect, requireKnownAgent } from '../lists.js';
@@ -31,7 +31,7 @@ export function addLog(program: Command): void {
     .argument('[agent]', "only this agent's", validName)
     .option('--agent <name>', 'the same as the argument', validName)
     .option('--run <id>', "only this run's")
-    .option('--type <type>', 'only this type, such as RevisionActivated', eventType)
+    .option('--type <type>', 'only this type, such as RevisionActivated; give it again for more', addType)
     .option('--actor <member>', 'only what this member did')
     .option('--subject <subject>', 'only this subject, such as member/ops-1')
     .option('--since <when>', 'at or after a time, a date, or a span ago such as 2h', pastTime)
@@ -45,11 +45,11 @@ export function addLog(program: Command): void {
     .action(connected(log));
 }
 
-function eventType(text: string): EventType {
+function addType(text: string, earlier: EventType[] = []): EventType[] {
   const types = Object.keys(EVENTS) as EventType[];
   const type = types.find((known) => known.toLowerCase() === text.toLowerCase());
   if (type === undefined) throw new InvalidArgumentError(`The types are ${types.sort().join(', ')}.`);
-  return type;
+  return [...earlier, type];
 }
 
 async function layoutOf({ json }: Context, { jsonl, csv, follow }: Options): Promise<Layout> {
@@ -71,7 +71,8 @@ async function layoutOf({ json }: Context, { jsonl, csv, follow }: Options): Pro
 
 /** A log can be larger than memory, so it is printed as it comes, and no faster than it is read. */
 async function log(context: Context, named: string | undefined, options: Options): Promise<void> {
-  const { agent = named, run, type, actor, subject, since, until, after, before, limit, follow } = options;
+  const agent = oneAgent(named, options.agent);
+  const { run, type, actor, subject, since, until, after, before, limit, follow } = options;
   const filters = { agent, run, type, actor, subject, since, after };
   const layout = await layoutOf(context, options);
   const chosen = follow

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
+import type { Preview } from '#libs/api/routes/activation';
 import { type Replaces, replacesOption, requireStillActive } from '../activation.js';
 import { agentArgument, positiveInteger } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { Failure } from '../errors.js';
 import { previewLines, triggerLines } from '../output/revision.js';
-import { bold } from '../output/style.js';
+import { bold, yellow } from '../output/style.js';
 import { confirm, type Yes, yesOption } from '../prompt.js';
 
 interface Options extends Replaces, Yes {
@@ -25,9 +26,9 @@ export function addRollback(program: Command): void {
 
 async function rollBack(context: Context, agent: string, options: Options): Promise<void> {
   const { client, report } = context;
-  // Read first and sent with the rollback, so that two people who react to one incident go back one step.
-  const { activeRevision: replaces } = await client.getAgent({ agent });
-  requireStillActive(replaces, options.replaces);
+  // Read first and sent with the rollback, so that what was shown is what happens.
+  const { activeRevision: ifActive } = await client.getAgent({ agent });
+  requireStillActive(ifActive, options.replaces);
   const target = await (options.to
     ? client.getRevision({ agent, revision: options.to })
     : client.getKnownGood({ agent }));
@@ -38,8 +39,20 @@ async function rollBack(context: Context, agent: string, options: Options): Prom
   }
 
   const preview = await client.previewActivation({ agent, revision: to });
-  const title = bold(`${agent}: back to revision ${to} in place of revision ${replaces}`);
-  await confirm(context, options, [title, '', ...previewLines(preview)], `Roll back to revision ${to}?`);
-  const active = await client.rollBack({ agent, to, replaces, reason: options.reason });
-  report(active, [`Rolled back. Revision ${to} of ${agent} is active.`, ...triggerLines(agent, active)]);
+  const title = bold(`${agent}: back to revision ${to} in place of revision ${ifActive}`);
+  await confirm(
+    context,
+    options,
+    [title, ...earlierRollback(preview), '', ...previewLines(preview)],
+    `Roll back to revision ${to}?`,
+  );
+  const { replaces, reason } = options;
+  const active = await client.rollBack({ agent, to: options.to, replaces, ifActive, reason });
+  report(active, [`Rolled back. Revision ${active.number} of ${agent} is active.`, ...triggerLines(agent, active)]);
+}
+
+function earlierRollback({ rolledBack, replaces }: Preview): string[] {
+  if (!rolledBack) return [];
+  const { by, from, at } = rolledBack;
+  return [yellow(`${by} already rolled back from revision ${from} to ${replaces}, at ${at}.`)];
 }

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { RunSource, RunStatus } from '#libs/domain/runs/events';
-import { pastTime, positiveInteger, untilTime, validName } from '../arguments.js';
+import { oneAgent, pastTime, positiveInteger, untilTime, validName } from '../arguments.js';
 import { clientCommand, connected, type Context } from '../client-command.js';
 import { collect, latest, requireKnownAgent } from '../lists.js';
 import { callLine } from '../output/call.js';
@@ -42,7 +42,8 @@ export function addRuns(program: Command): void {
 }
 
 async function listRuns({ client, report }: Context, named: string | undefined, options: Filters): Promise<void> {
-  const { agent = named, revision, status, source, tool, since, until, limit } = options;
+  const agent = oneAgent(named, options.agent);
+  const { revision, status, source, tool, since, until, limit } = options;
   const filters = { agent, revision, status, source, tool, case: options.case, since, until };
   const { items: runs, warnIfCut } = await latest(
     (page) => client.listRuns({ ...filters, order: 'desc', ...page }),

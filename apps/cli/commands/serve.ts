@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import type { RunningServer } from '../../server/server.js';
 import { integerFrom, someText } from '../arguments.js';
 import { DEFAULT_DATA, DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL } from '../connection.js';
 import { bold } from '../output/style.js';
@@ -51,20 +52,20 @@ async function serve({ data, port, host, config, hideAgentSource, resetAdminToke
     adminToken: process.env.REVLINE_ADMIN_TOKEN || undefined,
     logLevel: process.env.REVLINE_LOG_LEVEL || undefined,
   });
-  print(welcome(server.url, data, server.adminTokenFile));
+  print(welcome(server, data));
   await stopped;
   await server.close();
 }
 
-function welcome(url: string, data: string, tokenFile: string | undefined): string[] {
+function welcome({ url, publicUrl = url, adminTokenFile: tokenFile }: RunningServer, data: string): string[] {
   const token = tokenFile === undefined ? '<your token>' : `"$(cat ${shellWord(resolve(tokenFile))})"`;
   const findsToken = tokenFile !== undefined && resolve(data) === resolve(DEFAULT_DATA);
   return [
     `Revline is listening on ${bold(url)}`,
     `  Data         ${resolve(data)}`,
     `  Admin token  ${tokenFile === undefined ? "from the first start: REVLINE_ADMIN_TOKEN, or that node's admin-token file" : resolve(tokenFile)}`,
-    `  Console      ${url}`,
-    `  API          ${url}/docs`,
+    `  Console      ${publicUrl}`,
+    `  API          ${publicUrl}/docs`,
     '',
     `Try next, in another terminal${findsToken ? ' in this folder' : ''}:`,
     ...aliasIfNeeded(),

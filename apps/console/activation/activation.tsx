@@ -15,6 +15,7 @@ import { Checkbox, TextArea, TextField } from '../ui/fields.js';
 import type { Entries } from '../ui/form.js';
 import { Loaded } from '../ui/loaded.js';
 import { Notice } from '../ui/notice.js';
+import { Time } from '../ui/time.js';
 import { announce } from '../ui/toasts.js';
 import { Acknowledgment, ReviewNotice } from './conditions.js';
 import { Consequences } from './consequences.js';
@@ -59,6 +60,7 @@ interface DecisionProps {
 
 function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode {
   const { number } = target;
+  const { rolledBack } = preview;
   const operates = useMay('operate');
   // What was read is what is sent. So two people who react to one incident make one rollback.
   const now = { replaces: preview.replaces, hash: target.hash, rollback: preview.rollback };
@@ -70,7 +72,8 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
 
   async function change(client: Client, entries: Entries): Promise<Revision> {
     const { replaces, hash, rollback } = read;
-    if (rollback) return client.rollBack({ agent: agent.name, to: number, replaces, reason: entries.text('reason') });
+    if (rollback)
+      return client.rollBack({ agent: agent.name, to: number, ifActive: replaces, reason: entries.text('reason') });
     if (tools.length > 0) await client.acknowledgeTools({ agent: agent.name, tools });
     const note = { name: entries.text('name'), description: entries.text('description') };
     const guard = entries.checked('guard') || undefined;
@@ -86,6 +89,15 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
           {read.hash === now.hash ? `Revision ${now.replaces} became active` : 'Somebody saved this draft'} while this
           was open. What follows is up to date.
         </Notice>
+      )}
+      {read.rollback && rolledBack && !sending && (
+        <Notice tone="warning">
+          {rolledBack.by} rolled back from revision {rolledBack.from} to {preview.replaces}, at{' '}
+          <Time at={rolledBack.at} />.
+        </Notice>
+      )}
+      {read.rollback && rolledBack && operates && !isActive && (
+        <Checkbox key={read.replaces} required label={`Replace revision ${read.replaces} all the same`} />
       )}
       {preview.reviewRequired && <ReviewNotice revision={{ ...target, hash: read.hash }} />}
       {preview.outdated && (

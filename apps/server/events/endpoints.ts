@@ -23,7 +23,7 @@ function filterFor(
 ): TimelineFilter {
   const ofRun = run === undefined ? undefined : `run/${run}`;
   const contradictory = ofRun !== undefined && subject !== undefined && subject !== ofRun;
-  const types = only ? CHANGE_TYPES.filter((change) => type === undefined || change === type) : type;
+  const types = only ? CHANGE_TYPES.filter((change) => [type ?? change].flat().includes(change)) : type;
   return { agent: inReach(caller, agent), subject: contradictory ? [] : (subject ?? ofRun), type: types, actor };
 }
 

@@ -3,6 +3,7 @@ import { LIMITS } from '#libs/configuration/limits';
 import { type Note, suggestNote } from '#libs/configuration/note';
 import { needsReview } from '#libs/domain/revisions/activation';
 import { between, difference } from '#libs/domain/revisions/difference';
+import { rollbackTo } from '#libs/domain/revisions/known-good';
 import { activeRevision, findRevision, isOutdated } from '#libs/domain/revisions/state';
 import { waitingCounts } from '#libs/domain/runs/state';
 import { sealed } from '#libs/domain/sealed';
@@ -35,6 +36,7 @@ export const previewEndpoint: Endpoint = query(routes.previewActivation, {
       revision: number,
       replaces: active.number,
       rollback: revision.state === 'inactive',
+      rolledBack: rollbackTo(active) ?? null,
       ...difference(active, revision),
       ...suggested,
       ...own,

@@ -2,7 +2,7 @@ import { routes } from '#libs/api/routes';
 import type { Configuration } from '#libs/configuration/schema';
 import { sees } from '#libs/domain/access/caller';
 import { findAgent, noSuchAgent } from '#libs/domain/agents/state';
-import { lastKnownGood } from '#libs/domain/revisions/activation';
+import { lastKnownGood } from '#libs/domain/revisions/known-good';
 import { difference } from '#libs/domain/revisions/difference';
 import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
 import { sealed } from '#libs/domain/sealed';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { FieldChange } from '#libs/configuration/diff';
 import { asOf, LongText, ofAgent, ofRevision, ReadHash, RevisionNumber } from '../fields.js';
+import { PastRollback } from '../problem.js';
 import { route } from '../route.js';
 import { GuardRequest } from './guards.js';
 import { difference, note, replaces, Revision, SwitchedRevision } from './revisions.js';
@@ -11,6 +12,7 @@ export const Preview = z
     revision: z.int(),
     replaces: z.int().describe('The active revision.'),
     rollback: z.boolean(),
+    rolledBack: PastRollback.nullable().describe('The rollback that led to the active revision, if one did.'),
     ...difference,
     name: z.string().describe('Suggested.'),
     description: z.string().describe('Suggested.'),
@@ -61,6 +63,9 @@ export const activationRoutes = {
     body: {
       to: RevisionNumber.optional().describe('The last known-good revision by default.'),
       replaces,
+      ifActive: RevisionNumber.optional().describe(
+        'The active revision that you saw. Unlike `replaces`, it does not lift `just-rolled-back`.',
+      ),
       reason: LongText.optional(),
     },
     answer: SwitchedRevision,

@@ -21,11 +21,18 @@ export const LoggedEvent = z
   .meta({ id: 'LoggedEvent' });
 export type LoggedEvent = z.infer<typeof LoggedEvent>;
 
+const TypeName = z.enum(Object.keys(EVENTS) as EventType[]).meta({ id: 'EventType' });
+
 export const eventFilters = {
   agent: Name.optional(),
   run: Id.optional(),
   subject: normalText(LIMITS.itemNameLength).optional().describe('Such as "agent/invoices" or "member/ops-1".'),
-  type: z.enum(Object.keys(EVENTS) as EventType[]).optional(),
+  type: z
+    .union([TypeName, z.array(TypeName).min(1).max(LIMITS.listItems)], {
+      error: 'Not a type of event. docs/events.md lists them',
+    })
+    .optional()
+    .describe('Give it again for more.'),
   actor: normalText(LIMITS.nameLength).optional(),
   after: Position.optional().describe('Only later positions.'),
   before: Position.optional().describe('Only earlier positions.'),

@@ -1,7 +1,7 @@
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
 import { agents, findAgent, modeOf } from '../agents/state.js';
-import { isIntact, requireIntact } from '../audit/state.js';
+import { requireIntact } from '../audit/state.js';
 import { type Context, type Decision, sealIfGiven } from '../decision.js';
 import type { DataOf } from '../events.js';
 import { requireFreeName } from '../names.js';
@@ -12,6 +12,7 @@ import { requireAcknowledged } from '../tools/acknowledgment.js';
 import { disableOrphanedTrigger } from '../triggers/switching.js';
 import { difference } from './difference.js';
 import { appendVersion, openDraft } from './drafts.js';
+import { lastKnownGood, requireNoRecentRollback } from './known-good.js';
 import { awaitsReview, requireReviewed } from './review.js';
 import { activeRevision, findRevision, isOutdated, type Revision, revisions } from './state.js';
 
@@ -64,6 +65,8 @@ export function* switchToDraft({ state, seal }: Context, draft: Revision, activa
 export interface Rollback extends Pick<DataOf<'RevisionRolledBack'>, 'evidence'> {
   to?: number;
   replaces?: number;
+  /** Checked as `replaces` is, but it does not say that a second rollback is meant. */
+  ifActive?: number;
   reason?: string;
 }
 
@@ -71,10 +74,12 @@ export interface Rollback extends Pick<DataOf<'RevisionRolledBack'>, 'evidence'>
 export function* rollBack(
   context: Context,
   agent: string,
-  { to, replaces, reason, evidence }: Rollback,
+  { to, replaces, ifActive, reason, evidence }: Rollback,
 ): Decision<number> {
   const { state } = context;
+  if (to === undefined && replaces === undefined) requireNoRecentRollback(state, agent, context.now);
   requireStillActive(state, agent, replaces);
+  requireStillActive(state, agent, ifActive);
   const target = to === undefined ? lastKnownGood(state, agent) : findRevision(state, agent, to);
   if (target.state === 'active') return target.number;
   if (target.state === 'draft') {
@@ -107,18 +112,6 @@ export function needsReview(state: RecordReader, revision: Revision): boolean {
   const agent = findAgent(state, revision.agent);
   if (modeOf(agent) === 'dry-run') return revision.state === 'draft' && !agent.staging;
   return revision.state === 'draft' || !revision.wasLive;
-}
-
-export function lastKnownGood(state: RecordReader, agent: string): Revision {
-  for (let number = activeRevision(state, agent).firstReplaced; number !== undefined;) {
-    const earlier = recorded(state, revisions, [agent, number]);
-    if (earlier.leftBy === 'activation' && isIntact(state, earlier)) return earlier;
-    number = earlier.firstReplaced;
-  }
-  throw new Refusal(
-    'nothing-to-roll-back-to',
-    `No revision before the active one of "${agent}" is known to be good. Name the one that you want to go back to.`,
-  );
 }
 
 export function requireStillActive(state: RecordReader, agent: string, replaces: number | undefined): void {

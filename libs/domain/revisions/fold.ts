@@ -82,10 +82,15 @@ export const revisionFold: Fold<keyof typeof revisionEvents> = {
   },
 
   RevisionActivated(state, event) {
-    const { data, seals, actor, time } = event;
+    const { data, seals, actor, time, position } = event;
     closeDraft(state, data.agent, data.revision);
     const activation = { by: actor, at: time, via: data.via, import: data.import };
-    makeActive(state, event, { activation, note: seals.note, firstReplaced: data.previous ?? undefined });
+    makeActive(state, event, {
+      activation,
+      note: seals.note,
+      firstActivated: position,
+      firstReplaced: data.previous ?? undefined,
+    });
     if (data.via === 'push' || data.via === 'import')
       update(state, lineages, [data.agent], { lastPushed: data.revision });
     if (data.previous === null) return;
@@ -99,8 +104,13 @@ export const revisionFold: Fold<keyof typeof revisionEvents> = {
   },
 
   RevisionRolledBack(state, event) {
-    makeActive(state, event, { activation: { by: event.actor, at: event.time } });
-    update(state, revisions, [event.data.agent, event.data.previous], { state: 'inactive', leftBy: 'rollback' });
+    const { agent, revision, previous, evidence } = event.data;
+    const firstActivated = (number: number): number => recorded(state, revisions, [agent, number]).firstActivated ?? 0;
+    // A guard's evidence speaks against the revision that is left, whichever came first.
+    const isStepBack = evidence !== undefined || firstActivated(revision) < firstActivated(previous);
+    const back = isStepBack ? { from: previous, clock: Date.parse(event.clock ?? event.time) } : undefined;
+    makeActive(state, event, { activation: { by: event.actor, at: event.time, back } });
+    update(state, revisions, [agent, previous], { state: 'inactive', leftBy: isStepBack ? 'rollback' : 'activation' });
   },
 
   CommitImported(state, { data: { agent, revision, commit, hash }, seals }) {

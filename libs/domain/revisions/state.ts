@@ -26,10 +26,18 @@ export interface Revision {
   base?: number;
   savedBy: string[];
   approval?: { by: string; at: string };
-  /** Its latest activation, or the latest rollback to it. */
-  activation?: { by: string; at: string; via?: 'push' | 'import'; import?: string };
+  /** Its latest activation, or the latest return to it. A step back has the revision that it left, and the clock. */
+  activation?: {
+    by: string;
+    at: string;
+    via?: 'push' | 'import';
+    import?: string;
+    back?: { from: number; clock: number };
+  };
+  /** The position of its first activation, and the revision that was active until then. */
+  firstActivated?: number;
   firstReplaced?: number;
-  /** How it last stopped being active. */
+  /** How it last stopped being active. A return to a revision that was first active later counts as an activation. */
   leftBy?: 'activation' | 'rollback' | 'import';
   wasLive?: true;
   deployedFrom?: { copy: string; revision: number };

@@ -107,26 +107,67 @@ describe('activation', () => {
 });
 
 describe('rollback', () => {
+  const FIVE_MINUTES = 5 * 60_000;
+  const rollBackFrom = async (replaces: number) => (await server.admin.rollBack({ agent, replaces })).number;
+
   test('after 1, 2, 3, 4 and a rollback to 2, the last known-good revision is 1', async () => {
     for (const text of ['two', 'three', 'four']) await change(text);
-    expect([await rollBack(2), await rollBack()]).toEqual([2, 1]);
-    expect(await codeOf(rollBack())).toBe('nothing-to-roll-back-to');
+    expect([await rollBack(2), await rollBackFrom(2)]).toEqual([2, 1]);
+    expect(await codeOf(rollBackFrom(1))).toBe('nothing-to-roll-back-to');
   });
 
-  test('two in a row go two steps back, but two people who name what they replace make one', async () => {
-    for (const text of ['two', 'three', 'four']) await change(text);
-    expect([await rollBack(), await rollBack()]).toEqual([3, 2]);
-    await change('five');
-    const both = await Promise.allSettled([1, 2].map(() => server.admin.rollBack({ agent, replaces: 5 })));
+  test.each([{}, { replaces: 3 }, { ifActive: 3 }])('two people who send %j make one', async (body) => {
+    for (const text of ['two', 'three']) await change(text);
+    const both = await Promise.allSettled([1, 2].map(() => server.admin.rollBack({ agent, ...body })));
     expect(both.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
     expect((await server.admin.getAgent({ agent })).activeRevision).toBe(2);
   });
 
+  test('for five minutes, across a restart, a second one is told who made the first', async () => {
+    for (const text of ['two', 'three']) await change(text);
+    const colleague = await server.member('ops-1', 'operator');
+    const first = () => colleague.rollBack({ agent }, { idempotencyKey: 'incident' });
+    const rolledBack = { by: 'ops-1', from: 3, at: (await first()).activatedAt };
+    await server.pass(FIVE_MINUTES - 1000);
+    await server.restart();
+    expect(await refusal(server.admin.rollBack({ agent, ifActive: 2 }))).toMatchObject({
+      status: 409,
+      code: 'just-rolled-back',
+      detail: expect.stringContaining('ops-1 rolled back from revision 3 to 2'),
+      rolledBack,
+    });
+    expect(await server.admin.previewActivation(at(1))).toMatchObject({ rolledBack });
+    expect(await first()).toMatchObject({ number: 2 });
+    await server.pass(1000);
+    expect(await rollBack()).toBe(1);
+  });
+
+  test('what was activated since one can be rolled back at once', async () => {
+    await change('two');
+    await rollBack();
+    await change('three');
+    expect(await rollBack()).toBe(1);
+  });
+
+  test.each([2, 3])('returning to %i is a step forward, so what it leaves stays known-good', async (latest) => {
+    for (const text of ['two', 'three'].slice(0, latest - 1)) await change(text);
+    for (const returnToIt of [() => server.admin.activateRevision(at(latest)), () => rollBack(latest)]) {
+      expect(await rollBack()).toBe(latest - 1);
+      await returnToIt();
+    }
+    expect(await rollBack()).toBe(latest - 1);
+  });
+
+  test('what counts as forward is the order of first activation, and not of numbers', async () => {
+    await drafted('two');
+    await change('three');
+    await server.admin.activateRevision({ ...at(2), replaces: 3 });
+    expect([await rollBack(), await rollBack(2), await rollBack()]).toEqual([3, 2, 3]);
+  });
+
   test('passes over a revision that was last left by a rollback', async () => {
     for (const text of ['two', 'three']) await change(text);
-    await rollBack(2);
-    await rollBack(3);
-    expect(await rollBack()).toBe(1);
+    expect([await rollBack(2), await rollBack(1), await rollBack(3), await rollBack()]).toEqual([2, 1, 3, 1]);
   });
 
   test('never goes to a draft, and activating an inactive revision is one', async () => {

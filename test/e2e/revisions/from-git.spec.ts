@@ -99,7 +99,7 @@ describe('an import', () => {
     await importHistory(['one', 'two']);
     await importHistory(['one', 'two', 'three', 'four']);
     expect((await server.admin.rollBack({ agent })).number).toBe(2);
-    expect((await refusal(server.admin.rollBack({ agent }))).code).toBe('nothing-to-roll-back-to');
+    expect((await refusal(server.admin.getKnownGood({ agent }))).code).toBe('nothing-to-roll-back-to');
   });
 
   test.each([

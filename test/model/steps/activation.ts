@@ -52,7 +52,9 @@ export const activationSteps = [
     const named = drawn.to === null ? undefined : pick(agent.revisions, drawn.to);
     const target = named ?? agent.knownGood();
     const asked = { to: named?.number, replaces: replacing(agent, drawn.replaces), reason: TEXT_MARK };
+    const isRecent = turn.server.clock.now() - agent.switchedAt < 5 * 60_000;
     const active = await turn.attempt(client.rollBack({ agent: agent.name, ...asked }), {
+      'just-rolled-back': !named && drawn.replaces === 'unsaid' && agent.isStepBack() && isRecent,
       'active-changed': drawn.replaces === 'stale',
       'nothing-to-roll-back-to': !target,
       'never-active': target && agent.stateOf(target) === 'draft',
