@@ -1,11 +1,21 @@
 import { z } from 'zod';
 import { Configuration } from '#libs/configuration/schema';
 import { EVENTS } from '#libs/domain/events';
+import { ShortText } from './fields.js';
 import { Problem } from './problem.js';
 import { fullPath, type Route, SIGNATURE_HEADERS } from './route.js';
 import { routeGroups } from './routes.js';
+import { streamItems } from './server-sent.js';
 
 type Json = Record<string, unknown>;
+
+/** Client generators refuse the schema of a tuple. Ours hold items of one kind, so a list of that length says the same. */
+function tupleAsList({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  const { prefixItems } = jsonSchema;
+  if (!prefixItems) return;
+  delete jsonSchema.prefixItems;
+  Object.assign(jsonSchema, { items: prefixItems[0], minItems: prefixItems.length, maxItems: prefixItems.length });
+}
 
 /** Converts schemas, and gathers the named ones as components. */
 class Components {
@@ -13,15 +23,28 @@ class Components {
 
   convert(schema: z.ZodType): Json {
     // As a field, so that a named schema becomes a reference even at the top.
-    const converted = z.toJSONSchema(z.object({ it: schema }), { io: 'input', unrepresentable: 'any' });
+    const converted = z.toJSONSchema(z.object({ it: schema }), {
+      io: 'input',
+      unrepresentable: 'any',
+      override: tupleAsList,
+    });
     const { properties, $defs } = JSON.parse(
       JSON.stringify(converted).replaceAll('#/$defs/', '#/components/schemas/'),
     ) as {
       properties: { it: Json };
-      $defs?: Json;
+      $defs?: Record<string, Json>;
     };
-    Object.assign(this.schemas, $defs);
+    for (const [name, named] of Object.entries($defs ?? {})) this.add(name, named);
     return properties.it;
+  }
+
+  /** Each member of a union gets a name, since client generators make a class of it, and can lose one that has none. */
+  private add(name: string, { oneOf, ...schema }: Json): void {
+    const members = (oneOf as Json[] | undefined)?.map((member, index) => {
+      this.schemas[`${name}.${index}`] = member;
+      return { $ref: `#/components/schemas/${name}.${index}` };
+    });
+    this.schemas[name] = { ...schema, oneOf: members };
   }
 }
 
@@ -67,10 +90,15 @@ function parametersOf(route: Route, components: Components): Json[] {
       const required = place === 'path' || !schema.safeParse(undefined).success;
       return [{ name, in: place, required, description: schema.description, schema: components.convert(schema) }];
     });
-  const key = z.string().optional().describe('A repeat with the same key changes nothing, and gets the same ids.');
+  const key = ShortText.optional().describe('A repeat with the same key changes nothing, and gets the same ids.');
   return [
     ...parameters('path', {
-      workspace: fullPath(route).includes('{workspace}') ? z.string().default('default') : undefined,
+      workspace: fullPath(route).includes('{workspace}')
+        ? z
+            .string()
+            .min(1)
+            .meta({ examples: ['default'] })
+        : undefined,
       ...route.params,
     }),
     ...parameters('query', route.query),
@@ -78,13 +106,13 @@ function parametersOf(route: Route, components: Components): Json[] {
       'If-Match': route.raw?.ifMatch,
       'Last-Event-ID': route.raw?.lastEventId,
       'Idempotency-Key': route.method === 'POST' && !route.signed ? key : undefined,
-      ...Object.fromEntries(SIGNATURE_HEADERS.map((name) => [name, route.raw?.[name]])),
+      ...Object.fromEntries(SIGNATURE_HEADERS.map((name) => [name, route.raw?.[name]?.optional()])),
     }),
   ];
 }
 
 function bodyOf({ body, raw, signed }: Route, components: Components): Json | undefined {
-  if (signed) return { content: { 'application/json': { schema: {} }, 'text/plain': { schema: { type: 'string' } } } };
+  if (signed) return { description: 'JSON, or any other text.', content: { 'application/json': { schema: {} } } };
   if (raw?.content)
     return { required: true, content: { 'application/octet-stream': { schema: components.convert(raw.content) } } };
   if (!body) return undefined;
@@ -95,20 +123,31 @@ function bodyOf({ body, raw, signed }: Route, components: Components): Json | un
   };
 }
 
-function responsesOf({ answer, media, status }: Route, components: Components): Json {
+/** One server-sent event, whose data is JSON. */
+function messageOf(contentSchema: Json): Json {
+  const data = { type: 'string', contentMediaType: 'application/json', contentSchema };
+  return { type: 'object', properties: { id: { type: 'string' }, data }, required: ['data'] };
+}
+
+function responsesOf({ answer, media, status, signed }: Route, components: Components): Json {
   const headers = {
     'Revline-Position': { description: 'The last position that the answer reflects.', schema: { type: 'integer' } },
   };
   const filled = answer instanceof z.ZodNullable ? (answer.unwrap() as z.ZodType) : answer;
+  const item = streamItems.get(answer);
+  const schema = item ? messageOf(components.convert(item)) : components.convert(filled);
   const described = (description: string): Json => ({
     description,
     headers,
-    content: { [media ?? 'application/json']: { schema: components.convert(filled) } },
+    content: { [media ?? 'application/json']: { schema } },
   });
   return {
     ...(answer instanceof z.ZodNull || status === 202
       ? {}
       : { 200: described(status ? 'It was already so.' : 'Done.') }),
+    ...(signed && {
+      200: { description: 'The answer that the sender expects to a test of the address, or to a form.' },
+    }),
     ...(status ? { [status]: described('Done.') } : {}),
     ...(answer.safeParse(null).success ? { 204: { description: 'Nothing to return.', headers } } : {}),
     default: {

@@ -7,11 +7,14 @@ export const SERVER_SENT = 'text/event-stream';
 /** An idle stream says so often that it is alive: well under the minute after which proxies commonly drop it. */
 export const KEEP_ALIVE_SECONDS = 15;
 
-/** The answer of a route whose media type is SERVER_SENT. OpenAPI shows the schema of one message's data. */
+/** The schema of a message's data, for each stream. */
+export const streamItems = new WeakMap<z.ZodType, z.ZodType>();
+
+/** The answer of a route whose media type is SERVER_SENT. */
 export function streamOf<Item extends z.ZodType>(item: Item): z.ZodType<AsyncIterable<z.output<Item>>> {
-  return z
-    .custom<AsyncIterable<z.output<Item>>>((value) => Symbol.asyncIterator in Object(value))
-    .meta({ $ref: `#/components/schemas/${item.meta()?.id}` });
+  const stream = z.custom<AsyncIterable<z.output<Item>>>((value) => Symbol.asyncIterator in Object(value));
+  streamItems.set(stream, item);
+  return stream;
 }
 
 /** Reads only as fast as it is iterated, and hangs up when the loop is left. */

@@ -7,6 +7,7 @@ export const PROBLEM_STATUS = {
   unauthenticated: 401,
   forbidden: 403,
   'not-found': 404,
+  'method-not-allowed': 405,
 
   'name-taken': 409,
   'last-admin': 409,

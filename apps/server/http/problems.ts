@@ -4,6 +4,7 @@ import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import { LIMITS } from '#libs/configuration/limits';
 import { PROBLEM_STATUS, Refusal } from '#libs/domain/refusal';
+import { refuseWrongMethod } from './wrong-method.js';
 
 const MiB = 2 ** 20;
 
@@ -41,6 +42,7 @@ export class ProblemFilter implements ExceptionFilter {
   constructor(private readonly logger: Logger) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
-    sendProblem(host.switchToHttp().getResponse<FastifyReply>(), asRefusal(error, this.logger));
+    const reply = host.switchToHttp().getResponse<FastifyReply>();
+    sendProblem(reply, refuseWrongMethod(reply) ?? asRefusal(error, this.logger));
   }
 }

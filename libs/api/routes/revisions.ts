@@ -143,7 +143,7 @@ export const revisionRoutes = {
     summary: 'Save a version of a draft',
     ...onRevision,
     body: { config: SentConfiguration },
-    raw: { ifMatch: z.string().describe('The ETag of the version that this save builds on, or its number.') },
+    raw: { ifMatch: z.string().min(1).describe('The ETag of the version that this save builds on, or its number.') },
   }),
   abandonDraft: route('POST /agents/{agent}/revisions/{revision}/abandon', {
     summary: 'Give up a draft. It stays in history',

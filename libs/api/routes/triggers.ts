@@ -115,7 +115,7 @@ export const triggerRoutes = {
     params: { trigger: Id },
     raw: {
       content: Bytes,
-      'webhook-id': ShortText,
+      'webhook-id': ShortText.describe('These three are for the scheme `standard`. Other senders have their own.'),
       'webhook-timestamp': z.string().describe("Seconds since 1970, within five minutes of the server's clock."),
       'webhook-signature': z.string(),
     },

@@ -10,7 +10,7 @@ export const wired = {
   createdAt: Timestamp,
 };
 
-const ifMatch = z.string().describe('The ETag that you read, or that version.');
+const ifMatch = z.string().min(1).describe('The ETag that you read, or that version.');
 export const fromFreshCopy = { raw: { ifMatch } };
 export const maybeFromFreshCopy = { raw: { ifMatch: ifMatch.optional() } };
 

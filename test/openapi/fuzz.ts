@@ -1,0 +1,67 @@
+// `npm run test:openapi` runs Schemathesis against a scratch server. It runs under Jest, as `npm run fixture` does.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, expect, test } from '@jest/globals';
+import { HISTORY } from '../compatibility/history.js';
+import { MINUTE, Stage } from '../compatibility/stage.js';
+import { ADMIN_TOKEN } from '../support/server.js';
+
+const stage = new Stage();
+afterAll(() => stage.close());
+
+/** Real names and ids for each path parameter, without which most requests would end at a 404. */
+async function knownValues() {
+  const { admin } = stage.server;
+  const agent = 'support';
+  await admin.forkRevision({ agent });
+  await admin.forkRevision({ agent });
+  const { id: trigger } = await admin.createTrigger({ agent, kind: 'webhook' });
+  const { id: schedule } = await admin.createSchedule({ agent, cron: '@daily' });
+  const events = await stage.server.events();
+  const logged = (field: string) => [...new Set(events.flatMap(({ entry }) => entry.data[field] ?? []))];
+  return {
+    ...Object.fromEntries(
+      ['run', 'proposal', 'approval', 'call', 'case', 'queue', 'file', 'connector'].map((name) => [name, logged(name)]),
+    ),
+    ...{ agent: [agent], revision: [1, 2, 3, 4], version: [1] },
+    ...{ trigger: [trigger], schedule: [schedule] },
+  };
+}
+
+test(
+  'Schemathesis finds no fault',
+  async () => {
+    const { server } = stage;
+    await stage.open();
+    // The last chapter takes the connector away.
+    for (const chapter of HISTORY.slice(0, -1)) await chapter(stage);
+    const known = Object.entries(await knownValues()).map(
+      ([name, values]) => `
+[dictionaries.${name}]
+values = ${JSON.stringify(values)}
+[parameters."path.${name}"]
+dictionary = "${name}"
+probability = 0.9`,
+    );
+    const settings = join(server.data, 'schemathesis.toml');
+    writeFileSync(settings, readFileSync('test/openapi/schemathesis.toml', 'utf8') + known.join(''));
+
+    // A claim waits on the server's clock.
+    const ticking = setInterval(() => void server.clock.advance(5 * MINUTE), 500);
+    const args = [
+      '--config-file',
+      settings,
+      'run',
+      `${server.url}/openapi.json`,
+      '-H',
+      `Authorization: Bearer ${ADMIN_TOKEN}`,
+    ];
+    const more = process.env.SCHEMATHESIS_ARGS?.split(' ') ?? [];
+    const child = spawn('schemathesis', [...args, ...more], { cwd: server.data, stdio: 'inherit' });
+    const [code] = await once(child, 'close').finally(() => clearInterval(ticking));
+    expect(code).toBe(0);
+  },
+  30 * MINUTE,
+);
