@@ -14,6 +14,7 @@ test.each<[Check, unknown, boolean]>([
   [{ kind: 'contains', text: 'Order' }, 'Your order', false],
   [{ kind: 'contains', text: 'Order', ignoreCase: true }, 'Your order', true],
   [{ kind: 'contains', text: 'caf\u00e9' }, { place: 'cafe\u0301' }, true],
+  [{ kind: 'contains', text: 'end' }, `a${'\u0301\u0316'.repeat(125_000)} end`, true],
   [{ kind: 'not-contains', text: 'null' }, null, true],
   [{ kind: 'matches', pattern: '#\\d{4}' }, 'Order #1234.', true],
   [{ kind: 'not-matches', pattern: 'SORRY', ignoreCase: true }, 'Sorry!', false],

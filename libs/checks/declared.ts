@@ -19,12 +19,17 @@ export interface Finding {
 
 export type Compiled = (subject: Subject) => Finding;
 
+/** A long run of combining marks takes quadratic time, and cannot be interrupted. Unicode's stream-safe form breaks it up. */
+function normalised(text: string): string {
+  return text.replace(/\p{M}{30}(?=\p{M})/gu, '$&\u034f').normalize('NFC');
+}
+
 /** Throws if the pattern or the schema is not valid. */
 export function compile(check: Check): Compiled {
   switch (check.kind) {
     case 'contains':
     case 'not-contains': {
-      const fold = (text: string): string => (check.ignoreCase ? text.toLowerCase() : text).normalize('NFC');
+      const fold = (text: string): string => normalised(check.ignoreCase ? text.toLowerCase() : text);
       return ({ output }) => {
         const found = fold(textOf(output)).includes(fold(check.text));
         const reason = `The output ${found ? 'contains' : 'does not contain'} the text.`;
