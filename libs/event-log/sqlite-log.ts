@@ -34,6 +34,8 @@ export class SqliteLog implements EventLog {
     db.pragma('synchronous = FULL');
     db.pragma('fullfsync = ON');
     db.pragma('secure_delete = ON');
+    // A process that was killed may have left a commit that can be read, but was never synced.
+    db.pragma('wal_checkpoint(PASSIVE)');
     db.exec('CREATE TABLE IF NOT EXISTS entries (position INTEGER PRIMARY KEY, entry TEXT NOT NULL)');
     this.content = new SqliteContent(db);
     this.size = db.prepare<[], number>('SELECT coalesce(max(position) + 1, 0) FROM entries').pluck().get() ?? 0;

@@ -110,10 +110,12 @@ const agentRules: Rules = {
     must(from.hash === to.hash && from.config === to.config, "What is deployed is not the staging copy's revision.");
     Object.assign(draft, { approved: source.approved, savedBy: [...source.savedBy] });
   },
-  ContentErased(world, { data }) {
+  ContentErased(world, { data, actor }) {
     for (const seal of data.seals) world.erased.add(seal);
+    // A restore erases again what was erased since its backup, in use or not.
+    if (actor === '@server') return;
     for (const [agent, { active }] of world.agents) {
-      if (active !== null && world.erased.has(latest(world.revision({ agent, revision: active })).config))
+      if (active !== null && data.seals.includes(latest(world.revision({ agent, revision: active })).config))
         throw new Fault(`The configuration of the active revision of "${agent}" was erased.`);
     }
   },

@@ -73,6 +73,7 @@ test('so is a longer log with another history, a missing one, and a damaged memo
   for (const name of ['a', 'b']) await create(name);
   await copyLogs('logs', 'other');
   await copyLogs('fork', 'logs');
+  rmSync(join(server.data, 'journals'), { recursive: true });
   await server.start();
   await create('c');
   await checkpoint();

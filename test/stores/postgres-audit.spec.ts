@@ -100,6 +100,29 @@ describeWithPostgres('erasure, revocation and restores on two PostgreSQL nodes',
     expect((await admin.getAgent({ agent })).paused).toBe(true);
   });
 
+  test('with no checkpoint, a node notices a restored database, and revokes again what another node did', async () => {
+    const database = await cluster.createDatabase();
+    const [one, other] = [await nodes.start(database), await nodes.start(database)];
+    const { token } = await one.admin.addMember({ name: 'ops-1', role: 'operator' });
+    await one.admin.createAgent({ name: agent, config });
+    await one.admin.forkRevision({ agent, config: { instructions: SECRET } });
+    await sql(database, 'CREATE TABLE backup AS TABLE revline_entries; CREATE TABLE pieces AS TABLE revline_content');
+    await one.admin.removeMember({ member: 'ops-1' });
+    await one.admin.eraseContent({ text: SECRET, reason: 'It holds a key.' });
+    await other.admin.getMe();
+    for (const node of [one, other]) await node.stop();
+    await sql(database, 'TRUNCATE revline_entries, revline_content; INSERT INTO revline_entries TABLE backup');
+    await sql(database, 'INSERT INTO revline_content TABLE pieces');
+
+    for (const node of [other, one]) {
+      await expect(node.start()).rejects.toThrow('--restored');
+      await node.start({ restored: 'The disk failed' });
+      expect((await refusal(node.clientFor(token).getMe())).status).toBe(401);
+      expect(await sql(database, 'SELECT FROM revline_content WHERE piece LIKE $1', [`%${SECRET}%`])).toEqual([]);
+    }
+    expect(await one.events({ type: 'ContentErased' })).toHaveLength(1);
+  });
+
   test('each node refuses a restored database until it has put the restore on record', async () => {
     const database = await cluster.createDatabase();
     const both = [await nodes.start(database), await nodes.start(database)] as const;

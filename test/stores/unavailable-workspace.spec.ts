@@ -31,11 +31,11 @@ function holdViews() {
   return jest.spyOn(runner, 'pullTo').mockResolvedValue();
 }
 
-async function copyLogs(from: string, to: string) {
+async function copyLogs(from: string, to: string, restored?: string) {
   await server.stop();
   rmSync(join(server.data, to), { recursive: true, force: true });
   cpSync(join(server.data, from), join(server.data, to), { recursive: true });
-  await server.start();
+  await server.start({ restored });
 }
 
 function changeLog(statement: string) {
@@ -98,6 +98,8 @@ test('a log with another history is refused when it opens', async () => {
   await copyLogs('logs', 'fork');
   await create('a');
   await copyLogs('logs', 'other');
+  await server.stop();
+  rmSync(join(server.data, 'journals'), { recursive: true });
   await copyLogs('fork', 'logs');
   await create('b');
   await acme.getCheckpoint();
@@ -108,8 +110,7 @@ test('a log with another history is refused when it opens', async () => {
 test('a workspace that a restore undid can be made again, and its checkpoint is kept', async () => {
   await copyLogs('logs', 'older');
   await (await found('later')).getCheckpoint();
-  await copyLogs('older', 'logs');
-  await server.restart({ restored: 'The disk failed' });
+  await copyLogs('older', 'logs', 'The disk failed');
   expect((await (await found('later')).listAgents()).items).toEqual([]);
   expect(readdirSync(join(server.data, 'checkpoints')).sort()).toEqual([
     'acme',

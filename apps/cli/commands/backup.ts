@@ -21,7 +21,7 @@ const ABOUT_THE_KEY = {
 export function addBackup(program: Command): void {
   program
     .command('backup')
-    .description("Copy a data folder's logs, while its server runs or not")
+    .description("Copy a data folder's logs and check the copy, while its server runs or not")
     .requiredOption('--out <dir>', 'a new or empty folder')
     .option('--data <dir>', 'the data folder', DEFAULT_DATA)
     .option('--with-key', "include the deployment's key and the admin token")
@@ -39,7 +39,12 @@ async function backup({ data, out, withKey = false, json }: Options): Promise<vo
   const made = await backUp(data, out, { withKey });
   if (json) return printJson({ out, ...made });
   print([
-    `Backed up ${count(made.events, 'event')} of ${count(made.workspaces, 'workspace')} to ${out}.`,
+    `Backed up ${count(made.events, 'event')} of ${count(made.workspaces, 'workspace')} to ${out}, and checked the copy.`,
+    ...(made.unconfirmed > 0
+      ? [
+          `The server's journal does not cover ${count(made.unconfirmed, 'event')} yet, so a changed byte in them could go unseen.`,
+        ]
+      : []),
     ABOUT_THE_KEY[made.key],
     `To restore: stop the server, replace ${shellWord(`${data}/logs`)} with its logs, and start once with --restored REASON.`,
   ]);

@@ -27,7 +27,8 @@ const SUMMARIES: { [Type in EventType]?: (data: DataOf<Type>, quote: Quote) => s
   CommitImported: ({ revision }, quote) => `revision ${revision}${quote('provenance', 'subject')}`,
   AgentPromoted: ({ revision }) => `live on revision ${revision}`,
   ContentErased: ({ seals }, quote) => `${count(seals.length, 'piece')}${quote('note', 'reason')}`,
-  LogRestored: (_, quote) => `from a backup${quote('note', 'reason')}`,
+  LogRestored: ({ journal }, quote) =>
+    `from a backup${quote('note', 'reason')}${journal === 'lost' ? ', with no journal: later erasures and revocations are lost' : ''}`,
   RunRequested: ({ run, source }) => `${source} run ${run}`,
   RunStarted: ({ run, revision, mode }) => `run ${run} on revision ${revision}, ${mode}`,
   RunStepsRecorded: ({ run, steps }) => `run ${run}, ${count(steps, 'step')}`,

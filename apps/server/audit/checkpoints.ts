@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { recordRestore } from '#libs/domain/audit/decisions';
+import type { DataOf } from '#libs/domain/events';
 import { recorded } from '#libs/domain/state';
 import { origin } from '#libs/domain/workspace/state';
 import { UnusableLogError } from '#libs/event-log/format';
@@ -51,11 +52,11 @@ export class Checkpoints {
     this.rememberedSize = last?.size ?? 0;
   }
 
-  async recordRestore(reason: string): Promise<void> {
+  async recordRestore(reason: string, journal: DataOf<'LogRestored'>['journal']): Promise<void> {
     const last = rememberedIn(this.file);
     const contradicts =
       last && !(await this.isContinued(last)) ? { size: last.size, root: last.root.toString('base64') } : null;
-    await this.workspace.runAsServer((context) => recordRestore(context, { contradicts }, reason));
+    await this.workspace.runAsServer((context) => recordRestore(context, { contradicts, journal }, reason));
     await this.sign((await this.workspace.writer.head()) + 1);
   }
 

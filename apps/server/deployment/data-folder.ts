@@ -13,6 +13,8 @@ export class DataFolder {
   readonly views: string;
   /** The last checkpoint that this node signed of each log. */
   readonly checkpoints: string;
+  /** What this node keeps of each log apart from it. */
+  readonly journals: string;
   readonly keyFile: string;
   readonly adminTokenFile: string;
 
@@ -23,6 +25,7 @@ export class DataFolder {
     this.logs = join(path, 'logs');
     this.views = join(path, 'views');
     this.checkpoints = join(path, 'checkpoints');
+    this.journals = join(path, 'journals');
     this.keyFile = join(path, 'key');
     this.adminTokenFile = join(path, 'admin-token');
   }
@@ -35,7 +38,9 @@ export class DataFolder {
       throw new Error(`Another Revline process is using ${path}. Stop it, or choose another folder with --data.`);
     const folder = new DataFolder(path, release);
     // The folder itself may hold more than Revline's files, so it keeps its mode.
-    [folder.logs, folder.views, folder.checkpoints, folder.keyFile, folder.adminTokenFile].forEach(makePrivate);
+    [folder.logs, folder.views, folder.checkpoints, folder.journals, folder.keyFile, folder.adminTokenFile].forEach(
+      makePrivate,
+    );
     return folder;
   }
 

@@ -18,7 +18,9 @@ import type { ContentReader } from '../content/content-reader.js';
 import { updateCatalog } from '../gateway/catalog.js';
 import { requireNoMistake } from '../gateway/stray-names.js';
 import { Metrics } from '../metrics/metrics.js';
+import { setAsideOtherJournals } from '../workspace/journal-file.js';
 import type { Workspace, WorkspaceOptions } from '../workspace/workspace.js';
+import { keepAnAdmin } from './admin-token.js';
 import { Caretaker } from './caretaker.js';
 import type { DataFolder } from './data-folder.js';
 import { OpenWorkspaces } from './open-workspaces.js';
@@ -101,15 +103,7 @@ export class Deployment {
 
   async start(): Promise<void> {
     this.home = await this.open.open(DEFAULT_WORKSPACE);
-    if (this.parts.restored !== undefined) {
-      for (const name of this.names())
-        if (name !== DEFAULT_WORKSPACE) await this.open.close(await this.open.open(name));
-      setAsideOtherCheckpoints(
-        this.parts.folder.checkpoints,
-        [DEFAULT_WORKSPACE, ...this.names()],
-        this.parts.clock.now(),
-      );
-    }
+    if (this.parts.restored !== undefined) await this.finishRestore();
     this.started = true;
   }
 
@@ -174,6 +168,18 @@ export class Deployment {
     await this.parts.connectors.close();
   }
 
+  /** `default` has put the restore on record as it opened. */
+  private async finishRestore(): Promise<void> {
+    const { folder, clock, logger } = this.parts;
+    setAsideOtherJournals(folder.journals, this.names());
+    for (const name of this.names()) {
+      const workspace = await this.open.open(name);
+      await keepAnAdmin(workspace, folder, clock.now(), logger);
+      if (workspace !== this.home) await this.open.close(workspace);
+    }
+    setAsideOtherCheckpoints(folder.checkpoints, this.names(), clock.now());
+  }
+
   private async openFor(name: string, admit: Admit<unknown>): Promise<void> {
     try {
       await this.open.glance(name, (state, length, content) => length > 0 && admit(state, this.keysOf(name), content));
@@ -210,7 +216,7 @@ export class Deployment {
     if (restored !== undefined) this.parts.logger.warn({ workspace: name }, 'a workspace has no log, and begins empty');
     else if (!this.founding.has(name)) {
       throw new UnusableLogError(
-        `The log of "${name}" is missing: it was lost, or its creation was cut short. Put it back, or start once with --restored REASON, which begins it empty, on record, with its first admin token.`,
+        `The log of "${name}" is missing: it was lost, or its creation was cut short. Put it back, or start once with --restored REASON, which begins it empty, on record.`,
       );
     }
     return this.home.keys.token(recorded(this.home.writer.state, workspaces, [name]).command);
@@ -224,6 +230,7 @@ export class Deployment {
       store,
       views: join(folder.views, fileNameFor(name)),
       checkpoint: join(folder.checkpoints, fileNameFor(name)),
+      journal: join(folder.journals, fileNameFor(name)),
       restored,
       hideSource: this.parts.operatorFile.serve.hideAgentSource,
       keys: this.keysOf(name),

@@ -3,6 +3,7 @@ import { LogTail } from '#libs/event-log/tail';
 import { StateFollower } from '#libs/writer/state-follower';
 import { requireSignedLength } from '../audit/checkpoints.js';
 import { ContentReader } from '../content/content-reader.js';
+import { Journal } from './journal.js';
 import { requireOwnLog } from './own-log.js';
 import { type WorkspaceOptions, writeStateFile } from './workspace.js';
 
@@ -10,11 +11,12 @@ export type Glance<Seen> = (state: StateReader, length: number, content: Content
 
 /** Reads a closed workspace's write state, brought up to its log's head. It opens no view and starts no reactor. */
 export async function glanceAt<Seen>(
-  { name, store, views, checkpoint, keys }: WorkspaceOptions,
+  { name, store, views, checkpoint, journal: journalFile, keys }: WorkspaceOptions,
   read: Glance<Seen>,
 ): Promise<Seen> {
   const log = await store.open(name);
   let follower: StateFollower | undefined;
+  let journal: Journal | undefined;
   try {
     await requireOwnLog(log, name, keys);
     follower = await StateFollower.open(writeStateFile(views), new LogTail(log));
@@ -24,8 +26,12 @@ export async function glanceAt<Seen>(
     const { state } = follower;
     const seen = await read(state, follower.length, new ContentReader(log, () => state));
     requireSignedLength(checkpoint, name, follower.length);
+    journal = new Journal(journalFile, log);
+    await journal.requireContinued(name);
+    await journal.catchUp(follower.length);
     return seen;
   } finally {
+    await journal?.close();
     follower?.state.close();
     await log.close();
   }

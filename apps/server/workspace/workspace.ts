@@ -14,7 +14,9 @@ import { pieceKindsView } from '#projections/piece-kinds/projection';
 import { Checkpoints } from '../audit/checkpoints.js';
 import { clearLastErasure } from '../content/clearing.js';
 import { ContentReader } from '../content/content-reader.js';
+import { Journal } from './journal.js';
 import { keyFingerprint, requireOwnLog } from './own-log.js';
+import { restore } from './restore.js';
 import { Usage } from './usage.js';
 import { Views } from './views.js';
 
@@ -28,6 +30,8 @@ export interface WorkspaceOptions {
   views: string;
   /** The file that remembers the last checkpoint. */
   checkpoint: string;
+  /** The journal's file. */
+  journal: string;
   /** Why the log was put back from a backup, if it was. */
   restored?: string;
   hideSource: boolean;
@@ -55,6 +59,7 @@ export class Workspace {
     readonly writer: Writer,
     readonly content: ContentReader,
     readonly views: Views,
+    private readonly journal: Journal,
     checkpointFile: string,
     readonly usage: Usage,
   ) {
@@ -67,6 +72,7 @@ export class Workspace {
     store,
     views: folder,
     checkpoint,
+    journal: journalFile,
     restored,
     hideSource,
     keys,
@@ -105,8 +111,14 @@ export class Workspace {
       });
       opened.unshift(writer);
 
-      const workspace = new Workspace(name, keys, tail, writer, content, views, checkpoint, new Usage(clock));
-      if (restored === undefined) await workspace.checkpoints.requireContinued();
+      const journal = new Journal(journalFile, log);
+      opened.unshift(journal);
+
+      const workspace = new Workspace(name, keys, tail, writer, content, views, journal, checkpoint, new Usage(clock));
+      if (restored === undefined) {
+        await workspace.checkpoints.requireContinued();
+        await journal.requireContinued(name);
+      }
       if (tail.length === 0) {
         const tokenHash = keys.tokenHash(firstAdminToken());
         await workspace.runAsServer((context) =>
@@ -116,9 +128,11 @@ export class Workspace {
       // Another node may have begun the log meanwhile.
       await requireOwnLog(log, name, keys);
       await workspace.runAsServer((context) => onOpening(context, workspace));
-      if (restored !== undefined) await workspace.checkpoints.recordRestore(restored);
+      if (restored !== undefined) await restore(workspace, journal, restored, logger);
+      await journal.catchUp(tail.length);
       // A failure is logged, and is no reason to stay down: the text is not served, and the next erasure tries again.
       await clearLastErasure(workspace, logger, CLEARING_MILLISECONDS).catch(() => undefined);
+      journal.follow(tail, (error) => logger.error({ err: error }, 'the journal could not be written'));
       return workspace;
     } catch (error) {
       for (const part of opened) await part.close();
@@ -151,6 +165,7 @@ export class Workspace {
     await this.writer.close();
     await this.views.close();
     this.tail.close();
+    await this.journal.close();
     await this.log.close();
   }
 }

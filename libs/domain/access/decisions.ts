@@ -59,12 +59,17 @@ export function* fullAdmins(state: StateReader): Generator<Member, void> {
   }
 }
 
-function requireAnAdmin({ state, time }: Context): void {
+export function hasAnAdmin(state: StateReader, now: number): boolean {
   for (const { name } of fullAdmins(state)) {
     for (const token of scanAll(state, tokens, [name], ({ id }) => [name, id])) {
-      if (!token.agents && isUsable(token, Date.parse(time))) return;
+      if (!token.agents && isUsable(token, now)) return true;
     }
   }
+  return false;
+}
+
+function requireAnAdmin({ state, time }: Context): void {
+  if (hasAnAdmin(state, Date.parse(time))) return;
   throw new Refusal(
     'last-admin',
     'That would leave nobody to administer the workspace. Add an admin or a token first.',

@@ -1,4 +1,5 @@
 import { sameValue } from '#libs/configuration/normalise';
+import { requireIntact } from '../audit/state.js';
 import type { Context, Decision } from '../decision.js';
 import { requireReviewed } from '../revisions/review.js';
 import { activeRevision } from '../revisions/state.js';
@@ -11,7 +12,10 @@ export function* pause({ state }: Context, agent: string): Decision {
 }
 
 export function* resume({ state }: Context, agent: string): Decision {
-  if (findAgent(state, agent).paused) yield { type: 'AgentResumed', data: { agent } };
+  if (!findAgent(state, agent).paused) return;
+  // A restore can leave an erased revision active.
+  requireIntact(state, activeRevision(state, agent), 'run');
+  yield { type: 'AgentResumed', data: { agent } };
 }
 
 export function* promote({ state }: Context, agent: string): Decision {

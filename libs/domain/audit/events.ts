@@ -17,6 +17,12 @@ export const auditEvents = {
         .object({ size: z.int(), root: z.string() })
         .nullable()
         .describe('The last checkpoint that the node remembered, if this log does not begin with it.'),
+      journal: z
+        .enum(['applied', 'no-newer', 'lost'])
+        .optional()
+        .describe(
+          "The node's journal of erasures and revocations. Those that the log had lost follow, unless it held nothing newer than the log, or was lost too.",
+        ),
     },
     seals: { note },
   }),

@@ -1,6 +1,7 @@
 import type { Note } from '#libs/configuration/note';
 import { changeSettings } from '../agents/decisions.js';
 import { type Agent, findAgent } from '../agents/state.js';
+import { requireIntact } from '../audit/state.js';
 import type { Context, Decision } from '../decision.js';
 import { requireFreeName } from '../names.js';
 import { Refusal } from '../refusal.js';
@@ -24,6 +25,7 @@ export function* createStagingCopy(context: Context, production: string, agent: 
   }
   requireFreeName(state, 'agent', agent);
   const source = activeRevision(state, production);
+  requireIntact(state, source, 'be copied');
   yield { type: 'AgentCreated', data: { agent } };
   yield { type: 'StagingCopyLinked', data: { agent, production, base: source.number } };
   yield* saveCopyOf(context, source, { agent, revision: 1, version: 1 });
@@ -46,6 +48,7 @@ export function* deploy(context: Context, copy: string, note: Note, replaces?: n
   requireStillActive(state, agent, replaces);
   if (source.hash === active.hash) return active.number;
   if (replaces === undefined && base !== active.number) throw moved(copy, findRevision(state, agent, base), active);
+  requireIntact(state, source, 'be deployed');
   requireReviewed(state, source, 'be deployed');
   requireCatalogued(state, findVersion(state, source).manifest);
 

@@ -1,0 +1,70 @@
+import { sameValue } from '#libs/configuration/normalise';
+import { may } from '../access/caller.js';
+import { type Permission, PERMISSIONS, type Role } from '../access/roles.js';
+import { members, tokenHashes, tokens } from '../access/state.js';
+import { credentials } from '../credentials/state.js';
+import type { Decision } from '../decision.js';
+import type { DataOf, Event } from '../events.js';
+import type { RecordReader } from '../state.js';
+import { triggers } from '../triggers/state.js';
+
+/** The types of entry that a journal keeps, and what each is about. Of those about one thing, the last one counts. */
+export const JOURNALED = {
+  ContentErased: ({ seals }) => `pieces ${seals.join()}`,
+  MemberAdded: ({ member }) => `member ${member}`,
+  MemberRemoved: ({ member }) => `member ${member}`,
+  MemberChanged: ({ member }) => `role ${member}`,
+  TokenIssued: ({ token }) => `token ${token}`,
+  TokenRevoked: ({ token }) => `revocation ${token}`,
+  CredentialSet: ({ connector, member }) => `credential ${connector} ${member}`,
+  CredentialRemoved: ({ connector, member }) => `credential ${connector} ${member}`,
+  TriggerSecretRotated: ({ trigger }) => `secret ${trigger}`,
+  TriggerRemoved: ({ trigger }) => `trigger ${trigger}`,
+} satisfies { [Type in Event['type']]?: (data: DataOf<Type>) => string };
+
+/** Of a journal's entries, in its order, those that the log has lost and has not overtaken since. */
+export function stillOwed(journal: { event: Event; isLost: boolean }[]): Event[] {
+  const owed = new Map<string, Event>();
+  for (const { event, isLost } of journal) {
+    const about = (JOURNALED[event.type as keyof typeof JOURNALED] as (data: unknown) => string)(event.data);
+    if (isLost && event.type !== 'MemberAdded') owed.set(about, event);
+    // Another node's restore may have known less than this one does. A secret that it replaced is gone all the same.
+    if (!isLost && (event.actor !== '@server' || event.type === 'TriggerSecretRotated')) owed.delete(about);
+  }
+  return [...owed.values()];
+}
+
+/** Takes away again what a lost entry took away. It grants nothing, and it is not refused for leaving no admin. */
+export function* revokeAgain(state: RecordReader, { type, data }: Event, lost: Event[]): Decision {
+  if (type === 'MemberRemoved' && state.get(members, [data.member])) yield { type, data };
+  if (type === 'MemberChanged') yield* narrow(state, data);
+  if (type === 'TokenRevoked') yield* revokeToken(state, data, lost);
+  if (type === 'CredentialSet' || type === 'CredentialRemoved') {
+    if (state.get(credentials, [data.member, data.connector])) yield { type: 'CredentialRemoved', data };
+  }
+  if (type === 'TriggerRemoved' && state.get(triggers, [data.trigger])) yield { type, data };
+  if (type === 'TriggerSecretRotated' && state.get(triggers, [data.trigger]))
+    yield { type, data: { ...data, graceSeconds: 0 } };
+}
+
+/** A log that begins again may issue its first token anew, with the same hash and another id. */
+function* revokeToken(state: RecordReader, revoked: DataOf<'TokenRevoked'>, lost: Event[]): Decision {
+  const issued = lost.filter((event) => event.type === 'TokenIssued').find(({ data }) => data.token === revoked.token);
+  const [member, token] = (issued && state.get(tokenHashes, [issued.data.hash])) ?? [revoked.member, revoked.token];
+  const present = state.get(tokens, [member, token]);
+  if (present && !present.revokedAt) yield { type: 'TokenRevoked', data: { member, token } };
+}
+
+function* narrow(state: RecordReader, changed: DataOf<'MemberChanged'>): Decision {
+  const member = state.get(members, [changed.member]);
+  if (!member) return;
+  const role = mayDoAllThat(changed.role, member.role) ? member.role : changed.role;
+  const agents = member.agents?.filter((agent) => changed.agents?.includes(agent) ?? true) ?? changed.agents;
+  if (role !== member.role || !sameValue(agents, member.agents))
+    yield { type: 'MemberChanged', data: { member: member.name, role, agents } };
+}
+
+function mayDoAllThat(role: Role, other: Role): boolean {
+  const permissions = Object.keys(PERMISSIONS) as Permission[];
+  return permissions.every((each) => may({ name: '', role }, each) || !may({ name: '', role: other }, each));
+}
