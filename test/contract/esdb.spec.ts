@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, describe, expect, jest, test } from '@jest/globals';
+import { sealValue } from '#libs/event-log/format';
 import { StoreUnavailable } from '#libs/event-log/unavailable';
 import { EsdbStandIn } from '../support/esdb.js';
 import { until } from '../support/until.js';
@@ -46,6 +47,45 @@ describe('the real client, against a stand-in for the server', () => {
     await server.start();
     await until(() => expect(missed).toHaveBeenCalledTimes(2));
     expect(await log.append(0, entries(0, 1), [])).toBe('ok');
+  });
+
+  test('a first read, append or erasure at a follower goes on to the leader', async () => {
+    const follower = Object.assign(await new EsdbStandIn().start(), { leader: server });
+    const atFollower = async () => (await connect(follower.url)).open('default');
+    const piece = sealValue('private');
+    try {
+      expect(await (await atFollower()).append(0, entries(0, 1), [piece])).toBe('ok');
+      expect(await (await atFollower()).length()).toBe(1);
+      await (await atFollower()).erase([piece.seal]);
+      expect(server.data.tombstoned.size).toBe(1);
+    } finally {
+      follower.stop();
+    }
+  });
+
+  test('a workspace whose name is not ASCII can erase, and is heard of under its name', async () => {
+    const store = await connect(server.url);
+    const [log, piece, watcher] = [await store.open('café'), sealValue('a'), { moved: jest.fn(), missed: jest.fn() }];
+    store.watch!(watcher);
+    await until(() => expect(watcher.missed).toHaveBeenCalled());
+    await log.append(0, entries(0, 1), [piece]);
+    await log.erase([piece.seal]);
+    expect((await log.contents([piece.seal])).size).toBe(0);
+    await until(() => expect(watcher.moved).toHaveBeenCalledWith('café', 1));
+  });
+
+  test('such a workspace goes on in the streams that 0.1.0 gave it', async () => {
+    const piece = sealValue('a');
+    const store = (stream: string, type: string, text: string) =>
+      server.data.append(stream, -1, [
+        { id: crypto.randomUUID(), type, contentType: 'application/octet-stream', data: Buffer.from(text) },
+      ]);
+    store('revline.log-café', 'RevlineEntry', entries(0, 1)[0]!);
+    store(`revline.piece-café-${piece.seal}`, 'RevlineLastPart', piece.text);
+    const log = await (await connect(server.url)).open('café');
+    expect(await log.append(1, entries(1, 1), [])).toBe('ok');
+    expect(await log.read(0, 10)).toEqual([...entries(0, 1), ...entries(1, 1)]);
+    expect((await log.contents([piece.seal])).get(piece.seal)).toBe(piece.text);
   });
 
   test('a malformed URL is not quoted', async () => {

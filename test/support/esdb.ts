@@ -18,8 +18,10 @@ const nameIn = (options: { getStreamIdentifier(): { getStreamName_asU8(): Uint8A
 const identifier = (stream: string) => new StreamIdentifier().setStreamName(Buffer.from(stream).toString('base64'));
 
 function failure(code: Grpc.status, headers: Record<string, string>) {
+  // Metadata carries only ASCII, so the server cannot give this answer.
+  if (/[^ -~]/.test(Object.values(headers).join())) return { code: grpc.status.UNKNOWN, details: 'Invalid header' };
   const metadata = new grpc.Metadata();
-  for (const [name, value] of Object.entries(headers)) metadata.set(name, encodeURI(value));
+  for (const [name, value] of Object.entries(headers)) metadata.set(name, value);
   return { code, metadata, details: headers.exception ?? 'Unavailable' };
 }
 const deleted = (stream: string) =>
@@ -42,6 +44,8 @@ export class EsdbStandIn {
   loseReplyTo?: string;
   /** Reads get no answer. */
   silent = false;
+  /** Makes this a follower, which refuses what needs the leader, and names it. */
+  leader?: EsdbStandIn;
   private server!: Grpc.Server;
   private port = 0;
 
@@ -62,12 +66,18 @@ export class EsdbStandIn {
     this.server.forceShutdown();
   }
 
+  private notLeader() {
+    const leader = { 'leader-endpoint-host': '127.0.0.1', 'leader-endpoint-port': String(this.leader!.port) };
+    return failure(grpc.status.NOT_FOUND, { exception: 'not-leader', ...leader });
+  }
+
   private append: Grpc.handleClientStreamingCall<Messages.AppendReq, Messages.AppendResp> = (call, answer) => {
     const requests: Messages.AppendReq[] = [];
     call.on('data', (request) => requests.push(request));
     call.on('end', () => {
       const options = requests.shift()?.getOptions();
       if (call.cancelled || !options) return;
+      if (this.leader) return answer(this.notLeader());
       const stream = nameIn(options);
       if (!options.hasNoStream() && !options.hasRevision()) return answer({ code: grpc.status.UNIMPLEMENTED });
       const expected = options.hasNoStream() ? -1 : Number(options.getRevision());
@@ -104,6 +114,7 @@ export class EsdbStandIn {
     const options = call.request.getOptions()!;
     if (this.silent) return;
     if (options.hasSubscription()) return this.subscribeToAll(call);
+    if (this.leader) return void call.emit('error', this.notLeader());
     const from = options.getStream()!;
     const stream = nameIn(from);
     if (this.data.tombstoned.has(stream)) return void call.emit('error', deleted(stream));
@@ -132,6 +143,7 @@ export class EsdbStandIn {
   }
 
   private tombstone: Grpc.handleUnaryCall<Messages.TombstoneReq, Messages.TombstoneResp> = ({ request }, answer) => {
+    if (this.leader) return answer(this.notLeader());
     const stream = nameIn(request.getOptions()!);
     if (this.data.tombstoned.has(stream)) return answer(deleted(stream));
     this.data.tombstone(stream);

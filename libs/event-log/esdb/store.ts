@@ -14,8 +14,17 @@ export function esdbStore(url: string, outage: Outage): Store {
     );
   }
   return {
-    open: (workspace) => Promise.resolve(new EsdbLog(workspace, streams)),
+    open: async (workspace) => new EsdbLog(await nameInStreams(workspace, streams), streams),
     watch: (watcher) => void streams.watch(LOG_PREFIX, watcher),
     close: () => streams.close(),
   };
+}
+
+/**
+ * The server says that a stream is deleted in gRPC metadata that holds its name, and that carries only ASCII. A log
+ * that was begun under the name as it is stays there.
+ */
+async function nameInStreams(workspace: string, streams: Streams): Promise<string> {
+  const encoded = encodeURIComponent(workspace);
+  return encoded === workspace || (await streams.length(LOG_PREFIX + workspace)) > 0 ? workspace : encoded;
 }

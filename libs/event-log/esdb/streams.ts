@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   BACKWARDS,
@@ -5,6 +6,7 @@ import {
   END,
   EventStoreDBClient,
   NO_STREAM,
+  NotLeaderError,
   type ReadStreamOptions,
   StreamDeletedError,
   streamNameFilter,
@@ -17,6 +19,8 @@ import type { Outage } from '../unavailable.js';
 
 const ANSWER_MILLISECONDS = 10_000;
 const RESUBSCRIBE_MILLISECONDS = 500;
+const MOST_REDIRECTS = 3;
+const REDIRECT_MILLISECONDS = 50;
 const ID_NAMESPACE = '6f1f4c0e-5a0b-4c53-9d57-3c1e0e7b52aa';
 /** A follower's answer may be stale. */
 const ON_THE_LEADER = { requiresLeader: true, deadline: ANSWER_MILLISECONDS };
@@ -25,6 +29,20 @@ const ON_THE_LEADER = { requiresLeader: true, deadline: ANSWER_MILLISECONDS };
 export interface StreamEvent {
   type: string;
   data: Uint8Array;
+}
+
+type RecordedEvent = StreamEvent & { revision: bigint };
+
+/** A follower does nothing but name the leader. The client then connects there, but does not send the call again. */
+async function followingTheLeader<Result>(call: () => Promise<Result>): Promise<Result> {
+  for (let redirects = 0; ; redirects++) {
+    try {
+      return await call();
+    } catch (error) {
+      if (!(error instanceof NotLeaderError) || redirects === MOST_REDIRECTS) throw error;
+      await sleep(REDIRECT_MILLISECONDS);
+    }
+  }
 }
 
 /** The client, with a deadline on every call, and ids that make a resend idempotent. */
@@ -58,7 +76,8 @@ export class Streams {
     });
     try {
       const expectedRevision = at === 0 ? NO_STREAM : BigInt(at - 1);
-      return (await this.client.appendToStream(stream, withIds, { ...ON_THE_LEADER, expectedRevision })).success;
+      const options = { ...ON_THE_LEADER, expectedRevision } as const;
+      return (await followingTheLeader(() => this.client.appendToStream(stream, withIds, options))).success;
     } catch (error) {
       if (error instanceof WrongExpectedVersionError || error instanceof StreamDeletedError) return false;
       throw error;
@@ -68,7 +87,7 @@ export class Streams {
   /** For good: after a soft delete a resend could bring the stream back, and a scavenge would keep its last event. */
   async tombstone(stream: string): Promise<void> {
     try {
-      await this.client.tombstoneStream(stream, ON_THE_LEADER);
+      await followingTheLeader(() => this.client.tombstoneStream(stream, ON_THE_LEADER));
     } catch (error) {
       if (!(error instanceof StreamDeletedError)) throw this.outage.failed(error);
     }
@@ -83,7 +102,7 @@ export class Streams {
       subscription.once('confirmation', () => watcher.missed());
       try {
         for await (const { event } of subscription) {
-          if (event) watcher.moved(event.streamId.slice(prefix.length), Number(event.revision) + 1);
+          if (event) watcher.moved(unescape(event.streamId.slice(prefix.length)), Number(event.revision) + 1);
         }
       } catch (error) {
         this.outage.failed(error);
@@ -98,7 +117,16 @@ export class Streams {
     return this.client.dispose();
   }
 
-  private async readWith(stream: string, options: ReadStreamOptions): Promise<(StreamEvent & { revision: bigint })[]> {
+  private async readWith(stream: string, options: ReadStreamOptions): Promise<RecordedEvent[]> {
+    try {
+      return await followingTheLeader(() => this.readOnce(stream, options));
+    } catch (error) {
+      if (error instanceof StreamNotFoundError || error instanceof StreamDeletedError) return [];
+      throw this.outage.failed(error);
+    }
+  }
+
+  private async readOnce(stream: string, options: ReadStreamOptions): Promise<RecordedEvent[]> {
     const reading = this.client.readStream(stream, { ...options, ...ON_THE_LEADER });
     // The client ignores the deadline of a read.
     const deadline = setTimeout(() => {
@@ -111,9 +139,6 @@ export class Streams {
         if (event) events.push({ type: event.type, data: event.data as Uint8Array, revision: event.revision });
       }
       return events;
-    } catch (error) {
-      if (error instanceof StreamNotFoundError || error instanceof StreamDeletedError) return [];
-      throw this.outage.failed(error);
     } finally {
       clearTimeout(deadline);
     }
