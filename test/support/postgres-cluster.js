@@ -48,7 +48,7 @@ export async function dropDatabase(url) {
 }
 
 /** PostgreSQL refuses to run as root. */
-function owner() {
+export function owner() {
   if (process.getuid?.() !== 0) return {};
   const id = (flag) => Number(execFileSync('id', [flag, 'postgres']));
   return { uid: id('-u'), gid: id('-g') };
@@ -57,6 +57,8 @@ function owner() {
 /** A PostgreSQL server of its own, in a scratch folder, on a free loopback port and with no Unix socket. */
 export class PostgresCluster {
   #child;
+  /** More variables for the server's next start. */
+  env = {};
 
   get #isRunning() {
     return this.#child?.exitCode === null && this.#child.signalCode === null;
@@ -88,9 +90,23 @@ export class PostgresCluster {
     return this;
   }
 
+  /** A streaming standby of `primary`, which takes the same password. */
+  async follow(primary) {
+    this.folder = mkdtempSync(join(tmpdir(), 'revline-postgres-'));
+    this.runAs = { ...owner(), cwd: this.folder };
+    this.port = await freePort();
+    this.settings = { ...primary.settings, port: this.port };
+    this.url = Object.assign(new URL(primary.url), { port: this.port }).href;
+    if (this.runAs.uid) chownSync(this.folder, this.runAs.uid, this.runAs.gid);
+    const options = ['-Ddata', `-d${primary.url}`, '--write-recovery-conf', '--checkpoint=fast', '--no-sync'];
+    await promisify(execFile)(join(postgresPrograms, 'pg_basebackup'), options, this.runAs);
+    await this.start();
+    return this;
+  }
+
   async start() {
     const settings = Object.entries(this.settings).map(([name, value]) => `--${name}=${value}`);
-    const options = { ...this.runAs, stdio: 'ignore' };
+    const options = { ...this.runAs, env: { ...process.env, ...this.env }, stdio: 'ignore' };
     const child = (this.#child = spawn(join(postgresPrograms, 'postgres'), ['-Ddata', ...settings], options));
     while (!(await sql(this.url, 'SELECT').catch(() => undefined))) {
       if (!this.#isRunning) throw new Error(`PostgreSQL exited with ${child.exitCode ?? child.signalCode}`);

@@ -5,7 +5,7 @@ import { sharedLookUp } from '../shared-look-up.js';
 import type { Outage } from '../unavailable.js';
 import type { Notices } from './notices.js';
 import { type Connection, type Pool, RolledBack } from './pool.js';
-import { lengthOf, NOW, text, textArray } from './sql.js';
+import { base64, decoded, lengthOf, lines, NOW, STANDBY } from './sql.js';
 import type { StoreClock } from './store-clock.js';
 
 const UNIQUE_VIOLATION = '23505';
@@ -20,6 +20,13 @@ const BEGIN = `
   SET LOCAL synchronous_commit = on;`;
 
 const SEALS = "ARRAY(SELECT decode(seal, 'hex') FROM unnest($2::text[]) AS seal)";
+
+const PIECES = 'revline.pieces';
+
+/** PostgreSQL logs the whole message of a statement that fails, and no erasure reaches that log. So content goes ahead. */
+function handOver(contents: Content[]): string {
+  return `SELECT FROM set_config('${PIECES}', ${base64(contents.map(({ text }) => text).join('\n'))}, true)`;
+}
 
 interface Parts {
   reading: Pool;
@@ -39,26 +46,29 @@ export class PostgresLog implements EventLog {
     private readonly workspace: string,
     private readonly parts: Parts,
   ) {
-    this.name = text(workspace);
+    this.name = decoded(base64(workspace));
   }
 
   readonly length = sharedLookUp(async () => {
-    const [row] = await this.select<{ length: number }>(`SELECT ${lengthOf('$1')}::float8 AS length`);
+    const [row] = await this.select<{ length: number }>(`SELECT ${lengthOf('$1')}::float8 AS length, ${STANDBY}`);
     return row?.length ?? 0;
   });
 
   async read(from: number, limit: number): Promise<EntryText[]> {
     const rows = await this.select<{ entry: string }>(
-      'SELECT entry FROM revline_entries WHERE workspace = $1 AND position >= $2 AND position < $3 ORDER BY position',
+      `SELECT entry, ${STANDBY} FROM revline_entries
+       WHERE workspace = $1 AND position >= $2 AND position < $3 ORDER BY position`,
       from,
       from + limit,
     );
+    // With no row to say so, it may be a standby that lags.
+    if (rows.length === 0) await this.length();
     return rows.map(({ entry }) => entry);
   }
 
   async pick(positions: number[]): Promise<EntryText[]> {
     const rows = await this.select<{ entry: string }>(
-      `SELECT (SELECT entry FROM revline_entries WHERE workspace = $1 AND position = wanted)
+      `SELECT (SELECT entry FROM revline_entries WHERE workspace = $1 AND position = wanted), ${STANDBY}
        FROM unnest($2::bigint[]) WITH ORDINALITY AS asked (wanted, place) ORDER BY place`,
       positions,
     );
@@ -72,7 +82,8 @@ export class PostgresLog implements EventLog {
     const connection = turn ?? (await writing.take());
     try {
       const [row] = await connection.script<{ added: boolean }>(
-        `${turn ? '' : BEGIN} ${this.insertion(at, entries, contents)}; COMMIT`,
+        `${turn ? '' : BEGIN} ${handOver(contents)}`,
+        `${this.insertion(at, entries, contents)}; COMMIT`,
       );
       if (row?.added) {
         notices.announce(this.workspace, at + entries.length);
@@ -95,7 +106,7 @@ export class PostgresLog implements EventLog {
     const connection = await writing.take();
     // The length is a statement of its own, so that its snapshot is taken once the lock is held.
     const take = `${BEGIN} SELECT pg_advisory_xact_lock(hashtext('revline turn'), hashtext(${this.name}));
-      SELECT ${lengthOf(this.name)}::float8 AS length, ${NOW} AS now`;
+      SELECT ${lengthOf(this.name)}::float8 AS length, ${NOW} AS now, ${STANDBY}`;
     const start = await clock
       .setBy(() => connection.script<{ length: number; now: number }>(take))
       .catch((error: unknown) => Promise.reject(outage.failed(error)));
@@ -113,7 +124,7 @@ export class PostgresLog implements EventLog {
 
   async contents(seals: readonly Seal[]): Promise<Map<Seal, string>> {
     const rows = await this.select<{ seal: Seal; piece: string | null }>(
-      `SELECT wanted AS seal, (SELECT piece FROM revline_content WHERE workspace = $1 AND seal = decode(wanted, 'hex'))
+      `SELECT wanted AS seal, (SELECT piece FROM revline_content WHERE workspace = $1 AND seal = decode(wanted, 'hex')), ${STANDBY}
        FROM unnest($2::text[]) AS wanted`,
       seals,
     );
@@ -133,16 +144,18 @@ export class PostgresLog implements EventLog {
   }
 
   private insertion(at: number, entries: EntryText[], contents: Content[]): string {
-    const [seals, pieces] = [contents.map(({ seal }) => seal), contents.map((content) => content.text)];
+    const sent = lines(base64(entries.join('\n')));
+    const seals = lines(base64(contents.map(({ seal }) => seal).join('\n')));
+    const pieces = lines(`current_setting('${PIECES}')`);
     return `
       WITH log AS MATERIALIZED (SELECT ${this.name} AS name WHERE ${lengthOf(this.name)} = ${at}),
       entries AS (
         INSERT INTO revline_entries
-        SELECT name, ${at} + place - 1, entry FROM log, unnest(${textArray(entries)}) WITH ORDINALITY AS sent (entry, place)
+        SELECT name, ${at} + place - 1, entry FROM log, unnest(${sent}) WITH ORDINALITY AS sent (entry, place)
       ),
       content AS (
         INSERT INTO revline_content
-        SELECT name, decode(seal, 'hex'), piece FROM log, unnest(${textArray(seals)}, ${textArray(pieces)}) AS sent (seal, piece)
+        SELECT name, decode(seal, 'hex'), piece FROM log, unnest(${seals}, ${pieces}) AS sent (seal, piece)
         ON CONFLICT DO NOTHING
       )
       SELECT EXISTS (SELECT FROM log) AS added`;

@@ -1,13 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Watcher } from '../event-log.js';
 import type { Outage } from '../unavailable.js';
 import type { Connection, Pool } from './pool.js';
-import { lengthOf, NOW } from './sql.js';
+import { lengthOf, NOW, STANDBY } from './sql.js';
 import type { StoreClock } from './store-clock.js';
 
 const CHANNEL = 'revline';
+const PROBE_CHANNEL = 'revline_probe';
+const PROBE_MILLISECONDS = 500;
 const GATHER_MILLISECONDS = 10;
 const POLL_MILLISECONDS = 3000;
+const POLL_WITHOUT_NOTICES_MILLISECONDS = 250;
 const RECONNECT_MILLISECONDS = 500;
 
 /** Steps through the primary key from one workspace to the next, so its cost does not grow with their logs. */
@@ -66,13 +70,15 @@ export class Notices {
     while (!signal.aborted) {
       try {
         const connection = (this.connection = await this.pool.take());
-        connection.client.on('notification', ({ payload = '' }) => {
+        const hears = await this.hearsNotices(connection);
+        connection.client.on('notification', ({ channel, payload = '' }) => {
           const [length, workspace] = payload.split(' ');
-          if (workspace !== undefined) watcher.moved(workspace, Number(length));
+          if (channel === CHANNEL && workspace !== undefined) watcher.moved(workspace, Number(length));
         });
-        await connection.script(`LISTEN ${CHANNEL}`);
+        await connection.script(`UNLISTEN ${PROBE_CHANNEL}; ${hears ? `LISTEN ${CHANNEL}` : ''}`);
+        const interval = hears ? POLL_MILLISECONDS : POLL_WITHOUT_NOTICES_MILLISECONDS;
         // The poll shares the connection, and so also finds out when that has died in silence.
-        for (; !signal.aborted; await this.pause(POLL_MILLISECONDS)) await this.poll(connection, watcher);
+        for (; !signal.aborted; await this.pause(interval)) await this.poll(connection, watcher);
       } catch (error) {
         this.outage.failed(error);
       }
@@ -81,8 +87,19 @@ export class Notices {
     }
   }
 
+  /** Behind a pooler in transaction mode it does not, and a LISTEN would stay on a session that others go on to use. */
+  private async hearsNotices(connection: Connection): Promise<boolean> {
+    const probe = randomUUID();
+    const heard = new Promise<boolean>((resolve) => {
+      connection.client.on('notification', ({ payload }) => payload === probe && resolve(true));
+    });
+    await connection.script(`LISTEN ${PROBE_CHANNEL}`);
+    await this.pool.rows('SELECT pg_notify($1, $2)', [PROBE_CHANNEL, probe]);
+    return Promise.race([heard, this.pause(PROBE_MILLISECONDS).then(() => false)]);
+  }
+
   private async poll(connection: Connection, watcher: Watcher): Promise<void> {
-    await this.clock.setBy(() => connection.rows<{ now: number }>(`SELECT ${NOW} AS now`));
+    await this.clock.setBy(() => connection.rows<{ now: number }>(`SELECT ${NOW} AS now, ${STANDBY}`));
     for (const { name, length } of await connection.rows<{ name: string; length: number }>(ALL_LENGTHS))
       watcher.moved(name, length);
   }

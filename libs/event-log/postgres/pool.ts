@@ -5,6 +5,7 @@ import type { Outage } from '../unavailable.js';
 const CONNECT_MILLISECONDS = 5000;
 /** A store that has gone silent counts as away after this long. */
 const ANSWER_MILLISECONDS = 10_000;
+const IS_A_STANDBY = 'it is a standby, whose answers may be stale. Name the primary';
 
 /** The store's error, as opposed to a lost connection: the transaction is known to have been rolled back. */
 export class RolledBack extends Error {
@@ -27,10 +28,15 @@ export class Connection {
     return this.guarded(() => this.runner.query(sql, parameters) as Promise<Row[]>);
   }
 
-  /** Several statements in one message and one round trip. It gives all their rows. */
-  async script<Row extends pg.QueryResultRow>(sql: string): Promise<Row[]> {
-    const results = await this.guarded(() => this.client.query<Row>(sql));
-    return [results].flat().flatMap(({ rows }) => rows);
+  /** Each text is one message of several statements, and all go in one round trip. It gives the rows of the last. */
+  script<Row extends pg.QueryResultRow>(...texts: string[]): Promise<Row[]> {
+    return this.guarded(async () => {
+      const results = await Promise.all(texts.map((sql) => this.client.query<Row>(sql)));
+      return results
+        .slice(-1)
+        .flat()
+        .flatMap(({ rows }) => rows);
+    });
   }
 
   release(): void {
@@ -43,16 +49,25 @@ export class Connection {
     this.release();
   }
 
-  private async guarded<Result>(query: () => Promise<Result>): Promise<Result> {
+  private async guarded<Row>(query: () => Promise<Row[]>): Promise<Row[]> {
     try {
-      return await query();
+      const rows = await query();
+      if ((rows.at(-1) as { standby?: boolean } | undefined)?.standby) throw new Error(IS_A_STANDBY);
+      return rows;
     } catch (error) {
-      // After a timeout it is still busy, and after an error it is in a failed transaction.
+      const rolledBack = error instanceof pg.DatabaseError && (await this.outlivedItsError());
+      // After a timeout it is still busy, and a new one may reach the primary.
       this.discard();
-      throw error instanceof pg.DatabaseError && error.severity === 'ERROR'
-        ? new RolledBack(error.code, error.message)
-        : error;
+      throw rolledBack ? new RolledBack(error.code, error.message) : error;
     }
+  }
+
+  /** An error that ends the session may have come after the commit. Its severity would tell, but is translated. */
+  private outlivedItsError(): Promise<boolean> {
+    return this.client.query('ROLLBACK').then(
+      () => true,
+      () => false,
+    );
   }
 }
 
@@ -71,7 +86,7 @@ export class Pool {
       connectTimeoutMS: CONNECT_MILLISECONDS,
       installExtensions: false,
       poolErrorHandler: (error) => outage.failed(error),
-      extra: { connectionString: url, query_timeout: ANSWER_MILLISECONDS, keepAlive: true },
+      extra: { connectionString: url, query_timeout: ANSWER_MILLISECONDS, keepAlive: true, pipeline: true },
     });
     return new Pool(await source.initialize(), outage);
   }

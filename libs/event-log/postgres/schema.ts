@@ -1,5 +1,6 @@
 import { Table } from 'typeorm';
 import type { Pool } from './pool.js';
+import { STANDBY } from './sql.js';
 
 const workspace = { name: 'workspace', type: 'text', collation: 'C', isPrimary: true };
 
@@ -17,16 +18,20 @@ const TABLES = [
 
 /** Makes the tables where they are missing. Nodes may start at once. */
 export async function prepareDatabase(pool: Pool): Promise<void> {
-  const [server] = await pool.rows<{ encoding: string; standby: boolean }>(
-    "SELECT current_setting('server_encoding') AS encoding, pg_is_in_recovery() AS standby",
-  );
-  if (server?.standby) throw new Error('it is a standby, whose answers may be stale. Name the primary');
-  if (server?.encoding !== 'UTF8') throw new Error(`its encoding is ${server?.encoding}. Create the database as UTF8`);
-
   const connection = await pool.take();
   try {
-    await connection.script("SELECT pg_advisory_lock(hashtext('revline tables'))");
+    const [server] = await connection.rows<{ encoding: string }>(
+      `SELECT current_setting('server_encoding') AS encoding, ${STANDBY}`,
+    );
+    if (server?.encoding !== 'UTF8')
+      throw new Error(`its encoding is ${server?.encoding}. Create the database as UTF8`);
+
+    // The lock ends with the transaction. One that was held by the session would stay behind in a pooler.
+    await connection.script(
+      "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtext('revline schema'))",
+    );
     for (const table of TABLES) await connection.runner.createTable(table.clone(), true);
+    await connection.script('COMMIT');
   } finally {
     connection.discard();
   }
