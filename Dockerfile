@@ -6,6 +6,8 @@ COPY . .
 RUN npm ci --no-audit --no-fund && npm prune --omit=dev --ignore-scripts
 
 FROM node:22-bookworm-slim
+# `revline import` reads history with git, and `revline push` records the commit.
+RUN apt-get update && apt-get install -y --no-install-recommends git && rm -rf /var/lib/apt/lists/*
 WORKDIR /revline
 COPY --from=build /revline/package.json ./
 COPY --from=build /revline/node_modules node_modules

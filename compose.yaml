@@ -1,7 +1,11 @@
 # Two nodes on one PostgreSQL database. Untested: no Docker engine has run this yet.
-# docs/scaling.md shows how to make the three secrets.
+# docs/scaling.md shows how to make the three secrets, and revline.yaml.
 x-node: &node
   build: .
+  command: ['revline', 'serve', '--host', '0.0.0.0', '--data', '/data', '--config', '/etc/revline/revline.yaml']
+  configs: [{ source: operator-file, target: /etc/revline/revline.yaml }]
+  # It also holds the variables that revline.yaml names, such as a provider's key.
+  env_file: .env
   restart: unless-stopped
   depends_on:
     database: { condition: service_healthy }
@@ -33,6 +37,10 @@ services:
     <<: *node
     ports: ['127.0.0.1:7451:7450']
     volumes: ['node-2:/data']
+
+configs:
+  operator-file:
+    file: ./revline.yaml
 
 volumes:
   database:
