@@ -23,7 +23,7 @@ module.exports = {
       severity: 'error',
       from: { path: '^apps/console/' },
       to: {
-        path: '^(apps/(?!console/)|projections/|libs/(?!api/|configuration/|statistics/))',
+        path: '^(apps/(?!console/)|projections/|libs/(?!api/|configuration/|statistics/|transcripts/))',
         dependencyTypesNot: ['type-only'],
       },
     },

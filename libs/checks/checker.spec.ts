@@ -1,7 +1,6 @@
 import { afterAll, expect, test } from '@jest/globals';
 import type { Check } from '#libs/configuration/schema';
 import { Checker } from './checker.js';
-import { toolsCalled } from './tools-called.js';
 
 const checker = new Checker();
 const owner = { closing: new AbortController().signal };
@@ -76,22 +75,3 @@ test("a workspace's slow schemas hold up no other's runs or saves, and those tha
   closing.abort();
   expect((await outcomes).slice(-4)).toMatchObject(Array(4).fill({ status: 'rejected' }));
 }, 60_000);
-
-test("calls are read from the assistant's messages in either form, and not from what others say", () => {
-  const steps = [
-    { role: 'assistant', content: null, tool_calls: [{ type: 'function', function: { name: 'a', arguments: '{}' } }] },
-    {
-      role: 'assistant',
-      content: [
-        { type: 'text', text: 'x' },
-        { type: 'tool_use', name: 'b', input: {} },
-      ],
-    },
-    { type: 'function_call', name: 'c' },
-    { role: 'user', content: [{ type: 'tool_use', name: 'no' }] },
-    { role: 'tool', name: 'no', content: 'x' },
-    'text',
-    null,
-  ];
-  expect(toolsCalled(steps)).toEqual(['a', 'b', 'c']);
-});

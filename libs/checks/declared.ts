@@ -3,6 +3,7 @@ import { Ajv, type Options } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { RE2JS } from 're2js';
 import type { Check } from '#libs/configuration/schema';
+import { listedName } from '#libs/configuration/tool-names';
 import { refuseUnlessAnnotation } from './annotations.js';
 
 /** What a check may look at. */
@@ -10,6 +11,10 @@ export interface Subject {
   output: unknown;
   /** The names of the tools that the run called. */
   tools: string[];
+  /** Those that its transcript has results of. */
+  answered?: string[];
+  /** The index of a step of its transcript that could not be read. */
+  firstUnread?: number;
 }
 
 export interface Finding {
@@ -49,15 +54,28 @@ export function compile(check: Check): Compiled {
       return compileSchema(check.schema);
     case 'tool-called':
     case 'tool-not-called':
-      return ({ tools }) => {
-        // Providers refuse a dot in a tool's name, so transcripts often have "_" in its place.
-        const found = tools.includes(check.tool) || tools.includes(check.tool.replaceAll('.', '_'));
+      return (subject) => {
+        const found = wasCalled(check.tool, subject);
         return {
           passed: found === (check.kind === 'tool-called'),
           reason: `The tool was ${found ? '' : 'not '}called.`,
         };
       };
   }
+}
+
+/** Throws where the transcript leaves it open, since either verdict could be false. */
+function wasCalled(tool: string, { tools, answered = [], firstUnread }: Subject): boolean {
+  // Providers refuse a dot in a tool's name, so a transcript has the gateway's name for it, or often "_" in its place.
+  const names = [tool, listedName(tool), tool.replaceAll('.', '_')];
+  if (names.some((name) => tools.includes(name))) return true;
+  if (firstUnread !== undefined)
+    throw new Error(
+      `Step ${firstUnread} of the transcript is in a form that Revline cannot read, so it may hold a call`,
+    );
+  if (names.some((name) => answered.includes(name)))
+    throw new Error('The transcript has a result of the tool, but not the call');
+  return false;
 }
 
 function textOf(output: unknown): string {

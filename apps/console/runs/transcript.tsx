@@ -1,21 +1,12 @@
 import { MessagesSquare } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { z } from 'zod';
+import { type ReactNode, useState } from 'react';
+import type { Part } from '#libs/transcripts/parts';
+import { readStep } from '#libs/transcripts/reader';
 import { usePages } from '../api/queries.js';
 import { Empty } from '../ui/empty.js';
 import { Loaded, More } from '../ui/loaded.js';
 import { Value, Withheld } from '../ui/value.js';
 import { sentence } from '../ui/words.js';
-
-/** A step is any JSON. One that is more than a chat message is shown whole, so that nothing is left out. */
-const ChatMessage = z.strictObject({
-  role: z.string(),
-  content: z.unknown().optional(),
-  name: z.string().optional(),
-  is_error: z.boolean().optional(),
-  tool_call_id: z.string().optional(),
-  tool_calls: z.array(z.object({ function: z.object({ name: z.string(), arguments: z.string() }) })).optional(),
-});
 
 export function Transcript({ run }: { run: string }): ReactNode {
   const steps = usePages('listSteps', { run, limit: 100 });
@@ -41,24 +32,57 @@ export function Transcript({ run }: { run: string }): ReactNode {
   );
 }
 
+/** What the reader makes of a step leaves out its other fields, so the step is also there as it was recorded. */
 function Step({ step }: { step: unknown }): ReactNode {
-  const { role, content, name, is_error, tool_calls } = ChatMessage.safeParse(step).data ?? {
-    role: 'step',
-    content: step,
-  };
+  const [isOpen, setOpen] = useState(false);
+  const messages = readStep(step);
+  const isRead = messages.some(({ role }) => role !== undefined);
   return (
-    <li className="step">
-      <span className={is_error ? 'ink-danger' : 'muted'}>{is_error ? 'Tool error' : sentence(role)}</span>
-      <div className="stack tight">
-        {step === null && <Withheld>This step was erased.</Withheld>}
-        {name && <code className="muted">{name}</code>}
-        {content !== undefined && content !== null && content !== '' && <Value of={content} />}
-        {tool_calls?.map(({ function: called }, index) => (
-          <code key={index} className="value">
-            <b>{called.name}</b> {called.arguments}
-          </code>
-        ))}
-      </div>
+    <li className="stack tight">
+      {messages.map(({ role = 'step', parts }, index) => {
+        const isError = parts.some((part) => part.kind === 'result' && part.isError);
+        return (
+          <div key={index} className="step">
+            <span className={isError ? 'ink-danger' : 'muted'}>{isError ? 'Tool error' : sentence(role)}</span>
+            <div className="stack tight">
+              {step === null ? (
+                <Withheld>This step was erased.</Withheld>
+              ) : (
+                parts.map((part, at) => <MessagePart key={at} part={part} />)
+              )}
+            </div>
+          </div>
+        );
+      })}
+      {(isRead || messages.length === 0) && (
+        <details className="hint" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+          <summary>As recorded</summary>
+          {isOpen && <Value of={step} />}
+        </details>
+      )}
     </li>
   );
+}
+
+function MessagePart({ part }: { part: Part }): ReactNode {
+  switch (part.kind) {
+    case 'text':
+      return part.text !== '' && <Value of={part.text} />;
+    case 'call':
+      return (
+        <code className="value">
+          <b>{part.name}</b> {typeof part.arguments === 'string' ? part.arguments : JSON.stringify(part.arguments)}
+        </code>
+      );
+    case 'result':
+      return (
+        <>
+          {part.name && <code className="muted">{part.name}</code>}
+          {part.output !== null && <Value of={part.output} />}
+        </>
+      );
+    case 'other':
+    case 'unread':
+      return <Value of={part.value} />;
+  }
 }

@@ -1,4 +1,4 @@
-import { toolsCalled } from '#libs/checks/tools-called';
+import type { Subject } from '#libs/checks/declared';
 import type { Configuration, Criterion } from '#libs/configuration/schema';
 import type { Judge } from '#libs/domain/evaluations/events';
 import { evaluations, owedBy } from '#libs/domain/evaluations/state';
@@ -6,6 +6,7 @@ import { versions } from '#libs/domain/revisions/state';
 import { findRun, stepBatches } from '#libs/domain/runs/state';
 import { type Seal, Sealed } from '#libs/domain/sealed';
 import { type RecordReader, recorded } from '#libs/domain/state';
+import { toolUseIn } from '#libs/transcripts/reader';
 import { Reading } from '../content/reading.js';
 import type { Workspace } from '../workspace/workspace.js';
 
@@ -47,10 +48,19 @@ export class Evidence {
   }
 
   /** Through the gateway, or by the transcript's word. */
-  async tools(): Promise<string[]> {
+  async toolUse(): Promise<Omit<Subject, 'output'>> {
     const tools = new Set(findRun(this.workspace.writer.state, this.run).tools);
-    for await (const steps of this.transcript()) for (const tool of toolsCalled(steps)) tools.add(tool);
-    return [...tools];
+    const answered = new Set<string>();
+    let firstUnread: number | undefined;
+    let first = 0;
+    for await (const steps of this.transcript()) {
+      const use = toolUseIn(steps);
+      for (const { name } of use.calls) tools.add(name);
+      for (const name of use.answered) answered.add(name);
+      if (use.firstUnread !== undefined) firstUnread ??= first + use.firstUnread;
+      first += steps.length;
+    }
+    return { tools: [...tools], answered: [...answered], firstUnread };
   }
 
   /** A report's steps at a time, since a transcript has no limit as a whole. */

@@ -21,8 +21,8 @@ export function defaultJudgeOf({ deployment, workspace }: Omit<Site, 'run'>): st
 
 const byChecks: Judging = async ({ deployment, workspace }, evidence, criteria) => {
   const checks = criteria.flatMap(({ check }) => check ?? []);
-  const tools = checks.some((check) => 'tool' in check) ? await evidence.tools() : [];
-  const results = await deployment.checker.run(workspace, checks, { output: await evidence.piece('output'), tools });
+  const use = checks.some((check) => 'tool' in check) ? await evidence.toolUse() : { tools: [] };
+  const results = await deployment.checker.run(workspace, checks, { output: await evidence.piece('output'), ...use });
   const outcomes = results.map((result, at) => ({ criterion: criteria[at]?.id ?? '', ...result }));
   return [
     { verdicts: outcomes.filter((outcome) => 'passed' in outcome) },
