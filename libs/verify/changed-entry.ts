@@ -12,13 +12,13 @@ async function* filledLines(file: Bytes): AsyncGenerator<string, void> {
 }
 
 /**
- * The first position, below `before`, whose entry is not the one that was signed. The leaf hashes are believed only
+ * The first position, up to `through`, whose entry is not the one that was signed. The leaf hashes are believed only
  * if they give the signed root, so a forger can at most keep the position from being named.
  */
 export async function firstChangedEntry(
   { events, leafHashes }: { events: Bytes; leafHashes: Bytes },
   checkpoint: TreeHead,
-  before = checkpoint.size,
+  through = checkpoint.size,
 ): Promise<number | undefined> {
   const tree = new Frontier();
   const lines = filledLines(events);
@@ -28,9 +28,12 @@ export async function firstChangedEntry(
       const leaf = Buffer.from(text, 'base64');
       if (leaf.length !== HASH_BYTES) return undefined;
       if (changed === undefined) {
-        const line = tree.size < before ? (await lines.next()).value : undefined;
+        const line = tree.size <= through ? (await lines.next()).value : undefined;
         if (!line) return undefined;
-        if (!readEventLine(line).leaf.equals(leaf)) changed = tree.size;
+        const read = readEventLine(line);
+        // It was moved, which the fault itself says better.
+        if (read.entry.position !== tree.size) return undefined;
+        if (!read.leaf.equals(leaf)) changed = tree.size;
       }
       tree.append(leaf);
     }

@@ -20,9 +20,23 @@ export interface EventLine {
   absent: { name: string; seal: string }[];
 }
 
-function requireShape(schema: z.ZodType, value: unknown, what: string): void {
-  const issue = schema.safeParse(value).error?.issues[0];
+function requireShape(schema: z.ZodType, value: unknown, what: string): unknown {
+  const { data, error } = schema.safeParse(value);
+  const issue = error?.issues[0];
   if (issue) throw new Fault(`It is not ${what}: ${[issue.path.join('.'), issue.message].filter(Boolean).join(': ')}.`);
+  return data;
+}
+
+/** A schema refuses an unknown field only at the top, and drops one further in. */
+function requireNoneDropped(value: unknown, parsed: unknown): void {
+  if (typeof value !== 'object' || value === null) return;
+  for (const key in value) {
+    if (!Object.hasOwn(parsed as object, key))
+      throw new Fault(
+        `It has the unknown field "${key.slice(0, 80)}". Either it was changed, or verify needs an upgrade.`,
+      );
+    requireNoneDropped(value[key as never], (parsed as object)[key as never]);
+  }
 }
 
 function canonical(value: unknown): string {
@@ -41,7 +55,7 @@ function requireKnown({ type, version, data, seals }: Event): void {
     );
   }
   if (!hasRule(type)) return;
-  requireShape(EVENTS[type].data, data, `the data of ${type}`);
+  requireNoneDropped(data, requireShape(EVENTS[type].data, data, `the data of ${type}`));
   requireShape(EVENTS[type].seals, seals, `the seals of ${type}`);
 }
 

@@ -1,12 +1,17 @@
 // The rules, replayed by code that shares nothing with the decisions and folds that wrote the log.
 import type { Event, EventType } from '#libs/domain/events';
+import { inheritsFrom } from './authors.js';
 import { Fault, must } from './fault.js';
 import { latest, type Revision, type Saved, type World } from './world.js';
 
 type Rules = { [Type in EventType]?: (world: World, event: Event<Type>) => void };
 
-function newDraft(saved: Saved, member: string): Revision {
-  return { versions: [saved], savedBy: [member], state: 'draft', approved: false, wasLive: false };
+function newDraft(agent: string, saved: Saved): Revision {
+  return { agent, versions: [saved], savedBy: [saved.by], state: 'draft', approved: false, wasLive: false };
+}
+
+function isCopy(one: Saved | undefined, other: Omit<Saved, 'by'>): boolean {
+  return one?.hash === other.hash && one.config === other.config;
 }
 
 function openDraft(world: World, named: { agent: string; revision: number }): Revision {
@@ -30,11 +35,12 @@ function switchTo(world: World, { data }: Event<'RevisionActivated' | 'RevisionR
 const revisionRules: Rules = {
   DraftForked(world, { data, seals, actor }) {
     const { revisions, active } = world.agent(data.agent);
-    const source = world.revision({ agent: data.agent, revision: data.from }).versions[data.fromVersion - 1];
+    const source = world.revision({ agent: data.agent, revision: data.from });
+    const saved = { hash: data.hash, config: seals.config, by: actor };
     must(data.revision === revisions.length + 1, `The next revision is ${revisions.length + 1}, not ${data.revision}.`);
-    must(source?.hash === data.hash && source.config === seals.config, 'The fork is not a copy of its source.');
+    must(isCopy(source.versions[data.fromVersion - 1], saved), 'The fork is not a copy of its source.');
     must(data.base === active, `Revision ${active} was active at the fork, not ${data.base}.`);
-    revisions.push(newDraft(source, actor));
+    revisions.push({ ...newDraft(data.agent, saved), forkOf: { source, version: data.fromVersion } });
   },
   DraftEdited: (world, { data }) => void openDraft(world, data),
   DraftEditsDiscarded: (world, { data }) => void world.revision(data),
@@ -42,9 +48,9 @@ const revisionRules: Rules = {
   DraftAbandoned: (world, { data }) => void (openDraft(world, data).state = 'abandoned'),
   RevisionSaved(world, { data, seals, actor }) {
     const { revisions } = world.agent(data.agent);
-    const saved = { hash: data.hash, config: seals.config };
+    const saved = { hash: data.hash, config: seals.config, by: actor };
     if (revisions.length === 0 && data.revision === 1 && data.version === 1)
-      return void revisions.push(newDraft(saved, actor));
+      return void revisions.push(newDraft(data.agent, saved));
     const draft = openDraft(world, data);
     must(data.version === draft.versions.length + 1, `Version ${data.version} does not follow the last one saved.`);
     draft.versions = draft.versions.concat(saved);
@@ -61,11 +67,18 @@ const revisionRules: Rules = {
       !revision.savedBy.includes(actor),
       `${actor} approved revision ${data.revision}, and had saved a version of it.`,
     );
+    must(
+      !inheritsFrom(world, revision, actor),
+      `${actor} approved revision ${data.revision}, which comes from text that they saved and nobody had approved.`,
+    );
+    world.requireApprover(actor, data.agent);
     revision.approved = true;
   },
   RevisionActivated(world, event) {
-    const { active, production, liveSince } = world.agent(event.data.agent);
-    openDraft(world, event.data);
+    const { active, production, image, liveSince } = world.agent(event.data.agent);
+    const draft = openDraft(world, event.data);
+    if (active === null && image)
+      must(isCopy(latest(draft), latest(image)), "The staging copy does not begin as a copy of production's revision.");
     switchTo(world, event, liveSince === null && (active === null || production !== null));
   },
   RevisionRolledBack(world, event) {
@@ -81,6 +94,9 @@ const revisionRules: Rules = {
 
 const agentRules: Rules = {
   PolicyChanged: (world, { data }) => void (world.requireReview = data.requireReview),
+  MemberAdded: (world, { data }) => void world.members.set(data.member, data),
+  MemberChanged: (world, { data }) => void world.members.set(data.member, data),
+  MemberRemoved: (world, { data }) => void world.members.delete(data.member),
   AgentCreated(world, { data }) {
     must(!world.agents.has(data.agent), `The agent "${data.agent}" was created before.`);
     world.agents.set(data.agent, { revisions: [], active: null, liveSince: null, production: null });
@@ -99,16 +115,22 @@ const agentRules: Rules = {
   StagingCopyLinked(world, { data }) {
     const copy = world.agent(data.agent);
     must(copy.revisions.length === 0, `"${data.agent}" became a staging copy after it was created.`);
+    const { active, production } = world.agent(data.production);
+    must(
+      production === null && active === data.base,
+      `Revision ${data.base} of "${data.production}" was not in production.`,
+    );
     copy.production = data.production;
+    copy.image = world.activeOf(data.production);
   },
   StagingCopyDeployed(world, { data }) {
     const [copy, draft] = [world.agent(data.copy), openDraft(world, data)];
     const source = world.revision({ agent: data.copy, revision: data.copyRevision });
     must(copy.production === data.agent, `"${data.copy}" is not a staging copy of "${data.agent}".`);
     must(copy.active === data.copyRevision, `Revision ${data.copyRevision} of "${data.copy}" was not active.`);
-    const [from, to] = [latest(source), latest(draft)];
-    must(from.hash === to.hash && from.config === to.config, "What is deployed is not the staging copy's revision.");
+    must(isCopy(latest(source), latest(draft)), "What is deployed is not the staging copy's revision.");
     Object.assign(draft, { approved: source.approved, savedBy: [...source.savedBy] });
+    copy.image = draft;
   },
   ContentErased(world, { data, actor }) {
     for (const seal of data.seals) world.erased.add(seal);
@@ -125,7 +147,7 @@ const agentRules: Rules = {
 const runRules: Rules = {
   RunRequested(world, { data: { run, agent, source, test }, position }) {
     must(world.agent(agent).active !== null, 'A run was requested of an agent with no active revision.');
-    must(!world.openRuns.has(run), 'A run was requested that is already open.');
+    must(world.runIds.add(run), 'A run was requested for a second time.');
     must((source === 'test') === (test !== undefined), 'Only a test run is pinned when it is requested, and each is.');
     const tested = test && world.exactly({ agent, ...test });
     if (tested && test.writes !== 'simulated')
@@ -161,17 +183,26 @@ const runRules: Rules = {
 };
 
 const callRules: Rules = {
+  CatalogChanged(world, { data: { connector, tools } }) {
+    const reads = tools.filter(({ effect }) => effect === 'read').map(({ name }) => `${connector}.${name}`);
+    world.reads.set(connector, reads);
+  },
+  ConnectorRemoved: (world, { data }) => void world.reads.delete(data.connector),
   ApprovalRequested(world, { data }) {
     (world.running(data.run).approvals ??= new Map()).set(data.approval, { hash: data.hash, granted: false });
   },
-  ApprovalGranted(world, { data }) {
-    const asked = world.running(data.run).approvals?.get(data.approval);
+  ApprovalGranted(world, { data, actor }) {
+    const run = world.running(data.run);
+    world.requireApprover(actor, run.agent);
+    const asked = run.approvals?.get(data.approval);
     if (!asked) throw new Fault(`Approval ${data.approval} was granted, but was not pending.`);
     asked.granted = true;
   },
   ApprovalDenied: (world, { data }) => void world.running(data.run).approvals?.delete(data.approval),
-  ToolCalled(world, { data: { run: id, approval = '', hash, handling, effect } }) {
+  ApprovalVoided: (world, { data }) => void world.running(data.run).approvals?.delete(data.approval),
+  ToolCalled(world, { data: { run: id, agent, revision, tool, approval = '', hash, handling, effect } }) {
     const run = world.running(id);
+    must(agent === run.agent && revision === run.startedOn, "A call names another agent or revision than its run's.");
     const asked = run.approvals?.get(approval);
     run.approvals?.delete(approval);
     if (handling !== 'real') return;
@@ -181,7 +212,7 @@ const callRules: Rules = {
       'A call was made under an approval that was not granted for it, or was used up.',
     );
     const mayWrite = run.test?.writes === 'supervised' ? isApproved : world.isArmed(run);
-    must(effect === 'read' || mayWrite, 'A run wrote for real that had to stay in dry run.');
+    must(mayWrite || (effect === 'read' && world.onlyReads(tool)), 'A run wrote for real that had to stay in dry run.');
   },
 };
 

@@ -1,18 +1,28 @@
-import { Fault } from './fault.js';
+import { Fault, must } from './fault.js';
+import { SeenIds } from './seen-ids.js';
 
 export interface Saved {
   hash: string;
   /** The seal of the configuration. */
   config: string;
+  by: string;
 }
 
 export interface Revision {
+  agent: string;
+  /** The version that it began as a copy of. */
+  forkOf?: Origin;
   /** Version 1 comes first. */
   versions: Saved[];
   savedBy: string[];
   state: 'draft' | 'abandoned' | 'frozen';
   approved: boolean;
   wasLive: boolean;
+}
+
+export interface Origin {
+  source: Revision;
+  version: number;
 }
 
 export interface Agent {
@@ -23,6 +33,8 @@ export interface Agent {
   liveSince: number | null;
   /** For a staging copy. */
   production: string | null;
+  /** The revision of production that the copy was made from, or last deployed as. */
+  image?: Revision;
 }
 
 export interface Pin {
@@ -41,12 +53,16 @@ export interface OpenRun {
   approvals?: Map<string, { hash: string; granted: boolean }>;
 }
 
-/** What the checker remembers of a log. Runs that have ended are forgotten, so memory follows revisions alone. */
+/** What the checker remembers of a log. Of a run that has ended it keeps only a short hash of the id. */
 export class World {
   requireReview = false;
   readonly agents = new Map<string, Agent>();
   readonly openRuns = new Map<string, OpenRun>();
+  readonly runIds = new SeenIds();
   readonly erased = new Set<string>();
+  readonly members = new Map<string, { role: string; agents?: string[] }>();
+  /** The tools that only read, by their connector. */
+  readonly reads = new Map<string, string[]>();
 
   agent(name: string): Agent {
     const agent = this.agents.get(name);
@@ -58,6 +74,10 @@ export class World {
     const revision = this.agent(agent).revisions[number - 1];
     if (!revision) throw new Fault(`"${agent}" has no revision ${number}.`);
     return revision;
+  }
+
+  activeOf(agent: string): Revision {
+    return this.revision({ agent, revision: this.agent(agent).active ?? 0 });
   }
 
   /** The revision, if this is its latest saved version. */
@@ -75,9 +95,20 @@ export class World {
     return run;
   }
 
-  /** Its agent has been live ever since it was requested, and it is no test with other writes. */
-  isArmed({ agent, requestedAt, test }: OpenRun): boolean {
-    return (this.agent(agent).liveSince ?? Infinity) < requestedAt && (test?.writes ?? 'real') === 'real';
+  /** Its agent has been live ever since it was requested, and it is neither internal nor a test with other writes. */
+  isArmed({ agent, source, requestedAt, test }: OpenRun): boolean {
+    const mayBeLive = source !== 'internal' && (test?.writes ?? 'real') === 'real';
+    return mayBeLive && (this.agent(agent).liveSince ?? Infinity) < requestedAt;
+  }
+
+  onlyReads(tool: string | null): boolean {
+    return [...this.reads.values()].some((tools) => tools.includes(tool ?? ''));
+  }
+
+  requireApprover(actor: string, agent: string): void {
+    const { role, agents = [agent] } = this.members.get(actor) ?? {};
+    const may = (role === 'operator' || role === 'admin') && agents.includes(agent);
+    must(may, `${actor} gave an approval, and was no operator or admin of "${agent}".`);
   }
 
   lacksReview(revision: Revision): boolean {

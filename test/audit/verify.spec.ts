@@ -9,6 +9,7 @@ import { Keys } from '#libs/keys/keys';
 import { signerFromSeed } from '#libs/proofs/note-keys';
 import { Fault } from '#libs/verify/fault';
 import { hasRule } from '#libs/verify/rules';
+import { SeenIds } from '#libs/verify/seen-ids';
 import { TestServer } from '../support/server.js';
 import { asLines, type Copy, copyOf, faultOf, signed, verify } from './forgery.js';
 
@@ -225,8 +226,27 @@ describe('tampering with the key', () => {
     expect((await resigned((all) => all.splice(last('AgentPromoted'), 1))).message).toContain('dry run');
   });
 
+  test('a run that is started again after its end, an internal one that is live, and a false staging copy', async () => {
+    const again = await resigned((all) => all.push(all[last('RunRequested')]));
+    expect(again).toEqual(located(real.events.length, 'second time'));
+    const internal = await resigned((all) => {
+      for (const type of ['RunRequested', 'RunStarted'] as const) all[last(type)].entry.data.source = 'internal';
+    });
+    expect(internal).toEqual(located(last('RunStarted'), 'dry run'));
+    const at = last('StagingCopyLinked');
+    const other = await resigned((all) => [1, 2].map((next) => (all[at + next].entry.data.hash = 'another')));
+    expect(other).toEqual(located(at + 2, 'does not begin as a copy'));
+  });
+
+  test('ids are remembered as their table grows', () => {
+    const seen = new SeenIds();
+    const addAll = () => new Set(Array.from({ length: 3000 }, (_, at) => seen.add(`run ${at}`)));
+    expect([addAll(), addAll()]).toEqual([new Set([true]), new Set([false])]);
+  });
+
   test('a test that could write for real, without review', async () => {
-    const { entry, content } = real.events[last('RunRequested')];
+    const { content, ...requested } = real.events[last('RunRequested')];
+    const entry = { ...requested.entry, subject: 'run/new', data: { ...requested.entry.data, run: 'new' } };
     const { hash } = real.events.find(({ entry }) => entry.type === 'RevisionSaved')!.entry.data;
     for (const writes of ['real', 'supervised']) {
       const data = { ...entry.data, source: 'test', test: { revision: 1, version: 1, hash, writes } };
@@ -240,6 +260,8 @@ describe('tampering with the key', () => {
     expect(await resigned((all) => (all[at].entry.type = 'RevisionSwapped'))).toEqual(located(at, 'upgrade'));
     expect(await resigned((all) => (all[at].entry.version = 2))).toEqual(located(at, 'upgrade'));
     expect(await resigned((all) => (all[at].entry.data.skipReview = true))).toEqual(located(at, 'skipReview'));
+    const saved = last('RevisionSaved');
+    expect(await resigned((all) => (all[saved].entry.data.manifest.exempt = true))).toEqual(located(saved, 'exempt'));
   });
 });
 

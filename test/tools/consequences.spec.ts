@@ -44,6 +44,10 @@ test('an export with a real write in dry run does not verify, even if signed ane
   entry.data.handling = 'real';
   const fault = { position: entry.position, message: expect.stringContaining('wrote for real') };
   expect(await faultOf(verify(signed(events)))).toEqual(fault);
+  entry.data.effect = 'read';
+  expect(await faultOf(verify(signed(events)))).toEqual(fault);
+  entry.data.revision = 2;
+  expect((await faultOf(verify(signed(events)))).message).toContain('another agent or revision');
 });
 
 test("with no transcript, a check counts the gateway's simulated call, and neither a refused one nor none", async () => {

@@ -2,14 +2,13 @@ import type { ReactNode } from 'react';
 import type { Revision } from '#libs/api/routes/revisions';
 import type { Configuration } from '#libs/configuration/schema';
 import { useAll, useRead } from '../api/queries.js';
-import { useMay, useSession } from '../api/session.js';
 import { Action } from '../ui/button.js';
 import { Checkbox } from '../ui/fields.js';
 import { Notice } from '../ui/notice.js';
 
-export function ReviewNotice({ revision: { agent, number, hash, savedBy } }: { revision: Revision }): ReactNode {
-  const { me } = useSession();
-  const approve = useMay('operate') && !savedBy.includes(me.name) && (
+export function ReviewNotice({ revision: { agent, number, hash } }: { revision: Revision }): ReactNode {
+  const review = useRead('getReview', { agent, revision: number }).data;
+  const approve = review?.mayApprove && (
     <Action
       change={(client) => client.approveRevision({ agent, revision: number, hash })}
       done={`Revision ${number} is approved`}
@@ -19,7 +18,8 @@ export function ReviewNotice({ revision: { agent, number, hash, savedBy } }: { r
   );
   return (
     <Notice tone="warning" actions={approve}>
-      This workspace requires review: an operator who saved none of its versions must approve revision {number} first.
+      This workspace requires review: an operator who saved none of its versions must approve revision {number} first.{' '}
+      {review?.reason}
     </Notice>
   );
 }

@@ -11,6 +11,7 @@ import { revisionList, revisionsOfAgent, versionsOfRevision } from '#projections
 import { type Endpoint, query, type QueryDefinition } from '../bus/endpoint.js';
 import { listPage } from '../content/page.js';
 import { presentEdits, presentRevision, presentSummary, presentVersion } from './present.js';
+import { reviewQuery } from './review.js';
 
 export const readsRevisions: Omit<QueryDefinition, 'answer'> = {
   permission: 'readAgents',
@@ -26,6 +27,7 @@ export const revisionQueries: Endpoint[] = [
     ...readsRevisions,
     answer: ({ views }, { agent }) => presentRevision(views, lastKnownGood(views, agent)),
   }),
+  reviewQuery,
   query(routes.getRevision, {
     ...readsRevisions,
     answer: ({ views }, { agent, revision }) => presentRevision(views, findRevision(views, agent, revision)),

@@ -124,6 +124,12 @@ export const revisionRoutes = {
     ...onRevision,
     query: asOf,
   }),
+  getReview: route('GET /agents/{agent}/revisions/{revision}/review', {
+    summary: 'Say whether you may approve a revision, and why not',
+    params: ofRevision,
+    query: asOf,
+    answer: z.object({ mayApprove: z.boolean(), reason: z.string().nullable().describe('Why not.') }),
+  }),
   forkRevision: route('POST /agents/{agent}/revisions', {
     summary: 'Fork a draft. In the same commit it can be saved and activated',
     params: ofAgent,

@@ -10,18 +10,20 @@ export function* approve({ state, actor }: Context, agent: string, number: numbe
   const revision = findRevision(state, agent, number);
   requireIntact(state, revision, 'be approved');
   requireHash(revision, hash);
-  if (revision.savedBy.includes(actor)) {
-    throw new Refusal('self-approval', `You saved a version of revision ${number}, so another member must approve it.`);
-  }
-  const source = unreviewedSourceBy(state, revision, actor);
-  if (source) {
-    throw new Refusal(
-      'self-approval',
-      `Revision ${number} comes from what you saved in revision ${source.number}${source.agent === agent ? '' : ' of production'}, which nobody has approved, so another member must approve it.`,
-    );
-  }
+  const why = whyNotTheirsToApprove(state, revision, actor);
+  if (why) throw new Refusal('self-approval', why);
   if (!revision.approval)
     yield { type: 'RevisionApproved', data: { agent, revision: number, version: revision.version, hash } };
+}
+
+export function whyNotTheirsToApprove(state: RecordReader, revision: Revision, member: string): string | undefined {
+  const { agent, number, savedBy } = revision;
+  if (savedBy.includes(member)) return `You saved a version of revision ${number}, so another member must approve it.`;
+  const source = unreviewedSourceBy(state, revision, member);
+  return (
+    source &&
+    `Revision ${number} comes from what you saved in revision ${source.number}${source.agent === agent ? '' : ' of production'}, which nobody has approved, so another member must approve it.`
+  );
 }
 
 /** A save between reading a draft and acting on it must not slip in text that the caller never saw. */
