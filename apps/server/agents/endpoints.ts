@@ -16,8 +16,8 @@ import { presentTriggerEffects } from '../triggers/present.js';
 import { presentAgent, presentAgents } from './present.js';
 import { decidePromotion, preparePromotion } from './promotion.js';
 
-function theAgent({ state }: AnswerContext, { agent }: { agent: string }): Sealable<api.Agent> {
-  return presentAgent(state, agent);
+function theAgent({ state, caller }: AnswerContext, { agent }: { agent: string }): Sealable<api.Agent> {
+  return presentAgent(state, agent, caller);
 }
 
 export const agentEndpoints: Endpoint[] = [
@@ -29,20 +29,20 @@ export const agentEndpoints: Endpoint[] = [
         throw new Refusal('forbidden', `This token is scoped to named agents, and "${name}" is not one of them.`);
       return createAgent(context, name, candidate, { note: FIRST_NOTE });
     },
-    answer: ({ state }, { name }) => presentAgent(state, name),
+    answer: ({ state, caller }, { name }) => presentAgent(state, name, caller),
   }),
   query(routes.listAgents, {
     permission: 'readAgents',
     views: [activePointer, revisionList],
     answer({ views, caller }, paging) {
       const listed = views.list(agentList, { where: { agent: caller.agents }, ...sliceOf(paging) });
-      return presentAgents(views, listed, paging);
+      return presentAgents(views, listed, paging, caller);
     },
   }),
   query(routes.getAgent, {
     permission: 'readAgents',
     views: [activePointer, revisionList],
-    answer: ({ views }, { agent }) => presentAgent(views, agent),
+    answer: ({ views, caller }, { agent }) => presentAgent(views, agent, caller),
   }),
   command(routes.changeSettings, {
     permission: 'operate',
@@ -69,7 +69,7 @@ export const agentEndpoints: Endpoint[] = [
     prepare: preparePromotion,
     decide: decidePromotion,
     answer: (context, { agent }) => ({
-      ...presentAgent(context.state, agent),
+      ...presentAgent(context.state, agent, context.caller),
       ...presentTriggerEffects(context, agent),
     }),
   }),

@@ -18,6 +18,7 @@ import { callList, toolCallsView } from '#projections/tool-calls/projection';
 import { type Endpoint, query, type QueryContext, type QueryDefinition } from '../bus/endpoint.js';
 import { sidesInOneMode } from '../evaluations/period-figures.js';
 import { CHANGE_TYPES } from '../events/changes.js';
+import { withinReach } from '../events/present.js';
 import { entriesAt, entriesMatching } from '../events/read.js';
 import { positionsWithin } from '../events/window.js';
 import { presentCall } from '../gateway/call-endpoints.js';
@@ -142,6 +143,7 @@ async function postmortem(context: QueryContext, input: Input): Promise<Sealable
     timeline: events
       .slice(0, LIMITS.pageItems)
       .reverse()
+      .map((entry) => withinReach(entry, context.caller))
       .map(({ position, time, actor, type, data }) => ({ position, time, actor, type, data })),
     timelineCut: events.length > LIMITS.pageItems,
     periods,

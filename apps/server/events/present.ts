@@ -1,10 +1,19 @@
 import type { LoggedEvent } from '#libs/api/routes/events';
-import { type Caller, may } from '#libs/domain/access/caller';
+import { type Caller, may, sees } from '#libs/domain/access/caller';
 import type { Event } from '#libs/domain/events';
 import { type Piece, type Seal, type Sealable, Sealed } from '#libs/domain/sealed';
 
 function isWithheld(entry: Event, caller: Caller): boolean {
   return entry.type === 'DraftEdited' && entry.actor !== caller.name && !may(caller, 'readAllEdits');
+}
+
+/** The entries that link a staging copy to production name both, and a scoped token may reach only one. */
+export function withinReach(entry: Event, caller: Caller): Event {
+  const shown = (agent: string): string => (sees(caller, agent) ? agent : '');
+  if (entry.type === 'StagingCopyLinked')
+    return { ...entry, data: { ...entry.data, production: shown(entry.data.production) } };
+  if (entry.type === 'StagingCopyDeployed') return { ...entry, data: { ...entry.data, copy: shown(entry.data.copy) } };
+  return entry;
 }
 
 /** A piece is shown whole or not at all, so that its seal can be checked. What is left of one has no salt. */
@@ -17,5 +26,5 @@ export function presentEvent(entry: Event, caller: Caller): Sealable<LoggedEvent
         named.flatMap(([name], index): [string, Piece][] => (pieces[index]?.salt ? [[name, pieces[index]]] : [])),
       ),
   );
-  return { entry: entry as LoggedEvent['entry'], content };
+  return { entry: withinReach(entry, caller) as LoggedEvent['entry'], content };
 }

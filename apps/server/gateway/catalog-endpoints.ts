@@ -71,6 +71,6 @@ export const catalogEndpoints: Endpoint[] = [
   command(routes.acknowledgeTools, {
     permission: 'operate',
     decide: (context, { agent, tools }) => acknowledge(context, agent, tools),
-    answer: ({ state }, { agent }) => presentAgent(state, agent),
+    answer: ({ state, caller }, { agent }) => presentAgent(state, agent, caller),
   }),
 ];

@@ -71,6 +71,6 @@ export const credentialEndpoints: Endpoint[] = [
       if (member !== null) requireSelfOrAdmin(context.caller, member, 'let an agent use their credentials');
       return setRunAs(context, agent, member);
     },
-    answer: ({ state }, { agent }) => presentAgent(state, agent),
+    answer: ({ state, caller }, { agent }) => presentAgent(state, agent, caller),
   }),
 ];

@@ -113,7 +113,7 @@ export class Dossier {
     let number = Math.min(latest, (before ?? Infinity) - 1);
     for (; number > 0 && listed.length < LISTED_REVISIONS; number--) {
       const revision = findRevision(this.state, this.agent, number);
-      const { state, name, description, activatedAt } = presentSummary(this.state, revision);
+      const { state, name, description, activatedAt } = presentSummary(this.state, revision, {});
       if (state !== 'draft') listed.push({ number, name, description, activatedAt, leftBy: revision.leftBy });
     }
     const revisions = (await this.read<object[]>('the history', listed)).map(shortened);

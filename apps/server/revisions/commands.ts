@@ -27,10 +27,10 @@ interface About {
 }
 
 function theRevision(
-  { state }: AnswerContext,
+  { state, caller }: AnswerContext,
   { agent, revision }: About & { revision: number },
 ): Sealable<api.Revision> {
-  return presentRevision(state, findRevision(state, agent, revision));
+  return presentRevision(state, findRevision(state, agent, revision), caller);
 }
 
 function theOutcome(context: AnswerContext, { agent, guard }: About, revision: number): Sealable<api.SwitchedRevision> {

@@ -34,13 +34,13 @@ function presentOutcome(
   { agent }: { agent: string },
   outcome: FileOutcome,
 ): Sealable<FileAnswer> {
-  const { state } = context;
+  const { state, caller } = context;
   const revision = findRevision(state, agent, outcome.revision);
   return {
     result: outcome.result,
     awaitingReview: outcome.awaitingReview ?? false,
-    agent: presentAgent(state, agent),
-    revision: presentSummary(state, revision),
+    agent: presentAgent(state, agent, caller),
+    revision: presentSummary(state, revision, caller),
     unenforced: unenforcedAmong(state, findVersion(state, revision).manifest),
     ...presentTriggerEffects(context, agent),
   };

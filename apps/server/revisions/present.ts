@@ -1,6 +1,7 @@
 import type * as api from '#libs/api/routes/revisions';
 import type { Note } from '#libs/configuration/note';
 import type { Configuration } from '#libs/configuration/schema';
+import { type Caller, sees } from '#libs/domain/access/caller';
 import { Refusal } from '#libs/domain/refusal';
 import {
   edits,
@@ -16,7 +17,11 @@ import { isUnknownTool, unenforcedAmong } from '#libs/domain/tools/catalog';
 import type { AnswerContext } from '../bus/endpoint.js';
 import { presentTriggerEffects } from '../triggers/present.js';
 
-export function presentSummary(state: RecordReader, revision: Revision): SealableFields<api.RevisionSummary> {
+export function presentSummary(
+  state: RecordReader,
+  revision: Revision,
+  caller: Pick<Caller, 'agents'>,
+): SealableFields<api.RevisionSummary> {
   return {
     agent: revision.agent,
     number: revision.number,
@@ -29,7 +34,7 @@ export function presentSummary(state: RecordReader, revision: Revision): Sealabl
     description: sealed(revision.note, ({ description }: Note) => description),
     provenance: sealed<api.Provenance>(revision.provenance),
     forkedFrom: revision.forkedFrom ?? null,
-    deployedFrom: revision.deployedFrom ?? null,
+    deployedFrom: revision.deployedFrom && sees(caller, revision.deployedFrom.copy) ? revision.deployedFrom : null,
     proposal: revision.proposal ?? null,
     createdBy: revision.createdBy,
     createdAt: revision.createdAt,
@@ -41,10 +46,14 @@ export function presentSummary(state: RecordReader, revision: Revision): Sealabl
   };
 }
 
-export function presentRevision(state: RecordReader, revision: Revision): SealableFields<api.Revision> {
+export function presentRevision(
+  state: RecordReader,
+  revision: Revision,
+  caller: Pick<Caller, 'agents'>,
+): SealableFields<api.Revision> {
   const { manifest } = findVersion(state, revision);
   const { tools, gates } = manifest;
-  return Object.assign(presentSummary(state, revision), {
+  return Object.assign(presentSummary(state, revision, caller), {
     config: sealed<Configuration>(revision.config),
     unknownTools: [...new Set([...tools, ...gates].filter((tool) => isUnknownTool(state, manifest, tool)))],
     unenforced: unenforcedAmong(state, manifest),
@@ -56,7 +65,7 @@ export function presentSwitch(
   agent: string,
   number: number,
 ): SealableFields<api.SwitchedRevision> {
-  const revision = presentRevision(context.state, findRevision(context.state, agent, number));
+  const revision = presentRevision(context.state, findRevision(context.state, agent, number), context.caller);
   return Object.assign(revision, presentTriggerEffects(context, agent));
 }
 

@@ -21,23 +21,24 @@ export const readsRevisions: Omit<QueryDefinition, 'answer'> = {
 export const revisionQueries: Endpoint[] = [
   query(routes.getActiveRevision, {
     ...readsRevisions,
-    answer: ({ views }, { agent }) => presentRevision(views, activeRevision(views, agent)),
+    answer: ({ views, caller }, { agent }) => presentRevision(views, activeRevision(views, agent), caller),
   }),
   query(routes.getKnownGood, {
     ...readsRevisions,
-    answer: ({ views }, { agent }) => presentRevision(views, lastKnownGood(views, agent)),
+    answer: ({ views, caller }, { agent }) => presentRevision(views, lastKnownGood(views, agent), caller),
   }),
   reviewQuery,
   query(routes.getRevision, {
     ...readsRevisions,
-    answer: ({ views }, { agent, revision }) => presentRevision(views, findRevision(views, agent, revision)),
+    answer: ({ views, caller }, { agent, revision }) =>
+      presentRevision(views, findRevision(views, agent, revision), caller),
   }),
   query(routes.listRevisions, {
     ...readsRevisions,
-    answer({ views }, { agent, state, ...paging }) {
+    answer({ views, caller }, { agent, state, ...paging }) {
       findAgent(views, agent);
       return listPage(views, revisionsOfAgent, paging, { where: { agent, state } }, (revision) =>
-        presentSummary(views, revision),
+        presentSummary(views, revision, caller),
       );
     },
   }),

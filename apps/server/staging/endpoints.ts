@@ -27,13 +27,13 @@ export const stagingEndpoints: Endpoint[] = [
       requireInReach(context.caller, name, `"${name}"`);
       return createStagingCopy(context, agent, name);
     },
-    answer: ({ state }, { name }) => presentAgent(state, name),
+    answer: ({ state, caller }, { name }) => presentAgent(state, name, caller),
   }),
   query(routes.listStagingCopies, {
     ...readsRevisions,
     answer({ views, caller }, { agent, ...paging }) {
       const where = { production: findAgent(views, agent).name, agent: caller.agents };
-      return presentAgents(views, views.list(agentList, { where, ...sliceOf(paging) }), paging);
+      return presentAgents(views, views.list(agentList, { where, ...sliceOf(paging) }), paging, caller);
     },
   }),
   command(routes.deployStagingCopy, {

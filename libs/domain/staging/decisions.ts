@@ -20,7 +20,7 @@ export function* createStagingCopy(context: Context, production: string, agent: 
   if (staging) {
     throw new Refusal(
       'already-a-copy',
-      `"${production}" is itself a staging copy. Make another copy of "${staging.production}".`,
+      `"${production}" is itself a staging copy. Make another copy of the agent in production.`,
     );
   }
   requireFreeName(state, 'agent', agent);
@@ -29,7 +29,7 @@ export function* createStagingCopy(context: Context, production: string, agent: 
   yield { type: 'AgentCreated', data: { agent } };
   yield { type: 'StagingCopyLinked', data: { agent, production, base: source.number } };
   yield* saveCopyOf(context, source, { agent, revision: 1, version: 1 });
-  const note = { name: 'Staging copy', description: `A copy of revision ${source.number} of ${production}.` };
+  const note = { name: 'Staging copy', description: `A copy of revision ${source.number} of the agent in production.` };
   yield* switchToDraft(context, recorded(state, revisions, [agent, 1]), { note });
   yield* changeSettings(context, agent, { concurrency: settings.concurrency, recordFixtures: settings.recordFixtures });
 }
