@@ -27,6 +27,8 @@ export interface EventLog {
   /** Leaves out what is erased or was never there. */
   contents(seals: readonly Seal[]): Promise<Map<Seal, string>>;
   erase(seals: readonly Seal[]): Promise<void>;
+  /** Only where a crash can leave pieces that no entry names. It erases those. */
+  sweep?(): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -12,6 +12,8 @@ export type Recorded = Proposed & { stream: string; revision: number };
 /** The rules of EventStoreDB's streams that the adapter relies on, as its documentation gives them. */
 export class StandInStreams extends EventEmitter<{ recorded: [Recorded] }> {
   readonly streams = new Map<string, Recorded[]>();
+  /** It keeps the events of deleted streams, as before a scavenge. */
+  readonly all: Recorded[] = [];
   readonly tombstoned = new Set<string>();
 
   /** `expected` is the last revision, or -1 for no stream. */
@@ -26,6 +28,7 @@ export class StandInStreams extends EventEmitter<{ recorded: [Recorded] }> {
     }
     const recorded = events.map((event, index) => ({ ...event, stream, revision: present.length + index }));
     this.streams.set(stream, [...present, ...recorded]);
+    this.all.push(...recorded);
     for (const event of recorded) this.emit('recorded', event);
     return 'ok';
   }

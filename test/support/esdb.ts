@@ -131,7 +131,7 @@ export class EsdbStandIn {
     call.end();
   };
 
-  /** From the end, filtered by the streams' names. */
+  /** From the start or the end, filtered by the streams' names. */
   private subscribeToAll(call: Grpc.ServerWritableStream<Messages.ReadReq, Messages.ReadResp>) {
     const prefixes = call.request.getOptions()!.getFilter()!.getStreamIdentifier()!.getPrefixList();
     const pass = (event: Recorded) => {
@@ -140,6 +140,7 @@ export class EsdbStandIn {
     this.data.on('recorded', pass);
     call.on('cancelled', () => this.data.off('recorded', pass));
     call.write(new ReadResp().setConfirmation(new ReadResp.SubscriptionConfirmation().setSubscriptionId('all')));
+    if (call.request.getOptions()!.getAll()!.hasStart()) this.data.all.forEach(pass);
   }
 
   private tombstone: Grpc.handleUnaryCall<Messages.TombstoneReq, Messages.TombstoneResp> = ({ request }, answer) => {

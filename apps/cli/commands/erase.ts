@@ -47,14 +47,17 @@ async function erase(context: Context, given: (number | Found)[], options: Optio
   const found = [...given.filter((target) => typeof target !== 'number'), ...listed.flat()];
   const text = options.text ? await textFromInput('Text to erase: ') : undefined;
   const targets = [
-    ...(positions.length > 0 ? [`the ${positions.length === 1 ? 'event' : 'events'} at ${positions.join(', ')}`] : []),
-    ...(found.length > 0 ? [`${count(found.length, 'piece')} that you named`] : []),
+    ...(positions.length > 0
+      ? [`the content of the ${positions.length === 1 ? 'event' : 'events'} at ${positions.join(', ')}`]
+      : []),
+    ...(found.length > 0 ? [count(found.length, 'listed piece')] : []),
     ...(text === undefined ? [] : ['every piece that holds the text']),
-    ...run.map((id) => `run ${id}`),
-    ...proposal.map((id) => `proposal ${id}`),
+    ...run.map((id) => `the content of run ${id}`),
+    ...proposal.map((id) => `the content of proposal ${id}`),
   ];
   if (targets.length === 0) throw new UsageError('Say what to erase: positions, --found, --text, --run or --proposal.');
-  const preview = `This erases ${pieces?.join(', ') ?? 'all content'} of ${targets.join(' and ')}. It cannot be undone.`;
+  const only = pieces ? `, but only the pieces named ${pieces.join(', ')}` : '';
+  const preview = `This erases ${targets.join(' and ')}${only}. It cannot be undone.`;
   await confirm(context, options, preview, 'Erase?');
 
   const { client } = context;

@@ -53,6 +53,9 @@ export const erasureEndpoint: Endpoint = command(routes.eraseContent, {
     const position = lastErasureIn(context.state);
     return { position: position === before ? null : position, pieces: doomed.seals.length, sharedWith, quotedBy };
   },
-  settle: clear,
+  async settle(surroundings) {
+    await clear(surroundings);
+    await surroundings.workspace.log.sweep?.();
+  },
   answer: (_context, _input, erasure) => erasure,
 });

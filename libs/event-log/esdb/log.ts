@@ -15,6 +15,7 @@ const POINTER = 'RevlineAt';
 /** The server counts an event's type too, at two bytes a character. */
 const BYTES_OF_A_TYPE = 2 * ENTRY.length;
 const CALLS_AT_ONCE = 32;
+const ENTRIES_AT_ONCE = 500;
 
 /** One stream, whose revisions are the positions. Each piece of content has a stream of its own, to be deleted alone. */
 export class EsdbLog implements EventLog {
@@ -70,6 +71,24 @@ export class EsdbLog implements EventLog {
 
   async erase(seals: readonly Seal[]): Promise<void> {
     await inParallel(seals, (seal) => this.streams.tombstone(this.pieceStream(seal)));
+  }
+
+  /** A piece that was written before the last entry belongs to no append that could still succeed. */
+  async sweep(): Promise<void> {
+    const [length, prefix] = [await this.length(), this.pieceStream('')];
+    if (length === 0) return;
+    const written = await this.streams.writtenBefore(prefix, this.stream, length - 1);
+    // The prefix also fits the pieces of a workspace whose name begins like this one's.
+    const strays = new Set(
+      [...written].map((name) => name.slice(prefix.length)).filter((rest) => /^[0-9a-f]{64}$/.test(rest)),
+    );
+    for (let from = 0; from < length; from += ENTRIES_AT_ONCE) {
+      const wanted = Math.min(ENTRIES_AT_ONCE, length - from);
+      const entries = await this.read(from, wanted);
+      if (entries.length < wanted) throw new Error(`The log is damaged: entries from position ${from} on are missing.`);
+      for (const [seal] of entries.join().matchAll(/[0-9a-f]{64}/g)) strays.delete(seal);
+    }
+    await this.erase([...strays]);
   }
 
   close(): Promise<void> {

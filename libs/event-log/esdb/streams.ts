@@ -8,6 +8,7 @@ import {
   NO_STREAM,
   NotLeaderError,
   type ReadStreamOptions,
+  START,
   StreamDeletedError,
   streamNameFilter,
   StreamNotFoundError,
@@ -90,6 +91,24 @@ export class Streams {
       await followingTheLeader(() => this.client.tombstoneStream(stream, ON_THE_LEADER));
     } catch (error) {
       if (!(error instanceof StreamDeletedError)) throw this.outage.failed(error);
+    }
+  }
+
+  /** The streams with this prefix that were written before an event of another. The client filters no plain read. */
+  async writtenBefore(prefix: string, stream: string, revision: number): Promise<Set<string>> {
+    const filter = streamNameFilter({ prefixes: [prefix, stream] });
+    const subscription = this.client.subscribeToAll({ fromPosition: START, filter });
+    const names = new Set<string>();
+    try {
+      for await (const { event } of subscription) {
+        if (event?.streamId === stream && Number(event.revision) >= revision) return names;
+        if (event?.streamId.startsWith(prefix)) names.add(event.streamId);
+      }
+      throw new Error('a subscription ended early');
+    } catch (error) {
+      throw this.outage.failed(error);
+    } finally {
+      await subscription.unsubscribe();
     }
   }
 
