@@ -48,8 +48,11 @@ class Pool {
     const worker =
       this.idle.pop() ?? new Worker(THREAD_FILE, { resourceLimits: { maxOldGenerationSizeMb: THREAD_MEMORY_MIB } });
     try {
+      worker.ref();
       worker.postMessage(job);
       const [results] = (await once(worker, 'message')) as [Result[]];
+      // An idle thread must not keep the process alive, even after a stop that failed half way.
+      worker.unref();
       this.idle.push(worker);
       return results;
     } catch (error) {

@@ -4,15 +4,30 @@ export interface Clock {
   now(): number;
   /** Milliseconds since some moment in this process. It never jumps. */
   monotonic(): number;
-  /** Calls back once after a monotonic delay, and returns a way to cancel that. */
-  after(milliseconds: number, callback: () => void): () => void;
+  /** Calls back once after a monotonic delay, saying how late a busy or frozen process made it. Returns a way to cancel. */
+  after(milliseconds: number, callback: (late?: number) => void): () => void;
 }
 
 export const systemClock: Clock = {
   now: () => Date.now(),
   monotonic: () => performance.now(),
   after(milliseconds, callback) {
-    const timer = setTimeout(callback, milliseconds);
+    const due = performance.now() + milliseconds;
+    const timer = setTimeout(() => callback(performance.now() - due), milliseconds);
     return () => clearTimeout(timer);
   },
 };
+
+/** Resolves after the delay, or as soon as the signal aborts. */
+export function pause(clock: Clock, milliseconds: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const end = (): void => {
+      cancel();
+      signal.removeEventListener('abort', end);
+      resolve();
+    };
+    const cancel = clock.after(milliseconds, end);
+    if (signal.aborted) end();
+    else signal.addEventListener('abort', end);
+  });
+}

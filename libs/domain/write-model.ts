@@ -29,9 +29,10 @@ import { waitingFold } from './runs/waiting.js';
 import { scheduleFold, tickTimerFold } from './schedules/state.js';
 import { deployedRevisionFold, stagingFold } from './staging/state.js';
 import type { State } from './state.js';
+import { offsetFold } from './timers/log-clock.js';
 import { acknowledgmentFold } from './tools/acknowledgment.js';
 import { catalogFold, everOfferedFold } from './tools/catalog.js';
-import { triggerFold } from './triggers/state.js';
+import { graceFold, triggerFold } from './triggers/state.js';
 import { workspaceFold } from './workspace/state.js';
 
 /** Raise this when a fold or a record changes: a write state of another version is rebuilt from the log. */
@@ -39,6 +40,7 @@ export const WRITE_MODEL_VERSION = 3;
 
 /** In order: a fold may read what those before it made of the same event. */
 export const writeModel = combine<State>([
+  offsetFold,
   workspaceFold,
   nameFold,
   accessFold,
@@ -73,6 +75,7 @@ export const writeModel = combine<State>([
   scheduleFold,
   tickTimerFold,
   triggerFold,
+  graceFold,
   queueFold,
   pendingFold,
   alertFold,

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import Database from 'better-sqlite3';
-import { auditTime, retry, type Subscription, switchMap } from 'rxjs';
+import { auditTime, merge, retry, Subject, type Subscription, switchMap } from 'rxjs';
 import { DataSource } from 'typeorm';
 import { Refusal } from '#libs/domain/refusal';
 import { DamagedLogError, NewerLogError } from '#libs/event-log/format';
 import type { LogTail } from '#libs/event-log/tail';
 import { type DisposableFile, openDisposable } from '#libs/sqlite/disposable';
-import { isDamage } from '#libs/sqlite/errors';
+import { isDamage, isDiskFault } from '#libs/sqlite/errors';
 import type { Projection } from './projection.js';
 import { ViewWriter } from './view-writer.js';
 
@@ -30,15 +30,18 @@ export interface Loan {
   ended: Promise<void>;
 }
 
-/** Pulls the log into one view, in order. If the view fails it stops, and never skips an event. */
+/** Pulls the log into one view, in order. If the view fails it stops, and never skips an event. It outlasts a full disk. */
 export class ProjectionRunner<Reader = unknown> {
   private writer: ViewWriter<Reader>;
   private loan: Loan | undefined;
   /** The batch or the loan in progress. */
   private pulling: Promise<void> | undefined;
   private failed = false;
+  /** The failure is the disk's, and so may pass. */
+  private waitsForDisk = false;
   private closed = false;
   private readonly reading: Database.Database;
+  private readonly failures = new Subject<void>();
   private readonly subscription: Subscription;
 
   private constructor(
@@ -49,10 +52,13 @@ export class ProjectionRunner<Reader = unknown> {
     this.reading = new Database(this.path, { readonly: true });
     this.reading.pragma('cache_size = -1000');
     this.writer = this.openWriter();
-    this.subscription = options.tail.length$
+    this.subscription = merge(options.tail.length$, this.failures)
       .pipe(
         auditTime(GATHER_MILLISECONDS),
-        switchMap(async () => (this.failed ? undefined : this.pullTo(options.tail.length - 1))),
+        switchMap(async () => {
+          if (this.waitsForDisk) await this.recover();
+          if (!this.failed || this.waitsForDisk) await this.pullTo(options.tail.length - 1);
+        }),
         // A node that is not ready gets no queries, so it cannot count on one to try again after a failed read.
         retry({ delay: RETRY_MILLISECONDS }),
       )
@@ -144,13 +150,32 @@ export class ProjectionRunner<Reader = unknown> {
   private fail(error: unknown): void {
     this.failed = true;
     this.file.damaged = isDamage(error);
-    this.options.onError(error, this.projection.name);
+    if (!this.waitsForDisk || !isDiskFault(error)) this.options.onError(error, this.projection.name);
+    this.waitsForDisk = isDiskFault(error);
+    this.failures.next();
+  }
+
+  /** It stays failed until it has saved a batch, since taking one in needs no disk. */
+  private async recover(): Promise<void> {
+    const { tail } = this.options;
+    const { length } = this.file.progress();
+    const events = length < tail.length ? await tail.read(length) : [];
+    if (this.closed || !this.waitsForDisk) return;
+    this.failed = false;
+    this.orFail(() => {
+      this.writer = this.openWriter();
+      this.writer.take(events);
+      this.writer.save();
+      this.waitsForDisk = false;
+    });
   }
 
   private failure(): Refusal {
     const remedy = this.file.damaged
       ? 'Its file is damaged. Restart the server, which rebuilds it from the log.'
-      : "The server's own log has the cause. Mend it and restart.";
+      : this.waitsForDisk
+        ? 'Its disk is full or failing. It goes on by itself once that is mended.'
+        : "The server's own log has the cause. Mend it and restart.";
     return new Refusal(
       'view-failed',
       `The view ${this.projection.name} failed after position ${this.length - 1}. ${remedy}`,

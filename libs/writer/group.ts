@@ -8,7 +8,7 @@ import type { Content } from '#libs/event-log/event-log';
 import { encodeEntry, sealsOf, sealValue, type StoredEvent } from '#libs/event-log/format';
 import { newId } from '#libs/keys/random';
 import { earlierResult, type KeyedRequest, rememberRequest, type Result } from './idempotency.js';
-import type { Moment } from './moment.js';
+import type { Moment } from './timekeeper.js';
 import type { WriteState } from './write-state.js';
 
 export interface Submission<Outcome = unknown, Answer = unknown> {

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Clock } from '#libs/clock/clock';
+import { SteadyClock } from '#libs/clock/steady-clock';
 import { LIMITS } from '#libs/configuration/limits';
 import { Refusal } from '#libs/domain/refusal';
 import type { StateReader } from '#libs/domain/state';
@@ -9,14 +10,17 @@ import type { LogTail } from '#libs/event-log/tail';
 import { StoreUnavailable } from '#libs/event-log/unavailable';
 import { Group, type Submission } from './group.js';
 import type { Result } from './idempotency.js';
-import { momentFor } from './moment.js';
 import { OneAtATime } from './one-at-a-time.js';
 import { outcomeUnknown, overloaded, shuttingDown, Undecided } from './refusals.js';
 import { ContradictedLogError, StateFollower } from './state-follower.js';
+import { Timekeeper } from './timekeeper.js';
 
 const GROUP_COMMANDS = 500;
 const GROUP_BYTES = 4 * 1024 * 1024;
 const SENDS_OF_AN_UNKNOWN_APPEND = 3;
+
+/** A command that asks for nothing, so that its group holds only what the timekeeper has to record. */
+const PROBE: Submission = { actor: '@scheduler', *decide() {}, answer: () => undefined };
 
 /** What a command came to, as of `position`. A refusal is an answer too. */
 export type Reply<Outcome, Answer> = { position: number } & (
@@ -60,11 +64,16 @@ export class Writer {
   private contradicted = false;
   /** A group and a catch-up both change the state across awaits. */
   private readonly changing = new OneAtATime();
+  /** A failure that lasts is tried again every second, and logged once. */
+  private lastReported: string | undefined;
+  readonly time: Timekeeper;
 
   private constructor(
     private readonly options: WriterOptions,
     private follower: StateFollower,
-  ) {}
+  ) {
+    this.time = new Timekeeper(SteadyClock.of(options.clock));
+  }
 
   static async open(options: WriterOptions): Promise<Writer> {
     const follower = await StateFollower.open(options.path, options.tail);
@@ -91,12 +100,26 @@ export class Writer {
   /** The log's last position now. Once it resolves, `state` has reached it. */
   async head(): Promise<number> {
     const seen = this.options.tail.length;
-    const length = await this.options.tail.log.length();
-    if (length > this.follower.length || length < seen || this.isSuspect()) {
-      // Not in a turn: a read must not wait for another node.
-      await this.change(() => (this.closed ? Promise.reject(shuttingDown()) : this.catchUp(length, seen)));
+    const { reads } = this.time;
+    reads.asked();
+    try {
+      const length = await this.options.tail.log.length();
+      if (length > this.follower.length || length < seen || this.isSuspect()) {
+        // Not in a turn: a read must not wait for another node.
+        await this.change(() => (this.closed ? Promise.reject(shuttingDown()) : this.catchUp(length, seen)));
+      }
+      reads.answered();
+      return length - 1;
+    } catch (error) {
+      reads.failedSinceLastAnswer();
+      throw error;
     }
-    return length - 1;
+  }
+
+  /** Records what the timekeeper has found. While appends fail it tries one, since only that shows when they work again. */
+  async probe(): Promise<void> {
+    const reply = await this.submit(PROBE);
+    if ('error' in reply) throw reply.error;
   }
 
   submit<Outcome, Answer>(submission: Submission<Outcome, Answer>): Promise<Reply<Outcome, Answer>> {
@@ -115,7 +138,12 @@ export class Writer {
     this.closed = true;
     await this.draining;
     await this.changing.run(() => Promise.resolve());
-    if (!this.isSuspect()) this.follower.flush();
+    try {
+      if (!this.isSuspect()) this.follower.flush();
+    } catch (error) {
+      // As on a full disk. It costs the next start a replay, and must not keep the rest from closing.
+      this.report(error);
+    }
     this.follower.state.close();
   }
 
@@ -133,15 +161,18 @@ export class Writer {
       await nextTurn();
       const { log, length: seen } = this.options.tail;
       const early = this.waiting.length;
+      this.time.reads.asked();
       try {
         await log.withTurn((length) =>
           this.change(async () => {
             await this.catchUp(length ?? (await log.length()), seen);
+            this.time.reads.answered();
             await this.commitGroup(early);
           }),
         );
       } catch (error) {
         this.report(error);
+        this.time.reads.failedSinceLastAnswer();
         const reply = { error: new StoreUnavailable(), position: this.follower.length - 1 };
         this.answer(this.waiting.map(() => reply));
       }
@@ -163,7 +194,9 @@ export class Writer {
 
   /** A store says by itself why it is away, once. */
   private report(error: unknown): void {
-    if (!(error instanceof StoreUnavailable)) this.options.onError(error);
+    if (error instanceof StoreUnavailable || String(error) === this.lastReported) return;
+    this.lastReported = String(error);
+    this.options.onError(error);
   }
 
   /** `seen` is what this node knew before it asked the store for `length`. */
@@ -188,18 +221,21 @@ export class Writer {
 
   /** `early` is how many commands were waiting before the head was looked up. */
   private async commitGroup(early: number): Promise<void> {
-    const { workspace, clock } = this.options;
     const { state, length } = this.follower;
+    const isProbed = (): boolean => this.waiting.some(({ submission }) => submission === PROBE);
+    const { moment, opening, settle } = this.time.beginGroup(state, isProbed);
     state.beginGroup();
-    const group = new Group(state, workspace, length, momentFor(state, clock));
+    const group = new Group(state, this.options.workspace, length, moment);
+    if (opening) group.add({ ...PROBE, decide: opening });
     const replies = this.decide(group);
-    const outcome = group.events.length === 0 ? 'ok' : await this.append(group);
+    const outcome = group.events.length === 0 ? 'ok' : await this.watchedAppend(group);
     if (outcome !== 'ok') state.undoTo(0);
     state.endGroup();
 
     // After a conflict the commands go on waiting, to be decided again.
     if (outcome instanceof Refusal) this.answer(replies.map(() => ({ error: outcome, position: length - 1 })));
     if (outcome !== 'ok') return;
+    settle?.();
     // For those that came later, only an append proves the head: a store may have no turns, and a turn can be lost.
     if (group.events.length === 0) replies.splice(early);
     this.options.onStored?.(group.contents);
@@ -220,6 +256,18 @@ export class Writer {
       }
     }
     return replies;
+  }
+
+  private async watchedAppend(group: Group): Promise<'ok' | 'conflict' | Refusal> {
+    const { appends } = this.time;
+    appends.asked();
+    const outcome = await this.append(group);
+    if (outcome instanceof Refusal) appends.failed();
+    else {
+      appends.answered();
+      this.lastReported = undefined;
+    }
+    return outcome;
   }
 
   private async append({ start, events, contents }: Group): Promise<'ok' | 'conflict' | Refusal> {

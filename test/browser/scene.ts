@@ -50,14 +50,14 @@ export async function setScene(server: TestServer) {
   async function work(hours: number, missed: (hour: number) => number) {
     for (let hour = 0; hour < hours; hour++) {
       await Promise.all([0, 1, 2, 3, 4, 5, 6, 7].map((at) => completeRun(operator, hour * 8 + at, at >= missed(hour))));
-      server.clock.jump(3_600_000);
+      server.clock.skip(3_600_000);
     }
   }
   await work(6, (hour) => Number(hour % 3 === 1));
   const terse = { ...careful, instructions: instructions('Reply in one short sentence.'), queues: [] };
   await editor.forkRevision({ agent, config: terse });
   await operator.activateRevision({ agent, revision: 2, name: 'Shorter replies', description: 'Customers skim.' });
-  server.clock.jump(1_800_000);
+  server.clock.skip(1_800_000);
   await work(4, (hour) => 4 + (hour % 2));
   await editor.forkRevision({ agent, config: { ...careful, tools: [...careful.tools!, 'crm.delete_customer'] } });
 

@@ -123,8 +123,14 @@ async function wiring(stage: Stage) {
   await server.start();
   await stage.logged('TickFired');
   await server.pass(MINUTE);
+  await server.stop();
+  server.clock.jump(-10 * MINUTE);
+  await server.start();
+  await stage.logged('ClockSetBack');
+  await server.pass(0);
   await admin.removeSchedule({ agent, schedule });
   await admin.interruptRun({ run });
+  await server.pass(10 * MINUTE);
 }
 
 async function alerts(stage: Stage) {

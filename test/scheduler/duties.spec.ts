@@ -27,8 +27,8 @@ test('a timer that is set sooner than its sleep ends is on time', async () => {
   expect(await fired()).toHaveLength(1);
 });
 
-test('any commit wakes it once the wall clock has jumped past its timer', async () => {
-  server.clock.jump(30 * MINUTE);
+test('any commit wakes it once the clock has passed its timer', async () => {
+  server.clock.skip(30 * MINUTE);
   await server.admin.forkRevision({ agent });
   await server.pass(0);
   expect(await fired()).toHaveLength(1);

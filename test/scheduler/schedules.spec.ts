@@ -59,7 +59,7 @@ test.each([
 ])('in New York, "%s" fires once on the day that the clocks change', async (cron, after, expected) => {
   const timeZone = 'America/New_York';
   expect((await server.admin.previewSchedule({ cron, timeZone, after, count: 2 })).items).toEqual(expected);
-  server.clock.jump(Date.parse(after) - server.clock.now());
+  server.clock.skip(Date.parse(after) - server.clock.now());
   await scheduled(cron, { timeZone, overlap: 'allow' });
   await server.pass(15 * HOUR);
   for (let step = 0; step < 12; step++) await server.pass(30 * MINUTE);
@@ -122,7 +122,7 @@ test('a tick is skipped, on record, while the last run is open or the agent is p
 });
 
 test('an hourly schedule that fired at 16:00 and then becomes three-hourly fires at 18:00', async () => {
-  server.clock.jump(6 * HOUR);
+  server.clock.skip(6 * HOUR);
   const which = await scheduled('0 * * * *', { overlap: 'allow' });
   const read = (await server.http('GET', `/agents/${agent}/schedules/${which.schedule}`)).headers.get('etag')!;
   await server.pass(30 * MINUTE);
@@ -140,7 +140,7 @@ test('an hourly schedule that fired at 16:00 and then becomes three-hourly fires
 test('a tick that has come is not lost to a change that gets there before the scheduler', async () => {
   const which = await scheduled('0 * * * *');
   await server.pass(0);
-  server.clock.jump(30 * MINUTE);
+  server.clock.skip(30 * MINUTE);
   await server.admin.changeSchedule({ ...which, overlap: 'allow', ifMatch: '1' });
   expect(await runs()).toHaveLength(1);
 });

@@ -139,7 +139,7 @@ test('a repeat finishes a creation that was cut short, but begins no log that wa
   const later = server.clientFor((await creation()).token, 'later');
   expect((await later.listAgents()).items).toEqual([]);
 
-  server.clock.jump(25 * 3_600_000);
+  server.clock.skip(25 * 3_600_000);
   await lose('later');
   expect((await refusal(creation())).code).toBe('workspace-unavailable');
   expect((await refusal(later.listAgents())).code).toBe('workspace-unavailable');

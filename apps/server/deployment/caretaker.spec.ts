@@ -7,7 +7,7 @@ import type { OpenWorkspaces } from './open-workspaces.js';
 
 test('in a crowd, the workspaces used longest ago close early, unless they are held or are default', async () => {
   const clock = new ManualClock();
-  const owesNothing = { isSuspect: () => false, state: { scan: () => [] } };
+  const owesNothing = { isSuspect: () => false, time: {}, state: { scan: () => [] } };
   const all = ['default', ...Array.from({ length: 67 }, (_, index) => `team-${index}`)].map((name) => ({
     name,
     usage: new Usage(clock),

@@ -3,6 +3,7 @@ import type { Clock } from '#libs/clock/clock';
 import { lastErasureIn } from '#libs/domain/audit/state';
 import { Refusal } from '#libs/domain/refusal';
 import { waitingRuns } from '#libs/domain/runs/waiting';
+import { logClockOf, wasSetBack } from '#libs/domain/timers/log-clock';
 import { nextDue } from '#libs/domain/timers/state';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import type { Workspace } from '../workspace/workspace.js';
@@ -24,6 +25,8 @@ const RETRY_A_FAULT_MILLISECONDS = 30_000;
 interface Alarm {
   length: number;
   due: number;
+  /** What the clock said at the last entry. If it has been set back since, `due` is too late. */
+  reading: number;
   waitingRuns: number;
 }
 
@@ -111,11 +114,14 @@ export class Caretaker {
   }
 
   private owesSoon({ writer }: Workspace): boolean {
-    return !writer.isSuspect() && nextDue(writer.state) <= this.clock.now() + NEAR_MILLISECONDS;
+    if (writer.isSuspect()) return false;
+    // Its writer is to record the outage once that is over.
+    return writer.time.isStoreAway || nextDue(writer.state) <= this.clock.now() + NEAR_MILLISECONDS;
   }
 
   private ringIfDue(name: string): void {
-    if ((this.alarms.get(name)?.due ?? Infinity) <= this.clock.now() + LEAD_MILLISECONDS) this.ringing.add(name);
+    const [{ due = Infinity, reading = 0 } = {}, now] = [this.alarms.get(name), this.clock.now()];
+    if (due <= now + LEAD_MILLISECONDS || (due < Infinity && wasSetBack(reading, now))) this.ringing.add(name);
   }
 
   private work(): void {
@@ -150,7 +156,7 @@ export class Caretaker {
     const alarm = await this.workspaces.glance(name, (state, length) => {
       const needsALook = length === 0 || (!this.readSinceStart.has(name) && lastErasureIn(state) > 0);
       const due = needsALook || this.faulty.has(name) ? 0 : nextDue(state);
-      return { length, due, waitingRuns: waitingRuns.size(state) };
+      return { length, due, reading: logClockOf(state).reading, waitingRuns: waitingRuns.size(state) };
     });
     this.readSinceStart.add(name);
     this.alarms.set(name, alarm);

@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { type Logger, pino } from 'pino';
 import { type Clock, systemClock } from '#libs/clock/clock';
+import { SteadyClock } from '#libs/clock/steady-clock';
 import { Connectors } from '#libs/connectors/connectors';
 import { connectToStore } from '#libs/event-log/connect';
 import type { Store } from '#libs/event-log/event-log';
@@ -48,7 +49,7 @@ export async function startNode(options: NodeOptions): Promise<Deployment> {
   try {
     const key = folder.key(options.key);
     store = await openStore(options, folder, logger);
-    const clock = options.clock ?? store.clock ?? systemClock;
+    const clock = SteadyClock.of(options.clock ?? store.clock ?? systemClock);
     let tokenMade = false;
     const adminToken = (): string => {
       tokenMade = options.adminToken === undefined;

@@ -11,7 +11,7 @@ import {
   requestCriteria,
   saveDerived,
 } from '#libs/domain/evaluations/derivation';
-import { DERIVATION_TIMER } from '#libs/domain/evaluations/timers';
+import { DERIVATION_TIMER } from '#libs/domain/evaluations/attempts';
 import { Refusal } from '#libs/domain/refusal';
 import { findRevision } from '#libs/domain/revisions/state';
 import { type Sealable, sealed } from '#libs/domain/sealed';

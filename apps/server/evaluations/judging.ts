@@ -1,7 +1,7 @@
 import { claimJudging, type Judgment, noteDefaultJudge, recordJudgments } from '#libs/domain/evaluations/decisions';
 import type { Judge } from '#libs/domain/evaluations/events';
 import { defaultJudge } from '#libs/domain/evaluations/state';
-import { JUDGING_TIMERS } from '#libs/domain/evaluations/timers';
+import { JUDGING_TIMERS } from '#libs/domain/evaluations/attempts';
 import type { Reactor, Site } from '../reactors/reactor.js';
 import { whenDue } from '../reactors/timer-reactor.js';
 import { Evidence, type OwedCriterion } from './evidence.js';

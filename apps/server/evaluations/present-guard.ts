@@ -5,7 +5,7 @@ import {
   describeRiseIn,
   type Group,
   type Guard,
-  heldUntil,
+  isHeld,
   lookAt,
   type Progress,
   progressOf,
@@ -42,7 +42,7 @@ function warningsOf(guard: Guard, group: Group): api.Guard['warnings'] {
 }
 
 function seenBy({ end }: Guard, progress: Progress, group: Group, look: GuardLook): string {
-  if (progress.rise && heldUntil(progress) !== undefined && end?.status !== 'rolled-back')
+  if (progress.rise && isHeld(progress) && end?.status !== 'rolled-back')
     return `Late verdicts show a rise in ${RUNS[group]}${end ? '' : ', and it waits up to ten minutes for the others'}.`;
   if (progress.rise) return describeRiseIn(progress.rise);
   if (look.verdict === 'no-clear-rise') return `It has seen no clear rise in ${RUNS[group]}.`;

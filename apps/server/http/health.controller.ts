@@ -1,7 +1,9 @@
+import { statfs } from 'node:fs/promises';
 import { Controller, Get, Inject, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { ProjectionRunner } from '#libs/projection-runner/runner';
 import { Deployment } from '../deployment/deployment.js';
+import { Reactors } from '../reactors/reactors.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 function viewsThatAre(wanted: ProjectionRunner['status'], workspaces: Workspace[]): string[] {
@@ -9,9 +11,25 @@ function viewsThatAre(wanted: ProjectionRunner['status'], workspaces: Workspace[
   return [...new Set(runners.map(({ projection }) => projection.name))];
 }
 
+async function isDiskFull(folder: string): Promise<boolean> {
+  const { blocks, bfree, bavail } = await statfs(folder);
+  // Root may use the blocks that are kept in reserve. Some network file systems count none at all.
+  return blocks > 0 && (process.getuid?.() === 0 ? bfree : bavail) === 0;
+}
+
+/** Appends that have failed are tried again, since a node that is not ready gets no command that would. */
+async function logFails(home: Workspace, workspaces: Workspace[]): Promise<boolean> {
+  const failing = workspaces.filter(({ writer }) => writer.time.appends.isFailing && !writer.isSuspect());
+  const tries = await Promise.allSettled([home.writer.head(), ...failing.map(({ writer }) => writer.probe())]);
+  return tries.some(({ status }) => status === 'rejected');
+}
+
 @Controller()
 export class HealthController {
-  constructor(@Inject(Deployment) private readonly deployment: Deployment) {}
+  constructor(
+    @Inject(Deployment) private readonly deployment: Deployment,
+    @Inject(Reactors) private readonly reactors: Reactors,
+  ) {}
 
   @Get('healthz')
   health(): object {
@@ -22,11 +40,12 @@ export class HealthController {
   @Get('readyz')
   async readiness(@Res() reply: FastifyReply): Promise<void> {
     const { home, workspaces } = this.deployment;
-    const logFailed = await home.writer.head().then(
-      () => [],
-      () => ['log'],
-    );
-    const failed = [...logFailed, ...viewsThatAre('failed', workspaces)];
+    const failed = [
+      ...((await logFails(home, workspaces)) ? ['log'] : []),
+      ...((await isDiskFull(this.deployment.parts.folder.path).catch(() => false)) ? ['disk'] : []),
+      ...(this.reactors.down > 0 ? ['reactors'] : []),
+      ...viewsThatAre('failed', workspaces),
+    ];
     // The others open all the time, and their own queries wait for them.
     const catchingUp = viewsThatAre('catching-up', [home]);
     const ready = failed.length + catchingUp.length === 0 && !this.deployment.stopping.aborted;

@@ -72,7 +72,7 @@ export class Metrics {
     if (events.length > 0) this.groupSize.observe(commands);
     for (const { event } of events) {
       if (event.type === 'TickFired')
-        this.tickLateness.observe((Date.parse(event.time) - Date.parse(event.data.tick)) / 1000);
+        this.tickLateness.observe((Date.parse(event.clock ?? event.time) - Date.parse(event.data.tick)) / 1000);
       else if (event.type === 'TicksMissed') this.missedTicks.inc(event.data.count);
     }
   };

@@ -34,7 +34,8 @@ async function holding<Result>(
   };
   beatSoon();
   const subscription = workspace.tail.length$.subscribe(() => {
-    if (!isOpen(findRun(workspace.writer.state, run))) ended.abort();
+    // A throw here would end the process, and the state cannot be read while it is being mended.
+    if (!workspace.writer.isSuspect() && !isOpen(findRun(workspace.writer.state, run))) ended.abort();
   });
   try {
     return await work(AbortSignal.any([ended.signal, workspace.closing]));

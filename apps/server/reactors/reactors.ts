@@ -1,5 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
+import { pause } from '#libs/clock/clock';
 import type { Decision } from '#libs/domain/decision';
 import type { CommandContext, CommandDefinition } from '../bus/endpoint.js';
 import { RunCommand } from '../bus/run-command.js';
@@ -7,11 +8,16 @@ import { systemSession } from '../bus/session.js';
 import { Deployment } from '../deployment/deployment.js';
 import { reactors } from '../features.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { Site } from './reactor.js';
+import type { Reactor, Site } from './reactor.js';
+
+const RESTART_MILLISECONDS = 1000;
 
 /** Runs every reactor in every open workspace. */
 @Injectable()
 export class Reactors {
+  /** How many have failed, and wait to be started again. */
+  down = 0;
+
   constructor(
     @Inject(Deployment) private readonly deployment: Deployment,
     @Inject(CommandBus) private readonly commands: CommandBus,
@@ -20,10 +26,23 @@ export class Reactors {
   start(): void {
     this.deployment.opened$.subscribe((workspace) => {
       const site = this.siteIn(workspace);
-      const report = (error: unknown): void =>
-        this.deployment.parts.logger.error({ err: error, workspace: workspace.name }, 'a reactor failed');
-      workspace.reactors.push(...reactors.map((reactor) => reactor(site).catch(report)));
+      workspace.reactors.push(...reactors.map((reactor) => this.keepRunning(reactor, site)));
     });
+  }
+
+  private async keepRunning(reactor: Reactor, site: Site): Promise<void> {
+    const { clock, logger } = this.deployment.parts;
+    const { name, closing } = site.workspace;
+    do {
+      try {
+        return await reactor(site);
+      } catch (error) {
+        logger.error({ err: error, workspace: name }, 'a reactor failed');
+      }
+      this.down++;
+      await pause(clock, RESTART_MILLISECONDS, closing);
+      this.down--;
+    } while (!closing.aborted);
   }
 
   private siteIn(workspace: Workspace): Site {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { scanAll } from '#libs/domain/state';
-import { countOfTimersSet, dueTimers, type Timer, timers } from '#libs/domain/timers/state';
+import { countOfTimersSet, dueAt, dueTimers, type Timer, timers } from '#libs/domain/timers/state';
 import { StoreUnavailable } from '#libs/event-log/unavailable';
 import type { Reactor, Site } from './reactor.js';
 
@@ -72,7 +72,7 @@ export function whenDue(duty: Duty): Reactor {
       for (const timer of inOrder) {
         if (working.size >= duty.concurrency) return undefined;
         if (working.has(timer.id) || resting.has(timer.id)) continue;
-        const wait = timer.due - clock.now();
+        const wait = dueAt(workspace.writer.state, timer) - clock.now();
         if (wait > 0) return wait;
         working.set(timer.id, perform(timer));
       }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { Event } from '#libs/domain/events';
 import { type Lease, leases, openLeases } from '#libs/domain/runs/in-flight';
 import { lapse, lapseMilliseconds } from '#libs/domain/runs/leases';
+import { StoreUnavailable } from '#libs/event-log/unavailable';
 import type { Reactor, Site } from '../reactors/reactor.js';
 import type { Workspace } from '../workspace/workspace.js';
 
@@ -25,10 +26,11 @@ class LeaseWatch {
   private readonly watched = new Map<string, Watched>();
   private position: number;
   private following: Promise<void> | undefined;
+  private cancelRetry = (): void => {};
 
   constructor(private readonly site: Site) {
     this.position = site.workspace.tail.length;
-    for (const lease of openLeases(site.workspace.writer.state)) this.watch(lease.agent, lease.run);
+    this.watchAll();
   }
 
   watchedFor({ run, position }: Lease): number {
@@ -42,23 +44,31 @@ class LeaseWatch {
 
   async close(): Promise<void> {
     await this.following;
+    this.cancelRetry();
     for (const watched of this.watched.values()) watched.cancel();
     this.watched.clear();
   }
 
   private async catchUp(): Promise<void> {
     const { tail } = this.site.workspace;
+    this.cancelRetry();
     try {
       do {
         for (const { event } of await tail.read(this.position)) {
           if (movesLease(event)) this.watch(event.data.agent, event.data.run);
+          if (event.type === 'DowntimeRecorded') this.watchAll();
           this.position = event.position + 1;
         }
       } while (this.position < tail.length);
     } catch (error) {
       this.report(error);
+      this.cancelRetry = this.site.deployment.parts.clock.after(RETRY_MILLISECONDS, () => this.follow());
     }
     this.following = undefined;
+  }
+
+  private watchAll(): void {
+    for (const { agent, run } of openLeases(this.site.workspace.writer.state)) this.watch(agent, run);
   }
 
   private watch(agent: string, run: string): void {
@@ -84,7 +94,7 @@ class LeaseWatch {
 
   private report(error: unknown): void {
     const { deployment, workspace } = this.site;
-    if (!workspace.closing.aborted)
+    if (!workspace.closing.aborted && !(error instanceof StoreUnavailable))
       deployment.parts.logger.error({ err: error, workspace: workspace.name }, 'watching the leases failed');
   }
 }

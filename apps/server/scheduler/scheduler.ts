@@ -2,13 +2,15 @@ import type { Context, Decision } from '#libs/domain/decision';
 import { endPostponement } from '#libs/domain/queues/decisions';
 import { POSTPONEMENT_TIMER } from '#libs/domain/queues/waiting';
 import { DEADLINE_TIMER } from '#libs/domain/runs/in-flight';
+import { expireOverdue } from '#libs/domain/runs/patience';
 import { enforceLimits } from '#libs/domain/runs/reporting';
+import { PATIENCE_TIMER } from '#libs/domain/runs/waiting';
 import { TICK_TIMER } from '#libs/domain/schedules/state';
 import { tick } from '#libs/domain/schedules/ticking';
 import type { Reactor } from '../reactors/reactor.js';
 import { whenDue } from '../reactors/timer-reactor.js';
 import { watchLeases } from './lease-watch.js';
-import { expireRuns } from './patience.js';
+import { pulse } from './pulse.js';
 
 /** As many as one commit takes. */
 const DECIDED_AT_ONCE = 500;
@@ -23,8 +25,9 @@ function decideWhenDue(kind: string, decide: (context: Context, id: string) => D
 
 /** Every node runs all of it. Each part only proposes, and a decision says whether the work is still owed. */
 export const scheduler: Reactor[] = [
-  expireRuns,
+  pulse,
   watchLeases,
+  decideWhenDue(PATIENCE_TIMER, expireOverdue),
   decideWhenDue(DEADLINE_TIMER, enforceLimits),
   decideWhenDue(TICK_TIMER, tick),
   decideWhenDue(POSTPONEMENT_TIMER, endPostponement),

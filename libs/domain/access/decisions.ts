@@ -35,9 +35,9 @@ export function* removeMember(context: Context, name: string): Decision {
   requireAnAdmin(context);
 }
 
-export function* issueToken({ state, time, newId }: Context, member: string, token: NewToken): Decision<string> {
+export function* issueToken({ state, now, newId }: Context, member: string, token: NewToken): Decision<string> {
   findMember(state, member);
-  if (token.expiresAt !== undefined && token.expiresAt <= time) {
+  if (token.expiresAt !== undefined && Date.parse(token.expiresAt) <= now) {
     throw new Refusal('invalid', `expiresAt: ${token.expiresAt} has passed. Give a later time, or none.`);
   }
   const id = newId();
@@ -68,8 +68,8 @@ export function hasAnAdmin(state: StateReader, now: number): boolean {
   return false;
 }
 
-function requireAnAdmin({ state, time }: Context): void {
-  if (hasAnAdmin(state, Date.parse(time))) return;
+function requireAnAdmin({ state, now }: Context): void {
+  if (hasAnAdmin(state, now)) return;
   throw new Refusal(
     'last-admin',
     'That would leave nobody to administer the workspace. Add an admin or a token first.',

@@ -2,8 +2,9 @@ import { findAgent } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../decision.js';
 import { isProduction, type Run } from '../runs/state.js';
 import { recorded } from '../state.js';
+import { isDue } from '../timers/state.js';
 import { AlertChannel, type AlertFailure } from './events.js';
-import { alertRecipients, alerts } from './state.js';
+import { ALERT_TIMER, alertRecipients, alerts } from './state.js';
 
 /** Longer than a send may take, so that two nodes do not send one alert at once. */
 const FIRST_RETRY_SECONDS = 60;
@@ -36,16 +37,17 @@ export function* raiseAlerts({ state, newId }: Context, run: Run): Decision {
 }
 
 /** Claims the next attempt on the log. Returns whether the caller is to make it. */
-export function* attemptAlert({ state, time }: Context, alert: string): Decision<boolean> {
-  const { agent, channel, attempts, dueAt } = recorded(state, alerts, [alert]);
-  if (dueAt === undefined || dueAt > time) return false;
+export function* attemptAlert(context: Context, alert: string): Decision<boolean> {
+  const { state, now } = context;
+  const { agent, channel, attempts } = recorded(state, alerts, [alert]);
+  if (!isDue(context, ALERT_TIMER, alert)) return false;
   const switchedOff = !state.get(alertRecipients, [agent])?.[channel];
   if (switchedOff || attempts >= MOST_ATTEMPTS) {
     yield { type: 'AlertAbandoned', data: { alert, agent, reason: switchedOff ? 'switched-off' : 'out-of-attempts' } };
     return false;
   }
   const wait = Math.min(FIRST_RETRY_SECONDS * 2 ** attempts, LONGEST_RETRY_SECONDS) * 1000;
-  yield { type: 'AlertAttempted', data: { alert, agent, retryAt: new Date(Date.parse(time) + wait).toISOString() } };
+  yield { type: 'AlertAttempted', data: { alert, agent, retryAt: new Date(now + wait).toISOString() } };
   return true;
 }
 

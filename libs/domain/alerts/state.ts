@@ -32,8 +32,8 @@ export const alertFold: Fold<keyof typeof alertEvents> = {
     const email = data.email && seals.email ? { hash: data.email, address: seals.email } : undefined;
     state.put(alertRecipients, [data.agent], { email, endpoint: data.endpoint ?? undefined });
   },
-  AlertRaised(state, { data: { alert: id, agent, run, channel }, time }) {
-    state.put(alerts, [id], { id, agent, run, channel, status: 'owed', raisedAt: time, attempts: 0, dueAt: time });
+  AlertRaised(state, { data: { alert: id, agent, run, channel }, time, clock = time }) {
+    state.put(alerts, [id], { id, agent, run, channel, status: 'owed', raisedAt: time, attempts: 0, dueAt: clock });
   },
   AlertAttempted(state, { data: { alert, retryAt } }) {
     update(state, alerts, [alert], { attempts: recorded(state, alerts, [alert]).attempts + 1, dueAt: retryAt });

@@ -1,6 +1,7 @@
 import type { Fold } from '../fold.js';
 import { recorded, scanAll, type StateReader, table } from '../state.js';
-import { setTimer } from '../timers/state.js';
+import { timeOn } from '../timers/log-clock.js';
+import { setTimerOn } from '../timers/state.js';
 import { calls } from './state.js';
 
 export const LOST_CALL_TIMER = 'lost-call';
@@ -8,14 +9,14 @@ export const LOST_CALL_TIMER = 'lost-call';
 const callsInFlight = table<[node: string, call: string], string>('calls_in_flight');
 
 export const callsInFlightFold: Fold = {
-  ToolCalled(state, { data: { call, maker }, time }) {
+  ToolCalled(state, { data: { call, maker } }) {
     if (!maker) return;
     state.put(callsInFlight, [maker.node, call], call);
-    setTimer(state, LOST_CALL_TIMER, call, Date.parse(time) + maker.seconds * 1000);
+    setTimerOn('uptime', state, LOST_CALL_TIMER, call, timeOn(state, 'uptime') + maker.seconds * 1000);
   },
   ToolCallFinished(state, { data: { call } }) {
     state.delete(callsInFlight, [recorded(state, calls, [call]).node ?? '', call]);
-    setTimer(state, LOST_CALL_TIMER, call, undefined);
+    setTimerOn('uptime', state, LOST_CALL_TIMER, call, undefined);
   },
 };
 

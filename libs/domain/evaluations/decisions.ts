@@ -2,7 +2,7 @@ import type { Context, Decision } from '../decision.js';
 import { Refusal } from '../refusal.js';
 import { findRun } from '../runs/state.js';
 import { type RecordReader, recorded } from '../state.js';
-import { claimUntil, type Failure, retryTime } from './attempts.js';
+import { claimUntil, type Failure, JUDGING_TIMERS, retryTime } from './attempts.js';
 import { Judge, type Reasons, type VerdictSource } from './events.js';
 import { criteriaOf, defaultJudge, type Evaluation, evaluations, owedBy } from './state.js';
 
@@ -64,16 +64,16 @@ function* recordVerdicts(
 }
 
 /** Returns whether this node is the one to ask the model now. */
-export function* claimJudging({ state, time }: Context, run: string): Decision<boolean> {
-  const { agent, owed } = recorded(state, evaluations, [run]);
-  const until = claimUntil(owed?.model, time);
+export function* claimJudging(context: Context, run: string): Decision<boolean> {
+  const { agent } = recorded(context.state, evaluations, [run]);
+  const until = claimUntil(context, JUDGING_TIMERS.model, run);
   if (until) yield { type: 'JudgingStarted', data: { run, agent, judge: 'model', until } };
   return until !== undefined;
 }
 
 /** The server never replaces a verdict, so one that an evaluator gave meanwhile stands. */
 export function* recordJudgments(context: Context, run: string, judge: Judge, judgments: Judgment[]): Decision {
-  const { state, time, seal } = context;
+  const { state, now, seal } = context;
   const current = (): Evaluation => recorded(state, evaluations, [run]);
   for (const judgment of judgments.filter((each) => 'verdicts' in each)) {
     const open = judgment.verdicts.filter(({ criterion }) => !current().verdicts?.[criterion]);
@@ -90,7 +90,7 @@ export function* recordJudgments(context: Context, run: string, judge: Judge, ju
   const retryAt = retryTime(
     attempts,
     failed.map(({ failure }) => failure),
-    time,
+    now,
   );
   const piece: Reasons = { reasons: Object.fromEntries(reasons) };
   yield { type: 'JudgingFailed', data: { run, agent, judge, retryAt }, seals: { reasons: seal(piece) } };

@@ -7,7 +7,7 @@ import { openDraft, save } from '../revisions/drafts.js';
 import { findVersion, type Revision } from '../revisions/state.js';
 import type { Seal } from '../sealed.js';
 import { type RecordReader, recorded, table, update } from '../state.js';
-import { claimUntil, type Failure, retryTime } from './attempts.js';
+import { claimUntil, DERIVATION_TIMER, type Failure, retryTime } from './attempts.js';
 import type { derivationEvents } from './events.js';
 import type { Attempts } from './state.js';
 
@@ -23,13 +23,13 @@ export interface Derivation extends Attempts {
 export const derivations = table<[agent: string, revision: number], Derivation>('derivations');
 
 export const derivationFold: Fold<keyof typeof derivationEvents> = {
-  CriteriaRequested(state, { data, seals: { model }, actor, time }) {
+  CriteriaRequested(state, { data, seals: { model }, actor, time, clock = time }) {
     state.put(derivations, [data.agent, data.revision], {
       model,
       requestedBy: actor,
       requestedAt: time,
       failures: 0,
-      dueAt: time,
+      dueAt: clock,
     });
   },
   CriteriaDerivationStarted: (state, { data }) =>
@@ -65,8 +65,8 @@ function isPending(state: RecordReader, agent: string, revision: number): boolea
 }
 
 /** Returns whether this node is the one to ask the model now. */
-export function* claimDerivation({ state, time }: Context, agent: string, revision: number): Decision<boolean> {
-  const until = claimUntil(state.get(derivations, [agent, revision]), time);
+export function* claimDerivation(context: Context, agent: string, revision: number): Decision<boolean> {
+  const until = claimUntil(context, DERIVATION_TIMER, `${agent}/${revision}`);
   if (until) yield { type: 'CriteriaDerivationStarted', data: { agent, revision, until } };
   return until !== undefined;
 }
@@ -81,13 +81,13 @@ export function* saveDerived(context: Context, draft: Revision, candidate: Candi
 }
 
 export function* failDerivation(
-  { state, time, seal }: Context,
+  { state, now, seal }: Context,
   agent: string,
   revision: number,
   failure: Failure,
 ): Decision {
   if (!isPending(state, agent, revision)) return;
-  const retryAt = retryTime(recorded(state, derivations, [agent, revision]), [failure], time);
+  const retryAt = retryTime(recorded(state, derivations, [agent, revision]), [failure], now);
   yield {
     type: 'CriteriaDerivationFailed',
     data: { agent, revision, retryAt },

@@ -60,7 +60,7 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
       const before = data.credits > 0 && state.get(evaluations, [data.run]);
       if (before) state.put(evaluations, [data.run], { ...before, credits: before.credits + data.credits });
     },
-    RunFinished(state, { data: { run, outcome }, time }) {
+    RunFinished(state, { data: { run, outcome }, time, clock = time }) {
       const before = state.get(evaluations, [run]);
       if (!before) return;
       const counts = before.production && (outcome === 'completed' || outcome === 'failed');
@@ -68,7 +68,7 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
       const after = extended(before, {
         end: { outcome, at: time },
         ordinal: counts ? (state.get(totals, [agent, revision, mode])?.tally.runs ?? 0) + 1 : undefined,
-        owed: outcome === 'completed' ? stillOwed(state, before, () => ({ failures: 0, dueAt: time })) : undefined,
+        owed: outcome === 'completed' ? stillOwed(state, before, () => ({ failures: 0, dueAt: clock })) : undefined,
       });
       change(state, before, after, time);
     },
@@ -94,11 +94,11 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
         dueAt: data.retryAt,
         failure: seals.reasons,
       })),
-    JudgingRetried(state, { data: { run }, time }) {
+    JudgingRetried(state, { data: { run }, time, clock = time }) {
       const before = recorded(state, evaluations, [run]);
       state.put(evaluations, [run], {
         ...before,
-        owed: stillOwed(state, before, () => ({ failures: 0, dueAt: time })),
+        owed: stillOwed(state, before, () => ({ failures: 0, dueAt: clock })),
       });
     },
   };

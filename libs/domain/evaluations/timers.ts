@@ -1,14 +1,10 @@
 import type { Fold } from '../fold.js';
 import { type Records, recorded } from '../state.js';
 import { setTimer } from '../timers/state.js';
+import { DERIVATION_TIMER, JUDGING_TIMERS } from './attempts.js';
 import { derivations } from './derivation.js';
 import { Judge } from './events.js';
 import { type Attempts, criteriaOf, evaluations } from './state.js';
-
-export const JUDGING_TIMERS: Record<Judge, string> = { check: 'run-checks', model: 'run-judge' };
-
-/** Its id is "agent/revision". */
-export const DERIVATION_TIMER = 'derive-criteria';
 
 function dueOf(attempts: Attempts | undefined): number | undefined {
   return attempts?.dueAt ? Date.parse(attempts.dueAt) : undefined;

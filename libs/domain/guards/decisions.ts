@@ -5,6 +5,8 @@ import { commonCriteria, criteriaOfRevision, measuresOn } from '../evaluations/t
 import { Refusal } from '../refusal.js';
 import { activate, type Activation, rollBack } from '../revisions/activation.js';
 import { activeRevision, findRevision } from '../revisions/state.js';
+import { timeOn } from '../timers/log-clock.js';
+import { isDue } from '../timers/state.js';
 import type { GuardEnding } from './events.js';
 import {
   describeRiseIn,
@@ -12,13 +14,12 @@ import {
   type Guard,
   guardOf,
   hasSeenEnough,
-  heldUntil,
   nextInLine,
-  passOverTime,
   progressOf,
   type Rise,
   watchingGuard,
 } from './state.js';
+import { GUARD_TIMER, heldUntil } from './timers.js';
 
 /** As many looks as the simulation takes. A guard that never ended would blame the revision for any later drift. */
 const DEFAULT_RUNS = 1000;
@@ -69,16 +70,17 @@ export function* disarm(context: Context, agent: string): Decision {
 
 /** The fold looks after every verdict. This acts on what it saw, and passes over runs that have waited too long. */
 export function* keepWatch(context: Context, agent: string): Decision {
-  const { state, time } = context;
+  const { state, now } = context;
   const guard = watchingGuard(state, agent);
   if (!guard) return;
   for (let passedOver = 0; passedOver < PASSED_OVER_AT_ONCE; passedOver++) {
     const progress = progressOf(state, guard);
     const { rise } = progress;
-    if (rise && (heldUntil(progress) ?? 0) <= Date.parse(time)) return yield* rollBackOn(context, guard, rise);
+    if (rise && (heldUntil(state, guard) ?? 0) <= timeOn(state, 'uptime', now))
+      return yield* rollBackOn(context, guard, rise);
     if (hasSeenEnough(guard, progress)) return yield* endGuard(context, guard, 'completed');
     const next = nextInLine(state, guard, progress);
-    if (!next || passOverTime(next) > Date.parse(time)) return;
+    if (!next || !isDue(context, GUARD_TIMER, agent)) return;
     yield { type: 'GuardPassedOver', data: { agent, revision: guard.revision, run: next.run } };
   }
 }

@@ -11,8 +11,6 @@ import type { Seal } from '../sealed.js';
 import { type RecordReader, recorded, table } from '../state.js';
 import type { GuardEnding } from './events.js';
 
-const PATIENCE_MILLISECONDS = 10 * 60_000;
-
 /** Runs are compared only within their group, which is their mode. A guard that was armed with no mode has one for all. */
 export const GROUPS = ['live', 'dry-run', 'all'] as const;
 export type Group = (typeof GROUPS)[number];
@@ -110,15 +108,14 @@ export function describeRiseIn({ group, evidence }: Rise): string {
   return runs + describeRise(evidence);
 }
 
-/** Late verdicts may come bad ones first, so a rise that they bring about waits for the rest, until this time. */
-export function heldUntil({ rise, unsettled, hasLateVerdicts }: Progress): number | undefined {
-  if (!rise || !hasLateVerdicts || unsettled === 0 || rise.evidence.measure === 'failures') return undefined;
-  return Date.parse(rise.at) + PATIENCE_MILLISECONDS;
+/** Late verdicts may come bad ones first, so a rise that they bring about waits a while for the rest. */
+export function isHeld({ rise, unsettled, hasLateVerdicts }: Progress): boolean {
+  return rise !== undefined && hasLateVerdicts === true && unsettled !== 0 && rise.evidence.measure !== 'failures';
 }
 
 /** Whether it needs no more runs. Unjudged ones do not use it up, so it outlasts a judge that is down. */
 export function hasSeenEnough(guard: Guard, progress: Progress): boolean {
-  if (progress.rise) return heldUntil(progress) === undefined;
+  if (progress.rise) return !isHeld(progress);
   let seen = 0;
   for (const group of GROUPS) {
     const { runs = 0, failed = 0, evaluated = 0 } = progress.tallies[group] ?? {};
@@ -133,9 +130,4 @@ export function nextInLine(
   { taken, started }: Progress,
 ): Evaluation | undefined {
   return taken < started ? recorded(state, evaluations, [recorded(state, guardQueues, [agent, taken])]) : undefined;
-}
-
-/** When the guard stops waiting for a run to end, or for the verdicts of one that has. */
-export function passOverTime({ startedAt, end }: Evaluation): number {
-  return Date.parse(end?.at ?? startedAt) + PATIENCE_MILLISECONDS;
 }

@@ -80,15 +80,15 @@ function clearTimer(state: Records, { data }: { data: { proposal: string } }): v
 
 /** While the reviser works, its run's lease is what is watched. If that run ends first, the round is owed again. */
 export const revisingTimerFold: Fold = {
-  ProposalRoundOpened(state, { data, seals, time }) {
-    if (seals.model) setTimer(state, REVISING_TIMER, data.proposal, Date.parse(time));
+  ProposalRoundOpened(state, { data, seals, time, clock = time }) {
+    if (seals.model) setTimer(state, REVISING_TIMER, data.proposal, Date.parse(clock));
   },
   ProposalRoundClaimed: clearTimer,
   ProposalRoundEnded: clearTimer,
   ProposalDiscarded: clearTimer,
-  RunFinished(state, { data, time }) {
+  RunFinished(state, { data, time, clock = time }) {
     const { proposal } = recorded(state, runs, [data.run]);
     if (proposal && recorded(state, proposals, [proposal]).status === 'working')
-      setTimer(state, REVISING_TIMER, proposal, Date.parse(time));
+      setTimer(state, REVISING_TIMER, proposal, Date.parse(clock));
   },
 };

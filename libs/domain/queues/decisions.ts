@@ -5,8 +5,9 @@ import { requireFreeName } from '../names.js';
 import { Refusal } from '../refusal.js';
 import { findRevision } from '../revisions/state.js';
 import { type RecordReader, recorded } from '../state.js';
+import { isDue } from '../timers/state.js';
 import { type Case, cases, findQueue } from './state.js';
-import { casesThatWrote, handledCases } from './waiting.js';
+import { casesThatWrote, handledCases, POSTPONEMENT_TIMER } from './waiting.js';
 
 export function* createQueue({ state }: Context, queue: string): Decision {
   requireFreeName(state, 'queue', queue);
@@ -72,7 +73,7 @@ export function* reopenHandled(
   return { reopened: whole.length, next: found.length > limit ? (handled.at(-1) ?? null) : null };
 }
 
-export function* endPostponement({ state, time }: Context, id: string): Decision {
-  const postponed = recorded(state, cases, [id]);
-  if (postponed.postponedUntil !== undefined && postponed.postponedUntil <= time) yield* reopen(state, postponed);
+export function* endPostponement(context: Context, id: string): Decision {
+  const { state } = context;
+  if (isDue(context, POSTPONEMENT_TIMER, id)) yield* reopen(state, recorded(state, cases, [id]));
 }

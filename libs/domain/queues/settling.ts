@@ -22,7 +22,7 @@ export const CaseWish = z
 export type CaseWish = z.infer<typeof CaseWish>;
 
 /** Follows the end of a run. */
-export function* settleCase({ state, time }: Context, run: Run, outcome: RunEnding, wish?: CaseWish): Decision {
+export function* settleCase({ state, now }: Context, run: Run, outcome: RunEnding, wish?: CaseWish): Decision {
   if (run.case === undefined || !run.pin) {
     if (wish) throw new Refusal('invalid', `case: run ${run.id} has no case. Finish it without that field.`);
     return;
@@ -34,7 +34,7 @@ export function* settleCase({ state, time }: Context, run: Run, outcome: RunEndi
   } else if (run.disarmed) {
     yield { type: 'CaseHeld', data: { ...data, reason: 'write-simulated' } };
   } else if (wish?.postponeSeconds) {
-    const until = new Date(Date.parse(time) + wish.postponeSeconds * 1000).toISOString();
+    const until = new Date(now + wish.postponeSeconds * 1000).toISOString();
     yield { type: 'CasePostponed', data: { ...data, until } };
   } else if (wish?.handTo) {
     if (wish.handTo === queue || !state.get(queues, [wish.handTo]))

@@ -80,7 +80,15 @@ export const runEvents = {
     seals: { output: Seal.optional() },
   }),
   DowntimeRecorded: defineEvent({
-    about: 'The server was down, or its clock jumped ahead, while runs waited. That time uses up no patience.',
-    data: { since: z.string(), until: z.string() },
+    about: 'The server or its store was away, or its clock jumped ahead. That time uses up no patience and no seconds.',
+    data: {
+      since: z.string(),
+      until: z.string(),
+      outage: z.literal(true).optional().describe('The store failed or the server stalled. Every lease begins again.'),
+    },
+  }),
+  ClockSetBack: defineEvent({
+    about: "The clock was found to be behind the log. Entries keep the log's `time` until it has caught up.",
+    data: { from: z.string(), to: z.string() },
   }),
 };

@@ -1,5 +1,6 @@
 import type { Context, Decision } from '../decision.js';
 import { recorded } from '../state.js';
+import { timeOn } from '../timers/log-clock.js';
 import { end } from './ending.js';
 import { type Lease, leases } from './in-flight.js';
 import { requireOpen } from './reporting.js';
@@ -19,11 +20,11 @@ export function lapseMilliseconds(lease: Lease): number {
 }
 
 /** `watched` says how long this node has seen the lease as it is. It goes on where a clock was set back. */
-export function* heartbeat({ state, time }: Context, run: Run, watched: (lease: Lease) => number): Decision {
+export function* heartbeat({ state, now }: Context, run: Run, watched: (lease: Lease) => number): Decision {
   if (run.reason === 'worker-lost') requireOpen(run);
   const lease = state.get(leases, [run.agent, run.id]);
   if (!lease) return;
-  const age = Math.max(watched(lease), Date.parse(time) - Date.parse(lease.renewedAt ?? time));
+  const age = Math.max(watched(lease), timeOn(state, 'elapsed', now) - (lease.renewedAt ?? Infinity));
   if (age >= quietMilliseconds(lease)) yield { type: 'LeaseRenewed', data: { run: run.id, agent: run.agent } };
 }
 

@@ -1,9 +1,9 @@
 import type { Context, Decision } from '../decision.js';
 import { Refusal } from '../refusal.js';
-import type { RecordReader } from '../state.js';
+import { isDue } from '../timers/state.js';
 import { end, type Ending } from './ending.js';
 import type { EndReason } from './events.js';
-import { deadlineOf, limitsOf } from './in-flight.js';
+import { DEADLINE_TIMER, limitsOf } from './in-flight.js';
 import { findRun, isOpen, type Run } from './state.js';
 
 /** What a report adds is kept even where it takes the run past a limit, since it has happened. */
@@ -21,24 +21,24 @@ export function* recordSteps(context: Context, run: Run, steps: unknown[], credi
 export function* finish(context: Context, run: Run, report: Omit<Ending, 'reason'>): Decision {
   if (run.status === report.outcome && run.reason === undefined) return;
   requireOpen(run);
-  const reason = limitPassed(context.state, run, context.time);
+  const reason = limitPassed(context, run);
   yield* end(context, run, reason ? { outcome: 'failed', reason, output: report.output } : report);
 }
 
 export function* enforceLimits(context: Context, id: string): Decision {
   const run = findRun(context.state, id);
-  const reason = isOpen(run) && limitPassed(context.state, run, context.time);
+  const reason = isOpen(run) && limitPassed(context, run);
   if (reason) yield* end(context, run, { outcome: 'failed', reason });
 }
 
 /** Sums of fractions drift: three reports of 0.1 credits are not past a limit of 0.3. */
 const CREDIT_TOLERANCE = 1 + 1e-9;
 
-function limitPassed(state: RecordReader, run: Run, time: string): EndReason | undefined {
-  const { steps = Infinity, credits = Infinity } = limitsOf(state, run);
+function limitPassed(context: Context, run: Run): EndReason | undefined {
+  const { steps = Infinity, credits = Infinity } = limitsOf(context.state, run);
   if (run.steps > steps) return 'limit-steps';
   if (run.credits > credits * CREDIT_TOLERANCE) return 'limit-credits';
-  return Date.parse(time) >= (deadlineOf(state, run, time) ?? Infinity) ? 'limit-seconds' : undefined;
+  return isDue(context, DEADLINE_TIMER, run.id) ? 'limit-seconds' : undefined;
 }
 
 export function requireOpen(run: Run): void {

@@ -107,6 +107,7 @@ export const runFold: Fold<keyof typeof runEvents> = {
   },
   LeaseRenewed: changesNothing,
   DowntimeRecorded: changesNothing,
+  ClockSetBack: changesNothing,
 };
 
 export function noSuchRun(id: string): Refusal {

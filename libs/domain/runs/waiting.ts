@@ -3,7 +3,8 @@ import { Backlog, type Waiting } from '../backlog.js';
 import type { Event } from '../events.js';
 import type { Fold } from '../fold.js';
 import { type RecordReader, recorded, type State, table } from '../state.js';
-import { setTimer } from '../timers/state.js';
+import { timeOn } from '../timers/log-clock.js';
+import { setTimerOn } from '../timers/state.js';
 import { RunSource } from './events.js';
 import { type Run, runs } from './state.js';
 
@@ -27,9 +28,6 @@ export interface WaitingRun extends Waiting, Lane {
 
 export const waitingRuns = new Backlog<WaitingRun>('waiting_runs', RunSource.options, ({ kind }) => sourceOf(kind));
 
-/** In milliseconds: how long the workspace has been down while runs waited, and when that last ended. */
-export const downtime = table<[], { total: number; until: number }>('downtime');
-
 /** In milliseconds of uptime: how long an agent has been paused, and when the present pause began. */
 const pauses = table<[agent: string], { total: number; since?: number }>('pauses');
 
@@ -46,26 +44,22 @@ export function laneName({ agent, kind }: Lane): string {
   return `${agent}/${kind}`;
 }
 
-function uptimeAt(state: RecordReader, time: string): number {
-  return Date.parse(time) - (state.get(downtime, [])?.total ?? 0);
-}
-
 function pausesOf(state: RecordReader, { agent, kind }: Lane): { total: number; since?: number } {
   return (kind === 'simulated-test' ? undefined : state.get(pauses, [agent])) ?? { total: 0 };
 }
 
-/** When a run's patience ends, as things stand. Undefined while a pause holds it. */
-export function expiryOf(state: RecordReader, run: WaitingRun): number | undefined {
+/** When a run's patience ends, in uptime. Undefined while a pause holds it. */
+function expiryOf(state: RecordReader, run: WaitingRun): number | undefined {
   const paused = pausesOf(state, run);
   if (paused.since !== undefined) return undefined;
   const { patienceSeconds } = recorded(state, agents, [run.agent]).settings;
-  return run.from + patienceSeconds * 1000 + paused.total + (state.get(downtime, [])?.total ?? 0);
+  return run.from + patienceSeconds * 1000 + paused.total;
 }
 
 /** A lane's runs expire in their order, so only its first has a timer, and a pause moves only that. */
 function setPatienceTimer(state: State, lane: string): void {
   const first = waitingRuns.next(state, lane);
-  setTimer(state, PATIENCE_TIMER, lane, first && expiryOf(state, first));
+  setTimerOn('uptime', state, PATIENCE_TIMER, lane, first && expiryOf(state, first));
 }
 
 function setPatienceTimers(state: State, { data: { agent } }: { data: { agent: string } }): void {
@@ -82,10 +76,10 @@ function stopWaiting(state: State, run: Run): void {
   setPatienceTimer(state, place.lane);
 }
 
-function beginWaiting(state: State, { data, time }: Event<'RunRequested'>): void {
+function beginWaiting(state: State, { data }: Event<'RunRequested'>): void {
   const run = recorded(state, runs, [data.run]);
   const [lane, place] = [laneOf(run), placeOf(run)];
-  const { total, since = uptimeAt(state, time) } = pausesOf(state, lane);
+  const { total, since = timeOn(state, 'uptime') } = pausesOf(state, lane);
   waitingRuns.add(state, { from: since - total, ...place, ...lane });
   if (waitingRuns.next(state, place.lane)?.id === run.id) setPatienceTimer(state, place.lane);
 }
@@ -99,19 +93,14 @@ export const waitingFold: Fold<never, State> = {
   },
   AgentPaused(state, event) {
     const { agent } = event.data;
-    state.put(pauses, [agent], { total: state.get(pauses, [agent])?.total ?? 0, since: uptimeAt(state, event.time) });
+    state.put(pauses, [agent], { total: state.get(pauses, [agent])?.total ?? 0, since: timeOn(state, 'uptime') });
     setPatienceTimers(state, event);
   },
   AgentResumed(state, event) {
-    const now = uptimeAt(state, event.time);
+    const now = timeOn(state, 'uptime');
     const { total, since = now } = recorded(state, pauses, [event.data.agent]);
     state.put(pauses, [event.data.agent], { total: total + now - since });
     setPatienceTimers(state, event);
   },
   SettingsChanged: setPatienceTimers,
-  DowntimeRecorded(state, { data }) {
-    const until = Date.parse(data.until);
-    state.put(downtime, [], { total: (state.get(downtime, [])?.total ?? 0) + until - Date.parse(data.since), until });
-    for (const { lane } of [...waitingRuns.offered(state)]) setPatienceTimer(state, lane);
-  },
 };

@@ -13,8 +13,8 @@ const DEFAULTS = { timeZone: DEFAULT_TIME_ZONE, overlap: 'skip', catchUpSeconds:
 type Wanted = Partial<ScheduleSettings> & { input?: unknown };
 
 /** A staging copy's schedules never fire. */
-function nextOf({ state, time }: Context, agent: string, settings: ScheduleSettings): string | null {
-  const first = firstTick(settings, Date.parse(time));
+function nextOf({ state, now }: Context, agent: string, settings: ScheduleSettings): string | null {
+  const first = firstTick(settings, now);
   return settings.enabled && !findAgent(state, agent).staging ? new Date(first).toISOString() : null;
 }
 

@@ -1,8 +1,8 @@
 import type { Event } from '../events.js';
 import type { Fold } from '../fold.js';
 import type { Seal } from '../sealed.js';
-import { type RecordReader, type Records, recorded, table, update } from '../state.js';
-import { setTimer } from '../timers/state.js';
+import { type RecordReader, type Records, recorded, scanAll, type State, table, update } from '../state.js';
+import { dueTimers, setTimerOn } from '../timers/state.js';
 import { findWired, type Wired } from '../wiring.js';
 import type { scheduleEvents, ScheduleSettings } from './events.js';
 
@@ -46,16 +46,29 @@ export const scheduleFold: Fold<keyof typeof scheduleEvents> = {
 };
 
 function setTickTimer(state: Records, { data }: { data: { schedule: string; next?: string | null } }): void {
-  setTimer(state, TICK_TIMER, data.schedule, data.next ? Date.parse(data.next) : undefined);
+  setTimerOn('clock', state, TICK_TIMER, data.schedule, data.next ? Date.parse(data.next) : undefined);
 }
 
-export const tickTimerFold: Fold<keyof typeof scheduleEvents> = {
+/** A schedule's latest ticks that fired with none left out between them. */
+export const firedTicks = table<[id: string], { first: string; last: string; next: string | null }>('fired_ticks');
+
+export const tickTimerFold: Fold<keyof typeof scheduleEvents, State> = {
   ScheduleCreated: setTickTimer,
   ScheduleChanged: setTickTimer,
   ScheduleRemoved: setTickTimer,
-  TickFired: setTickTimer,
+  TickFired(state, event) {
+    const { schedule, tick, next } = event.data;
+    const before = state.get(firedTicks, [schedule]);
+    state.put(firedTicks, [schedule], { first: before?.next === tick ? before.first : tick, last: tick, next });
+    setTickTimer(state, event);
+  },
   TickSkipped: setTickTimer,
   TicksMissed: setTickTimer,
+  // A fold has no cron, so each schedule is woken to find its next tick again.
+  ClockSetBack(state, { data }) {
+    const all = [...scanAll(state, dueTimers, [TICK_TIMER], ({ kind, due, id }) => [kind, due, id])];
+    for (const { id, due } of all) setTimerOn('clock', state, TICK_TIMER, id, Math.min(due, Date.parse(data.to)));
+  },
 };
 
 export function findSchedule(state: RecordReader, { agent, schedule }: { agent: string; schedule: string }): Schedule {

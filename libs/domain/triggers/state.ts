@@ -2,6 +2,7 @@ import type { Fold } from '../fold.js';
 import { findVersion, type Revision } from '../revisions/state.js';
 import type { Seal } from '../sealed.js';
 import { type RecordReader, type Records, recorded, table, update } from '../state.js';
+import { timeOn } from '../timers/log-clock.js';
 import { findWired, type Wired } from '../wiring.js';
 import type { DisableReason, Intake, Scheme, triggerEvents } from './events.js';
 
@@ -16,7 +17,7 @@ export interface Trigger extends Wired {
   intake?: Intake;
   /** Only a webhook has these. */
   scheme?: Scheme;
-  secret?: Secret & { previous?: Secret & { until: number } };
+  secret?: Secret & { previous?: Secret };
   disabled?: { reason: DisableReason; revision?: number; by: string; at: string; command: string };
 }
 
@@ -65,11 +66,9 @@ export const triggerFold: Fold<keyof typeof triggerEvents> = {
     change(state, trigger, { disabled: { reason, revision, by, at, command } });
   },
   TriggerEnabled: (state, { data }) => change(state, data.trigger, { disabled: undefined }),
-  TriggerSecretRotated(state, { data: { trigger, graceSeconds }, seals, time, command }) {
+  TriggerSecretRotated(state, { data: { trigger, graceSeconds }, seals, command }) {
     const { secret } = recorded(state, triggers, [trigger]);
-    const until = Date.parse(time) + graceSeconds * 1000;
-    const previous =
-      secret && graceSeconds > 0 ? { command: secret.command, encrypted: secret.encrypted, until } : undefined;
+    const previous = secret && graceSeconds > 0 ? { command: secret.command, encrypted: secret.encrypted } : undefined;
     change(state, trigger, { secret: { command, encrypted: seals.credential, previous } });
   },
   TriggerRemoved(state, { data: { trigger, agent } }) {
@@ -82,6 +81,14 @@ export const triggerFold: Fold<keyof typeof triggerEvents> = {
     state.put(deliveredRuns, [trigger, delivery], run);
     if (signed !== undefined) state.put(deliveredRuns, [trigger, signed], run);
   },
+};
+
+/** In elapsed time, so that a wrong clock cannot keep an old secret alive. */
+const graceEnds = table<[trigger: string], number>('grace_ends');
+
+export const graceFold: Fold = {
+  TriggerSecretRotated: (state, { data }) =>
+    state.put(graceEnds, [data.trigger], timeOn(state, 'elapsed') + data.graceSeconds * 1000),
 };
 
 export function findTrigger(state: RecordReader, { agent, trigger }: { agent: string; trigger: string }): Trigger {
@@ -105,5 +112,6 @@ export function schemeOf(trigger: Trigger | undefined): Scheme {
 export function acceptedSecrets(state: RecordReader, id: string, now: number): Secret[] {
   const secret = state.get(triggers, [id])?.secret;
   if (!secret) return [];
-  return secret.previous && now < secret.previous.until ? [secret, secret.previous] : [secret];
+  const inGrace = timeOn(state, 'elapsed', now) < (state.get(graceEnds, [id]) ?? 0);
+  return secret.previous && inGrace ? [secret, secret.previous] : [secret];
 }
