@@ -150,6 +150,7 @@ test('a search finds text that is escaped, or crosses the chunks of a file, and 
     items: [{ pieces: ['input'] }, { pieces: ['chunk0', 'chunk1'] }],
     next: String(first + 2),
   });
+  expect(await found(text.replace('\n', '\r\n'))).toHaveLength(5);
   expect((await found(agent))[0]).toMatchObject({ type: 'AgentCreated', inEntry: true, pieces: [] });
 
   const search = () => server.admin.searchContent({ text: SECRET }, { idempotencyKey: 'key' });

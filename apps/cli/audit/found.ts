@@ -2,7 +2,7 @@ import { mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { text as readText } from 'node:stream/consumers';
+import { utf8Of } from '#libs/agent-file/text';
 import type { Finding } from '#libs/api/routes/audit';
 import { Failure, UsageError } from '../errors.js';
 import { readBytes } from '../local-files.js';
@@ -29,12 +29,16 @@ export async function asArguments(found: Found[]): Promise<string> {
   return `--found ${shellWord(file)}`;
 }
 
+async function readText(file: string): Promise<string> {
+  return utf8Of(await readBytes(file, MOST_BYTES_IN_A_FILE)).replace(/\r(?!\n)/g, '\n');
+}
+
 export async function readFound(file: string): Promise<Found[]> {
-  const lines = new TextDecoder().decode(await readBytes(file, MOST_BYTES_IN_A_FILE)).split(/\r\n?|\n/);
+  const lines = (await readText(file)).split('\n');
   const found = lines.flatMap((line, index) => {
     const piece = line.trim() === '' ? [] : parseFound(line.trim());
     if (piece) return piece;
-    throw new Failure(`Line ${index + 1} of ${file} is not a position and a piece in UTF-8, such as 41:note.`);
+    throw new Failure(`Line ${index + 1} of ${file} is not a position and a piece, such as 41:note.`);
   });
   if (found.length === 0) throw new Failure(`${file} lists no piece.`);
   return found;
@@ -42,7 +46,7 @@ export async function readFound(file: string): Promise<Found[]> {
 
 /** From standard input, which keeps it out of the shell's history and the process list. */
 export async function textFromInput(question: string): Promise<string> {
-  const text = canAsk() ? await typedLine(question) : (await readText(process.stdin)).replace(/\r?\n$/, '');
+  const text = (canAsk() ? await typedLine(question) : await readText('-')).trim();
   if (text === '') throw new UsageError('Give the text on standard input.');
   return text;
 }

@@ -11,7 +11,8 @@ export class TextFinder {
   private readonly forms: string[];
 
   constructor(text: string) {
-    this.forms = [...new Set([text, text.normalize('NFC'), text.normalize('NFD')])];
+    const byLineEnd = [text, text.replace(/\r?\n/g, '\n'), text.replace(/\r?\n/g, '\r\n')];
+    this.forms = [...new Set(byLineEnd.flatMap((form) => [form, form.normalize('NFC'), form.normalize('NFD')]))];
   }
 
   isInValue(value: unknown): boolean {
