@@ -11,7 +11,7 @@ import { ADMIN_TOKEN } from '../support/server.js';
 const stage = new Stage();
 afterAll(() => stage.close());
 
-/** Real names and ids for each path parameter, without which most requests would end at a 404. */
+/** Real names and ids for the parameters, without which most requests would end at a 404. */
 async function knownValues() {
   const { admin } = stage.server;
   const agent = 'support';
@@ -20,14 +20,23 @@ async function knownValues() {
   const { id: trigger } = await admin.createTrigger({ agent, kind: 'webhook' });
   const { id: schedule } = await admin.createSchedule({ agent, cron: '@daily' });
   const events = await stage.server.events();
-  const logged = (field: string) => [...new Set(events.flatMap(({ entry }) => entry.data[field] ?? []))];
+  const logged = (name: string) => [name, [...new Set(events.flatMap(({ entry }) => entry.data[name] ?? []))]];
   return {
-    ...Object.fromEntries(
-      ['run', 'proposal', 'approval', 'call', 'case', 'queue', 'file', 'connector'].map((name) => [name, logged(name)]),
-    ),
-    ...{ agent: [agent], revision: [1, 2, 3, 4], version: [1] },
-    ...{ trigger: [trigger], schedule: [schedule] },
+    ...Object.fromEntries(['run', 'proposal', 'approval', 'call', 'case', 'queue', 'file', 'connector'].map(logged)),
+    revision: [1, 2, 3, 4],
+    version: [1],
+    agent: [agent],
+    trigger: [trigger],
+    schedule: [schedule],
+    asOf: [0, 50, events.length - 1],
   };
+}
+
+function setting([name, values]: [string, unknown[]]) {
+  if (values.length === 1) return `parameters."path.${name}" = ${JSON.stringify(values[0])}\n`;
+  const parameter = name === 'asOf' ? 'query.asOf' : `path.${name}`;
+  return `dictionaries.${name}.values = ${JSON.stringify(values)}
+parameters."${parameter}" = { dictionary = "${name}", probability = 0.9 }\n`;
 }
 
 test(
@@ -37,16 +46,9 @@ test(
     await stage.open();
     // The last chapter takes the connector away.
     for (const chapter of HISTORY.slice(0, -1)) await chapter(stage);
-    const known = Object.entries(await knownValues()).map(
-      ([name, values]) => `
-[dictionaries.${name}]
-values = ${JSON.stringify(values)}
-[parameters."path.${name}"]
-dictionary = "${name}"
-probability = 0.9`,
-    );
+    const known = Object.entries<unknown[]>(await knownValues()).map(setting);
     const settings = join(server.data, 'schemathesis.toml');
-    writeFileSync(settings, readFileSync('test/openapi/schemathesis.toml', 'utf8') + known.join(''));
+    writeFileSync(settings, known.join('') + readFileSync('test/openapi/schemathesis.toml', 'utf8'));
 
     // A claim waits on the server's clock.
     const ticking = setInterval(() => void server.clock.advance(5 * MINUTE), 500);
