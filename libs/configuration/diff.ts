@@ -9,12 +9,20 @@ export const FieldChange = z
     before: z.unknown().describe('Null where the field was missing.'),
     after: z.unknown(),
     patch: z.string().describe('Unified diff hunks of the text, or of the field as indented JSON.'),
+    cut: z
+      .enum(['values', 'patch'])
+      .optional()
+      .describe(
+        'Only where an answer holds many diffs. "values": `before` and `after` are left out. "patch": so is the end of the patch.',
+      ),
   })
   .meta({ id: 'FieldChange' });
 export type FieldChange = z.infer<typeof FieldChange>;
 
-// The cost of a minimal diff is quadratic in its length. Past this, the patch replaces the whole text.
-const MOST_EDITED_LINES = 1000;
+/** A minimal diff may cost its edits times the lines of both texts, so none is sought past this many edits. */
+export function mostEdits(lines: number): number {
+  return Math.min(1000, Math.floor(40_000_000 / lines));
+}
 
 export function changedFields(before: Configuration, after: Configuration): (keyof Configuration)[] {
   const [from, to] = [normalise(before), normalise(after)];
@@ -36,7 +44,8 @@ function asText(value: unknown): string {
 }
 
 function patchBetween(before: string, after: string): string {
-  const patch = structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength: MOST_EDITED_LINES });
+  const maxEditLength = mostEdits(`${before}${after}`.split('\n').length);
+  const patch = structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength });
   return (patch?.hunks ?? [replacement(before, after)])
     .map(
       (hunk) =>

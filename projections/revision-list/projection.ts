@@ -7,6 +7,7 @@ import { deployedRevisionFold } from '#libs/domain/staging/state';
 import { catalog, catalogFold } from '#libs/domain/tools/catalog';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
+import { firstSaves, textSourceFold, textSources } from './sources.js';
 
 export const revisionsOfAgent = listing(revisions, {
   fixed: { agent: ({ agent }) => agent },
@@ -28,7 +29,7 @@ export const commitsOfAgent = listing(importedCommits, {
 export const revisionList = foldedProjection({
   name: 'revision-list',
   version: 3,
-  folds: [revisionFold, deployedRevisionFold, proposedRevisionFold, catalogFold, fileFold, auditFold],
-  tables: [catalog, edits, lineages, files, erasedSeals, lastErasure],
+  folds: [textSourceFold, revisionFold, deployedRevisionFold, proposedRevisionFold, catalogFold, fileFold, auditFold],
+  tables: [catalog, edits, lineages, files, erasedSeals, lastErasure, textSources, firstSaves],
   listings: [revisionsOfAgent, versionsOfRevision, commitsOfAgent],
 });

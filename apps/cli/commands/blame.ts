@@ -8,6 +8,11 @@ import { shortTime } from '../output/words.js';
 
 type Line = Blame['lines'][number];
 
+function whereWritten({ writtenIn, proposal }: Line): string | undefined {
+  if (proposal !== null) return `proposal ${proposal}`;
+  return writtenIn ? `${writtenIn.agent} ${writtenIn.revision}` : undefined;
+}
+
 export function addBlame(program: Command): void {
   clientCommand(program, 'blame', 'Show which revision and member brought in each line of the instructions')
     .addArgument(agentArgument())
@@ -23,8 +28,14 @@ async function blame(
   { asOf }: AsOf,
 ): Promise<void> {
   const blamed = await client.getBlame({ agent, revision, asOf });
+  while (blamed.next !== null) {
+    const { lines, next } = await client.getBlame({ agent, cursor: blamed.next, asOf });
+    Object.assign(blamed, { lines: blamed.lines.concat(lines), next });
+  }
   const lines = blamed.lines.map((line, index) => ({ ...line, number: index + 1 }));
-  const origins = new Map<number, Line>(lines.map((line) => [line.revision, line]));
+  const origins = new Map<string, Line>(
+    lines.map((line) => [[line.revision, line.member, line.commit, whereWritten(line), line.description].join(), line]),
+  );
   const margins = table(
     lines,
     {
@@ -43,7 +54,8 @@ async function blame(
       [...origins.values()].sort((left, right) => left.revision - right.revision),
       {
         Revision: (line) => yellow(String(line.revision)),
-        Commit: ({ commit }) => commit?.slice(0, 7),
+        Member: ({ member }) => member,
+        From: (line) => line.commit?.slice(0, 7) ?? whereWritten(line),
         Description: ({ description }) => description,
       },
       '',

@@ -8,15 +8,20 @@ import { Loaded } from '../ui/loaded.js';
 import { Section } from '../ui/section.js';
 import { Time } from '../ui/time.js';
 import { SOURCE_HIDDEN, Withheld } from '../ui/value.js';
+import { figure } from '../ui/words.js';
 
 type Line = api.Blame['lines'][number];
+
+function originKey({ text, ...origin }: Line): string {
+  return JSON.stringify(origin);
+}
 
 /** Neighbouring lines that came in together. */
 function stretchesOf(lines: Line[]): { start: number; origin: Line; texts: string[] }[] {
   const stretches: ReturnType<typeof stretchesOf> = [];
   lines.forEach((line, index) => {
     const last = stretches.at(-1);
-    if (last?.origin.revision === line.revision && last.origin.version === line.version) last.texts.push(line.text);
+    if (last && originKey(last.origin) === originKey(line)) last.texts.push(line.text);
     else stretches.push({ start: index + 1, origin: line, texts: [line.text] });
   });
   return stretches;
@@ -28,14 +33,25 @@ export function Blame({ agent }: { agent: string }): ReactNode {
   if (hidden) return <Withheld>{SOURCE_HIDDEN}</Withheld>;
   return (
     <Loaded reading={blame}>
-      {({ revision, lines }) => (
-        <Section title={`Who brought in each line of revision ${revision}`}>
+      {({ revision, lines, next }) => (
+        <Section
+          title={`Who brought in each line of revision ${revision}`}
+          about={next && `The first ${figure(lines.length)} lines. The command line shows them all.`}
+        >
           <ol className="card list blame">
             {stretchesOf(lines).map(({ start, origin, texts }) => (
               <li key={start}>
                 <div className="hint">
                   <Link href={revisionAddress(agent, origin.revision)}>Revision {origin.revision}</Link>
                   {origin.uncertain && ' or earlier'}, {origin.member}, <Time at={origin.time} />
+                  {origin.writtenIn && (
+                    <>
+                      , in{' '}
+                      <Link href={revisionAddress(origin.writtenIn.agent, origin.writtenIn.revision)}>
+                        {origin.writtenIn.agent}
+                      </Link>
+                    </>
+                  )}
                   <p className="clip" title={origin.description ?? undefined}>
                     {origin.description}
                   </p>

@@ -1,90 +1,136 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { routes } from '#libs/api/routes';
 import type { Blame } from '#libs/api/routes/audit';
 import type { Provenance } from '#libs/api/routes/revisions';
-import type { Note } from '#libs/configuration/note';
+import { LIMITS } from '#libs/configuration/limits';
 import type { Configuration } from '#libs/configuration/schema';
+import { sees } from '#libs/domain/access/caller';
 import { findAgent } from '#libs/domain/agents/state';
 import { Refusal } from '#libs/domain/refusal';
-import { findRevision, findVersion, type Version, versions } from '#libs/domain/revisions/state';
-import { sealed } from '#libs/domain/sealed';
-import { type RecordReader, recorded } from '#libs/domain/state';
+import { findRevision, findVersion, type Version } from '#libs/domain/revisions/state';
+import { type Seal, sealed } from '#libs/domain/sealed';
+import { proposalsView } from '#projections/proposals/projection';
 import { type Endpoint, query, type QueryContext } from '../bus/endpoint.js';
+import { pacer } from '../content/pacing.js';
 import { readsRevisions } from '../revisions/queries.js';
+import { reasonFor, type Writing, writingOf } from './blame-history.js';
 import { keptLines, linesOf } from './line-origins.js';
 
 type Origin = Omit<Blame['lines'][number], 'text'>;
 
-const LONGEST_DESCRIPTION = 200;
-
-/** The saves that led to a version, latest first. A fork is no save: it only copies one. */
-function* savesLeadingTo(state: RecordReader, latest: Version): Generator<Version, void> {
-  const { agent } = latest;
-  for (let version: Version | undefined = latest; version;) {
-    const { revision, version: number, copyOf }: Version = version;
-    if (!copyOf) yield version;
-    const parent: [number, number] = copyOf ?? [revision, number - 1];
-    version = parent[1] === 0 ? undefined : recorded(state, versions, [agent, ...parent]);
-  }
+interface Text {
+  writing: Writing;
+  lines: string[];
 }
 
-async function instructionsOf({ workspace }: QueryContext, { config }: Version): Promise<string[] | undefined> {
+/** A line of the answer, and where it stands in the text in hand. */
+interface Followed {
+  line: number;
+  at: number;
+}
+
+const LONGEST_DESCRIPTION = 200;
+
+async function instructionsOf({ workspace }: QueryContext, config: Seal): Promise<string[] | undefined> {
   const text = await workspace.content.open<string | null>(
     sealed(config, ({ instructions }: Configuration) => instructions),
   );
   return text === null ? undefined : linesOf(text);
 }
 
-function originOf({ workspace, views }: QueryContext, save: Version, uncertain: boolean): Promise<Origin> {
-  const { agent, revision, version, savedBy: member, savedAt: time } = save;
-  return workspace.content.open<Origin>({
-    revision,
-    version,
-    member,
-    time,
-    description: sealed(findRevision(views, agent, revision).note, ({ description }: Partial<Note>) =>
-      description?.slice(0, LONGEST_DESCRIPTION).toWellFormed(),
-    ),
-    commit: sealed(save.provenance, ({ commit }: Provenance) => commit),
-    uncertain,
-  });
-}
+/** Follows lines back until they are in no earlier text. */
+class Tracer {
+  readonly origins: Origin[] = [];
+  private readonly pace = pacer();
 
-/** Follows each line back until a save does not have it. An erased save is stepped over. */
-async function blame(context: QueryContext, latest: Version, lines: string[]): Promise<Origin[]> {
-  const origins: Origin[] = [];
-  const [first = latest, ...earlier] = savesLeadingTo(context.views, latest);
-  let current = { save: first, lines };
-  let followed = lines.map((_, index) => ({ line: index, at: index }));
-  let uncertain = false;
-  for (const save of [...earlier, undefined]) {
-    const before = save ? await instructionsOf(context, save) : [];
-    if (!before) {
-      uncertain = true;
-      continue;
+  constructor(
+    private readonly context: QueryContext,
+    private readonly agent: string,
+  ) {}
+
+  /** `entry` is the agent's own save by which the lines came in, for as long as they are followed in another agent. */
+  async trace(start: Text | undefined, followed: Followed[], entry: Version): Promise<void> {
+    for (let text = start; text && followed.length > 0;) {
+      const { writing } = text;
+      const own = writing.save.agent === this.agent ? writing.save : entry;
+      const parent = await this.compare(text, followed, writing.parent());
+      if (parent.lacking.length > 0) {
+        const source = await this.compare(text, parent.lacking, writing.source());
+        await this.trace(source.text, source.kept, own);
+        const origin = await this.originOf(writing, own, parent.uncertain || source.uncertain);
+        for (const { line } of source.lacking) this.origins[line] = origin;
+      }
+      [text, followed] = [parent.text, parent.kept];
     }
-    const kept = keptLines(before, current.lines);
-    let origin: Origin | undefined;
-    for (const { line, at } of followed) {
-      if (!kept.has(at)) origins[line] = origin ??= await originOf(context, current.save, uncertain);
-    }
-    followed = followed.flatMap(({ line, at }) => (kept.has(at) ? { line, at: kept.get(at)! } : []));
-    if (!save || followed.length === 0) break;
-    [current, uncertain] = [{ save, lines: before }, false];
-    await nextTurn();
   }
-  return origins;
+
+  /** Parts the lines by whether an earlier writing has them. One that was erased is stepped over. */
+  private async compare(
+    later: Text,
+    followed: Followed[],
+    earlier: Writing | undefined,
+  ): Promise<{ text?: Text; kept: Followed[]; lacking: Followed[]; uncertain: boolean }> {
+    let uncertain = false;
+    for (let writing = earlier; writing; writing = writing.parent()) {
+      await this.pace();
+      if (writing.hash === later.writing.hash)
+        return { text: { writing, lines: later.lines }, kept: followed, lacking: [], uncertain };
+      const lines = await instructionsOf(this.context, writing.config);
+      uncertain ||= !lines;
+      if (!lines) continue;
+      const places = keptLines(lines, later.lines);
+      const kept = followed.filter(({ at }) => places.has(at)).map(({ line, at }) => ({ line, at: places.get(at)! }));
+      return { text: { writing, lines }, kept, lacking: followed.filter(({ at }) => !places.has(at)), uncertain };
+    }
+    return { kept: [], lacking: followed, uncertain };
+  }
+
+  /** Of an agent that the caller does not see, it gives only who wrote the line and when. */
+  private async originOf(
+    { save, member, time, ...writing }: Writing,
+    own: Version,
+    uncertain: boolean,
+  ): Promise<Origin> {
+    const { workspace, views, caller } = this.context;
+    const isSeen = sees(caller, save.agent);
+    const { reason, commit } = await workspace.content.open<{ reason: string | null; commit: string | null }>({
+      reason: isSeen ? writing.reason : reasonFor(views, own),
+      commit: sealed((isSeen ? save : own).provenance, ({ commit }: Provenance) => commit),
+    });
+    return {
+      revision: own.revision,
+      version: own.version,
+      member,
+      time,
+      description: reason?.slice(0, LONGEST_DESCRIPTION).toWellFormed() ?? null,
+      commit,
+      writtenIn: isSeen && save.agent !== this.agent ? { agent: save.agent, revision: save.revision } : null,
+      proposal: isSeen ? (writing.proposal ?? null) : null,
+      uncertain,
+    };
+  }
 }
 
 export const blameEndpoint: Endpoint = query(routes.getBlame, {
   ...readsRevisions,
+  views: [...readsRevisions.views, proposalsView],
   needsSource: 'it shows no lines of instructions. The list of revisions says who changed them',
-  async answer(context, { agent, revision = findAgent(context.views, agent).activeRevision }) {
-    const latest = findVersion(context.views, findRevision(context.views, agent, revision));
-    const lines = await instructionsOf(context, latest);
+  async answer(context, { agent, cursor, ...asked }) {
+    const { views } = context;
+    const [revision = asked.revision ?? findAgent(views, agent).activeRevision, version, first = 0] =
+      cursor?.split('.').map(Number) ?? [];
+    const latest = findVersion(views, findRevision(views, agent, revision), version);
+    const lines = await instructionsOf(context, latest.config);
     if (!lines)
       throw new Refusal('content-erased', `The configuration of revision ${revision} was erased, so it has no lines.`);
-    const origins = await blame(context, latest, lines);
-    return { revision, lines: lines.map((line, index) => ({ text: line.replace(/\r?\n$/, ''), ...origins[index]! })) };
+    const end = first + LIMITS.blamedLines;
+    const page = lines.slice(first, end);
+    const tracer = new Tracer(context, agent);
+    const followed = page.map((_, line) => ({ line, at: first + line }));
+    await tracer.trace({ writing: writingOf(views, [agent, revision, latest.version]), lines }, followed, latest);
+    return {
+      revision,
+      lines: page.map((text, line) => ({ text, ...tracer.origins[line]! })),
+      next: end < lines.length ? `${revision}.${latest.version}.${end}` : null,
+    };
   },
 });

@@ -1,11 +1,10 @@
 import { diffArrays } from 'diff';
+import { mostEdits } from '#libs/configuration/diff';
 
-/** The cost of a minimal diff is quadratic in its length. */
-const MOST_MOVED_LINES = 1000;
-
-/** With their line ends, so that a line that only gains one counts as changed, as in git. */
+/** Without their line ends: whoever gives a line one, or another kind, has not written it. */
 export function linesOf(text: string): string[] {
-  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const lines = text.split(/\r?\n/);
+  return lines.at(-1) === '' ? lines.slice(0, -1) : lines;
 }
 
 function sharedWith(lines: string[], others: string[]): number[] {
@@ -20,7 +19,7 @@ export function keptLines(earlier: string[], later: string[]): Map<number, numbe
   const parts = diffArrays(
     from.map((index) => earlier[index]),
     to.map((index) => later[index]),
-    { maxEditLength: MOST_MOVED_LINES },
+    { maxEditLength: mostEdits(from.length + to.length) },
   );
   if (!parts) {
     const places = new Map(earlier.map((line, index) => [line, index]));

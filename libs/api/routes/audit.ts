@@ -28,13 +28,19 @@ export const Blame = z
         text: z.string(),
         revision: z.int().describe('The revision that brought the line in.'),
         version: z.int(),
-        member: z.string().describe('Who saved that version.'),
+        member: z.string().describe('Who wrote it, which may be before somebody else saved it there.'),
         time: Timestamp,
-        description: z.string().nullable().describe("That revision's, cut to 200 characters."),
+        description: z.string().nullable().describe('The reason given for it, cut to 200 characters.'),
         commit: z.string().nullable().describe('The git commit that the version came from.'),
+        writtenIn: z
+          .object({ agent: z.string(), revision: z.int() })
+          .nullable()
+          .describe('For a line that came from a staging copy, or into one.'),
+        proposal: z.string().nullable().describe('The proposal in which it was written.'),
         uncertain: z.boolean().describe('The version before it was erased, and may have held the line already.'),
       }),
     ),
+    next: z.string().nullable().describe('The `cursor` for the rest, past 20,000 lines.'),
   })
   .meta({ id: 'Blame' });
 export type Blame = z.infer<typeof Blame>;
@@ -72,7 +78,14 @@ export const auditRoutes = {
   getBlame: route('GET /agents/{agent}/blame', {
     summary: 'Say which revision and member brought in each line of the instructions',
     params: ofAgent,
-    query: { revision: RevisionNumber.optional().describe('The active revision by default.'), ...asOf },
+    query: {
+      revision: RevisionNumber.optional().describe('The active revision by default.'),
+      cursor: z
+        .string()
+        .regex(/^\d{1,9}\.\d{1,9}\.\d{1,9}$/, 'Expected the `next` of an earlier answer')
+        .optional(),
+      ...asOf,
+    },
     answer: Blame,
   }),
   getCheckpoint: route('GET /checkpoint', {
