@@ -1,4 +1,5 @@
 import { beforeEach, expect, test } from '@jest/globals';
+import { LIMITS } from '#libs/configuration/limits';
 import { refusal, useServer } from '../support/server.js';
 
 const server = useServer();
@@ -75,4 +76,23 @@ test("in Markdown, people's text stays text", async () => {
   expect(markdown).toContain('- Reason: \\<b\\>Faster\\</b\\> \\| \\[x\\](http\\://a.test)');
   expect(markdown).toContain('````diff\n--- instructions');
   expect(markdown).toContain('### Rollback from revision 2 to 1');
+});
+
+test('large changes share a bounded answer, and each says what it leaves out', async () => {
+  const { admin } = server;
+  const text = (word: string) =>
+    Array.from({ length: 9000 }, (_, line) => `${word} ${line}`.padEnd(50, '.')).join('\n');
+  for (const instructions of [text('Pay'), text('Refund'), `${text('Refund')}\nAsk first.`])
+    await admin.forkRevision({ agent, config: { instructions }, activate: true });
+  for (const to of [3, 4, 3, 4, 3, 4]) await admin.rollBack({ agent, to });
+
+  const report = await admin.getPostmortem({ agent });
+  expect(JSON.stringify(report).length).toBeLessThan(LIMITS.diffBytes);
+  expect(report.changes.slice(2, 6).map(({ diff }) => diff?.[0])).toMatchObject([
+    { after: 'Pay once.' },
+    { cut: 'patch' },
+    { cut: 'patch', before: null },
+    { cut: 'values', patch: expect.stringContaining('+Ask first.') },
+  ]);
+  expect(await admin.getPostmortemMarkdown({ agent })).toContain('cut short. Compare revision 4 with 3');
 });

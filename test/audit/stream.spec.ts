@@ -6,6 +6,7 @@ import { followEvents } from '#libs/api/follow';
 import type { LoggedEvent } from '#libs/api/routes/events';
 import { LIMITS } from '#libs/configuration/limits';
 import { KEEP_ALIVE_MILLISECONDS } from '../../apps/server/bus/feed.js';
+import { ContentReader } from '../../apps/server/content/content-reader.js';
 import { Views } from '../../apps/server/workspace/views.js';
 import { eventually } from '../support/gateway.js';
 import { ADMIN_TOKEN, collect, refusal, useServer } from '../support/server.js';
@@ -140,4 +141,15 @@ test('past the limit on memory, the readers that stalled first are dropped, and 
   dropped.mockRestore();
   expect(positions([...beforeStalling, ...(await take(follower, 2))])).toEqual([after, after + 1, after + 2]);
   await follower.return();
+}, 30_000);
+
+test('a page of the log ends at a large file, and the next goes on from it', async () => {
+  const after = await server.head();
+  for (const byte of 'ab') await server.http('POST', '/files', Buffer.alloc(LIMITS.pageBytes + 1, byte));
+  const opened = jest.spyOn(ContentReader.prototype, 'open');
+  const first = await server.admin.listEvents({ after });
+  expect(opened.mock.calls.map(([items]) => (items as unknown[]).length)).toEqual([1]);
+  opened.mockRestore();
+  const second = await server.admin.listEvents({ after, cursor: first.next! });
+  expect([positions(first.items), positions(second.items), second.next]).toEqual([[after + 1], [after + 2], null]);
 }, 30_000);

@@ -47,9 +47,12 @@ const Patch = memo(function Patch({ patch }: { patch: string }): ReactNode {
 export function Diff({ changes }: { changes: FieldChange[] | null }): ReactNode {
   if (!changes) return <Withheld>A configuration was erased, so there is no diff.</Withheld>;
   if (changes.length === 0) return <p className="muted">The configurations are the same.</p>;
-  return changes.map(({ field, patch }) => (
+  return changes.map(({ field, patch, cut }) => (
     <figure key={field} className="diff">
-      <figcaption>{sentence(field)}</figcaption>
+      <figcaption>
+        {sentence(field)}
+        {cut === 'patch' && ', cut short'}
+      </figcaption>
       {patch.startsWith(WITHHELD) ? <Withheld>It changed. {SOURCE_HIDDEN}</Withheld> : <Patch patch={patch} />}
     </figure>
   ));

@@ -34,7 +34,7 @@ function headline({ kind, revision, previous }: Change): string {
   return previous === null ? `Revision ${revision} is the first` : `Revision ${revision} replaces ${previous}`;
 }
 
-function differenceBlocks({ previous, diff, capabilityChanges }: Change): string[] {
+function differenceBlocks({ revision, previous, diff, capabilityChanges }: Change): string[] {
   if (previous === null) return [];
   const patches = diff?.map(({ field, patch }) => fenced('diff', `--- ${field}\n+++ ${field}\n${patch}`));
   const capabilities = table(capabilityChanges ?? [], {
@@ -45,6 +45,9 @@ function differenceBlocks({ previous, diff, capabilityChanges }: Change): string
   });
   return [
     ...(patches ?? ['The diff is not available: a configuration was erased.']),
+    ...(diff?.some(({ cut }) => cut === 'patch')
+      ? [`The diff is cut short. Compare revision ${revision} with ${previous} to see it whole.`]
+      : []),
     ...(capabilityChanges?.length ? [capabilities] : []),
   ];
 }

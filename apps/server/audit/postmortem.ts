@@ -6,7 +6,7 @@ import type { Note } from '#libs/configuration/note';
 import { agents, findAgent } from '#libs/domain/agents/state';
 import type { Event } from '#libs/domain/events';
 import { Refusal } from '#libs/domain/refusal';
-import { difference } from '#libs/domain/revisions/difference';
+import { differenceAmong } from '#libs/domain/revisions/difference';
 import { findRevision } from '#libs/domain/revisions/state';
 import { type Sealable, sealed } from '#libs/domain/sealed';
 import { activePointer } from '#projections/active-pointer/projection';
@@ -16,10 +16,11 @@ import { runsView } from '#projections/runs/projection';
 import { timeline } from '#projections/timeline/projection';
 import { callList, toolCallsView } from '#projections/tool-calls/projection';
 import { type Endpoint, query, type QueryContext, type QueryDefinition } from '../bus/endpoint.js';
+import { pacer } from '../content/pacing.js';
 import { sidesInOneMode } from '../evaluations/period-figures.js';
 import { CHANGE_TYPES } from '../events/changes.js';
 import { withinReach } from '../events/present.js';
-import { entriesAt, entriesMatching } from '../events/read.js';
+import { entriesAt, entriesMatching, entriesUpTo } from '../events/read.js';
 import { positionsWithin } from '../events/window.js';
 import { presentCall } from '../gateway/call-endpoints.js';
 import { measurePeriod, type Span } from './period.js';
@@ -75,11 +76,12 @@ async function presentChange(
   { workspace }: QueryContext,
   { type, position, time, actor, data: { agent, revision, previous, mode }, seals }: Switch,
   sides: { before: Period | null; after: Period },
-): Promise<Sealable<Change>> {
+  changeCount: number,
+): Promise<Change> {
   // As of the change, so that an approval that came later is not taken for its own.
   const then = await workspace.views.at([activePointer, revisionList], position);
   const target = findRevision(then, agent, revision);
-  return {
+  return workspace.content.open<Change>({
     position,
     time,
     actor,
@@ -92,9 +94,9 @@ async function presentChange(
     approvedBy: target.approval?.by ?? null,
     ...(previous === null
       ? { diff: null, capabilityChanges: null }
-      : difference(findRevision(then, agent, previous), target)),
+      : differenceAmong(changeCount, findRevision(then, agent, previous), target)),
     ...sidesInOneMode(sides, mode),
-  };
+  });
 }
 
 async function triggersDisabledIn(
@@ -124,30 +126,36 @@ async function postmortem(context: QueryContext, input: Input): Promise<Sealable
   const window = await windowOf(context, input);
   const { agent, since, until, after, before } = window;
   const switches = await switchesIn(context, window);
+  const pace = pacer();
   const periods: Period[] = [];
-  for (const span of await spansOf(context, window, switches)) periods.push(await measurePeriod(context, span));
-  const changes = switches.map((change, index) => {
+  for (const span of await spansOf(context, window, switches)) {
+    await pace();
+    periods.push(await measurePeriod(context, span));
+  }
+  // One at a time, so that only two configurations are in hand at once.
+  const changes: Change[] = [];
+  for (const [index, change] of switches.entries()) {
+    await pace();
     const own = index + periods.length - switches.length;
-    return presentChange(context, change, { before: periods[own - 1] ?? null, after: periods[own]! });
-  });
+    changes.push(
+      await presentChange(context, change, { before: periods[own - 1] ?? null, after: periods[own]! }, switches.length),
+    );
+  }
   const latestFirst = { after, before, descending: true, limit: LIMITS.pageItems + 1 };
-  const [events, ...presented] = await Promise.all([
-    entriesMatching(context, { agent, type: CHANGE_TYPES }, latestFirst),
-    ...changes,
-  ]);
+  const events = await entriesUpTo(LIMITS.postmortemTimelineBytes, context, { agent, type: CHANGE_TYPES }, latestFirst);
   const writes = context.views.list(callList, { where: { agent, realWrite: 1 }, ...latestFirst });
   return {
     agent,
     since,
     until,
-    timeline: events
+    timeline: events.entries
       .slice(0, LIMITS.pageItems)
       .reverse()
       .map((entry) => withinReach(entry, context.caller))
       .map(({ position, time, actor, type, data }) => ({ position, time, actor, type, data })),
-    timelineCut: events.length > LIMITS.pageItems,
+    timelineCut: !events.isWhole,
     periods,
-    changes: presented,
+    changes,
     writes: writes
       .slice(0, LIMITS.pageItems)
       .reverse()

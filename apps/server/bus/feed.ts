@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Clock } from '#libs/clock/clock';
 import type { Caller } from '#libs/domain/access/caller';
+import { pacer } from '../content/pacing.js';
 import type { Deployment } from '../deployment/deployment.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { QueryContext, QueryDefinition } from './endpoint.js';
@@ -58,6 +59,7 @@ export function openFeed(
   return async function* (signal) {
     let { after } = feed;
     let keepAliveAt = clock.monotonic() + KEEP_ALIVE_MILLISECONDS;
+    let pace = pacer();
     pulling: while (!signal.aborted) {
       const head = await workspace.writer.head();
       const caller = authorised();
@@ -69,6 +71,7 @@ export function openFeed(
         const views = await workspace.views.at(definition.views, head);
         const { messages, through, last } = await feed.pull({ deployment, workspace, caller, views }, after);
         for (let start = 0; start < messages.length; start += OPENED_AT_ONCE) {
+          await pace();
           const batch = await workspace.content.open<Message[]>(messages.slice(start, start + OPENED_AT_ONCE));
           // These were chosen for the role and scope that the caller had then.
           if (JSON.stringify(authorised()) !== JSON.stringify(caller)) continue pulling;
@@ -86,6 +89,7 @@ export function openFeed(
       const passed = await idle(workspace, after, interest, clock, keepAliveAt, signal);
       if (passed === undefined) return;
       after = passed;
+      pace = pacer();
     }
   };
 }

@@ -4,6 +4,7 @@ import { type Piece, type Seal, type Sealable, Sealed } from '#libs/domain/seale
 import type { RecordReader } from '#libs/domain/state';
 import type { Content, EventLog } from '#libs/event-log/event-log';
 import { openHiding } from './hiding.js';
+import { pacer } from './pacing.js';
 
 const CACHE_BYTES = 8 * 1024 * 1024;
 const CACHE_ENTRY_OVERHEAD = 200;
@@ -88,7 +89,12 @@ export class ContentReader {
       }
     }
     if (onOpened) for (const seal of pieces.keys()) onOpened(seal);
+    // Opening may work out a diff, and an answer may hold many.
+    const pace = pacer();
     for (const [container, key, sealed] of slots) {
+      const rest = pace();
+      if (rest) await rest;
+      if (rest && this.noticeErasures() !== erasure) return this.fill(answer, { kinds, onOpened });
       const own = sealed.seals.map((seal) => pieces.get(seal));
       container[key] = kinds ? openHiding(sealed, own, kinds) : sealed.open(own);
     }

@@ -4,6 +4,7 @@ import type { Listing } from '#libs/projection-runner/listing';
 import type { Snapshot } from '#libs/projection-runner/snapshot';
 import type { Slice } from '#libs/projection-runner/statements';
 import type { ContentReader } from './content-reader.js';
+import { pacer } from './pacing.js';
 
 const OPENED_AT_ONCE = 8;
 
@@ -15,17 +16,20 @@ export interface Paging {
 
 /** A list whose items are still sealed. Where it ends depends on their size, which only opening them tells. */
 export class Page<Item> {
-  /** `rows` holds one more than a page where there is more, as `sliceOf` asks for. */
+  /** `rows` holds one more than a page where there is more, as `sliceOf` asks for, unless `goesOn` says so. */
   constructor(
     private readonly rows: { cursor: number; item: Item }[],
     private readonly paging: Paging,
+    private readonly goesOn = false,
   ) {}
 
   async open(content: ContentReader): Promise<{ items: unknown[]; next: string | null }> {
     const count = Math.min(this.rows.length, pageSize(this.paging));
     const items: unknown[] = [];
     let bytes = 0;
+    const pace = pacer();
     filling: while (items.length < count) {
+      await pace();
       const sealed = this.rows
         .slice(items.length, Math.min(count, items.length + OPENED_AT_ONCE))
         .map(({ item }) => item);
@@ -35,7 +39,8 @@ export class Page<Item> {
         items.push(item);
       }
     }
-    return { items, next: items.length < this.rows.length ? String(this.rows[items.length - 1]?.cursor) : null };
+    const isLast = items.length === this.rows.length && !this.goesOn;
+    return { items, next: isLast ? null : String(this.rows[items.length - 1]?.cursor) };
   }
 }
 

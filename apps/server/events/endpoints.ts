@@ -1,5 +1,6 @@
 import type { InputOf } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
+import { LIMITS } from '#libs/configuration/limits';
 import { type Caller, inReach } from '#libs/domain/access/caller';
 import { timeline } from '#projections/timeline/projection';
 import type { TimelineFilter } from '#projections/timeline/search';
@@ -10,10 +11,11 @@ import { Page, sliceOf } from '../content/page.js';
 import { pastTheHead } from '../workspace/views.js';
 import { CHANGE_TYPES } from './changes.js';
 import { presentEvent } from './present.js';
-import { entriesMatching } from './read.js';
+import { entriesUpTo } from './read.js';
 import { positionsWithin, type Window } from './window.js';
 
 const PULLED_AT_ONCE = 256;
+const PULLED_BYTES = 256 * 1024;
 /** Every open console follows the head, and must not add to the cost of each command. */
 const HEAD_REST_MILLISECONDS = 500;
 
@@ -39,10 +41,11 @@ export const eventEndpoints: Endpoint[] = [
     async answer(context, input) {
       const { views, caller } = context;
       const slice = sliceOf(input, positionsWithin(views, input));
-      const entries = await entriesMatching(context, filterFor(caller, input), slice);
+      const { entries, isWhole } = await entriesUpTo(LIMITS.pageBytes, context, filterFor(caller, input), slice);
       return new Page(
         entries.map((entry) => ({ cursor: entry.position, item: presentEvent(entry, caller) })),
         input,
+        !isWhole,
       );
     },
   }),
@@ -70,11 +73,11 @@ export const eventEndpoints: Endpoint[] = [
         async (context, after) => {
           const { views, caller } = context;
           const window = positionsWithin(views, { ...input, after });
-          const entries = await entriesMatching(context, filterFor(caller, input), {
+          const { entries, isWhole } = await entriesUpTo(PULLED_BYTES, context, filterFor(caller, input), {
             ...window,
             limit: PULLED_AT_ONCE,
           });
-          const cutAt = entries[PULLED_AT_ONCE - 1]?.position;
+          const cutAt = isWhole ? undefined : entries.at(-1)?.position;
           return {
             messages: entries.map((entry) => ({ id: entry.position, data: presentEvent(entry, caller) })),
             through: cutAt ?? views.position,

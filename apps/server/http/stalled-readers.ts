@@ -35,6 +35,8 @@ export class StalledReaders {
   watch(response: ServerResponse): void {
     if (response.writableLength < LARGE_ANSWER_BYTES) return;
     response.setTimeout(STALLED_AFTER_MILLISECONDS, () => this.add(response));
+    // The next answer on this connection may be a long poll.
+    response.prependOnceListener('finish', () => response.setTimeout(0));
   }
 
   private remove(response: ServerResponse): void {

@@ -3,7 +3,7 @@ import type { Configuration } from '#libs/configuration/schema';
 import { findAgent } from '#libs/domain/agents/state';
 import { hasSourceChanged, isUndecided, lastRound, type Proposal, type Round } from '#libs/domain/proposals/state';
 import { needsReview } from '#libs/domain/revisions/activation';
-import { difference } from '#libs/domain/revisions/difference';
+import { difference, differenceAmong } from '#libs/domain/revisions/difference';
 import { findRevision } from '#libs/domain/revisions/state';
 import { type SealableFields, sealed } from '#libs/domain/sealed';
 import type { RecordReader } from '#libs/domain/state';
@@ -12,13 +12,18 @@ function presentChange(
   state: RecordReader,
   agent: string,
   { base, end }: Round,
+  compare = difference,
 ): SealableFields<Pick<api.ProposalRound, 'config' | 'diff' | 'capabilityChanges'>> {
   const config = end?.config;
   if (!config) return { config: null, diff: null, capabilityChanges: null };
-  return { config: sealed<Configuration>(config), ...difference(findRevision(state, agent, base), { config }) };
+  return { config: sealed<Configuration>(config), ...compare(findRevision(state, agent, base), { config }) };
 }
 
-function presentRound(state: RecordReader, agent: string, round: Round): SealableFields<api.ProposalRound> {
+function presentRound(
+  state: RecordReader,
+  { agent, rounds }: Proposal,
+  round: Round,
+): SealableFields<api.ProposalRound> {
   const { number, by, at, base, runs, end } = round;
   return {
     number,
@@ -31,7 +36,7 @@ function presentRound(state: RecordReader, agent: string, round: Round): Sealabl
     outcome: end?.outcome ?? null,
     endedAt: end?.at ?? null,
     reply: sealed<string>(end?.reply),
-    ...presentChange(state, agent, round),
+    ...presentChange(state, agent, round, (before, after) => differenceAmong(rounds.length, before, after)),
   };
 }
 
@@ -65,6 +70,6 @@ export function presentProposal(state: RecordReader, proposal: Proposal): Sealab
   return {
     ...presentProposalSummary(state, proposal),
     ...presentChange(state, proposal.agent, lastRound(proposal)),
-    rounds: proposal.rounds.map((round) => presentRound(state, proposal.agent, round)),
+    rounds: proposal.rounds.map((round) => presentRound(state, proposal, round)),
   };
 }

@@ -43,7 +43,7 @@ export const Change = z
     savedBy: z.array(z.string()),
     approvedBy: z.string().nullable(),
     diff: z.array(FieldChange).nullable().describe('Null for a first revision, or if a configuration was erased.'),
-    capabilityChanges: z.array(CapabilityChange).nullable(),
+    capabilityChanges: z.array(CapabilityChange).nullable().describe('Where they are too many, without their items.'),
     mode: Mode.describe('The figures of `before` and `after` count only the runs of this mode.'),
     before: Period.nullable(),
     after: Period,
@@ -58,7 +58,9 @@ export const Postmortem = z
     until: Timestamp,
     timeline: z
       .array(z.object({ ...moment, type: z.string(), data: z.record(z.string(), z.unknown()) }))
-      .describe("The agent's events, but for those of single runs, ticks, alerts and edits. At most the latest 1,000."),
+      .describe(
+        "The agent's events, but for those of single runs, ticks, alerts and edits. At most the latest 1,000, or 2 MiB.",
+      ),
     timelineCut: z.boolean().describe('Earlier events of the window were left out.'),
     periods: z.array(Period),
     changes: z.array(Change),

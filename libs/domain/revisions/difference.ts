@@ -1,5 +1,7 @@
+import { abridgedCapabilities, abridgedDiff } from '#libs/configuration/abridged';
 import { type CapabilityChange, capabilityChanges } from '#libs/configuration/capabilities';
 import { diffConfigurations, type FieldChange } from '#libs/configuration/diff';
+import { LIMITS } from '#libs/configuration/limits';
 import type { Configuration } from '#libs/configuration/schema';
 import { capabilityChangesWithoutSource, diffWithoutSource } from '#libs/configuration/withheld';
 import { type Piece, type Seal, Sealed } from '../sealed.js';
@@ -36,4 +38,29 @@ export function difference(
       capabilityChangesWithoutSource,
     ),
   };
+}
+
+/** One of so many that stand in the same answer, and share its room. */
+export function differenceAmong(
+  count: number,
+  before: { config: Seal },
+  after: { config: Seal },
+): ReturnType<typeof difference> {
+  const share = LIMITS.diffBytes / count;
+  const { diff, capabilityChanges } = difference(before, after);
+  return {
+    diff: abridged(diff, (changes) => abridgedDiff(changes, share)),
+    capabilityChanges: abridged(capabilityChanges, (changes) => abridgedCapabilities(changes, share / 4)),
+  };
+}
+
+function abridged<List>(
+  { seals, open, whenHidden }: Sealed<List | null>,
+  abridge: (list: List) => List,
+): Sealed<List | null> {
+  const after = (opening: typeof open) => (pieces: (Piece | undefined)[]) => {
+    const list = opening(pieces);
+    return list && abridge(list);
+  };
+  return new Sealed(seals, after(open), whenHidden && after(whenHidden));
 }
