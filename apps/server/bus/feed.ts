@@ -1,16 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Clock } from '#libs/clock/clock';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Caller } from '#libs/domain/access/caller';
-import { pacer } from '../content/pacing.js';
 import type { Deployment } from '../deployment/deployment.js';
-import type { Workspace } from '../workspace/workspace.js';
 import type { QueryContext, QueryDefinition } from './endpoint.js';
-import { FeedAlarms, type Interest } from './feed-alarms.js';
+import { type Interest, waitForEvent } from './event-alarms.js';
 import { requireAny, type Session } from './session.js';
 
 /** Well under the minute after which proxies commonly drop a silent connection. */
 export const KEEP_ALIVE_MILLISECONDS = 15_000;
 const OPENED_AT_ONCE = 8;
+const BATCHES_IN_A_TURN = 16;
 
 export interface Message<Item = unknown> {
   /** A position. */
@@ -59,7 +57,6 @@ export function openFeed(
   return async function* (signal) {
     let { after } = feed;
     let keepAliveAt = clock.monotonic() + KEEP_ALIVE_MILLISECONDS;
-    let pace = pacer();
     pulling: while (!signal.aborted) {
       const head = await workspace.writer.head();
       const caller = authorised();
@@ -71,7 +68,7 @@ export function openFeed(
         const views = await workspace.views.at(definition.views, head);
         const { messages, through, last } = await feed.pull({ deployment, workspace, caller, views }, after);
         for (let start = 0; start < messages.length; start += OPENED_AT_ONCE) {
-          await pace();
+          await waitForRoom();
           const batch = await workspace.content.open<Message[]>(messages.slice(start, start + OPENED_AT_ONCE));
           // These were chosen for the role and scope that the caller had then.
           if (JSON.stringify(authorised()) !== JSON.stringify(caller)) continue pulling;
@@ -86,41 +83,19 @@ export function openFeed(
       const { filters, isEndedBy } = feed.interest(caller);
       // A change of the caller's own access may end the feed, or change what it shows.
       const interest = { filters: [...filters, { subject: `member/${caller.name}` }], isEndedBy };
-      const passed = await idle(workspace, after, interest, clock, keepAliveAt, signal);
+      const passed = await waitForEvent(workspace, after, interest, signal, (ring) =>
+        clock.after(keepAliveAt - clock.monotonic(), ring),
+      );
       if (passed === undefined) return;
       after = passed;
-      pace = pacer();
     }
   };
 }
 
-const alarmsOf = new WeakMap<Workspace, FeedAlarms>();
+let batchesThisTurn = 0;
 
-/**
- * Waits for an event of interest, or until it is time for a keep-alive. Gives the position up to which the log holds
- * nothing of interest, or undefined if the feed must end.
- */
-async function idle(
-  workspace: Workspace,
-  after: number,
-  interest: Interest,
-  clock: Clock,
-  until: number,
-  signal: AbortSignal,
-): Promise<number | undefined> {
-  const { tail, closing } = workspace;
-  if (signal.aborted || closing.aborted) return undefined;
-  const alarms = alarmsOf.get(workspace) ?? new FeedAlarms(tail);
-  alarmsOf.set(workspace, alarms);
-  let settle!: (passed: number | undefined) => void;
-  const outcome = new Promise<number | undefined>((resolve) => (settle = resolve));
-  const end = (): void => settle(undefined);
-  const cancelAlarm = alarms.set(after, interest, (position) => settle(position - 1));
-  const cancelTimer = clock.after(until - clock.monotonic(), () => settle(tail.length - 1));
-  for (const each of [signal, closing]) each.addEventListener('abort', end);
-  return outcome.finally(() => {
-    cancelAlarm();
-    cancelTimer();
-    for (const each of [signal, closing]) each.removeEventListener('abort', end);
-  });
+/** One event may be due to every follower at once, and they must not all be served before any other request. */
+async function waitForRoom(): Promise<void> {
+  while (batchesThisTurn >= BATCHES_IN_A_TURN) await nextTurn();
+  if (batchesThisTurn++ === 0) setImmediate(() => (batchesThisTurn = 0));
 }

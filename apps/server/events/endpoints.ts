@@ -5,7 +5,7 @@ import { type Caller, inReach } from '#libs/domain/access/caller';
 import { timeline } from '#projections/timeline/projection';
 import type { TimelineFilter } from '#projections/timeline/search';
 import { type Endpoint, query } from '../bus/endpoint.js';
-import type { Interest } from '../bus/feed-alarms.js';
+import type { Interest } from '../bus/event-alarms.js';
 import { Feed } from '../bus/feed.js';
 import { Page, sliceOf } from '../content/page.js';
 import { pastTheHead } from '../workspace/views.js';

@@ -1,7 +1,6 @@
 import { hostname } from 'node:os';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { LRUCache } from 'lru-cache';
-import { filter, firstValueFrom, fromEvent, merge } from 'rxjs';
 import { LIMITS } from '#libs/configuration/limits';
 import { ConnectorError } from '#libs/connectors/connector-error';
 import type { Session } from '#libs/connectors/session';
@@ -21,6 +20,7 @@ import { splitToolName } from '#libs/domain/tools/catalog';
 import { canonical } from '#libs/event-log/format';
 import { newId } from '#libs/keys/random';
 import { shuttingDown } from '#libs/writer/refusals';
+import { waitForEvent } from '../bus/event-alarms.js';
 import type { Site } from '../reactors/reactor.js';
 import { revealCredential } from './credentials.js';
 import { type Heard, resultOf, said } from './results.js';
@@ -144,14 +144,14 @@ export class Switchboard {
 
   /** It watches the log, so the approval may be decided, or the call finished, on any node. */
   private async waitFor(awaited: string, gone: AbortSignal): Promise<void> {
-    const { writer, tail, closing } = this.site.workspace;
-    const isOver = (): boolean => {
+    const { workspace } = this.site;
+    const { writer, tail, closing } = workspace;
+    while (!gone.aborted && !closing.aborted) {
       const { approval, call } = attemptOf(writer.state, awaited);
-      return call ? call.status !== 'in-flight' : approval?.status !== 'pending';
-    };
-    const aborts = merge(fromEvent(gone, 'abort'), fromEvent(closing, 'abort'));
-    const ends = merge(tail.length$, aborts).pipe(filter(() => gone.aborted || closing.aborted || isOver()));
-    await firstValueFrom(ends);
+      const open = call ? call.status === 'in-flight' && call : approval?.status === 'pending' && approval;
+      if (!open) break;
+      await waitForEvent(workspace, tail.length - 1, { filters: [{ subject: `run/${open.run}` }] }, gone);
+    }
     if (closing.aborted) throw shuttingDown();
   }
 }

@@ -2,16 +2,17 @@ import type { Event } from '#libs/domain/events';
 import type { LogTail } from '#libs/event-log/tail';
 import { agentOf } from '#projections/timeline/projection';
 import type { TimelineFilter } from '#projections/timeline/search';
+import type { Workspace } from '../workspace/workspace.js';
 
 /** The most telling first. */
 const COLUMNS = ['subject', 'agent', 'actor', 'type'] as const;
 const EVERY_EVENT = '';
 
-/** The events for which an idle feed must wake. */
+/** The events that somebody waits for. */
 export interface Interest {
   /** Any one of them is enough. */
   filters: TimelineFilter[];
-  /** Whether the log has passed the feed's end with this event. */
+  /** Whether the log has passed the end of what is followed with this event. */
   isEndedBy?: (event: Event) => boolean;
 }
 
@@ -41,8 +42,8 @@ function termsOf({ filters, isEndedBy }: Interest): string[] {
   });
 }
 
-/** Wakes idle feeds. They are indexed by what they follow, so an event costs nothing for those that it cannot concern. */
-export class FeedAlarms {
+/** Alarms are indexed by their filters, so an event costs nothing for those that it cannot concern. */
+class EventAlarms {
   private readonly byTerm = new Map<string, Set<Alarm>>();
   private seenLength = 0;
 
@@ -90,4 +91,34 @@ export class FeedAlarms {
       }
     }
   }
+}
+
+const alarmsOf = new WeakMap<Workspace, EventAlarms>();
+
+/**
+ * Waits for an event of interest past a position, or until the timer rings. Gives the position up to which the log
+ * holds nothing of interest, or undefined if the signal aborts or the workspace closes.
+ */
+export async function waitForEvent(
+  workspace: Workspace,
+  after: number,
+  interest: Interest,
+  signal: AbortSignal,
+  setTimer?: (ring: () => void) => () => void,
+): Promise<number | undefined> {
+  const { tail, closing } = workspace;
+  if (signal.aborted || closing.aborted) return undefined;
+  const alarms = alarmsOf.get(workspace) ?? new EventAlarms(tail);
+  alarmsOf.set(workspace, alarms);
+  let settle!: (passed: number | undefined) => void;
+  const outcome = new Promise<number | undefined>((resolve) => (settle = resolve));
+  const end = (): void => settle(undefined);
+  const cancelAlarm = alarms.set(after, interest, (position) => settle(position - 1));
+  const cancelTimer = setTimer?.(() => settle(tail.length - 1));
+  for (const each of [signal, closing]) each.addEventListener('abort', end);
+  return outcome.finally(() => {
+    cancelAlarm();
+    cancelTimer?.();
+    for (const each of [signal, closing]) each.removeEventListener('abort', end);
+  });
 }
