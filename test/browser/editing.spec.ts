@@ -1,8 +1,9 @@
 import { beforeEach, expect, test } from '@jest/globals';
+import { useCrm } from '../support/crm.js';
 import { ADMIN_TOKEN, useServer } from '../support/server.js';
 import { describeInChromium } from './tab.js';
 
-const server = useServer();
+const server = useServer({ config: useCrm().config });
 const agent = 'invoices';
 const draft = { agent, revision: 2 };
 const DRAFT = `/agents/${agent}/revisions/2`;

@@ -18,4 +18,5 @@ test('a tool with a dot that names no connector is unenforced, in a draft and a 
 test("a slip in a connector's tool, or in a gate, is refused", async () => {
   const { errors } = await refusal(push(['crm.refnud', 'CRM.x', ' crm.refund', 'cmr.refund'], ['billing.refund']));
   expect(errors).toHaveLength(5);
+  expect((await refusal(push(['billing.refund'], ['billing.refund']))).status).toBe(422);
 });

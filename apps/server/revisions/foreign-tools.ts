@@ -20,6 +20,9 @@ export function withForeignTools(manifest: Manifest, connectors: Connectors, wor
       return offersIt && diffChars(connector.name, prefix, TYPO) !== undefined;
     });
   };
-  const foreignTools = manifest.tools.filter((tool) => isConnectorTool(tool) && !namesConnector(tool));
+  // A gate holds only in the gateway, so a gated tool is meant to be a connector's.
+  const foreignTools = manifest.tools.filter(
+    (tool) => isConnectorTool(tool) && !manifest.gates.includes(tool) && !namesConnector(tool),
+  );
   return foreignTools.length === 0 ? manifest : { ...manifest, foreignTools };
 }
