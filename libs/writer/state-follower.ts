@@ -17,7 +17,7 @@ const KEPT_FOR_FOLLOWERS = 5000;
 export class ContradictedLogError extends Error {
   constructor() {
     super(
-      'The store no longer holds events that this node has seen. Was a backup restored, or a standby promoted that was behind? Restart the node.',
+      'The store no longer holds events that this node has seen. Was a backup restored, or a standby promoted that was behind? Restart the node with --restored REASON.',
     );
   }
 }

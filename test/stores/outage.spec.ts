@@ -96,7 +96,8 @@ describeWithPostgres('a node whose database fails', (cluster) => {
       expect((await refusal(node.admin.listRuns())).status).toBe(503);
       await fresh.admin.requestRun({ agent });
       expect((await refusal(node.admin.requestRun({ agent }))).status).toBe(503);
-      await node.restart();
+      await expect(node.restart()).rejects.toThrow('--restored');
+      await node.start({ restored: 'A standby was behind' });
       expect(await runs()).toHaveLength(since + 1);
     },
   );
