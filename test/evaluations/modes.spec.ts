@@ -4,7 +4,8 @@ import { combine } from '#libs/domain/fold';
 import { guardFold, watchRun } from '#libs/domain/guards/fold';
 import { guardOf } from '#libs/domain/guards/state';
 import { presentGuard } from '../../apps/server/evaluations/present-guard.js';
-import { useServer } from '../support/server.js';
+import { runCli } from '../support/cli.js';
+import { ADMIN_TOKEN, useServer } from '../support/server.js';
 import { agent, CITES, eventually, JudgedAgent, SAFE, times } from './judged-agent.js';
 
 const server = useServer();
@@ -59,6 +60,9 @@ test('after clean dry runs, an equal live revision is neither rolled back nor ca
   expect(periods[0]).toMatchObject({ runs: 70, byMode: { live: { runs: 10 }, 'dry-run': { runs: 60 } } });
   expect(changes[1]).toMatchObject({ mode: 'live', before: { runs: 10, issueRate: 0.5 }, after: { issueRate: 0.5 } });
   expect(await api.getPostmortemMarkdown({ agent })).toMatch(/\| Before \|.*\| live \| 10 \|/);
+
+  const { stdout } = await runCli(['evals', agent], { env: { REVLINE_URL: server.url, REVLINE_TOKEN: ADMIN_TOKEN } });
+  expect(stdout).toMatch(/^1 +dry-run .* 0\/60 .*\n1 +live .* 5\/10 .*\n2 +live .* 10\/20 /m);
 
   for (const [mode, evaluated] of [
     [undefined, 70],

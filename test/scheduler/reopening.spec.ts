@@ -21,7 +21,7 @@ async function refund(input: object) {
 
 beforeEach(async () => {
   const config = { instructions: 'Refund.', queues: [queue], tools: ['crm.find_customer', 'crm.refund'] };
-  for (const _ of [2, 3]) await server.admin.forkRevision({ agent, config, activate: true });
+  for (let revision = 2; revision <= 3; revision++) await server.admin.forkRevision({ agent, config, activate: true });
 });
 
 test('reopen-revision is refused while it is active, and then shows the real writes and asks', async () => {

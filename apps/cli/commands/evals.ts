@@ -15,6 +15,8 @@ interface Window extends AsOf {
   mode?: Mode;
 }
 
+type Row = RevisionFigures & { mode?: Mode; trend?: string | null };
+
 const SPARKLINE_LENGTH = 12;
 const LEGEND = dim('In brackets: the 95% interval. A trend is the issue rate over time, on a scale of 0% to 100%.');
 
@@ -39,23 +41,38 @@ async function evals(
   const window = { since: options.since, until: options.until, mode: options.mode, asOf: options.asOf };
   if (agent !== undefined && revision !== undefined) return showRevision(context, agent, revision, window);
 
-  const items = await collect((page) =>
-    agent === undefined
-      ? client.listActiveEvaluations({ ...window, ...page })
-      : client.listEvaluations({ agent, ...window, ...page }),
-  );
-  const trends = new Map<RevisionFigures, string | null>();
-  if (!json) for (const figures of items) trends.set(figures, await trendOf(client, figures, window));
+  const list = (mode: Mode | undefined): Promise<RevisionFigures[]> =>
+    collect((page) =>
+      agent === undefined
+        ? client.listActiveEvaluations({ ...window, mode, ...page })
+        : client.listEvaluations({ agent, ...window, mode, ...page }),
+    );
+  const items = await list(window.mode);
+  if (json) return report(items, []);
+
+  // A row for each mode that has runs, since rates that stand side by side get compared.
+  const inModes: Row[] = [];
+  for (const mode of window.mode ? [window.mode] : Mode.options) {
+    for (const figures of window.mode ? items : await list(mode)) {
+      if (figures.runs > 0)
+        inModes.push({ ...figures, mode, trend: await trendOf(client, figures, { ...window, mode }) });
+    }
+  }
+  const rows = items.flatMap((figures): Row[] => {
+    const own = inModes.filter((row) => row.agent === figures.agent && row.revision === figures.revision);
+    return own.length > 0 ? own : [figures];
+  });
   const columns = {
-    ...(agent === undefined && { agent: (figures: RevisionFigures) => figures.agent }),
-    revision: (figures: RevisionFigures) => figures.revision,
+    ...(agent === undefined && { agent: (row: Row) => row.agent }),
+    revision: (row: Row) => row.revision,
+    mode: (row: Row) => row.mode,
     failed: failuresText,
     'with issues': issuesText,
-    trend: (figures: RevisionFigures) => trends.get(figures),
+    trend: (row: Row) => row.trend,
     'mean time': meanTime,
     'mean credits': meanCredits,
   };
-  report(items, [...table(items, columns, 'No agents.'), ...(items.some(({ runs }) => runs > 0) ? [LEGEND] : [])]);
+  report(items, [...table<Row>(rows, columns, 'No agents.'), ...(inModes.length > 0 ? [LEGEND] : [])]);
 }
 
 async function showRevision(

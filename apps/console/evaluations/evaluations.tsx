@@ -25,7 +25,9 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
   const revision = wholeNumberIn(chosen) ?? agent.activeRevision;
   const [chosenMode, chooseMode] = useParameter('mode');
   const mode = (['live', 'dry-run'] as const).find((each) => each === chosenMode);
-  const within = { agent: agent.name, since: useWindow(), mode };
+  // Rates that stand side by side are of one mode, unless the reader asks for both.
+  const shown = chosenMode === 'both' ? undefined : (mode ?? agent.mode);
+  const within = { agent: agent.name, since: useWindow(), mode: shown };
   const series = useRead('getEvaluationSeries', within, { keep: true });
   const revisions = usePages('listEvaluations', { ...within, order: 'desc', limit: 10 });
   const evaluations = useRead('getEvaluations', { ...within, revision }, { keep: true });
@@ -42,12 +44,12 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
             <select
               className="input"
               aria-label="Mode"
-              value={mode ?? ''}
+              value={shown ?? 'both'}
               onChange={({ target }) => chooseMode(target.value)}
             >
-              <option value="">Live and dry runs</option>
               <option value="live">Live runs</option>
               <option value="dry-run">Dry runs</option>
+              <option value="both">Live and dry runs</option>
             </select>
             <WindowChoice />
           </>
@@ -91,7 +93,10 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
         </Loaded>
       </Section>
 
-      <Section title="Revisions" about="Choose one to see its criteria, and how it compares.">
+      <Section
+        title="Revisions"
+        about={`${shown ? `Their ${shown === 'live' ? 'live' : 'dry'} runs. ` : ''}Choose one to see its criteria, and how it compares.`}
+      >
         <Loaded reading={revisions}>
           {(rows) => (
             <Table

@@ -36,7 +36,9 @@ export function Transcript({ run }: { run: string }): ReactNode {
 function Step({ step }: { step: unknown }): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const messages = readStep(step);
-  const isRead = messages.some(({ role }) => role !== undefined);
+  const { role: said, content, ...more } = Object(step) as Record<string, unknown>;
+  const isPlain = typeof said === 'string' && typeof content === 'string' && Object.keys(more).length === 0;
+  const isShownWhole = isPlain || (messages.length > 0 && messages.every(({ role }) => role === undefined));
   return (
     <li className="stack tight">
       {messages.map(({ role = 'step', parts }, index) => {
@@ -54,7 +56,7 @@ function Step({ step }: { step: unknown }): ReactNode {
           </div>
         );
       })}
-      {(isRead || messages.length === 0) && (
+      {!isShownWhole && (
         <details className="hint" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
           <summary>As recorded</summary>
           {isOpen && <Value of={step} />}

@@ -104,8 +104,8 @@ export function lookAt(guard: Guard, { tallies }: Pick<Progress, 'tallies'>, gro
 }
 
 export function describeRiseIn({ group, evidence }: Rise): string {
-  const runs = { live: 'Live runs were compared. ', 'dry-run': 'Dry runs were compared. ', all: '' }[group];
-  return runs + describeRise(evidence);
+  const runs = { live: ' Live runs were compared.', 'dry-run': ' Dry runs were compared.', all: '' }[group];
+  return describeRise(evidence) + runs;
 }
 
 /** Late verdicts may come bad ones first, so a rise that they bring about waits a while for the rest. */
