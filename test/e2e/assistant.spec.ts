@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { beforeEach, expect, test } from '@jest/globals';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import type { Role } from '#libs/domain/access/roles';
@@ -55,13 +56,13 @@ test('an assistant cannot widen its reach or get a secret, and loses an agent as
   const { call } = await assistantOf('admin');
   for (const [name, input] of Object.entries({
     changeSettings: { agent, assistantAccess: true },
-    requestRun: { agent, claim: true },
+    requestTestRun: { agent, revision: 1, claim: true },
     issueToken: { member: 'admin' },
     createTrigger: { agent, kind: 'webhook' },
+    pushAgentFile: { agent: 'new', config },
     getCheckpoint: {},
   }))
     expect([name, (await call(name, input)).code]).toEqual([name, 'invalid']);
-  expect((await call('pushAgentFile', { agent: 'new', config })).code).toBe('not-found');
 
   expect((await call('listAgents')).items).toMatchObject([{ name: agent }]);
   await server.admin.changeSettings({ agent, assistantAccess: false });
@@ -86,4 +87,27 @@ test('each schema is an object that stands alone, and the hints follow the role'
   expect(hints(ofAdmin, 'getRevision')).toEqual({ readOnlyHint: true, destructiveHint: false });
   expect(hints(ofEditor, 'forkRevision')).toEqual({ readOnlyHint: false, destructiveHint: false });
   expect(hints(ofAdmin, 'forkRevision')).toEqual({ readOnlyHint: false, destructiveHint: true });
+});
+
+test('the list is short, has every tool that the docs name, and holds only what OpenAI and Vertex take', async () => {
+  const tools = await (await assistantOf('admin')).tools();
+  expect(tools.length).toBeLessThanOrEqual(40);
+  expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(30_000);
+  const table = /\| To \| Call \|.*?\n\n/s.exec(readFileSync('docs/assistants.md', 'utf8'))![0];
+  const documented = [...table.matchAll(/`(\w+)`/g)].map(([, name]) => name);
+  expect(tools.map(({ name }) => name).sort()).toEqual(documented.sort());
+
+  const check = ({ anyOf, ...schema }) => {
+    if (anyOf) return [expect(schema).toEqual({}), anyOf.forEach(check)];
+    const { type, description, enum: choices, required, properties, items, ...others } = schema;
+    expect([others, typeof type]).toEqual([{}, 'string']);
+    if (type === 'object') Object.values(properties).forEach(check);
+    if (type === 'array') check(items);
+  };
+  for (const { inputSchema } of tools) check(inputSchema);
+
+  const isValid = new Ajv2020().compile(tools.find(({ name }) => name === 'forkRevision')!.inputSchema);
+  const checks = [{ kind: 'contains', text: 'a' }, { kind: 'json-schema', schema: { type: 'array' } }, { kind: 'no' }];
+  const forks = checks.map((each) => ({ agent, config: { ...config, criteria: [{ text: 'It', check: each }] } }));
+  expect(forks.map((fork) => isValid(fork))).toEqual([true, true, false]);
 });
