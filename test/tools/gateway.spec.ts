@@ -34,13 +34,13 @@ test('no activation widens or narrows a run in flight, but the catalog does narr
   await server.admin.acknowledgeTools({ agent, tools: ['crm.delete_customer'] });
   await server.admin.forkRevision({ agent, config: using('crm.delete_customer'), activate: true });
   const listed = async () => (await run.mcp.listTools()).tools.map(({ name }) => name);
-  expect(await listed()).toEqual(['crm.find_customer', 'crm.refund']);
+  expect(await listed()).toEqual(['crm__find_customer', 'crm__refund']);
   expect(await run.call('crm.delete_customer')).toMatchObject({ status: 'refused', isError: true });
   expect(await run.call('crm.refund')).toMatchObject({ status: 'succeeded', text: 'refund is call 1' });
 
   crm.signal('dropped', 'refund');
   await server.admin.refreshConnector({ connector: 'crm' });
-  expect(await listed()).toEqual(['crm.find_customer']);
+  expect(await listed()).toEqual(['crm__find_customer']);
   await run.call('crm.refund', { order: 2 });
   await run.call('Read');
   const { items } = await server.admin.listCalls({ run: run.id });
@@ -49,6 +49,19 @@ test('no activation widens or narrows a run in flight, but the catalog does narr
     ['crm.refund', null],
     ['crm.refund', 'not-in-catalog'],
     ['Read', 'not-in-catalog'],
+  ]);
+});
+
+test('a call may name its tool as it is listed, and is on the log under the name in the catalog', async () => {
+  await promote();
+  const run = await start();
+  expect((await run.mcp.listTools()).tools[1]).toMatchObject({ name: 'crm__refund', title: 'crm.refund' });
+  expect(await run.call('crm__refund')).toMatchObject({ status: 'succeeded', repeat: false });
+  expect(await run.call('crm.refund')).toMatchObject({ status: 'succeeded', repeat: true });
+  await run.call('crm__delete_customer');
+  expect((await server.admin.listCalls({ run: run.id })).items).toMatchObject([
+    { tool: 'crm.refund' },
+    { tool: 'crm.delete_customer', effect: 'destructive', reason: 'not-in-revision' },
   ]);
 });
 

@@ -12,6 +12,7 @@ import { openSession, type Session } from '../bus/session.js';
 import { Deployment } from '../deployment/deployment.js';
 import { said } from '../gateway/results.js';
 import { McpEndpoint } from '../http/mcp.js';
+import { ASSISTANT_PATH } from '../http/mcp-origin.js';
 import { asRefusal, sendProblem } from '../http/problems.js';
 import { baseUrlOf, bearerToken, type Request } from '../http/request.js';
 import { assistantTools, describeTools } from './tools.js';
@@ -38,7 +39,7 @@ export class AssistantController {
     @Inject(QueryBus) private readonly queries: QueryBus,
   ) {}
 
-  @All('/v1/workspaces/:workspace/mcp')
+  @All(ASSISTANT_PATH)
   async respond(@Req() request: Request, @Res() reply: FastifyReply): Promise<void> {
     let member: Session | undefined;
     try {
@@ -56,6 +57,7 @@ export class AssistantController {
           caller: `${workspace.name} ${caller.name}`,
           listTools: () => Promise.resolve(describeTools(caller, workspace.content.hidesSource)),
           callTool: (params) => this.call(session, params, request).catch((error) => this.refuse(session, error)),
+          refuseCall: (refusal) => this.refuse(session, refusal),
         },
         request,
         reply,
@@ -71,7 +73,10 @@ export class AssistantController {
   private async call(session: Session, params: CallToolRequest['params'], request: Request): Promise<CallToolResult> {
     const tool = assistantTools.get(params.name);
     if (!tool)
-      throw new Refusal('invalid', 'Assistants have no tool of that name. List the tools to see which they have.');
+      throw new Refusal(
+        'invalid',
+        'Assistants have no tool of that name. List the tools to see which they have. A person can do the rest in the console.',
+      );
     const { endpoint } = tool;
     const call: Call = {
       session,

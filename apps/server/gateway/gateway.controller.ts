@@ -1,4 +1,4 @@
-import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 import { All, Controller, Inject, Req, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
@@ -6,12 +6,14 @@ import { bounded, Id, ShortText } from '#libs/api/fields';
 import { CALL_KEY, GATEWAY_PATH } from '#libs/api/gateway';
 import type * as api from '#libs/api/routes/tools';
 import { faultsOf, listFaults } from '#libs/configuration/faults';
+import { isConnectorTool } from '#libs/configuration/names';
 import { JsonObject } from '#libs/configuration/schema';
+import { listedName } from '#libs/configuration/tool-names';
 import { Refusal } from '#libs/domain/refusal';
 import { pinnedManifest } from '#libs/domain/runs/in-flight';
 import { isOpen, type Run, runs } from '#libs/domain/runs/state';
 import type { RecordReader } from '#libs/domain/state';
-import { offersIn } from '#libs/domain/tools/catalog';
+import { catalogNames, offersIn } from '#libs/domain/tools/catalog';
 import { isSameSecret, type Keys } from '#libs/keys/keys';
 import { Deployment } from '../deployment/deployment.js';
 import { AdmittedBy } from '../http/admission.js';
@@ -82,19 +84,36 @@ function toolsOf(workspace: Workspace, run: Run): ToolServer {
     },
     async callTool(params, gone) {
       const { data, error } = SentCall.safeParse(params);
-      if (error) return said(`The call was refused, and not made. ${listFaults(faultsOf(error))}.`, true);
-      const request = { run: run.id, tool: data.name, arguments: data.arguments, key: data._meta?.[CALL_KEY] };
+      if (error) return refused(`${listFaults(faultsOf(error))}.`);
+      const tool = catalogNameOf(workspace.writer.state, run, data.name);
+      const request = { run: run.id, tool, arguments: data.arguments, key: data._meta?.[CALL_KEY] };
       return switchboardOf(workspace).call({ ...request, gone });
     },
+    refuseCall: ({ message }) => refused(message),
   };
 }
 
-/** With no output schema: a client would hold a simulated result to it, and reject that. */
+function refused(reason: string): CallToolResult {
+  return said(`The call was refused, and not made. ${reason}`, true);
+}
+
+/** A call may name its tool as it is listed, or as the catalog does. */
+function catalogNameOf(state: RecordReader, run: Run, name: string): string {
+  if (isConnectorTool(name)) return name;
+  const isMeant = (tool: string): boolean => isConnectorTool(tool) && listedName(tool) === name;
+  return pinnedManifest(state, run).tools.find(isMeant) ?? catalogNames(state).find(isMeant) ?? name;
+}
+
+/**
+ * With no output schema: a client would hold a simulated result to it, and reject that. OpenAI refuses an input schema
+ * that has no `properties`.
+ */
 function asMcpTool({ name, description, inputSchema, effect }: api.Tool): Tool {
   return {
-    name,
+    name: listedName(name),
+    title: name,
     description: description ?? undefined,
-    inputSchema: { ...inputSchema, type: 'object' },
+    inputSchema: { properties: {}, ...inputSchema, type: 'object' },
     annotations: { readOnlyHint: effect === 'read', destructiveHint: effect === 'destructive' },
   };
 }

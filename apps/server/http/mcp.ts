@@ -4,8 +4,8 @@ import type { FastifyReply } from 'fastify';
 import { faultsOf, listFaults } from '#libs/configuration/faults';
 import { Refusal } from '#libs/domain/refusal';
 import { version } from '#libs/package/manifest';
-import { parseBody } from './json-body.js';
 import { LongAnswer } from './mcp-long-answer.js';
+import { readMessage } from './mcp-message.js';
 import type { Request } from './request.js';
 
 /** The tools that one authenticated caller has. */
@@ -15,6 +15,8 @@ export interface ToolServer {
   listTools(): Promise<mcp.Tool[]>;
   /** `gone` aborts when the client hangs up or cancels. */
   callTool(params: mcp.CallToolRequest['params'], gone: AbortSignal): Promise<mcp.CallToolResult>;
+  /** As a result, so that the model reads it. */
+  refuseCall(refusal: Refusal): mcp.CallToolResult | Promise<mcp.CallToolResult>;
 }
 
 let protocol: typeof mcp | undefined;
@@ -29,9 +31,14 @@ export class McpEndpoint {
   constructor(private readonly explain: (error: unknown) => Refusal) {}
 
   async respond(server: ToolServer, request: Request, reply: FastifyReply): Promise<void> {
-    if (request.method !== 'POST') return void reply.code(405).header('allow', 'POST').send();
     const schemas = (protocol ??= await import('@modelcontextprotocol/sdk/types.js'));
-    const message = parseBody(request.body ?? Buffer.alloc(0));
+    const spoken = request.headers['mcp-protocol-version']?.toString();
+    if (spoken !== undefined && !schemas.SUPPORTED_PROTOCOL_VERSIONS.includes(spoken)) {
+      const supported = schemas.SUPPORTED_PROTOCOL_VERSIONS.join(', ');
+      throw new Refusal('unparseable', `That MCP-Protocol-Version is not supported. Send one of ${supported}.`);
+    }
+    if (request.method !== 'POST') return void reply.code(405).header('allow', 'POST').send();
+    const { message, refusal } = readMessage(request.body ?? Buffer.alloc(0));
     // The session's id only keeps apart the request ids of two clients. Nothing else is held under it.
     const nameOf = (id: unknown): string => JSON.stringify([server.caller, request.headers['mcp-session-id'], id]);
     if (!schemas.isJSONRPCRequest(message)) {
@@ -61,6 +68,7 @@ export class McpEndpoint {
       case 'tools/call': {
         const { error } = schemas.CallToolRequestParamsSchema.safeParse(message.params);
         if (error) return answer.fail(schemas.ErrorCode.InvalidParams, listFaults(faultsOf(error)));
+        if (refusal) return answer.succeed(await server.refuseCall(refusal));
         // As they were sent: the schema's copy of the arguments would lack a key named "__proto__".
         const params = message.params as mcp.CallToolRequest['params'];
         const gone = this.track(nameOf(message.id), reply);

@@ -55,6 +55,10 @@ export function offersIn(state: RecordReader): Offer[] {
   return state.get(catalog, [])?.offers ?? [];
 }
 
+export function catalogNames(state: RecordReader): string[] {
+  return Object.keys(state.get(catalog, [])?.effects ?? {});
+}
+
 export function offerOf(state: RecordReader, connector: string): Offer | undefined {
   return offersIn(state).find((offer) => offer.connector === connector);
 }
