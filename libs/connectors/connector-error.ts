@@ -10,3 +10,6 @@ export class ConnectorError extends Error {
     super(message);
   }
 }
+
+/** How either transport reports a reply past the limit, through the SDK, which passes on only an error's words. */
+export const TOO_LARGE = 'The reply exceeded the maximum size';

@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { realpathSync } from 'node:fs';
 import { afterEach, describe, expect, test } from '@jest/globals';
+import { systemClock } from '#libs/clock/clock';
 import { CRM_PROGRAM, useCrm } from '../../test/support/crm.js';
 import { Connector } from './connector.js';
 import { ConnectorsSettings } from './settings.js';
@@ -21,7 +22,13 @@ async function stopListening() {
 }
 
 function connect(settings: object) {
-  const host = { folder: crm.folder, env: { CRM_TOKEN: TOKEN }, onDiagnostic() {}, onToolsChanged() {} };
+  const host = {
+    folder: crm.folder,
+    env: { CRM_TOKEN: TOKEN },
+    clock: systemClock,
+    onDiagnostic() {},
+    onToolsChanged() {},
+  };
   connector = new Connector('crm', ConnectorsSettings.parse({ crm: settings }).crm, host);
 }
 

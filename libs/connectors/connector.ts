@@ -1,6 +1,8 @@
+import type { Clock } from '#libs/clock/clock';
 import { Slots } from '#libs/models/slots';
-import { accessTo } from './access.js';
+import { accessTo, required } from './access.js';
 import { ConnectorError } from './connector-error.js';
+import { OAuthClient } from './oauth.js';
 import type { Session } from './session.js';
 import type { ConnectorSettings } from './settings.js';
 
@@ -8,7 +10,8 @@ export interface Host {
   /** The operator file's folder. */
   folder: string;
   env: NodeJS.ProcessEnv;
-  onDiagnostic: (line: string) => void;
+  clock: Clock;
+  onDiagnostic: (line: () => string) => void;
   onToolsChanged: () => void;
 }
 
@@ -18,6 +21,7 @@ export class Connector {
   private readonly sessions = new Set<Session>();
   /** The most recently used is last, so calls that follow one another meet the same process. */
   private readonly idle: { session: Session; credential: string | undefined }[] = [];
+  private oauth: OAuthClient | undefined;
   private closed = false;
 
   constructor(
@@ -65,8 +69,12 @@ export class Connector {
     if (kept) return kept.session;
 
     const { settings } = this;
-    const { folder, env, onDiagnostic, onToolsChanged } = this.host;
-    const access = accessTo(settings, env, credential);
+    const { folder, env, clock, onDiagnostic, onToolsChanged } = this.host;
+    if ('url' in settings && settings.oauth) {
+      const secret = required(env, settings.oauth.clientSecretEnv, 'clientSecretEnv');
+      this.oauth ??= new OAuthClient(settings.oauth, settings.url, secret, clock);
+    }
+    const access = accessTo(settings, env, credential, this.oauth);
     const session = new Session({ settings, folder, access, onDiagnostic }, onToolsChanged);
     this.sessions.add(session);
     return session;

@@ -4,6 +4,7 @@ import { Subject } from 'rxjs';
 import type { Clock } from '#libs/clock/clock';
 import { LIMITS } from '#libs/configuration/limits';
 import { Connector } from './connector.js';
+import { diagnosticsOf } from './diagnostics.js';
 import type { ConnectorsSettings } from './settings.js';
 
 /** A start waits this long for first lists, and then goes on with the catalog that the log has. */
@@ -37,7 +38,8 @@ export class Connectors {
       const connector: Connector = new Connector(name, own, {
         folder,
         env: process.env,
-        onDiagnostic: (line) => logger.info({ connector: name, line }, 'a connector wrote to its standard error'),
+        clock,
+        onDiagnostic: diagnosticsOf(name, logger, clock),
         onToolsChanged: () => this.refreshAfter(connector, 0),
       });
       return connector;

@@ -1,5 +1,6 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
   type CallToolResult,
   CallToolResultSchema,
@@ -11,12 +12,31 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { LIMITS } from '#libs/configuration/limits';
 import { version } from '#libs/package/manifest';
-import { ConnectorError } from './connector-error.js';
-import { type Route, TOO_LARGE, transportFor } from './transport.js';
+import type { Access } from './access.js';
+import { ConnectorError, TOO_LARGE } from './connector-error.js';
+import { HttpTransport } from './http-transport.js';
+import { markIntegers, withoutLongBounds } from './long-integers.js';
+import type { ConnectorSettings } from './settings.js';
+import { StdioTransport } from './stdio-transport.js';
 
 /** A program may be slow to start, however quick its calls are meant to be. */
 const LEAST_SECONDS_TO_CONNECT = 20;
 const LONGEST_QUOTE = 2000;
+
+interface Route {
+  settings: ConnectorSettings;
+  /** Where a command runs. */
+  folder: string;
+  access: Access;
+  /** Hears of each line that a command writes to its standard error. Most are never read. */
+  onDiagnostic: (line: () => string) => void;
+}
+
+function transportFor({ settings, folder, access, onDiagnostic }: Route): Transport {
+  if ('url' in settings) return new HttpTransport(settings.url, access);
+  const hear = (line: string): void => onDiagnostic(() => access.redact(line));
+  return new StdioTransport({ ...settings, env: access.values, folder, onDiagnostic: hear });
+}
 
 /** One connection to a connector. It carries one request at a time, so a fault in it fails that request alone. */
 export class Session {
@@ -31,6 +51,8 @@ export class Session {
 
   /** Does nothing while it is connected. */
   async connect(): Promise<Client> {
+    // Before the call is recorded, so that a token that cannot be had leaves no write in doubt.
+    await this.route.access.oauth?.token();
     if (this.client) return this.client;
     const client = new Client({ name: 'revline', version });
     this.client = client;
@@ -62,13 +84,13 @@ export class Session {
       );
       tools.push(...page.tools);
       cursor = page.nextCursor;
-      if (!cursor && tools.length <= LIMITS.listItems) return this.route.access.redact(tools);
+      if (!cursor && tools.length <= LIMITS.listItems) return withoutLongBounds(this.route.access.redact(tools));
     }
     throw new ConnectorError(`lists more than the limit of ${LIMITS.listItems} tools or pages`);
   }
 
-  async callTool(name: string, input: Record<string, unknown>): Promise<CallToolResult> {
-    const params = { name, arguments: input };
+  async callTool(name: string, input: Record<string, unknown>, schema?: Tool['inputSchema']): Promise<CallToolResult> {
+    const params = { name, arguments: markIntegers(input, schema) };
     return this.request(async (client, options) =>
       this.route.access.redact(await client.request({ method: 'tools/call', params }, CallToolResultSchema, options)),
     );

@@ -27,14 +27,27 @@ const OverStdio = z.strictObject({
   ...shared,
 });
 
+const Address = z
+  .url({ protocol: /^https?$/, error: 'Give an http or https address' })
+  .regex(/^[^/]*\/\/[^/@]*(\/|$)/, 'Give the address without a user or password. A token goes in tokenEnv');
+
+const OAuthSettings = z.strictObject({
+  tokenUrl: Address,
+  clientId: Text,
+  clientSecretEnv: Variable,
+  scope: z.string().optional(),
+  audience: z.string().optional(),
+  resource: z.string().optional().describe("The connector's address by default. An empty one is not sent."),
+});
+export type OAuthSettings = z.infer<typeof OAuthSettings>;
+
 const OverHttp = z.strictObject({
-  url: z
-    .url({ protocol: /^https?$/, error: 'Give an http or https address' })
-    .regex(/^[^/]*\/\/[^/@]*(\/|$)/, 'Give the address without a user or password. A token goes in tokenEnv'),
+  url: Address,
   headers: z
     .record(HeaderName.toLowerCase(), Text.pipe(z.string().regex(/^[ -~]*$/, 'A header holds one line of ASCII')))
     .default({}),
   tokenEnv: Variable.optional().describe('The environment variable that holds a bearer token.'),
+  oauth: OAuthSettings.optional(),
   memberCredential: z.strictObject({ header: HeaderName.toLowerCase(), prefix: z.string().default('') }).optional(),
   ...shared,
 });
@@ -54,11 +67,19 @@ const ConnectorSettings = z.looseObject({}).transform((given, { issues }): Conne
     issues.push(...(parsed.error.issues as z.core.$ZodRawIssue[]));
     return z.NEVER;
   }
+  if ('url' in parsed.data && parsed.data.oauth && (parsed.data.tokenEnv ?? parsed.data.headers.authorization))
+    fail(['oauth'], 'It gives the bearer token, so leave out `tokenEnv` and any Authorization header');
   const { reads, destructive } = parsed.data;
   for (const tool of destructive.filter((each) => reads.includes(each)))
     fail(['destructive'], `"${tool}" is under \`reads\` too. A tool that only reads cannot be destructive`);
   return parsed.data;
 });
+
+/** The environment variables that hold its secrets. */
+export function secretVariablesOf(settings: ConnectorSettings): string[] {
+  if (!('url' in settings)) return settings.secretEnv;
+  return [settings.tokenEnv, settings.oauth?.clientSecretEnv].filter((name) => name !== undefined);
+}
 
 /** All of `connectors` in the operator's file, by name. */
 export const ConnectorsSettings = z.record(z.string().regex(/^[\w-]{1,64}$/), ConnectorSettings, {

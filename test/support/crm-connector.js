@@ -40,6 +40,9 @@ async function call({ params: { name, arguments: input } }, { requestInfo }) {
       throw Object.assign(new Error(`${token} is not allowed`), { code: input.code });
     case 'fail':
       return { ...text(`${token} is not allowed`), isError: true };
+    case 'echo':
+      console.error('x'.repeat(100_000) + `\n${process.argv.join(' ')} ${JSON.stringify(input)}`.repeat(1000));
+      return text(process.argv.join(' '));
     case 'environment':
       return text(JSON.stringify({ names: Object.keys(process.env), folder: process.cwd() }));
   }
@@ -54,7 +57,7 @@ async function serve(transport) {
   return transport;
 }
 
-if (process.argv[2] === undefined) await serve(new StdioServerTransport());
+if (!/^\d+$/.test(process.argv[2])) await serve(new StdioServerTransport());
 else {
   const { StreamableHTTPServerTransport } = await import('@modelcontextprotocol/sdk/server/streamableHttp.js');
   const sessions = new Map();

@@ -7,10 +7,12 @@ import { connectToStore } from '#libs/event-log/connect';
 import type { Store } from '#libs/event-log/event-log';
 import { sqliteStore } from '#libs/event-log/sqlite-log';
 import { withItsReason } from '#libs/event-log/unavailable';
+import { errorSerializer } from '#libs/redaction/logged-error';
 import { discardUnknownAdminToken, issueAdminToken, makeAdminToken } from './admin-token.js';
 import { DataFolder } from './data-folder.js';
 import { Deployment } from './deployment.js';
 import { readOperatorFile } from './operator-file.js';
+import { operatorSecrets } from './operator-secrets.js';
 
 export interface NodeOptions {
   data: string;
@@ -32,11 +34,12 @@ export interface NodeOptions {
 
 /** Takes the data folder, reaches the store and opens `default`. A failure leaves nothing held. */
 export async function startNode(options: NodeOptions): Promise<Deployment> {
+  const operatorFile = readOperatorFile(options.config);
+  const serializers = { err: errorSerializer(operatorSecrets(operatorFile)) };
   const logger = pino(
-    { level: options.logLevel ?? 'info', timestamp: pino.stdTimeFunctions.isoTime, base: undefined },
+    { level: options.logLevel ?? 'info', timestamp: pino.stdTimeFunctions.isoTime, base: undefined, serializers },
     process.stderr,
   );
-  const operatorFile = readOperatorFile(options.config);
   if (options.hideAgentSource) operatorFile.serve.hideAgentSource = true;
   if (typeof options.store === 'string' && options.key === undefined) {
     throw new Error(

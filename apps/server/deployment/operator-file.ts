@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { faultsOf, listFaults } from '#libs/configuration/faults';
 import { Name } from '#libs/configuration/names';
 import { ModelName } from '#libs/configuration/schema';
-import { ConnectorsSettings } from '#libs/connectors/settings';
+import { ConnectorsSettings, secretVariablesOf } from '#libs/connectors/settings';
 import { ModelProviders } from '#libs/models/provider-settings';
 import { EndpointSettings, MailSettings } from '../alerts/settings.js';
 import { readOperatorYaml } from './operator-yaml.js';
@@ -48,7 +48,7 @@ export function readOperatorFile(path: string | undefined): OperatorFile {
 export function secretVariables({ models, connectors, mail, alertEndpoints }: OperatorFile): string[] {
   return [
     ...Object.values(models).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []),
-    ...Object.values(connectors).flatMap((each) => ('url' in each ? (each.tokenEnv ?? []) : each.secretEnv)),
+    ...Object.values(connectors).flatMap(secretVariablesOf),
     ...Object.values(alertEndpoints).map(({ secretEnv }) => secretEnv),
     ...(mail?.passwordEnv ? [mail.passwordEnv] : []),
   ];

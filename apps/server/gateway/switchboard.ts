@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { LRUCache } from 'lru-cache';
 import { LIMITS } from '#libs/configuration/limits';
+import type { Connector } from '#libs/connectors/connector';
 import { ConnectorError } from '#libs/connectors/connector-error';
 import type { Session } from '#libs/connectors/session';
 import {
@@ -106,7 +107,7 @@ export class Switchboard {
     try {
       return await connector.withSession(secret, gone, async (session) => {
         const progress = await this.decide(call, gone, { credential, maker });
-        return progress.next === 'send' ? this.send(call, session, gone) : progress;
+        return progress.next === 'send' ? this.send(call, connector, session, gone) : progress;
       });
     } catch (error) {
       if (!(error instanceof ConnectorError)) throw error;
@@ -115,19 +116,25 @@ export class Switchboard {
     }
   }
 
-  private async send({ id, tool, arguments: input }: NewCall, session: Session, gone: AbortSignal): Promise<Progress> {
-    const { connector, name } = splitToolName(tool);
+  private async send(
+    { id, tool, arguments: input }: NewCall,
+    connector: Connector,
+    session: Session,
+    gone: AbortSignal,
+  ): Promise<Progress> {
+    const { run, workspace, deployment } = this.site;
+    const { name } = splitToolName(tool);
+    const listed = deployment.parts.connectors.contactWith(connector).tools?.find((each) => each.name === name);
     let end: Omit<CallEnd, 'unheard'>;
     try {
-      const reply = await session.callTool(name, input);
+      const reply = await session.callTool(name, input, listed?.inputSchema);
       const fits = this.hear(id, { reply }) <= LIMITS.valueBytes;
       end = { outcome: reply.isError ? 'failed' : 'succeeded', reply: fits ? reply : undefined };
     } catch (error) {
       if (!(error instanceof ConnectorError)) throw error;
-      this.hear(id, { fault: `"${connector}" ${error.message}.` });
+      this.hear(id, { fault: `"${connector.name}" ${error.message}.` });
       end = { outcome: error.mayHaveActed ? 'unknown' : 'failed' };
     }
-    const { run, workspace, deployment } = this.site;
     const recording = run('@gateway', (context) => finishCall(context, id, { ...end, unheard: gone.aborted }));
     // Nothing is lost with a read's outcome, so its caller is spared the wait for a second commit.
     if (findCall(workspace.writer.state, id).effect !== 'read') await recording;

@@ -1,9 +1,8 @@
-import { secretsWrittenIn } from '#libs/connectors/access';
 import { credentials } from '#libs/domain/credentials/state';
 import { scanAll } from '#libs/domain/state';
 import { triggers } from '#libs/domain/triggers/state';
 import { Redactor } from '#libs/redaction/redactor';
-import { secretVariables } from '../deployment/operator-file.js';
+import { operatorSecrets } from '../deployment/operator-secrets.js';
 import { revealCredential } from '../gateway/credentials.js';
 import type { Site } from '../reactors/reactor.js';
 import { revealSecret } from '../triggers/secrets.js';
@@ -11,7 +10,6 @@ import { revealSecret } from '../triggers/secrets.js';
 /** It knows the deployment's key, the secrets that the operator's file holds or names, members' credentials and webhooks' secrets. */
 export async function redactorFor({ deployment, workspace }: Omit<Site, 'run'>): Promise<Redactor> {
   const { key, operatorFile } = deployment.parts;
-  const variables = ['REVLINE_ADMIN_TOKEN', 'REVLINE_STORE', ...secretVariables(operatorFile)];
   const held = [...scanAll(workspace.writer.state, credentials, [], ({ member, connector }) => [member, connector])];
   const wired = [...scanAll(workspace.writer.state, triggers, [], ({ id }) => [id])];
   const revealed = await Promise.all([
@@ -20,10 +18,5 @@ export async function redactorFor({ deployment, workspace }: Omit<Site, 'run'>):
       [secret, secret?.previous].flatMap((each) => (each?.encrypted ? revealSecret(workspace, id, each) : [])),
     ),
   ]);
-  return new Redactor([
-    key,
-    ...variables.flatMap((name) => process.env[name]?.trim() ?? []),
-    ...Object.values(operatorFile.connectors).flatMap(secretsWrittenIn),
-    ...revealed.flatMap((secret) => secret ?? []),
-  ]);
+  return new Redactor([key, ...operatorSecrets(operatorFile), ...revealed.flatMap((secret) => secret ?? [])]);
 }
