@@ -12,11 +12,18 @@ const CUT_OFF = /^(length|model_length|max_tokens|max_output_tokens|model_contex
 
 type Part = Extract<LanguageModelV3Message, { role: 'assistant' }>['content'][number];
 
-export function readAnswer(api: Api, result: LanguageModelV3GenerateResult, body: string, prompt: Prompt): Answer {
+export function readAnswer(
+  api: Api,
+  result: LanguageModelV3GenerateResult,
+  body: string,
+  { maxOutputTokens = Infinity, ...prompt }: Prompt & { maxOutputTokens?: number },
+): Answer {
   const { finishReason, usage } = result;
   if (finishReason.unified === 'content-filter') throw new ModelError('The model declined to answer.', false);
   const { content, reason, providerOptions } = api.read(result, body);
-  const truncated = CUT_OFF.test(reason ?? '');
+  const [inputTokens, outputTokens] = [usage.inputTokens.total ?? 0, usage.outputTokens.total ?? 0];
+  // Some servers call a reply done whenever they could parse it.
+  const truncated = CUT_OFF.test(reason ?? '') || outputTokens >= maxOutputTokens;
   if (!truncated && !DONE.test(reason ?? '')) throw unfinished(reason);
 
   // Even a call that looks whole may lack its last arguments, or the calls that were to follow it.
@@ -31,14 +38,13 @@ export function readAnswer(api: Api, result: LanguageModelV3GenerateResult, body
     if (text.trim() === '' && !mayBeEmpty) throw nonsense('is empty');
   }
 
-  const inputTokens = usage.inputTokens.total ?? 0;
   const message = { role: 'assistant' as const, content: parts.flatMap((part) => echo(api, part)), providerOptions };
   return {
     role: 'assistant',
     text,
     toolCalls,
     original: { message, inputTokens },
-    usage: { inputTokens, outputTokens: usage.outputTokens.total ?? 0 },
+    usage: { inputTokens, outputTokens },
     truncated,
   };
 }

@@ -46,7 +46,7 @@ export async function attemptCall(endpoint: Endpoint, attempt: Attempt): Promise
     const again = await request(endpoint, { ...attempt, ...prompt }, FEWEST_OUTPUT_TOKENS);
     return again.result.usage.inputTokens.total ?? 0;
   });
-  return readAnswer(APIS[settings.api], result, body, attempt);
+  return readAnswer(APIS[settings.api], result, body, { ...attempt, maxOutputTokens: settings.maxOutputTokens });
 }
 
 async function request(
@@ -63,7 +63,7 @@ async function request(
     baseURL: settings.baseUrl ?? api.defaultBaseUrl!,
     async fetch(url, init) {
       received = await exchange(name, url, init);
-      return new Response(received.body || null, { status: received.status });
+      return new Response((api.repair?.(received.body) ?? received.body) || null, { status: received.status });
     },
   });
 

@@ -108,6 +108,12 @@ describe.each(['openai-compatible', 'openai', 'anthropic'])('%s', (api) => {
     expect(answer).toMatchObject({ text: 'Do', toolCalls: [], truncated: true });
   });
 
+  test('a reply that used all its tokens was cut off, whatever the server says', async () => {
+    server.script({ toolCalls: [{ name: 'crm.refund', input: {} }] });
+    const answer = await modelsOn(api, { maxOutputTokens: USAGE.outputTokens }).generate({ ...call, tools: [refund] });
+    expect(answer).toMatchObject({ toolCalls: [], truncated: true });
+  });
+
   test.each(['error', 'abort', 'insufficient_system_resource', 'pause_turn', 'cancelled', null])(
     'a reply that ends in %s is no answer, and no call',
     async (reason) => {
@@ -194,6 +200,26 @@ test("the Responses API's commentary is not part of the answer", async () => {
   });
   server.script({ raw: JSON.stringify({ status: 'completed', output: [said('commentary'), said('final_answer')] }) });
   expect((await modelsOn('openai').generate(call)).text).toBe('final_answer');
+});
+
+test("a call is read from llama.cpp's Responses API, which gives it no item id", async () => {
+  const output = [{ type: 'function_call', arguments: '{}', call_id: 'a', name: 'b' }];
+  server.script({ raw: JSON.stringify({ status: 'completed', output }) });
+  expect((await modelsOn('openai').generate(call)).toolCalls).toEqual([{ id: 'a', name: 'b', arguments: '{}' }]);
+});
+
+test.each([
+  [{ type: 'object' }, true],
+  [{ properties: {} }, undefined],
+  [{ additionalProperties: false }, false],
+])('a tool with the schema %j has additionalProperties %s', async (inputSchema, additionalProperties) => {
+  server.script({ text: 'Done.' });
+  await modelsOn('openai-compatible').generate({ ...call, tools: [{ name: 'a', inputSchema }] });
+  expect(server.requests[0].body.tools[0].function.parameters).toEqual({
+    type: 'object',
+    properties: {},
+    additionalProperties,
+  });
 });
 
 describe('a prompt past the context of a server that cuts it silently', () => {

@@ -1,11 +1,10 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import type { Endpoint } from './attempt.js';
 import type { Answer, Prompt, Usage } from './conversation.js';
 import { ModelError } from './model-error.js';
-import { portableSchema } from './portable-schema.js';
 import type { ModelProviders } from './provider-settings.js';
 import { Slots } from './slots.js';
-import { askForObject, readObject } from './structured.js';
+import { askForObject, jsonSchemaOf, readObject } from './structured.js';
 
 export interface ModelCall extends Prompt {
   workspace: string;
@@ -48,13 +47,17 @@ export class Models {
     return this.#attempt(call);
   }
 
-  /** The schema is of an object, since providers take nothing else at the top. Put a union under a key. */
+  /**
+   * The schema is of an object, since providers take nothing else at the top. Put a union under a key.
+   * A provider that can enforce a schema gets `enforced`, which may be narrower than what is asked for and checked.
+   */
   async generateObject<Schema extends z.ZodObject>(
     schema: Schema,
     call: Omit<ModelCall, 'tools'>,
+    enforced: z.ZodObject = schema,
   ): Promise<{ object: z.output<Schema>; usage: Usage }> {
-    const jsonSchema = portableSchema(z.toJSONSchema(schema, { io: 'input', target: 'draft-7' }));
-    const answer = await this.#attempt({ ...call, system: askForObject(call.system, jsonSchema) }, jsonSchema);
+    const system = askForObject(call.system, jsonSchemaOf(schema));
+    const answer = await this.#attempt({ ...call, system }, jsonSchemaOf(enforced));
     return { object: readObject(schema, answer), usage: answer.usage };
   }
 

@@ -1,7 +1,12 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { jsonKeepingDigits } from '#libs/configuration/json';
 import type { Answer } from './conversation.js';
 import { cutOff, nonsense } from './model-error.js';
+import { portableSchema } from './portable-schema.js';
+
+export function jsonSchemaOf(schema: z.ZodObject): object {
+  return portableSchema(z.toJSONSchema(schema, { io: 'input', target: 'draft-7' }));
+}
 
 /** Said in the prompt too, since a plain server ignores `response_format`, or enforces it unseen by the model. */
 export function askForObject(system: string | undefined, jsonSchema: object): string {

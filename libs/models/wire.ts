@@ -8,11 +8,13 @@ import { portableSchema } from './portable-schema.js';
 export function wireTool({ name, description, inputSchema }: Tool): LanguageModelV3FunctionTool {
   const { anyOf, oneOf, allOf, ...plain } = inputSchema;
   const union = JSON.stringify({ anyOf, oneOf, allOf });
+  // OpenAI wants `properties`, and llama.cpp lets a model write no others unless the schema says so.
+  const open = plain.properties && union === '{}' ? {} : { properties: {}, additionalProperties: true };
   return {
     type: 'function',
     name: listedName(name),
     description: union === '{}' ? description : `${description ?? ''}\nThe input must also match: ${union}`.trim(),
-    inputSchema: { properties: {}, ...portableSchema(plain), type: 'object' },
+    inputSchema: { ...open, ...portableSchema(plain), type: 'object' },
   };
 }
 

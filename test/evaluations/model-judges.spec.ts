@@ -88,6 +88,23 @@ test.each<[string, Step]>([
   expect(await server.events({ type: 'RunEvaluated' })).toEqual([]);
 });
 
+test('a judge is held to one verdict for each criterion, and gives none on a prompt that was cut', async () => {
+  await serve('local:qwen3');
+  await support.create([CITES, POLITE]);
+  provider.script(async (request) => ({ ...(await missesAll(request)), inputTokens: 2050 }));
+  const run = await support.run('completed', 'word '.repeat(9000));
+  expect(await failure(run)).toMatchObject({
+    waitsFor: 'retry-by-hand',
+    reason: expect.stringContaining('cut it to 2050'),
+  });
+  const ids = (await evaluation(run)()).criteria.map(({ id }) => id);
+  expect(provider.requests[0].body.response_format.json_schema.schema.properties.verdicts).toMatchObject({
+    items: { properties: { criterion: { enum: expect.arrayContaining(ids) } } },
+    minItems: 2,
+    maxItems: 2,
+  });
+});
+
 test('waits grow, the tenth failure ends them, and a person can ask again', async () => {
   await serve('local:qwen3');
   await support.create([CITES]);

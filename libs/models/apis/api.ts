@@ -22,6 +22,8 @@ export interface Api {
   model(modelId: string, connection: Connection): LanguageModelV3;
   providerOptions?: SharedV3ProviderOptions;
   toolOptions?: { strict: false };
+  /** Makes a reply's text fit the package's check of its form. */
+  repair?(body: string): string;
   /** `body` is the reply's own text, whose form the package has checked. */
   read(result: LanguageModelV3GenerateResult, body: string): Reply;
   /** For an API that takes a call's arguments back as an object, and not as their text. */

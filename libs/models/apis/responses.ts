@@ -8,6 +8,8 @@ export const responses: Api = {
   providerOptions: { openai: { store: false, strictJsonSchema: false } },
   // Left out, it means strict, and the model must then fill in every optional argument.
   toolOptions: { strict: false },
+  // llama.cpp gives a call only its `call_id`. Of two `id`s in an object, the later one counts.
+  repair: (body) => body.replaceAll('{"type":"function_call",', '{"id":"","type":"function_call",'),
   read: ({ content, finishReason }, body) => ({
     content,
     reason: finishReason.raw ?? (JSON.parse(body) as { status?: string }).status,
