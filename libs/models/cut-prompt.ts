@@ -4,7 +4,7 @@ import type { Prompt } from './conversation.js';
 import { ModelError } from './model-error.js';
 
 /** Tokenizers split a text at least here: into words, numbers and runs of punctuation. */
-const PIECE = /[^\p{L}\p{M}\p{N}]?[\p{L}\p{M}]+|\p{N}+|[^\s\p{L}\p{M}\p{N}]+/gu;
+const PIECE = /[^\p{L}\p{M}\p{N}]?[\p{L}\p{M}'’]+|\p{N}+|[^\s\p{L}\p{M}\p{N}]+/gu;
 /** Room for a tokenizer that joins some of them. */
 const LEEWAY = 0.75;
 /** No context is this small, so a lower count is that of a server that does not really count. */

@@ -36,6 +36,7 @@ function reasonIn(body: string): string {
  */
 export async function providerReason(body: string, apiKey: string, { system = '', messages }: Prompt): Promise<string> {
   const reason = reasonIn(body);
+  if (reason === '') return '';
   // Without its last word, which may be the start of a secret.
   const start =
     reason.length > READ_CHARACTERS ? reason.slice(0, Math.max(reason.lastIndexOf(' ', READ_CHARACTERS), 0)) : reason;

@@ -72,6 +72,7 @@ test.each([
   ['echo half; exit 3', 'failed', 'half\n'],
   ['exit 3', 'failed', 'The program printed nothing, and ended with exit code 3.'],
   ['yes', 'failed', 'The output is larger than the limit of 512 KiB.'],
+  ['echo 9007199254740993', 'completed', '9007199254740993\n'],
   ['sleep 600 & echo left', 'completed', 'left\n'],
 ])('`%s` has %s', async (line, status, output) => {
   startWorker(line);
