@@ -4,11 +4,11 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { setFlagsFromString } from 'node:v8';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { type NodeOptions, startNode, stopNode } from './deployment/node.js';
-import { createAdapter } from './http/adapter.js';
-import { ProblemFilter } from './http/problems.js';
-import { Reactors } from './reactors/reactors.js';
-import { ServerModule } from './server.module.js';
+import { ServerModule } from './app.module.js';
+import { type NodeOptions, startNode, stopNode } from './platform/config/node.js';
+import { createAdapter } from './platform/http/adapter.js';
+import { ProblemFilter } from './platform/http/problems.js';
+import { Reactors } from './platform/timers/reactors.js';
 
 /** How long a stop waits for requests that are still being sent or read. */
 const GRACE_MILLISECONDS = 5000;

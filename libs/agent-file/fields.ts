@@ -1,5 +1,4 @@
-import { isMap, isNode, isScalar } from 'yaml';
-import type { Document } from 'yaml';
+import { type Document, isMap, isNode, isScalar } from 'yaml';
 import { isJsonObject } from '#libs/configuration/json';
 import { Fault } from './error.js';
 import { quoteLooseDescription } from './loose-description.js';

@@ -1,5 +1,4 @@
-import { Document, visit } from 'yaml';
-import type { Scalar } from 'yaml';
+import { Document, type Scalar, visit } from 'yaml';
 import { normalise } from '#libs/configuration/normalise';
 import { Configuration } from '#libs/configuration/schema';
 import { unicodeEscape } from './error.js';

@@ -1,5 +1,4 @@
-import { Composer, Lexer, Parser } from 'yaml';
-import type { CST, Document, ErrorCode, YAMLError } from 'yaml';
+import { Composer, type CST, type Document, type ErrorCode, Lexer, Parser, type YAMLError } from 'yaml';
 import { LIMITS } from '#libs/configuration/limits';
 import { Fault } from './error.js';
 import { lineAt } from './text.js';

@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from '@jest/globals';
-import { backUp } from '../../apps/server/deployment/backup.js';
+import { backUp } from '../../apps/server/maintenance/backup.js';
 import { runCli } from '../support/cli.js';
 import { useCrm } from '../support/crm.js';
 import { everyByteUnder } from '../support/files.js';

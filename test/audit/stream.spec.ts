@@ -5,9 +5,9 @@ import { expect, jest, test } from '@jest/globals';
 import { followEvents } from '#libs/api/follow';
 import type { LoggedEvent } from '#libs/api/routes/events';
 import { LIMITS } from '#libs/configuration/limits';
-import { KEEP_ALIVE_MILLISECONDS } from '../../apps/server/bus/feed.js';
-import { ContentReader } from '../../apps/server/content/content-reader.js';
-import { Views } from '../../apps/server/workspace/views.js';
+import { KEEP_ALIVE_MILLISECONDS } from '../../apps/server/platform/bus/feed.js';
+import { ContentReader } from '../../apps/server/platform/content/content-reader.js';
+import { Views } from '../../apps/server/platform/workspaces/views.js';
 import { eventually } from '../support/gateway.js';
 import { ADMIN_TOKEN, collect, refusal, useServer } from '../support/server.js';
 

@@ -4,7 +4,7 @@ import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import Database from 'better-sqlite3';
 import { canonical, decodeEntry } from '#libs/event-log/format';
 import { runsView } from '#projections/runs/projection';
-import { BACKFILL_BATCH, FAR_BEHIND } from '../../apps/server/workspace/backfill.js';
+import { BACKFILL_BATCH, FAR_BEHIND } from '../../apps/server/platform/workspaces/backfill.js';
 import { FaultyStore } from '../support/faulty-store.js';
 import { refusal, useServer } from '../support/server.js';
 

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from '@jest/globals';
-import { backUp } from '../../apps/server/deployment/backup.js';
+import { backUp } from '../../apps/server/maintenance/backup.js';
 import { ON_SQLITE, refusal, useServer } from '../support/server.js';
 
 const server = useServer({ ...ON_SQLITE, logLevel: 'silent' });

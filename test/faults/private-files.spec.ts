@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { backUp } from '../../apps/server/deployment/backup.js';
-import { migrateBetween } from '../../apps/server/deployment/migrate.js';
-import { rebuildViews } from '../../apps/server/deployment/rebuild.js';
+import { backUp } from '../../apps/server/maintenance/backup.js';
+import { migrateBetween } from '../../apps/server/maintenance/migrate.js';
+import { rebuildViews } from '../../apps/server/maintenance/rebuild.js';
 import { collect, ON_SQLITE, useServer } from '../support/server.js';
 
 const server = useServer({ ...ON_SQLITE, adminToken: undefined });

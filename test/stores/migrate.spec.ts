@@ -8,11 +8,11 @@ import { Streams } from '#libs/event-log/esdb/streams';
 import { putText } from '#libs/event-log/esdb/texts';
 import { sealValue } from '#libs/event-log/format';
 import { Outage } from '#libs/event-log/unavailable';
-import { migrateBetween } from '../../apps/server/deployment/migrate.js';
+import { migrateBetween } from '../../apps/server/maintenance/migrate.js';
 import { runCli } from '../support/cli.js';
 import { EsdbStandIn } from '../support/esdb.js';
-import { sql } from '../support/postgres-cluster.js';
 import { describeWithPostgres } from '../support/postgres.js';
+import { sql } from '../support/postgres-cluster.js';
 import { collect, type TestServer } from '../support/server.js';
 import { useNodes } from './nodes.js';
 

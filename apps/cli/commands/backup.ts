@@ -35,7 +35,7 @@ async function backup({ data, out, withKey = false, json }: Options): Promise<vo
       'REVLINE_STORE is set, so the logs are not in the data folder.',
       "Use that database's own backup.",
     );
-  const { backUp } = await import('../../server/deployment/backup.js');
+  const { backUp } = await import('../../server/maintenance/backup.js');
   const made = await backUp(data, out, { withKey });
   if (json) return printJson({ out, ...made });
   print([

@@ -23,7 +23,7 @@ export function addMigrate(program: Command): void {
 }
 
 async function migrate({ from, to, json }: Options): Promise<void> {
-  const { isStoreUrl, migrateBetween } = await import('../../server/deployment/migrate.js');
+  const { isStoreUrl, migrateBetween } = await import('../../server/maintenance/migrate.js');
   const workspaces = [];
   for await (const log of migrateBetween(from, to)) {
     workspaces.push(log);

@@ -14,7 +14,7 @@ export function addRebuild(program: Command): void {
 }
 
 async function rebuild({ data, json }: { data: string; json?: boolean }): Promise<void> {
-  const { rebuildViews } = await import('../../server/deployment/rebuild.js');
+  const { rebuildViews } = await import('../../server/maintenance/rebuild.js');
   const rebuilt = await withProgress('Rebuilding {bar} {percentage}%', (progress) =>
     rebuildViews(data, process.env.REVLINE_STORE || undefined, (share) => progress.update(share, 1)),
   );

@@ -77,7 +77,7 @@ async function work({ client, connection, json }: Context, options: Options): Pr
 }
 
 async function executorFor({ config, exec }: Options, connection: Required<Connection>): Promise<Executor> {
-  const { readOperatorFile, secretVariables } = await import('../../server/deployment/operator-file.js');
+  const { readOperatorFile, secretVariables } = await import('../../server/platform/config/operator-file.js');
   const file = readOperatorFile(config);
   if (exec !== undefined) {
     if (exec.trim() === '') throw new UsageError('--exec is empty, so every run would complete with nothing done.');

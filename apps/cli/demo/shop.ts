@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '#libs/package/manifest';
-import { readOperatorFile } from '../../server/deployment/operator-file.js';
+import { readOperatorFile } from '../../server/platform/config/operator-file.js';
 
 export const EXAMPLE = join(PACKAGE_ROOT, 'examples/refund-desk');
 

@@ -11,7 +11,7 @@ import { AllRuns } from '../runs/all-runs.js';
 import { RunPage } from '../runs/run-page.js';
 import { Empty } from '../ui/empty.js';
 
-/** A new first segment also needs its line in apps/server/console/serve.ts. */
+/** A new first segment also needs its line in apps/server/platform/http/console.ts. */
 export function Views(): ReactNode {
   const [readsAgents, readsRuns] = [useMay('readAgents'), useMay('readRuns')];
   return (

@@ -1,0 +1,125 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { InputOf } from '#libs/api/route';
+import type { routes } from '#libs/api/routes';
+import { usesIn } from '#libs/domain/audit/uses';
+import type { Event } from '#libs/domain/events';
+import { findProposal } from '#libs/domain/proposals/state';
+import { Refusal } from '#libs/domain/refusal';
+import { findRun } from '#libs/domain/runs/state';
+import type { Seal } from '#libs/domain/sealed';
+import { decodeEntry } from '#libs/event-log/format';
+import { scanLog } from '#libs/event-log/scan';
+import { entriesAt } from '#projections/timeline/entries';
+import { timeline } from '#projections/timeline/projection';
+import { runOf } from '../../platform/content/holders.js';
+import { pastTheHead } from '../../platform/workspaces/views.js';
+import type { Workspace } from '../../platform/workspaces/workspace.js';
+import { searchPieces } from './search.js';
+import { TextFinder } from './text-finder.js';
+
+type Input = InputOf<typeof routes.eraseContent>;
+
+/** A piece, as one event names it. */
+export interface Target {
+  position: number;
+  name: string;
+  seal: Seal;
+}
+
+const ENTRIES_AT_ONCE = 500;
+
+/** The pieces that a request to erase means. */
+export async function targetsOf(workspace: Workspace, input: Input): Promise<Target[]> {
+  const { found = [], text, pieces, reason } = input;
+  const head = await workspace.writer.head();
+  const positions = await chosenPositions(workspace, input, head);
+  if (positions.length === 0 && found.length === 0 && text === undefined)
+    throw new Refusal(
+      'invalid',
+      'Say what to erase: a `text`, what was `found`, `positions`, a `run` or a `proposal`.',
+    );
+  const targets = [
+    ...(await piecesAt(workspace, positions, head)),
+    ...(await piecesFound(workspace, found, head)),
+    ...(text === undefined ? [] : await piecesHolding(workspace, new TextFinder(text), reason, head)),
+  ].filter(({ name }) => pieces?.includes(name) ?? true);
+  if (targets.length > 0 || text !== undefined) return targets;
+  const what = pieces ? 'piece with one of those names' : 'content';
+  throw new Refusal(
+    'invalid',
+    `Those events have no ${what}, so there is nothing to erase. A search finds those that do.`,
+  );
+}
+
+async function chosenPositions(workspace: Workspace, input: Input, head: number): Promise<number[]> {
+  const { positions = [] } = input;
+  const [runs, proposals] = [[input.run ?? []].flat(), [input.proposal ?? []].flat()];
+  if (runs.length + proposals.length === 0) return positions;
+
+  const rounds = proposals.flatMap((proposal) => findProposal(workspace.writer.state, proposal).rounds);
+  const subjects = [
+    ...[...runs, ...rounds.flatMap((round) => round.runs)].map((id) => `run/${id}`),
+    ...proposals.map((id) => `proposal/${id}`),
+  ];
+  const moments = (await workspace.views.at([timeline], head)).reader(timeline);
+  const own = subjects.flatMap((subject) => moments.positions({ subject }, { before: head + 1, limit: head + 1 }));
+  const causes = await Promise.all(runs.map((run) => causesOf(workspace, run)));
+  return [...positions, ...own, ...causes.flat()];
+}
+
+/** The delivery that caused a run stands next to its request, under the subject of its trigger. */
+async function causesOf({ writer, log }: Workspace, run: string): Promise<number[]> {
+  const neighbours = await log.read(findRun(writer.state, run).position - 1, 3);
+  const causes = neighbours.map((text) => decodeEntry(text).event).filter((event) => runOf(event) === run);
+  return causes.map(({ position }) => position);
+}
+
+function piecesOf({ position, seals }: Event): Target[] {
+  return Object.entries(seals as Record<string, Seal>).map(([name, seal]) => ({ position, name, seal }));
+}
+
+async function piecesAt({ log }: Workspace, asked: number[], head: number): Promise<Target[]> {
+  const positions = [...new Set(asked)];
+  for (const position of positions) if (position > head) throw pastTheHead('positions', position, head);
+  const targets: Target[] = [];
+  for (let next = 0; next < positions.length; next += ENTRIES_AT_ONCE, await nextTurn())
+    targets.push(...(await entriesAt(log, positions.slice(next, next + ENTRIES_AT_ONCE))).flatMap(piecesOf));
+  return targets;
+}
+
+async function piecesFound(workspace: Workspace, found: NonNullable<Input['found']>, head: number): Promise<Target[]> {
+  const positions = found.map(({ position }) => position);
+  const all = new Map((await piecesAt(workspace, positions, head)).map((one) => [`${one.position}:${one.name}`, one]));
+  return found.flatMap(({ position, pieces }) =>
+    pieces.map((name) => {
+      const target = all.get(`${position}:${name}`);
+      if (target) return target;
+      throw new Refusal('invalid', `The event at ${position} has no piece "${name}". Search this workspace again.`);
+    }),
+  );
+}
+
+async function piecesHolding(
+  { log, content, writer }: Workspace,
+  finder: TextFinder,
+  reason: string,
+  head: number,
+): Promise<Target[]> {
+  if (finder.isInText(reason)) throw new Refusal('invalid', 'reason: it goes on record, so it must not hold the text.');
+  // A refusal for hidden source that is in use would tell what it says, guess by guess, and leave no record.
+  const unasked = new Set(content.hidesSource ? [...usesIn(writer.state)].flatMap(({ seals }) => seals) : []);
+  const targets: Target[] = [];
+  for await (const texts of scanLog(log, 0, head + 1)) {
+    const entries = texts.map((text) => decodeEntry(text).event);
+    const shown = await searchPieces(finder, entries, (sealed) => content.open<string[][]>(sealed));
+    const whole = content.hidesSource
+      ? await searchPieces(finder, entries, (sealed) => content.openWhole<string[][]>(sealed))
+      : [];
+    entries.forEach((entry, index) => {
+      const holds = ({ name, seal }: Target): boolean | undefined =>
+        shown[index]?.includes(name) || (whole[index]?.includes(name) && !unasked.has(seal));
+      targets.push(...piecesOf(entry).filter(holds));
+    });
+  }
+  return targets;
+}

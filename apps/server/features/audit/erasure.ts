@@ -1,0 +1,61 @@
+import { routes } from '#libs/api/routes';
+import { erase } from '#libs/domain/audit/decisions';
+import { lastErasureIn } from '#libs/domain/audit/state';
+import { Refusal } from '#libs/domain/refusal';
+import { proposalList, proposalsView } from '#projections/proposals/projection';
+import { command, type Endpoint, type Surroundings } from '../../platform/bus/endpoint.js';
+import { clearLastErasure } from '../../platform/content/clearing.js';
+import { holdersOf } from '../../platform/content/holders.js';
+import type { Workspace } from '../../platform/workspaces/workspace.js';
+import { targetsOf } from './erasure-targets.js';
+
+/** How long an erasure waits for the store. */
+const CLEARING_MILLISECONDS = 5000;
+
+/** The reviser puts what it read in its own words, so neither a seal nor a search leads there. */
+async function proposalsFrom({ writer, views }: Workspace, runs: string[]): Promise<string[]> {
+  const head = await writer.head();
+  const snapshot = await views.at([proposalsView], head);
+  return runs.flatMap((run) =>
+    snapshot.list(proposalList, { where: { run }, limit: head + 1 }).map(({ record }) => record.id),
+  );
+}
+
+function clear({ workspace, deployment }: Surroundings): Promise<void> {
+  return clearLastErasure(workspace, deployment.parts.logger, CLEARING_MILLISECONDS);
+}
+
+function heldUpByEarlier(): never {
+  throw new Refusal(
+    'erasure-unfinished',
+    'This request erased nothing, since the store must first finish with an earlier erasure. A backup may be reading the log. Send it again shortly.',
+  );
+}
+
+export const erasureEndpoint: Endpoint = command(routes.eraseContent, {
+  permission: 'administer',
+  async prepare(preparation, input) {
+    const { workspace } = preparation;
+    const targets = await targetsOf(workspace, input);
+    await clear(preparation).catch(heldUpByEarlier);
+    const { positions, ...holders } = await holdersOf(workspace.tail, new Set(targets.map(({ seal }) => seal)));
+    const chosen = new Set(targets.map(({ position }) => position));
+    const erasedToo = [input.proposal].flat();
+    return {
+      ...holders,
+      quotedBy: (await proposalsFrom(workspace, holders.runs)).filter((id) => !erasedToo.includes(id)),
+      sharedWith: positions.filter((position) => !chosen.has(position)),
+    };
+  },
+  *decide(context, { reason }, { sharedWith, quotedBy, ...doomed }) {
+    const before = lastErasureIn(context.state);
+    yield* erase(context, { ...doomed, reason });
+    const position = lastErasureIn(context.state);
+    return { position: position === before ? null : position, pieces: doomed.seals.length, sharedWith, quotedBy };
+  },
+  async settle(surroundings) {
+    await clear(surroundings);
+    await surroundings.workspace.log.sweep?.();
+  },
+  answer: (_context, _input, erasure) => erasure,
+});

@@ -1,0 +1,91 @@
+import type { InputOf } from '#libs/api/route';
+import { routes } from '#libs/api/routes';
+import { LIMITS } from '#libs/configuration/limits';
+import { type Caller, inReach } from '#libs/domain/access/caller';
+import { Page, sliceOf } from '#libs/projection-runner/page';
+import { entriesUpTo } from '#projections/timeline/entries';
+import { timeline } from '#projections/timeline/projection';
+import type { TimelineFilter } from '#projections/timeline/search';
+import { positionsWithin, type Window } from '#projections/timeline/window';
+import { type Endpoint, query } from '../../platform/bus/endpoint.js';
+import type { Interest } from '../../platform/bus/event-alarms.js';
+import { Feed } from '../../platform/bus/feed.js';
+import { pastTheHead } from '../../platform/workspaces/views.js';
+import { CHANGE_TYPES } from './changes.js';
+import { presentEvent } from './present-event.js';
+
+const PULLED_AT_ONCE = 256;
+const PULLED_BYTES = 256 * 1024;
+/** Every open console follows the head, and must not add to the cost of each command. */
+const HEAD_REST_MILLISECONDS = 500;
+
+function filterFor(
+  caller: Caller,
+  { agent, run, subject, type, only, actor }: InputOf<typeof routes.listEvents>,
+): TimelineFilter {
+  const ofRun = run === undefined ? undefined : `run/${run}`;
+  const contradictory = ofRun !== undefined && subject !== undefined && subject !== ofRun;
+  const types = only ? CHANGE_TYPES.filter((change) => [type ?? change].flat().includes(change)) : type;
+  return { agent: inReach(caller, agent), subject: contradictory ? [] : (subject ?? ofRun), type: types, actor };
+}
+
+function endOf({ before, until }: Window): Interest['isEndedBy'] {
+  if (before === undefined && until === undefined) return undefined;
+  return ({ position, time }) => position + 1 >= (before ?? Infinity) || (until !== undefined && time > until);
+}
+
+export const eventEndpoints: Endpoint[] = [
+  query(routes.listEvents, {
+    permission: 'readLog',
+    views: [timeline],
+    async answer(context, input) {
+      const { views, caller } = context;
+      const slice = sliceOf(input, positionsWithin(views, input));
+      const { entries, isWhole } = await entriesUpTo(LIMITS.pageBytes, context, filterFor(caller, input), slice);
+      return new Page(
+        entries.map((entry) => ({ cursor: entry.position, item: presentEvent(entry, caller) })),
+        input,
+        !isWhole,
+      );
+    },
+  }),
+  query(routes.streamHead, {
+    permission: 'member',
+    views: [],
+    answer: ({ views: { position: head } }) =>
+      new Feed(
+        head - 1,
+        ({ views: { position } }) =>
+          Promise.resolve({ messages: [{ id: position, data: { position } }], through: position, last: false }),
+        () => ({ filters: [{}] }),
+        HEAD_REST_MILLISECONDS,
+      ),
+  }),
+  query(routes.streamEvents, {
+    permission: 'readLog',
+    views: [timeline],
+    answer({ views: { position: head } }, input) {
+      const start = input.lastEventId ?? input.after ?? -1;
+      // Waiting for it would skip whatever is written up to there, as after a backup was restored.
+      if (start > head) throw pastTheHead(input.lastEventId === undefined ? 'after' : 'Last-Event-ID', start, head);
+      return new Feed(
+        start,
+        async (context, after) => {
+          const { views, caller } = context;
+          const window = positionsWithin(views, { ...input, after });
+          const { entries, isWhole } = await entriesUpTo(PULLED_BYTES, context, filterFor(caller, input), {
+            ...window,
+            limit: PULLED_AT_ONCE,
+          });
+          const cutAt = isWhole ? undefined : entries.at(-1)?.position;
+          return {
+            messages: entries.map((entry) => ({ id: entry.position, data: presentEvent(entry, caller) })),
+            through: cutAt ?? views.position,
+            last: cutAt === undefined && (window.before <= views.position || window.before === input.before),
+          };
+        },
+        (caller) => ({ filters: [filterFor(caller, input)], isEndedBy: endOf(input) }),
+      );
+    },
+  }),
+];

@@ -1,0 +1,178 @@
+import type { InputOf } from '#libs/api/route';
+import { routes } from '#libs/api/routes';
+import type { Change, Period, Postmortem } from '#libs/api/routes/postmortem';
+import { pacer } from '#libs/clock/pacing';
+import { LIMITS } from '#libs/configuration/limits';
+import type { Note } from '#libs/configuration/note';
+import { agents, findAgent } from '#libs/domain/agents/state';
+import type { Event } from '#libs/domain/events';
+import { Refusal } from '#libs/domain/refusal';
+import { differenceAmong } from '#libs/domain/revisions/difference';
+import { findRevision } from '#libs/domain/revisions/state';
+import { type Sealable, sealed } from '#libs/domain/sealed';
+import { activePointer } from '#projections/active-pointer/projection';
+import { revisionEvaluations } from '#projections/revision-evaluations/projection';
+import { revisionList } from '#projections/revision-list/projection';
+import { runsView } from '#projections/runs/projection';
+import { entriesAt, entriesMatching, entriesUpTo } from '#projections/timeline/entries';
+import { timeline } from '#projections/timeline/projection';
+import { positionsWithin } from '#projections/timeline/window';
+import { callList, toolCallsView } from '#projections/tool-calls/projection';
+import { type Endpoint, query, type QueryContext, type QueryDefinition } from '../../platform/bus/endpoint.js';
+import { sidesInOneMode } from '../evaluations/period-figures.js';
+import { presentCall } from '../tools/calls.js';
+import { CHANGE_TYPES } from './changes.js';
+import { measurePeriod, type Span } from './period.js';
+import { postmortemMarkdown } from './postmortem-markdown.js';
+import { withinReach } from './present-event.js';
+
+type Switch = Event<'RevisionActivated' | 'RevisionRolledBack'>;
+type Window = Omit<Span, 'revision'>;
+type Input = InputOf<typeof routes.getPostmortem>;
+
+const reads: Omit<QueryDefinition, 'answer'> = {
+  permission: 'readLog',
+  views: [timeline, activePointer, revisionList, runsView, toolCallsView, revisionEvaluations],
+};
+
+async function windowOf({ views, workspace }: QueryContext, { agent, since, until }: Input): Promise<Window> {
+  const { createdAt } = findAgent(views, agent);
+  if (since && until && since > until)
+    throw new Refusal('invalid', `The window ends at ${until}, before it begins at ${since}. Swap them.`);
+  const [latest] = await entriesAt(workspace.log, [views.position]);
+  const end = until ?? [since ?? createdAt, latest?.time ?? createdAt].sort()[1]!;
+  const start = since ?? [createdAt, end].sort()[0]!;
+  return { agent, since: start, until: end, ...positionsWithin(views, { since, until }) };
+}
+
+async function switchesIn(context: QueryContext, { agent, after, before }: Window): Promise<Switch[]> {
+  const filter = { agent, type: ['RevisionActivated', 'RevisionRolledBack'] };
+  const switches = await entriesMatching(context, filter, { after, before, limit: LIMITS.postmortemChanges + 1 });
+  if (switches.length <= LIMITS.postmortemChanges) return switches as Switch[];
+  throw new Refusal(
+    'invalid',
+    `The window holds more than the limit of ${LIMITS.postmortemChanges} activations and rollbacks. Narrow it with since and until.`,
+  );
+}
+
+/** One for the revision that was active when the window began, if there was one, and one for each switch. */
+async function spansOf({ workspace }: QueryContext, window: Window, switches: Switch[]): Promise<Span[]> {
+  const atStart = (await workspace.views.at([activePointer], window.after)).get(agents, [window.agent]);
+  const starts = [
+    ...(atStart?.activeRevision
+      ? [{ revision: atStart.activeRevision, after: window.after, since: window.since }]
+      : []),
+    ...switches.map(({ data, position, time }) => ({ revision: data.revision, after: position, since: time })),
+  ];
+  return starts.map((start, index) => ({
+    ...start,
+    agent: window.agent,
+    before: starts[index + 1]?.after ?? window.before,
+    until: starts[index + 1]?.since ?? window.until,
+  }));
+}
+
+async function presentChange(
+  { workspace }: QueryContext,
+  { type, position, time, actor, data: { agent, revision, previous, mode }, seals }: Switch,
+  sides: { before: Period | null; after: Period },
+  changeCount: number,
+): Promise<Change> {
+  // As of the change, so that an approval that came later is not taken for its own.
+  const then = await workspace.views.at([activePointer, revisionList], position);
+  const target = findRevision(then, agent, revision);
+  return workspace.content.open<Change>({
+    position,
+    time,
+    actor,
+    kind: type === 'RevisionActivated' ? 'activation' : 'rollback',
+    revision,
+    previous,
+    name: sealed(target.note, ({ name }: Note) => name),
+    reason: sealed(seals.note, ({ description, reason }: Partial<Note> & { reason?: string }) => reason ?? description),
+    savedBy: target.savedBy,
+    approvedBy: target.approval?.by ?? null,
+    ...(previous === null
+      ? { diff: null, capabilityChanges: null }
+      : differenceAmong(changeCount, findRevision(then, agent, previous), target)),
+    ...sidesInOneMode(sides, mode),
+  });
+}
+
+async function triggersDisabledIn(
+  context: QueryContext,
+  { agent, after, before }: Window,
+): Promise<Postmortem['triggersDisabled']> {
+  const slice = { after, before, descending: true, limit: LIMITS.pageItems };
+  const events = (await entriesMatching(
+    context,
+    { agent, type: 'TriggerDisabled' },
+    slice,
+  )) as Event<'TriggerDisabled'>[];
+  return events
+    .reverse()
+    .map(({ position, time, actor, data: { trigger, reason, queue = null, revision = null } }) => ({
+      position,
+      time,
+      actor,
+      trigger,
+      reason,
+      queue,
+      revision,
+    }));
+}
+
+async function postmortem(context: QueryContext, input: Input): Promise<Sealable<Postmortem>> {
+  const window = await windowOf(context, input);
+  const { agent, since, until, after, before } = window;
+  const switches = await switchesIn(context, window);
+  const pace = pacer();
+  const periods: Period[] = [];
+  for (const span of await spansOf(context, window, switches)) {
+    await pace();
+    periods.push(await measurePeriod(context, span));
+  }
+  // One at a time, so that only two configurations are in hand at once.
+  const changes: Change[] = [];
+  for (const [index, change] of switches.entries()) {
+    await pace();
+    const own = index + periods.length - switches.length;
+    changes.push(
+      await presentChange(context, change, { before: periods[own - 1] ?? null, after: periods[own]! }, switches.length),
+    );
+  }
+  const latestFirst = { after, before, descending: true, limit: LIMITS.pageItems + 1 };
+  const events = await entriesUpTo(LIMITS.postmortemTimelineBytes, context, { agent, type: CHANGE_TYPES }, latestFirst);
+  const writes = context.views.list(callList, { where: { agent, realWrite: 1 }, ...latestFirst });
+  return {
+    agent,
+    since,
+    until,
+    timeline: events.entries
+      .slice(0, LIMITS.pageItems)
+      .reverse()
+      .map((entry) => withinReach(entry, context.caller))
+      .map(({ position, time, actor, type, data }) => ({ position, time, actor, type, data })),
+    timelineCut: !events.isWhole,
+    periods,
+    changes,
+    writes: writes
+      .slice(0, LIMITS.pageItems)
+      .reverse()
+      .map(({ record }) => {
+        const { arguments: sent, reply, ...write } = presentCall(record);
+        return write;
+      }),
+    writesCut: writes.length > LIMITS.pageItems,
+    triggersDisabled: await triggersDisabledIn(context, window),
+  };
+}
+
+export const postmortemEndpoints: Endpoint[] = [
+  query(routes.getPostmortem, { ...reads, answer: postmortem }),
+  query(routes.getPostmortemMarkdown, {
+    ...reads,
+    answer: async (context, input) =>
+      postmortemMarkdown(await context.workspace.content.open<Postmortem>(await postmortem(context, input))),
+  }),
+];

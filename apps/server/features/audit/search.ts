@@ -1,0 +1,88 @@
+import { routes } from '#libs/api/routes';
+import type { Finding } from '#libs/api/routes/audit';
+import type { Event } from '#libs/domain/events';
+import { type Piece, type Seal, Sealed } from '#libs/domain/sealed';
+import { decodeEntry } from '#libs/event-log/format';
+import { scanLog } from '#libs/event-log/scan';
+import { pageSize } from '#libs/projection-runner/page';
+import { type Endpoint, query } from '../../platform/bus/endpoint.js';
+import type { ContentReader } from '../../platform/content/content-reader.js';
+import { TextFinder } from './text-finder.js';
+
+/** Keeps one request short, however long the log. */
+const POSITIONS_A_PAGE = 20_000;
+/** A piece is at most 2 MiB, so this bounds the text in memory. */
+const PIECES_AT_ONCE = 32;
+
+/** A copy may cross from one chunk into the next, so a file is searched, and named, as a whole. */
+function inFile(finder: TextFinder, { seals }: Event<'FileStored'>): Sealed<string[]> {
+  const names = Object.keys(seals).map((_, index) => `chunk${index}`);
+  const bytesOf = (chunk: Piece | undefined): Buffer =>
+    Buffer.from((chunk?.value as string | undefined) ?? '', 'base64');
+  return new Sealed(
+    names.map((name) => seals[name]!),
+    (chunks) => (finder.isInFile(Buffer.concat(chunks.map(bytesOf))) ? names : []),
+  );
+}
+
+function piecesHolding(finder: TextFinder, entry: Event): Sealed<string[]> {
+  if (entry.type === 'FileStored') return inFile(finder, entry);
+  const seals = entry.seals as Record<string, Seal>;
+  return new Sealed(Object.values(seals), (pieces) =>
+    Object.keys(seals).filter((_, index) => pieces[index] && finder.isInValue(pieces[index].value)),
+  );
+}
+
+/** Names that people choose are the only text of an entry. Its keys, numbers and hashes are no copy of anything. */
+function namesIn(value: unknown): string[] {
+  if (typeof value === 'string') return /^[0-9a-f]{64}$/.test(value) ? [] : [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(namesIn) : [];
+}
+
+/** For each entry, the names of its pieces that hold the text. */
+export async function searchPieces(
+  finder: TextFinder,
+  entries: Event[],
+  open: (sealed: Sealed<string[]>[]) => Promise<string[][]>,
+): Promise<string[][]> {
+  const found: string[][] = [];
+  for (let next = 0; next < entries.length;) {
+    const sealed: Sealed<string[]>[] = [];
+    for (let pieces = 0; next < entries.length && pieces < PIECES_AT_ONCE; next++) {
+      const holding = piecesHolding(finder, entries[next]!);
+      sealed.push(holding);
+      pieces += holding.seals.length;
+    }
+    found.push(...(await open(sealed)));
+  }
+  return found;
+}
+
+async function findings(content: ContentReader, finder: TextFinder, entries: Event[]): Promise<Finding[]> {
+  return (await searchPieces(finder, entries, (sealed) => content.open<string[][]>(sealed))).flatMap(
+    (pieces, index) => {
+      const { position, time, actor, type, subject, data } = entries[index]!;
+      const inEntry = namesIn(data).some((name) => finder.isInText(name));
+      return pieces.length > 0 || inEntry ? { position, time, actor, type, subject, pieces, inEntry } : [];
+    },
+  );
+}
+
+/** A query in the form of a POST: the text is in no address, and no entry is made, whatever key comes with it. */
+export const searchEndpoint: Endpoint = query(routes.searchContent, {
+  permission: 'administer',
+  views: [],
+  async answer({ workspace, views: { position: head } }, { text, ...paging }) {
+    const finder = new TextFinder(text);
+    const limit = pageSize(paging);
+    const from = Number(paging.cursor ?? -1) + 1;
+    const to = Math.min(from + POSITIONS_A_PAGE, head + 1);
+    const items: Finding[] = [];
+    for await (const texts of scanLog(workspace.log, from, to)) {
+      const entries = texts.map((entry) => decodeEntry(entry).event);
+      items.push(...(await findings(workspace.content, finder, entries)));
+      if (items.length > limit) return { items: items.slice(0, limit), next: String(items[limit - 1]?.position) };
+    }
+    return { items, next: to > head ? null : String(to - 1) };
+  },
+});

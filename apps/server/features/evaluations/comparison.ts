@@ -1,0 +1,99 @@
+import { routes } from '#libs/api/routes';
+import type { CriterionOutline } from '#libs/configuration/criteria';
+import type { Mode } from '#libs/domain/agents/settings';
+import { evaluations } from '#libs/domain/evaluations/state';
+import { add, issueTally, type Tally } from '#libs/domain/evaluations/tally';
+import {
+  commonCriteria,
+  criteriaOfRevision,
+  isTalliedOn,
+  measuresOf,
+  measuresOn,
+} from '#libs/domain/evaluations/totals';
+import type { Event } from '#libs/domain/events';
+import { Refusal } from '#libs/domain/refusal';
+import { activeRevision, findRevision, type Revision } from '#libs/domain/revisions/state';
+import { compareRevisions, type Comparison } from '#libs/statistics/comparison';
+import type { CountsByMeasure } from '#libs/statistics/counts';
+import { tallyWithin } from '#projections/revision-evaluations/windows';
+import { allEntriesMatching } from '#projections/timeline/entries';
+import { timeline } from '#projections/timeline/projection';
+import { positionsWithin, type Window } from '#projections/timeline/window';
+import { type Endpoint, query, type QueryContext } from '../../platform/bus/endpoint.js';
+import { readsFigures, requireOrdered } from './figures.js';
+
+type Selection = Window & { mode: Mode };
+
+/** A window's sums do not say which criteria a run missed together, so to count on fewer takes the runs themselves. */
+async function recount(
+  context: QueryContext,
+  { agent, number }: Revision,
+  criteria: CriterionOutline[],
+  window: Selection,
+): Promise<Tally> {
+  const { views } = context;
+  const slice = positionsWithin(views, window);
+  let tally: Tally = {};
+  for await (const entries of allEntriesMatching(context, { agent, type: 'RunFinished' }, slice)) {
+    for (const { data } of entries as Event<'RunFinished'>[]) {
+      const evaluation = data.revision === number ? views.get(evaluations, [data.run]) : undefined;
+      if (evaluation?.ordinal === undefined || evaluation.mode !== window.mode) continue;
+      const failed = Number(data.outcome === 'failed');
+      tally = add(tally, { runs: 1, failed, ...issueTally(evaluation.missed, criteria) });
+    }
+  }
+  return tally;
+}
+
+async function measuresWithin(
+  context: QueryContext,
+  revision: Revision,
+  common: CriterionOutline[],
+  window: Selection,
+): Promise<CountsByMeasure> {
+  const { views } = context;
+  if ((window.since ?? window.until) === undefined) return measuresOn(views, revision, window.mode, common);
+  const summed = tallyWithin(views, revision.agent, revision.number, window);
+  const needsRecount = summed.runs && !isTalliedOn(views, revision, common);
+  return measuresOf(needsRecount ? await recount(context, revision, common, window) : summed, common);
+}
+
+/** What a comparison rests on, from the most to the least: a verdict, runs on both sides, the candidate's, the base's. */
+function weightOf({ verdict, measures }: Comparison): number {
+  const sides = measures.map(({ baseline, candidate }) => 2 * Math.sign(candidate.trials) + Math.sign(baseline.trials));
+  return verdict === 'insufficient-data' ? Math.max(...sides) : 4;
+}
+
+export const comparisonEndpoint: Endpoint = query(routes.compareRevisions, {
+  ...readsFigures,
+  views: [...readsFigures.views, timeline],
+  async answer(context, { agent, since, until, mode: wanted, ...named }) {
+    const { views } = context;
+    requireOrdered({ since, until });
+    const candidate = named.candidate ? findRevision(views, agent, named.candidate) : activeRevision(views, agent);
+    const baseNumber = named.base ?? candidate.firstReplaced;
+    if (baseNumber === undefined)
+      throw new Refusal(
+        'invalid',
+        `Revision ${candidate.number} has replaced no other. Name the base to compare it with.`,
+      );
+    const base = findRevision(views, agent, baseNumber);
+    const common = commonCriteria(criteriaOfRevision(views, base), criteriaOfRevision(views, candidate));
+    const compareIn = async (mode: Mode): Promise<Comparison & { mode: Mode }> => {
+      const measure = (revision: Revision): Promise<CountsByMeasure> =>
+        measuresWithin(context, revision, common, { since, until, mode });
+      return { mode, ...compareRevisions(await measure(base), await measure(candidate)) };
+    };
+    let comparison = await compareIn(wanted ?? 'live');
+    if (!wanted && comparison.verdict === 'insufficient-data') {
+      const dry = await compareIn('dry-run');
+      if (weightOf(dry) > weightOf(comparison)) comparison = dry;
+    }
+    return {
+      base: base.number,
+      candidate: candidate.number,
+      commonCriteria: common.map(({ id }) => id),
+      ...comparison,
+    };
+  },
+});

@@ -1,0 +1,68 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/evaluations';
+import { inReach } from '#libs/domain/access/caller';
+import type { Mode } from '#libs/domain/agents/settings';
+import { findAgent } from '#libs/domain/agents/state';
+import { Refusal } from '#libs/domain/refusal';
+import { activeRevision, findRevision, findVersion, type Revision } from '#libs/domain/revisions/state';
+import type { RecordReader } from '#libs/domain/state';
+import { listPage } from '#libs/projection-runner/page';
+import { activePointer, agentList } from '#projections/active-pointer/projection';
+import { revisionEvaluations } from '#projections/revision-evaluations/projection';
+import { tallyWithin } from '#projections/revision-evaluations/windows';
+import { revisionList, revisionsOfAgent } from '#projections/revision-list/projection';
+import type { Window } from '#projections/timeline/window';
+import { type Endpoint, query, type QueryDefinition } from '../../platform/bus/endpoint.js';
+import { figuresOf, presentFigures } from './present-figures.js';
+import { presentCriteria } from './present-run.js';
+
+export const readsFigures: Pick<QueryDefinition, 'permission' | 'views'> = {
+  permission: 'readAgents',
+  views: [activePointer, revisionList, revisionEvaluations],
+};
+
+export function requireOrdered({ since, until }: Window): void {
+  if (since === undefined || until === undefined || since <= until) return;
+  throw new Refusal('invalid', `since (${since}) is later than until (${until}). Swap them.`);
+}
+
+export function figuresWithin(
+  state: RecordReader,
+  revision: Revision,
+  window: Window & { mode?: Mode },
+): api.RevisionFigures {
+  return presentFigures(state, revision, tallyWithin(state, revision.agent, revision.number, window));
+}
+
+export const figureEndpoints: Endpoint[] = [
+  query(routes.getEvaluations, {
+    ...readsFigures,
+    answer({ views }, { agent, revision: number, ...window }) {
+      requireOrdered(window);
+      const revision = findRevision(views, agent, number);
+      const tally = tallyWithin(views, agent, number, window);
+      const criteria = presentCriteria(findVersion(views, revision)).map((criterion) => ({
+        ...criterion,
+        ...figuresOf({ trials: tally.evaluated ?? 0, hits: tally[`missed:${criterion.id}`] ?? 0 }),
+      }));
+      return { ...presentFigures(views, revision, tally), criteria };
+    },
+  }),
+  query(routes.listEvaluations, {
+    ...readsFigures,
+    answer({ views }, { agent, ...rest }) {
+      requireOrdered(rest);
+      const where = { agent: findAgent(views, agent).name, state: ['active', 'inactive'] };
+      return listPage(views, revisionsOfAgent, rest, { where }, (revision) => figuresWithin(views, revision, rest));
+    },
+  }),
+  query(routes.listActiveEvaluations, {
+    ...readsFigures,
+    answer({ views, caller }, input) {
+      requireOrdered(input);
+      return listPage(views, agentList, input, { where: { agent: inReach(caller, undefined) } }, ({ name }) =>
+        figuresWithin(views, activeRevision(views, name), input),
+      );
+    },
+  }),
+];

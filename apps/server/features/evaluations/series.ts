@@ -1,0 +1,78 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/evaluations';
+import { LIMITS } from '#libs/configuration/limits';
+import { findAgent } from '#libs/domain/agents/state';
+import type { Totals } from '#libs/domain/evaluations/state';
+import { add, subtract, type Tally } from '#libs/domain/evaluations/tally';
+import { findRevision } from '#libs/domain/revisions/state';
+import type { RecordReader } from '#libs/domain/state';
+import { marksOfAgent, totalsOfAgent } from '#projections/revision-evaluations/projection';
+import { tallyUpTo } from '#projections/revision-evaluations/windows';
+import { timeline } from '#projections/timeline/projection';
+import { positionsWithin } from '#projections/timeline/window';
+import { type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { readsFigures, requireOrdered } from './figures.js';
+import { presentFigures } from './present-figures.js';
+
+const DEFAULT_BUCKETS = 30;
+
+/** `from` and `to` are inclusive milliseconds. Buckets are as equal as whole milliseconds allow, and never empty. */
+function bucketsOf(
+  state: RecordReader,
+  agent: string,
+  sums: Totals[],
+  from: number,
+  to: number,
+  wanted: number,
+): api.Series['buckets'] {
+  const length = to + 1 - from;
+  const count = Math.min(wanted, length);
+  const startOf = (bucket: number): number => from + Number((BigInt(length) * BigInt(bucket)) / BigInt(count));
+  const reached = sums.map((totals) => ({ totals, tally: tallyUpTo(state, totals, from - 1) }));
+  return Array.from({ length: count }, (_, bucket) => {
+    const until = startOf(bucket + 1) - 1;
+    const gained = new Map<number, Tally>();
+    for (const each of reached) {
+      const { totals, tally: before } = each;
+      each.tally = tallyUpTo(state, totals, until);
+      if (each.tally.runs !== before.runs)
+        gained.set(totals.revision, add(subtract(each.tally, before), gained.get(totals.revision) ?? {}));
+    }
+    const revisions = [...gained].map(([number, tally]) =>
+      presentFigures(state, findRevision(state, agent, number), tally),
+    );
+    return { since: new Date(startOf(bucket)).toISOString(), until: new Date(until).toISOString(), revisions };
+  });
+}
+
+export const seriesEndpoint: Endpoint = query(routes.getEvaluationSeries, {
+  ...readsFigures,
+  views: [...readsFigures.views, timeline],
+  answer({ views }, { agent, revision, mode, buckets = DEFAULT_BUCKETS, ...window }) {
+    requireOrdered(window);
+    if (revision === undefined) findAgent(views, agent);
+    else findRevision(views, agent, revision);
+    const sums = views
+      .list(totalsOfAgent, { where: { agent, revision, mode }, limit: Number.MAX_SAFE_INTEGER })
+      .map(({ record }) => record);
+    const from = Date.parse(window.since ?? sums[0]?.first ?? '');
+    const to = Date.parse(
+      window.until ??
+        sums
+          .map(({ last }) => last)
+          .sort()
+          .at(-1) ??
+        '',
+    );
+    const marks = views.list(marksOfAgent, {
+      where: { agent },
+      ...positionsWithin(views, window),
+      descending: true,
+      limit: LIMITS.pageItems,
+    });
+    return {
+      buckets: from <= to ? bucketsOf(views, agent, sums, from, to, buckets) : [],
+      activations: marks.reverse().map(({ position, record: { agent: _, ...mark } }) => ({ position, ...mark })),
+    };
+  },
+});

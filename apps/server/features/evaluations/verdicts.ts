@@ -1,0 +1,42 @@
+import { routes } from '#libs/api/routes';
+import { sees } from '#libs/domain/access/caller';
+import { evaluate, retryJudging } from '#libs/domain/evaluations/decisions';
+import { evaluations } from '#libs/domain/evaluations/state';
+import { revisionEvaluations } from '#projections/revision-evaluations/projection';
+import { revisionList } from '#projections/revision-list/projection';
+import { runsView } from '#projections/runs/projection';
+import { command, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { presentRunEvaluation } from './present-run.js';
+
+export const verdictEndpoints: Endpoint[] = [
+  command(routes.evaluateRun, {
+    permission: 'evaluate',
+    prepare: ({ keys }, { verdicts }) =>
+      verdicts.map((verdict) => ({
+        ...verdict,
+        reasonHash: verdict.reason ? keys.digest('verdict', verdict.reason) : undefined,
+      })),
+    decide: (context, { run }, verdicts) => evaluate(context, run, verdicts),
+    answer: ({ state }, { run }) => presentRunEvaluation(state, run),
+  }),
+  command(routes.retryJudging, {
+    permission: 'evaluate',
+    decide: (context, { run }) => retryJudging(context, run),
+    answer: ({ state }, { run }) => presentRunEvaluation(state, run),
+  }),
+  query(routes.findRunsWithIssues, {
+    permission: 'readRuns',
+    views: [revisionEvaluations],
+    answer: ({ views, caller }, { among }) => ({
+      items: among.split(',').filter((run) => {
+        const evaluation = views.get(evaluations, [run]);
+        return !!evaluation?.missed?.length && sees(caller, evaluation.agent);
+      }),
+    }),
+  }),
+  query(routes.getRunEvaluation, {
+    permission: 'readRuns',
+    views: [runsView, revisionList, revisionEvaluations],
+    answer: ({ views }, { run }) => presentRunEvaluation(views, run),
+  }),
+];

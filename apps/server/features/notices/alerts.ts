@@ -1,0 +1,49 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/alerts';
+import { findAgent } from '#libs/domain/agents/state';
+import { setRecipients } from '#libs/domain/alerts/decisions';
+import { alertRecipients } from '#libs/domain/alerts/state';
+import { type Sealable, sealed } from '#libs/domain/sealed';
+import type { RecordReader } from '#libs/domain/state';
+import { listPage } from '#libs/projection-runner/page';
+import { activePointer } from '#projections/active-pointer/projection';
+import { alertList, wiringView } from '#projections/wiring/projection';
+import { command, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { endpointChannel, mailChannel } from './channels.js';
+
+function presentRecipients(state: RecordReader, agent: string): Sealable<api.AlertRecipients> {
+  const { email, endpoint = null } = state.get(alertRecipients, [findAgent(state, agent).name]) ?? {};
+  return { email: sealed<string>(email?.address), endpoint };
+}
+
+export const alertEndpoints: Endpoint[] = [
+  command(routes.setAlertRecipients, {
+    permission: 'operate',
+    // A channel that cannot work is refused now, and not found out at the first failure.
+    prepare(preparation, { email, endpoint }) {
+      if (email) mailChannel(preparation, email);
+      if (endpoint) endpointChannel(preparation, endpoint);
+      return {
+        email: email ? { address: email, hash: preparation.keys.digest('address', email) } : undefined,
+        endpoint: endpoint ?? undefined,
+      };
+    },
+    decide: (context, { agent }, recipients) => setRecipients(context, agent, recipients),
+    answer: ({ state }, { agent }) => presentRecipients(state, agent),
+  }),
+  query(routes.getAlertRecipients, {
+    permission: 'readAgents',
+    views: [activePointer, wiringView],
+    answer: ({ views }, { agent }) => presentRecipients(views, agent),
+  }),
+  query(routes.listAlerts, {
+    permission: 'readAgents',
+    views: [activePointer, wiringView],
+    answer: ({ views }, { agent, status, ...paging }) =>
+      listPage(views, alertList, paging, { where: { agent: findAgent(views, agent).name, status } }, (alert) => ({
+        ...alert,
+        dueAt: alert.dueAt ?? null,
+        lastFailure: alert.lastFailure ?? null,
+      })),
+  }),
+];

@@ -1,0 +1,128 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/proposals';
+import type { TriggerEffects } from '#libs/api/routes/wiring';
+import type { Candidate } from '#libs/configuration/candidate';
+import type { Configuration } from '#libs/configuration/schema';
+import { may } from '#libs/domain/access/caller';
+import { guardOf } from '#libs/domain/guards/state';
+import { apply, restore, stage } from '#libs/domain/proposals/applying';
+import { acceptDiagnosis, type Author, discard, openProposal, reply, retry } from '#libs/domain/proposals/conversation';
+import { findProposal, lastRound } from '#libs/domain/proposals/state';
+import { Refusal } from '#libs/domain/refusal';
+import { type SealableFields, sealed } from '#libs/domain/sealed';
+import {
+  type AnswerContext,
+  command,
+  type CommandContext,
+  type Endpoint,
+  type Preparation,
+} from '../../platform/bus/endpoint.js';
+import { prepareNote } from '../releases/note.js';
+import { presentGuard } from '../releases/present-guard.js';
+import { prepareCandidate } from '../revisions/candidate.js';
+import { presentTriggerEffects } from '../scheduling/present-trigger.js';
+import { presentProposal } from './present.js';
+
+interface About {
+  proposal: string;
+}
+
+function theProposal({ state }: AnswerContext, { proposal }: About): SealableFields<api.Proposal> {
+  return presentProposal(state, findProposal(state, proposal));
+}
+
+function theSwitch(context: AnswerContext, about: About): SealableFields<api.Proposal & TriggerEffects> {
+  const { agent } = findProposal(context.state, about.proposal);
+  return { ...theProposal(context, about), ...presentTriggerEffects(context, agent) };
+}
+
+async function prepareAuthor(
+  preparation: Preparation,
+  { model, config, hash }: { model?: string; config?: object; hash?: string },
+): Promise<Author> {
+  if (model !== undefined && config) throw new Refusal('invalid', 'Send `model` or `config`, not both.');
+  if (model !== undefined && !preparation.deployment.models.serves(preparation.workspace.name, model)) {
+    throw new Refusal(
+      'invalid',
+      'model: Name one as "provider:model", with a provider that the operator\'s file gives this workspace.',
+    );
+  }
+  return { model, hash, candidate: config && (await prepareCandidate(preparation, config)) };
+}
+
+async function prepareChange(preparation: Preparation, { proposal }: About): Promise<Candidate | undefined> {
+  const seal = preparation.rely((state) => lastRound(findProposal(state, proposal)).end?.config);
+  const config = await preparation.content.open<Configuration | null>(sealed<Configuration>(seal));
+  return config ? prepareCandidate(preparation, config) : undefined;
+}
+
+/** An editor goes on only with their own proposals. */
+function own({ state, actor, caller }: CommandContext, { proposal }: About): string {
+  const { by } = findProposal(state, proposal).created;
+  if (by === actor || may(caller, 'operate')) return proposal;
+  throw new Refusal('forbidden', `This proposal is ${by}'s. Only they, an operator or an admin may go on with it.`);
+}
+
+export const proposalCommands: Endpoint[] = [
+  command(routes.proposeFromRun, {
+    permission: 'edit',
+    prepare: prepareAuthor,
+    decide: (context, { run, instruction }, author) => openProposal(context, { run }, instruction, author),
+    answer: (context, _input, proposal) => theProposal(context, { proposal }),
+  }),
+  command(routes.proposeForAgent, {
+    permission: 'edit',
+    prepare: prepareAuthor,
+    decide: (context, { agent, instruction }, author) => openProposal(context, { agent }, instruction, author),
+    answer: (context, _input, proposal) => theProposal(context, { proposal }),
+  }),
+  command(routes.replyToProposal, {
+    permission: 'edit',
+    prepare: prepareAuthor,
+    decide: (context, input, author) => reply(context, own(context, input), input.message, author),
+    answer: theProposal,
+  }),
+  command(routes.retryProposal, {
+    permission: 'edit',
+    prepare: prepareAuthor,
+    decide: (context, input, { model }) => retry(context, own(context, input), model),
+    answer: theProposal,
+  }),
+  command(routes.stageProposal, {
+    permission: 'edit',
+    prepare: prepareChange,
+    decide: (context, { proposal, round }, candidate) => stage(context, proposal, { candidate, round }),
+    answer: theProposal,
+  }),
+  command(routes.applyProposal, {
+    permission: 'operate',
+    async prepare(preparation, input) {
+      const candidate = await prepareChange(preparation, input);
+      const agent = preparation.rely((state) => findProposal(state, input.proposal).agent);
+      return { candidate, note: await prepareNote(preparation, agent, candidate?.config ?? null, input) };
+    },
+    decide: (context, { proposal, round, guard }, { candidate, note }) =>
+      apply(context, proposal, { candidate, round }, { note, guard }),
+    answer(context, input) {
+      const { state } = context;
+      const { agent, staged } = findProposal(state, input.proposal);
+      const guard = input.guard && staged && guardOf(state, agent, staged.revision);
+      return { ...theSwitch(context, input), ...(guard && { guard: presentGuard(state, guard) }) };
+    },
+  }),
+  command(routes.restoreProposal, {
+    permission: 'operate',
+    decide: (context, { proposal, reason }) => restore(context, proposal, reason),
+    answer: theSwitch,
+  }),
+  command(routes.acceptDiagnosis, {
+    permission: 'edit',
+    decide: (context, input) => acceptDiagnosis(context, own(context, input)),
+    answer: theProposal,
+  }),
+  command(routes.discardProposal, {
+    permission: 'edit',
+    decide: (context, input) => discard(context, own(context, input)),
+    answer: theProposal,
+  }),
+];

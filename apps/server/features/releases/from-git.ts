@@ -1,0 +1,85 @@
+import { routes } from '#libs/api/routes';
+import type { FileAnswer } from '#libs/api/routes/from-git';
+import type { Provenance } from '#libs/api/routes/revisions';
+import type { Candidate } from '#libs/configuration/candidate';
+import type { Note } from '#libs/configuration/note';
+import { may, requirePermission } from '#libs/domain/access/caller';
+import { findAgent } from '#libs/domain/agents/state';
+import { type FileOutcome, importVersion, push } from '#libs/domain/revisions/from-git';
+import { findRevision, findVersion } from '#libs/domain/revisions/state';
+import { type Sealable, sealed } from '#libs/domain/sealed';
+import { unenforcedAmong } from '#libs/domain/tools/catalog';
+import { listPage } from '#libs/projection-runner/page';
+import { commitsOfAgent } from '#projections/revision-list/projection';
+import { type AnswerContext, command, type Endpoint, type Preparation, query } from '../../platform/bus/endpoint.js';
+import { presentAgent } from '../agents/present.js';
+import { prepareCandidate } from '../revisions/candidate.js';
+import { presentSummary } from '../revisions/present.js';
+import { readsRevisions } from '../revisions/queries.js';
+import { presentTriggerEffects } from '../scheduling/present-trigger.js';
+import { prepareNote } from './note.js';
+
+async function prepareFile(
+  preparation: Preparation,
+  agent: string,
+  config: object,
+  given: Partial<Note>,
+): Promise<{ candidate: Candidate; note: Note }> {
+  const candidate = await prepareCandidate(preparation, config);
+  return { candidate, note: await prepareNote(preparation, agent, candidate.config, given) };
+}
+
+function presentOutcome(
+  context: AnswerContext,
+  { agent }: { agent: string },
+  outcome: FileOutcome,
+): Sealable<FileAnswer> {
+  const { state, caller } = context;
+  const revision = findRevision(state, agent, outcome.revision);
+  return {
+    result: outcome.result,
+    awaitingReview: outcome.awaitingReview ?? false,
+    agent: presentAgent(state, agent, caller),
+    revision: presentSummary(state, revision, caller),
+    unenforced: unenforcedAmong(state, findVersion(state, revision).manifest),
+    ...presentTriggerEffects(context, agent),
+  };
+}
+
+export const gitEndpoints: Endpoint[] = [
+  command(routes.pushAgentFile, {
+    permission: 'edit',
+    prepare: (preparation, { agent, config, name, description }) =>
+      prepareFile(preparation, agent, config, { name, description }),
+    decide(context, { agent, live = false, activate = false, replaces, provenance, name, description }, file) {
+      if (activate || live) requirePermission(context.caller, 'operate');
+      const draftNote = (name ?? description) === undefined ? undefined : { name, description };
+      return push(context, agent, { ...file, draftNote, activate: activate || live, live, replaces, provenance });
+    },
+    answer: presentOutcome,
+  }),
+  command(routes.importCommit, {
+    permission: 'edit',
+    prepare: (preparation, { agent, config, provenance }) =>
+      prepareFile(preparation, agent, config, { description: provenance.subject }),
+    decide: (context, { agent, provenance, import: id }, file) =>
+      importVersion(context, agent, {
+        ...file,
+        provenance,
+        commit: context.keys.digest('commit', provenance.commit),
+        import: id,
+        mayActivate: may(context.caller, 'operate'),
+      }),
+    answer: presentOutcome,
+  }),
+  query(routes.listCommits, {
+    ...readsRevisions,
+    answer({ views }, { agent, ...paging }) {
+      findAgent(views, agent);
+      return listPage(views, commitsOfAgent, paging, { where: { agent } }, ({ revision, provenance }) => ({
+        revision,
+        provenance: sealed<Provenance>(provenance),
+      }));
+    },
+  }),
+];

@@ -1,0 +1,27 @@
+import { routes } from '#libs/api/routes';
+import { disarm, keepWatch } from '#libs/domain/guards/decisions';
+import { findGuard } from '#libs/domain/guards/state';
+import { GUARD_TIMER } from '#libs/domain/guards/timers';
+import { command, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import type { Reactor } from '../../platform/timers/reactor.js';
+import { whenDue } from '../../platform/timers/when-due.js';
+import { readsFigures } from '../evaluations/figures.js';
+import { presentGuard } from './present-guard.js';
+
+export const guardEndpoints: Endpoint[] = [
+  query(routes.getGuard, {
+    ...readsFigures,
+    answer: ({ views }, { agent, revision }) => presentGuard(views, findGuard(views, agent, revision)),
+  }),
+  command(routes.disarmGuard, {
+    permission: 'operate',
+    decide: (context, { agent }) => disarm(context, agent),
+    answer: ({ state }, { agent }) => presentGuard(state, findGuard(state, agent)),
+  }),
+];
+
+export const guardReactor: Reactor = whenDue({
+  kind: GUARD_TIMER,
+  concurrency: 16,
+  perform: ({ run }, { id: agent }) => run('@guard', (context) => keepWatch(context, agent)),
+});

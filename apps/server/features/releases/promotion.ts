@@ -1,0 +1,63 @@
+import type { InputOf } from '#libs/api/route';
+import type { routes } from '#libs/api/routes';
+import type { Candidate } from '#libs/configuration/candidate';
+import type { Note } from '#libs/configuration/note';
+import { promote } from '#libs/domain/agents/decisions';
+import type { Context, Decision } from '#libs/domain/decision';
+import { Refusal } from '#libs/domain/refusal';
+import { activate, requireStillActive } from '#libs/domain/revisions/activation';
+import { save } from '#libs/domain/revisions/drafts';
+import { requireHash } from '#libs/domain/revisions/review';
+import { activeRevision, edits, findRevision } from '#libs/domain/revisions/state';
+import { sealed } from '#libs/domain/sealed';
+import type { Preparation } from '../../platform/bus/endpoint.js';
+import { prepareCandidate } from '../revisions/candidate.js';
+import { prepareNoteOfRevision } from './note.js';
+
+type Input = InputOf<typeof routes.promoteAgent>;
+
+/** The revision that a promotion names, with the caller's edits of it. */
+interface Named {
+  revision: number;
+  note: Note;
+  edited?: { candidate: Candidate; baseVersion: number };
+}
+
+export async function preparePromotion(
+  preparation: Preparation,
+  { agent, revision }: Input,
+): Promise<Named | undefined> {
+  if (revision === undefined) return undefined;
+  const { rely, content, caller } = preparation;
+  const unsaved = rely((state) =>
+    findRevision(state, agent, revision).state === 'draft'
+      ? state.get(edits, [agent, revision, caller.name])
+      : undefined,
+  );
+  if (!unsaved) return { revision, note: await prepareNoteOfRevision(preparation, agent, revision, {}) };
+
+  const config = await content.openWhole<object | null>(sealed<object>(unsaved.config));
+  if (!config)
+    throw new Refusal(
+      'content-erased',
+      `Your edits of draft ${revision} were erased. Discard them, and promote again.`,
+    );
+  const candidate = await prepareCandidate(preparation, config);
+  return {
+    revision,
+    note: await prepareNoteOfRevision(preparation, agent, revision, {}, candidate.config),
+    edited: { candidate, baseVersion: unsaved.baseVersion },
+  };
+}
+
+export function* decidePromotion(
+  context: Context,
+  { agent, replaces, hash }: Input,
+  named: Named | undefined,
+): Decision {
+  requireStillActive(context.state, agent, replaces);
+  requireHash(named ? findRevision(context.state, agent, named.revision) : activeRevision(context.state, agent), hash);
+  if (named?.edited) yield* save(context, agent, named.revision, named.edited);
+  if (named) yield* activate(context, agent, named.revision, { note: named.note, replaces });
+  yield* promote(context, agent);
+}

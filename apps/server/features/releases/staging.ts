@@ -1,0 +1,56 @@
+import { routes } from '#libs/api/routes';
+import type { Configuration } from '#libs/configuration/schema';
+import { type Caller, sees } from '#libs/domain/access/caller';
+import { findAgent } from '#libs/domain/agents/state';
+import { Refusal } from '#libs/domain/refusal';
+import { requireHash } from '#libs/domain/revisions/review';
+import { activeRevision } from '#libs/domain/revisions/state';
+import { sealed } from '#libs/domain/sealed';
+import { createStagingCopy, deploy, linkOf } from '#libs/domain/staging/decisions';
+import { sliceOf } from '#libs/projection-runner/page';
+import { agentList } from '#projections/active-pointer/projection';
+import { command, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { presentAgent, presentAgents } from '../agents/present.js';
+import { presentSwitch } from '../revisions/present.js';
+import { readsRevisions } from '../revisions/queries.js';
+import { prepareNote } from './note.js';
+
+function requireInReach(caller: Caller, agent: string, what: string): void {
+  if (sees(caller, agent)) return;
+  throw new Refusal('forbidden', `This token is scoped to named agents, and ${what} is not one of them.`);
+}
+
+export const stagingEndpoints: Endpoint[] = [
+  command(routes.createStagingCopy, {
+    permission: 'edit',
+    decide(context, { agent, name }) {
+      requireInReach(context.caller, name, `"${name}"`);
+      return createStagingCopy(context, agent, name);
+    },
+    answer: ({ state, caller }, { name }) => presentAgent(state, name, caller),
+  }),
+  query(routes.listStagingCopies, {
+    ...readsRevisions,
+    answer({ views, caller }, { agent, ...paging }) {
+      const where = { production: findAgent(views, agent).name, agent: caller.agents };
+      return presentAgents(views, views.list(agentList, { where, ...sliceOf(paging) }), paging, caller);
+    },
+  }),
+  command(routes.deployStagingCopy, {
+    permission: 'operate',
+    prepare(preparation, { agent: copy, name, description }) {
+      const { production, config } = preparation.rely((state) => ({
+        production: linkOf(state, copy).production,
+        config: activeRevision(state, copy).config,
+      }));
+      requireInReach(preparation.caller, production, 'the agent that this is a copy of');
+      return prepareNote(preparation, production, sealed<Configuration>(config), { name, description });
+    },
+    decide(context, { agent: copy, replaces, hash }, note) {
+      requireHash(activeRevision(context.state, copy), hash);
+      return deploy(context, copy, note, replaces);
+    },
+    answer: (context, { agent: copy }, revision) =>
+      presentSwitch(context, linkOf(context.state, copy).production, revision),
+  }),
+];

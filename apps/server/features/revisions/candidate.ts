@@ -1,0 +1,29 @@
+import { type Candidate, toCandidate } from '#libs/configuration/candidate';
+import { lacksSource } from '#libs/configuration/withheld';
+import type { Caller } from '#libs/domain/access/caller';
+import { Refusal } from '#libs/domain/refusal';
+import { shuttingDown } from '#libs/writer/refusals';
+import type { Site } from '../../platform/timers/reactor.js';
+import { withForeignTools } from './foreign-tools.js';
+
+export function requireSource(config: object): void {
+  if (!lacksSource(config)) return;
+  throw new Refusal(
+    'source-hidden',
+    'This configuration was read with its source withheld, and saving it would wipe the instructions, files and `extra`. Send a whole one, from where the source is kept.',
+  );
+}
+
+/** Every configuration that is to be saved comes through here, which also tries its patterns and schemas. */
+export async function prepareCandidate(
+  { deployment, workspace, caller }: Omit<Site, 'run'> & { caller?: Caller },
+  config: object,
+): Promise<Candidate> {
+  const candidate = toCandidate(config, workspace.keys.digest);
+  requireSource(candidate.config);
+  const faults = await deployment.checker.faultsOf(workspace, candidate.config.criteria).catch((error: unknown) => {
+    throw workspace.closing.aborted ? shuttingDown() : error;
+  });
+  const manifest = withForeignTools(candidate.manifest, deployment.parts.connectors, workspace.name);
+  return { ...candidate, manifest, faults: [...candidate.faults, ...faults], scope: caller?.agents };
+}

@@ -1,0 +1,92 @@
+import type * as api from '#libs/api/routes/revisions';
+import type { Note } from '#libs/configuration/note';
+import type { Configuration } from '#libs/configuration/schema';
+import { type Caller, sees } from '#libs/domain/access/caller';
+import { Refusal } from '#libs/domain/refusal';
+import {
+  edits,
+  findRevision,
+  findVersion,
+  isOutdated,
+  type Revision,
+  type Version,
+} from '#libs/domain/revisions/state';
+import { type SealableFields, sealed } from '#libs/domain/sealed';
+import type { RecordReader } from '#libs/domain/state';
+import { isUnknownTool, unenforcedAmong } from '#libs/domain/tools/catalog';
+import type { AnswerContext } from '../../platform/bus/endpoint.js';
+import { presentTriggerEffects } from '../scheduling/present-trigger.js';
+
+export function presentSummary(
+  state: RecordReader,
+  revision: Revision,
+  caller: Pick<Caller, 'agents'>,
+): SealableFields<api.RevisionSummary> {
+  return {
+    agent: revision.agent,
+    number: revision.number,
+    state: revision.state,
+    abandoned: revision.abandoned ?? false,
+    outdated: isOutdated(state, revision),
+    version: revision.version,
+    hash: revision.hash,
+    name: sealed(revision.note, ({ name }: Note) => name),
+    description: sealed(revision.note, ({ description }: Note) => description),
+    provenance: sealed<api.Provenance>(revision.provenance),
+    forkedFrom: revision.forkedFrom ?? null,
+    deployedFrom: revision.deployedFrom && sees(caller, revision.deployedFrom.copy) ? revision.deployedFrom : null,
+    proposal: revision.proposal ?? null,
+    createdBy: revision.createdBy,
+    createdAt: revision.createdAt,
+    savedBy: revision.savedBy,
+    approvedBy: revision.approval?.by ?? null,
+    approvedAt: revision.approval?.at ?? null,
+    activatedBy: revision.activation?.by ?? null,
+    activatedAt: revision.activation?.at ?? null,
+  };
+}
+
+export function presentRevision(
+  state: RecordReader,
+  revision: Revision,
+  caller: Pick<Caller, 'agents'>,
+): SealableFields<api.Revision> {
+  const { manifest } = findVersion(state, revision);
+  const { tools, gates } = manifest;
+  return Object.assign(presentSummary(state, revision, caller), {
+    config: sealed<Configuration>(revision.config),
+    unknownTools: [...new Set([...tools, ...gates].filter((tool) => isUnknownTool(state, manifest, tool)))],
+    unenforced: unenforcedAmong(state, manifest),
+  });
+}
+
+export function presentSwitch(
+  context: AnswerContext,
+  agent: string,
+  number: number,
+): SealableFields<api.SwitchedRevision> {
+  const revision = presentRevision(context.state, findRevision(context.state, agent, number), context.caller);
+  return Object.assign(revision, presentTriggerEffects(context, agent));
+}
+
+export function presentVersion({ version, hash, savedBy, savedAt, provenance }: Version): SealableFields<api.Version> {
+  return { version, hash, savedBy, savedAt, provenance: sealed<api.Provenance>(provenance) };
+}
+
+export function presentEdits(
+  state: RecordReader,
+  agent: string,
+  number: number,
+  member: string,
+): SealableFields<api.Edits> {
+  const revision = findRevision(state, agent, number);
+  const own = state.get(edits, [agent, number, member]);
+  if (!own) throw new Refusal('not-found', `You have no unsaved edits of revision ${number}.`);
+  return {
+    config: sealed<Record<string, unknown>>(own.config),
+    baseVersion: own.baseVersion,
+    editedAt: own.editedAt,
+    differs: own.hash !== revision.hash,
+    savedSince: own.baseVersion !== revision.version,
+  };
+}

@@ -1,0 +1,71 @@
+import { routes } from '#libs/api/routes';
+import type { Configuration } from '#libs/configuration/schema';
+import { sees } from '#libs/domain/access/caller';
+import { findAgent, noSuchAgent } from '#libs/domain/agents/state';
+import { difference } from '#libs/domain/revisions/difference';
+import { lastKnownGood } from '#libs/domain/revisions/known-good';
+import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
+import { sealed } from '#libs/domain/sealed';
+import { listPage } from '#libs/projection-runner/page';
+import { activePointer } from '#projections/active-pointer/projection';
+import { revisionList, revisionsOfAgent, versionsOfRevision } from '#projections/revision-list/projection';
+import { type Endpoint, query, type QueryDefinition } from '../../platform/bus/endpoint.js';
+import { presentEdits, presentRevision, presentSummary, presentVersion } from './present.js';
+import { reviewQuery } from './review.js';
+
+export const readsRevisions: Omit<QueryDefinition, 'answer'> = {
+  permission: 'readAgents',
+  views: [activePointer, revisionList],
+};
+
+export const revisionQueries: Endpoint[] = [
+  query(routes.getActiveRevision, {
+    ...readsRevisions,
+    answer: ({ views, caller }, { agent }) => presentRevision(views, activeRevision(views, agent), caller),
+  }),
+  query(routes.getKnownGood, {
+    ...readsRevisions,
+    answer: ({ views, caller }, { agent }) => presentRevision(views, lastKnownGood(views, agent), caller),
+  }),
+  reviewQuery,
+  query(routes.getRevision, {
+    ...readsRevisions,
+    answer: ({ views, caller }, { agent, revision }) =>
+      presentRevision(views, findRevision(views, agent, revision), caller),
+  }),
+  query(routes.listRevisions, {
+    ...readsRevisions,
+    answer({ views, caller }, { agent, state, ...paging }) {
+      findAgent(views, agent);
+      return listPage(views, revisionsOfAgent, paging, { where: { agent, state } }, (revision) =>
+        presentSummary(views, revision, caller),
+      );
+    },
+  }),
+  query(routes.getEdits, {
+    ...readsRevisions,
+    answer: ({ views, caller }, { agent, revision }) => presentEdits(views, agent, revision, caller.name),
+  }),
+  query(routes.listVersions, {
+    ...readsRevisions,
+    answer({ views }, { agent, revision, ...paging }) {
+      findRevision(views, agent, revision);
+      return listPage(views, versionsOfRevision, paging, { where: { agent, revision } }, presentVersion);
+    },
+  }),
+  query(routes.getVersion, {
+    ...readsRevisions,
+    answer({ views }, { agent, revision, version }) {
+      const found = findVersion(views, findRevision(views, agent, revision), version);
+      return { ...presentVersion(found), config: sealed<Configuration>(found.config) };
+    },
+  }),
+  query(routes.diffRevision, {
+    ...readsRevisions,
+    answer({ views, caller }, { agent, revision, base, baseAgent = agent }) {
+      if (!sees(caller, baseAgent)) throw noSuchAgent(baseAgent);
+      const before = findRevision(views, baseAgent, base ?? findAgent(views, baseAgent).activeRevision);
+      return { base: before.number, revision, ...difference(before, findRevision(views, agent, revision)) };
+    },
+  }),
+];

@@ -1,0 +1,24 @@
+import { routes } from '#libs/api/routes';
+import { may } from '#libs/domain/access/caller';
+import { isIntact } from '#libs/domain/audit/state';
+import { whyNotTheirsToApprove } from '#libs/domain/revisions/review';
+import { findRevision } from '#libs/domain/revisions/state';
+import { activePointer } from '#projections/active-pointer/projection';
+import { revisionList } from '#projections/revision-list/projection';
+import { type Endpoint, query, type QueryContext } from '../../platform/bus/endpoint.js';
+
+function whyNot({ views, caller }: QueryContext, agent: string, number: number): string | undefined {
+  const revision = findRevision(views, agent, number);
+  if (!may(caller, 'operate')) return `The role ${caller.role} may not approve.`;
+  if (!isIntact(views, revision)) return `A part of revision ${number} was erased, so it cannot be approved.`;
+  return whyNotTheirsToApprove(views, revision, caller.name);
+}
+
+export const reviewQuery: Endpoint = query(routes.getReview, {
+  permission: 'readAgents',
+  views: [activePointer, revisionList],
+  answer(context, { agent, revision }) {
+    const reason = whyNot(context, agent, revision) ?? null;
+    return { mayApprove: reason === null, reason };
+  },
+});

@@ -1,0 +1,94 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/runs';
+import { inReach, requirePermission } from '#libs/domain/access/caller';
+import { findAgent } from '#libs/domain/agents/state';
+import { Refusal } from '#libs/domain/refusal';
+import { interrupt } from '#libs/domain/runs/ending';
+import type { Lease } from '#libs/domain/runs/in-flight';
+import { heartbeat } from '#libs/domain/runs/leases';
+import { finish, recordSteps } from '#libs/domain/runs/reporting';
+import { claimRun, requestRun, requestTestRun } from '#libs/domain/runs/starting';
+import { findRun, isOpen, modeNow, type Run } from '#libs/domain/runs/state';
+import type { Sealable } from '#libs/domain/sealed';
+import { isSameSecret } from '#libs/keys/keys';
+import { type AnswerContext, command, type CommandContext, type Endpoint } from '../../platform/bus/endpoint.js';
+import { watchedFor } from './lease-watch.js';
+import { presentClaim, presentRun } from './present.js';
+import { waitForWork } from './waiting-room.js';
+
+function theRun({ state }: AnswerContext, { run }: { run: string }): Sealable<api.Run> {
+  return presentRun(state, findRun(state, run));
+}
+
+function theRequested(context: AnswerContext, { claim }: { claim?: boolean }, run: string): Sealable<api.Run> {
+  return claim ? presentClaim(context, run) : theRun(context, { run });
+}
+
+/** Whoever holds the lease may report. */
+function heldRun({ state, keys }: CommandContext, { run: id, lease }: { run: string; lease: string }): Run {
+  const run = findRun(state, id);
+  if (run.start && isSameSecret(lease, keys.lease(run.start.command))) return run;
+  throw new Refusal('lease-lost', `That is not the lease of run ${id}. Send the one that its claim gave.`);
+}
+
+export const runCommands: Endpoint[] = [
+  command(routes.requestRun, {
+    permission: ['operate', 'claim'],
+    decide(context, { agent, ...request }) {
+      // A worker may only start a run that it takes itself, and may not read a past one's input.
+      if (!request.claim || request.replayOf !== undefined) requirePermission(context.caller, 'operate');
+      return requestRun(context, agent, request);
+    },
+    answer: theRequested,
+  }),
+  command(routes.requestTestRun, {
+    permission: 'edit',
+    decide(context, { agent, revision, ...request }) {
+      if (request.writes === 'real') requirePermission(context.caller, 'operate');
+      return requestTestRun(context, agent, revision, request);
+    },
+    answer: theRequested,
+  }),
+  command(routes.claimRun, {
+    permission: 'claim',
+    poll: (surroundings, { agents, sources, waitSeconds = 0 }, hungUp) =>
+      waitForWork(surroundings, { agents: inReach(surroundings.caller, agents), sources }, waitSeconds, hungUp),
+    decide: (context, { agents, sources, leaseSeconds }) =>
+      claimRun(context, { agents: inReach(context.caller, agents), sources }, leaseSeconds),
+    answer: (context, _input, run) => (run === null ? null : presentClaim(context, run)),
+  }),
+  command(routes.heartbeat, {
+    permission: ['claim', 'edit'],
+    prepare:
+      ({ workspace }) =>
+      (lease: Lease) =>
+        watchedFor(workspace, lease),
+    *decide(context, report, watched) {
+      yield* heartbeat(context, heldRun(context, report), watched);
+      return null;
+    },
+    answer({ state }, { run: id }) {
+      const run = findRun(state, id);
+      return { mode: modeNow(run, findAgent(state, run.agent)), stop: !isOpen(run) };
+    },
+  }),
+  command(routes.recordSteps, {
+    permission: ['claim', 'edit'],
+    decide: (context, report) => recordSteps(context, heldRun(context, report), report.steps, report.credits),
+    answer: theRun,
+  }),
+  command(routes.finishRun, {
+    permission: ['claim', 'edit'],
+    decide: (context, report) => finish(context, heldRun(context, report), report),
+    answer: theRun,
+  }),
+  command(routes.interruptRun, {
+    permission: ['operate', 'edit'],
+    decide(context, { run: id }) {
+      const { source, requestedBy } = findRun(context.state, id);
+      if (source !== 'test' || requestedBy !== context.actor) requirePermission(context.caller, 'operate');
+      return interrupt(context, id);
+    },
+    answer: theRun,
+  }),
+];

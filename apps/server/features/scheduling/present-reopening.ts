@@ -1,0 +1,25 @@
+import { type Reopening, WRITES_SHOWN } from '#libs/api/routes/queues';
+import { sees } from '#libs/domain/access/caller';
+import { findCall } from '#libs/domain/calls/state';
+import { lostItsInput } from '#libs/domain/queues/decisions';
+import type { Case } from '#libs/domain/queues/state';
+import type { Sealable } from '#libs/domain/sealed';
+import { writesOfCase } from '#projections/queues/projection';
+import type { QueryContext } from '../../platform/bus/endpoint.js';
+import { presentCall } from '../tools/calls.js';
+
+export function presentReopening({ views, caller }: QueryContext, found: Case): Sealable<Reopening> {
+  const { id, queue, status, settled, position } = found;
+  const made = views.list(writesOfCase, { where: { case: id }, descending: true, limit: WRITES_SHOWN + 1 });
+  const writes = made
+    .slice(0, WRITES_SHOWN)
+    .map(({ record }) => findCall(views, record.call))
+    .filter(({ agent }) => sees(caller, agent))
+    .map((call) => {
+      const { reply, ...write } = presentCall(call);
+      return write;
+    })
+    .reverse();
+  const erased = lostItsInput(views, found);
+  return { id, queue, status, position: settled ?? position, erased, writes, writesCut: writes.length < made.length };
+}

@@ -1,0 +1,43 @@
+import { fullPath } from '#libs/api/route';
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/triggers';
+import type { TriggerEffects } from '#libs/api/routes/wiring';
+import { activeRevision } from '#libs/domain/revisions/state';
+import { type SealableFields, wasErased } from '#libs/domain/sealed';
+import { takesOurSecret } from '#libs/domain/triggers/schemes';
+import { caseTriggerOf, type Trigger } from '#libs/domain/triggers/state';
+import { revivableUnder } from '#libs/domain/triggers/switching';
+import type { AnswerContext } from '../../platform/bus/endpoint.js';
+import type { Deployment } from '../../platform/workspaces/workspaces.js';
+
+export function presentTrigger(
+  { parts }: Deployment,
+  workspace: string,
+  trigger: Trigger,
+): SealableFields<api.Trigger> {
+  const { intake, scheme = 'standard', secret, disabled, ...wired } = trigger;
+  const needsSecret = secret?.encrypted ? wasErased(secret.encrypted) : !takesOurSecret(scheme);
+  const path = fullPath(routes.deliverWebhook)
+    .replace('{workspace}', encodeURIComponent(workspace))
+    .replace('{trigger}', wired.id);
+  const { publicUrl } = parts.operatorFile.serve;
+  return {
+    ...wired,
+    ...(intake
+      ? { kind: 'case', ...intake }
+      : { kind: 'webhook', path, url: publicUrl && publicUrl + path, scheme, needsSecret }),
+    enabled: !disabled,
+    disabled: disabled
+      ? { reason: disabled.reason, revision: disabled.revision ?? null, by: disabled.by, at: disabled.at }
+      : null,
+  };
+}
+
+/** What a command that may have changed the active revision means for the agent's triggers. */
+export function presentTriggerEffects({ state, command }: AnswerContext, agent: string): TriggerEffects {
+  const trigger = caseTriggerOf(state, agent);
+  return {
+    triggersDisabled: trigger?.disabled?.command === command ? [trigger.id] : [],
+    triggersToEnable: trigger && revivableUnder(state, activeRevision(state, agent)) ? [trigger.id] : [],
+  };
+}

@@ -1,0 +1,119 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/queues';
+import { type Caller, sees } from '#libs/domain/access/caller';
+import { agents } from '#libs/domain/agents/state';
+import { addCase, createQueue, reopen, reopenHandled, requireLeft } from '#libs/domain/queues/decisions';
+import { type Case, cases, findCase, findQueue, noSuchQueue } from '#libs/domain/queues/state';
+import { activeRevision, findVersion } from '#libs/domain/revisions/state';
+import { type Sealable, sealed } from '#libs/domain/sealed';
+import { recorded, type RecordReader } from '#libs/domain/state';
+import { listPage } from '#libs/projection-runner/page';
+import { activePointer } from '#projections/active-pointer/projection';
+import { caseList, queueList, queuesView } from '#projections/queues/projection';
+import { revisionList } from '#projections/revision-list/projection';
+import { toolCallsView } from '#projections/tool-calls/projection';
+import { type AnswerContext, command, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { presentReopening } from './present-reopening.js';
+
+/** A scoped token reaches the queues that the active revisions of its agents consume. Undefined means all. */
+function queuesInReach(state: RecordReader, caller: Caller): string[] | undefined {
+  return caller.agents
+    ?.filter((agent) => state.get(agents, [agent])?.activeRevision)
+    .flatMap((agent) => findVersion(state, activeRevision(state, agent)).manifest.queues);
+}
+
+function reached(state: RecordReader, caller: Caller, queue: string): string {
+  if (queuesInReach(state, caller)?.includes(queue) === false) throw noSuchQueue(queue);
+  return findQueue(state, queue).name;
+}
+
+function presentCase(caller: Caller, found: Case): Sealable<api.Case> {
+  const { id, queue, status, priority, addedBy, addedAt } = found;
+  const last = found.last && sees(caller, found.last.agent) ? found.last : undefined;
+  return {
+    id,
+    queue,
+    status,
+    priority,
+    input: sealed(found.input),
+    run: last?.run ?? null,
+    agent: last?.agent ?? null,
+    revision: last?.revision ?? null,
+    postponedUntil: found.postponedUntil ?? null,
+    heldFor: found.heldFor ?? null,
+    addedBy,
+    addedAt,
+  };
+}
+
+/** By its id alone: before a repeat is answered, it may have been handed to another queue. */
+function theCase({ state, caller }: AnswerContext, id: string): Sealable<api.Case> {
+  return presentCase(caller, recorded(state, cases, [id]));
+}
+
+const views = [queuesView, activePointer, revisionList];
+
+export const queueEndpoints: Endpoint[] = [
+  command(routes.createQueue, {
+    permission: 'createQueues',
+    decide: (context, { name }) => createQueue(context, name),
+    answer: ({ state }, { name }) => findQueue(state, name),
+  }),
+  query(routes.listQueues, {
+    permission: 'readAgents',
+    views,
+    answer: ({ views, caller }, paging) =>
+      listPage(views, queueList, paging, { where: { queue: queuesInReach(views, caller) } }, (queue) => queue),
+  }),
+  query(routes.getQueue, {
+    permission: 'readAgents',
+    views,
+    answer: ({ views, caller }, { queue }) => findQueue(views, reached(views, caller, queue)),
+  }),
+  command(routes.addCase, {
+    permission: 'operate',
+    decide: (context, { queue, input, priority }) =>
+      addCase(context, reached(context.state, context.caller, queue), input, priority),
+    answer: (context, _input, id) => theCase(context, id),
+  }),
+  query(routes.listCases, {
+    permission: 'readAgents',
+    views,
+    answer({ views, caller }, { queue, status, ...paging }) {
+      const where = { queue: reached(views, caller, queue), status };
+      return listPage(views, caseList, paging, { where }, (found) => presentCase(caller, found));
+    },
+  }),
+  query(routes.getCase, {
+    permission: 'readAgents',
+    views,
+    answer: ({ views, caller }, { queue, case: id }) =>
+      presentCase(caller, findCase(views, reached(views, caller, queue), id)),
+  }),
+  query(routes.previewReopenCase, {
+    permission: 'readAgents',
+    views: [...views, toolCallsView],
+    answer: (context, { queue, case: id }) =>
+      presentReopening(context, findCase(context.views, reached(context.views, context.caller, queue), id)),
+  }),
+  command(routes.reopenCase, {
+    permission: 'operate',
+    decide: ({ state, caller }, { queue, case: id, seenThrough }) =>
+      reopen(state, findCase(state, reached(state, caller, queue), id), seenThrough),
+    answer: (context, { case: id }) => theCase(context, id),
+  }),
+  query(routes.previewReopenHandledCases, {
+    permission: 'readAgents',
+    views: [...views, toolCallsView],
+    answer(context, { agent, revision, ...paging }) {
+      requireLeft(context.views, agent, revision);
+      const where = { handledBy: `${agent} ${revision}` };
+      return listPage(context.views, caseList, paging, { where }, (found) => presentReopening(context, found));
+    },
+  }),
+  command(routes.reopenHandledCases, {
+    permission: 'operate',
+    decide: (context, { agent, revision, ...page }) => reopenHandled(context, agent, revision, page),
+    answer: (_context, _input, outcome) => outcome,
+  }),
+];

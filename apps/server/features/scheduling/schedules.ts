@@ -1,0 +1,72 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/schedules';
+import { findAgent } from '#libs/domain/agents/state';
+import { firstTick, ticksAfter } from '#libs/domain/schedules/cron';
+import { changeSchedule, createSchedule, DEFAULT_TIME_ZONE, removeSchedule } from '#libs/domain/schedules/decisions';
+import { findSchedule, type Schedule } from '#libs/domain/schedules/state';
+import { type Sealable, sealed } from '#libs/domain/sealed';
+import { listPage } from '#libs/projection-runner/page';
+import { activePointer } from '#projections/active-pointer/projection';
+import { scheduleList, wiringView } from '#projections/wiring/projection';
+import { type AnswerContext, command, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { versionRead } from '../../platform/http/entity-tags.js';
+
+const PREVIEWED_BY_DEFAULT = 5;
+
+function present({ settings, input, next, lastRun, ...wired }: Schedule): Sealable<api.Schedule> {
+  return { ...wired, ...settings, input: sealed(input), nextTick: next, lastRun: lastRun ?? null };
+}
+
+function theSchedule({ state }: AnswerContext, which: { agent: string; schedule: string }): Sealable<api.Schedule> {
+  return present(findSchedule(state, which));
+}
+
+function switchTo(enabled: boolean): Endpoint {
+  return command(enabled ? routes.enableSchedule : routes.disableSchedule, {
+    permission: 'operate',
+    decide: (context, input) =>
+      changeSchedule(context, findSchedule(context.state, input), { enabled }, versionRead(input.ifMatch)),
+    answer: theSchedule,
+  });
+}
+
+export const scheduleEndpoints: Endpoint[] = [
+  command(routes.createSchedule, {
+    permission: 'operate',
+    decide: (context, { agent, ...wanted }) => createSchedule(context, agent, wanted),
+    answer: (context, { agent }, schedule) => theSchedule(context, { agent, schedule }),
+  }),
+  query(routes.listSchedules, {
+    permission: 'readAgents',
+    views: [activePointer, wiringView],
+    answer: ({ views }, { agent, ...paging }) =>
+      listPage(views, scheduleList, paging, { where: { agent: findAgent(views, agent).name } }, present),
+  }),
+  query(routes.getSchedule, {
+    permission: 'readAgents',
+    views: [activePointer, wiringView],
+    answer: ({ views }, which) => present(findSchedule(views, which)),
+  }),
+  command(routes.changeSchedule, {
+    permission: 'operate',
+    decide: (context, { agent, schedule, ifMatch, ...wanted }) =>
+      changeSchedule(context, findSchedule(context.state, { agent, schedule }), wanted, versionRead(ifMatch)),
+    answer: theSchedule,
+  }),
+  switchTo(true),
+  switchTo(false),
+  command(routes.removeSchedule, {
+    permission: 'operate',
+    decide: (context, input) => removeSchedule(context, findSchedule(context.state, input), versionRead(input.ifMatch)),
+    answer: () => null,
+  }),
+  query(routes.previewSchedule, {
+    permission: 'readAgents',
+    views: [],
+    answer({ deployment }, { cron, timeZone = DEFAULT_TIME_ZONE, after, count = PREVIEWED_BY_DEFAULT }) {
+      const timetable = { cron, timeZone };
+      const first = firstTick(timetable, after === undefined ? deployment.parts.clock.now() : Date.parse(after));
+      return { items: [first, ...ticksAfter(timetable, first, count - 1)].map((tick) => new Date(tick).toISOString()) };
+    },
+  }),
+];

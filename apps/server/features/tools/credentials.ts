@@ -1,0 +1,76 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/tools';
+import { may, sees } from '#libs/domain/access/caller';
+import { findMember } from '#libs/domain/access/state';
+import { removeCredential, requireSelfOrAdmin, setCredential, setRunAs } from '#libs/domain/credentials/decisions';
+import { type Credential, credentials } from '#libs/domain/credentials/state';
+import { Refusal } from '#libs/domain/refusal';
+import { sealed } from '#libs/domain/sealed';
+import { recorded } from '#libs/domain/state';
+import { decrypt, encrypt } from '#libs/keys/encryption';
+import { listPage } from '#libs/projection-runner/page';
+import { accessView, credentialsOfMember } from '#projections/access/projection';
+import { command, type CommandContext, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import type { Workspace } from '../../platform/workspaces/workspace.js';
+import { presentAgent } from '../agents/present.js';
+
+function ownerOf({ member, connector }: Pick<Credential, 'member' | 'connector'>): string {
+  return `${member} ${connector}`;
+}
+
+/** Undefined once it has been erased. */
+export async function revealCredential({ content, keys }: Workspace, held: Credential): Promise<string | undefined> {
+  const encrypted = await content.open<string | null>(sealed<string>(held.encrypted));
+  return encrypted === null ? undefined : decrypt(keys.derive('credential'), ownerOf(held), encrypted);
+}
+
+function presentCredential({ member, connector, setBy, setAt }: Credential): api.Credential {
+  return { member, connector, setBy, setAt };
+}
+
+/** A credential serves every agent of its member, so a token that reaches only some of them cannot change it. */
+function requireKeeper({ state, caller }: CommandContext, member: string, action: string): void {
+  requireSelfOrAdmin(caller, member, action);
+  if (!caller.agents || findMember(state, member).agents?.every((agent) => sees(caller, agent))) return;
+  throw new Refusal(
+    'forbidden',
+    `This token reaches fewer agents than ${member} does. It takes a wider one to ${action}.`,
+  );
+}
+
+export const credentialEndpoints: Endpoint[] = [
+  command(routes.setCredential, {
+    permission: 'member',
+    prepare: ({ keys }, input) => encrypt(keys.derive('credential'), ownerOf(input), input.secret),
+    decide(context, { member, connector }, encrypted) {
+      requireKeeper(context, member, 'set their credentials');
+      return setCredential(context, member, connector, encrypted);
+    },
+    answer: ({ state }, { member, connector }) => presentCredential(recorded(state, credentials, [member, connector])),
+  }),
+  command(routes.removeCredential, {
+    permission: 'member',
+    decide(context, { member, connector }) {
+      requireKeeper(context, member, 'remove their credentials');
+      return removeCredential(context, member, connector);
+    },
+    answer: () => null,
+  }),
+  query(routes.listCredentials, {
+    permission: 'member',
+    views: [accessView],
+    answer({ views, caller }, { member, ...paging }) {
+      if (!may(caller, 'audit')) requireSelfOrAdmin(caller, member, 'list their credentials');
+      const where = { member: findMember(views, member).name };
+      return listPage(views, credentialsOfMember, paging, { where }, presentCredential);
+    },
+  }),
+  command(routes.setRunAs, {
+    permission: 'operate',
+    decide(context, { agent, member }) {
+      if (member !== null) requireSelfOrAdmin(context.caller, member, 'let an agent use their credentials');
+      return setRunAs(context, agent, member);
+    },
+    answer: ({ state, caller }, { agent }) => presentAgent(state, agent, caller),
+  }),
+];

@@ -1,0 +1,119 @@
+import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
+import { All, Controller, Inject, Req, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
+import { bounded, Id, ShortText } from '#libs/api/fields';
+import { CALL_KEY, GATEWAY_PATH } from '#libs/api/gateway';
+import type * as api from '#libs/api/routes/tools';
+import { faultsOf, listFaults } from '#libs/configuration/faults';
+import { isConnectorTool } from '#libs/configuration/names';
+import { JsonObject } from '#libs/configuration/schema';
+import { listedName } from '#libs/configuration/tool-names';
+import { Refusal } from '#libs/domain/refusal';
+import { pinnedManifest } from '#libs/domain/runs/in-flight';
+import { isOpen, type Run, runs } from '#libs/domain/runs/state';
+import type { RecordReader } from '#libs/domain/state';
+import { catalogNames, offersIn } from '#libs/domain/tools/catalog';
+import { isSameSecret, type Keys } from '#libs/keys/keys';
+import { AdmittedBy } from '../../platform/http/admission.js';
+import { McpEndpoint, type ToolServer } from '../../platform/http/mcp.js';
+import { asRefusal, sendProblem } from '../../platform/http/problems.js';
+import { bearerToken, type Request } from '../../platform/http/request.js';
+import type { Workspace } from '../../platform/workspaces/workspace.js';
+import { Deployment } from '../../platform/workspaces/workspaces.js';
+import { switchboardOf } from './calls-in-flight.js';
+import { presentTools } from './connectors.js';
+import { said } from './results.js';
+
+const SentCall = z.object({
+  name: ShortText,
+  arguments: bounded(JsonObject).default({}),
+  _meta: z.object({ [CALL_KEY]: ShortText.optional() }).optional(),
+});
+
+/** The MCP server through which a run calls its tools. */
+@Controller()
+export class GatewayController {
+  private readonly endpoint = new McpEndpoint((error) => asRefusal(error, this.deployment.parts.logger));
+
+  constructor(@Inject(Deployment) private readonly deployment: Deployment) {}
+
+  @All(GATEWAY_PATH)
+  @AdmittedBy((state, keys, request) => openRun(state, keys, request.params.run, bearerToken(request)))
+  async respond(@Req() request: Request, @Res() reply: FastifyReply): Promise<void> {
+    let workspace: Workspace | undefined;
+    try {
+      const { params } = request;
+      const token = bearerToken(request);
+      const entry = await this.deployment.enter(params.workspace?.normalize('NFC') ?? '', (state, keys) =>
+        openRun(state, keys, params.run, token),
+      );
+      if (!entry) throw wrongToken();
+      workspace = entry.workspace;
+      workspace.usage.hold();
+      await this.endpoint.respond(toolsOf(workspace, entry.admitted), request, reply);
+    } catch (error) {
+      if (this.deployment.stopping.aborted) reply.header('connection', 'close');
+      sendProblem(reply, asRefusal(error, this.deployment.parts.logger));
+    } finally {
+      workspace?.usage.release();
+    }
+  }
+}
+
+function wrongToken(): Refusal {
+  return new Refusal('unauthenticated', "That is not this run's gateway token. Send the one that its claim gave.");
+}
+
+function openRun(state: RecordReader, keys: Keys, sentId: string | undefined, token: string): Run {
+  const id = Id.safeParse(sentId).data;
+  const run = id === undefined ? undefined : state.get(runs, [id]);
+  if (!run?.start || !isSameSecret(token, keys.gatewayToken(run.start.command))) throw wrongToken();
+  if (isOpen(run)) return run;
+  throw new Refusal('unauthenticated', `Run ${run.id} has ended as ${run.status}, so its gateway is closed.`);
+}
+
+function toolsOf(workspace: Workspace, run: Run): ToolServer {
+  return {
+    caller: run.id,
+    async listTools() {
+      const { state } = workspace.writer;
+      const allowed = new Set<unknown>(pinnedManifest(state, run).tools);
+      const tools = offersIn(state).flatMap(presentTools);
+      return (await workspace.content.open<api.Tool[]>(tools.filter(({ name }) => allowed.has(name)))).map(asMcpTool);
+    },
+    async callTool(params, gone) {
+      const { data, error } = SentCall.safeParse(params);
+      if (error) return refused(`${listFaults(faultsOf(error))}.`);
+      const tool = catalogNameOf(workspace.writer.state, run, data.name);
+      const request = { run: run.id, tool, arguments: data.arguments, key: data._meta?.[CALL_KEY] };
+      return switchboardOf(workspace).call({ ...request, gone });
+    },
+    refuseCall: ({ message }) => refused(message),
+  };
+}
+
+function refused(reason: string): CallToolResult {
+  return said(`The call was refused, and not made. ${reason}`, true);
+}
+
+/** A call may name its tool as it is listed, or as the catalog does. */
+function catalogNameOf(state: RecordReader, run: Run, name: string): string {
+  if (isConnectorTool(name)) return name;
+  const isMeant = (tool: string): boolean => isConnectorTool(tool) && listedName(tool) === name;
+  return pinnedManifest(state, run).tools.find(isMeant) ?? catalogNames(state).find(isMeant) ?? name;
+}
+
+/**
+ * With no output schema: a client would hold a simulated result to it, and reject that. OpenAI refuses an input schema
+ * that has no `properties`.
+ */
+function asMcpTool({ name, description, inputSchema, effect }: api.Tool): Tool {
+  return {
+    name: listedName(name),
+    title: name,
+    description: description ?? undefined,
+    inputSchema: { properties: {}, ...inputSchema, type: 'object' },
+    annotations: { readOnlyHint: effect === 'read', destructiveHint: effect === 'destructive' },
+  };
+}

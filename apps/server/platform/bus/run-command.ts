@@ -1,0 +1,127 @@
+import { Inject } from '@nestjs/common';
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { lastErasureIn } from '#libs/domain/audit/state';
+import { extended } from '#libs/domain/extended';
+import { Refusal } from '#libs/domain/refusal';
+import { sourceHidden } from '#libs/domain/source';
+import type { StateReader } from '#libs/domain/state';
+import { canonical } from '#libs/event-log/format';
+import type { KeyedRequest } from '#libs/writer/idempotency';
+import { outcomeUnknown, Undecided } from '#libs/writer/refusals';
+import { Deployment } from '../workspaces/workspaces.js';
+import type { Call } from './call.js';
+import type { CommandDefinition, Surroundings } from './endpoint.js';
+import { requireAny, requireInScope } from './session.js';
+
+export interface CommandResult {
+  answer: unknown;
+  changed: boolean;
+}
+
+export class RunCommand extends Command<CommandResult> {
+  constructor(
+    readonly definition: CommandDefinition,
+    readonly call: Call,
+  ) {
+    super();
+  }
+}
+
+/** Thrown in the writer when something that `prepare` relied on is no longer so. */
+const MOVED = new Undecided('What the command was prepared from has moved');
+
+/** Authorises and runs every command. */
+@CommandHandler(RunCommand)
+export class RunCommandHandler implements ICommandHandler<RunCommand> {
+  constructor(@Inject(Deployment) private readonly deployment: Deployment) {}
+
+  async execute({ definition, call }: RunCommand): Promise<CommandResult> {
+    const { session, route, bytes, origin = () => '' } = call;
+    const { workspace } = session;
+    const { keys } = workspace;
+    let { caller } = session;
+    requireAny(caller, definition.permission);
+    if (definition.needsSource && workspace.content.hidesSource) throw sourceHidden(definition.needsSource);
+    const input = call.input();
+    const surroundings = { deployment: this.deployment, workspace, caller };
+    const request = keyedRequest(call, input);
+    const hungUp = definition.poll && call.hangUp?.();
+    const poll = hungUp && definition.poll?.(surroundings, input, hungUp);
+
+    for (;;) {
+      const preparedIn = definition.prepare ? await prepare(definition, surroundings, input) : () => undefined;
+      const reply = await workspace.writer.submit({
+        actor: caller.name,
+        via: caller.via,
+        request,
+        bytes,
+        authorise(state) {
+          if (hungUp?.aborted) throw new Refusal('unparseable', 'The connection was closed before the answer.');
+          caller = session.callerIn(state);
+          requireAny(caller, definition.permission);
+          requireInScope(state, caller, route?.params, input);
+        },
+        decide: (context) => definition.decide(extended(context, { caller, keys }), input, preparedIn(context.state)),
+        answer: (state, { command, outcome }) =>
+          definition.answer({ deployment: this.deployment, state, caller, keys, command, origin }, input, outcome),
+      });
+      session.position = reply.position;
+      if ('error' in reply) {
+        if (reply.error === MOVED) continue;
+        poll?.refused();
+        throw reply.error;
+      }
+      if (poll && reply.result.outcome === null && (await poll.again())) continue;
+      const { outcome, changed } = reply.result;
+      try {
+        if (definition.settle) await definition.settle(surroundings, input, outcome);
+        return { answer: await workspace.content.open(reply.answer), changed };
+      } catch (error) {
+        // The command is written, so the caller must not hear that nothing was.
+        throw error instanceof Refusal && ['store-unavailable', 'shutting-down'].includes(error.code)
+          ? outcomeUnknown()
+          : error;
+      }
+    }
+  }
+}
+
+/** Gives what the writer calls to take the result. A failure waits until then, since a repeat must not meet it. */
+async function prepare(
+  definition: CommandDefinition,
+  surroundings: Surroundings,
+  input: unknown,
+): Promise<(state: StateReader) => unknown> {
+  const { writer, keys, content } = surroundings.workspace;
+  const relied: ((state: StateReader) => boolean)[] = [];
+  const rely = <Value>(read: (state: StateReader) => Value): Value => {
+    const value = read(writer.state);
+    relied.push((state) => JSON.stringify(read(state)) === JSON.stringify(value));
+    return value;
+  };
+  // Text that is erased meanwhile must not come back in a new piece.
+  rely(lastErasureIn);
+  let outcome: { prepared: unknown } | { error: unknown };
+  try {
+    outcome = { prepared: await definition.prepare?.(extended(surroundings, { keys, content, rely }), input) };
+  } catch (error) {
+    outcome = { error };
+  }
+  return (state) => {
+    if (!relied.every((holds) => holds(state))) throw MOVED;
+    if ('error' in outcome) throw outcome.error;
+    return outcome.prepared;
+  };
+}
+
+function keyedRequest({ session, route, idempotencyKey }: Call, input: unknown): KeyedRequest | undefined {
+  if (idempotencyKey === undefined || !route) return undefined;
+  const { digest } = session.workspace.keys;
+  const asked = route.raw?.content ? digest('file', (input as { content: Uint8Array }).content) : canonical(input);
+  // A repeat is answered without a new decision, so it must not pass between a member's tokens of different reach.
+  const scope = session.caller.agents?.join() ?? '*';
+  return {
+    key: digest('request', `${session.caller.name} ${idempotencyKey}`),
+    fingerprint: digest('request', `${route.method} ${route.path} ${scope} ${asked}`),
+  };
+}

@@ -1,0 +1,41 @@
+import { Inject } from '@nestjs/common';
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { sourceHidden } from '#libs/domain/source';
+import { Page } from '#libs/projection-runner/page';
+import { Deployment } from '../workspaces/workspaces.js';
+import type { Call } from './call.js';
+import type { QueryDefinition } from './endpoint.js';
+import { Feed, openFeed } from './feed.js';
+import { requireAny, requireInScope } from './session.js';
+
+export class RunQuery extends Query<unknown> {
+  constructor(
+    readonly definition: QueryDefinition,
+    readonly call: Call,
+  ) {
+    super();
+  }
+}
+
+/** Every query reads as of one position, which is the head at its arrival unless it names another. */
+@QueryHandler(RunQuery)
+export class RunQueryHandler implements IQueryHandler<RunQuery> {
+  constructor(@Inject(Deployment) private readonly deployment: Deployment) {}
+
+  async execute({ definition, call }: RunQuery): Promise<unknown> {
+    const { session } = call;
+    const { workspace, caller } = session;
+    requireAny(caller, definition.permission);
+    if (definition.needsSource && workspace.content.hidesSource) throw sourceHidden(definition.needsSource);
+    const input = call.input() as { asOf?: number | string };
+    requireInScope(workspace.writer.state, caller, call.route?.params, input);
+    if (input.asOf !== undefined) session.position = await workspace.views.resolve(input.asOf, session.position);
+
+    const views = await workspace.views.at(definition.views, session.position);
+    return workspace.content.unerased(async () => {
+      const answer = await definition.answer({ deployment: this.deployment, workspace, caller, views }, input);
+      if (answer instanceof Feed) return openFeed(answer, definition, session, this.deployment);
+      return answer instanceof Page ? answer.open(workspace.content) : workspace.content.open(answer);
+    });
+  }
+}

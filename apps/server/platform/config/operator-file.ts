@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { faultsOf, listFaults } from '#libs/configuration/faults';
+import { Name } from '#libs/configuration/names';
+import { ModelName } from '#libs/configuration/schema';
+import { ConnectorsSettings, secretVariablesOf } from '#libs/connectors/settings';
+import { ModelProviders } from '#libs/models/provider-settings';
+import { EndpointSettings, MailSettings } from './notice-settings.js';
+import { readOperatorYaml } from './operator-yaml.js';
+
+/** Where others reach this server, with no slash at its end. Its path is plain, since it is written into pages. */
+const PublicUrl = z
+  .url({ protocol: /^https?$/, abort: true, error: 'Give an address such as https://example.com/revline' })
+  .transform((address) => new URL(address))
+  .refine(
+    ({ href, origin, pathname }) => href === origin + pathname && /^(\/[\w.~%-]+)*\/?$/.test(pathname),
+    'Give only the scheme, the host and a path of letters, digits, ".", "_" and "-"',
+  )
+  .transform(({ href }) => href.replace(/\/$/, ''));
+
+/** It names everything that the server reaches out to. The API refers to those only by name. */
+export const OperatorFile = z
+  .strictObject({
+    serve: z
+      .strictObject({
+        judge: ModelName.optional(),
+        hideAgentSource: z.boolean().default(false),
+        publicUrl: PublicUrl.optional(),
+      })
+      .prefault({}),
+    models: ModelProviders.prefault({}),
+    mail: MailSettings.optional(),
+    alertEndpoints: z.record(Name, EndpointSettings).prefault({}),
+    connectors: ConnectorsSettings.prefault({}),
+  })
+  .refine(({ serve: { judge }, models }) => judge === undefined || Object.hasOwn(models, judge.split(':')[0] ?? ''), {
+    path: ['serve', 'judge'],
+    error: 'Its provider is not among those under `models`',
+  });
+export type OperatorFile = z.infer<typeof OperatorFile>;
+
+export function readOperatorFile(path: string | undefined): OperatorFile {
+  const parsed = OperatorFile.safeParse((path === undefined ? undefined : readOperatorYaml(path)) ?? {});
+  if (!parsed.success) throw new Error(`${path} has a mistake. ${listFaults(faultsOf(parsed.error))}.`);
+  return parsed.data;
+}
+
+/** The environment variables that the file names as holding secrets. */
+export function secretVariables({ models, connectors, mail, alertEndpoints }: OperatorFile): string[] {
+  return [
+    ...Object.values(models).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []),
+    ...Object.values(connectors).flatMap(secretVariablesOf),
+    ...Object.values(alertEndpoints).map(({ secretEnv }) => secretEnv),
+    ...(mail?.passwordEnv ? [mail.passwordEnv] : []),
+  ];
+}

@@ -1,0 +1,15 @@
+import type { Route } from '#libs/api/route';
+import { Revision, SwitchedRevision } from '#libs/api/routes/revisions';
+import { Schedule } from '#libs/api/routes/schedules';
+import { Trigger } from '#libs/api/routes/triggers';
+import { entityTag } from '../../features/revisions/entity-tag.js';
+
+export function entityTagOf({ answer: shape }: Route, answer: unknown): string | undefined {
+  if (shape === Revision || shape === SwitchedRevision) return entityTag(answer as Revision);
+  return shape === Schedule || shape === Trigger ? `"${(answer as Schedule | Trigger).version}"` : undefined;
+}
+
+/** The version of a schedule or a trigger that an If-Match names. 0, which is never the latest, if it is no such tag. */
+export function versionRead(ifMatch: string | undefined): number | undefined {
+  return ifMatch === undefined ? undefined : Number(/^(?:W\/)?"?(\d+)"?$/.exec(ifMatch)?.[1] ?? 0);
+}

@@ -1,0 +1,107 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { CommandBus, QueryBus } from '@nestjs/cqrs';
+import type { FastifyReply } from 'fastify';
+import type { Route } from '#libs/api/route';
+import { SERVER_SENT } from '#libs/api/server-sent';
+import { isCallersFault } from '#libs/domain/refusal';
+import { Undecided } from '#libs/writer/refusals';
+import type { Call } from '../bus/call.js';
+import type { Endpoint } from '../bus/endpoint.js';
+import type { OpenFeed } from '../bus/feed.js';
+import { RunCommand } from '../bus/run-command.js';
+import { RunQuery } from '../bus/run-query.js';
+import { openSession, presumeSession, type Session } from '../bus/session.js';
+import { Deployment } from '../workspaces/workspaces.js';
+import { entityTagOf } from './entity-tags.js';
+import { asRefusal, sendProblem } from './problems.js';
+import { baseUrlOf, bearerToken, idempotencyKey, readInput, type Request, workspaceOf } from './request.js';
+import { sendFeed } from './server-sent.js';
+import { StalledReaders } from './stalled-readers.js';
+
+/** Carries an HTTP request to its bus, and the answer back. */
+@Injectable()
+export class Responder {
+  private readonly stalled = new StalledReaders();
+
+  constructor(
+    @Inject(Deployment) private readonly deployment: Deployment,
+    @Inject(CommandBus) private readonly commands: CommandBus,
+    @Inject(QueryBus) private readonly queries: QueryBus,
+  ) {}
+
+  async respond(endpoint: Endpoint, request: Request, reply: FastifyReply, mayPresume = true): Promise<void> {
+    const { route } = endpoint;
+    const { logger, operatorFile } = this.deployment.parts;
+    let session: Session | undefined;
+    try {
+      const workspace = workspaceOf(request);
+      if (mayPresume && goesStraightToWriter(endpoint))
+        session = presumeSession(this.deployment, workspace, bearerToken(request));
+      const received = endpoint.receive && (await endpoint.receive(this.deployment, request));
+      if (received && !received.session) return void reply.code(200).send(received.acknowledgement);
+      session ??= received?.session ?? (await openSession(this.deployment, workspace, bearerToken(request)));
+      session.workspace.usage.hold();
+      const call: Call = {
+        session,
+        route,
+        input: received?.input ?? (() => readInput(route, request)),
+        bytes: request.body?.length,
+        idempotencyKey: route.signed ? undefined : idempotencyKey(request),
+        origin: () => baseUrlOf(request, operatorFile.serve.publicUrl),
+        hangUp: () => hangUpOf(reply),
+      };
+      const { answer, changed } =
+        'command' in endpoint
+          ? await this.commands.execute(new RunCommand(endpoint.command, call))
+          : { answer: await this.queries.execute(new RunQuery(endpoint.query, call)), changed: false };
+      this.withHeaders(reply, session);
+      if (route.media === SERVER_SENT) await sendFeed(reply, answer as OpenFeed, this.deployment, this.stalled);
+      else if (received?.acknowledgement !== undefined) reply.code(200).send(received.acknowledgement);
+      else sendAnswer(reply.code(((changed || route.status === 202) && route.status) || 200), route, answer);
+      this.stalled.watch(reply.raw);
+    } catch (error) {
+      if (session?.presumed && mayRestOnPresumption(error)) return await this.respond(endpoint, request, reply, false);
+      const refusal = session?.workspace.views.explain(error) ?? asRefusal(error, logger);
+      const details = session ? await session.workspace.content.open<object>(refusal.details) : {};
+      sendProblem(this.withHeaders(reply, session), refusal, details);
+    } finally {
+      session?.workspace.usage.release();
+    }
+    // The route's pattern and not the address, whose query may hold a text that is being searched for.
+    if (logger.isLevelEnabled('debug')) {
+      const who = { workspace: session?.workspace.name, actor: session?.caller.name };
+      logger.debug({ ...who, method: route.method, route: route.path, status: reply.statusCode }, 'answered');
+    }
+  }
+
+  private withHeaders(reply: FastifyReply, session: Session | undefined): FastifyReply {
+    if (session) reply.header('revline-position', Math.max(session.position, 0));
+    if (this.deployment.stopping.aborted) reply.header('connection', 'close');
+    return reply.header('cache-control', 'no-store');
+  }
+}
+
+/** Nothing is done in the caller's name before its turn. */
+function goesStraightToWriter(endpoint: Endpoint): boolean {
+  return 'command' in endpoint && !endpoint.command.prepare && !endpoint.receive;
+}
+
+function mayRestOnPresumption(error: unknown): boolean {
+  return error instanceof Undecided || isCallersFault(error);
+}
+
+function sendAnswer(reply: FastifyReply, route: Route, answer: unknown): void {
+  if (answer === null) return void reply.code(204).send();
+  const tag = entityTagOf(route, answer);
+  if (tag) reply.header('etag', tag);
+  if (route.media === undefined) return void reply.type('application/json; charset=utf-8').send(JSON.stringify(answer));
+  const type = typeof answer === 'string' ? `${route.media}; charset=utf-8` : route.media;
+  reply.type(type).header('x-content-type-options', 'nosniff').send(answer);
+}
+
+function hangUpOf({ raw }: FastifyReply): AbortSignal {
+  const controller = new AbortController();
+  if (raw.destroyed) controller.abort();
+  else raw.once('close', () => raw.writableEnded || controller.abort());
+  return controller.signal;
+}

@@ -1,0 +1,92 @@
+import { Counter, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
+import { isCallersFault } from '#libs/domain/refusal';
+import type { Answered } from '#libs/writer/writer';
+import type { Workspace } from '../workspaces/workspace.js';
+
+/** What the gauges read when they are scraped. */
+interface Scraped {
+  workspaces: Workspace[];
+  waitingRuns(): Map<string, number>;
+  unavailableWorkspaces(): string[];
+}
+
+/** This node's figures, for Prometheus. They are taken once for each group or scrape, and never for a request. */
+export class Metrics {
+  readonly registry = new Registry();
+  private readonly registers = [this.registry];
+
+  private readonly commands = new Counter({
+    name: 'revline_commands_total',
+    help: "Commands that this node's writers answered, its own background work included.",
+    labelNames: ['outcome'],
+    registers: this.registers,
+  });
+
+  private readonly groupSize = new Histogram({
+    name: 'revline_group_commands',
+    help: 'Commands that shared one durable write.',
+    buckets: exponentialBuckets(1, 2, 10),
+    registers: this.registers,
+  });
+
+  private readonly tickLateness = new Histogram({
+    name: 'revline_tick_lateness_seconds',
+    help: 'How long after its time this node fired a tick.',
+    buckets: [0.05, 0.25, 1, 5, 15, 60, 600],
+    registers: this.registers,
+  });
+
+  private readonly missedTicks = new Counter({
+    name: 'revline_ticks_missed_total',
+    help: 'Ticks that this node recorded as missed.',
+    registers: this.registers,
+  });
+
+  constructor(node: Scraped) {
+    for (const outcome of ['ok', 'refused', 'failed']) this.commands.inc({ outcome }, 0);
+    this.gauge('revline_open_workspaces', 'Workspaces that are open on this node.', [], (gauge) =>
+      gauge.set(node.workspaces.length),
+    );
+    this.gauge('revline_workspace_unavailable', 'A workspace that this node refuses.', ['workspace'], (gauge) => {
+      for (const workspace of node.unavailableWorkspaces()) gauge.set({ workspace }, 1);
+    });
+    this.gauge('revline_waiting_runs', 'Runs that wait for a worker.', ['workspace'], (gauge) => {
+      for (const [workspace, count] of node.waitingRuns()) gauge.set({ workspace }, count);
+    });
+    this.gauge('revline_projection_lag_events', 'Events that a view has yet to take in.', ['view'], (gauge) => {
+      for (const { projection, lag } of node.workspaces.flatMap(({ views }) => views.runners))
+        gauge.inc({ view: projection.name }, lag);
+    });
+    this.gauge('process_resident_memory_bytes', 'Resident memory.', [], (gauge) =>
+      gauge.set(process.memoryUsage.rss()),
+    );
+  }
+
+  readonly answered = ({ errors, commands, events }: Answered): void => {
+    const refused = errors.filter(isCallersFault).length;
+    this.commands.inc({ outcome: 'ok' }, commands - errors.length);
+    if (errors.length > 0) {
+      this.commands.inc({ outcome: 'refused' }, refused);
+      this.commands.inc({ outcome: 'failed' }, errors.length - refused);
+    }
+    if (events.length > 0) this.groupSize.observe(commands);
+    for (const { event } of events) {
+      if (event.type === 'TickFired')
+        this.tickLateness.observe((Date.parse(event.clock ?? event.time) - Date.parse(event.data.tick)) / 1000);
+      else if (event.type === 'TicksMissed') this.missedTicks.inc(event.data.count);
+    }
+  };
+
+  private gauge(name: string, help: string, labelNames: string[], read: (gauge: Gauge) => void): void {
+    const gauge: Gauge = new Gauge({
+      name,
+      help,
+      labelNames,
+      registers: this.registers,
+      collect() {
+        gauge.reset();
+        read(gauge);
+      },
+    });
+  }
+}

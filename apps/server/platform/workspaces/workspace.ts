@@ -1,0 +1,175 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { join } from 'node:path';
+import type { Logger } from 'pino';
+import type { Clock } from '#libs/clock/clock';
+import type { Context, Decision } from '#libs/domain/decision';
+import { startLog } from '#libs/domain/workspace/decisions';
+import type { EventLog, Store } from '#libs/event-log/event-log';
+import { FORMAT_VERSION } from '#libs/event-log/format';
+import { LogTail } from '#libs/event-log/tail';
+import type { Keys } from '#libs/keys/keys';
+import { type Answered, Writer } from '#libs/writer/writer';
+import { pieceKindsView } from '#projections/piece-kinds/projection';
+import { clearLastErasure } from '../content/clearing.js';
+import { ContentReader } from '../content/content-reader.js';
+import { Checkpoints } from './checkpoints.js';
+import { Journal } from './journal.js';
+import { keyFingerprint, requireOwnLog } from './own-log.js';
+import { restore } from './restore.js';
+import { Usage } from './usage.js';
+import { Views } from './views.js';
+
+/** Everybody waits for a workspace that opens, so it does not wait out a backup that holds up an erasure. */
+const CLEARING_MILLISECONDS = 100;
+
+export interface WorkspaceOptions {
+  name: string;
+  store: Store;
+  /** The folder for all that can be rebuilt. */
+  views: string;
+  /** The file that remembers the last checkpoint. */
+  checkpoint: string;
+  /** The journal's file. */
+  journal: string;
+  /** Why the log was put back from a backup, if it was. */
+  restored?: string;
+  hideSource: boolean;
+  keys: Keys;
+  clock: Clock;
+  logger: Logger;
+  /** Asked for only if the workspace has no log yet. */
+  firstAdminToken: () => string;
+  /** Is on the log before the workspace serves anybody. */
+  onOpening: (context: Context, workspace: Workspace) => Decision;
+  onAnswered: (answered: Answered) => void;
+}
+
+/** One tenant's log, and all that this node derives from it. */
+export class Workspace {
+  readonly checkpoints: Checkpoints;
+  private readonly ending = new AbortController();
+  /** What the workspace waits for as it closes. */
+  readonly reactors: Promise<void>[] = [];
+
+  private constructor(
+    readonly name: string,
+    readonly keys: Keys,
+    readonly tail: LogTail,
+    readonly writer: Writer,
+    readonly content: ContentReader,
+    readonly views: Views,
+    private readonly journal: Journal,
+    checkpointFile: string,
+    readonly usage: Usage,
+  ) {
+    this.checkpoints = new Checkpoints(this, checkpointFile);
+    setMaxListeners(0, this.ending.signal);
+  }
+
+  static async open({
+    name,
+    store,
+    views: folder,
+    checkpoint,
+    journal: journalFile,
+    restored,
+    hideSource,
+    keys,
+    clock,
+    logger,
+    firstAdminToken,
+    onOpening,
+    onAnswered,
+  }: WorkspaceOptions): Promise<Workspace> {
+    const log = await store.open(name);
+    const opened: { close(): Promise<void> }[] = [log];
+    try {
+      await requireOwnLog(log, name, keys);
+      const tail = new LogTail(log);
+      // Before the writer, so that views which are far behind catch up while it does.
+      const views = await Views.open(
+        {
+          folder,
+          tail,
+          readyAt: await log.length(),
+          onError: (error, view) => logger.error({ err: error, view }, 'a view failed'),
+        },
+        hideSource,
+      );
+      opened.unshift(views);
+      const pieceKinds = hideSource ? () => views.at([pieceKindsView], tail.length - 1) : undefined;
+      const content: ContentReader = new ContentReader(log, () => writer.state, pieceKinds);
+      const writer = await Writer.open({
+        workspace: name,
+        path: writeStateFile(folder),
+        tail,
+        clock,
+        onStored: (contents) => content.remember(contents),
+        onAnswered,
+        onError: (error) => logger.error({ err: error }, 'the writer failed'),
+      });
+      opened.unshift(writer);
+
+      const journal = new Journal(journalFile, log);
+      opened.unshift(journal);
+
+      const workspace = new Workspace(name, keys, tail, writer, content, views, journal, checkpoint, new Usage(clock));
+      if (restored === undefined) {
+        await workspace.checkpoints.requireContinued();
+        await journal.requireContinued(name);
+      }
+      if (tail.length === 0) {
+        const tokenHash = keys.tokenHash(firstAdminToken());
+        await workspace.runAsServer((context) =>
+          startLog(context, { log: randomUUID(), format: FORMAT_VERSION, key: keyFingerprint(keys) }, tokenHash),
+        );
+      }
+      // Another node may have begun the log meanwhile.
+      await requireOwnLog(log, name, keys);
+      await workspace.runAsServer((context) => onOpening(context, workspace));
+      if (restored !== undefined) await restore(workspace, journal, restored, logger);
+      await journal.catchUp(tail.length);
+      // A failure is logged, and is no reason to stay down: the text is not served, and the next erasure tries again.
+      await clearLastErasure(workspace, logger, CLEARING_MILLISECONDS).catch(() => undefined);
+      journal.follow(tail, (error) => logger.error({ err: error }, 'the journal could not be written'));
+      return workspace;
+    } catch (error) {
+      for (const part of opened) await part.close();
+      throw error;
+    }
+  }
+
+  get log(): EventLog {
+    return this.tail.log;
+  }
+
+  /** Aborts when this node begins to close the workspace: it is idle, or the server stops. Reactors end then. */
+  get closing(): AbortSignal {
+    return this.ending.signal;
+  }
+
+  beginToClose(): void {
+    this.ending.abort();
+  }
+
+  /** For the few commands that come before the server is up, and so before its command bus. */
+  async runAsServer(decide: (context: Context) => Decision<unknown>): Promise<void> {
+    const reply = await this.writer.submit({ actor: '@server', decide, answer: () => undefined });
+    if ('error' in reply) throw reply.error;
+  }
+
+  async close(): Promise<void> {
+    this.beginToClose();
+    await Promise.all(this.reactors);
+    await this.writer.close();
+    await this.views.close();
+    this.tail.close();
+    await this.journal.close();
+    await this.log.close();
+  }
+}
+
+export function writeStateFile(views: string): string {
+  return join(views, 'write-state.sqlite');
+}

@@ -1,0 +1,64 @@
+import { pacer } from '#libs/clock/pacing';
+import type { Event } from '#libs/domain/events';
+import type { EventLog } from '#libs/event-log/event-log';
+import { decodeEntry } from '#libs/event-log/format';
+import type { Slice } from '#libs/projection-runner/statements';
+import type { QueryContext } from '../../apps/server/platform/bus/endpoint.js';
+import { timeline } from './projection.js';
+import type { TimelineFilter } from './search.js';
+
+const BATCH = 500;
+const READ_AT_ONCE = 128;
+
+export async function entriesAt(log: EventLog, positions: number[]): Promise<Event[]> {
+  return (await log.pick(positions)).map((text) => decodeEntry(text).event);
+}
+
+/** The query must wait for the timeline. */
+export function entriesMatching(
+  { views, workspace }: Pick<QueryContext, 'views' | 'workspace'>,
+  filter: TimelineFilter,
+  slice: Slice & { before: number },
+): Promise<Event[]> {
+  return entriesAt(workspace.log, views.reader(timeline).positions(filter, slice));
+}
+
+/**
+ * The same, but it stops at the entry that takes them past a size. A file counts with its bytes. `isWhole` says that
+ * the slice holds no more.
+ */
+export async function entriesUpTo(
+  mostBytes: number,
+  { views, workspace }: Pick<QueryContext, 'views' | 'workspace'>,
+  filter: TimelineFilter,
+  slice: Slice & { before: number },
+): Promise<{ entries: Event[]; isWhole: boolean }> {
+  const positions = views.reader(timeline).positions(filter, slice);
+  const entries: Event[] = [];
+  const pace = pacer();
+  let bytes = 0;
+  reading: for (let start = 0; start < positions.length; start += READ_AT_ONCE) {
+    await pace();
+    for (const text of await workspace.log.pick(positions.slice(start, start + READ_AT_ONCE))) {
+      const { event } = decodeEntry(text);
+      entries.push(event);
+      bytes += text.length + (event.type === 'FileStored' ? event.data.bytes : 0);
+      if (bytes > mostBytes) break reading;
+    }
+  }
+  return { entries, isWhole: entries.length === positions.length && positions.length < slice.limit };
+}
+
+/** All of them between two exclusive positions, letting other work in between batches. */
+export async function* allEntriesMatching(
+  context: Pick<QueryContext, 'views' | 'workspace'>,
+  filter: TimelineFilter,
+  { after, before }: { after: number; before: number },
+): AsyncGenerator<Event[], void> {
+  const pace = pacer();
+  for (let from: number | undefined = after; from !== undefined; await pace()) {
+    const entries = await entriesMatching(context, filter, { after: from, before, limit: BATCH });
+    yield entries;
+    from = entries[BATCH - 1]?.position;
+  }
+}
