@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { explain, UsageError } from './errors.js';
-import { tolerateClosedPipes, warn } from './output/terminal.js';
+import { explain, UsageError } from './base/errors.js';
+import { tolerateClosedPipes, warn } from './base/output/terminal.js';
 import { buildProgram } from './program.js';
 
 function fail(error: unknown): void {

@@ -1,11 +1,11 @@
 import { Command } from 'commander';
 import { description, version } from '#libs/package/manifest';
-import { addClientOptions } from './client-command.js';
+import { addClientOptions } from './base/client-command.js';
+import { addGuidance, HELP_LAYOUT } from './base/help.js';
+import { printable } from './base/output/style.js';
+import { honourProxyVariables } from './base/proxy.js';
+import { refuseDroppedFlags } from './base/repeated-flags.js';
 import { COMMANDS } from './commands.js';
-import { addGuidance, HELP_LAYOUT } from './help.js';
-import { printable } from './output/style.js';
-import { honourProxyVariables } from './proxy.js';
-import { refuseDroppedFlags } from './repeated-flags.js';
 
 /** With only the command that `firstWord` names, or else with all. */
 export async function buildProgram(firstWord = ''): Promise<Command> {

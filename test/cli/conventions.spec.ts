@@ -72,8 +72,8 @@ describe('usage', () => {
 
   test("a command loads neither the other commands nor the routes' schemas", async () => {
     const { stderr } = await served.run('whoami', { env: { NODE_DEBUG: 'esm' } });
-    const loaded = new Set(stderr.match(/(?<=dist\/)(apps\/cli\/commands\/|libs\/api\/routes)[\w/-]*/g));
-    expect([...loaded]).toEqual(['apps/cli/commands/whoami']);
+    const loaded = new Set(stderr.match(/(?<=dist\/)(apps\/cli\/(features|server|demo)\/|libs\/api\/routes)[\w/-]*/g));
+    expect([...loaded]).toEqual(['apps/cli/features/access/whoami']);
   });
 });
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { beforeEach, expect, test } from '@jest/globals';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import type { Role } from '#libs/domain/access/roles';
-import { eventLine } from '../../apps/cli/output/event.js';
+import { eventLine } from '../../apps/cli/features/audit/event-line.js';
 import { connectAssistant } from '../support/assistant.js';
 import { useServer } from '../support/server.js';
 

@@ -2,14 +2,14 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startServer } from '../../server/server.js';
-import { DEFAULT_HOST } from '../connection.js';
-import { bold } from '../output/style.js';
-import { print } from '../output/terminal.js';
-import { aliasIfNeeded, shellWord } from '../output/words.js';
-import { stopSignal } from '../stop-signal.js';
-import { AGENT } from './refunds.js';
-import { openShop } from './shop.js';
-import { Stage } from './stage.js';
+import { DEFAULT_HOST } from '../base/connection.js';
+import { bold } from '../base/output/style.js';
+import { print } from '../base/output/terminal.js';
+import { aliasIfNeeded, shellWord } from '../base/output/words.js';
+import { stopSignal } from '../base/stop-signal.js';
+import { AGENT } from './stage/refunds.js';
+import { openShop } from './stage/shop.js';
+import { Stage } from './stage/stage.js';
 import { STORY } from './story.js';
 
 export async function playDemo(): Promise<void> {

@@ -8,7 +8,7 @@ import { proposal } from './chapters/proposal.js';
 import { record } from './chapters/record.js';
 import { rollback } from './chapters/rollback.js';
 import { tools } from './chapters/tools.js';
-import type { Chapter } from './stage.js';
+import type { Chapter } from './stage/stage.js';
 
 /** In order. Each chapter finds the server as the one before left it. */
 export const STORY: Chapter[] = [

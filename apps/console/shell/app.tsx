@@ -1,11 +1,11 @@
 import { QueryClientProvider, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useMemo, useState } from 'react';
-import { useLiveUpdates } from '../api/live.js';
-import { problemOf } from '../api/problems.js';
-import { createCache } from '../api/queries.js';
-import { clientWith, type Credentials, SessionContext, useCredentials } from '../api/session.js';
-import { Loaded } from '../ui/loaded.js';
-import { Toasts } from '../ui/toasts.js';
+import { useLiveUpdates } from '../base/api/live.js';
+import { problemOf } from '../base/api/problems.js';
+import { createCache } from '../base/api/queries.js';
+import { clientWith, type Credentials, SessionContext, useCredentials } from '../base/api/session.js';
+import { Loaded } from '../base/ui/loaded.js';
+import { Toasts } from '../base/ui/toasts.js';
 import { Frame } from './frame.js';
 import { SignIn } from './sign-in.js';
 import { useAppliedTheme } from './theme.js';

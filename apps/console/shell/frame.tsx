@@ -1,14 +1,14 @@
 import { BookOpen, Check, ChevronDown, LogOut, WifiOff } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { Link, useLocation } from 'wouter';
-import { BASE_PATH } from '../api/base.js';
-import { useRead } from '../api/queries.js';
-import { signOut, useMay, useSession } from '../api/session.js';
-import { useStored } from '../api/stored.js';
-import icon from '../icon.svg';
-import { Boundary } from '../ui/boundary.js';
-import { Menu, MenuItem, MenuSeparator } from '../ui/menu.js';
-import { NavLink } from '../ui/nav-link.js';
+import { BASE_PATH } from '../base/api/base.js';
+import { useRead } from '../base/api/queries.js';
+import { signOut, useMay, useSession } from '../base/api/session.js';
+import { useStored } from '../base/api/stored.js';
+import { Boundary } from '../base/ui/boundary.js';
+import { Menu, MenuItem, MenuSeparator } from '../base/ui/menu.js';
+import { NavLink } from '../base/ui/nav-link.js';
+import icon from './icon.svg';
 import { theme } from './theme.js';
 
 const THEMES = [

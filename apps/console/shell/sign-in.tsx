@@ -1,10 +1,10 @@
 import { type ReactNode, useActionState, useState } from 'react';
-import { explain, problemOf } from '../api/problems.js';
-import { clientWith, signIn } from '../api/session.js';
-import icon from '../icon.svg';
-import { Button } from '../ui/button.js';
-import { Checkbox, TextField } from '../ui/fields.js';
-import { Notice } from '../ui/notice.js';
+import { explain, problemOf } from '../base/api/problems.js';
+import { clientWith, signIn } from '../base/api/session.js';
+import { Button } from '../base/ui/button.js';
+import { Checkbox, TextField } from '../base/ui/fields.js';
+import { Notice } from '../base/ui/notice.js';
+import icon from './icon.svg';
 
 const REFUSED = 'That token was not accepted. Check it, and the workspace.';
 

@@ -1,5 +1,5 @@
 import { useLayoutEffect } from 'react';
-import { Stored, useStored } from '../api/stored.js';
+import { Stored, useStored } from '../base/api/stored.js';
 
 /** Without one, the system's. */
 export const theme = Stored.at<'light' | 'dark'>('theme');

@@ -1,15 +1,15 @@
 import { Compass } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, Redirect, Route, Switch } from 'wouter';
-import { AgentList } from '../agents/agent-list.js';
-import { AgentPage } from '../agents/agent-page.js';
-import { useMay } from '../api/session.js';
-import { Approvals } from '../approvals/approvals.js';
-import { NewAgent } from '../builder/new-agent.js';
-import { Members } from '../members/members.js';
-import { AllRuns } from '../runs/all-runs.js';
-import { RunPage } from '../runs/run-page.js';
-import { Empty } from '../ui/empty.js';
+import { useMay } from '../base/api/session.js';
+import { Empty } from '../base/ui/empty.js';
+import { Members } from '../features/access/members.js';
+import { AgentList } from '../features/agents/agent-list.js';
+import { NewAgent } from '../features/revisions/new-agent.js';
+import { AllRuns } from '../features/runs/all-runs.js';
+import { RunPage } from '../features/runs/run-page.js';
+import { Approvals } from '../features/tools/approvals.js';
+import { AgentPage } from './agent-page.js';
 
 /** A new first segment also needs its line in apps/server/platform/http/console.ts. */
 export function Views(): ReactNode {

@@ -1,6 +1,6 @@
-import { AGENT } from '../refunds.js';
-import { ScriptedWorker } from '../scripted-worker.js';
-import type { Chapter } from '../stage.js';
+import { AGENT } from '../stage/refunds.js';
+import { ScriptedWorker } from '../stage/scripted-worker.js';
+import type { Chapter } from '../stage/stage.js';
 
 export const activation: Chapter = {
   title: 'An activation leaves runs in flight alone',

@@ -1,5 +1,5 @@
-import { AGENT } from '../refunds.js';
-import type { Chapter } from '../stage.js';
+import { AGENT } from '../stage/refunds.js';
+import type { Chapter } from '../stage/stage.js';
 
 const SECRET = 'sk-demo-0000';
 

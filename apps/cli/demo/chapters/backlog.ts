@@ -1,6 +1,6 @@
-import { AGENT, AGENT_FILE, QUEUE, refundsFile } from '../refunds.js';
-import { ScriptedWorker } from '../scripted-worker.js';
-import type { Chapter } from '../stage.js';
+import { AGENT, AGENT_FILE, QUEUE, refundsFile } from '../stage/refunds.js';
+import { ScriptedWorker } from '../stage/scripted-worker.js';
+import type { Chapter } from '../stage/stage.js';
 import { CRITERIA, TOOLS } from './guard.js';
 
 export const backlog: Chapter = {

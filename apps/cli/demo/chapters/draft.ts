@@ -1,6 +1,6 @@
-import { AGENT, AGENT_FILE, refundsFile } from '../refunds.js';
-import { ScriptedWorker } from '../scripted-worker.js';
-import type { Chapter } from '../stage.js';
+import { AGENT, AGENT_FILE, refundsFile } from '../stage/refunds.js';
+import { ScriptedWorker } from '../stage/scripted-worker.js';
+import type { Chapter } from '../stage/stage.js';
 
 export const draft: Chapter = {
   title: 'A change starts as a draft',

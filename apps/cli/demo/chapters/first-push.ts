@@ -1,5 +1,5 @@
-import { AGENT, AGENT_FILE, refundsFile } from '../refunds.js';
-import type { Chapter } from '../stage.js';
+import { AGENT, AGENT_FILE, refundsFile } from '../stage/refunds.js';
+import type { Chapter } from '../stage/stage.js';
 
 export const firstPush: Chapter = {
   title: 'An agent goes under Revline',

@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Client } from '#libs/api/client';
-import { AGENT, AGENT_FILE, refundsFile } from '../refunds.js';
-import { ScriptedWorker } from '../scripted-worker.js';
-import type { Chapter, Stage } from '../stage.js';
+import { AGENT, AGENT_FILE, refundsFile } from '../stage/refunds.js';
+import { ScriptedWorker } from '../stage/scripted-worker.js';
+import type { Chapter, Stage } from '../stage/stage.js';
 
 export const CRITERIA = `criteria:
   - text: Refunds no order that is 100 days old or more

@@ -1,5 +1,5 @@
-import { AGENT } from '../refunds.js';
-import type { Chapter } from '../stage.js';
+import { AGENT } from '../stage/refunds.js';
+import type { Chapter } from '../stage/stage.js';
 
 export const record: Chapter = {
   title: 'All of it is on record',

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ScriptedWorker } from '../scripted-worker.js';
-import { EXAMPLE } from '../shop.js';
-import type { Chapter, Stage } from '../stage.js';
+import { ScriptedWorker } from '../stage/scripted-worker.js';
+import { EXAMPLE } from '../stage/shop.js';
+import type { Chapter, Stage } from '../stage/stage.js';
 
 const DESK = 'refund-desk';
 const ORDER = { order: 2001 };

@@ -1,0 +1,25 @@
+import type { Command } from 'commander';
+import { type AsOf, asOfOption } from '../../base/arguments.js';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { collect } from '../../base/lists.js';
+import { table } from '../../base/output/table.js';
+import { modeOf } from '../../base/output/words.js';
+
+export function addAgents(program: Command): void {
+  clientCommand(program, 'agents', 'List the agents').addOption(asOfOption()).action(connected(listAgents));
+}
+
+async function listAgents({ client, report }: Context, { asOf }: AsOf): Promise<void> {
+  const agents = await collect((page) => client.listAgents({ asOf, ...page }));
+  const lines = table(
+    agents.toSorted((left, right) => left.name.localeCompare(right.name)),
+    {
+      name: (agent) => agent.name,
+      active: (agent) => agent.activeRevision,
+      mode: modeOf,
+      title: (agent) => agent.title,
+    },
+    'No agents. Add one with `revline push FILE`, or a whole repository with `revline import REPO`.',
+  );
+  report(agents, lines);
+}

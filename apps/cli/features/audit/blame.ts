@@ -1,0 +1,67 @@
+import type { Command } from 'commander';
+import type { Blame } from '#libs/api/routes/audit';
+import { agentArgument, type AsOf, asOfOption, positiveInteger } from '../../base/arguments.js';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { yellow } from '../../base/output/style.js';
+import { table } from '../../base/output/table.js';
+import { shortTime } from '../../base/output/words.js';
+
+type Line = Blame['lines'][number];
+
+function whereWritten({ writtenIn, proposal }: Line): string | undefined {
+  if (proposal !== null) return `proposal ${proposal}`;
+  return writtenIn ? `${writtenIn.agent} ${writtenIn.revision}` : undefined;
+}
+
+export function addBlame(program: Command): void {
+  clientCommand(program, 'blame', 'Show which revision and member brought in each line of the instructions')
+    .addArgument(agentArgument())
+    .argument('[revision]', "a revision's number (default: the active one)", positiveInteger)
+    .addOption(asOfOption())
+    .action(connected(blame));
+}
+
+async function blame(
+  { client, report }: Context,
+  agent: string,
+  revision: number | undefined,
+  { asOf }: AsOf,
+): Promise<void> {
+  const blamed = await client.getBlame({ agent, revision, asOf });
+  while (blamed.next !== null) {
+    const { lines, next } = await client.getBlame({ agent, cursor: blamed.next, asOf });
+    Object.assign(blamed, { lines: blamed.lines.concat(lines), next });
+  }
+  const lines = blamed.lines.map((line, index) => ({ ...line, number: index + 1 }));
+  const origins = new Map<string, Line>(
+    lines.map((line) => [[line.revision, line.member, line.commit, whereWritten(line), line.description].join(), line]),
+  );
+  const margins = table(
+    lines,
+    {
+      Revision: (line) => yellow(`${line.revision}${line.uncertain ? '?' : ''}`),
+      Member: ({ member }) => member,
+      Saved: ({ time }) => shortTime(time),
+      Line: ({ number }) => String(number).padStart(Math.max('Line'.length, String(lines.length).length)),
+    },
+    '',
+  );
+  report(blamed, [
+    // The text stays out of the table, which would turn its tabs into spaces.
+    ...margins.map((margin, row) => `${margin}  ${lines[row - 1]?.text ?? ''}`.trimEnd()),
+    '',
+    ...table(
+      [...origins.values()].sort((left, right) => left.revision - right.revision),
+      {
+        Revision: (line) => yellow(String(line.revision)),
+        Member: ({ member }) => member,
+        From: (line) => line.commit?.slice(0, 7) ?? whereWritten(line),
+        Description: ({ description }) => description,
+      },
+      '',
+    ),
+    ...(lines.some(({ uncertain }) => uncertain)
+      ? ['', '? The line may come from an earlier version that was erased.']
+      : []),
+  ]);
+}

@@ -1,0 +1,26 @@
+import type { Command } from 'commander';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { Failure, systemReason } from '../../base/errors.js';
+import { withProgress } from '../../base/output/progress.js';
+import { count, next, shellWord } from '../../base/output/words.js';
+
+export function addExport(program: Command): void {
+  clientCommand(program, 'export', 'Write the log and a signed checkpoint, for `revline verify`')
+    .requiredOption('--out <dir>', 'the folder, made if it is missing')
+    .option('--run <id>', 'only this run, with its configuration and inclusion proofs')
+    .action(connected(exportLog));
+}
+
+async function exportLog({ client, report }: Context, { out, run }: { out: string; run?: string }): Promise<void> {
+  const { writeExport } = await import('./write-export.js');
+  const written = await withProgress('Exporting {bar} {value}/{total} events', (progress) =>
+    writeExport(client, out, run, progress),
+  ).catch((error: NodeJS.ErrnoException) => {
+    throw error.syscall ? new Failure(`Cannot write the export to ${out}: ${systemReason(error)}.`) : error;
+  });
+  report({ out, run: run ?? null, ...written }, [
+    `Exported ${count(written.events, 'event')} to ${out}.`,
+    "Keep the verifier key and the checkpoint where the server's operators cannot change them.",
+    next(`verify ${shellWord(out)} --key ${shellWord(written.verifierKey)}`),
+  ]);
+}

@@ -1,0 +1,90 @@
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Client } from '#libs/api/client';
+import type { LoggedEvent } from '#libs/api/routes/events';
+import { LIMITS } from '#libs/configuration/limits';
+import { openCheckpoint } from '#libs/proofs/checkpoint';
+import { parseVerifierKey } from '#libs/proofs/note-keys';
+import { EXPORT_FILES, type RunProofs } from '#libs/verify/export-format';
+import type { Progress } from '../../base/output/progress.js';
+import { eventsOfRun } from './run-events.js';
+
+export interface Written {
+  events: number;
+  /** Of the checkpoint. */
+  size: number;
+  verifierKey: string;
+}
+
+const PRIVATE = { mode: 0o600 };
+
+function asLines(events: LoggedEvent[]): string {
+  return events.map((event) => `${JSON.stringify(event)}\n`).join('');
+}
+
+async function* wholeLog(client: Client, size: number, progress: Progress): AsyncGenerator<string, void> {
+  let cursor: string | undefined;
+  do {
+    progress.update(Number(cursor ?? -1) + 1, size);
+    const { items, next } = await client.listEvents({ before: size, limit: LIMITS.pageItems, cursor });
+    yield asLines(items);
+    cursor = next ?? undefined;
+  } while (cursor !== undefined);
+}
+
+/** From the server's tree and not from the entries, so that they also locate one that was changed in its store. */
+async function* leafHashes(client: Client, size: number): AsyncGenerator<string, void> {
+  for (let position = 0; position < size;) {
+    const { hashes } = await client.getLeafHashes({ position, size });
+    yield `${hashes.join('\n')}\n`;
+    position += hashes.length;
+  }
+}
+
+async function proofsOf(
+  client: Client,
+  events: LoggedEvent[],
+  size: number,
+  progress: Progress,
+): Promise<RunProofs['proofs']> {
+  const proofs: RunProofs['proofs'] = [];
+  for (const { position } of events.map(({ entry }) => entry)) {
+    progress.update(proofs.length, events.length);
+    proofs.push({ position, ...(await client.getInclusionProof({ position, size })) });
+  }
+  return proofs;
+}
+
+/** The files take their names only once all is fetched, so a failure leaves an earlier export as it was. */
+export async function writeExport(
+  client: Client,
+  folder: string,
+  run: string | undefined,
+  progress: Progress,
+): Promise<Written> {
+  const pathOf = (file: keyof typeof EXPORT_FILES): string => join(folder, EXPORT_FILES[file]);
+  const [partial, partialLeaves] = [`${pathOf('events')}.partial`, `${pathOf('leafHashes')}.partial`];
+  const verifier = parseVerifierKey(await client.getVerifierKey());
+  for (;;) {
+    const checkpoint = await client.getCheckpoint();
+    const { size } = openCheckpoint(checkpoint, verifier);
+    const ofRun = run === undefined ? undefined : await eventsOfRun(client, run, size);
+    const proofs = ofRun && (await proofsOf(client, ofRun, size, progress));
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    try {
+      await writeFile(partial, ofRun ? asLines(ofRun) : wholeLog(client, size, progress), PRIVATE);
+      if (!ofRun) await writeFile(partialLeaves, leafHashes(client, size));
+      // Content that was erased meanwhile would be missing with no event to account for it, or would live on here.
+      if ((await client.listEvents({ type: 'ContentErased', after: size - 1, limit: 1 })).items.length > 0) continue;
+      await rename(partial, pathOf('events'));
+      await (ofRun ? rm(pathOf('leafHashes'), { force: true }) : rename(partialLeaves, pathOf('leafHashes')));
+    } finally {
+      for (const path of [partial, partialLeaves]) await rm(path, { force: true });
+    }
+    await writeFile(pathOf('checkpoint'), checkpoint);
+    await writeFile(pathOf('verifierKey'), `${verifier.verifierKey}\n`);
+    if (proofs) await writeFile(pathOf('proofs'), `${JSON.stringify({ run, proofs })}\n`);
+    else await rm(pathOf('proofs'), { force: true });
+    return { events: ofRun?.length ?? size, size, verifierKey: verifier.verifierKey };
+  }
+}

@@ -1,0 +1,68 @@
+import { type Command, Option } from 'commander';
+import type { RevisionComparison } from '#libs/api/routes/evaluations';
+import { Mode } from '#libs/domain/agents/settings';
+import type { ComparisonVerdict } from '#libs/statistics/comparison';
+import {
+  agentArgument,
+  type AsOf,
+  asOfOption,
+  endedSinceOption,
+  endedUntilOption,
+  positiveInteger,
+} from '../../base/arguments.js';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { green, red } from '../../base/output/style.js';
+import { table } from '../../base/output/table.js';
+import { rateText, RUNS_IN } from './rates.js';
+
+type Row = RevisionComparison['measures'][number];
+
+export function addCompare(program: Command): void {
+  clientCommand(
+    program,
+    'compare',
+    'Compare two revisions on their common criteria, and exit 1 if the candidate is worse',
+  )
+    .addArgument(agentArgument())
+    .argument('[base]', 'default: the revision that the active one replaced', positiveInteger)
+    .argument('[candidate]', 'default: the active revision', positiveInteger)
+    .addOption(endedSinceOption())
+    .addOption(endedUntilOption())
+    .addOption(
+      new Option('--mode <mode>', 'which runs (default: live, unless the dry runs say more)').choices(Mode.options),
+    )
+    .addOption(asOfOption())
+    .action(connected(compare));
+}
+
+function painted(verdict: ComparisonVerdict): string {
+  return verdict === 'worse' ? red(verdict) : verdict === 'better' ? green(verdict) : verdict;
+}
+
+async function compare(
+  { client, report }: Context,
+  agent: string,
+  base: number | undefined,
+  candidate: number | undefined,
+  { since, until, mode, asOf }: AsOf & { since?: string; until?: string; mode?: Mode },
+): Promise<void> {
+  const comparison = await client.compareRevisions({ agent, base, candidate, since, until, mode, asOf });
+  const { verdict, measures, commonCriteria } = comparison;
+  const side = ({ hits, trials, interval }: Row['baseline']): string | null => rateText(hits, trials, interval);
+  const columns = {
+    measure: (row: Row) => row.measure,
+    [`base ${comparison.base}`]: (row: Row) => side(row.baseline),
+    [`candidate ${comparison.candidate}`]: (row: Row) => side(row.candidate),
+    verdict: (row: Row) => painted(row.verdict),
+  };
+  report(comparison, [
+    ...table(
+      measures.filter((row) => row.baseline.trials + row.candidate.trials > 0),
+      columns,
+      `Neither has ${RUNS_IN[comparison.mode]}.`,
+    ),
+    '',
+    `Revision ${comparison.candidate} against ${comparison.base}: ${painted(verdict)}, over ${RUNS_IN[comparison.mode]}. Criteria in common: ${commonCriteria.length}.`,
+  ]);
+  if (verdict === 'worse') process.exitCode = 1;
+}

@@ -1,0 +1,63 @@
+import { type Command, Option } from 'commander';
+import type { RunEvaluation } from '#libs/api/routes/evaluations';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { UsageError } from '../../base/errors.js';
+import { dim, green, red, yellow } from '../../base/output/style.js';
+import { shortTime } from '../../base/output/words.js';
+
+interface Options {
+  pass?: string[];
+  fail?: string[];
+  reason?: string;
+  retry?: boolean;
+}
+
+export function addVerdicts(program: Command): void {
+  clientCommand(program, 'verdicts', "Show a run's verdicts, or why it lacks them; or give your own")
+    .argument('<run>', 'its id')
+    .option('--pass <criterion...>', 'it met these criteria, by id')
+    .option('--fail <criterion...>', 'it missed these')
+    .option('-m, --reason <text>', 'why')
+    .addOption(new Option('--retry', 'ask again the checks and models that failed').conflicts(['pass', 'fail']))
+    .action(connected(verdicts));
+}
+
+async function verdicts(
+  { client, report }: Context,
+  run: string,
+  { pass = [], fail = [], reason, retry }: Options,
+): Promise<void> {
+  const given = [
+    ...pass.map((criterion) => ({ criterion, passed: true, reason })),
+    ...fail.map((criterion) => ({ criterion, passed: false, reason })),
+  ];
+  if (reason !== undefined && given.length === 0)
+    throw new UsageError('A reason needs a verdict: add --pass or --fail.');
+  const evaluation = await (given.length > 0
+    ? client.evaluateRun({ run, verdicts: given })
+    : retry
+      ? client.retryJudging({ run })
+      : client.getRunEvaluation({ run }));
+  const { agent, status, hasIssues, criteria } = evaluation;
+  report(evaluation, [
+    `Run ${run} of ${agent}: ${status}${hasIssues ? ', with issues' : ''}.`,
+    ...criteria.flatMap(criterionLines),
+  ]);
+}
+
+function criterionLines({ id, text, severity, verdict, unjudged }: RunEvaluation['criteria'][number]): string[] {
+  const mark = verdict ? (verdict.passed ? green('met     ') : red('missed  ')) : yellow('unjudged');
+  const source = verdict && (verdict.model ?? (verdict.source === 'check' ? 'its check' : verdict.by));
+  const notes = [
+    source && `By ${source}.`,
+    verdict?.reason,
+    unjudged && (unjudged.reason ?? `It waits for its ${unjudged.waitsFor}.`),
+    unjudged?.retryAt && `The next attempt is at ${shortTime(unjudged.retryAt)}.`,
+    unjudged?.waitsFor === 'retry-by-hand' && '--retry tries again.',
+  ].filter(Boolean);
+  return [
+    '',
+    `${mark}  ${text ?? '(not available)'} ${dim(`${severity}, ${id}`)}`,
+    ...(notes.length > 0 ? [`          ${notes.join(' ')}`] : []),
+  ];
+}

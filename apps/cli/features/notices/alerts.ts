@@ -1,0 +1,56 @@
+import { type Command, Option } from 'commander';
+import type { Alert, AlertRecipients } from '#libs/api/routes/alerts';
+import { agentArgument, validName } from '../../base/arguments.js';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { collect } from '../../base/lists.js';
+import { table } from '../../base/output/table.js';
+import { shortTime } from '../../base/output/words.js';
+
+const LISTED = 20;
+
+interface Options {
+  email?: string;
+  endpoint?: string;
+  off?: boolean;
+}
+
+export function addAlerts(program: Command): void {
+  clientCommand(program, 'alerts', "Show or change where an agent's failed runs are reported")
+    .addArgument(agentArgument())
+    .option('--email <address>', 'mail them to this address')
+    .option('--endpoint <name>', "post them to this endpoint of the operator's file", validName)
+    .addOption(new Option('--off', 'report them nowhere').conflicts(['email', 'endpoint']))
+    .action(connected(showOrChange));
+}
+
+function inWords(agent: string, { email, endpoint }: AlertRecipients): string {
+  const recipients = [email, endpoint && `the endpoint ${endpoint}`].filter(Boolean).join(' and ');
+  return `Failed production runs of ${agent} are ${recipients ? `reported to ${recipients}` : 'not reported'}.`;
+}
+
+function statusOf({ status, lastFailure }: Alert): string {
+  if (status === 'sent' || !lastFailure) return status;
+  return `${status} (${[lastFailure.cause, lastFailure.status].filter(Boolean).join(' with ')})`;
+}
+
+async function showOrChange({ client, report }: Context, agent: string, options: Options): Promise<void> {
+  const current = await client.getAlertRecipients({ agent });
+  if (options.off ?? options.email ?? options.endpoint) {
+    const { email = current.email, endpoint = current.endpoint } = options;
+    const changed = await client.setAlertRecipients({ agent, ...(options.off ? {} : { email, endpoint }) });
+    return report(changed, inWords(agent, changed));
+  }
+  const alerts = (await collect((page) => client.listAlerts({ agent, order: 'desc', ...page }), LISTED)).reverse();
+  const lines = table(
+    alerts,
+    {
+      run: ({ run }) => run,
+      failed: ({ raisedAt }) => shortTime(raisedAt),
+      by: ({ channel }) => channel,
+      status: statusOf,
+      attempts: ({ attempts }) => attempts,
+    },
+    'No alerts.',
+  );
+  report({ ...current, alerts }, [inWords(agent, current), '', ...lines]);
+}

@@ -1,0 +1,67 @@
+import type { Command } from 'commander';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { Failure, isProblem } from '../../base/errors.js';
+import { differenceLines } from '../../base/output/difference.js';
+import { bold, yellow } from '../../base/output/style.js';
+import { confirm, type Yes, yesOption } from '../../base/prompt.js';
+import { guardLines } from '../evaluations/rates.js';
+import { previewLines, triggerLines } from '../revisions/revision-lines.js';
+import { standingLines } from './proposal-lines.js';
+
+interface ApplyOptions extends Yes {
+  name?: string;
+  description?: string;
+  guard?: boolean;
+}
+
+export function addApply(program: Command): void {
+  clientCommand(program, 'apply', "Make a proposal's change the active revision")
+    .argument('<proposal>', 'its id')
+    .option('--name <text>', 'what to call the revision (default: written from the diff)')
+    .option('--description <text>', 'why it was made (default: written from the diff)')
+    .option('--guard', 'roll back by itself if failures or issues clearly rise')
+    .addOption(yesOption())
+    .action(connected(apply));
+}
+
+export function addRestore(program: Command): void {
+  clientCommand(program, 'restore', 'Take an applied proposal back')
+    .argument('<proposal>', 'its id')
+    .option('-m, --reason <text>', 'why, for the log')
+    .addOption(yesOption())
+    .action(connected(restore));
+}
+
+async function apply(context: Context, proposal: string, options: ApplyOptions): Promise<void> {
+  const { client, report } = context;
+  const { name, description, guard } = options;
+  const read = await client.getProposal({ proposal });
+  const { agent, base, round } = read;
+  // Where there is nothing to apply, the server says why.
+  if (read.open && read.diff && !read.sourceChanged) {
+    const title = bold(`${agent}: proposal ${proposal} in place of revision ${base}`);
+    await confirm(context, options, [title, '', ...differenceLines(read)], 'Apply it?');
+  }
+  const applied = await client.applyProposal({ proposal, round, name, description, guard });
+  const unguarded = guard ? [`${yellow('note:')} No guard is armed yet. Give --guard again when you apply it.`] : [];
+  report(applied, [
+    ...triggerLines(agent, applied),
+    ...(applied.guard ? guardLines(applied.guard) : unguarded),
+    ...standingLines(applied),
+  ]);
+}
+
+async function restore(context: Context, proposal: string, options: Yes & { reason?: string }): Promise<void> {
+  const { client, report } = context;
+  const { agent, revision, previous, restorable } = await client.getProposal({ proposal });
+  if (restorable && previous !== null) {
+    const preview = await client.previewActivation({ agent, revision: previous });
+    const title = bold(`${agent}: back to revision ${previous} in place of revision ${revision}`);
+    await confirm(context, options, [title, '', ...previewLines(preview)], `Restore revision ${previous}?`);
+  }
+  const restored = await client.restoreProposal({ proposal, reason: options.reason }).catch((error: unknown) => {
+    if (!isProblem(error, 'active-changed')) throw error;
+    throw new Failure(error.message, `\`revline rollback ${agent} --to N\` does that.`, error);
+  });
+  report(restored, [...triggerLines(agent, restored), ...standingLines(restored)]);
+}

@@ -1,0 +1,90 @@
+import type { Command } from 'commander';
+import type { Preview } from '#libs/api/routes/activation';
+import { agentArgument, positiveInteger } from '../../base/arguments.js';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { bold, dim } from '../../base/output/style.js';
+import { details } from '../../base/output/table.js';
+import { modeOf } from '../../base/output/words.js';
+import { confirm, type Yes, yesOption } from '../../base/prompt.js';
+import { guardLines } from '../evaluations/rates.js';
+import { chosenRevision, draftArgument, noteUnsavedEdits, openDraft, placeOf } from '../revisions/drafts.js';
+import { previewLines, triggerLines } from '../revisions/revision-lines.js';
+import { type Replaces, replacesOption, requireReplaceable } from './activation.js';
+
+interface Options extends Replaces, Yes {
+  name?: string;
+  description?: string;
+  preview?: boolean;
+  guard?: boolean;
+  guardRuns?: number;
+}
+
+export function addActivate(program: Command): void {
+  clientCommand(program, 'activate', 'Show what a revision would change, and make it the active one')
+    .addArgument(agentArgument())
+    .addArgument(draftArgument())
+    .option('--name <text>', 'what to call the revision (default: written from the diff)')
+    .option('--description <text>', 'why it was made (default: written from the diff)')
+    .option('--guard', 'roll back by itself if failures or issues clearly rise')
+    .option('--guard-runs <count>', 'the same, for this many runs (default: 1000)', positiveInteger)
+    .option('--preview', 'only show the preview')
+    .addOption(replacesOption())
+    .addOption(yesOption())
+    .action(connected(activate));
+}
+
+async function activate(context: Context, agent: string, number: number | undefined, options: Options): Promise<void> {
+  const { client, report } = context;
+  const { name, description, guardRuns } = options;
+  const guard = guardRuns === undefined ? options.guard : { runs: guardRuns };
+  // Read before the preview, so that its hash can never be newer than what is shown.
+  const target = await chosenRevision(client, agent, number);
+  if (target.state === 'draft') openDraft(target);
+  const [preview, wiring] = await Promise.all([client.previewActivation(placeOf(target)), client.getAgent({ agent })]);
+  const { revision, replaces, rollback } = preview;
+  if (revision === replaces) {
+    // The server refuses this unless the guard was armed, so that nobody believes in one that is not there.
+    const same =
+      guard && !options.preview ? await client.activateRevision({ ...placeOf(target), replaces, guard }) : target;
+    return report(options.preview ? preview : same, [
+      `Revision ${revision} of ${agent} is already active.`,
+      ...(same.guard ? guardLines(same.guard) : []),
+    ]);
+  }
+
+  const note = { Name: name ?? preview.name, Description: description ?? preview.description };
+  const lines = [
+    `${bold(`${agent}: ${rollback ? 'back to revision' : 'draft'} ${revision} in place of revision ${replaces}`)} (${modeOf(wiring)})`,
+    ...(rollback ? [] : details(note)),
+    '',
+    ...previewLines(preview),
+  ];
+  await noteUnsavedEdits(client, target);
+  if (options.preview) return report(preview, [...lines, ...obstacles(preview)]);
+  requireReplaceable(preview, options);
+  await confirm(context, options, lines, `Activate revision ${revision}?`);
+
+  const active = await client.activateRevision({
+    ...placeOf(target),
+    name,
+    description,
+    replaces,
+    hash: target.hash,
+    guard,
+  });
+  report(active, [
+    `Revision ${revision} of ${agent} is active.`,
+    ...(active.guard ? guardLines(active.guard) : []),
+    ...triggerLines(agent, active),
+    dim(`To undo: revline ${rollback ? `activate ${agent} ${replaces}` : `rollback ${agent}`}`),
+  ]);
+}
+
+function obstacles({ outdated, reviewRequired, replaces }: Preview): string[] {
+  return [
+    ...(outdated
+      ? ['', `The draft is outdated: it would undo a later change, so it needs --replaces ${replaces}.`]
+      : []),
+    ...(reviewRequired ? ['', 'It needs an approval first.'] : []),
+  ];
+}

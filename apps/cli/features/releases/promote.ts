@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import type { Agent } from '#libs/api/routes/agents';
+import { agentArgument, positiveInteger } from '../../base/arguments.js';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { differenceLines } from '../../base/output/difference.js';
+import { bold } from '../../base/output/style.js';
+import { modeOf } from '../../base/output/words.js';
+import { confirm, type Yes, yesOption } from '../../base/prompt.js';
+import { myEdits, openDraft } from '../revisions/drafts.js';
+import { previewLines, triggerLines } from '../revisions/revision-lines.js';
+import { editsDifference } from '../revisions/saving.js';
+import { type Replaces, replacesOption, requireReplaceable } from './activation.js';
+
+export function addPromote(program: Command): void {
+  clientCommand(program, 'promote', 'Take an agent out of dry run, so that it writes for real')
+    .addArgument(agentArgument())
+    .argument('[revision]', 'first save your edits of this draft, and activate it', positiveInteger)
+    .addOption(replacesOption())
+    .addOption(yesOption())
+    .action(connected(promote));
+}
+
+async function promote(
+  context: Context,
+  agent: string,
+  number: number | undefined,
+  options: Replaces & Yes,
+): Promise<void> {
+  const { client, report } = context;
+  const before = await client.getAgent({ agent });
+  const revision = number ?? before.activeRevision;
+  if (before.mode === 'live' && revision === before.activeRevision) return report(before, inWords(before));
+
+  const target = await client.getRevision({ agent, revision });
+  if (target.state === 'draft') openDraft(target);
+  const preview = await client.previewActivation({ agent, revision });
+  requireReplaceable(preview, options);
+  const edits = await myEdits(client, target);
+  const lines = [
+    bold(`${agent}: live on revision ${revision}. Runs that are requested from now on write for real.`),
+    ...(revision === preview.replaces ? [] : ['', ...previewLines(preview)]),
+    ...(edits?.differs
+      ? ['', bold('Your edits are saved first:'), ...differenceLines(editsDifference(target, edits))]
+      : []),
+  ];
+  await confirm(context, options, lines, `Promote ${agent}?`);
+
+  const promoted = await client.promoteAgent({ agent, revision, replaces: preview.replaces, hash: target.hash });
+  report(promoted, [inWords(promoted), ...triggerLines(agent, promoted)]);
+}
+
+function inWords(agent: Agent): string {
+  return `${agent.name} is ${modeOf(agent)}, on revision ${agent.activeRevision}.`;
+}

@@ -1,0 +1,78 @@
+import type { Command } from 'commander';
+import { agentArgument, validName } from '../../base/arguments.js';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { collect } from '../../base/lists.js';
+import { differenceLines } from '../../base/output/difference.js';
+import { bold } from '../../base/output/style.js';
+import { table } from '../../base/output/table.js';
+import { byAndWhen, modeOf, next } from '../../base/output/words.js';
+import { confirm, type Yes, yesOption } from '../../base/prompt.js';
+import { triggerLines } from '../revisions/revision-lines.js';
+import { type Replaces, replacesOption } from './activation.js';
+
+export function addStaging(program: Command): void {
+  clientCommand(program, 'staging', "List an agent's staging copies, or make one")
+    .addArgument(agentArgument())
+    .argument('[name]', 'make a copy of this name', validName)
+    .action(connected(listOrCopy));
+}
+
+export function addDeploy(program: Command): void {
+  clientCommand(program, 'deploy', "Make a staging copy's configuration the active one in production")
+    .argument('<copy>', "the staging copy's name", validName)
+    .option('--name <text>', "the new revision's name (default: written from the diff)")
+    .option('-m, --description <text>', 'its description (default: written from the diff)')
+    .addOption(replacesOption())
+    .addOption(yesOption())
+    .action(connected(deploy));
+}
+
+async function listOrCopy({ client, report }: Context, agent: string, name: string | undefined): Promise<void> {
+  if (name !== undefined) {
+    const copy = await client.createStagingCopy({ agent, name });
+    return report(copy, [
+      `${name} is a staging copy of ${agent} (${modeOf(copy)}).`,
+      next(`edit ${name}`, `deploy ${name}`),
+    ]);
+  }
+  const copies = await collect((page) => client.listStagingCopies({ agent, ...page }));
+  const lines = table(
+    copies,
+    {
+      name: (copy) => copy.name,
+      active: (copy) => copy.activeRevision,
+      mode: modeOf,
+      created: (copy) => byAndWhen(copy.createdBy, copy.createdAt),
+    },
+    `${agent} has no staging copies. \`revline staging ${agent} NAME\` makes one.`,
+  );
+  report(copies, lines);
+}
+
+interface DeployOptions extends Replaces, Yes {
+  name?: string;
+  description?: string;
+}
+
+async function deploy(context: Context, copy: string, options: DeployOptions): Promise<void> {
+  const { client, report } = context;
+  const { replaces, name, description } = options;
+  const [{ stagingOf }, source] = await Promise.all([
+    client.getAgent({ agent: copy }),
+    client.getActiveRevision({ agent: copy }),
+  ]);
+  const live = stagingOf === null ? undefined : await client.getActiveRevision({ agent: stagingOf });
+  if (live && live.hash !== source.hash) {
+    const lines = differenceLines(
+      await client.diffRevision({ agent: copy, revision: source.number, baseAgent: live.agent, base: live.number }),
+    );
+    const title = bold(`${live.agent}: revision ${source.number} of ${copy} in place of revision ${live.number}`);
+    await confirm(context, options, [title, '', ...lines], `Deploy ${copy}?`);
+  }
+  const active = await client.deployStagingCopy({ agent: copy, hash: source.hash, replaces, name, description });
+  const news = active.number === live?.number ? 'Nothing to deploy.' : 'Deployed.';
+  report(active, [
+    `${news} Revision ${active.number} of ${active.agent} is active.`,
+    ...triggerLines(active.agent, active),
+  ]);
+}

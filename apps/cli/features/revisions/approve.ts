@@ -1,0 +1,38 @@
+import type { Command } from 'commander';
+import { agentArgument } from '../../base/arguments.js';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { differenceLines } from '../../base/output/difference.js';
+import { bold } from '../../base/output/style.js';
+import { next } from '../../base/output/words.js';
+import { confirm, type Yes, yesOption } from '../../base/prompt.js';
+import { chosenRevision, draftArgument, placeOf } from './drafts.js';
+import { fileLines } from './revision-lines.js';
+
+interface Options extends Yes {
+  hash?: string;
+}
+
+export function addApprove(program: Command): void {
+  clientCommand(program, 'approve', "Review a colleague's revision, and approve exactly what it holds")
+    .addArgument(agentArgument())
+    .addArgument(draftArgument())
+    .option('--hash <hash>', 'the hash that you read earlier, from `revline show`')
+    .addOption(yesOption())
+    .action(connected(approve));
+}
+
+async function approve(context: Context, agent: string, number: number | undefined, options: Options): Promise<void> {
+  const { client, report } = context;
+  // Read before the diff, so that its hash can never be newer than what is shown.
+  const revision = await chosenRevision(client, agent, number);
+  const isActive = revision.state === 'active';
+  const content = isActive ? await fileLines(revision) : differenceLines(await client.diffRevision(placeOf(revision)));
+  const title = `${agent}: revision ${revision.number}, version ${revision.version}, saved by ${revision.savedBy.join(', ')}`;
+  await confirm(context, options, [bold(title), '', ...content], `Approve revision ${revision.number}?`);
+
+  const approved = await client.approveRevision({ ...placeOf(revision), hash: options.hash ?? revision.hash });
+  report(approved, [
+    `Revision ${approved.number} of ${agent} is approved, by ${approved.approvedBy}.`,
+    ...(isActive ? [] : [next(`activate ${agent} ${approved.number}`)]),
+  ]);
+}

@@ -1,0 +1,20 @@
+import type { Command } from 'commander';
+import { agentArgument } from '../../base/arguments.js';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { chosenRevision, draftArgument, myEdits, placeOf } from './drafts.js';
+
+export function addDiscard(program: Command): void {
+  clientCommand(program, 'discard', 'Throw away your unsaved edits of a draft')
+    .addArgument(agentArgument())
+    .addArgument(draftArgument())
+    .action(connected(discard));
+}
+
+async function discard({ client, report }: Context, agent: string, number?: number): Promise<void> {
+  const draft = await chosenRevision(client, agent, number);
+  const edits = await myEdits(client, draft);
+  report(
+    await client.discardEdits(placeOf(draft)),
+    `${edits ? 'Discarded your' : 'You have no'} edits of revision ${draft.number} of ${agent}.`,
+  );
+}

@@ -1,0 +1,61 @@
+import type { Command } from 'commander';
+import type { Revision } from '#libs/api/routes/revisions';
+import { agentArgument, type AsOf, asOfOption, positiveInteger } from '../../base/arguments.js';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { collect } from '../../base/lists.js';
+import { details } from '../../base/output/table.js';
+import { byAndWhen, modeOf } from '../../base/output/words.js';
+import { isOpenDraft } from './drafts.js';
+import { commitOf, fileLines, stateOf } from './revision-lines.js';
+
+export function addShow(program: Command): void {
+  clientCommand(program, 'show', 'Show an agent, or one of its revisions')
+    .addArgument(agentArgument())
+    .argument('[revision]', "a revision's number", positiveInteger)
+    .addOption(asOfOption())
+    .action(connected(show));
+}
+
+async function show(context: Context, agent: string, revision: number | undefined, { asOf }: AsOf): Promise<void> {
+  if (revision === undefined) return showAgent(context, agent, { asOf });
+  const shown = await context.client.getRevision({ agent, revision, asOf });
+  context.report(shown, [...details({ Agent: agent, ...revisionDetails(shown) }), '', ...(await fileLines(shown))]);
+}
+
+async function showAgent({ client, report }: Context, name: string, { asOf }: AsOf): Promise<void> {
+  const agent = await client.getAgent({ agent: name, asOf });
+  const [active, drafts] = await Promise.all([
+    client.getRevision({ agent: name, revision: agent.activeRevision, asOf }),
+    collect((page) => client.listRevisions({ agent: name, state: 'draft', asOf, ...page })),
+  ]);
+  const openDrafts = drafts.filter(isOpenDraft).map(({ number }) => number);
+  const about = {
+    Agent: name,
+    Mode: modeOf(agent),
+    'Staging copy of': agent.stagingOf,
+    'Runs as': agent.runAs,
+    'Open drafts': openDrafts.join(', ') || 'none',
+  };
+  report({ ...agent, openDrafts, active }, [
+    ...details({ ...about, ...revisionDetails(active) }),
+    '',
+    ...(await fileLines(active)),
+  ]);
+}
+
+function revisionDetails(revision: Revision): Record<string, string | null | undefined> {
+  const { number, version, forkedFrom } = revision;
+  return {
+    Revision: `${number} (${stateOf(revision)}), version ${version}${forkedFrom ? `, forked from ${forkedFrom}` : ''}`,
+    Name: revision.name,
+    Description: revision.description,
+    Commit: commitOf(revision.provenance),
+    Created: byAndWhen(revision.createdBy, revision.createdAt),
+    'Saved by': revision.savedBy.join(', '),
+    Approved: byAndWhen(revision.approvedBy, revision.approvedAt),
+    Activated: byAndWhen(revision.activatedBy, revision.activatedAt),
+    'Unknown tools': revision.unknownTools.join(', ') || undefined,
+    Unenforced: revision.unenforced.join(', ') || undefined,
+    Hash: revision.hash,
+  };
+}

@@ -1,0 +1,106 @@
+import { type Command, Option } from 'commander';
+import { RunSource, RunStatus } from '#libs/domain/runs/events';
+import { oneAgent, pastTime, positiveInteger, untilTime, validName } from '../../base/arguments.js';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { collect, latest, requireKnownAgent } from '../../base/lists.js';
+import { section, valueLines } from '../../base/output/sections.js';
+import { details, table } from '../../base/output/table.js';
+import { byAndWhen, modeOf, shortTime } from '../../base/output/words.js';
+import { callLine } from '../tools/call-lines.js';
+import { durationOf, statusOf, stepLines } from './run-lines.js';
+
+interface Filters {
+  agent?: string;
+  revision?: number;
+  status?: RunStatus;
+  source?: RunSource;
+  case?: string;
+  tool?: string;
+  since?: string;
+  until?: string;
+  limit: number;
+}
+
+export function addRuns(program: Command): void {
+  const runs = program.command('runs').description('List runs, show one, or interrupt one');
+  clientCommand(runs, 'list', 'List the latest runs, oldest first (the default)', true)
+    .argument('[agent]', "only this agent's", validName)
+    .option('--agent <name>', 'the same as the argument', validName)
+    .option('--revision <n>', 'only those on this revision', positiveInteger)
+    .addOption(new Option('--status <status>', 'only those with this status').choices(RunStatus.options))
+    .addOption(new Option('--source <source>', 'only those from this source').choices(RunSource.options))
+    .option('--case <id>', 'only those of this case')
+    .option('--tool <name>', 'only those that called this tool through the gateway')
+    .option('--since <when>', 'requested at or after a time, a date, or a span ago such as 2h', pastTime)
+    .option('--until <when>', 'requested at or before that', untilTime)
+    .option('-n, --limit <count>', 'how many', positiveInteger, 50)
+    .action(connected(listRuns));
+  clientCommand(runs, 'show', 'Show a run, with its transcript').argument('<run>', 'its id').action(connected(showRun));
+  clientCommand(runs, 'interrupt', 'End a run that waits or is in flight')
+    .argument('<run>', 'its id')
+    .action(connected(interrupt));
+}
+
+async function listRuns({ client, report }: Context, named: string | undefined, options: Filters): Promise<void> {
+  const agent = oneAgent(named, options.agent);
+  const { revision, status, source, tool, since, until, limit } = options;
+  const filters = { agent, revision, status, source, tool, case: options.case, since, until };
+  const { items: runs, warnIfCut } = await latest(
+    (page) => client.listRuns({ ...filters, order: 'desc', ...page }),
+    limit,
+  );
+  if (runs.length === 0) await requireKnownAgent(client, agent);
+  const lines = table(
+    runs,
+    {
+      run: (run) => run.id,
+      agent: (run) => run.agent,
+      revision: (run) => run.revision,
+      status: statusOf,
+      source: (run) => run.source,
+      requested: (run) => shortTime(run.requestedAt),
+      took: durationOf,
+    },
+    'No runs.',
+  );
+  report(runs, lines);
+  warnIfCut();
+}
+
+async function showRun({ client, report }: Context, id: string): Promise<void> {
+  const run = await client.getRun({ run: id });
+  const transcript = await collect((page) => client.listSteps({ run: id, ...page }));
+  const calls = await collect((page) => client.listCalls({ run: id, ...page }));
+  report({ ...run, calls, transcript }, [
+    ...details({
+      Run: run.id,
+      Agent: run.agent,
+      Status: statusOf(run),
+      Revision: run.revision && `${run.revision}, version ${run.version}`,
+      Source: run.source,
+      Schedule: run.schedule,
+      Trigger: run.trigger,
+      Case: run.case,
+      Proposal: run.proposal,
+      Mode: modeOf(run),
+      Unenforced: run.unenforced.join(', ') || undefined,
+      'Replay of': run.replayOf,
+      Requested: byAndWhen(run.requestedBy, run.requestedAt),
+      Started: byAndWhen(run.worker, run.startedAt),
+      Took: durationOf(run),
+      Credits: run.credits || undefined,
+    }),
+    ...section('Input', run.erased.input ? ['(erased)'] : valueLines(run.input)),
+    ...section(
+      'Transcript',
+      transcript.flatMap(({ step }) => stepLines(step)),
+    ),
+    ...section('Tool calls', calls.map(callLine)),
+    ...section('Output', run.erased.output ? ['(erased)'] : valueLines(run.output)),
+  ]);
+}
+
+async function interrupt({ client, report }: Context, id: string): Promise<void> {
+  const run = await client.interruptRun({ run: id });
+  report(run, `Run ${run.id} of ${run.agent}: ${statusOf(run)}.`);
+}

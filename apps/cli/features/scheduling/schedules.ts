@@ -1,0 +1,108 @@
+import { type Command, Option } from 'commander';
+import type { Schedule } from '#libs/api/routes/schedules';
+import { agentArgument, type AsOf, asOfOption, integerFrom, positiveInteger } from '../../base/arguments.js';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { collect } from '../../base/lists.js';
+import { table } from '../../base/output/table.js';
+import { shortTime } from '../../base/output/words.js';
+import { addInputOptions, type InputOptions, requestedInput } from '../runs/run-input.js';
+
+interface Options extends InputOptions {
+  cron?: string;
+  zone?: string;
+  overlap?: Schedule['overlap'];
+  catchUp?: number;
+}
+
+const CRON_HELP = 'in quotes: five fields, or six that begin with seconds';
+
+function zoneOption(): Option {
+  return new Option('--zone <name>', 'an IANA time zone, such as Europe/Berlin (default: UTC)');
+}
+
+function addSettable(command: Command): Command {
+  const overlap = new Option('--overlap <what>', 'a tick while the last run is open (default: skip)');
+  return addInputOptions(command)
+    .addOption(zoneOption())
+    .addOption(overlap.choices(['skip', 'allow']))
+    .option('--catch-up <seconds>', 'how late a missed tick still fires (default: 3600)', positiveInteger);
+}
+
+export function addSchedules(program: Command): void {
+  const schedules = program.command('schedules').description("List, add and change an agent's schedules");
+  const ofAgent = (name: string, description: string): Command =>
+    clientCommand(schedules, name, description, name === 'list').addArgument(agentArgument());
+  const ofOne = (name: string, description: string): Command =>
+    ofAgent(name, description).argument('<schedule>', 'its id');
+
+  ofAgent('list', 'List them, with their next ticks (the default)').addOption(asOfOption()).action(connected(list));
+  addSettable(ofAgent('add', 'Run the active revision on a cron line').argument('<cron>', CRON_HELP)).action(
+    connected(add),
+  );
+  addSettable(ofOne('change', 'Change one').option('--cron <line>', CRON_HELP)).action(connected(change));
+  ofOne('enable', 'Switch one on').action(connected(switchBy('enableSchedule')));
+  ofOne('disable', 'Switch one off').action(connected(switchBy('disableSchedule')));
+  ofOne('remove', 'Remove one').action(connected(remove));
+  clientCommand(schedules, 'preview', 'Say when a cron line would fire')
+    .argument('<cron>', CRON_HELP)
+    .addOption(zoneOption())
+    .option('-n, --count <count>', 'how many ticks', integerFrom(1, 1000), 5)
+    .action(connected(preview));
+}
+
+function nextOf({ enabled, nextTick }: Schedule): string {
+  return nextTick ? shortTime(nextTick) : enabled ? 'never' : 'off';
+}
+
+function reportSchedule({ report }: Context, schedule: Schedule): void {
+  report(
+    schedule,
+    `Schedule ${schedule.id}: ${schedule.cron} in ${schedule.timeZone}. Next tick: ${nextOf(schedule)}.`,
+  );
+}
+
+async function settable(options: Options): Promise<Partial<Schedule>> {
+  const { zone: timeZone, overlap, catchUp: catchUpSeconds } = options;
+  return { timeZone, overlap, catchUpSeconds, input: (await requestedInput(options)).input };
+}
+
+async function list({ client, report }: Context, agent: string, { asOf }: AsOf): Promise<void> {
+  const schedules = await collect((page) => client.listSchedules({ agent, asOf, ...page }));
+  const lines = table(
+    schedules,
+    {
+      schedule: ({ id }) => id,
+      cron: ({ cron }) => cron,
+      zone: ({ timeZone }) => timeZone,
+      overlap: ({ overlap }) => overlap,
+      next: nextOf,
+    },
+    `${agent} has no schedules.`,
+  );
+  report(schedules, lines);
+}
+
+async function add(context: Context, agent: string, cron: string, options: Options): Promise<void> {
+  reportSchedule(context, await context.client.createSchedule({ ...(await settable(options)), agent, cron }));
+}
+
+async function change(context: Context, agent: string, schedule: string, options: Options): Promise<void> {
+  const { client } = context;
+  const wanted = { ...(await settable(options)), cron: options.cron };
+  const { version } = await client.getSchedule({ agent, schedule });
+  reportSchedule(context, await client.changeSchedule({ ...wanted, agent, schedule, ifMatch: String(version) }));
+}
+
+function switchBy(route: 'enableSchedule' | 'disableSchedule') {
+  return async (context: Context, agent: string, schedule: string): Promise<void> =>
+    reportSchedule(context, await context.client[route]({ agent, schedule }));
+}
+
+async function remove({ client, report }: Context, agent: string, schedule: string): Promise<void> {
+  report(await client.removeSchedule({ agent, schedule }), `Removed schedule ${schedule}.`);
+}
+
+async function preview({ client, report }: Context, cron: string, options: Options & { count: number }): Promise<void> {
+  const { items } = await client.previewSchedule({ cron, timeZone: options.zone, count: options.count });
+  report(items, items.map(shortTime));
+}

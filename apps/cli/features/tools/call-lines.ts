@@ -1,0 +1,33 @@
+import type { ToolCall } from '#libs/api/routes/calls';
+import { cyan, dim, green, red, yellow } from '../../base/output/style.js';
+
+const STATUS_STYLES: Record<ToolCall['status'], (text: string) => string> = {
+  'in-flight': cyan,
+  succeeded: green,
+  failed: red,
+  unknown: yellow,
+  simulated: dim,
+  replayed: dim,
+  refused: red,
+};
+
+const LONGEST_CELL = 60;
+
+export function callStatusOf({ status, reason, settled }: ToolCall): string {
+  const more = reason ?? (settled && `settled by ${settled.by}`);
+  return STATUS_STYLES[status](status) + (more ? ` (${more})` : '');
+}
+
+/** For a table's last column. */
+export function shortened(text: string): string {
+  const characters = [...text];
+  return characters.length > LONGEST_CELL ? `${characters.slice(0, LONGEST_CELL - 1).join('')}…` : text;
+}
+
+export function argumentsOf(call: Pick<ToolCall, 'arguments'>): string {
+  return call.arguments === null ? '(erased)' : shortened(JSON.stringify(call.arguments));
+}
+
+export function callLine(call: ToolCall): string {
+  return `${call.tool ?? '(erased)'} ${argumentsOf(call)}: ${callStatusOf(call)}`;
+}

@@ -1,0 +1,68 @@
+import { Argument, type Command } from 'commander';
+import { pastTime, positiveInteger, untilTime, validName } from '../../base/arguments.js';
+import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { latest } from '../../base/lists.js';
+import { table } from '../../base/output/table.js';
+import { shortTime } from '../../base/output/words.js';
+import { argumentsOf, callLine, callStatusOf } from './call-lines.js';
+
+interface Filters {
+  revision?: number;
+  run?: string;
+  unknown?: boolean;
+  since?: string;
+  until?: string;
+  limit: number;
+}
+
+export function addWrites(program: Command): void {
+  const writes = program.command('writes').description('List the real writes, or settle one whose outcome is unknown');
+  clientCommand(writes, 'list', 'List the latest real writes, oldest first (the default)', true)
+    .argument('[agent]', "only this agent's", validName)
+    .option('--revision <n>', 'only those of this revision', positiveInteger)
+    .option('--run <id>', 'only those of this run')
+    .option('--unknown', 'only those that wait to be settled')
+    .option('--since <when>', 'made at or after a time, a date, or a span ago such as 2h', pastTime)
+    .option('--until <when>', 'made at or before that', untilTime)
+    .option('-n, --limit <count>', 'how many', positiveInteger, 50)
+    .action(connected(list));
+  clientCommand(writes, 'settle', 'Say whether a write with an unknown outcome was made')
+    .argument('<call>', 'its id')
+    .addArgument(new Argument('<outcome>', 'what you found').choices(['succeeded', 'failed']))
+    .option('-m, --reason <text>', 'how you know, for the log')
+    .action(connected(settle));
+}
+
+async function list({ client, report }: Context, agent: string | undefined, options: Filters): Promise<void> {
+  const { revision, run, unknown, since, until, limit } = options;
+  const filters = { agent, revision, run, since, until, status: unknown ? ('unknown' as const) : undefined };
+  const { items: writes, warnIfCut } = await latest(
+    (page) => client.listWrites({ ...filters, order: 'desc', ...page }),
+    limit,
+  );
+  const lines = table(
+    writes,
+    {
+      call: (write) => write.id,
+      agent: (write) => write.agent,
+      revision: (write) => write.revision,
+      status: callStatusOf,
+      made: (write) => shortTime(write.calledAt),
+      tool: (write) => write.tool,
+      arguments: argumentsOf,
+    },
+    'No real writes.',
+  );
+  report(writes, lines);
+  warnIfCut();
+}
+
+async function settle(
+  { client, report }: Context,
+  call: string,
+  outcome: 'succeeded' | 'failed',
+  { reason }: { reason?: string },
+): Promise<void> {
+  const settled = await client.settleWrite({ call, outcome, reason });
+  report(settled, callLine(settled));
+}

@@ -1,0 +1,150 @@
+import { Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Member } from '#libs/api/routes/access';
+import type { Role } from '#libs/domain/access/roles';
+import { usePages } from '../../base/api/queries.js';
+import { useMay } from '../../base/api/session.js';
+import { Removal } from '../../base/ui/confirmation.js';
+import { Secret } from '../../base/ui/copy-button.js';
+import { Dialog, FormDialog, Opener } from '../../base/ui/dialog.js';
+import { Select, TextField } from '../../base/ui/fields.js';
+import type { Entries } from '../../base/ui/form.js';
+import { Loaded, More } from '../../base/ui/loaded.js';
+import { Page } from '../../base/ui/section.js';
+import { Table } from '../../base/ui/table.js';
+import { Time } from '../../base/ui/time.js';
+import { sentence } from '../../base/ui/words.js';
+import { Policy } from './policy.js';
+import { Tokens } from './tokens.js';
+
+const ROLES: Record<Role, string> = {
+  editor: 'drafts, tests and proposes',
+  operator: 'also changes production',
+  auditor: 'reads and exports everything',
+  evaluator: 'reads runs and posts verdicts',
+  worker: 'claims runs and reports on them',
+  admin: 'does all of it, and manages members',
+};
+
+function accessIn(entries: Entries): { role: Role; agents: string[] | undefined } {
+  return {
+    role: entries.text('role') as Role,
+    agents: entries
+      .text('agents')
+      ?.split(/[\s,]+/)
+      .filter(Boolean),
+  };
+}
+
+export function Members(): ReactNode {
+  const members = usePages('listMembers', {});
+  const administers = useMay('administer');
+  const [added, setAdded] = useState<{ name: string; token: string }>();
+  const add = administers && (
+    <Opener
+      tone="primary"
+      label={
+        <>
+          <Plus /> Add a member
+        </>
+      }
+    >
+      {(close) => (
+        <FormDialog
+          title="Add a member"
+          submit="Add"
+          change={(client, entries) => client.addMember({ name: entries.text('name') ?? '', ...accessIn(entries) })}
+          onDone={setAdded}
+          onClose={close}
+        >
+          <TextField name="name" label="Name" placeholder="ops-1" required />
+          <AccessFields />
+        </FormDialog>
+      )}
+    </Opener>
+  );
+  return (
+    <Page title="Members" actions={add}>
+      <Loaded reading={members}>
+        {(rows) => (
+          <Table
+            label="Members"
+            rows={rows}
+            keyOf={({ name }) => name}
+            columns={{
+              Member: ({ name }) => <b>{name}</b>,
+              Role: ({ role }) => sentence(role),
+              Agents: ({ agents }) => agents?.join(', ') ?? 'All',
+              Added: ({ createdAt }) => <Time at={createdAt} />,
+              Actions: (member) => <Actions member={member} administers={administers} />,
+            }}
+          />
+        )}
+      </Loaded>
+      <More of={members} />
+      <Policy />
+      {added && (
+        <Dialog title={`The token of ${added.name}`} onClose={() => setAdded(undefined)}>
+          <div className="stack">
+            <p>It is shown only now.</p>
+            <Secret label="Token" value={added.token} />
+          </div>
+        </Dialog>
+      )}
+    </Page>
+  );
+}
+
+function Actions({ member, administers }: { member: Member; administers: boolean }): ReactNode {
+  const { name } = member;
+  return (
+    <div className="row end">
+      <Opener label="Tokens" name={`Tokens of ${name}`} tone="quiet">
+        {(close) => <Tokens member={name} onClose={close} />}
+      </Opener>
+      {administers && (
+        <>
+          <Opener label="Change" name={`Change ${name}`} tone="quiet">
+            {(close) => (
+              <FormDialog
+                title={`Change ${name}`}
+                submit="Save"
+                change={(client, entries) => {
+                  const { role, agents = null } = accessIn(entries);
+                  return client.changeMember({ member: name, role, agents });
+                }}
+                onClose={close}
+              >
+                <AccessFields member={member} />
+              </FormDialog>
+            )}
+          </Opener>
+          <Removal what={name} change={(client) => client.removeMember({ member: name })}>
+            All their tokens end at once. What they did stays in the log.
+          </Removal>
+        </>
+      )}
+    </div>
+  );
+}
+
+function AccessFields({ member }: { member?: Member }): ReactNode {
+  return (
+    <>
+      <Select name="role" label="Role" defaultValue={member?.role}>
+        {Object.entries(ROLES).map(([role, does]) => (
+          <option key={role} value={role}>
+            {sentence(role)}: {does}
+          </option>
+        ))}
+      </Select>
+      <TextField
+        name="agents"
+        label="Only these agents"
+        placeholder="All agents"
+        hint="Names, with commas between them."
+        defaultValue={member?.agents?.join(', ')}
+      />
+    </>
+  );
+}

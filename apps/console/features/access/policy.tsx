@@ -1,0 +1,41 @@
+import type { ReactNode } from 'react';
+import { useRead } from '../../base/api/queries.js';
+import { useMay } from '../../base/api/session.js';
+import { Status } from '../../base/ui/badges.js';
+import { Action } from '../../base/ui/button.js';
+import { Loaded } from '../../base/ui/loaded.js';
+import { Section } from '../../base/ui/section.js';
+
+const RULES = [
+  ['requireReview', 'Require review', 'A revision needs the approval of a member who saved none of its versions.'],
+  ['requireTool', 'Require a tool', 'A saved configuration must list at least one tool.'],
+] as const;
+
+export function Policy(): ReactNode {
+  const administers = useMay('administer');
+  return (
+    <Section title="Policy">
+      <Loaded reading={useRead('getPolicy', {})}>
+        {(policy) => (
+          <ul className="card list">
+            {RULES.map(([rule, label, about]) => (
+              <li key={rule} className="row">
+                <div className="grow wraps">
+                  <p className="row">
+                    <b>{label}</b> <Status of={policy[rule] ? 'on' : 'off'} />
+                  </p>
+                  <p className="hint">{about}</p>
+                </div>
+                {administers && (
+                  <Action change={(client) => client.changePolicy({ [rule]: !policy[rule] })}>
+                    Turn {policy[rule] ? 'off' : 'on'} <span className="unseen">{label}</span>
+                  </Action>
+                )}
+              </li>
+            ))}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,114 @@
+import { type ReactNode, useState } from 'react';
+import type { Client } from '#libs/api/client';
+import type { Agent } from '#libs/api/routes/agents';
+import type { AlertRecipients } from '#libs/api/routes/alerts';
+import { useRead } from '../../base/api/queries.js';
+import { useMay } from '../../base/api/session.js';
+import { FormDialog, Opener } from '../../base/ui/dialog.js';
+import { Checkbox, TextField } from '../../base/ui/fields.js';
+import type { Entries } from '../../base/ui/form.js';
+import { Facts, Section } from '../../base/ui/section.js';
+import { duration } from '../../base/ui/words.js';
+
+export function Settings({ agent }: { agent: Agent }): ReactNode {
+  const { concurrency, patienceSeconds, recordFixtures, assistantAccess } = agent.settings;
+  const recipients = useRead('getAlertRecipients', { agent: agent.name }).data;
+  const change = useMay('operate') && recipients && (
+    <Opener label="Change" name="Change the settings">
+      {(close) => <SettingsDialog agent={agent} recipients={recipients} onClose={close} />}
+    </Opener>
+  );
+  return (
+    <Section title="Settings" about="They belong to no revision." actions={change}>
+      <div className="card padded">
+        <Facts
+          facts={{
+            Concurrency: concurrency ?? 'No limit',
+            Patience: duration(patienceSeconds),
+            Fixtures: recordFixtures ? 'Recorded' : 'Not recorded',
+            Assistants: assistantAccess ? 'May reach it' : 'Kept out',
+            'Runs as': agent.runAs ?? `${agent.createdBy}, its owner`,
+            'Failure alerts':
+              recipients && ([recipients.email, recipients.endpoint].filter(Boolean).join(', ') || 'Off'),
+            Acknowledged: agent.acknowledged.join(', '),
+          }}
+        />
+      </div>
+    </Section>
+  );
+}
+
+interface SettingsDialogProps {
+  agent: Agent;
+  recipients: AlertRecipients;
+  onClose: () => void;
+}
+
+/** Only what the person changed is sent, so that a colleague's change meanwhile stands. */
+function changedIn<Fields extends object>(before: Fields, after: Fields): Partial<Fields> | undefined {
+  const changed = Object.entries(after).filter(([key, value]) => value !== before[key as keyof Fields]);
+  return changed.length > 0 ? (Object.fromEntries(changed) as Partial<Fields>) : undefined;
+}
+
+function SettingsDialog({ agent, recipients, onClose }: SettingsDialogProps): ReactNode {
+  const [{ settings, runAs, alerts }] = useState({ ...agent, alerts: recipients });
+
+  async function change(client: Client, entries: Entries): Promise<void> {
+    const changed = changedIn(settings, {
+      concurrency: entries.number('concurrency') ?? null,
+      patienceSeconds: entries.number('patienceSeconds') ?? settings.patienceSeconds,
+      recordFixtures: entries.checked('recordFixtures'),
+      assistantAccess: entries.checked('assistantAccess'),
+    });
+    if (changed) await client.changeSettings({ agent: agent.name, ...changed });
+    const told = changedIn(alerts, {
+      email: entries.text('email') ?? null,
+      endpoint: entries.text('endpoint') ?? null,
+    });
+    if (told) await client.setAlertRecipients({ agent: agent.name, ...recipients, ...told });
+    const member = entries.text('member') ?? null;
+    if (member !== runAs) await client.setRunAs({ agent: agent.name, member });
+  }
+
+  return (
+    <FormDialog title="Change the settings" submit="Save" change={change} onClose={onClose}>
+      <div className="columns">
+        <TextField
+          name="concurrency"
+          label="Most runs at once"
+          type="number"
+          placeholder="No limit"
+          defaultValue={settings.concurrency ?? ''}
+        />
+        <TextField
+          name="patienceSeconds"
+          label="Seconds that a run may wait"
+          type="number"
+          required
+          defaultValue={settings.patienceSeconds}
+        />
+        <TextField name="email" label="E-mail for failed runs" defaultValue={alerts.email ?? ''} />
+        <TextField name="endpoint" label="Ticket endpoint" defaultValue={alerts.endpoint ?? ''} />
+      </div>
+      <TextField
+        name="member"
+        label="Run as"
+        placeholder={agent.createdBy}
+        hint="Whose credentials its tools use."
+        defaultValue={runAs ?? ''}
+      />
+      <Checkbox
+        name="recordFixtures"
+        label="Record fixtures"
+        hint="Keep connectors' replies, so that a replay can be served from them."
+        defaultChecked={settings.recordFixtures}
+      />
+      <Checkbox
+        name="assistantAccess"
+        label="Let members' assistants reach it"
+        hint="Through the MCP endpoint, with each member's own rights."
+        defaultChecked={settings.assistantAccess}
+      />
+    </FormDialog>
+  );
+}

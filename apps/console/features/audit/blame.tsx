@@ -1,0 +1,73 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type * as api from '#libs/api/routes/audit';
+import { useRead } from '../../base/api/queries.js';
+import { useSourceHidden } from '../../base/api/session.js';
+import { revisionAddress } from '../../base/ui/addresses.js';
+import { Loaded } from '../../base/ui/loaded.js';
+import { Section } from '../../base/ui/section.js';
+import { Time } from '../../base/ui/time.js';
+import { SOURCE_HIDDEN, Withheld } from '../../base/ui/value.js';
+import { figure } from '../../base/ui/words.js';
+
+type Line = api.Blame['lines'][number];
+
+function originKey({ text, ...origin }: Line): string {
+  return JSON.stringify(origin);
+}
+
+/** Neighbouring lines that came in together. */
+function stretchesOf(lines: Line[]): { start: number; origin: Line; texts: string[] }[] {
+  const stretches: ReturnType<typeof stretchesOf> = [];
+  lines.forEach((line, index) => {
+    const last = stretches.at(-1);
+    if (last && originKey(last.origin) === originKey(line)) last.texts.push(line.text);
+    else stretches.push({ start: index + 1, origin: line, texts: [line.text] });
+  });
+  return stretches;
+}
+
+export function Blame({ agent }: { agent: string }): ReactNode {
+  const hidden = useSourceHidden();
+  const blame = useRead('getBlame', !hidden && { agent });
+  if (hidden) return <Withheld>{SOURCE_HIDDEN}</Withheld>;
+  return (
+    <Loaded reading={blame}>
+      {({ revision, lines, next }) => (
+        <Section
+          title={`Who brought in each line of revision ${revision}`}
+          about={next && `The first ${figure(lines.length)} lines. The command line shows them all.`}
+        >
+          <ol className="card list blame">
+            {stretchesOf(lines).map(({ start, origin, texts }) => (
+              <li key={start}>
+                <div className="hint">
+                  <Link href={revisionAddress(agent, origin.revision)}>Revision {origin.revision}</Link>
+                  {origin.uncertain && ' or earlier'}, {origin.member}, <Time at={origin.time} />
+                  {origin.writtenIn && (
+                    <>
+                      , in{' '}
+                      <Link href={revisionAddress(origin.writtenIn.agent, origin.writtenIn.revision)}>
+                        {origin.writtenIn.agent}
+                      </Link>
+                    </>
+                  )}
+                  <p className="clip" title={origin.description ?? undefined}>
+                    {origin.description}
+                  </p>
+                </div>
+                <div>
+                  {texts.map((text, offset) => (
+                    <pre key={offset} className="value" data-line={start + offset}>
+                      {text}
+                    </pre>
+                  ))}
+                </div>
+              </li>
+            ))}
+          </ol>
+        </Section>
+      )}
+    </Loaded>
+  );
+}

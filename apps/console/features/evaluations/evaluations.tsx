@@ -1,0 +1,128 @@
+import { ChartLine, ListChecks } from 'lucide-react';
+import { memo, type ReactNode } from 'react';
+import type { Agent } from '#libs/api/routes/agents';
+import { usePages, useRead } from '../../base/api/queries.js';
+import { useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
+import { Badge, Status } from '../../base/ui/badges.js';
+import { Empty } from '../../base/ui/empty.js';
+import { later } from '../../base/ui/later.js';
+import { Loaded, More } from '../../base/ui/loaded.js';
+import { Rate } from '../../base/ui/rate.js';
+import { Section } from '../../base/ui/section.js';
+import { Table } from '../../base/ui/table.js';
+import { NoText } from '../../base/ui/value.js';
+import { useWindow, WindowChoice } from '../../base/ui/window.js';
+import { duration, figure } from '../../base/ui/words.js';
+import { Comparison } from './comparison.js';
+import { GuardNotice } from './guard-notice.js';
+import './evaluations.css';
+
+// Drawing it is costly, so the other reads of this view must not draw it again.
+const Chart = memo(later(() => import('./chart.js'), /\/evaluations$/));
+
+export function Evaluations({ agent }: { agent: Agent }): ReactNode {
+  const [chosen, choose] = useParameter('revision');
+  const revision = wholeNumberIn(chosen) ?? agent.activeRevision;
+  const [chosenMode, chooseMode] = useParameter('mode');
+  const mode = (['live', 'dry-run'] as const).find((each) => each === chosenMode);
+  // Rates that stand side by side are of one mode, unless the reader asks for both.
+  const shown = chosenMode === 'both' ? undefined : (mode ?? agent.mode);
+  const within = { agent: agent.name, since: useWindow(), mode: shown };
+  const series = useRead('getEvaluationSeries', within, { keep: true });
+  const revisions = usePages('listEvaluations', { ...within, order: 'desc', limit: 10 });
+  const evaluations = useRead('getEvaluations', { ...within, revision }, { keep: true });
+
+  return (
+    <>
+      <GuardNotice agent={agent.name} active={agent.activeRevision} />
+      <Comparison agent={agent} candidate={revision} mode={mode} />
+      <Section
+        title="Issue rate over time"
+        about="The share of judged runs that missed a criterion. The band is its 95% interval."
+        actions={
+          <>
+            <select
+              className="input"
+              aria-label="Mode"
+              value={shown ?? 'both'}
+              onChange={({ target }) => chooseMode(target.value)}
+            >
+              <option value="live">Live runs</option>
+              <option value="dry-run">Dry runs</option>
+              <option value="both">Live and dry runs</option>
+            </select>
+            <WindowChoice />
+          </>
+        }
+      >
+        <div className="card chart">
+          <Loaded reading={series}>
+            {(data) =>
+              data.buckets.some(({ revisions: some }) => some.some(({ evaluated }) => evaluated > 0)) ? (
+                <Chart series={data} active={agent.activeRevision} />
+              ) : (
+                <Empty icon={ChartLine} title="No judged runs in this window">
+                  A production run counts once each criterion of its revision has a verdict.
+                </Empty>
+              )
+            }
+          </Loaded>
+        </div>
+      </Section>
+
+      <Section title={`Criteria of revision ${evaluations.data?.revision ?? revision}`}>
+        <Loaded reading={evaluations}>
+          {({ criteria }) => (
+            <Table
+              label="Criteria"
+              rows={criteria}
+              keyOf={({ id }) => id}
+              empty={
+                <Empty icon={ListChecks} title="This revision has no criteria">
+                  Add some in a draft, or a “Success criteria” section to its instructions.
+                </Empty>
+              }
+              columns={{
+                Criterion: ({ text }) => text ?? <NoText />,
+                Severity: ({ severity }) => <Status of={severity} />,
+                Missed: ({ withIssues, evaluated }) => `${figure(withIssues)} of ${figure(evaluated)}`,
+                'Issue rate': ({ issueRate, interval }) => <Rate rate={issueRate} interval={interval} />,
+              }}
+            />
+          )}
+        </Loaded>
+      </Section>
+
+      <Section
+        title="Revisions"
+        about={`${shown ? `Their ${shown === 'live' ? 'live' : 'dry'} runs. ` : ''}Choose one to see its criteria, and how it compares.`}
+      >
+        <Loaded reading={revisions}>
+          {(rows) => (
+            <Table
+              label="Revisions"
+              rows={rows}
+              keyOf={(row) => row.revision}
+              columns={{
+                Revision: ({ revision: number }) => (
+                  <div className="row">
+                    <button className="row-link" aria-pressed={number === revision} onClick={() => choose(number)}>
+                      Revision {number}
+                    </button>
+                    {number === agent.activeRevision && <Badge hue="good">Active</Badge>}
+                  </div>
+                ),
+                Runs: ({ runs }) => figure(runs),
+                'Issue rate': ({ issueRate, interval }) => <Rate rate={issueRate} interval={interval} />,
+                'Failure rate': (row) => <Rate rate={row.failureRate} interval={row.failureInterval} />,
+                'Mean credits': ({ meanCredits }) => meanCredits !== null && figure(meanCredits),
+                'Mean duration': ({ meanDurationSeconds: seconds }) => seconds !== null && duration(seconds),
+              }}
+            />
+          )}
+        </Loaded>
+        <More of={revisions} />
+      </Section>
+    </>
+  );
+}

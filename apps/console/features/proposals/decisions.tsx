@@ -1,0 +1,117 @@
+import type { ReactNode } from 'react';
+import { Link, useLocation } from 'wouter';
+import type { Proposal } from '#libs/api/routes/proposals';
+import { useRead } from '../../base/api/queries.js';
+import { useMay, useMayGoOnWith } from '../../base/api/session.js';
+import { revisionAddress } from '../../base/ui/addresses.js';
+import { Action } from '../../base/ui/button.js';
+import { Confirmation } from '../../base/ui/confirmation.js';
+import { CopyButton } from '../../base/ui/copy-button.js';
+import { FormDialog, Opener } from '../../base/ui/dialog.js';
+import { TextField } from '../../base/ui/fields.js';
+import { Notice } from '../../base/ui/notice.js';
+import { Application } from './application.js';
+
+/** How a proposal stands, and what can be done with it now. */
+export function Decisions({ proposal }: { proposal: Proposal }): ReactNode {
+  const { id, agent, open, round, revision, sourceChanged } = proposal;
+  const [, navigate] = useLocation();
+  const [edits, operates, goesOn] = [useMay('edit'), useMay('operate'), useMayGoOnWith(proposal.createdBy)];
+  const outcome = proposal.rounds.at(-1)?.outcome;
+  const concluded = outcome === 'change' || outcome === 'diagnosis';
+  const prompt = useRead('getProposalPrompt', open && concluded && { proposal: id }).data?.prompt;
+  if (!open) return <Ending proposal={proposal} />;
+
+  const applicable = outcome === 'change' && !sourceChanged;
+  const draft = revision && <Link href={revisionAddress(agent, revision)}>draft {revision}</Link>;
+  return (
+    <>
+      {sourceChanged && (
+        <Notice tone="warning">
+          The active revision has changed since this round, so it cannot be applied. Ask for changes, and the next round
+          starts from what is active now.
+        </Notice>
+      )}
+      {draft && (
+        <Notice tone="draft">
+          It is staged as {draft}
+          {proposal.awaitingReview ? ', which needs an approval before it is applied.' : ', where it can be tested.'}
+        </Notice>
+      )}
+      <div className="row end">
+        {goesOn && (
+          <Confirmation
+            verb="Discard"
+            what="this proposal"
+            name="Discard the proposal"
+            tone="quiet"
+            change={(client) => client.discardProposal({ proposal: id })}
+          >
+            The agent stays as it is, and the conversation stays in history.
+          </Confirmation>
+        )}
+        {prompt && <CopyButton text={prompt}>Copy for a coding agent</CopyButton>}
+        {goesOn && outcome === 'failure' && (
+          <Action tone="primary" change={(client) => client.retryProposal({ proposal: id })}>
+            Try again
+          </Action>
+        )}
+        {goesOn && outcome === 'diagnosis' && (
+          <Action tone="primary" change={(client) => client.acceptDiagnosis({ proposal: id })}>
+            Accept
+          </Action>
+        )}
+        {edits && applicable && proposal.status !== 'staged' && (
+          <Action
+            change={async (client) => {
+              const staged = await client.stageProposal({ proposal: id, round });
+              if (staged.revision) navigate(revisionAddress(agent, staged.revision));
+            }}
+          >
+            Stage as a draft
+          </Action>
+        )}
+        {operates && applicable && (
+          <Opener label="Apply…" tone="primary">
+            {(close) => <Application proposal={proposal} onClose={close} />}
+          </Opener>
+        )}
+      </div>
+    </>
+  );
+}
+
+function Ending({ proposal }: { proposal: Proposal }): ReactNode {
+  const { id, agent, status, revision, previous, restorable, decidedBy, restoredBy } = proposal;
+  const restore = useMay('operate') && restorable && (
+    <Opener label="Restore…">
+      {(close) => (
+        <FormDialog
+          title={`Restore revision ${previous}?`}
+          submit="Restore"
+          change={(client, entries) => client.restoreProposal({ proposal: id, reason: entries.text('reason') })}
+          onClose={close}
+        >
+          <p>
+            This rolls production back from revision {revision} to revision {previous}.
+          </p>
+          <TextField name="reason" label="Reason" placeholder="Optional. It goes into the post-mortem." />
+        </FormDialog>
+      )}
+    </Opener>
+  );
+  if (!revision || status === 'accepted' || status === 'discarded')
+    return (
+      <Notice>
+        {decidedBy} {status} this. The agent was not changed.
+      </Notice>
+    );
+  return (
+    <Notice tone={restorable ? 'good' : 'neutral'} actions={restore}>
+      {decidedBy} applied this as <Link href={revisionAddress(agent, revision)}>revision {revision}</Link>
+      {restoredBy
+        ? `, and ${restoredBy} restored revision ${previous}.`
+        : `, which is ${restorable ? '' : 'no longer '}active.`}
+    </Notice>
+  );
+}

@@ -1,0 +1,179 @@
+import { useIsMutating } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import type { Client } from '#libs/api/client';
+import type { Preview } from '#libs/api/routes/activation';
+import type { Agent } from '#libs/api/routes/agents';
+import type { Revision } from '#libs/api/routes/revisions';
+import { useOptional, useRead } from '../../base/api/queries.js';
+import { useMay } from '../../base/api/session.js';
+import { useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
+import { Badge, ModeBadge } from '../../base/ui/badges.js';
+import { Button } from '../../base/ui/button.js';
+import { Dialog, DialogForm } from '../../base/ui/dialog.js';
+import { Changes, Diff } from '../../base/ui/difference.js';
+import { Checkbox, TextArea, TextField } from '../../base/ui/fields.js';
+import type { Entries } from '../../base/ui/form.js';
+import { Loaded } from '../../base/ui/loaded.js';
+import { Notice } from '../../base/ui/notice.js';
+import { Time } from '../../base/ui/time.js';
+import { announce } from '../../base/ui/toasts.js';
+import { Acknowledgment, ReviewNotice } from './conditions.js';
+import { Consequences } from './consequences.js';
+import './activation.css';
+
+/** `?activate=N` on any view of an agent previews revision N, and activates it or rolls back to it. */
+export function Activation({ agent }: { agent: Agent }): ReactNode {
+  const [wanted, want] = useParameter('activate');
+  const number = wholeNumberIn(wanted);
+  return number !== undefined && <Opened key={number} agent={agent} number={number} onClose={() => want(undefined)} />;
+}
+
+interface OpenedProps {
+  agent: Agent;
+  number: number;
+  onClose: () => void;
+}
+
+function Opened({ agent, number, onClose }: OpenedProps): ReactNode {
+  const ofRevision = { agent: agent.name, revision: number };
+  const revision = useRead('getRevision', ofRevision);
+  const preview = useRead('previewActivation', ofRevision);
+  const [rollback, setRollback] = useState<boolean>();
+  if (rollback === undefined && revision.data) setRollback(revision.data.state === 'inactive');
+  return (
+    <Dialog title={`${rollback ? 'Roll back to' : 'Activate'} revision ${number}`} onClose={onClose} size="wide">
+      <Loaded reading={revision}>
+        {(target) => (
+          <Loaded reading={preview}>{(shown) => <Decision {...{ agent, target, onClose }} preview={shown} />}</Loaded>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}
+
+interface DecisionProps {
+  agent: Agent;
+  target: Revision;
+  preview: Preview;
+  onClose: () => void;
+}
+
+function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode {
+  const { number } = target;
+  const { rolledBack } = preview;
+  const operates = useMay('operate');
+  // What was read is what is sent. So two people who react to one incident make one rollback.
+  const now = { replaces: preview.replaces, hash: target.hash, rollback: preview.rollback };
+  const [read, setRead] = useState(now);
+  const sending = useIsMutating() > 0;
+  const isActive = !sending && preview.replaces === number;
+  const moved = !sending && (read.replaces !== now.replaces || read.hash !== now.hash);
+  const tools = agent.mode === 'live' && !read.rollback ? preview.unacknowledged : [];
+
+  async function change(client: Client, entries: Entries): Promise<Revision> {
+    const { replaces, hash, rollback } = read;
+    if (rollback)
+      return client.rollBack({ agent: agent.name, to: number, ifActive: replaces, reason: entries.text('reason') });
+    if (tools.length > 0) await client.acknowledgeTools({ agent: agent.name, tools });
+    const note = { name: entries.text('name'), description: entries.text('description') };
+    const guard = entries.checked('guard') || undefined;
+    return client.activateRevision({ agent: agent.name, revision: number, replaces, hash, guard, ...note });
+  }
+
+  const shown = (
+    <>
+      <Heading agent={agent} target={target} replaces={read.replaces} />
+      {isActive && <Notice tone="good">Revision {number} is the active one now. There is nothing left to do.</Notice>}
+      {moved && !isActive && (
+        <Notice tone="warning" actions={<Button onClick={() => setRead(now)}>I have read it</Button>}>
+          {read.hash === now.hash ? `Revision ${now.replaces} became active` : 'Somebody saved this draft'} while this
+          was open. What follows is up to date.
+        </Notice>
+      )}
+      {read.rollback && rolledBack && !sending && (
+        <Notice tone="warning">
+          {rolledBack.by} rolled back from revision {rolledBack.from} to {preview.replaces}, at{' '}
+          <Time at={rolledBack.at} />.
+        </Notice>
+      )}
+      {read.rollback && rolledBack && operates && !isActive && (
+        <Checkbox key={read.replaces} required label={`Replace revision ${read.replaces} all the same`} />
+      )}
+      {preview.reviewRequired && <ReviewNotice revision={{ ...target, hash: read.hash }} />}
+      {preview.outdated && (
+        <>
+          <Notice tone="warning">
+            This draft is outdated. Activating it may undo this, which went live since its fork:
+          </Notice>
+          <Diff changes={preview.undoes} />
+          {operates && <Checkbox required label={`Replace revision ${read.replaces} all the same`} />}
+        </>
+      )}
+      <Consequences agent={agent.name} preview={preview} />
+    </>
+  );
+  const besideChanges = (rest: ReactNode): ReactNode => (
+    <div className="activation">
+      <div className="stack">
+        {shown}
+        {rest}
+      </div>
+      <div className="stack">
+        <h3>Changes from revision {preview.replaces}</h3>
+        <Changes of={preview} />
+      </div>
+    </div>
+  );
+  if (!operates)
+    return (
+      <div className="stack" tabIndex={0}>
+        {besideChanges(<p className="hint">An operator can take it from here. Send them this page's address.</p>)}
+      </div>
+    );
+
+  return (
+    <DialogForm
+      submit={read.rollback ? `Roll back to revision ${number}` : `Activate revision ${number}`}
+      blocked={isActive || moved || preview.reviewRequired}
+      change={change}
+      onDone={() => announce(`Revision ${number} is active`)}
+      onClose={onClose}
+    >
+      {besideChanges(
+        read.rollback ? (
+          <TextField name="reason" label="Reason" placeholder="Optional. It goes into the post-mortem." />
+        ) : (
+          <>
+            <TextField name="name" label="Name" defaultValue={target.name ?? preview.name} />
+            <TextArea
+              rows={2}
+              name="description"
+              label="Description"
+              defaultValue={target.description ?? preview.description}
+            />
+
+            <Checkbox
+              name="guard"
+              label="Guard this activation"
+              hint={`Roll back to revision ${read.replaces} by itself if failures or issues clearly rise.`}
+            />
+            <Acknowledgment tools={tools} />
+          </>
+        ),
+      )}
+    </DialogForm>
+  );
+}
+
+function Heading({ agent, target, replaces }: { agent: Agent; target: Revision; replaces: number }): ReactNode {
+  const knownGood = useOptional('getKnownGood', { agent: agent.name }).data;
+  return (
+    <div className="row">
+      <ModeBadge mode={agent.mode} />
+      <span>
+        Revision {replaces} → <b>Revision {target.number}</b> <span className="muted">{target.name}</span>
+      </span>
+      {knownGood?.number === target.number && <Badge hue="good">Last known good</Badge>}
+    </div>
+  );
+}

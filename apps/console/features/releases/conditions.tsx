@@ -1,0 +1,66 @@
+import type { ReactNode } from 'react';
+import type { Revision } from '#libs/api/routes/revisions';
+import type { Configuration } from '#libs/configuration/schema';
+import { useAll, useRead } from '../../base/api/queries.js';
+import { Action } from '../../base/ui/button.js';
+import { Checkbox } from '../../base/ui/fields.js';
+import { Notice } from '../../base/ui/notice.js';
+
+export function ReviewNotice({ revision: { agent, number, hash } }: { revision: Revision }): ReactNode {
+  const review = useRead('getReview', { agent, revision: number }).data;
+  const approve = review?.mayApprove && (
+    <Action
+      change={(client) => client.approveRevision({ agent, revision: number, hash })}
+      done={`Revision ${number} is approved`}
+    >
+      Approve
+    </Action>
+  );
+  return (
+    <Notice tone="warning" actions={approve}>
+      This workspace requires review: an operator who saved none of its versions must approve revision {number} first.{' '}
+      {review?.reason}
+    </Notice>
+  );
+}
+
+/** For what needs review even of a revision that is active: a promotion, or a deploy. */
+export function PendingReview({ revision }: { revision: Revision | undefined }): ReactNode {
+  const required = useRead('getPolicy', {}).data?.requireReview;
+  return required && revision && !revision.approvedBy && <ReviewNotice revision={revision} />;
+}
+
+interface Arrival {
+  live: boolean;
+  /** The destructive tools that it would gain, and that nobody has acknowledged. */
+  tools: string[];
+  /** The queue whose trigger would be switched off. */
+  orphaned: string | undefined;
+}
+
+/** What a configuration would meet in an agent, where it is no revision of that agent yet, and so has no preview. */
+export function useArrival(agent: string, config: Configuration | null | undefined): Arrival {
+  const production = useRead('getAgent', { agent }).data;
+  const live = production?.mode === 'live';
+  const tools = (useAll('listTools', live && {}).data ?? [])
+    .filter(({ name, effect }) => effect === 'destructive' && config?.tools?.includes(name))
+    .map(({ name }) => name)
+    .filter((name) => live && !production.acknowledged.includes(name));
+  const trigger = useAll('listTriggers', { agent }).data?.find(
+    ({ enabled, queue }) => config && enabled && queue && !config.queues?.includes(queue),
+  );
+  return { live, tools, orphaned: trigger?.queue };
+}
+
+export function Acknowledgment({ tools }: { tools: string[] }): ReactNode {
+  return (
+    tools.length > 0 && (
+      <Checkbox
+        key={tools.join()}
+        required
+        label={`I accept that this agent may call ${tools.join(', ')} for real`}
+        hint="Destructive tools need this once, and it is recorded in your name."
+      />
+    )
+  );
+}

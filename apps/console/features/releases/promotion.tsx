@@ -1,0 +1,38 @@
+import { type ReactNode, useState } from 'react';
+import type { Agent } from '#libs/api/routes/agents';
+import { useRead } from '../../base/api/queries.js';
+import { Dialog, DialogForm } from '../../base/ui/dialog.js';
+import { Loaded } from '../../base/ui/loaded.js';
+import { announce } from '../../base/ui/toasts.js';
+import { Acknowledgment, PendingReview } from './conditions.js';
+
+export function Promotion({ agent, onClose }: { agent: Agent; onClose: () => void }): ReactNode {
+  const [number] = useState(agent.activeRevision);
+  const ofRevision = { agent: agent.name, revision: number };
+  const revision = useRead('getRevision', ofRevision).data;
+  const preview = useRead('previewActivation', ofRevision);
+  return (
+    <Dialog title={`Promote ${agent.name} to live?`} onClose={onClose}>
+      <Loaded reading={preview}>
+        {({ unacknowledged: tools }) => (
+          <DialogForm
+            submit="Go live"
+            change={async (client) => {
+              if (tools.length > 0) await client.acknowledgeTools({ agent: agent.name, tools });
+              await client.promoteAgent({ agent: agent.name, replaces: number });
+            }}
+            onDone={() => announce(`${agent.name} is live`)}
+            onClose={onClose}
+          >
+            <p>
+              From now on, new runs of <b>revision {number}</b> write for real. Runs that were requested before stay in
+              dry run.
+            </p>
+            <PendingReview revision={revision} />
+            <Acknowledgment tools={tools} />
+          </DialogForm>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}

@@ -1,0 +1,30 @@
+import { Archive, Lock } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Agent } from '#libs/api/routes/agents';
+import type { Revision } from '#libs/api/routes/revisions';
+import { Notice } from '../../base/ui/notice.js';
+import { isOpenDraft } from './use-work.js';
+
+export function Banner({ agent, revision }: { agent: Agent; revision: Revision }): ReactNode {
+  if (revision.state === 'active')
+    return (
+      <Notice tone="good" icon={Lock}>
+        <b>Active revision.</b> Every new run uses it, with {agent.mode === 'live' ? 'real' : 'simulated'} writes. It is
+        frozen, so changes go into a draft.
+      </Notice>
+    );
+  if (isOpenDraft(revision))
+    return (
+      <Notice tone="draft">
+        <b>Draft.</b> Nothing here reaches production until it is activated.{' '}
+        {revision.outdated && `It is outdated: revision ${agent.activeRevision} has become active since its fork. `}
+        {revision.approvedBy && `${revision.approvedBy} approved version ${revision.version}.`}
+      </Notice>
+    );
+  return (
+    <Notice icon={Archive}>
+      <b>{revision.abandoned ? 'Abandoned draft.' : 'Inactive revision.'}</b> This is history. Production runs revision{' '}
+      {agent.activeRevision}.
+    </Notice>
+  );
+}

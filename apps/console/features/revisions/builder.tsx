@@ -1,0 +1,78 @@
+import { type ReactNode, useState } from 'react';
+import type { Agent } from '#libs/api/routes/agents';
+import type { Edits, Revision } from '#libs/api/routes/revisions';
+import type { Configuration } from '#libs/configuration/schema';
+import { lacksSource } from '#libs/configuration/withheld';
+import { faultsIn } from '../../base/api/problems.js';
+import { useOptional, useRead } from '../../base/api/queries.js';
+import { useMay, useOwnStorage } from '../../base/api/session.js';
+import { useStored } from '../../base/api/stored.js';
+import { Boundary } from '../../base/ui/boundary.js';
+import { FaultsContext } from '../../base/ui/fields.js';
+import { Loaded } from '../../base/ui/loaded.js';
+import { Withheld } from '../../base/ui/value.js';
+import { ActionBar } from './action-bar.js';
+import { Banner } from './banner.js';
+import { ConfigurationForm } from './configuration-form.js';
+import { Conflict } from './conflict.js';
+import { RevisionBar } from './revision-bar.js';
+import { TestRuns } from './test-runs.js';
+import { isOpenDraft, typedKey, useWork } from './use-work.js';
+import './builder.css';
+
+/** Without a number it follows the active revision, unless somebody has typed into the one that it shows. */
+export function Builder({ agent, number: chosen }: { agent: Agent; number?: number }): ReactNode {
+  const [followed, follow] = useState(agent.activeRevision);
+  const typed = useStored(useOwnStorage(typedKey(agent.name, followed)));
+  if (followed !== agent.activeRevision && (!typed || chosen)) follow(agent.activeRevision);
+
+  const ofRevision = { agent: agent.name, revision: chosen ?? followed };
+  const [revision, edits] = [useRead('getRevision', ofRevision), useOptional('getEdits', ofRevision)];
+  return (
+    <div className="stack">
+      <RevisionBar agent={agent} number={ofRevision.revision} revision={revision.data} />
+      <Loaded reading={revision}>
+        {(shown) => (
+          <Loaded reading={edits}>
+            {(own) =>
+              shown.config ? (
+                <Workbench key={shown.number} agent={agent} revision={shown} saved={shown.config} edits={own} />
+              ) : (
+                <>
+                  <Banner agent={agent} revision={shown} />
+                  <Withheld>This revision's configuration was erased.</Withheld>
+                </>
+              )
+            }
+          </Loaded>
+        )}
+      </Loaded>
+    </div>
+  );
+}
+
+interface WorkbenchProps {
+  agent: Agent;
+  revision: Revision;
+  saved: Configuration;
+  edits: Edits | null;
+}
+
+function Workbench({ agent, revision, saved, edits }: WorkbenchProps): ReactNode {
+  const work = useWork(revision, saved, lacksSource(saved) ? null : edits);
+  // A save of what is left without source would wipe the rest.
+  const mayEdit = useMay('edit') && !lacksSource(saved);
+  const stale = isOpenDraft(revision) && work.unsaved && !work.saving && work.baseVersion < revision.version;
+  return (
+    <FaultsContext value={faultsIn(work.refusal)}>
+      <Banner agent={agent} revision={revision} />
+      {stale && <Conflict revision={revision} theirs={saved} work={work} />}
+      <Boundary>
+        <ConfigurationForm config={work.config} onChange={mayEdit ? work.type : undefined} revision={revision}>
+          <TestRuns revision={revision} />
+        </ConfigurationForm>
+      </Boundary>
+      <ActionBar {...{ agent, revision, work, stale }} />
+    </FaultsContext>
+  );
+}

@@ -1,0 +1,61 @@
+import { FlaskConical } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { Revision } from '#libs/api/routes/revisions';
+import { useRead } from '../../base/api/queries.js';
+import { runAddress } from '../../base/ui/addresses.js';
+import { Status } from '../../base/ui/badges.js';
+import { Empty } from '../../base/ui/empty.js';
+import { Loaded } from '../../base/ui/loaded.js';
+import { Section } from '../../base/ui/section.js';
+import { Table } from '../../base/ui/table.js';
+import { Time } from '../../base/ui/time.js';
+import { asText } from '../../base/ui/value.js';
+import { sentence, shortId } from '../../base/ui/words.js';
+
+export function TestRuns({ revision: { agent, number: revision } }: { revision: Revision }): ReactNode {
+  const runs = useRead('listRuns', { agent, revision, source: 'test', order: 'desc', limit: 20 });
+  const replayed = runs.data?.items.some(({ replayOf }) => replayOf) ?? false;
+  const trial = useRead('getTrial', replayed && { agent, revision }).data;
+  const tally = Object.entries(trial?.counts ?? {})
+    .filter(([, amount]) => amount > 0)
+    .map(([result, amount]) => `${amount} ${sentence(result).toLowerCase()}`)
+    .join(', ');
+  return (
+    <Section
+      id="tests"
+      title="Tests"
+      about={tally ? `Against the runs that this version replayed: ${tally}.` : 'They stay out of production figures.'}
+    >
+      <Loaded reading={runs}>
+        {({ items }) => (
+          <Table
+            label="Test runs"
+            rows={items}
+            keyOf={({ id }) => id}
+            empty={<Empty icon={FlaskConical} title="This revision has not been tested" />}
+            columns={{
+              Run: ({ id }) => (
+                <Link href={runAddress(id)} className="row-link mono">
+                  {shortId(id)}
+                </Link>
+              ),
+              Status: ({ id, status }) => {
+                const result = trial?.pairs.find(({ replay }) => replay.run === id)?.result;
+                return (
+                  <div className="row">
+                    <Status of={status} />
+                    {(result === 'fixed' || result === 'broken') && <Status of={result} />}
+                  </div>
+                );
+              },
+              Version: ({ version }) => version,
+              Output: ({ output }) => output !== null && <span className="excerpt clip">{asText(output)}</span>,
+              Requested: ({ requestedAt }) => <Time at={requestedAt} />,
+            }}
+          />
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,90 @@
+import { MessagesSquare } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Part } from '#libs/transcripts/parts';
+import { readStep } from '#libs/transcripts/reader';
+import { usePages } from '../../base/api/queries.js';
+import { Empty } from '../../base/ui/empty.js';
+import { Loaded, More } from '../../base/ui/loaded.js';
+import { Value, Withheld } from '../../base/ui/value.js';
+import { sentence } from '../../base/ui/words.js';
+
+export function Transcript({ run }: { run: string }): ReactNode {
+  const steps = usePages('listSteps', { run, limit: 100 });
+  return (
+    <>
+      <Loaded reading={steps}>
+        {(all) =>
+          all.length === 0 ? (
+            <div className="card">
+              <Empty icon={MessagesSquare} title="Its worker has reported no steps" />
+            </div>
+          ) : (
+            <ol className="card list">
+              {all.map(({ index, step }) => (
+                <Step key={index} step={step} />
+              ))}
+            </ol>
+          )
+        }
+      </Loaded>
+      <More of={steps} />
+    </>
+  );
+}
+
+/** What the reader makes of a step leaves out its other fields, so the step is also there as it was recorded. */
+function Step({ step }: { step: unknown }): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  const messages = readStep(step);
+  const { role: said, content, ...more } = Object(step) as Record<string, unknown>;
+  const isPlain = typeof said === 'string' && typeof content === 'string' && Object.keys(more).length === 0;
+  const isShownWhole = isPlain || (messages.length > 0 && messages.every(({ role }) => role === undefined));
+  return (
+    <li className="stack tight">
+      {messages.map(({ role = 'step', parts }, index) => {
+        const isError = parts.some((part) => part.kind === 'result' && part.isError);
+        return (
+          <div key={index} className="step">
+            <span className={isError ? 'ink-danger' : 'muted'}>{isError ? 'Tool error' : sentence(role)}</span>
+            <div className="stack tight">
+              {step === null ? (
+                <Withheld>This step was erased.</Withheld>
+              ) : (
+                parts.map((part, at) => <MessagePart key={at} part={part} />)
+              )}
+            </div>
+          </div>
+        );
+      })}
+      {!isShownWhole && (
+        <details className="hint" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+          <summary>As recorded</summary>
+          {isOpen && <Value of={step} />}
+        </details>
+      )}
+    </li>
+  );
+}
+
+function MessagePart({ part }: { part: Part }): ReactNode {
+  switch (part.kind) {
+    case 'text':
+      return part.text !== '' && <Value of={part.text} />;
+    case 'call':
+      return (
+        <code className="value">
+          <b>{part.name}</b> {typeof part.arguments === 'string' ? part.arguments : JSON.stringify(part.arguments)}
+        </code>
+      );
+    case 'result':
+      return (
+        <>
+          {part.name && <code className="muted">{part.name}</code>}
+          {part.output !== null && <Value of={part.output} />}
+        </>
+      );
+    case 'other':
+    case 'unread':
+      return <Value of={part.value} />;
+  }
+}

@@ -1,0 +1,145 @@
+import { CalendarClock } from 'lucide-react';
+import { Fragment, type ReactNode, useState } from 'react';
+import type { Agent } from '#libs/api/routes/agents';
+import type { Schedule } from '#libs/api/routes/schedules';
+import { explain } from '../../base/api/problems.js';
+import { useAll, useRead } from '../../base/api/queries.js';
+import { useMay } from '../../base/api/session.js';
+import { Badge } from '../../base/ui/badges.js';
+import { Action } from '../../base/ui/button.js';
+import { Removal } from '../../base/ui/confirmation.js';
+import { FormDialog, Opener } from '../../base/ui/dialog.js';
+import { Empty } from '../../base/ui/empty.js';
+import { Checkbox, TextArea, TextField } from '../../base/ui/fields.js';
+import { Loaded } from '../../base/ui/loaded.js';
+import { Section } from '../../base/ui/section.js';
+import { Time } from '../../base/ui/time.js';
+
+export function Schedules({ agent }: { agent: Agent }): ReactNode {
+  const add = useMay('operate') && (
+    <Opener label="Add a schedule">{(close) => <ScheduleDialog agent={agent.name} onClose={close} />}</Opener>
+  );
+  const about = agent.paused ? 'While the agent is paused, each tick is skipped.' : 'Ticks are in your local time.';
+  return (
+    <Section title="Schedules" about={about} actions={add}>
+      <Loaded reading={useAll('listSchedules', { agent: agent.name })}>
+        {(schedules) =>
+          schedules.length === 0 ? (
+            <div className="card">
+              <Empty icon={CalendarClock} title="No schedules" />
+            </div>
+          ) : (
+            <ul className="card list">
+              {schedules.map((schedule) => (
+                <Row key={schedule.id} schedule={schedule} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
+
+function Row({ schedule }: { schedule: Schedule }): ReactNode {
+  const { agent, id, version, cron, timeZone, enabled, nextTick } = schedule;
+  const fresh = { agent, schedule: id, ifMatch: String(version) };
+  return (
+    <li className="row">
+      <div className="grow wraps">
+        <p className="row">
+          <b className="mono">{cron}</b> <span className="muted">{timeZone}</span>
+          <Badge hue={enabled ? 'good' : 'warning'}>{enabled ? 'On' : 'Off'}</Badge>
+        </p>
+        <p className="hint">{nextTick ? <NextTicks cron={cron} timeZone={timeZone} /> : 'No tick is due.'}</p>
+      </div>
+      {useMay('operate') && (
+        <div className="row">
+          <Opener label="Change" tone="quiet">
+            {(close) => <ScheduleDialog agent={agent} schedule={schedule} onClose={close} />}
+          </Opener>
+          <Action
+            change={(client) => (enabled ? client.disableSchedule(fresh) : client.enableSchedule(fresh))}
+            done={`The schedule is ${enabled ? 'off' : 'on'}`}
+          >
+            {enabled ? 'Disable' : 'Enable'}
+          </Action>
+          <Removal what="this schedule" change={(client) => client.removeSchedule(fresh)}>
+            It starts no more runs, and stays in history.
+          </Removal>
+        </div>
+      )}
+    </li>
+  );
+}
+
+function NextTicks({ cron, timeZone }: { cron: string; timeZone: string }): ReactNode {
+  const { data, error } = useRead('previewSchedule', { cron, timeZone, count: 3 }, { keep: true });
+  if (error) return explain(error);
+  return data?.items.map((time, index) => (
+    <Fragment key={time}>
+      {index === 0 ? 'Next: ' : ' · '}
+      <Time at={time} />
+    </Fragment>
+  ));
+}
+
+interface ScheduleDialogProps {
+  agent: string;
+  schedule?: Schedule;
+  onClose: () => void;
+}
+
+function ScheduleDialog({ agent, schedule, onClose }: ScheduleDialogProps): ReactNode {
+  // The copy that the form began from, so that a colleague's change meanwhile is not overwritten.
+  const [before] = useState(schedule);
+  const [cron, setCron] = useState(before?.cron ?? '0 9 * * 1-5');
+  const [timeZone, setTimeZone] = useState(before?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone);
+  const inputBefore = before && before.input !== null ? JSON.stringify(before.input, null, 2) : undefined;
+  return (
+    <FormDialog
+      title={before ? 'Change the schedule' : 'Add a schedule'}
+      submit={before ? 'Save' : 'Add'}
+      change={(client, entries) => {
+        const overlap = entries.checked('overlap') ? ('allow' as const) : ('skip' as const);
+        const input = entries.text('input') === inputBefore ? undefined : (entries.payload('input') ?? null);
+        const wanted = { agent, cron, timeZone, overlap, input };
+        return before
+          ? client.changeSchedule({ ...wanted, schedule: before.id, ifMatch: String(before.version) })
+          : client.createSchedule(wanted);
+      }}
+      onClose={onClose}
+    >
+      <div className="columns">
+        <TextField
+          name="cron"
+          label="Cron line"
+          className="input mono"
+          value={cron}
+          onChange={({ target }) => setCron(target.value)}
+        />
+        <TextField
+          name="timeZone"
+          label="Time zone"
+          list="zones"
+          value={timeZone}
+          onChange={({ target }) => setTimeZone(target.value)}
+        />
+      </div>
+      <datalist id="zones">
+        {Intl.supportedValuesOf('timeZone').map((zone) => (
+          <option key={zone} value={zone} />
+        ))}
+      </datalist>
+      <p className="hint" role="status">
+        <NextTicks cron={cron} timeZone={timeZone} />
+      </p>
+      <TextArea name="input" label="Input of each run" hint="Text or JSON." defaultValue={inputBefore} />
+      <Checkbox
+        name="overlap"
+        label="Start even while its last run is open"
+        defaultChecked={before?.overlap === 'allow'}
+      />
+    </FormDialog>
+  );
+}
