@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { CapabilityChange } from '#libs/configuration/capabilities';
 import { FieldChange } from '#libs/configuration/diff';
 import { Fault } from '#libs/configuration/faults';
-import { PROBLEM_STATUS, type ProblemCode } from '#libs/domain/refusal';
+import { PROBLEM_STATUS, type ProblemCode } from '#libs/domain/kernel/refusal';
 import { Timestamp } from './fields.js';
 
 export const PastRollback = z.object({ from: z.int(), by: z.string(), at: Timestamp }).meta({ id: 'PastRollback' });

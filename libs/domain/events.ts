@@ -1,22 +1,22 @@
 import { z } from 'zod';
 import { accessEvents } from './access/events.js';
 import { agentEvents } from './agents/events.js';
-import { alertEvents } from './alerts/events.js';
 import { auditEvents } from './audit/events.js';
-import { approvalEvents } from './approvals/events.js';
+import { approvalEvents } from './calls/approval-events.js';
 import { callEvents } from './calls/events.js';
-import { credentialEvents } from './credentials/events.js';
 import { derivationEvents, evaluationEvents } from './evaluations/events.js';
 import { fileEvents } from './files/events.js';
-import { guardEvents } from './guards/events.js';
+import { alertEvents } from './notices/events.js';
 import { proposalEvents } from './proposals/events.js';
 import { queueEvents } from './queues/events.js';
+import { guardEvents } from './releases/guard-events.js';
+import { stagingEvents } from './releases/staging-events.js';
 import { revisionEvents } from './revisions/events.js';
 import { runEvents } from './runs/events.js';
-import { scheduleEvents } from './schedules/events.js';
-import { stagingEvents } from './staging/events.js';
+import { scheduleEvents } from './scheduling/schedule-events.js';
+import { triggerEvents } from './scheduling/trigger-events.js';
+import { credentialEvents } from './tools/credential-events.js';
 import { toolEvents } from './tools/events.js';
-import { triggerEvents } from './triggers/events.js';
 import { workspaceEvents } from './workspace/events.js';
 
 export const EVENTS = {

@@ -1,5 +1,5 @@
 import type { Clock } from '#libs/clock/clock';
-import type { Seal } from '#libs/domain/sealed';
+import type { Seal } from '#libs/domain/kernel/sealed';
 
 /** An entry's RFC 8785 text. These bytes never change. */
 export type EntryText = string;

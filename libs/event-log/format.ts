@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 import { type Event, EVENTS } from '#libs/domain/events';
-import type { Seal } from '#libs/domain/sealed';
+import type { Seal } from '#libs/domain/kernel/sealed';
 import { sixteenRandomBytes } from '#libs/keys/random';
 import { leafHash } from '#libs/proofs/hashes';
 import type { Content, EntryText, EventLog } from './event-log.js';

@@ -1,5 +1,5 @@
 import type Database from 'better-sqlite3';
-import type { Seal } from '#libs/domain/sealed';
+import type { Seal } from '#libs/domain/kernel/sealed';
 import type { Content } from './event-log.js';
 
 const SCHEMA = `

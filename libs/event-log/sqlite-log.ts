@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
-import type { Seal } from '#libs/domain/sealed';
+import type { Seal } from '#libs/domain/kernel/sealed';
 import { privateFile, privateFolder } from '#libs/private-files/private-files';
 import { sqliteCode } from '#libs/sqlite/errors';
 import { fileNameFor } from '#libs/sqlite/files';

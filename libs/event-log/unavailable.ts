@@ -1,4 +1,4 @@
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
 
 /** The store is away. The call that met this wrote nothing, and the same call may work later. */
 export class StoreUnavailable extends Refusal {

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import type { Fold } from '#libs/domain/fold';
-import { table } from '#libs/domain/state';
+import type { Fold } from '#libs/domain/kernel/fold';
+import { table } from '#libs/domain/kernel/state';
 import type { StoredEvent } from '#libs/event-log/format';
 import { tablesInMemory } from '../../test/support/view-tables.js';
 import { foldedProjection } from './folded.js';

@@ -1,5 +1,5 @@
-import { combine, type Fold } from '#libs/domain/fold';
-import { encodeKey, type Key, type Records, type Table } from '#libs/domain/state';
+import { combine, type Fold } from '#libs/domain/kernel/fold';
+import { encodeKey, type Key, type Records, type Table } from '#libs/domain/kernel/state';
 import type { Held } from './change-row.js';
 import { History, historyEntity } from './history.js';
 import { ListIndex, type ListQuery } from './list-index.js';

@@ -1,7 +1,7 @@
 import type Database from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
 import { EntitySchema } from 'typeorm';
-import type { Table } from '#libs/domain/state';
+import type { Table } from '#libs/domain/kernel/state';
 import { decodeChanges, encodeChanges, type Held } from './change-row.js';
 import type { Connections } from './projection.js';
 

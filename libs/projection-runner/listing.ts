@@ -1,5 +1,5 @@
 import { EntitySchema, type EntitySchemaColumnOptions } from 'typeorm';
-import type { Key, Table } from '#libs/domain/state';
+import type { Key, Table } from '#libs/domain/kernel/state';
 
 export type Cell = string | number | undefined;
 type Columns<Value, Name extends string> = Record<Name, (record: Value) => Cell>;

@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import { auditTime, merge, retry, Subject, type Subscription, switchMap } from 'rxjs';
 import { DataSource } from 'typeorm';
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
 import { DamagedLogError, NewerLogError } from '#libs/event-log/format';
 import type { LogTail } from '#libs/event-log/tail';
 import { type DisposableFile, openDisposable } from '#libs/sqlite/disposable';

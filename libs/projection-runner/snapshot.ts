@@ -1,4 +1,4 @@
-import type { Key, RecordReader, Table } from '#libs/domain/state';
+import type { Key, RecordReader, Table } from '#libs/domain/kernel/state';
 import type { FoldedProjection, FoldedReader } from './folded.js';
 import type { ListQuery } from './list-index.js';
 import type { Listing } from './listing.js';

@@ -1,4 +1,4 @@
-import { kindOfPiece } from '#libs/domain/source';
+import { kindOfPiece } from '#libs/domain/audit/source';
 import type { EventLine } from './event-line.js';
 import { Fault } from './fault.js';
 

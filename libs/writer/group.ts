@@ -1,8 +1,8 @@
-import type { Context, Decision } from '#libs/domain/decision';
 import { type Event, EVENTS, type NewEvent, subjectOf } from '#libs/domain/events';
-import type { Seal } from '#libs/domain/sealed';
-import type { StateReader } from '#libs/domain/state';
-import { followClock } from '#libs/domain/timers/log-clock';
+import type { Context, Decision } from '#libs/domain/kernel/decision';
+import { followClock } from '#libs/domain/kernel/log-clock';
+import type { Seal } from '#libs/domain/kernel/sealed';
+import type { StateReader } from '#libs/domain/kernel/state';
 import { writeModel } from '#libs/domain/write-model';
 import type { Content } from '#libs/event-log/event-log';
 import { encodeEntry, sealsOf, sealValue, type StoredEvent } from '#libs/event-log/format';

@@ -1,6 +1,6 @@
 import type { Event } from '#libs/domain/events';
-import { Refusal } from '#libs/domain/refusal';
-import { type RecordReader, type Records, table } from '#libs/domain/state';
+import { Refusal } from '#libs/domain/kernel/refusal';
+import { type RecordReader, type Records, table } from '#libs/domain/kernel/state';
 
 /** Keyed hashes of the member's Idempotency-Key and of what they asked for. */
 export interface KeyedRequest {

@@ -1,5 +1,5 @@
 import { LIMITS } from '#libs/configuration/limits';
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
 
 export function overloaded(): Refusal {
   const limit = `${LIMITS.waitingCommands} commands or ${LIMITS.waitingBytes / 2 ** 20} MiB`;

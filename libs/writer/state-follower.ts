@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { followClock } from '#libs/domain/timers/log-clock';
+import { followClock } from '#libs/domain/kernel/log-clock';
 import { WRITE_MODEL_VERSION, writeModel } from '#libs/domain/write-model';
 import { decodeEntry, decodeFrom, progressAt, type StoredEvent } from '#libs/event-log/format';
 import type { LogTail } from '#libs/event-log/tail';

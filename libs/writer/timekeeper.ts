@@ -1,8 +1,8 @@
 import type { SteadyClock } from '#libs/clock/steady-clock';
-import type { Context, Decision } from '#libs/domain/decision';
+import type { Context, Decision } from '#libs/domain/kernel/decision';
+import { logClockOf, wasSetBack } from '#libs/domain/kernel/log-clock';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import { type Gap, recordDowntime, recordSetBack } from '#libs/domain/runs/downtime';
-import type { RecordReader } from '#libs/domain/state';
-import { logClockOf, wasSetBack } from '#libs/domain/timers/log-clock';
 
 /** A store or a process that keeps everybody waiting for this long counts as away. */
 export const STALL_MILLISECONDS = 2000;

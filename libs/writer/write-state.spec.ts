@@ -1,11 +1,11 @@
 import { expect, test } from '@jest/globals';
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
-import { table } from '#libs/domain/state';
+import { table } from '#libs/domain/kernel/state';
 import { NO_PROGRESS } from '#libs/event-log/format';
 import { DisposableFile } from '#libs/sqlite/disposable';
-import { FEW_KEYS } from '#libs/writer/stored-table';
-import { SCANNED_IN_MEMORY, WriteState } from '#libs/writer/write-state';
+import { FEW_KEYS } from './stored-table.js';
+import { SCANNED_IN_MEMORY, WriteState } from './write-state.js';
 
 const numbers = table<[key: number], number>('numbers');
 const KEYS = [0, 1, 9, 10];

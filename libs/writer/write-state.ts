@@ -1,4 +1,4 @@
-import { encodeKey, type Key, type State, type StateReader, type Table } from '#libs/domain/state';
+import { encodeKey, type Key, type State, type StateReader, type Table } from '#libs/domain/kernel/state';
 import type { Progress } from '#libs/event-log/format';
 import type { DisposableFile } from '#libs/sqlite/disposable';
 import { keysWithin } from './key-range.js';

@@ -1,7 +1,7 @@
 import { agentFold, agents } from '#libs/domain/agents/state';
-import { runAsFold } from '#libs/domain/credentials/state';
-import { stagingFold } from '#libs/domain/staging/state';
+import { stagingFold } from '#libs/domain/releases/staging-state';
 import { acknowledgmentFold } from '#libs/domain/tools/acknowledgment';
+import { runAsFold } from '#libs/domain/tools/credential-state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 

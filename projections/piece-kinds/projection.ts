@@ -1,7 +1,7 @@
+import { kindOfPiece, type PieceKind } from '#libs/domain/audit/source';
 import { type Event, EVENTS } from '#libs/domain/events';
-import type { Seal } from '#libs/domain/sealed';
-import { kindOfPiece, type PieceKind } from '#libs/domain/source';
-import { type Records, table } from '#libs/domain/state';
+import type { Seal } from '#libs/domain/kernel/sealed';
+import { type Records, table } from '#libs/domain/kernel/state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 
 export const pieceKinds = table<[seal: Seal], PieceKind>('piece_kinds');

@@ -1,7 +1,7 @@
 import { isRealWrite } from '#libs/domain/calls/state';
-import type { Fold } from '#libs/domain/fold';
+import type { Fold } from '#libs/domain/kernel/fold';
+import { table } from '#libs/domain/kernel/state';
 import { cases, queueFold, queues } from '#libs/domain/queues/state';
-import { table } from '#libs/domain/state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 

@@ -9,9 +9,9 @@ import {
   totals,
 } from '#libs/domain/evaluations/state';
 import type { Event } from '#libs/domain/events';
-import { guardFold, watchRun } from '#libs/domain/guards/fold';
-import { guardProgress, guardQueues, guards, latestGuards } from '#libs/domain/guards/state';
-import { type Records, table } from '#libs/domain/state';
+import { type Records, table } from '#libs/domain/kernel/state';
+import { guardFold, watchRun } from '#libs/domain/releases/guard-fold';
+import { guardProgress, guardQueues, guards, latestGuards } from '#libs/domain/releases/guard-state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 import { countInWindows, partialSums } from './windows.js';

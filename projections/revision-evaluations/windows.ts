@@ -3,7 +3,7 @@ import type { RunFollower } from '#libs/domain/evaluations/fold';
 import { type Totals, totals } from '#libs/domain/evaluations/state';
 import { add, subtract, type Tally } from '#libs/domain/evaluations/tally';
 import { tallyChange } from '#libs/domain/evaluations/totals';
-import { type RecordReader, recorded, table } from '#libs/domain/state';
+import { recorded, type RecordReader, table } from '#libs/domain/kernel/state';
 
 /**
  * A Fenwick tree over a revision's runs of one mode, in the order in which they ended. Row n sums the `spanOf(n)` runs up to the

@@ -1,9 +1,9 @@
-import { auditFold, erasedSeals, lastErasure } from '#libs/domain/audit/state';
 import { fileFold, files } from '#libs/domain/files/state';
+import { auditFold, erasedSeals, lastErasure } from '#libs/domain/kernel/erased';
 import { proposedRevisionFold } from '#libs/domain/proposals/fold';
+import { deployedRevisionFold } from '#libs/domain/releases/staging-state';
 import { revisionFold } from '#libs/domain/revisions/fold';
 import { edits, importedCommits, lineages, revisions, versions } from '#libs/domain/revisions/state';
-import { deployedRevisionFold } from '#libs/domain/staging/state';
 import { catalog, catalogFold } from '#libs/domain/tools/catalog';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';

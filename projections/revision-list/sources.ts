@@ -1,6 +1,6 @@
-import type { Fold } from '#libs/domain/fold';
+import type { Fold } from '#libs/domain/kernel/fold';
+import { recorded, type RecordReader, table } from '#libs/domain/kernel/state';
 import { lineages, revisions, versions } from '#libs/domain/revisions/state';
-import { type RecordReader, recorded, table } from '#libs/domain/state';
 
 export type VersionKey = [agent: string, revision: number, version: number];
 export type TextSource = { version: VersionKey } | { proposal: string; round: number };

@@ -1,5 +1,5 @@
-import { waitsFold } from '#libs/domain/approvals/waiting';
 import { toolUseFold } from '#libs/domain/calls/state';
+import { waitsFold } from '#libs/domain/runs/approval-waits';
 import { RunSource, RunStatus } from '#libs/domain/runs/events';
 import { runFold, runs, stepBatches, waitingCounts } from '#libs/domain/runs/state';
 import { foldedProjection } from '#libs/projection-runner/folded';

@@ -1,6 +1,6 @@
-import { alertFold, alertRecipients, alerts } from '#libs/domain/alerts/state';
-import { scheduleFold, schedules } from '#libs/domain/schedules/state';
-import { caseTriggerIds, takers, triggerFold, triggers } from '#libs/domain/triggers/state';
+import { alertFold, alertRecipients, alerts } from '#libs/domain/notices/state';
+import { scheduleFold, schedules } from '#libs/domain/scheduling/schedule-state';
+import { caseTriggerIds, takers, triggerFold, triggers } from '#libs/domain/scheduling/trigger-state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 

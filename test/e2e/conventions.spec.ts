@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { allItems } from '#libs/api/client';
-import { PROBLEM_STATUS } from '#libs/domain/refusal';
+import { PROBLEM_STATUS } from '#libs/domain/kernel/refusal';
 import { collect, refusal, TestServer } from '../support/server.js';
 
 const server = new TestServer();

@@ -1,8 +1,8 @@
 import { beforeEach, expect, test } from '@jest/globals';
 import { evaluationFold } from '#libs/domain/evaluations/fold';
-import { combine } from '#libs/domain/fold';
-import { guardFold, watchRun } from '#libs/domain/guards/fold';
-import { guardOf } from '#libs/domain/guards/state';
+import { combine } from '#libs/domain/kernel/fold';
+import { guardFold, watchRun } from '#libs/domain/releases/guard-fold';
+import { guardOf } from '#libs/domain/releases/guard-state';
 import { presentGuard } from '../../apps/server/features/releases/present-guard.js';
 import { runCli } from '../support/cli.js';
 import { ADMIN_TOKEN, useServer } from '../support/server.js';

@@ -1,7 +1,7 @@
 import { getSystemErrorMap } from 'node:util';
 import { ProblemError } from '#libs/api/client';
 import type { Problem } from '#libs/api/problem';
-import type { ProblemCode } from '#libs/domain/refusal';
+import type { ProblemCode } from '#libs/domain/kernel/refusal';
 import { differenceLines } from './output/difference.js';
 import { red, yellow } from './output/style.js';
 

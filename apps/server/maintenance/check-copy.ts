@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import Database from 'better-sqlite3';
-import type { Seal } from '#libs/domain/sealed';
+import type { Seal } from '#libs/domain/kernel/sealed';
 import { decodeFrom, sealsOf } from '#libs/event-log/format';
 import { scanLog } from '#libs/event-log/scan';
 import { SqliteLog } from '#libs/event-log/sqlite-log';

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemClock } from '#libs/clock/clock';
-import { scanAll } from '#libs/domain/state';
+import { scanAll } from '#libs/domain/kernel/state';
 import { DEFAULT_WORKSPACE, workspaces } from '#libs/domain/workspace/state';
 import { connectToStore } from '#libs/event-log/connect';
 import type { EventLog } from '#libs/event-log/event-log';

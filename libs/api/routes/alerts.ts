@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Name } from '#libs/configuration/names';
-import { AlertChannel, AlertFailure } from '#libs/domain/alerts/events';
+import { AlertChannel, AlertFailure } from '#libs/domain/notices/events';
 import { asOf, ofAgent, ordering, pageOf, paging, Timestamp } from '../fields.js';
 import { route } from '../route.js';
 

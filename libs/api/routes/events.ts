@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
 import { Name, normalText } from '#libs/configuration/names';
 import { Envelope, EVENTS, type EventType } from '#libs/domain/events';
-import { Piece, Seal } from '#libs/domain/sealed';
+import { Piece, Seal } from '#libs/domain/kernel/sealed';
 import { Id, ordering, pageOf, paging, Position, Time } from '../fields.js';
 import { route } from '../route.js';
 import { SERVER_SENT, streamOf } from '../server-sent.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FileResult } from '#libs/domain/revisions/from-git';
+import { FileResult } from '#libs/domain/releases/from-git';
 import { asOf, ofAgent, pageOf, paging, SentConfiguration } from '../fields.js';
 import { route } from '../route.js';
 import { Agent } from './agents.js';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { CapabilityChange } from '#libs/configuration/capabilities';
 import { FieldChange } from '#libs/configuration/diff';
 import { Mode } from '#libs/domain/agents/settings';
-import { DisableReason } from '#libs/domain/triggers/events';
+import { DisableReason } from '#libs/domain/scheduling/trigger-events';
 import { asOf, ofAgent, Time, Timestamp } from '../fields.js';
 import { route } from '../route.js';
 import { ToolCall } from './calls.js';

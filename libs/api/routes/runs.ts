@@ -3,8 +3,8 @@ import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { Configuration } from '#libs/configuration/schema';
 import { Mode } from '#libs/domain/agents/settings';
-import { CaseWish } from '#libs/domain/queues/settling';
 import { ClaimSource, EndReason, RunSource, RunStatus, TestWrites } from '#libs/domain/runs/events';
+import { CaseWish } from '#libs/domain/runs/settling-cases';
 import {
   asOf,
   Id,

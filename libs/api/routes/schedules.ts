@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ScheduleSettings } from '#libs/domain/schedules/events';
+import { ScheduleSettings } from '#libs/domain/scheduling/schedule-events';
 import { asOf, Id, ofAgent, pageOf, paging, Payload, ShortText, Time, Timestamp, wholeNumber } from '../fields.js';
 import { route } from '../route.js';
 import { fromFreshCopy, maybeFromFreshCopy, wired } from './wiring.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
-import { DisableReason, Scheme, TriggerKind } from '#libs/domain/triggers/events';
+import { DisableReason, Scheme, TriggerKind } from '#libs/domain/scheduling/trigger-events';
 import { asOf, Bytes, Id, ofAgent, pageOf, paging, ShortText, Timestamp } from '../fields.js';
 import { route } from '../route.js';
 import { fromFreshCopy, maybeFromFreshCopy, wired } from './wiring.js';

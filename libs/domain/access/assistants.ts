@@ -1,5 +1,5 @@
-import type { Fold } from '../fold.js';
-import { type RecordReader, table } from '../state.js';
+import type { Fold } from '../kernel/fold.js';
+import { type RecordReader, table } from '../kernel/state.js';
 import { type Caller, inReach } from './caller.js';
 
 const openToAssistants = table<[], string[]>('open_to_assistants');

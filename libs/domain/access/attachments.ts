@@ -1,5 +1,5 @@
-import type { Fold } from '../fold.js';
-import { type RecordReader, type Records, table } from '../state.js';
+import type { Fold } from '../kernel/fold.js';
+import { type RecordReader, type Records, table } from '../kernel/state.js';
 import { sees } from './caller.js';
 
 /** What belongs to the workspace, and a configuration names. */

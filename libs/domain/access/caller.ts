@@ -1,5 +1,5 @@
-import { Refusal } from '../refusal.js';
-import { type RecordReader, recorded } from '../state.js';
+import { Refusal } from '../kernel/refusal.js';
+import { recorded, type RecordReader } from '../kernel/state.js';
 import { grantOf, type Permission, type Role } from './roles.js';
 import { isUsable, members, tokenHashes, tokens } from './state.js';
 

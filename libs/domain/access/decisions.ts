@@ -1,9 +1,9 @@
 import { sameValue } from '#libs/configuration/normalise';
-import type { Context, Decision } from '../decision.js';
 import type { DataOf } from '../events.js';
-import { requireFreeName } from '../names.js';
-import { notFound, Refusal } from '../refusal.js';
-import { scanAll, type StateReader } from '../state.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { requireFreeName } from '../kernel/names.js';
+import { notFound, Refusal } from '../kernel/refusal.js';
+import { scanAll, type StateReader } from '../kernel/state.js';
 import type { Role } from './roles.js';
 import { findMember, isUsable, type Member, members, tokens } from './state.js';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineEvent } from '../define-event.js';
+import { defineEvent } from '../kernel/define-event.js';
 import { Role } from './roles.js';
 
 const member = z.string();

@@ -1,6 +1,6 @@
-import type { Fold } from '../fold.js';
-import { notFound } from '../refusal.js';
-import { type RecordReader, table, update } from '../state.js';
+import type { Fold } from '../kernel/fold.js';
+import { notFound } from '../kernel/refusal.js';
+import { type RecordReader, table, update } from '../kernel/state.js';
 import type { accessEvents } from './events.js';
 import type { Role } from './roles.js';
 

@@ -1,6 +1,6 @@
 import { sameValue } from '#libs/configuration/normalise';
-import { requireIntact } from '../audit/state.js';
-import type { Context, Decision } from '../decision.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { requireIntact } from '../kernel/erased.js';
 import { requireReviewed } from '../revisions/review.js';
 import { activeRevision } from '../revisions/state.js';
 import { requireAcknowledged } from '../tools/acknowledgment.js';

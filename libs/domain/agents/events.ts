@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineEvent } from '../define-event.js';
+import { defineEvent } from '../kernel/define-event.js';
 import { Settings } from './settings.js';
 
 const agent = z.string();

@@ -1,7 +1,7 @@
 import type { Event } from '../events.js';
-import { changesNothing, type Fold } from '../fold.js';
-import { notFound, type Refusal } from '../refusal.js';
-import { type RecordReader, type Records, recorded, table, update } from '../state.js';
+import { changesNothing, type Fold } from '../kernel/fold.js';
+import { notFound, type Refusal } from '../kernel/refusal.js';
+import { recorded, type RecordReader, type Records, table, update } from '../kernel/state.js';
 import type { agentEvents } from './events.js';
 import { DEFAULT_SETTINGS, type Mode, type Settings } from './settings.js';
 

@@ -1,13 +1,13 @@
 import { LIMITS } from '#libs/configuration/limits';
-import { credentials } from '../credentials/state.js';
-import type { Context, Decision } from '../decision.js';
 import type { DataOf } from '../events.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { isErased } from '../kernel/erased.js';
+import { Refusal } from '../kernel/refusal.js';
+import type { Seal } from '../kernel/sealed.js';
+import { recorded, scanAll } from '../kernel/state.js';
 import { withdraw } from '../queues/decisions.js';
 import { cases } from '../queues/state.js';
-import { Refusal } from '../refusal.js';
-import type { Seal } from '../sealed.js';
-import { recorded, scanAll } from '../state.js';
-import { isErased } from './state.js';
+import { credentials } from '../tools/credential-state.js';
 import { usesIn } from './uses.js';
 
 export interface Erasure {

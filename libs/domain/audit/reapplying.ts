@@ -2,11 +2,11 @@ import { sameValue } from '#libs/configuration/normalise';
 import { may } from '../access/caller.js';
 import { type Permission, PERMISSIONS, type Role } from '../access/roles.js';
 import { members, tokenHashes, tokens } from '../access/state.js';
-import { credentials } from '../credentials/state.js';
-import type { Decision } from '../decision.js';
 import type { DataOf, Event } from '../events.js';
-import type { RecordReader } from '../state.js';
-import { triggers } from '../triggers/state.js';
+import type { Decision } from '../kernel/decision.js';
+import type { RecordReader } from '../kernel/state.js';
+import { triggers } from '../scheduling/trigger-state.js';
+import { credentials } from '../tools/credential-state.js';
 
 /** The types of entry that a journal keeps, and what each is about. Of those about one thing, the last one counts. */
 export const JOURNALED = {

@@ -1,16 +1,16 @@
 import { pause } from '../agents/decisions.js';
 import { agents } from '../agents/state.js';
-import type { Context, Decision } from '../decision.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { piecesOf } from '../kernel/erased.js';
+import type { Seal } from '../kernel/sealed.js';
+import { recorded, scanAll, type StateReader } from '../kernel/state.js';
 import { activeRevision, findVersion, versions } from '../revisions/state.js';
 import { interrupt } from '../runs/ending.js';
 import { openLeases } from '../runs/in-flight.js';
 import { findRun } from '../runs/state.js';
 import { waitingRuns } from '../runs/waiting.js';
-import { schedules } from '../schedules/state.js';
-import type { Seal } from '../sealed.js';
-import { recorded, scanAll, type StateReader } from '../state.js';
+import { schedules } from '../scheduling/schedule-state.js';
 import { offersIn } from '../tools/catalog.js';
-import { piecesOf } from './state.js';
 
 /** Something that would go wrong if it lost one of these pieces. */
 export interface Use {

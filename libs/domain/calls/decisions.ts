@@ -1,10 +1,10 @@
 import { findAgent } from '../agents/state.js';
-import { type Context, type Decision, sealIfGiven } from '../decision.js';
-import { Refusal } from '../refusal.js';
+import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
+import { Refusal } from '../kernel/refusal.js';
+import type { Seal } from '../kernel/sealed.js';
 import { pinnedManifest } from '../runs/in-flight.js';
 import { enforceLimits } from '../runs/reporting.js';
 import { findRun } from '../runs/state.js';
-import type { Seal } from '../sealed.js';
 import { effectIn } from '../tools/catalog.js';
 import type { CallOutcome } from './events.js';
 import { type CallRequest, type Plan, planCall } from './plan.js';

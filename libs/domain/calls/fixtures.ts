@@ -1,11 +1,11 @@
 import type { Agent } from '../agents/state.js';
 import type { Event } from '../events.js';
-import type { Fold } from '../fold.js';
-import { Refusal } from '../refusal.js';
+import type { Fold } from '../kernel/fold.js';
+import { Refusal } from '../kernel/refusal.js';
+import type { Seal } from '../kernel/sealed.js';
+import { addTo, recorded, type RecordReader, type Records, table } from '../kernel/state.js';
 import type { TestWrites } from '../runs/events.js';
 import type { Run } from '../runs/state.js';
-import type { Seal } from '../sealed.js';
-import { addTo, type RecordReader, type Records, recorded, table } from '../state.js';
 import { calls } from './state.js';
 
 /** The replies that a run got to identical calls, in order. A replay's are those that it was served. */

@@ -1,7 +1,7 @@
-import type { Fold } from '../fold.js';
-import { recorded, scanAll, type StateReader, table } from '../state.js';
-import { timeOn } from '../timers/log-clock.js';
-import { setTimerOn } from '../timers/state.js';
+import type { Fold } from '../kernel/fold.js';
+import { timeOn } from '../kernel/log-clock.js';
+import { recorded, scanAll, type StateReader, table } from '../kernel/state.js';
+import { setTimerOn } from '../kernel/timers.js';
 import { calls } from './state.js';
 
 export const LOST_CALL_TIMER = 'lost-call';

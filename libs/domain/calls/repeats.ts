@@ -1,7 +1,7 @@
-import { type Approval, approvals } from '../approvals/state.js';
-import type { Fold } from '../fold.js';
+import type { Fold } from '../kernel/fold.js';
+import { recorded, type RecordReader, type Records, table } from '../kernel/state.js';
 import { findRun } from '../runs/state.js';
-import { type RecordReader, type Records, recorded, table } from '../state.js';
+import { type Approval, approvals } from './approval-state.js';
 import { hasUnservedFixture } from './fixtures.js';
 import { type Call, calls, isRealWrite } from './state.js';
 

@@ -1,8 +1,8 @@
-import type { Fold } from '../fold.js';
-import { notFound, type Refusal } from '../refusal.js';
+import type { Fold } from '../kernel/fold.js';
+import { notFound, type Refusal } from '../kernel/refusal.js';
+import type { Seal } from '../kernel/sealed.js';
+import { recorded, type RecordReader, table, update } from '../kernel/state.js';
 import { runs } from '../runs/state.js';
-import type { Seal } from '../sealed.js';
-import { type RecordReader, recorded, table, update } from '../state.js';
 import type { Effect } from '../tools/events.js';
 import type { callEvents, CallRefusal, CallStatus, Handling } from './events.js';
 

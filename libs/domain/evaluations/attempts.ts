@@ -1,5 +1,5 @@
-import type { Context } from '../decision.js';
-import { isDue } from '../timers/state.js';
+import type { Context } from '../kernel/decision.js';
+import { isDue } from '../kernel/timers.js';
 import type { Judge } from './events.js';
 import type { Attempts } from './state.js';
 

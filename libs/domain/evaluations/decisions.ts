@@ -1,7 +1,7 @@
-import type { Context, Decision } from '../decision.js';
-import { Refusal } from '../refusal.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { Refusal } from '../kernel/refusal.js';
+import { recorded, type RecordReader } from '../kernel/state.js';
 import { findRun } from '../runs/state.js';
-import { type RecordReader, recorded } from '../state.js';
 import { claimUntil, type Failure, JUDGING_TIMERS, retryTime } from './attempts.js';
 import { Judge, type Reasons, type VerdictSource } from './events.js';
 import { criteriaOf, defaultJudge, type Evaluation, evaluations, owedBy } from './state.js';

@@ -1,12 +1,12 @@
 import type { Candidate } from '#libs/configuration/candidate';
-import { requireIntact } from '../audit/state.js';
-import type { Context, Decision } from '../decision.js';
-import type { Fold } from '../fold.js';
-import { Refusal } from '../refusal.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { requireIntact } from '../kernel/erased.js';
+import type { Fold } from '../kernel/fold.js';
+import { Refusal } from '../kernel/refusal.js';
+import type { Seal } from '../kernel/sealed.js';
+import { recorded, type RecordReader, table, update } from '../kernel/state.js';
 import { openDraft, save } from '../revisions/drafts.js';
 import { findVersion, type Revision } from '../revisions/state.js';
-import type { Seal } from '../sealed.js';
-import { type RecordReader, recorded, table, update } from '../state.js';
 import { claimUntil, DERIVATION_TIMER, type Failure, retryTime } from './attempts.js';
 import type { derivationEvents } from './events.js';
 import type { Attempts } from './state.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { defineEvent } from '../define-event.js';
-import { Seal } from '../sealed.js';
+import { defineEvent } from '../kernel/define-event.js';
+import { Seal } from '../kernel/sealed.js';
 
 export const VerdictSource = z.enum(['check', 'model', 'evaluator']);
 export type VerdictSource = z.infer<typeof VerdictSource>;

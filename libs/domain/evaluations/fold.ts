@@ -1,7 +1,7 @@
-import { extended } from '../extended.js';
-import type { Fold } from '../fold.js';
+import { extended } from '../kernel/extended.js';
+import type { Fold } from '../kernel/fold.js';
+import { recorded, type RecordReader, type Records } from '../kernel/state.js';
 import { isProduction } from '../runs/state.js';
-import { type RecordReader, type Records, recorded } from '../state.js';
 import { type evaluationEvents, Judge } from './events.js';
 import {
   type Attempts,

@@ -1,8 +1,8 @@
 import type { CriterionOutline } from '#libs/configuration/criteria';
 import type { Mode } from '../agents/settings.js';
+import type { Seal } from '../kernel/sealed.js';
+import { type RecordReader, table } from '../kernel/state.js';
 import type { RunEnding } from '../runs/events.js';
-import type { Seal } from '../sealed.js';
-import { type RecordReader, table } from '../state.js';
 import type { Judge, VerdictSource } from './events.js';
 import type { Tally } from './tally.js';
 

@@ -1,6 +1,6 @@
 import type { CriterionOutline } from '#libs/configuration/criteria';
 import type { Severity } from '#libs/configuration/schema';
-import { extended } from '../extended.js';
+import { extended } from '../kernel/extended.js';
 
 type Counter = 'runs' | 'failed' | 'credits' | 'milliseconds' | 'evaluated' | 'issues' | Severity | `missed:${string}`;
 

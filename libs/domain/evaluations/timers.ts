@@ -1,6 +1,6 @@
-import type { Fold } from '../fold.js';
-import { type Records, recorded } from '../state.js';
-import { setTimer } from '../timers/state.js';
+import type { Fold } from '../kernel/fold.js';
+import { recorded, type Records } from '../kernel/state.js';
+import { setTimer } from '../kernel/timers.js';
 import { DERIVATION_TIMER, JUDGING_TIMERS } from './attempts.js';
 import { derivations } from './derivation.js';
 import { Judge } from './events.js';

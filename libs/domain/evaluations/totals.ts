@@ -2,8 +2,8 @@ import type { CriterionOutline } from '#libs/configuration/criteria';
 import type { Severity } from '#libs/configuration/schema';
 import type { Counts, CountsByMeasure } from '#libs/statistics/counts';
 import type { Mode } from '../agents/settings.js';
+import { recorded, type RecordReader, type Records } from '../kernel/state.js';
 import type { Revision } from '../revisions/state.js';
-import { type RecordReader, type Records, recorded } from '../state.js';
 import { criteriaOf, type Evaluation, patternIndexes, patterns, totals } from './state.js';
 import { add, issueTally, subtract, type Tally } from './tally.js';
 

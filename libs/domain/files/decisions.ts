@@ -1,8 +1,8 @@
 import { mayAttach } from '../access/attachments.js';
-import { hasWholeFile } from '../audit/state.js';
-import type { Context, Decision } from '../decision.js';
-import type { Seal } from '../sealed.js';
-import { recorded } from '../state.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { hasWholeFile } from '../kernel/erased.js';
+import type { Seal } from '../kernel/sealed.js';
+import { recorded } from '../kernel/state.js';
 import { files } from './state.js';
 
 const CHUNK_BYTES = 256 * 1024;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { defineEvent } from '../define-event.js';
-import { Seal } from '../sealed.js';
+import { defineEvent } from '../kernel/define-event.js';
+import { Seal } from '../kernel/sealed.js';
 
 export const fileEvents = {
   FileStored: {

@@ -1,6 +1,6 @@
-import type { Fold } from '../fold.js';
-import type { Seal } from '../sealed.js';
-import { table } from '../state.js';
+import type { Fold } from '../kernel/fold.js';
+import type { Seal } from '../kernel/sealed.js';
+import { table } from '../kernel/state.js';
 import type { fileEvents } from './events.js';
 
 export interface StoredFile {

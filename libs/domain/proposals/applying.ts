@@ -1,14 +1,14 @@
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
-import { isErased } from '../audit/state.js';
-import type { Context, Decision } from '../decision.js';
-import { activateGuarded } from '../guards/decisions.js';
-import { Refusal } from '../refusal.js';
-import { needsReview, rollBack } from '../revisions/activation.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { isErased } from '../kernel/erased.js';
+import { Refusal } from '../kernel/refusal.js';
+import type { RecordReader } from '../kernel/state.js';
+import { needsReview, rollBack } from '../releases/activation.js';
+import { activateGuarded } from '../releases/guards.js';
 import { fork, save } from '../revisions/drafts.js';
 import { requireSound } from '../revisions/save-checks.js';
 import { activeRevision, findRevision, isOutdated, type Revision } from '../revisions/state.js';
-import type { RecordReader } from '../state.js';
 import { requireStatus, sourceChanged } from './conversation.js';
 import { findProposal, hasSourceChanged, lastRound, type Proposal } from './state.js';
 

@@ -1,15 +1,15 @@
 import type { Candidate } from '#libs/configuration/candidate';
 import { LIMITS } from '#libs/configuration/limits';
 import { findAgent } from '../agents/state.js';
-import { isErased } from '../audit/state.js';
-import type { Context, Decision } from '../decision.js';
-import { Refusal } from '../refusal.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { isErased } from '../kernel/erased.js';
+import { Refusal } from '../kernel/refusal.js';
+import type { Seal } from '../kernel/sealed.js';
+import type { RecordReader } from '../kernel/state.js';
 import { requireSound } from '../revisions/save-checks.js';
 import { activeRevision } from '../revisions/state.js';
 import { end } from '../runs/ending.js';
 import { findRun, isOpen, type Run } from '../runs/state.js';
-import type { Seal } from '../sealed.js';
-import type { RecordReader } from '../state.js';
 import {
   findProposal,
   isUndecided,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { defineEvent } from '../define-event.js';
-import { Seal } from '../sealed.js';
+import { defineEvent } from '../kernel/define-event.js';
+import { Seal } from '../kernel/sealed.js';
 
 export const RoundOutcome = z.enum(['question', 'change', 'diagnosis', 'failure']);
 export type RoundOutcome = z.infer<typeof RoundOutcome>;

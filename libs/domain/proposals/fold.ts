@@ -1,8 +1,8 @@
-import type { Fold } from '../fold.js';
+import type { Fold } from '../kernel/fold.js';
+import { recorded, type Records, update } from '../kernel/state.js';
+import { setTimer } from '../kernel/timers.js';
 import { revisions } from '../revisions/state.js';
 import { runs } from '../runs/state.js';
-import { type Records, recorded, update } from '../state.js';
-import { setTimer } from '../timers/state.js';
 import type { proposalEvents, RoundOutcome } from './events.js';
 import {
   lastRound,

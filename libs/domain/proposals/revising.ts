@@ -1,5 +1,5 @@
 import type { Candidate } from '#libs/configuration/candidate';
-import type { Context, Decision } from '../decision.js';
+import type { Context, Decision } from '../kernel/decision.js';
 import { activeRevision } from '../revisions/state.js';
 import { end } from '../runs/ending.js';
 import { findRun, isOpen } from '../runs/state.js';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { notFound, type Refusal } from '../refusal.js';
+import { notFound, type Refusal } from '../kernel/refusal.js';
+import type { Seal } from '../kernel/sealed.js';
+import { type RecordReader, table } from '../kernel/state.js';
 import { activeRevision, findRevision } from '../revisions/state.js';
-import type { Seal } from '../sealed.js';
-import { type RecordReader, table } from '../state.js';
 import type { RoundOutcome } from './events.js';
 
 export const REVISER = '@reviser';

@@ -1,11 +1,11 @@
 import { LIMITS } from '#libs/configuration/limits';
-import { isErased } from '../audit/state.js';
-import { type Context, type Decision, sealIfGiven } from '../decision.js';
-import { requireFreeName } from '../names.js';
-import { Refusal } from '../refusal.js';
+import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
+import { isErased } from '../kernel/erased.js';
+import { requireFreeName } from '../kernel/names.js';
+import { Refusal } from '../kernel/refusal.js';
+import { recorded, type RecordReader } from '../kernel/state.js';
+import { isDue } from '../kernel/timers.js';
 import { findRevision } from '../revisions/state.js';
-import { type RecordReader, recorded } from '../state.js';
-import { isDue } from '../timers/state.js';
 import { type Case, cases, findQueue } from './state.js';
 import { casesThatWrote, handledCases, POSTPONEMENT_TIMER } from './waiting.js';
 

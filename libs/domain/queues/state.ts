@@ -1,8 +1,8 @@
 import type { Event } from '../events.js';
-import type { Fold } from '../fold.js';
-import { notFound, type Refusal } from '../refusal.js';
-import type { Seal } from '../sealed.js';
-import { type RecordReader, type Records, recorded, table } from '../state.js';
+import type { Fold } from '../kernel/fold.js';
+import { notFound, type Refusal } from '../kernel/refusal.js';
+import type { Seal } from '../kernel/sealed.js';
+import { recorded, type RecordReader, type Records, table } from '../kernel/state.js';
 import type { CaseStatus, HoldReason, queueEvents } from './events.js';
 
 export interface Queue {

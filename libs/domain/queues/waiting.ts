@@ -1,10 +1,10 @@
-import { Backlog, type Waiting } from '../backlog.js';
 import { isRealWrite } from '../calls/state.js';
 import type { Event } from '../events.js';
-import type { Fold } from '../fold.js';
+import { Backlog, type Waiting } from '../kernel/backlog.js';
+import type { Fold } from '../kernel/fold.js';
+import { recorded, type State, table } from '../kernel/state.js';
+import { setTimer } from '../kernel/timers.js';
 import { runs } from '../runs/state.js';
-import { recorded, type State, table } from '../state.js';
-import { setTimer } from '../timers/state.js';
 import { HIGHEST_PRIORITY } from './events.js';
 import { cases } from './state.js';
 

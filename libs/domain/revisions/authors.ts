@@ -1,5 +1,5 @@
 import { findAgent } from '../agents/state.js';
-import type { RecordReader } from '../state.js';
+import type { RecordReader } from '../kernel/state.js';
 import { activeRevision, findRevision, findVersion, type Revision } from './state.js';
 
 interface Origin {

@@ -4,7 +4,7 @@ import { diffConfigurations, type FieldChange } from '#libs/configuration/diff';
 import { LIMITS } from '#libs/configuration/limits';
 import type { Configuration } from '#libs/configuration/schema';
 import { capabilityChangesWithoutSource, diffWithoutSource } from '#libs/configuration/withheld';
-import { type Piece, type Seal, Sealed } from '../sealed.js';
+import { type Piece, type Seal, Sealed } from '../kernel/sealed.js';
 
 type Compare<Result> = (before: Configuration, after: Configuration) => Result;
 

@@ -1,11 +1,11 @@
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
 import { findAgent } from '../agents/state.js';
-import { isErased } from '../audit/state.js';
-import { type Context, type Decision, sealIfGiven } from '../decision.js';
-import { Refusal } from '../refusal.js';
-import type { Seal } from '../sealed.js';
-import { type RecordReader, recorded } from '../state.js';
+import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
+import { isErased } from '../kernel/erased.js';
+import { Refusal } from '../kernel/refusal.js';
+import type { Seal } from '../kernel/sealed.js';
+import { recorded, type RecordReader } from '../kernel/state.js';
 import { requireSound } from './save-checks.js';
 import { edits, findRevision, findVersion, lineages, type Revision } from './state.js';
 

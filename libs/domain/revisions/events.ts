@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { Manifest } from '#libs/configuration/candidate';
 import { GuardEvidence } from '#libs/statistics/guard';
 import { Mode } from '../agents/settings.js';
-import { defineEvent } from '../define-event.js';
-import { Seal } from '../sealed.js';
+import { defineEvent } from '../kernel/define-event.js';
+import { Seal } from '../kernel/sealed.js';
 
 const ofRevision = { agent: z.string(), revision: z.int() };
 const hash = z.string().describe("The configuration's keyed hash.");

@@ -1,6 +1,6 @@
 import type { Event } from '../events.js';
-import type { Fold } from '../fold.js';
-import { type Records, recorded, update } from '../state.js';
+import type { Fold } from '../kernel/fold.js';
+import { recorded, type Records, update } from '../kernel/state.js';
 import type { revisionEvents } from './events.js';
 import { edits, importedCommits, lineages, openDrafts, type Revision, revisions, versions } from './state.js';
 

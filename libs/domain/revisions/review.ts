@@ -1,7 +1,7 @@
-import { requireIntact } from '../audit/state.js';
-import type { Context, Decision } from '../decision.js';
-import { Refusal } from '../refusal.js';
-import type { RecordReader } from '../state.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { requireIntact } from '../kernel/erased.js';
+import { Refusal } from '../kernel/refusal.js';
+import type { RecordReader } from '../kernel/state.js';
 import { policyOf } from '../workspace/state.js';
 import { unreviewedSourceBy } from './authors.js';
 import { findRevision, type Revision } from './state.js';

@@ -2,10 +2,10 @@ import type { Candidate, Manifest } from '#libs/configuration/candidate';
 import { type Fault, faultAt } from '#libs/configuration/faults';
 import type { AttachedFile } from '#libs/configuration/schema';
 import { mayAttach } from '../access/attachments.js';
-import { hasWholeFile } from '../audit/state.js';
+import { hasWholeFile } from '../kernel/erased.js';
+import { refusalOf } from '../kernel/refusal.js';
+import type { RecordReader } from '../kernel/state.js';
 import { queues } from '../queues/state.js';
-import { refusalOf } from '../refusal.js';
-import type { RecordReader } from '../state.js';
 import { isUnknownTool } from '../tools/catalog.js';
 import { policyOf } from '../workspace/state.js';
 

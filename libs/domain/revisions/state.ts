@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Manifest } from '#libs/configuration/candidate';
 import { findAgent } from '../agents/state.js';
-import { notFound } from '../refusal.js';
-import type { Seal } from '../sealed.js';
-import { type RecordReader, recorded, table } from '../state.js';
+import { notFound } from '../kernel/refusal.js';
+import type { Seal } from '../kernel/sealed.js';
+import { recorded, type RecordReader, table } from '../kernel/state.js';
 
 export const RevisionState = z.enum(['draft', 'active', 'inactive']);
 export type RevisionState = z.infer<typeof RevisionState>;

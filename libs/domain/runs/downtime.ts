@@ -1,7 +1,7 @@
-import type { Context, Decision } from '../decision.js';
-import type { StateReader } from '../state.js';
-import { logClockOf } from '../timers/log-clock.js';
-import { firstTimers } from '../timers/state.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { logClockOf } from '../kernel/log-clock.js';
+import type { StateReader } from '../kernel/state.js';
+import { firstTimers } from '../kernel/timers.js';
 import { hasOpenLeases } from './in-flight.js';
 
 const SHORTEST_DOWNTIME_MILLISECONDS = 1000;

@@ -1,12 +1,12 @@
 import { pause } from '../agents/decisions.js';
 import { findAgent } from '../agents/state.js';
-import { raiseAlerts } from '../alerts/decisions.js';
-import { voidApprovals } from '../approvals/decisions.js';
-import { type Context, type Decision, sealIfGiven } from '../decision.js';
-import { type CaseWish, settleCase } from '../queues/settling.js';
-import { Refusal } from '../refusal.js';
+import { voidApprovals } from '../calls/approvals.js';
+import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
+import { Refusal } from '../kernel/refusal.js';
+import { raiseAlerts } from '../notices/decisions.js';
 import type { EndReason, RunEnding } from './events.js';
 import { openLeases } from './in-flight.js';
+import { type CaseWish, settleCase } from './settling-cases.js';
 import { findRun, isOpen, type Run } from './state.js';
 
 export interface Ending {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Mode } from '../agents/settings.js';
-import { defineEvent } from '../define-event.js';
-import { Seal } from '../sealed.js';
+import { defineEvent } from '../kernel/define-event.js';
+import { Seal } from '../kernel/sealed.js';
 
 export const RunSource = z.enum(['api', 'schedule', 'webhook', 'case', 'test', 'internal']);
 export type RunSource = z.infer<typeof RunSource>;

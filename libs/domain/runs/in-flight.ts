@@ -1,21 +1,21 @@
 import type { Manifest } from '#libs/configuration/candidate';
 import type { RunLimits } from '#libs/configuration/schema';
 import type { Event } from '../events.js';
-import type { Fold } from '../fold.js';
-import { versions } from '../revisions/state.js';
+import type { Fold } from '../kernel/fold.js';
+import { timeOn } from '../kernel/log-clock.js';
 import {
   addTo,
+  recorded,
   type RecordReader,
   type Records,
-  recorded,
   scanAll,
   type State,
   type StateReader,
   table,
   update,
-} from '../state.js';
-import { timeOn } from '../timers/log-clock.js';
-import { setTimerOn, timers } from '../timers/state.js';
+} from '../kernel/state.js';
+import { setTimerOn, timers } from '../kernel/timers.js';
+import { versions } from '../revisions/state.js';
 import { isProduction, type Run, runs } from './state.js';
 
 export const DEADLINE_TIMER = 'run-deadline';

@@ -1,6 +1,6 @@
-import type { Context, Decision } from '../decision.js';
-import { recorded } from '../state.js';
-import { timeOn } from '../timers/log-clock.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { timeOn } from '../kernel/log-clock.js';
+import { recorded } from '../kernel/state.js';
 import { end } from './ending.js';
 import { type Lease, leases } from './in-flight.js';
 import { requireOpen } from './reporting.js';

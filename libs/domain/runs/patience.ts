@@ -1,6 +1,6 @@
-import type { Context, Decision } from '../decision.js';
-import { recorded } from '../state.js';
-import { isDue } from '../timers/state.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { recorded } from '../kernel/state.js';
+import { isDue } from '../kernel/timers.js';
 import { end } from './ending.js';
 import { runs } from './state.js';
 import { PATIENCE_TIMER, waitingRuns } from './waiting.js';

@@ -1,6 +1,6 @@
-import type { Context, Decision } from '../decision.js';
-import { Refusal } from '../refusal.js';
-import { isDue } from '../timers/state.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { Refusal } from '../kernel/refusal.js';
+import { isDue } from '../kernel/timers.js';
 import { end, type Ending } from './ending.js';
 import type { EndReason } from './events.js';
 import { DEADLINE_TIMER, limitsOf } from './in-flight.js';

@@ -1,14 +1,14 @@
 import { findAgent, modeOf } from '../agents/state.js';
-import { isErased, requireIntact } from '../audit/state.js';
 import { requireServable } from '../calls/fixtures.js';
-import { type Context, type Decision, sealIfGiven } from '../decision.js';
 import type { DataOf } from '../events.js';
+import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
+import { isErased, requireIntact } from '../kernel/erased.js';
+import { Refusal } from '../kernel/refusal.js';
+import { recorded } from '../kernel/state.js';
 import { cases } from '../queues/state.js';
-import { Refusal } from '../refusal.js';
 import { requireReviewed } from '../revisions/review.js';
 import { activeRevision, findRevision, type Revision } from '../revisions/state.js';
-import { recorded } from '../state.js';
-import { isHeldByPause, type Offer, oldestOffer, requireSlot, type Wanted } from './dispatch.js';
+import { isHeldByPause, type Offer, oldestOffer, requireSlot, type Wanted } from '../scheduling/claiming.js';
 import type { Pin, TestWrites } from './events.js';
 import { findRun, modeNow, noSuchRun, type Run } from './state.js';
 

@@ -1,10 +1,10 @@
 import type { Mode } from '../agents/settings.js';
 import type { Agent } from '../agents/state.js';
-import type { Waits } from '../approvals/waiting.js';
-import { changesNothing, type Fold } from '../fold.js';
-import { notFound, type Refusal } from '../refusal.js';
-import type { Seal } from '../sealed.js';
-import { addTo, type RecordReader, type Records, recorded, table, update } from '../state.js';
+import { changesNothing, type Fold } from '../kernel/fold.js';
+import { notFound, type Refusal } from '../kernel/refusal.js';
+import type { Seal } from '../kernel/sealed.js';
+import { addTo, recorded, type RecordReader, type Records, table, update } from '../kernel/state.js';
+import type { Waits } from './approval-waits.js';
 import type { EndReason, Pin, runEvents, RunSource, RunStatus, TestWrites } from './events.js';
 
 export interface Run {

@@ -1,10 +1,10 @@
 import { agents } from '../agents/state.js';
-import { Backlog, type Waiting } from '../backlog.js';
 import type { Event } from '../events.js';
-import type { Fold } from '../fold.js';
-import { type RecordReader, recorded, type State, table } from '../state.js';
-import { timeOn } from '../timers/log-clock.js';
-import { setTimerOn } from '../timers/state.js';
+import { Backlog, type Waiting } from '../kernel/backlog.js';
+import type { Fold } from '../kernel/fold.js';
+import { timeOn } from '../kernel/log-clock.js';
+import { recorded, type RecordReader, type State, table } from '../kernel/state.js';
+import { setTimerOn } from '../kernel/timers.js';
 import { RunSource } from './events.js';
 import { type Run, runs } from './state.js';
 

@@ -1,9 +1,9 @@
 import { agents, findAgent } from '../agents/state.js';
-import type { Context, Decision } from '../decision.js';
-import type { Fold } from '../fold.js';
-import { Refusal } from '../refusal.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import type { Fold } from '../kernel/fold.js';
+import { Refusal } from '../kernel/refusal.js';
+import { recorded, type RecordReader, update } from '../kernel/state.js';
 import { findVersion, type Revision } from '../revisions/state.js';
-import { type RecordReader, recorded, update } from '../state.js';
 import { effectIn } from './catalog.js';
 
 export const acknowledgmentFold: Fold = {

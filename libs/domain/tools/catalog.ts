@@ -1,11 +1,11 @@
 import type { Manifest } from '#libs/configuration/candidate';
 import { isConnectorTool } from '#libs/configuration/names';
 import { sameValue } from '#libs/configuration/normalise';
-import type { Context, Decision } from '../decision.js';
 import type { DataOf } from '../events.js';
-import type { Fold } from '../fold.js';
-import type { Seal } from '../sealed.js';
-import { type RecordReader, type Records, table } from '../state.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import type { Fold } from '../kernel/fold.js';
+import type { Seal } from '../kernel/sealed.js';
+import { type RecordReader, type Records, table } from '../kernel/state.js';
 import type { Effect } from './events.js';
 
 export interface ToolDefinition {

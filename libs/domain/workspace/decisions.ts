@@ -1,8 +1,8 @@
 import { sameValue } from '#libs/configuration/normalise';
 import { addMember } from '../access/decisions.js';
-import type { Context, Decision } from '../decision.js';
 import type { DataOf } from '../events.js';
-import { requireFreeName } from '../names.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { requireFreeName } from '../kernel/names.js';
 import type { Policy } from './events.js';
 import { origin, policyOf } from './state.js';
 

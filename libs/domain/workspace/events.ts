@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineEvent } from '../define-event.js';
+import { defineEvent } from '../kernel/define-event.js';
 
 export const Policy = z.object({
   requireReview: z.boolean().describe('A revision needs the approval of a member who saved none of its versions.'),

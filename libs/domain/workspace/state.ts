@@ -1,6 +1,6 @@
 import type { DataOf } from '../events.js';
-import { changesNothing, type Fold } from '../fold.js';
-import { type RecordReader, table } from '../state.js';
+import { changesNothing, type Fold } from '../kernel/fold.js';
+import { type RecordReader, table } from '../kernel/state.js';
 import type { Policy, workspaceEvents } from './events.js';
 
 export const DEFAULT_WORKSPACE = 'default';

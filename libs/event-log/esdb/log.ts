@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { MaxAppendSizeExceededError } from '@eventstore/db-client';
 import { from as each, lastValueFrom, mergeMap, toArray } from 'rxjs';
-import type { Seal } from '#libs/domain/sealed';
+import type { Seal } from '#libs/domain/kernel/sealed';
 import type { Content, EntryText, EventLog } from '../event-log.js';
 import { outcomeOfLateAppend } from '../resend.js';
 import { sharedLookUp } from '../shared-look-up.js';

@@ -1,4 +1,4 @@
-import type { Seal } from '#libs/domain/sealed';
+import type { Seal } from '#libs/domain/kernel/sealed';
 import type { Content, EntryText, EventLog } from '../event-log.js';
 import { outcomeOfLateAppend } from '../resend.js';
 import { sharedLookUp } from '../shared-look-up.js';

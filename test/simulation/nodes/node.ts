@@ -1,4 +1,4 @@
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
 import { activeRevision } from '#libs/domain/revisions/state';
 import { findRun } from '#libs/domain/runs/state';
 import { LogTail } from '#libs/event-log/tail';

@@ -4,6 +4,8 @@ import type { Problem } from '#libs/api/problem';
 import type { Preview } from '#libs/api/routes/activation';
 import { PROBLEM_STATUS, type ProblemCode } from '#libs/domain/refusal';
 import { positiveInteger } from '../../base/arguments.js';
+import { PROBLEM_STATUS, type ProblemCode } from '#libs/domain/kernel/refusal';
+import { positiveInteger } from './arguments.js';
 
 export interface Replaces {
   replaces?: number;

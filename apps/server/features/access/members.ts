@@ -4,7 +4,7 @@ import { may } from '#libs/domain/access/caller';
 import { addMember, changeMember, issueToken, removeMember, revokeToken } from '#libs/domain/access/decisions';
 import { type Permission, PERMISSIONS } from '#libs/domain/access/roles';
 import { findMember, type Member, type Token, tokens } from '#libs/domain/access/state';
-import { recorded } from '#libs/domain/state';
+import { recorded } from '#libs/domain/kernel/state';
 import { listPage } from '#libs/projection-runner/page';
 import { accessView, memberList, tokensOfMember } from '#projections/access/projection';
 import { command, type CommandContext, type Endpoint, query } from '../../platform/bus/endpoint.js';

@@ -4,7 +4,7 @@ import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
 import { faultsOf } from '#libs/configuration/faults';
 import { assistantOf } from '#libs/domain/access/assistants';
-import { Refusal, refusalOf } from '#libs/domain/refusal';
+import { Refusal, refusalOf } from '#libs/domain/kernel/refusal';
 import type { Call } from '../../platform/bus/call.js';
 import { RunCommand } from '../../platform/bus/run-command.js';
 import { RunQuery } from '../../platform/bus/run-query.js';

@@ -1,9 +1,9 @@
-import { findProposal } from '#libs/domain/proposals/state';
 import type { Provenance } from '#libs/api/routes/revisions';
 import type { Note } from '#libs/configuration/note';
+import { type Seal, Sealed, sealed } from '#libs/domain/kernel/sealed';
+import { recorded, type RecordReader } from '#libs/domain/kernel/state';
+import { findProposal } from '#libs/domain/proposals/state';
 import { findRevision, type Version, versions } from '#libs/domain/revisions/state';
-import { type Seal, Sealed, sealed } from '#libs/domain/sealed';
-import { type RecordReader, recorded } from '#libs/domain/state';
 import { textSources, type VersionKey } from '#projections/revision-list/sources';
 
 /** A moment at which somebody wrote a configuration: a save, or a round of a proposal. */

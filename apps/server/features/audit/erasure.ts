@@ -1,7 +1,7 @@
 import { routes } from '#libs/api/routes';
 import { erase } from '#libs/domain/audit/decisions';
-import { lastErasureIn } from '#libs/domain/audit/state';
-import { Refusal } from '#libs/domain/refusal';
+import { lastErasureIn } from '#libs/domain/kernel/erased';
+import { Refusal } from '#libs/domain/kernel/refusal';
 import { proposalList, proposalsView } from '#projections/proposals/projection';
 import { command, type Endpoint, type Surroundings } from '../../platform/bus/endpoint.js';
 import { clearLastErasure } from '../../platform/content/clearing.js';

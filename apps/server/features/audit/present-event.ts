@@ -1,7 +1,7 @@
 import type { LoggedEvent } from '#libs/api/routes/events';
 import { type Caller, may, sees } from '#libs/domain/access/caller';
 import type { Event } from '#libs/domain/events';
-import { type Piece, type Seal, type Sealable, Sealed } from '#libs/domain/sealed';
+import { type Piece, type Seal, type Sealable, Sealed } from '#libs/domain/kernel/sealed';
 
 function isWithheld(entry: Event, caller: Caller): boolean {
   return entry.type === 'DraftEdited' && entry.actor !== caller.name && !may(caller, 'readAllEdits');

@@ -1,6 +1,6 @@
 import { routes } from '#libs/api/routes';
 import { LIMITS } from '#libs/configuration/limits';
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
 import type { Snapshot } from '#libs/projection-runner/snapshot';
 import { consistencyProof, inclusionProof } from '#libs/proofs/tree';
 import { merkleTree } from '#projections/merkle-tree/projection';

@@ -1,7 +1,7 @@
 import { routes } from '#libs/api/routes';
 import type { Finding } from '#libs/api/routes/audit';
 import type { Event } from '#libs/domain/events';
-import { type Piece, type Seal, Sealed } from '#libs/domain/sealed';
+import { type Piece, type Seal, Sealed } from '#libs/domain/kernel/sealed';
 import { decodeEntry } from '#libs/event-log/format';
 import { scanLog } from '#libs/event-log/scan';
 import { pageSize } from '#libs/projection-runner/page';

@@ -11,7 +11,7 @@ import {
   measuresOn,
 } from '#libs/domain/evaluations/totals';
 import type { Event } from '#libs/domain/events';
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
 import { activeRevision, findRevision, type Revision } from '#libs/domain/revisions/state';
 import { compareRevisions, type Comparison } from '#libs/statistics/comparison';
 import type { CountsByMeasure } from '#libs/statistics/counts';

@@ -11,10 +11,10 @@ import {
   requestCriteria,
   saveDerived,
 } from '#libs/domain/evaluations/derivation';
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
+import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
+import { recorded, type RecordReader } from '#libs/domain/kernel/state';
 import { findRevision } from '#libs/domain/revisions/state';
-import { type Sealable, sealed } from '#libs/domain/sealed';
-import { recorded, type RecordReader } from '#libs/domain/state';
 import { isNotBlank } from '#libs/models/portable-schema';
 import { command, type Endpoint, query } from '../../platform/bus/endpoint.js';
 import type { Reactor, Site } from '../../platform/timers/reactor.js';

@@ -2,8 +2,8 @@ import type * as api from '#libs/api/routes/evaluations';
 import type { CriterionOutline } from '#libs/configuration/criteria';
 import type { Tally } from '#libs/domain/evaluations/tally';
 import { criteriaOfRevision, measuresOf } from '#libs/domain/evaluations/totals';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import type { Revision } from '#libs/domain/revisions/state';
-import type { RecordReader } from '#libs/domain/state';
 import { type Counts, rateOf } from '#libs/statistics/counts';
 import { wilsonInterval } from '#libs/statistics/interval';
 

@@ -3,10 +3,10 @@ import type { CriterionOutline } from '#libs/configuration/criteria';
 import type { Configuration } from '#libs/configuration/schema';
 import type { Reasons } from '#libs/domain/evaluations/events';
 import { defaultJudge, type Evaluation, evaluations, judgeOf, type Verdict } from '#libs/domain/evaluations/state';
+import { type Sealable, type SealableFields, sealed } from '#libs/domain/kernel/sealed';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import { type Version, versions } from '#libs/domain/revisions/state';
 import { findRun } from '#libs/domain/runs/state';
-import { type Sealable, type SealableFields, sealed } from '#libs/domain/sealed';
-import type { RecordReader } from '#libs/domain/state';
 
 type Judged = api.RunEvaluation['criteria'][number];
 

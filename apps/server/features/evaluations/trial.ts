@@ -3,9 +3,9 @@ import { countResults, type PairResult, type Trial } from '#libs/api/routes/eval
 import { LIMITS } from '#libs/configuration/limits';
 import { criteriaOf, type Evaluation, evaluations } from '#libs/domain/evaluations/state';
 import { commonCriteria } from '#libs/domain/evaluations/totals';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import { findRevision, findVersion } from '#libs/domain/revisions/state';
 import { findRun, isOpen, type Run } from '#libs/domain/runs/state';
-import type { RecordReader } from '#libs/domain/state';
 import { runList, runsView } from '#projections/runs/projection';
 import { type Endpoint, query } from '../../platform/bus/endpoint.js';
 import { readsFigures } from './figures.js';

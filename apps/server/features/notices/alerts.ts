@@ -1,10 +1,10 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/alerts';
 import { findAgent } from '#libs/domain/agents/state';
-import { setRecipients } from '#libs/domain/alerts/decisions';
-import { alertRecipients } from '#libs/domain/alerts/state';
-import { type Sealable, sealed } from '#libs/domain/sealed';
-import type { RecordReader } from '#libs/domain/state';
+import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
+import type { RecordReader } from '#libs/domain/kernel/state';
+import { setRecipients } from '#libs/domain/notices/decisions';
+import { alertRecipients } from '#libs/domain/notices/state';
 import { listPage } from '#libs/projection-runner/page';
 import { activePointer } from '#projections/active-pointer/projection';
 import { alertList, wiringView } from '#projections/wiring/projection';

@@ -1,7 +1,7 @@
 import { createTransport } from 'nodemailer';
 import { Webhook } from 'standardwebhooks';
-import type { AlertFailure } from '#libs/domain/alerts/events';
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
+import type { AlertFailure } from '#libs/domain/notices/events';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import type { Site } from '../../platform/timers/reactor.js';
 

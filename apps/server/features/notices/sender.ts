@@ -1,10 +1,10 @@
-import { attemptAlert, recordAttempt } from '#libs/domain/alerts/decisions';
-import type { AlertFailure } from '#libs/domain/alerts/events';
-import { ALERT_TIMER, alertRecipients, alerts } from '#libs/domain/alerts/state';
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
+import { sealed } from '#libs/domain/kernel/sealed';
+import { recorded } from '#libs/domain/kernel/state';
+import { attemptAlert, recordAttempt } from '#libs/domain/notices/decisions';
+import type { AlertFailure } from '#libs/domain/notices/events';
+import { ALERT_TIMER, alertRecipients, alerts } from '#libs/domain/notices/state';
 import { findRun } from '#libs/domain/runs/state';
-import { sealed } from '#libs/domain/sealed';
-import { recorded } from '#libs/domain/state';
 import type { Reactor, Site } from '../../platform/timers/reactor.js';
 import { whenDue } from '../../platform/timers/when-due.js';
 import { endpointChannel, failureOf, mailChannel } from './channels.js';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { SentConfiguration } from '#libs/api/fields';
 import { faultsOf, listFaults } from '#libs/configuration/faults';
 import { Configuration, JsonObject } from '#libs/configuration/schema';
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
 import { type Redactor, StrayMark } from '#libs/redaction/redactor';
 
 /** A change as a model writes it. It names only what differs, so the rest cannot be lost in the copying. */

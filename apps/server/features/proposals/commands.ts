@@ -4,12 +4,12 @@ import type { TriggerEffects } from '#libs/api/routes/wiring';
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Configuration } from '#libs/configuration/schema';
 import { may } from '#libs/domain/access/caller';
-import { guardOf } from '#libs/domain/guards/state';
+import { Refusal } from '#libs/domain/kernel/refusal';
+import { type SealableFields, sealed } from '#libs/domain/kernel/sealed';
 import { apply, restore, stage } from '#libs/domain/proposals/applying';
 import { acceptDiagnosis, type Author, discard, openProposal, reply, retry } from '#libs/domain/proposals/conversation';
 import { findProposal, lastRound } from '#libs/domain/proposals/state';
-import { Refusal } from '#libs/domain/refusal';
-import { type SealableFields, sealed } from '#libs/domain/sealed';
+import { guardOf } from '#libs/domain/releases/guard-state';
 import {
   type AnswerContext,
   command,

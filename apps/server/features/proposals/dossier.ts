@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import type { Configuration } from '#libs/configuration/schema';
 import { files } from '#libs/domain/files/state';
+import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
+import { recorded, type StateReader } from '#libs/domain/kernel/state';
 import { activeRevision, findRevision, lineages } from '#libs/domain/revisions/state';
 import { findRun, stepBatches } from '#libs/domain/runs/state';
-import { type Sealable, sealed } from '#libs/domain/sealed';
-import { recorded, type StateReader } from '#libs/domain/state';
 import type { Redactor } from '#libs/redaction/redactor';
 import type { Reading } from '../../platform/content/reading.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';

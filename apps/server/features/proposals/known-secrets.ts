@@ -1,6 +1,6 @@
-import { credentials } from '#libs/domain/credentials/state';
-import { scanAll } from '#libs/domain/state';
-import { triggers } from '#libs/domain/triggers/state';
+import { scanAll } from '#libs/domain/kernel/state';
+import { triggers } from '#libs/domain/scheduling/trigger-state';
+import { credentials } from '#libs/domain/tools/credential-state';
 import { Redactor } from '#libs/redaction/redactor';
 import { operatorSecrets } from '../../platform/config/operator-secrets.js';
 import type { Site } from '../../platform/timers/reactor.js';

@@ -1,12 +1,12 @@
 import type * as api from '#libs/api/routes/proposals';
 import type { Configuration } from '#libs/configuration/schema';
 import { findAgent } from '#libs/domain/agents/state';
+import { type SealableFields, sealed } from '#libs/domain/kernel/sealed';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import { hasSourceChanged, isUndecided, lastRound, type Proposal, type Round } from '#libs/domain/proposals/state';
-import { needsReview } from '#libs/domain/revisions/activation';
+import { needsReview } from '#libs/domain/releases/activation';
 import { difference, differenceAmong } from '#libs/domain/revisions/difference';
 import { findRevision } from '#libs/domain/revisions/state';
-import { type SealableFields, sealed } from '#libs/domain/sealed';
-import type { RecordReader } from '#libs/domain/state';
 
 function presentChange(
   state: RecordReader,

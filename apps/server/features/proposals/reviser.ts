@@ -1,8 +1,8 @@
 import { noop } from 'rxjs';
+import { Refusal } from '#libs/domain/kernel/refusal';
 import { REVISING_TIMER } from '#libs/domain/proposals/fold';
 import { claimRound, finishRound, REVISER_LEASE_SECONDS, type RoundResult } from '#libs/domain/proposals/revising';
 import { REVISER } from '#libs/domain/proposals/state';
-import { Refusal } from '#libs/domain/refusal';
 import { heartbeat } from '#libs/domain/runs/leases';
 import { findRun, isOpen } from '#libs/domain/runs/state';
 import { ModelError } from '#libs/models/model-error';

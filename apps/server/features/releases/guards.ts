@@ -1,7 +1,7 @@
 import { routes } from '#libs/api/routes';
-import { disarm, keepWatch } from '#libs/domain/guards/decisions';
-import { findGuard } from '#libs/domain/guards/state';
-import { GUARD_TIMER } from '#libs/domain/guards/timers';
+import { findGuard } from '#libs/domain/releases/guard-state';
+import { GUARD_TIMER } from '#libs/domain/releases/guard-timers';
+import { disarm, keepWatch } from '#libs/domain/releases/guards';
 import { command, type Endpoint, query } from '../../platform/bus/endpoint.js';
 import type { Reactor } from '../../platform/timers/reactor.js';
 import { whenDue } from '../../platform/timers/when-due.js';

@@ -1,8 +1,8 @@
 import { FIRST_NOTE, type Note, suggestNote } from '#libs/configuration/note';
 import type { Configuration } from '#libs/configuration/schema';
 import { agents } from '#libs/domain/agents/state';
+import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import { activeRevision, findRevision } from '#libs/domain/revisions/state';
-import { type Sealable, sealed } from '#libs/domain/sealed';
 import type { Preparation } from '../../platform/bus/endpoint.js';
 
 export const NOTE_WITHOUT_DIFF: Note = {

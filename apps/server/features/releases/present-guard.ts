@@ -1,5 +1,7 @@
 import type * as api from '#libs/api/routes/guards';
 import { measuresOf } from '#libs/domain/evaluations/totals';
+import { type Sealable, Sealed } from '#libs/domain/kernel/sealed';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import {
   baselineOf,
   describeRiseIn,
@@ -9,9 +11,7 @@ import {
   lookAt,
   type Progress,
   progressOf,
-} from '#libs/domain/guards/state';
-import { type Sealable, Sealed } from '#libs/domain/sealed';
-import type { RecordReader } from '#libs/domain/state';
+} from '#libs/domain/releases/guard-state';
 import type { GuardLook } from '#libs/statistics/guard';
 
 /** The smallest baseline from which the simulation shows a large rise to be caught. */

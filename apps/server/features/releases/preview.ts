@@ -1,12 +1,12 @@
 import { routes } from '#libs/api/routes';
 import { LIMITS } from '#libs/configuration/limits';
 import { type Note, suggestNote } from '#libs/configuration/note';
-import { needsReview } from '#libs/domain/revisions/activation';
+import { sealed } from '#libs/domain/kernel/sealed';
+import { needsReview } from '#libs/domain/releases/activation';
+import { rollbackTo } from '#libs/domain/releases/known-good';
 import { between, difference } from '#libs/domain/revisions/difference';
-import { rollbackTo } from '#libs/domain/revisions/known-good';
 import { activeRevision, findRevision, isOutdated } from '#libs/domain/revisions/state';
 import { waitingCounts } from '#libs/domain/runs/state';
-import { sealed } from '#libs/domain/sealed';
 import { awaitingAcknowledgment } from '#libs/domain/tools/acknowledgment';
 import { accessView } from '#projections/access/projection';
 import { queuesView } from '#projections/queues/projection';

@@ -1,9 +1,9 @@
 import type { WiringPreview } from '#libs/api/routes/wiring';
 import { LIMITS } from '#libs/configuration/limits';
 import { findQueue } from '#libs/domain/queues/state';
+import { orphanedBy, revivableUnder } from '#libs/domain/releases/orphaned-triggers';
 import type { Revision } from '#libs/domain/revisions/state';
-import { caseTriggerOf } from '#libs/domain/triggers/state';
-import { orphanedBy, revivableUnder } from '#libs/domain/triggers/switching';
+import { caseTriggerOf } from '#libs/domain/scheduling/trigger-state';
 import type { Snapshot } from '#libs/projection-runner/snapshot';
 import { scheduleList, triggerList } from '#projections/wiring/projection';
 

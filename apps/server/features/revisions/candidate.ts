@@ -1,7 +1,7 @@
 import { type Candidate, toCandidate } from '#libs/configuration/candidate';
 import { lacksSource } from '#libs/configuration/withheld';
 import type { Caller } from '#libs/domain/access/caller';
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
 import { shuttingDown } from '#libs/writer/refusals';
 import type { Site } from '../../platform/timers/reactor.js';
 import { withForeignTools } from './foreign-tools.js';

@@ -1,6 +1,6 @@
 import type { StoredFile } from '#libs/domain/files/state';
-import { Refusal } from '#libs/domain/refusal';
-import { Sealed } from '#libs/domain/sealed';
+import { Refusal } from '#libs/domain/kernel/refusal';
+import { Sealed } from '#libs/domain/kernel/sealed';
 
 export function bytesOf({ id, chunks }: StoredFile): Sealed<Buffer> {
   return new Sealed(chunks, (pieces) => {

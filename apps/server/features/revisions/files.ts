@@ -1,14 +1,14 @@
 import { routes } from '#libs/api/routes';
 import { mayAttach } from '#libs/domain/access/attachments';
 import { type Caller, may } from '#libs/domain/access/caller';
+import { sourceHidden } from '#libs/domain/audit/source';
 import { storeFile } from '#libs/domain/files/decisions';
 import { files } from '#libs/domain/files/state';
-import { notFound } from '#libs/domain/refusal';
+import { notFound } from '#libs/domain/kernel/refusal';
+import { unhidden } from '#libs/domain/kernel/sealed';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import { pinnedManifest } from '#libs/domain/runs/in-flight';
 import { isOpen, runs } from '#libs/domain/runs/state';
-import { unhidden } from '#libs/domain/sealed';
-import { sourceHidden } from '#libs/domain/source';
-import type { RecordReader } from '#libs/domain/state';
 import { revisionList } from '#projections/revision-list/projection';
 import { command, type Endpoint, query } from '../../platform/bus/endpoint.js';
 import { bytesOf } from './file-bytes.js';

@@ -2,7 +2,9 @@ import type * as api from '#libs/api/routes/revisions';
 import type { Note } from '#libs/configuration/note';
 import type { Configuration } from '#libs/configuration/schema';
 import { type Caller, sees } from '#libs/domain/access/caller';
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
+import { type SealableFields, sealed } from '#libs/domain/kernel/sealed';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import {
   edits,
   findRevision,
@@ -11,8 +13,6 @@ import {
   type Revision,
   type Version,
 } from '#libs/domain/revisions/state';
-import { type SealableFields, sealed } from '#libs/domain/sealed';
-import type { RecordReader } from '#libs/domain/state';
 import { isUnknownTool, unenforcedAmong } from '#libs/domain/tools/catalog';
 import type { AnswerContext } from '../../platform/bus/endpoint.js';
 import { presentTriggerEffects } from '../scheduling/present-trigger.js';

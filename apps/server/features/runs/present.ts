@@ -3,11 +3,11 @@ import type * as api from '#libs/api/routes/runs';
 import type { Configuration } from '#libs/configuration/schema';
 import { may } from '#libs/domain/access/caller';
 import { agents } from '#libs/domain/agents/state';
+import { type Sealable, type SealableFields, sealed, unhidden } from '#libs/domain/kernel/sealed';
+import { recorded, type RecordReader } from '#libs/domain/kernel/state';
 import { versions } from '#libs/domain/revisions/state';
 import { pinnedManifest } from '#libs/domain/runs/in-flight';
 import { findRun, isOpen, modeNow, type Run } from '#libs/domain/runs/state';
-import { type Sealable, type SealableFields, sealed, unhidden } from '#libs/domain/sealed';
-import { recorded, type RecordReader } from '#libs/domain/state';
 import { unenforcedAmong } from '#libs/domain/tools/catalog';
 import type { AnswerContext } from '../../platform/bus/endpoint.js';
 

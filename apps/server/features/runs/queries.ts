@@ -1,10 +1,10 @@
 import { routes } from '#libs/api/routes';
 import { LIMITS } from '#libs/configuration/limits';
 import { inReach } from '#libs/domain/access/caller';
+import { sealed, wasErased } from '#libs/domain/kernel/sealed';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import { RunSource } from '#libs/domain/runs/events';
 import { findRun, isProduction, type StepBatch, stepBatches } from '#libs/domain/runs/state';
-import { sealed, wasErased } from '#libs/domain/sealed';
-import type { RecordReader } from '#libs/domain/state';
 import { listPage, Page, pageSize } from '#libs/projection-runner/page';
 import { activePointer } from '#projections/active-pointer/projection';
 import { revisionList } from '#projections/revision-list/projection';

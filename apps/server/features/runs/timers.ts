@@ -1,12 +1,12 @@
-import type { Context, Decision } from '#libs/domain/decision';
+import type { Context, Decision } from '#libs/domain/kernel/decision';
 import { endPostponement } from '#libs/domain/queues/decisions';
 import { POSTPONEMENT_TIMER } from '#libs/domain/queues/waiting';
 import { DEADLINE_TIMER } from '#libs/domain/runs/in-flight';
 import { expireOverdue } from '#libs/domain/runs/patience';
 import { enforceLimits } from '#libs/domain/runs/reporting';
 import { PATIENCE_TIMER } from '#libs/domain/runs/waiting';
-import { TICK_TIMER } from '#libs/domain/schedules/state';
-import { tick } from '#libs/domain/schedules/ticking';
+import { TICK_TIMER } from '#libs/domain/scheduling/schedule-state';
+import { tick } from '#libs/domain/scheduling/ticking';
 import { pulse } from '../../platform/timers/pulse.js';
 import type { Reactor } from '../../platform/timers/reactor.js';
 import { whenDue } from '../../platform/timers/when-due.js';

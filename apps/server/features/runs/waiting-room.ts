@@ -1,7 +1,7 @@
 import type { Event } from '#libs/domain/events';
-import { type Wanted, workOnOffer } from '#libs/domain/runs/dispatch';
-import type { RecordReader } from '#libs/domain/state';
-import { takers } from '#libs/domain/triggers/state';
+import type { RecordReader } from '#libs/domain/kernel/state';
+import { type Wanted, workOnOffer } from '#libs/domain/scheduling/claiming';
+import { takers } from '#libs/domain/scheduling/trigger-state';
 import type { Poll, Surroundings } from '../../platform/bus/endpoint.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 

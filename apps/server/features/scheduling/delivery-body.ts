@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { Payload } from '#libs/api/fields';
 import { jsonKeepingDigits } from '#libs/configuration/json';
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
 import { invalidAt, parseJson } from '../../platform/http/json-body.js';
 
 /** What opens so is JSON even if it is broken, and its sender should hear of that. */

@@ -1,9 +1,9 @@
 import { type Reopening, WRITES_SHOWN } from '#libs/api/routes/queues';
 import { sees } from '#libs/domain/access/caller';
 import { findCall } from '#libs/domain/calls/state';
+import type { Sealable } from '#libs/domain/kernel/sealed';
 import { lostItsInput } from '#libs/domain/queues/decisions';
 import type { Case } from '#libs/domain/queues/state';
-import type { Sealable } from '#libs/domain/sealed';
 import { writesOfCase } from '#projections/queues/projection';
 import type { QueryContext } from '../../platform/bus/endpoint.js';
 import { presentCall } from '../tools/calls.js';

@@ -1,10 +1,10 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/schedules';
 import { findAgent } from '#libs/domain/agents/state';
-import { firstTick, ticksAfter } from '#libs/domain/schedules/cron';
-import { changeSchedule, createSchedule, DEFAULT_TIME_ZONE, removeSchedule } from '#libs/domain/schedules/decisions';
-import { findSchedule, type Schedule } from '#libs/domain/schedules/state';
-import { type Sealable, sealed } from '#libs/domain/sealed';
+import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
+import { firstTick, ticksAfter } from '#libs/domain/scheduling/cron';
+import { findSchedule, type Schedule } from '#libs/domain/scheduling/schedule-state';
+import { changeSchedule, createSchedule, DEFAULT_TIME_ZONE, removeSchedule } from '#libs/domain/scheduling/schedules';
 import { listPage } from '#libs/projection-runner/page';
 import { activePointer } from '#projections/active-pointer/projection';
 import { scheduleList, wiringView } from '#projections/wiring/projection';

@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { isJsonObject } from '#libs/configuration/json';
-import type { Scheme } from '#libs/domain/triggers/events';
+import type { Scheme } from '#libs/domain/scheduling/trigger-events';
 import { isSameSecret } from '#libs/keys/keys';
 import { fieldsOf, inputOf } from './delivery-body.js';
 

@@ -1,6 +1,6 @@
-import { sealed } from '#libs/domain/sealed';
-import type { OwnSecret } from '#libs/domain/triggers/decisions';
-import type { Secret } from '#libs/domain/triggers/state';
+import { sealed } from '#libs/domain/kernel/sealed';
+import type { Secret } from '#libs/domain/scheduling/trigger-state';
+import type { OwnSecret } from '#libs/domain/scheduling/triggers';
 import { decrypt, encrypt } from '#libs/keys/encryption';
 import type { Keys } from '#libs/keys/keys';
 import type { ContentReader } from '../../platform/content/content-reader.js';

@@ -1,13 +1,13 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/calls';
 import { type Caller, inReach, sees } from '#libs/domain/access/caller';
-import { approveCall, denyCall } from '#libs/domain/approvals/decisions';
-import { type Approval, findApproval, noSuchApproval } from '#libs/domain/approvals/state';
+import { type Approval, findApproval, noSuchApproval } from '#libs/domain/calls/approval-state';
+import { approveCall, denyCall } from '#libs/domain/calls/approvals';
 import { settleCall } from '#libs/domain/calls/decisions';
 import { type Call, findCall, noSuchCall } from '#libs/domain/calls/state';
+import { type Seal, type Sealable, type SealableFields, sealed } from '#libs/domain/kernel/sealed';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import { findRun } from '#libs/domain/runs/state';
-import { type Seal, type Sealable, type SealableFields, sealed } from '#libs/domain/sealed';
-import type { RecordReader } from '#libs/domain/state';
 import { listPage } from '#libs/projection-runner/page';
 import { runsView } from '#projections/runs/projection';
 import { timeline } from '#projections/timeline/projection';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { Connector } from '#libs/connectors/connector';
 import { effectOf, hintOf } from '#libs/connectors/effect';
-import type { Context, Decision } from '#libs/domain/decision';
-import type { RecordReader } from '#libs/domain/state';
+import type { Context, Decision } from '#libs/domain/kernel/decision';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import { keepOnlyConnectors, offerOf, recordOffer } from '#libs/domain/tools/catalog';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import { canonical } from '#libs/event-log/format';

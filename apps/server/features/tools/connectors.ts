@@ -1,9 +1,9 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/tools';
 import type { Connector } from '#libs/connectors/connector';
-import { notFound } from '#libs/domain/refusal';
-import { type SealableFields, sealed } from '#libs/domain/sealed';
-import type { RecordReader } from '#libs/domain/state';
+import { notFound } from '#libs/domain/kernel/refusal';
+import { type SealableFields, sealed } from '#libs/domain/kernel/sealed';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import { acknowledge } from '#libs/domain/tools/acknowledgment';
 import { type Offer, offerOf, offersIn, type ToolDefinition } from '#libs/domain/tools/catalog';
 import { pageOfAll } from '#libs/projection-runner/page';

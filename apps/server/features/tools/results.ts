@@ -2,13 +2,13 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { CALL_KEY, CALL_RECEIPT, type CallReceipt } from '#libs/api/gateway';
 import { LIMITS } from '#libs/configuration/limits';
 import { findAgent } from '#libs/domain/agents/state';
-import { findApproval } from '#libs/domain/approvals/state';
+import { findApproval } from '#libs/domain/calls/approval-state';
 import type { NewCall } from '#libs/domain/calls/decisions';
 import type { CallRefusal } from '#libs/domain/calls/events';
 import { type Call, findCall } from '#libs/domain/calls/state';
-import { actingMember } from '#libs/domain/credentials/state';
+import { sealed } from '#libs/domain/kernel/sealed';
 import { findRun } from '#libs/domain/runs/state';
-import { sealed } from '#libs/domain/sealed';
+import { actingMember } from '#libs/domain/tools/credential-state';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 import { reasonIn } from './calls.js';
 

@@ -1,7 +1,7 @@
 import { faultAt, listFaults } from '#libs/configuration/faults';
 import type { Connector } from '#libs/connectors/connector';
 import type { Connectors } from '#libs/connectors/connectors';
-import type { RecordReader } from '#libs/domain/state';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import { offerOf, wasEverOffered } from '#libs/domain/tools/catalog';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 

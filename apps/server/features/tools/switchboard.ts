@@ -16,8 +16,8 @@ import {
 import { planCall } from '#libs/domain/calls/plan';
 import { attemptOf } from '#libs/domain/calls/repeats';
 import { findCall } from '#libs/domain/calls/state';
-import type { Credential } from '#libs/domain/credentials/state';
 import { splitToolName } from '#libs/domain/tools/catalog';
+import type { Credential } from '#libs/domain/tools/credential-state';
 import { canonical } from '#libs/event-log/format';
 import { newId } from '#libs/keys/random';
 import { shuttingDown } from '#libs/writer/refusals';

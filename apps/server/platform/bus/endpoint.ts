@@ -1,8 +1,8 @@
 import type { AnswerOf, InputOf, Route } from '#libs/api/route';
 import type { Caller } from '#libs/domain/access/caller';
-import type { Context, Decision } from '#libs/domain/decision';
-import type { Sealable } from '#libs/domain/sealed';
-import type { StateReader } from '#libs/domain/state';
+import type { Context, Decision } from '#libs/domain/kernel/decision';
+import type { Sealable } from '#libs/domain/kernel/sealed';
+import type { StateReader } from '#libs/domain/kernel/state';
 import type { Keys } from '#libs/keys/keys';
 import type { Page } from '#libs/projection-runner/page';
 import type { Projection } from '#libs/projection-runner/projection';

@@ -1,10 +1,10 @@
 import { Inject } from '@nestjs/common';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { lastErasureIn } from '#libs/domain/audit/state';
-import { extended } from '#libs/domain/extended';
-import { Refusal } from '#libs/domain/refusal';
-import { sourceHidden } from '#libs/domain/source';
-import type { StateReader } from '#libs/domain/state';
+import { sourceHidden } from '#libs/domain/audit/source';
+import { lastErasureIn } from '#libs/domain/kernel/erased';
+import { extended } from '#libs/domain/kernel/extended';
+import { Refusal } from '#libs/domain/kernel/refusal';
+import type { StateReader } from '#libs/domain/kernel/state';
 import { canonical } from '#libs/event-log/format';
 import type { KeyedRequest } from '#libs/writer/idempotency';
 import { outcomeUnknown, Undecided } from '#libs/writer/refusals';

@@ -1,6 +1,6 @@
 import { Inject } from '@nestjs/common';
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { sourceHidden } from '#libs/domain/source';
+import { sourceHidden } from '#libs/domain/audit/source';
 import { Page } from '#libs/projection-runner/page';
 import { Deployment } from '../workspaces/workspaces.js';
 import type { Call } from './call.js';

@@ -1,9 +1,9 @@
 import { authenticate, type Caller, requirePermission, sees, unknownToken } from '#libs/domain/access/caller';
 import type { Permission } from '#libs/domain/access/roles';
 import { noSuchAgent } from '#libs/domain/agents/state';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import { findProposal, noSuchProposal } from '#libs/domain/proposals/state';
 import { findRun, noSuchRun } from '#libs/domain/runs/state';
-import type { RecordReader } from '#libs/domain/state';
 import type { Keys } from '#libs/keys/keys';
 import { Undecided } from '#libs/writer/refusals';
 import type { Workspace } from '../workspaces/workspace.js';

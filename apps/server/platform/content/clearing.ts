@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import { firstValueFrom, from, timeout } from 'rxjs';
-import { lastErasureIn } from '#libs/domain/audit/state';
-import { Refusal } from '#libs/domain/refusal';
+import { lastErasureIn } from '#libs/domain/kernel/erased';
+import { Refusal } from '#libs/domain/kernel/refusal';
 import type { EventLog } from '#libs/event-log/event-log';
 import { entriesAt } from '#projections/timeline/entries';
 import type { Workspace } from '../workspaces/workspace.js';

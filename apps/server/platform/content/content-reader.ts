@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { pacer } from '#libs/clock/pacing';
-import { isErased, lastErasureIn } from '#libs/domain/audit/state';
-import { type Piece, type Seal, type Sealable, Sealed } from '#libs/domain/sealed';
-import type { RecordReader } from '#libs/domain/state';
+import { isErased, lastErasureIn } from '#libs/domain/kernel/erased';
+import { type Piece, type Seal, type Sealable, Sealed } from '#libs/domain/kernel/sealed';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import type { Content, EventLog } from '#libs/event-log/event-log';
 import { openHiding } from './hiding.js';
 

@@ -1,6 +1,6 @@
 import { withoutSource } from '#libs/configuration/withheld';
-import type { Piece, Seal, Sealed } from '#libs/domain/sealed';
-import type { RecordReader } from '#libs/domain/state';
+import type { Piece, Seal, Sealed } from '#libs/domain/kernel/sealed';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import { pieceKinds } from '#projections/piece-kinds/projection';
 
 /** Source is missing, as if erased, and so is a piece of unknown kind. What is left of a configuration has no salt. */

@@ -1,5 +1,5 @@
 import type { Event } from '#libs/domain/events';
-import type { Seal } from '#libs/domain/sealed';
+import type { Seal } from '#libs/domain/kernel/sealed';
 import { decodeEntry } from '#libs/event-log/format';
 import { scanLog } from '#libs/event-log/scan';
 import type { LogTail } from '#libs/event-log/tail';

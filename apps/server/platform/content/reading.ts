@@ -1,6 +1,6 @@
-import { isErased } from '#libs/domain/audit/state';
-import type { Seal, Sealable } from '#libs/domain/sealed';
-import type { RecordReader } from '#libs/domain/state';
+import { isErased } from '#libs/domain/kernel/erased';
+import type { Seal, Sealable } from '#libs/domain/kernel/sealed';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import type { ContentReader } from './content-reader.js';
 
 /** What is read for a model. Its answer may quote that, so it must not go on record once any of it is erased. */

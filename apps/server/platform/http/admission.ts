@@ -1,7 +1,7 @@
 import { RouteConfig } from '@nestjs/platform-fastify';
 import type { FastifyInstance } from 'fastify';
 import { authenticate } from '#libs/domain/access/caller';
-import type { RecordReader } from '#libs/domain/state';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import type { Keys } from '#libs/keys/keys';
 import type { Deployment } from '../workspaces/workspaces.js';
 import { noSuchRoute } from './problems.js';

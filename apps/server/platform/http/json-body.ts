@@ -1,7 +1,7 @@
 import { faultAt } from '#libs/configuration/faults';
 import { isJsonObject } from '#libs/configuration/json';
 import { LIMITS } from '#libs/configuration/limits';
-import { Refusal, refusalOf } from '#libs/domain/refusal';
+import { Refusal, refusalOf } from '#libs/domain/kernel/refusal';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 

@@ -1,5 +1,5 @@
 import { isJsonObject } from '#libs/configuration/json';
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
 import { invalidAt, parseBody } from './json-body.js';
 
 /** A string is matched whole, so that the digits inside it are passed over. */

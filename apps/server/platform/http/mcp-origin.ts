@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { GATEWAY_PATH } from '#libs/api/gateway';
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
 
 export const ASSISTANT_PATH = '/v1/workspaces/:workspace/mcp';
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type * as mcp from '@modelcontextprotocol/sdk/types.js';
 import type { FastifyReply } from 'fastify';
 import { faultsOf, listFaults } from '#libs/configuration/faults';
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
 import { version } from '#libs/package/manifest';
 import { LongAnswer } from './mcp-long-answer.js';
 import { readMessage } from './mcp-message.js';

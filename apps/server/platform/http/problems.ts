@@ -3,7 +3,7 @@ import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '
 import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import { LIMITS } from '#libs/configuration/limits';
-import { PROBLEM_STATUS, Refusal } from '#libs/domain/refusal';
+import { PROBLEM_STATUS, Refusal } from '#libs/domain/kernel/refusal';
 import { refuseWrongMethod } from './wrong-method.js';
 
 const MiB = 2 ** 20;

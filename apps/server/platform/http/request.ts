@@ -2,7 +2,7 @@ import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { Route } from '#libs/api/route';
 import { faultAt, faultsOf } from '#libs/configuration/faults';
-import { Refusal, refusalOf } from '#libs/domain/refusal';
+import { Refusal, refusalOf } from '#libs/domain/kernel/refusal';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import { invalidAt, parseBody } from './json-body.js';
 

@@ -3,7 +3,7 @@ import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
 import type { Route } from '#libs/api/route';
 import { SERVER_SENT } from '#libs/api/server-sent';
-import { isCallersFault } from '#libs/domain/refusal';
+import { isCallersFault } from '#libs/domain/kernel/refusal';
 import { Undecided } from '#libs/writer/refusals';
 import type { Call } from '../bus/call.js';
 import type { Endpoint } from '../bus/endpoint.js';

@@ -1,5 +1,5 @@
 import { Counter, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
-import { isCallersFault } from '#libs/domain/refusal';
+import { isCallersFault } from '#libs/domain/kernel/refusal';
 import type { Answered } from '#libs/writer/writer';
 import type { Workspace } from '../workspaces/workspace.js';
 

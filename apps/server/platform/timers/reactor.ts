@@ -1,4 +1,4 @@
-import type { Decision } from '#libs/domain/decision';
+import type { Decision } from '#libs/domain/kernel/decision';
 import type { CommandContext } from '../bus/endpoint.js';
 import type { Workspace } from '../workspaces/workspace.js';
 import type { Deployment } from '../workspaces/workspaces.js';

@@ -1,7 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
 import { pause } from '#libs/clock/clock';
-import type { Decision } from '#libs/domain/decision';
+import type { Decision } from '#libs/domain/kernel/decision';
 import { reactors } from '../../features.js';
 import type { CommandContext, CommandDefinition } from '../bus/endpoint.js';
 import { RunCommand } from '../bus/run-command.js';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { scanAll } from '#libs/domain/state';
-import { countOfTimersSet, dueAt, dueTimers, type Timer, timers } from '#libs/domain/timers/state';
+import { scanAll } from '#libs/domain/kernel/state';
+import { countOfTimersSet, dueAt, dueTimers, type Timer, timers } from '#libs/domain/kernel/timers';
 import { StoreUnavailable } from '#libs/event-log/unavailable';
 import type { Reactor, Site } from './reactor.js';
 

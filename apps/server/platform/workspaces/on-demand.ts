@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
 import type { Clock } from '#libs/clock/clock';
-import { lastErasureIn } from '#libs/domain/audit/state';
-import { Refusal } from '#libs/domain/refusal';
+import { lastErasureIn } from '#libs/domain/kernel/erased';
+import { logClockOf, wasSetBack } from '#libs/domain/kernel/log-clock';
+import { Refusal } from '#libs/domain/kernel/refusal';
+import { nextDue } from '#libs/domain/kernel/timers';
 import { waitingRuns } from '#libs/domain/runs/waiting';
-import { logClockOf, wasSetBack } from '#libs/domain/timers/log-clock';
-import { nextDue } from '#libs/domain/timers/state';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import type { OpenWorkspaces } from './open-workspaces.js';
 import type { Workspace } from './workspace.js';

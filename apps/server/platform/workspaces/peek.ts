@@ -1,4 +1,4 @@
-import type { StateReader } from '#libs/domain/state';
+import type { StateReader } from '#libs/domain/kernel/state';
 import { LogTail } from '#libs/event-log/tail';
 import { StateFollower } from '#libs/writer/state-follower';
 import { ContentReader } from '../content/content-reader.js';

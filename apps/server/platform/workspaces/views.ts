@@ -1,4 +1,4 @@
-import { Refusal } from '#libs/domain/refusal';
+import { Refusal } from '#libs/domain/kernel/refusal';
 import type { Projection } from '#libs/projection-runner/projection';
 import { ProjectionRunner, type RunnerOptions } from '#libs/projection-runner/runner';
 import { Snapshot } from '#libs/projection-runner/snapshot';

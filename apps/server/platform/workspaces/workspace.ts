@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { Clock } from '#libs/clock/clock';
-import type { Context, Decision } from '#libs/domain/decision';
+import type { Context, Decision } from '#libs/domain/kernel/decision';
 import { startLog } from '#libs/domain/workspace/decisions';
 import type { EventLog, Store } from '#libs/event-log/event-log';
 import { FORMAT_VERSION } from '#libs/event-log/format';

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { Counts, Measure } from '#libs/statistics/counts';
+import { Mode } from '../agents/settings.js';
+import { defineEvent } from '../kernel/define-event.js';
+import { Seal } from '../kernel/sealed.js';
+
+export const MeasureCounts = z.record(Measure, Counts);
+
+/** A guard also ends by a rollback or an activation, which have their own events. */
+export const GuardEnding = z.enum(['completed', 'disarmed', 'rollback-refused']);
+export type GuardEnding = z.infer<typeof GuardEnding>;
+
+const ofGuard = { agent: z.string(), revision: z.int() };
+
+export const guardEvents = {
+  GuardArmed: defineEvent({
+    about: 'A guard began to watch the revision that this command activated.',
+    subject: 'agent',
+    data: {
+      ...ofGuard,
+      version: z.int(),
+      against: z.int().describe('The revision before.'),
+      criteria: z.array(z.string()).describe('The ids of those that both revisions have.'),
+      mode: Mode.optional().describe("The agent's mode. A guard without one counts the runs of both modes together."),
+      baseline: MeasureCounts.describe('Of the runs in that mode.'),
+      otherBaseline: MeasureCounts.optional().describe('Of the runs in the other mode.'),
+      runs: z.int(),
+    },
+  }),
+  GuardPassedOver: defineEvent({
+    about: 'A guard stopped waiting for a run that stayed unjudged for ten minutes.',
+    subject: 'agent',
+    data: { ...ofGuard, run: z.string() },
+  }),
+  GuardEnded: defineEvent({
+    about: 'A guard ended, and its revision stays active.',
+    subject: 'agent',
+    data: { ...ofGuard, ending: GuardEnding },
+    seals: { reason: Seal.optional().describe('Why the rollback was refused.') },
+  }),
+};
