@@ -1,3 +1,7 @@
+const slices = require('./libs/domain/order.json');
+
+const inSlices = (names) => `^libs/domain/(${names.join('|')})/`;
+
 module.exports = {
   forbidden: [
     {
@@ -8,6 +12,20 @@ module.exports = {
     },
     { name: 'libs-stand-alone', severity: 'error', from: { path: '^libs/' }, to: { path: '^(apps|projections)/' } },
     { name: 'projections-know-no-app', severity: 'error', from: { path: '^projections/' }, to: { path: '^apps/' } },
+    ...slices.map((slice, index) => ({
+      name: 'slices-import-downwards',
+      comment: 'A slice imports only those before it in libs/domain/order.json, and no file at the root. Types count.',
+      severity: 'error',
+      from: { path: inSlices([slice]) },
+      to: { path: '^libs/domain/', pathNot: inSlices(slices.slice(0, index + 1)) },
+    })),
+    {
+      name: 'slices-are-listed',
+      comment: 'Give a new slice its place in libs/domain/order.json.',
+      severity: 'error',
+      from: {},
+      to: { path: '^libs/domain/[^/]+/', pathNot: inSlices([...slices, 'testing']) },
+    },
     {
       name: 'domain-is-pure',
       comment: 'Decisions, and what they are built from, do no I/O.',

@@ -6,12 +6,12 @@ import { approvalFold } from './calls/approval-state.js';
 import { fixtureFold } from './calls/fixtures.js';
 import { callsInFlightFold } from './calls/in-flight.js';
 import { repeatFold } from './calls/repeats.js';
-import { callFold, toolUseFold } from './calls/state.js';
+import { callFold, caseWritesFold, toolUseFold } from './calls/state.js';
 import { derivationFold } from './evaluations/derivation.js';
 import { evaluationFold } from './evaluations/fold.js';
 import { evaluationTimerFold } from './evaluations/timers.js';
 import { fileFold } from './files/state.js';
-import { auditFold } from './kernel/erased.js';
+import { erasureFold } from './kernel/erased.js';
 import { combine } from './kernel/fold.js';
 import { offsetFold } from './kernel/log-clock.js';
 import { nameFold } from './kernel/names.js';
@@ -44,7 +44,7 @@ export const writeModel = combine<State>([
   workspaceFold,
   nameFold,
   accessFold,
-  auditFold,
+  erasureFold,
   agentFold,
   assistantAccessFold,
   fileFold,
@@ -78,6 +78,7 @@ export const writeModel = combine<State>([
   graceFold,
   queueFold,
   pendingFold,
+  caseWritesFold,
   alertFold,
   alertTimerFold,
   proposalFold,

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import canonicalize from 'canonicalize';
-import { type Event, EVENTS } from '#libs/domain/events';
+import { EVENTS } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import type { Seal } from '#libs/domain/kernel/sealed';
 import { sixteenRandomBytes } from '#libs/keys/random';
 import { leafHash } from '#libs/proofs/hashes';

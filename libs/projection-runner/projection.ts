@@ -1,6 +1,6 @@
 import type Database from 'better-sqlite3';
 import type { EntitySchema } from 'typeorm';
-import type { EventType } from '#libs/domain/events';
+import type { EventType } from '#libs/domain/kernel/event';
 import type { StoredEvent } from '#libs/event-log/format';
 
 /** Two connections to a view's file, so that a read never meets an open transaction. */

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 import { z } from 'zod';
-import { Envelope, type Event, EVENTS, subjectOf } from '#libs/domain/events';
+import { EVENTS, subjectOf } from '#libs/domain/events';
+import { Envelope, type Event } from '#libs/domain/kernel/event';
 import { leafHash } from '#libs/proofs/hashes';
 import { parseExactJson } from './exact-json.js';
 import { Fault, must } from './fault.js';

@@ -1,4 +1,4 @@
-import type { EventType } from '#libs/domain/events';
+import type { EventType } from '#libs/domain/kernel/event';
 import { type TreeHead, verifyInclusion } from '#libs/proofs/verification';
 import type { EventLine } from './event-line.js';
 import type { RunProofs } from './export-format.js';

@@ -1,5 +1,5 @@
 // The rules, replayed by code that shares nothing with the decisions and folds that wrote the log.
-import type { Event, EventType } from '#libs/domain/events';
+import type { Event, EventType } from '#libs/domain/kernel/event';
 import { inheritsFrom } from './authors.js';
 import { Fault, must } from './fault.js';
 import { latest, type Revision, type Saved, type World } from './world.js';

@@ -1,4 +1,4 @@
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import { Frontier } from '#libs/proofs/frontier';
 import type { TreeHead } from '#libs/proofs/verification';
 import type { EventLine } from './event-line.js';

@@ -1,5 +1,6 @@
-import { type Event, EVENTS, type NewEvent, subjectOf } from '#libs/domain/events';
+import { EVENTS, subjectOf } from '#libs/domain/events';
 import type { Context, Decision } from '#libs/domain/kernel/decision';
+import type { Event, NewEvent } from '#libs/domain/kernel/event';
 import { followClock } from '#libs/domain/kernel/log-clock';
 import type { Seal } from '#libs/domain/kernel/sealed';
 import type { StateReader } from '#libs/domain/kernel/state';

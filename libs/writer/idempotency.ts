@@ -1,4 +1,4 @@
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { type RecordReader, type Records, table } from '#libs/domain/kernel/state';
 

@@ -1,5 +1,6 @@
 import { kindOfPiece, type PieceKind } from '#libs/domain/audit/source';
-import { type Event, EVENTS } from '#libs/domain/events';
+import { EVENTS } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import type { Seal } from '#libs/domain/kernel/sealed';
 import { type Records, table } from '#libs/domain/kernel/state';
 import { foldedProjection } from '#libs/projection-runner/folded';

@@ -8,7 +8,7 @@ import {
   patterns,
   totals,
 } from '#libs/domain/evaluations/state';
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import { type Records, table } from '#libs/domain/kernel/state';
 import { guardFold, watchRun } from '#libs/domain/releases/guard-fold';
 import { guardProgress, guardQueues, guards, latestGuards } from '#libs/domain/releases/guard-state';

@@ -1,5 +1,5 @@
 import { fileFold, files } from '#libs/domain/files/state';
-import { auditFold, erasedSeals, lastErasure } from '#libs/domain/kernel/erased';
+import { erasureFold, erasedSeals, lastErasure } from '#libs/domain/kernel/erased';
 import { proposedRevisionFold } from '#libs/domain/proposals/fold';
 import { deployedRevisionFold } from '#libs/domain/releases/staging-state';
 import { revisionFold } from '#libs/domain/revisions/fold';
@@ -29,7 +29,7 @@ export const commitsOfAgent = listing(importedCommits, {
 export const revisionList = foldedProjection({
   name: 'revision-list',
   version: 3,
-  folds: [textSourceFold, revisionFold, deployedRevisionFold, proposedRevisionFold, catalogFold, fileFold, auditFold],
+  folds: [textSourceFold, revisionFold, deployedRevisionFold, proposedRevisionFold, catalogFold, fileFold, erasureFold],
   tables: [catalog, edits, lineages, files, erasedSeals, lastErasure, textSources, firstSaves],
   listings: [revisionsOfAgent, versionsOfRevision, commitsOfAgent],
 });

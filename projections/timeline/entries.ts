@@ -1,5 +1,5 @@
 import { pacer } from '#libs/clock/pacing';
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import type { EventLog } from '#libs/event-log/event-log';
 import { decodeEntry } from '#libs/event-log/format';
 import type { Slice } from '#libs/projection-runner/statements';

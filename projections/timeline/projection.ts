@@ -1,5 +1,5 @@
 import { EntitySchema } from 'typeorm';
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import type { Connections, Projection, View } from '#libs/projection-runner/projection';
 import type { Slice } from '#libs/projection-runner/statements';
 import { Poster, postings } from './postings.js';

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import type { LoggedEvent } from '#libs/api/routes/events';
-import type { EventType } from '#libs/domain/events';
+import type { EventType } from '#libs/domain/kernel/event';
 import { proposedRevisionFold } from '#libs/domain/proposals/fold';
 import { deployedRevisionFold } from '#libs/domain/releases/staging-state';
 import { revisionFold } from '#libs/domain/revisions/fold';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { EventType } from '#libs/domain/events';
+import type { EventType } from '#libs/domain/kernel/event';
 import { Crm } from '../support/crm.js';
 import { eventually } from '../support/gateway.js';
 import { ModelServer } from '../support/model-server.js';

@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { ProblemError } from '#libs/api/client';
 import type { Claim } from '#libs/api/routes/runs';
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import { copyOf, verify } from '../audit/forgery.js';
 import { choice, pick, seldom } from '../model/step.js';
 import { useCrm } from '../support/crm.js';

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
 import { Name, normalText } from '#libs/configuration/names';
-import { Envelope, EVENTS, type EventType } from '#libs/domain/events';
+import { EVENTS } from '#libs/domain/events';
+import { Envelope, type EventType } from '#libs/domain/kernel/event';
 import { Piece, Seal } from '#libs/domain/kernel/sealed';
 import { Id, ordering, pageOf, paging, Position, Time } from '../fields.js';
 import { route } from '../route.js';

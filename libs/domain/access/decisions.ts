@@ -1,6 +1,6 @@
 import { sameValue } from '#libs/configuration/normalise';
-import type { DataOf } from '../events.js';
 import type { Context, Decision } from '../kernel/decision.js';
+import type { DataOf } from '../kernel/event.js';
 import { requireFreeName } from '../kernel/names.js';
 import { notFound, Refusal } from '../kernel/refusal.js';
 import { scanAll, type StateReader } from '../kernel/state.js';

@@ -1,29 +1,10 @@
 import { sameValue } from '#libs/configuration/normalise';
 import type { Context, Decision } from '../kernel/decision.js';
-import { requireIntact } from '../kernel/erased.js';
-import { requireReviewed } from '../revisions/review.js';
-import { activeRevision } from '../revisions/state.js';
-import { requireAcknowledged } from '../tools/acknowledgment.js';
 import type { Settings } from './settings.js';
 import { findAgent, modeOf } from './state.js';
 
 export function* pause({ state }: Context, agent: string): Decision {
   if (!findAgent(state, agent).paused) yield { type: 'AgentPaused', data: { agent } };
-}
-
-export function* resume({ state }: Context, agent: string): Decision {
-  if (!findAgent(state, agent).paused) return;
-  // A restore can leave an erased revision active.
-  requireIntact(state, activeRevision(state, agent), 'run');
-  yield { type: 'AgentResumed', data: { agent } };
-}
-
-export function* promote({ state }: Context, agent: string): Decision {
-  if (modeOf(findAgent(state, agent)) === 'live') return;
-  const revision = activeRevision(state, agent);
-  requireReviewed(state, revision, 'go live');
-  requireAcknowledged(state, revision);
-  yield { type: 'AgentPromoted', data: { agent, revision: revision.number } };
 }
 
 export function* returnToDryRun({ state }: Context, agent: string): Decision {

@@ -1,7 +1,7 @@
 import { LIMITS } from '#libs/configuration/limits';
-import type { DataOf } from '../events.js';
 import type { Context, Decision } from '../kernel/decision.js';
 import { isErased } from '../kernel/erased.js';
+import type { DataOf } from '../kernel/event.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, scanAll } from '../kernel/state.js';

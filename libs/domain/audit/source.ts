@@ -1,4 +1,4 @@
-import type { Event } from '../events.js';
+import type { Event } from '../kernel/event.js';
 import { Refusal } from '../kernel/refusal.js';
 import { REVISER } from '../proposals/state.js';
 

@@ -1,9 +1,9 @@
 import { pause } from '../agents/decisions.js';
 import { agents } from '../agents/state.js';
 import type { Context, Decision } from '../kernel/decision.js';
-import { piecesOf } from '../kernel/erased.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, scanAll, type StateReader } from '../kernel/state.js';
+import { piecesOf } from '../revisions/intact.js';
 import { activeRevision, findVersion, versions } from '../revisions/state.js';
 import { interrupt } from '../runs/ending.js';
 import { openLeases } from '../runs/in-flight.js';

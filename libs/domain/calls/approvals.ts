@@ -1,7 +1,5 @@
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { Refusal } from '../kernel/refusal.js';
-import { openApprovals } from '../runs/approval-waits.js';
-import type { Run } from '../runs/state.js';
 import type { Approval } from './approval-state.js';
 
 export function* approveCall(approval: Approval): Decision {
@@ -13,11 +11,6 @@ export function* denyCall(context: Context, approval: Approval, reason: string |
   if (approval.status === 'denied') return;
   const note = sealIfGiven(context, reason === undefined ? undefined : { reason });
   yield { type: 'ApprovalDenied', data: stillPending(approval), seals: { note } };
-}
-
-export function* voidApprovals(run: Run): Decision {
-  for (const approval of openApprovals(run))
-    yield { type: 'ApprovalVoided', data: { run: run.id, agent: run.agent, approval } };
 }
 
 function stillPending({ id, run, agent, status, decidedBy }: Approval): {

@@ -1,10 +1,7 @@
-import type { Agent } from '../agents/state.js';
-import type { Event } from '../events.js';
+import type { Event } from '../kernel/event.js';
 import type { Fold } from '../kernel/fold.js';
-import { Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { addTo, recorded, type RecordReader, type Records, table } from '../kernel/state.js';
-import type { TestWrites } from '../runs/events.js';
 import type { Run } from '../runs/state.js';
 import { calls } from './state.js';
 
@@ -30,14 +27,4 @@ export function nextFixture(state: RecordReader, { id, replayOf = id }: Run, has
 
 export function hasUnservedFixture(state: RecordReader, { id, replayOf = id }: Run, hash: string): boolean {
   return (state.get(fixtureCounts, [id, hash]) ?? 0) < (state.get(fixtureCounts, [replayOf, hash]) ?? 0);
-}
-
-export function requireServable({ name, settings }: Agent, replayOf: string | undefined, writes: TestWrites): void {
-  if (replayOf === undefined || writes !== 'simulated')
-    throw new Refusal('invalid', 'fixtures: Only a replay with simulated writes can be served from fixtures.');
-  if (settings.recordFixtures) return;
-  throw new Refusal(
-    'no-fixture-consent',
-    `"${name}" keeps no fixtures. Turn on its setting \`recordFixtures\`, and replay a run that is made after that.`,
-  );
 }

@@ -1,13 +1,14 @@
 import { LIMITS } from '#libs/configuration/limits';
-import { findAgent } from '../agents/state.js';
+import { members } from '../access/state.js';
+import { agents, findAgent } from '../agents/state.js';
 import type { Seal } from '../kernel/sealed.js';
-import type { RecordReader } from '../kernel/state.js';
+import { recorded, type RecordReader } from '../kernel/state.js';
 import { openApprovals } from '../runs/approval-waits.js';
 import { pinnedManifest } from '../runs/in-flight.js';
 import { findRun, isOpen, modeNow, type Run } from '../runs/state.js';
 import { unacknowledged } from '../tools/acknowledgment.js';
 import { effectIn, offerOf, splitToolName } from '../tools/catalog.js';
-import { actingMember, type Credential, credentialOf } from '../tools/credential-state.js';
+import { type Credential, credentialOf } from '../tools/credential-state.js';
 import type { Approval } from './approval-state.js';
 import type { CallRefusal } from './events.js';
 import { nextFixture } from './fixtures.js';
@@ -74,4 +75,12 @@ function rule(state: RecordReader, run: Run, { tool, hash }: CallRequest, isAppr
 
 function refused(reason: CallRefusal): Ruling {
   return { next: 'refused', reason };
+}
+
+/** Whose credentials a run's tools use. A test borrows the agent's only if its starter may change production. */
+export function actingMember(state: RecordReader, run: Run): string {
+  const role = state.get(members, [run.requestedBy])?.role;
+  if (run.source === 'test' && role !== 'operator' && role !== 'admin') return run.requestedBy;
+  const { runAs, createdBy } = recorded(state, agents, [run.agent]);
+  return runAs ?? createdBy;
 }

@@ -2,6 +2,7 @@ import type { Fold } from '../kernel/fold.js';
 import { notFound, type Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, type RecordReader, table, update } from '../kernel/state.js';
+import { casesThatWrote } from '../queues/waiting.js';
 import { runs } from '../runs/state.js';
 import type { Effect } from '../tools/events.js';
 import type { callEvents, CallRefusal, CallStatus, Handling } from './events.js';
@@ -53,6 +54,13 @@ export const toolUseFold: Fold = {
     const { tools = [], start } = recorded(state, runs, [id]);
     if (!tools.includes(tool)) update(state, runs, [id], { tools: [...tools, tool] });
     if (handling === 'simulated' && start?.mode === 'live') update(state, runs, [id], { disarmed: true });
+  },
+};
+
+export const caseWritesFold: Fold = {
+  ToolCalled(state, { data }) {
+    const id = isRealWrite(data) ? recorded(state, runs, [data.run]).case : undefined;
+    if (id !== undefined) state.put(casesThatWrote, [id], true);
   },
 };
 

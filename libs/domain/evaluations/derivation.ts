@@ -1,11 +1,11 @@
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Context, Decision } from '../kernel/decision.js';
-import { requireIntact } from '../kernel/erased.js';
 import type { Fold } from '../kernel/fold.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, type RecordReader, table, update } from '../kernel/state.js';
 import { openDraft, save } from '../revisions/drafts.js';
+import { requireIntact } from '../revisions/intact.js';
 import { findVersion, type Revision } from '../revisions/state.js';
 import { claimUntil, DERIVATION_TIMER, type Failure, retryTime } from './attempts.js';
 import type { derivationEvents } from './events.js';

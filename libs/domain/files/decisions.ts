@@ -1,9 +1,8 @@
 import { mayAttach } from '../access/attachments.js';
 import type { Context, Decision } from '../kernel/decision.js';
-import { hasWholeFile } from '../kernel/erased.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded } from '../kernel/state.js';
-import { files } from './state.js';
+import { files, hasWholeFile } from './state.js';
 
 const CHUNK_BYTES = 256 * 1024;
 

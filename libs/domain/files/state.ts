@@ -1,6 +1,7 @@
+import { isErased } from '../kernel/erased.js';
 import type { Fold } from '../kernel/fold.js';
 import type { Seal } from '../kernel/sealed.js';
-import { table } from '../kernel/state.js';
+import { type RecordReader, table } from '../kernel/state.js';
 import type { fileEvents } from './events.js';
 
 export interface StoredFile {
@@ -17,3 +18,7 @@ export const fileFold: Fold<keyof typeof fileEvents> = {
     state.put(files, [id], { id, bytes, chunks });
   },
 };
+
+export function hasWholeFile(state: RecordReader, id: string): boolean {
+  return state.get(files, [id])?.chunks.every((chunk) => !isErased(state, chunk)) ?? false;
+}

@@ -1,4 +1,4 @@
-import type { NewEvent } from '../events.js';
+import type { NewEvent } from './event.js';
 import type { Seal } from './sealed.js';
 import type { StateReader } from './state.js';
 

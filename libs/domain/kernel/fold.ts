@@ -1,4 +1,4 @@
-import type { Event, EventType } from '../events.js';
+import type { Event, EventType } from './event.js';
 import type { Records } from './state.js';
 
 type Handlers<Type extends EventType, Store> = { [T in Type]: (state: Store, event: Event<T>) => void };

@@ -1,4 +1,4 @@
-import type { Envelope } from '../events.js';
+import type { Envelope } from './event.js';
 import type { Fold } from './fold.js';
 import { type RecordReader, type Records, table } from './state.js';
 

@@ -2,7 +2,6 @@ import { findAgent } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { recorded } from '../kernel/state.js';
 import { isDue } from '../kernel/timers.js';
-import { isProduction, type Run } from '../runs/state.js';
 import { AlertChannel, type AlertFailure } from './events.js';
 import { ALERT_TIMER, alertRecipients, alerts } from './state.js';
 
@@ -27,9 +26,9 @@ export function* setRecipients(
   };
 }
 
-/** Follows the failure of a run. */
-export function* raiseAlerts({ state, newId }: Context, run: Run): Decision {
-  const recipients = isProduction(run) ? state.get(alertRecipients, [run.agent]) : undefined;
+/** Follows the failure of a production run. */
+export function* raiseAlerts({ state, newId }: Context, run: { id: string; agent: string }): Decision {
+  const recipients = state.get(alertRecipients, [run.agent]);
   for (const channel of AlertChannel.options) {
     if (recipients?.[channel])
       yield { type: 'AlertRaised', data: { alert: newId(), agent: run.agent, run: run.id, channel } };

@@ -1,13 +1,11 @@
-import { LIMITS } from '#libs/configuration/limits';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { isErased } from '../kernel/erased.js';
 import { requireFreeName } from '../kernel/names.js';
 import { Refusal } from '../kernel/refusal.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
 import { isDue } from '../kernel/timers.js';
-import { findRevision } from '../revisions/state.js';
 import { type Case, cases, findQueue } from './state.js';
-import { casesThatWrote, handledCases, POSTPONEMENT_TIMER } from './waiting.js';
+import { casesThatWrote, POSTPONEMENT_TIMER } from './waiting.js';
 
 export function* createQueue({ state }: Context, queue: string): Decision {
   requireFreeName(state, 'queue', queue);
@@ -47,30 +45,6 @@ export function* reopen(state: RecordReader, reopened: Case, seenThrough = -1): 
     );
   }
   yield { type: 'CaseReopened', data: { case: id, queue } };
-}
-
-export function requireLeft(state: RecordReader, agent: string, revision: number): void {
-  if (findRevision(state, agent, revision).state !== 'active') return;
-  throw new Refusal(
-    'revision-active',
-    `Revision ${revision} of "${agent}" is still active, so it would only handle its cases again, and repeat their writes. Roll back or activate another revision first.`,
-  );
-}
-
-/** One page of them, so that a commit stays small. The cursor passes a case once, even if it is handled again meanwhile. */
-export function* reopenHandled(
-  { state }: Context,
-  agent: string,
-  revision: number,
-  { limit = LIMITS.pageItems, cursor, seenThrough }: { limit?: number; cursor?: string; seenThrough?: number },
-): Decision<{ reopened: number; next: string | null }> {
-  requireLeft(state, agent, revision);
-  const after = cursor === undefined ? undefined : [agent, revision, cursor];
-  const found = state.scan(handledCases, [agent, revision], limit + 1, after);
-  const handled = found.slice(0, limit);
-  const whole = handled.map((id) => recorded(state, cases, [id])).filter((one) => !lostItsInput(state, one));
-  for (const one of whole) yield* reopen(state, one, seenThrough);
-  return { reopened: whole.length, next: found.length > limit ? (handled.at(-1) ?? null) : null };
 }
 
 export function* endPostponement(context: Context, id: string): Decision {

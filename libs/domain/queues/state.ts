@@ -1,4 +1,4 @@
-import type { Event } from '../events.js';
+import type { Event } from '../kernel/event.js';
 import type { Fold } from '../kernel/fold.js';
 import { notFound, type Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';

@@ -1,10 +1,8 @@
-import { isRealWrite } from '../calls/state.js';
-import type { Event } from '../events.js';
 import { Backlog, type Waiting } from '../kernel/backlog.js';
+import type { Event } from '../kernel/event.js';
 import type { Fold } from '../kernel/fold.js';
 import { recorded, type State, table } from '../kernel/state.js';
 import { setTimer } from '../kernel/timers.js';
-import { runs } from '../runs/state.js';
 import { HIGHEST_PRIORITY } from './events.js';
 import { cases } from './state.js';
 
@@ -36,10 +34,6 @@ export const pendingFold: Fold<never, State> = {
   CaseAdded: beginWaiting,
   RunRequested(state, { data }) {
     if (data.case !== undefined) pendingCases.remove(state, placeOf(state, data.case));
-  },
-  ToolCalled(state, { data }) {
-    const id = isRealWrite(data) ? recorded(state, runs, [data.run]).case : undefined;
-    if (id !== undefined) state.put(casesThatWrote, [id], true);
   },
   CaseFinished: noteHandled,
   CaseHeld: noteHandled,

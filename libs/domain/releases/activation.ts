@@ -1,18 +1,18 @@
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
 import { agents, findAgent, modeOf } from '../agents/state.js';
-import type { DataOf } from '../events.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
-import { requireIntact } from '../kernel/erased.js';
+import type { DataOf } from '../kernel/event.js';
 import { requireFreeName } from '../kernel/names.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
 import { difference } from '../revisions/difference.js';
 import { appendVersion, openDraft } from '../revisions/drafts.js';
+import { requireIntact } from '../revisions/intact.js';
 import { awaitsReview, requireReviewed } from '../revisions/review.js';
 import { activeRevision, findRevision, isOutdated, type Revision, revisions } from '../revisions/state.js';
-import { requireAcknowledged } from '../tools/acknowledgment.js';
+import { requireAcknowledged } from './acknowledgment.js';
 import { lastKnownGood, requireNoRecentRollback } from './known-good.js';
 import { disableOrphanedTrigger } from './orphaned-triggers.js';
 
@@ -134,4 +134,12 @@ function outdated(state: RecordReader, draft: Revision): Refusal {
     `Draft ${draft.number} was forked while revision ${base.number} was active, and ${active.activation?.by} has made revision ${active.number} active since. Activating the draft would undo that change. If you mean to, say that it replaces revision ${active.number}.`,
     { activeRevision: active.number, ...difference(base, active) },
   );
+}
+
+export function* promote({ state }: Context, agent: string): Decision {
+  if (modeOf(findAgent(state, agent)) === 'live') return;
+  const revision = activeRevision(state, agent);
+  requireReviewed(state, revision, 'go live');
+  requireAcknowledged(state, revision);
+  yield { type: 'AgentPromoted', data: { agent, revision: revision.number } };
 }

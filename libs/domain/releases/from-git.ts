@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
-import { promote } from '../agents/decisions.js';
 import { agents, findAgent, modeOf } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { isErased } from '../kernel/erased.js';
@@ -21,7 +20,7 @@ import {
   type Revision,
 } from '../revisions/state.js';
 import { policyOf } from '../workspace/state.js';
-import { activate, createAgent, needsReview, requireStillActive } from './activation.js';
+import { activate, createAgent, needsReview, promote, requireStillActive } from './activation.js';
 
 export const FileResult = z
   .enum(['created', 'unchanged', 'left', 'drafted', 'draft-exists', 'activated'])

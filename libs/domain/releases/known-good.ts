@@ -1,6 +1,6 @@
-import { isIntact } from '../kernel/erased.js';
 import { Refusal } from '../kernel/refusal.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
+import { isIntact } from '../revisions/intact.js';
 import { activeRevision, type Revision, revisions } from '../revisions/state.js';
 
 /** For so long, a second rollback is more likely a colleague's, or a retry, than a wish to go further back. */

@@ -1,4 +1,4 @@
-import type { Event } from '../events.js';
+import type { Event } from '../kernel/event.js';
 import type { Fold } from '../kernel/fold.js';
 import { recorded, type Records, update } from '../kernel/state.js';
 import type { revisionEvents } from './events.js';

@@ -1,9 +1,9 @@
 import type { Context, Decision } from '../kernel/decision.js';
-import { requireIntact } from '../kernel/erased.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { RecordReader } from '../kernel/state.js';
 import { policyOf } from '../workspace/state.js';
 import { unreviewedSourceBy } from './authors.js';
+import { requireIntact } from './intact.js';
 import { findRevision, type Revision } from './state.js';
 
 export function* approve({ state, actor }: Context, agent: string, number: number, hash: string): Decision {

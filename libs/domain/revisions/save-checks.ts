@@ -2,7 +2,7 @@ import type { Candidate, Manifest } from '#libs/configuration/candidate';
 import { type Fault, faultAt } from '#libs/configuration/faults';
 import type { AttachedFile } from '#libs/configuration/schema';
 import { mayAttach } from '../access/attachments.js';
-import { hasWholeFile } from '../kernel/erased.js';
+import { hasWholeFile } from '../files/state.js';
 import { refusalOf } from '../kernel/refusal.js';
 import type { RecordReader } from '../kernel/state.js';
 import { queues } from '../queues/state.js';

@@ -1,14 +1,8 @@
-import type { Event } from '../events.js';
+import type { Decision } from '../kernel/decision.js';
+import type { Event } from '../kernel/event.js';
 import type { Fold } from '../kernel/fold.js';
 import { recorded, type Records, update } from '../kernel/state.js';
-import { type Run, runs } from './state.js';
-
-/** What approvals mean for one run. */
-export interface Waits {
-  pending: string[];
-  /** Approved, and not yet made. */
-  granted: string[];
-}
+import { type Run, runs, type Waits } from './state.js';
 
 const NO_WAITS: Waits = { pending: [], granted: [] };
 
@@ -38,4 +32,9 @@ export const waitsFold: Fold = {
 
 export function openApprovals({ waits = NO_WAITS }: Run): string[] {
   return [...waits.pending, ...waits.granted];
+}
+
+export function* voidApprovals(run: Run): Decision {
+  for (const approval of openApprovals(run))
+    yield { type: 'ApprovalVoided', data: { run: run.id, agent: run.agent, approval } };
 }

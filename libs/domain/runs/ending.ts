@@ -1,13 +1,13 @@
 import { pause } from '../agents/decisions.js';
 import { findAgent } from '../agents/state.js';
-import { voidApprovals } from '../calls/approvals.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { Refusal } from '../kernel/refusal.js';
 import { raiseAlerts } from '../notices/decisions.js';
+import { voidApprovals } from './approval-waits.js';
 import type { EndReason, RunEnding } from './events.js';
 import { openLeases } from './in-flight.js';
 import { type CaseWish, settleCase } from './settling-cases.js';
-import { findRun, isOpen, type Run } from './state.js';
+import { findRun, isOpen, isProduction, type Run } from './state.js';
 
 export interface Ending {
   outcome: RunEnding;
@@ -25,7 +25,7 @@ export function* end(context: Context, run: Run, { outcome, reason, output, case
     seals: { output: sealIfGiven(context, output) },
   };
   yield* settleCase(context, run, outcome, wish);
-  if (outcome === 'failed') yield* raiseAlerts(context, run);
+  if (outcome === 'failed' && isProduction(run)) yield* raiseAlerts(context, run);
 }
 
 export function* interrupt(context: Context, id: string): Decision {

@@ -1,6 +1,6 @@
 import type { Manifest } from '#libs/configuration/candidate';
 import type { RunLimits } from '#libs/configuration/schema';
-import type { Event } from '../events.js';
+import type { Event } from '../kernel/event.js';
 import type { Fold } from '../kernel/fold.js';
 import { timeOn } from '../kernel/log-clock.js';
 import {

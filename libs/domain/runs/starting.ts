@@ -1,15 +1,13 @@
-import { findAgent, modeOf } from '../agents/state.js';
-import { requireServable } from '../calls/fixtures.js';
-import type { DataOf } from '../events.js';
+import { type Agent, findAgent, modeOf } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
-import { isErased, requireIntact } from '../kernel/erased.js';
+import { isErased } from '../kernel/erased.js';
+import type { DataOf } from '../kernel/event.js';
 import { Refusal } from '../kernel/refusal.js';
-import { recorded } from '../kernel/state.js';
-import { cases } from '../queues/state.js';
+import { requireIntact } from '../revisions/intact.js';
 import { requireReviewed } from '../revisions/review.js';
 import { activeRevision, findRevision, type Revision } from '../revisions/state.js';
-import { isHeldByPause, type Offer, oldestOffer, requireSlot, type Wanted } from '../scheduling/claiming.js';
 import type { Pin, TestWrites } from './events.js';
+import { isHeldByPause, requireSlot } from './slots.js';
 import { findRun, modeNow, noSuchRun, type Run } from './state.js';
 
 export const DEFAULT_LEASE_SECONDS = 60;
@@ -82,26 +80,19 @@ function* requestByHand(
   return run;
 }
 
-/** Returns the run's id, or null when nothing may start. */
-export function* claimRun(context: Context, wanted: Wanted, leaseSeconds?: number): Decision<string | null> {
-  const offer = oldestOffer(context.state, wanted);
-  if (!offer) return null;
-  const run = offer.trigger === undefined ? offer.id : yield* requestForCase(context, offer);
-  yield* start(context, findRun(context.state, run), leaseSeconds);
-  return run;
-}
-
-/** A case has no run until it is claimed, so it meets whichever revision is active then. */
-function* requestForCase({ state, newId }: Context, { id, agent, trigger }: Offer): Decision<string> {
-  const run = newId();
-  const { input } = recorded(state, cases, [id]);
-  yield { type: 'RunRequested', data: { run, agent, source: 'case', trigger, case: id }, seals: { input } };
-  return run;
-}
-
-function* start({ state }: Context, run: Run, leaseSeconds = DEFAULT_LEASE_SECONDS): Decision {
+export function* start({ state }: Context, run: Run, leaseSeconds = DEFAULT_LEASE_SECONDS): Decision {
   requireSlot(state, run);
   const pin = run.pin ?? pinTo(activeRevision(state, run.agent));
   const mode = modeNow(run, findAgent(state, run.agent));
   yield { type: 'RunStarted', data: { run: run.id, agent: run.agent, source: run.source, ...pin, mode, leaseSeconds } };
+}
+
+function requireServable({ name, settings }: Agent, replayOf: string | undefined, writes: TestWrites): void {
+  if (replayOf === undefined || writes !== 'simulated')
+    throw new Refusal('invalid', 'fixtures: Only a replay with simulated writes can be served from fixtures.');
+  if (settings.recordFixtures) return;
+  throw new Refusal(
+    'no-fixture-consent',
+    `"${name}" keeps no fixtures. Turn on its setting \`recordFixtures\`, and replay a run that is made after that.`,
+  );
 }

@@ -4,7 +4,6 @@ import { changesNothing, type Fold } from '../kernel/fold.js';
 import { notFound, type Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { addTo, recorded, type RecordReader, type Records, table, update } from '../kernel/state.js';
-import type { Waits } from './approval-waits.js';
 import type { EndReason, Pin, runEvents, RunSource, RunStatus, TestWrites } from './events.js';
 
 export interface Run {
@@ -133,4 +132,11 @@ export function modeNow(run: Run, { liveSince = Infinity }: Agent): Mode {
   return run.source !== 'internal' && (run.writes ?? 'real') === 'real' && liveSince < run.position
     ? 'live'
     : 'dry-run';
+}
+
+/** What approvals mean for one run. */
+export interface Waits {
+  pending: string[];
+  /** Approved, and not yet made. */
+  granted: string[];
 }

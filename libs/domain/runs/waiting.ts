@@ -1,6 +1,6 @@
 import { agents } from '../agents/state.js';
-import type { Event } from '../events.js';
 import { Backlog, type Waiting } from '../kernel/backlog.js';
+import type { Event } from '../kernel/event.js';
 import type { Fold } from '../kernel/fold.js';
 import { timeOn } from '../kernel/log-clock.js';
 import { recorded, type RecordReader, type State, table } from '../kernel/state.js';

@@ -1,15 +1,15 @@
 import { agents, modeOf } from '../agents/state.js';
 import type { Waiting } from '../kernel/backlog.js';
-import { Refusal } from '../kernel/refusal.js';
+import type { Context, Decision } from '../kernel/decision.js';
 import { recorded, type RecordReader, type StateReader } from '../kernel/state.js';
+import { cases } from '../queues/state.js';
 import { pendingCases } from '../queues/waiting.js';
 import type { ClaimSource } from '../runs/events.js';
-import { productionInFlight } from '../runs/in-flight.js';
-import { isProduction, type Run } from '../runs/state.js';
-import { type Lane, LANE_KINDS, laneName, laneOf, sourceOf, waitingRuns } from '../runs/waiting.js';
+import { room } from '../runs/slots.js';
+import { start } from '../runs/starting.js';
+import { findRun } from '../runs/state.js';
+import { LANE_KINDS, laneName, sourceOf, waitingRuns } from '../runs/waiting.js';
 import { caseTriggerOf, takers } from './trigger-state.js';
-
-type RunKind = Pick<Run, 'agent' | 'source' | 'writes'>;
 
 /** The work that a claim takes. What it leaves out is not narrowed. */
 export interface Wanted {
@@ -26,27 +26,6 @@ export interface Offer {
   count: number;
   /** The trigger that takes it, if it is a case. */
   trigger?: string;
-}
-
-export function isHeldByPause(state: RecordReader, run: RunKind): boolean {
-  return recorded(state, agents, [run.agent]).paused && run.writes !== 'simulated';
-}
-
-/** How many more runs may start in a lane. */
-function room(state: RecordReader, { agent: name, kind }: Lane): number {
-  const agent = state.get(agents, [name]);
-  if (!agent || (agent.paused && kind !== 'simulated-test')) return 0;
-  const { concurrency } = agent.settings;
-  if (concurrency === null || !isProduction({ source: sourceOf(kind) })) return Infinity;
-  return concurrency - (state.get(productionInFlight, [name]) ?? 0);
-}
-
-export function requireSlot(state: RecordReader, run: RunKind): void {
-  if (room(state, laneOf(run)) > 0) return;
-  throw new Refusal(
-    'concurrency-limit',
-    `"${run.agent}" has as many runs in flight as its settings allow. Try again when one has ended, or request the run without claiming it.`,
-  );
 }
 
 /** Oldest first. */
@@ -100,4 +79,21 @@ export function workOnOffer(state: StateReader, wanted: Wanted, enough: number):
     for (const { count } of offers(state, wanted)) if ((total += count) >= enough) return enough;
   }
   return total;
+}
+
+/** Returns the run's id, or null when nothing may start. */
+export function* claimRun(context: Context, wanted: Wanted, leaseSeconds?: number): Decision<string | null> {
+  const offer = oldestOffer(context.state, wanted);
+  if (!offer) return null;
+  const run = offer.trigger === undefined ? offer.id : yield* requestForCase(context, offer);
+  yield* start(context, findRun(context.state, run), leaseSeconds);
+  return run;
+}
+
+/** A case has no run until it is claimed, so it meets whichever revision is active then. */
+function* requestForCase({ state, newId }: Context, { id, agent, trigger }: Offer): Decision<string> {
+  const run = newId();
+  const { input } = recorded(state, cases, [id]);
+  yield { type: 'RunRequested', data: { run, agent, source: 'case', trigger, case: id }, seals: { input } };
+  return run;
 }

@@ -1,4 +1,4 @@
-import type { Event } from '../events.js';
+import type { Event } from '../kernel/event.js';
 import type { Fold } from '../kernel/fold.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, type RecordReader, type Records, scanAll, type State, table, update } from '../kernel/state.js';

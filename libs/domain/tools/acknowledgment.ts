@@ -3,7 +3,6 @@ import type { Context, Decision } from '../kernel/decision.js';
 import type { Fold } from '../kernel/fold.js';
 import { Refusal } from '../kernel/refusal.js';
 import { recorded, type RecordReader, update } from '../kernel/state.js';
-import { findVersion, type Revision } from '../revisions/state.js';
 import { effectIn } from './catalog.js';
 
 export const acknowledgmentFold: Fold = {
@@ -26,22 +25,4 @@ export function* acknowledge({ state }: Context, agent: string, wanted: string[]
     throw new Refusal('invalid', `tools: The catalog does not have ${unknown.join(', ')}. Check the names.`);
   const tools = unacknowledged(state, agent, [...new Set(wanted)]);
   if (tools.length > 0) yield { type: 'DestructiveToolsAcknowledged', data: { agent, tools } };
-}
-
-/** The destructive tools that would go live with this revision, beyond those of the one that is live already. */
-export function awaitingAcknowledgment(state: RecordReader, revision: Revision, live?: Revision): string[] {
-  const toolsOf = (each: Revision): string[] => findVersion(state, each).manifest.tools;
-  return unacknowledged(state, revision.agent, toolsOf(revision)).filter(
-    (tool) => !live || !toolsOf(live).includes(tool),
-  );
-}
-
-export function requireAcknowledged(state: RecordReader, revision: Revision, live?: Revision): void {
-  const tools = awaitingAcknowledgment(state, revision, live);
-  if (tools.length === 0) return;
-  throw new Refusal(
-    'acknowledgment-required',
-    `"${revision.agent}" would be live with destructive tools that nobody has acknowledged for it: ${tools.join(', ')}. Acknowledge them first.`,
-    { tools },
-  );
 }

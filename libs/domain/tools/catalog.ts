@@ -1,8 +1,8 @@
 import type { Manifest } from '#libs/configuration/candidate';
 import { isConnectorTool } from '#libs/configuration/names';
 import { sameValue } from '#libs/configuration/normalise';
-import type { DataOf } from '../events.js';
 import type { Context, Decision } from '../kernel/decision.js';
+import type { DataOf } from '../kernel/event.js';
 import type { Fold } from '../kernel/fold.js';
 import type { Seal } from '../kernel/sealed.js';
 import { type RecordReader, type Records, table } from '../kernel/state.js';

@@ -2,8 +2,7 @@ import { members } from '../access/state.js';
 import { agents } from '../agents/state.js';
 import type { Fold } from '../kernel/fold.js';
 import type { Seal } from '../kernel/sealed.js';
-import { recorded, type RecordReader, table, update } from '../kernel/state.js';
-import type { Run } from '../runs/state.js';
+import { type RecordReader, table, update } from '../kernel/state.js';
 
 export interface Credential {
   member: string;
@@ -26,14 +25,6 @@ export const credentialFold: Fold = {
 export const runAsFold: Fold = {
   RunAsChanged: (state, { data }) => update(state, agents, [data.agent], { runAs: data.member ?? undefined }),
 };
-
-/** Whose credentials a run's tools use. A test borrows the agent's only if its starter may change production. */
-export function actingMember(state: RecordReader, run: Run): string {
-  const role = state.get(members, [run.requestedBy])?.role;
-  if (run.source === 'test' && role !== 'operator' && role !== 'admin') return run.requestedBy;
-  const { runAs, createdBy } = recorded(state, agents, [run.agent]);
-  return runAs ?? createdBy;
-}
 
 /** A removed member's credentials go with them. */
 export function credentialOf(state: RecordReader, member: string, connector: string): Credential | undefined {

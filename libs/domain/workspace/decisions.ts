@@ -1,7 +1,7 @@
 import { sameValue } from '#libs/configuration/normalise';
 import { addMember } from '../access/decisions.js';
-import type { DataOf } from '../events.js';
 import type { Context, Decision } from '../kernel/decision.js';
+import type { DataOf } from '../kernel/event.js';
 import { requireFreeName } from '../kernel/names.js';
 import type { Policy } from './events.js';
 import { origin, policyOf } from './state.js';

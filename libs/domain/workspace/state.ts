@@ -1,4 +1,4 @@
-import type { DataOf } from '../events.js';
+import type { DataOf } from '../kernel/event.js';
 import { changesNothing, type Fold } from '../kernel/fold.js';
 import { type RecordReader, table } from '../kernel/state.js';
 import type { Policy, workspaceEvents } from './events.js';

@@ -1,5 +1,6 @@
 import { expect } from '@jest/globals';
-import { Envelope, type Event, EVENTS } from '#libs/domain/events';
+import { EVENTS } from '#libs/domain/events';
+import { Envelope, type Event } from '#libs/domain/kernel/event';
 import { TEXT_MARK } from '../model.js';
 import type { World } from '../step.js';
 

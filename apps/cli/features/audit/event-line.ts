@@ -1,5 +1,5 @@
 import type { LoggedEvent } from '#libs/api/routes/events';
-import type { DataOf, EventType } from '#libs/domain/events';
+import type { DataOf, EventType } from '#libs/domain/kernel/event';
 import { cyan, dim, yellow } from '../../base/output/style.js';
 import { count, shortTime } from '../../base/output/words.js';
 

@@ -2,10 +2,8 @@ import { Option } from 'commander';
 import { ProblemError } from '#libs/api/client';
 import type { Problem } from '#libs/api/problem';
 import type { Preview } from '#libs/api/routes/activation';
-import { PROBLEM_STATUS, type ProblemCode } from '#libs/domain/refusal';
-import { positiveInteger } from '../../base/arguments.js';
 import { PROBLEM_STATUS, type ProblemCode } from '#libs/domain/kernel/refusal';
-import { positiveInteger } from './arguments.js';
+import { positiveInteger } from '../../base/arguments.js';
 
 export interface Replaces {
   replaces?: number;

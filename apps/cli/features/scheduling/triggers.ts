@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Trigger } from '#libs/api/routes/triggers';
 import { LIMITS } from '#libs/configuration/limits';
-import { SCHEMES } from '#libs/domain/triggers/schemes';
+import { SCHEMES } from '#libs/domain/scheduling/webhook-schemes';
 import { agentArgument, type AsOf, asOfOption, integerFrom, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { UsageError } from '../../base/errors.js';
@@ -9,14 +9,6 @@ import { collect } from '../../base/lists.js';
 import { readBytes } from '../../base/local-files.js';
 import { green, yellow } from '../../base/output/style.js';
 import { details, table } from '../../base/output/table.js';
-import { SCHEMES } from '#libs/domain/scheduling/webhook-schemes';
-import { agentArgument, type AsOf, asOfOption, integerFrom, validName } from '../arguments.js';
-import { clientCommand, connected, type Context } from '../client-command.js';
-import { UsageError } from '../errors.js';
-import { collect } from '../lists.js';
-import { readBytes } from '../local-files.js';
-import { green, yellow } from '../output/style.js';
-import { details, table } from '../output/table.js';
 
 interface Options {
   queue?: string;

@@ -1,5 +1,5 @@
 import type { LoggedEvent } from '#libs/api/routes/events';
-import type { DataOf, EventType } from '#libs/domain/events';
+import type { DataOf, EventType } from '#libs/domain/kernel/event';
 import { type Pages, usePages, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import type { Hue } from '../../base/ui/notice.js';

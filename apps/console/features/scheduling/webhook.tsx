@@ -1,17 +1,11 @@
 import { type ReactNode, useState } from 'react';
 import type { Trigger } from '#libs/api/routes/triggers';
-import type { Scheme } from '#libs/domain/triggers/events';
-import { SCHEMES, takesOurSecret } from '#libs/domain/triggers/schemes';
+import type { Scheme } from '#libs/domain/scheduling/trigger-events';
+import { SCHEMES, takesOurSecret } from '#libs/domain/scheduling/webhook-schemes';
 import { BASE_PATH } from '../../base/api/base.js';
 import { Secret } from '../../base/ui/copy-button.js';
 import { Dialog, FormDialog } from '../../base/ui/dialog.js';
 import { Select, TextField } from '../../base/ui/fields.js';
-import type { Scheme } from '#libs/domain/scheduling/trigger-events';
-import { SCHEMES, takesOurSecret } from '#libs/domain/scheduling/webhook-schemes';
-import { BASE_PATH } from '../api/base.js';
-import { Secret } from '../ui/copy-button.js';
-import { Dialog, FormDialog } from '../ui/dialog.js';
-import { Select, TextField } from '../ui/fields.js';
 
 export const SENDERS: Record<Scheme, string> = {
   standard: 'Standard Webhooks',

@@ -1,4 +1,5 @@
-import { EVENTS, type EventType } from '#libs/domain/events';
+import { EVENTS } from '#libs/domain/events';
+import type { EventType } from '#libs/domain/kernel/event';
 
 /** What comes with each run, tick, alert or keystroke would bury the rest. */
 export const CHANGE_TYPES = (Object.keys(EVENTS) as EventType[]).filter((type) => {

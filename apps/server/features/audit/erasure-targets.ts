@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { InputOf } from '#libs/api/route';
 import type { routes } from '#libs/api/routes';
 import { usesIn } from '#libs/domain/audit/uses';
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import type { Seal } from '#libs/domain/kernel/sealed';
 import { findProposal } from '#libs/domain/proposals/state';

@@ -1,7 +1,7 @@
 import type { Period } from '#libs/api/routes/postmortem';
 import { evaluations } from '#libs/domain/evaluations/state';
 import { criteriaOfRevision } from '#libs/domain/evaluations/totals';
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import { recorded } from '#libs/domain/kernel/state';
 import { findRevision } from '#libs/domain/revisions/state';
 import { isProduction } from '#libs/domain/runs/state';

@@ -5,7 +5,7 @@ import { pacer } from '#libs/clock/pacing';
 import { LIMITS } from '#libs/configuration/limits';
 import type { Note } from '#libs/configuration/note';
 import { agents, findAgent } from '#libs/domain/agents/state';
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import { differenceAmong } from '#libs/domain/revisions/difference';

@@ -1,6 +1,6 @@
 import type { LoggedEvent } from '#libs/api/routes/events';
 import { type Caller, may, sees } from '#libs/domain/access/caller';
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import { type Piece, type Seal, type Sealable, Sealed } from '#libs/domain/kernel/sealed';
 
 function isWithheld(entry: Event, caller: Caller): boolean {

@@ -1,6 +1,6 @@
 import { routes } from '#libs/api/routes';
 import type { Finding } from '#libs/api/routes/audit';
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import { type Piece, type Seal, Sealed } from '#libs/domain/kernel/sealed';
 import { decodeEntry } from '#libs/event-log/format';
 import { scanLog } from '#libs/event-log/scan';

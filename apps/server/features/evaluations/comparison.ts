@@ -10,7 +10,7 @@ import {
   measuresOf,
   measuresOn,
 } from '#libs/domain/evaluations/totals';
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { activeRevision, findRevision, type Revision } from '#libs/domain/revisions/state';
 import { compareRevisions, type Comparison } from '#libs/statistics/comparison';

@@ -1,6 +1,6 @@
 import { routes } from '#libs/api/routes';
 import { may } from '#libs/domain/access/caller';
-import { isIntact } from '#libs/domain/kernel/erased';
+import { isIntact } from '#libs/domain/revisions/intact';
 import { whyNotTheirsToApprove } from '#libs/domain/revisions/review';
 import { findRevision } from '#libs/domain/revisions/state';
 import { activePointer } from '#projections/active-pointer/projection';

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import { type Lease, leases, openLeases } from '#libs/domain/runs/in-flight';
 import { lapse, lapseMilliseconds } from '#libs/domain/runs/leases';
 import { StoreUnavailable } from '#libs/event-log/unavailable';

@@ -1,4 +1,4 @@
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { type Wanted, workOnOffer } from '#libs/domain/scheduling/claiming';
 import { takers } from '#libs/domain/scheduling/trigger-state';

@@ -5,10 +5,10 @@ import { findAgent } from '#libs/domain/agents/state';
 import { findApproval } from '#libs/domain/calls/approval-state';
 import type { NewCall } from '#libs/domain/calls/decisions';
 import type { CallRefusal } from '#libs/domain/calls/events';
+import { actingMember } from '#libs/domain/calls/plan';
 import { type Call, findCall } from '#libs/domain/calls/state';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { findRun } from '#libs/domain/runs/state';
-import { actingMember } from '#libs/domain/tools/credential-state';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 import { reasonIn } from './calls.js';
 

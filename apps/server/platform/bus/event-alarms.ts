@@ -1,4 +1,4 @@
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import type { LogTail } from '#libs/event-log/tail';
 import { agentOf } from '#projections/timeline/projection';
 import type { TimelineFilter } from '#projections/timeline/search';

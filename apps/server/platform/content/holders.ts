@@ -1,4 +1,4 @@
-import type { Event } from '#libs/domain/events';
+import type { Event } from '#libs/domain/kernel/event';
 import type { Seal } from '#libs/domain/kernel/sealed';
 import { decodeEntry } from '#libs/event-log/format';
 import { scanLog } from '#libs/event-log/scan';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { recordRestore } from '#libs/domain/audit/decisions';
-import type { DataOf } from '#libs/domain/events';
+import type { DataOf } from '#libs/domain/kernel/event';
 import { recorded } from '#libs/domain/kernel/state';
 import { origin } from '#libs/domain/workspace/state';
 import { UnusableLogError } from '#libs/event-log/format';

@@ -1,6 +1,6 @@
 import { concatMap, filter, lastValueFrom } from 'rxjs';
 import { JOURNALED } from '#libs/domain/audit/reapplying';
-import type { DataOf } from '#libs/domain/events';
+import type { DataOf } from '#libs/domain/kernel/event';
 import type { EntryText, EventLog } from '#libs/event-log/event-log';
 import { isOnLog, UnusableLogError } from '#libs/event-log/format';
 import { scanLog } from '#libs/event-log/scan';

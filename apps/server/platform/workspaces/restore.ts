@@ -1,8 +1,8 @@
 import type { Logger } from 'pino';
 import { erase } from '#libs/domain/audit/decisions';
 import { revokeAgain, stillOwed } from '#libs/domain/audit/reapplying';
-import type { Event } from '#libs/domain/events';
 import { isErased } from '#libs/domain/kernel/erased';
+import type { Event } from '#libs/domain/kernel/event';
 import { decodeEntry } from '#libs/event-log/format';
 import { entriesAt } from '#projections/timeline/entries';
 import { clearLastErasure } from '../content/clearing.js';

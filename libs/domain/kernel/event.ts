@@ -1,0 +1,40 @@
+import { z } from 'zod';
+
+/** Every event's definition, by its type. The list of all events fills it in, so that the kernel imports no slice. */
+// eslint-disable-next-line @typescript-eslint/no-empty-object-type
+export interface EventDefinitions {}
+
+export type EventType = keyof EventDefinitions;
+
+/** What every entry has, whatever its type. */
+export const Envelope = z.object({
+  workspace: z.string(),
+  position: z.int(),
+  version: z.int(),
+  time: z.string(),
+  clock: z.string().optional().describe("What the server's clock said, where `time` had to differ from it."),
+  actor: z.string().describe('A member, or a part of Revline, whose name then begins with "@".'),
+  via: z.literal('assistant').optional().describe("The member's assistant did it, through the MCP endpoint."),
+  command: z.string().describe('Shared by the events of one command.'),
+  subject: z.string(),
+  request: z
+    .object({ key: z.string(), fingerprint: z.string(), outcome: z.unknown().optional() })
+    .optional()
+    .describe('Keyed hashes of the Idempotency-Key and the request, and the ids that a repeat is answered with.'),
+});
+export type Envelope = z.infer<typeof Envelope>;
+
+export type DataOf<Type extends EventType> = z.infer<EventDefinitions[Type]['data']>;
+export type SealsOf<Type extends EventType> = z.infer<EventDefinitions[Type]['seals']>;
+
+/** An entry of the log. */
+export type Event<Type extends EventType = EventType> = {
+  [T in Type]: Envelope & { type: T; data: DataOf<T>; seals: SealsOf<T> };
+}[Type];
+
+/** What a decision yields. The writer adds the envelope. */
+export type NewEvent = {
+  [T in EventType]: { type: T; data: DataOf<T> } & (Record<string, never> extends SealsOf<T>
+    ? { seals?: SealsOf<T> }
+    : { seals: SealsOf<T> });
+}[EventType];
