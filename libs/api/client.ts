@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { type Outline, outlines } from './outlines.js';
+import { type ClientRoute, clientRoutes } from './client-routes.js';
 import type { Problem } from './problem.js';
 import { type AnswerOf, fullPath, type Route, SIGNATURE_HEADERS } from './route.js';
 import type { Routes } from './routes.js';
@@ -49,7 +49,7 @@ export function isRefusal(error: unknown): error is ProblemError {
 }
 
 export function createClient(connection: Connection & TimeLimit): Client {
-  const methods = Object.entries(outlines).map(([name, route]) => [
+  const methods = Object.entries(clientRoutes).map(([name, route]) => [
     name,
     (input: Record<string, unknown> = {}, options: CallOptions = {}) => call(connection, route, input, options),
   ]);
@@ -70,7 +70,7 @@ export async function* allItems<Item>(
 
 function call(
   connection: Connection & TimeLimit,
-  route: Outline,
+  route: ClientRoute,
   input: Record<string, unknown>,
   options: CallOptions,
 ): Promise<unknown> {
@@ -84,7 +84,7 @@ function call(
 /** Makes the request, and gives the response unread unless it is a refusal. */
 export async function send(
   { url, token, workspace = 'default' }: Connection,
-  route: Outline,
+  route: ClientRoute,
   input: Record<string, unknown>,
   { idempotencyKey, signal, onPosition }: CallOptions = {},
 ): Promise<Response> {
@@ -134,7 +134,7 @@ function pathSegment(name: string, value: unknown): string {
   return encodeURIComponent(text);
 }
 
-async function readAnswer({ media }: Outline, response: Response, timeout: Timeout): Promise<unknown> {
+async function readAnswer({ media }: ClientRoute, response: Response, timeout: Timeout): Promise<unknown> {
   if (response.status === 204) return null;
   if (media === undefined) return response.json();
   if (media === SERVER_SENT) return readMessages(response, timeout);

@@ -1,5 +1,5 @@
 import { type Client, isRefusal } from './client.js';
-import type { LoggedEvent } from './routes/events.js';
+import type { LoggedEvent } from './routes/audit/events.js';
 
 const FIRST_RETRY_MILLISECONDS = 250;
 const LONGEST_RETRY_MILLISECONDS = 5000;

@@ -1,23 +1,23 @@
 import { accessRoutes } from './routes/access.js';
-import { activationRoutes } from './routes/activation.js';
 import { agentRoutes } from './routes/agents.js';
-import { alertRoutes } from './routes/alerts.js';
-import { auditRoutes } from './routes/audit.js';
-import { callRoutes } from './routes/calls.js';
+import { auditRoutes } from './routes/audit/audit.js';
+import { eventRoutes } from './routes/audit/events.js';
+import { postmortemRoutes } from './routes/audit/postmortem.js';
 import { evaluationRoutes } from './routes/evaluations.js';
-import { eventRoutes } from './routes/events.js';
-import { fileRoutes } from './routes/files.js';
-import { gitRoutes } from './routes/from-git.js';
-import { guardRoutes } from './routes/guards.js';
-import { postmortemRoutes } from './routes/postmortem.js';
+import { alertRoutes } from './routes/notices.js';
 import { proposalRoutes } from './routes/proposals.js';
-import { queueRoutes } from './routes/queues.js';
-import { revisionRoutes } from './routes/revisions.js';
+import { activationRoutes } from './routes/releases/activation.js';
+import { gitRoutes } from './routes/releases/from-git.js';
+import { guardRoutes } from './routes/releases/guards.js';
+import { stagingRoutes } from './routes/releases/staging.js';
+import { fileRoutes } from './routes/revisions/files.js';
+import { revisionRoutes } from './routes/revisions/revisions.js';
 import { runRoutes } from './routes/runs.js';
-import { scheduleRoutes } from './routes/schedules.js';
-import { stagingRoutes } from './routes/staging.js';
-import { toolRoutes } from './routes/tools.js';
-import { triggerRoutes } from './routes/triggers.js';
+import { queueRoutes } from './routes/scheduling/queues.js';
+import { scheduleRoutes } from './routes/scheduling/schedules.js';
+import { triggerRoutes } from './routes/scheduling/triggers.js';
+import { callRoutes } from './routes/tools/calls.js';
+import { toolRoutes } from './routes/tools/tools.js';
 
 /** The public surface. Validation, the OpenAPI document and the typed client all come from here. */
 export const routeGroups = {

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import type { LoggedEvent } from '#libs/api/routes/events';
+import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import { canonical } from '#libs/event-log/format';
 import { signCheckpoint } from '#libs/proofs/checkpoint';
 import { Frontier } from '#libs/proofs/frontier';

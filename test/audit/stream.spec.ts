@@ -3,7 +3,7 @@ import { get, type IncomingMessage, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, jest, test } from '@jest/globals';
 import { followEvents } from '#libs/api/follow';
-import type { LoggedEvent } from '#libs/api/routes/events';
+import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import { LIMITS } from '#libs/configuration/limits';
 import { KEEP_ALIVE_MILLISECONDS } from '../../apps/server/platform/bus/feed.js';
 import { ContentReader } from '../../apps/server/platform/content/content-reader.js';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import type { LoggedEvent } from '#libs/api/routes/events';
+import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import type { EventType } from '#libs/domain/kernel/event';
 import { proposedRevisionFold } from '#libs/domain/proposals/fold';
 import { deployedRevisionFold } from '#libs/domain/releases/staging-state';

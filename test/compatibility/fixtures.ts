@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { LoggedEvent } from '#libs/api/routes/events';
+import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import { EVENTS } from '#libs/domain/events';
 
 /** A folder for each release, with the `data` and the `export` that it wrote. */

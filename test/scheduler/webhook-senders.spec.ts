@@ -6,7 +6,7 @@ import { sign as signAsGitHub } from '@octokit/webhooks-methods';
 import { verifySlackRequest } from '@slack/bolt/dist/receivers/verify-request.js';
 import { Webhook } from 'standardwebhooks';
 import Stripe from 'stripe';
-import type { Trigger } from '#libs/api/routes/triggers';
+import type { Trigger } from '#libs/api/routes/scheduling/triggers';
 import { SCHEMES } from '#libs/domain/scheduling/webhook-schemes';
 import { refusal, useServer } from '../support/server.js';
 

@@ -1,5 +1,5 @@
 import { beforeEach, expect, test } from '@jest/globals';
-import type { Trigger } from '#libs/api/routes/triggers';
+import type { Trigger } from '#libs/api/routes/scheduling/triggers';
 import { refusal, useServer } from '../support/server.js';
 import { delivery } from '../support/webhook.js';
 

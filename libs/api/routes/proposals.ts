@@ -17,8 +17,8 @@ import {
   Timestamp,
 } from '../fields.js';
 import { route } from '../route.js';
-import { Guard, GuardRequest } from './guards.js';
-import { difference } from './revisions.js';
+import { Guard, GuardRequest } from './releases/guards.js';
+import { difference } from './revisions/revisions.js';
 import { TriggerEffects } from './wiring.js';
 
 const change = { config: Configuration.nullable().describe('The whole proposed configuration.'), ...difference };

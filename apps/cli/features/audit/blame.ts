@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Blame } from '#libs/api/routes/audit';
+import type { Blame } from '#libs/api/routes/audit/audit';
 import { agentArgument, type AsOf, asOfOption, positiveInteger } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { yellow } from '../../base/output/style.js';

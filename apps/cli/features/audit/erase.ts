@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Erasure } from '#libs/api/routes/audit';
+import type { Erasure } from '#libs/api/routes/audit/audit';
 import { integerFrom } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { UsageError } from '../../base/errors.js';

@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import type { LoggedEvent } from '#libs/api/routes/events';
+import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import { printable } from '../../base/output/style.js';
 import { asJson } from '../../base/output/terminal.js';
 

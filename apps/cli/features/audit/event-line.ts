@@ -1,4 +1,4 @@
-import type { LoggedEvent } from '#libs/api/routes/events';
+import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import type { DataOf, EventType } from '#libs/domain/kernel/event';
 import { cyan, dim, yellow } from '../../base/output/style.js';
 import { count, shortTime } from '../../base/output/words.js';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { utf8Of } from '#libs/agent-file/text';
-import type { Finding } from '#libs/api/routes/audit';
+import type { Finding } from '#libs/api/routes/audit/audit';
 import { Failure, UsageError } from '../../base/errors.js';
 import { readBytes } from '../../base/local-files.js';
 import { shellWord } from '../../base/output/words.js';

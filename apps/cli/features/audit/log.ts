@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { allItems, type Client } from '#libs/api/client';
 import type { FollowFilter } from '#libs/api/follow';
-import type { LoggedEvent } from '#libs/api/routes/events';
+import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import { LIMITS } from '#libs/configuration/limits';
 import { EVENTS } from '#libs/domain/events';
 import type { EventType } from '#libs/domain/kernel/event';

@@ -1,5 +1,5 @@
 import type { Client } from '#libs/api/client';
-import type { LoggedEvent } from '#libs/api/routes/events';
+import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import type { Configuration } from '#libs/configuration/schema';
 import { Failure } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';

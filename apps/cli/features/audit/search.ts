@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Finding } from '#libs/api/routes/audit';
+import type { Finding } from '#libs/api/routes/audit/audit';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import type { ConnectionOptions } from '../../base/connection.js';
 import { UsageError } from '../../base/errors.js';

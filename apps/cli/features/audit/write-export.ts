@@ -1,7 +1,7 @@
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Client } from '#libs/api/client';
-import type { LoggedEvent } from '#libs/api/routes/events';
+import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import { LIMITS } from '#libs/configuration/limits';
 import { openCheckpoint } from '#libs/proofs/checkpoint';
 import { parseVerifierKey } from '#libs/proofs/note-keys';

@@ -1,5 +1,5 @@
 import type { Figures, Series } from '#libs/api/routes/evaluations';
-import type { Guard } from '#libs/api/routes/guards';
+import type { Guard } from '#libs/api/routes/releases/guards';
 import type { Mode } from '#libs/domain/agents/settings';
 import { dim, yellow } from '../../base/output/style.js';
 

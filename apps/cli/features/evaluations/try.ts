@@ -3,7 +3,7 @@ import cliProgress from 'cli-progress';
 import { type Command, Option } from 'commander';
 import { allItems, type Client, ProblemError } from '#libs/api/client';
 import { countResults, PairResult, type Trial } from '#libs/api/routes/evaluations';
-import type { Revision } from '#libs/api/routes/revisions';
+import type { Revision } from '#libs/api/routes/revisions/revisions';
 import { LIMITS } from '#libs/configuration/limits';
 import { isProduction } from '#libs/domain/runs/state';
 import { agentArgument, integerFrom } from '../../base/arguments.js';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Alert, AlertRecipients } from '#libs/api/routes/alerts';
+import type { Alert, AlertRecipients } from '#libs/api/routes/notices';
 import { agentArgument, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { ProblemError } from '#libs/api/client';
 import type { Problem } from '#libs/api/problem';
-import type { Preview } from '#libs/api/routes/activation';
+import type { Preview } from '#libs/api/routes/releases/activation';
 import { PROBLEM_STATUS, type ProblemCode } from '#libs/domain/kernel/refusal';
 import { positiveInteger } from '../../base/arguments.js';
 

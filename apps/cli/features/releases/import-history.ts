@@ -6,7 +6,7 @@ import { type FileHistory, type FileVersion, readGitHistory } from '#libs/agent-
 import { agentNameFor, refuseCollisions } from '#libs/agent-file/naming';
 import { readAgentFile } from '#libs/agent-file/read';
 import { type Client, ProblemError } from '#libs/api/client';
-import type { Provenance } from '#libs/api/routes/revisions';
+import type { Provenance } from '#libs/api/routes/revisions/revisions';
 import { isProblem } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';
 import type { Naming } from '../../base/local-files.js';

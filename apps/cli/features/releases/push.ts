@@ -3,7 +3,7 @@ import { agentNameFor, refuseCollisions } from '#libs/agent-file/naming';
 import type { AgentFile } from '#libs/agent-file/read';
 import { ProblemError } from '#libs/api/client';
 import type { Problem } from '#libs/api/problem';
-import type { FileAnswer } from '#libs/api/routes/from-git';
+import type { FileAnswer } from '#libs/api/routes/releases/from-git';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { explainProblem, Failure, UsageError } from '../../base/errors.js';
 import { keptKeysNotice, loadAgentFile, nameFromOption, nameOption, type Naming } from '../../base/local-files.js';

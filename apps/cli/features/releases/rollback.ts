@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Preview } from '#libs/api/routes/activation';
+import type { Preview } from '#libs/api/routes/releases/activation';
 import { agentArgument, positiveInteger } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { Failure } from '../../base/errors.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Revision } from '#libs/api/routes/revisions';
+import type { Revision } from '#libs/api/routes/revisions/revisions';
 import { agentArgument, positiveInteger } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { UsageError } from '../../base/errors.js';

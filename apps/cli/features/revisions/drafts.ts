@@ -1,6 +1,6 @@
 import { Argument } from 'commander';
 import type { Client } from '#libs/api/client';
-import type { Edits, Revision, RevisionSummary } from '#libs/api/routes/revisions';
+import type { Edits, Revision, RevisionSummary } from '#libs/api/routes/revisions/revisions';
 import { lacksSource } from '#libs/configuration/withheld';
 import { positiveInteger } from '../../base/arguments.js';
 import { Failure, isProblem, UsageError } from '../../base/errors.js';

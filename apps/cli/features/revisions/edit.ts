@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import { AgentFileError } from '#libs/agent-file/error';
 import type { AgentFile } from '#libs/agent-file/read';
-import type { Edits, Revision } from '#libs/api/routes/revisions';
+import type { Edits, Revision } from '#libs/api/routes/revisions/revisions';
 import { sameValue } from '#libs/configuration/normalise';
 import { Configuration } from '#libs/configuration/schema';
 import { agentArgument } from '../../base/arguments.js';

@@ -1,5 +1,5 @@
-import type { Preview } from '#libs/api/routes/activation';
-import type { Provenance, Revision, RevisionSummary } from '#libs/api/routes/revisions';
+import type { Preview } from '#libs/api/routes/releases/activation';
+import type { Provenance, Revision, RevisionSummary } from '#libs/api/routes/revisions/revisions';
 import type { TriggerEffects } from '#libs/api/routes/wiring';
 import { differenceLines } from '../../base/output/difference.js';
 import { dim, green, yellow } from '../../base/output/style.js';

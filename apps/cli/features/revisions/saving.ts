@@ -1,5 +1,5 @@
 import type { Client } from '#libs/api/client';
-import type { Edits, Revision } from '#libs/api/routes/revisions';
+import type { Edits, Revision } from '#libs/api/routes/revisions/revisions';
 import { capabilityChanges } from '#libs/configuration/capabilities';
 import { diffConfigurations } from '#libs/configuration/diff';
 import { faultsOf, listFaults } from '#libs/configuration/faults';

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Case } from '#libs/api/routes/queues';
+import type { Case } from '#libs/api/routes/scheduling/queues';
 import { CaseStatus } from '#libs/domain/queues/events';
 import { agentArgument, type AsOf, asOfOption, positiveInteger, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Queue } from '#libs/api/routes/queues';
+import type { Queue } from '#libs/api/routes/scheduling/queues';
 import { CaseStatus } from '#libs/domain/queues/events';
 import { type AsOf, asOfOption, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';

@@ -1,4 +1,4 @@
-import type { Reopening } from '#libs/api/routes/queues';
+import type { Reopening } from '#libs/api/routes/scheduling/queues';
 import type { Context } from '../../base/client-command.js';
 import { Failure, isProblem } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';

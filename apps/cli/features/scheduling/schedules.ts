@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Schedule } from '#libs/api/routes/schedules';
+import type { Schedule } from '#libs/api/routes/scheduling/schedules';
 import { agentArgument, type AsOf, asOfOption, integerFrom, positiveInteger } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Trigger } from '#libs/api/routes/triggers';
+import type { Trigger } from '#libs/api/routes/scheduling/triggers';
 import { LIMITS } from '#libs/configuration/limits';
 import { SCHEMES } from '#libs/domain/scheduling/webhook-schemes';
 import { agentArgument, type AsOf, asOfOption, integerFrom, validName } from '../../base/arguments.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Approval } from '#libs/api/routes/calls';
+import type { Approval } from '#libs/api/routes/tools/calls';
 import { validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';

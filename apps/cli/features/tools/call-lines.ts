@@ -1,4 +1,4 @@
-import type { ToolCall } from '#libs/api/routes/calls';
+import type { ToolCall } from '#libs/api/routes/tools/calls';
 import { cyan, dim, green, red, yellow } from '../../base/output/style.js';
 
 const STATUS_STYLES: Record<ToolCall['status'], (text: string) => string> = {

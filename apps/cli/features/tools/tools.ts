@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Client } from '#libs/api/client';
-import type { Tool } from '#libs/api/routes/tools';
+import type { Tool } from '#libs/api/routes/tools/tools';
 import { agentArgument, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RevisionSummary } from '#libs/api/routes/revisions';
+import type { RevisionSummary } from '#libs/api/routes/revisions/revisions';
 import type { Mode } from '#libs/domain/agents/settings';
 import type { Hue } from './notice.js';
 import { sentence } from './words.js';

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Client } from '#libs/api/client';
 import type { Agent } from '#libs/api/routes/agents';
-import type { AlertRecipients } from '#libs/api/routes/alerts';
+import type { AlertRecipients } from '#libs/api/routes/notices';
 import { useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { FormDialog, Opener } from '../../base/ui/dialog.js';

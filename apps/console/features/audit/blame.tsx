@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type * as api from '#libs/api/routes/audit';
+import type * as api from '#libs/api/routes/audit/audit';
 import { useRead } from '../../base/api/queries.js';
 import { useSourceHidden } from '../../base/api/session.js';
 import { revisionAddress } from '../../base/ui/addresses.js';

@@ -1,4 +1,4 @@
-import type { LoggedEvent } from '#libs/api/routes/events';
+import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import type { DataOf, EventType } from '#libs/domain/kernel/event';
 import { type Pages, usePages, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';

@@ -1,7 +1,7 @@
 import { Download, FileClock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Client } from '#libs/api/client';
-import type { Change, Period } from '#libs/api/routes/postmortem';
+import type { Change, Period } from '#libs/api/routes/audit/postmortem';
 import { useRead } from '../../base/api/queries.js';
 import { Badge } from '../../base/ui/badges.js';
 import { Action } from '../../base/ui/button.js';

@@ -1,9 +1,9 @@
 import { useIsMutating } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { Client } from '#libs/api/client';
-import type { Preview } from '#libs/api/routes/activation';
 import type { Agent } from '#libs/api/routes/agents';
-import type { Revision } from '#libs/api/routes/revisions';
+import type { Preview } from '#libs/api/routes/releases/activation';
+import type { Revision } from '#libs/api/routes/revisions/revisions';
 import { useOptional, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { useParameter, wholeNumberIn } from '../../base/ui/addresses.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Revision } from '#libs/api/routes/revisions';
+import type { Revision } from '#libs/api/routes/revisions/revisions';
 import type { Configuration } from '#libs/configuration/schema';
 import { useAll, useRead } from '../../base/api/queries.js';
 import { Action } from '../../base/ui/button.js';

@@ -1,6 +1,6 @@
 import { CalendarClock, Inbox, type LucideIcon, Pin, Zap, ZapOff } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Preview } from '#libs/api/routes/activation';
+import type { Preview } from '#libs/api/routes/releases/activation';
 import { useAll } from '../../base/api/queries.js';
 import { localTime } from '../../base/ui/time.js';
 import { count } from '../../base/ui/words.js';

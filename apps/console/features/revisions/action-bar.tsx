@@ -2,7 +2,7 @@ import { FlaskConical } from 'lucide-react';
 import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef } from 'react';
 import { useLocation } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
-import type { Revision } from '#libs/api/routes/revisions';
+import type { Revision } from '#libs/api/routes/revisions/revisions';
 import { sameValue } from '#libs/configuration/normalise';
 import { problemOf } from '../../base/api/problems.js';
 import { useMay, useSession } from '../../base/api/session.js';

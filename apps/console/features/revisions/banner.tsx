@@ -1,7 +1,7 @@
 import { Archive, Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
-import type { Revision } from '#libs/api/routes/revisions';
+import type { Revision } from '#libs/api/routes/revisions/revisions';
 import { Notice } from '../../base/ui/notice.js';
 import { isOpenDraft } from './use-work.js';
 

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
-import type { Edits, Revision } from '#libs/api/routes/revisions';
+import type { Edits, Revision } from '#libs/api/routes/revisions/revisions';
 import type { Configuration } from '#libs/configuration/schema';
 import { lacksSource } from '#libs/configuration/withheld';
 import { faultsIn } from '../../base/api/problems.js';

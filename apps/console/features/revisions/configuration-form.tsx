@@ -1,5 +1,5 @@
 import { type ReactNode, use } from 'react';
-import type { Revision } from '#libs/api/routes/revisions';
+import type { Revision } from '#libs/api/routes/revisions/revisions';
 import type { Configuration } from '#libs/configuration/schema';
 import { isShown, lacksSource } from '#libs/configuration/withheld';
 import { Faults, FaultsContext, isUnder, TextArea, TextField, useFaults } from '../../base/ui/fields.js';

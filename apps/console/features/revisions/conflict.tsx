@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Revision } from '#libs/api/routes/revisions';
+import type { Revision } from '#libs/api/routes/revisions/revisions';
 import { changedFields, diffConfigurations } from '#libs/configuration/diff';
 import type { Configuration } from '#libs/configuration/schema';
 import { useRead } from '../../base/api/queries.js';

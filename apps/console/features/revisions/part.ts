@@ -1,4 +1,4 @@
-import type { Revision } from '#libs/api/routes/revisions';
+import type { Revision } from '#libs/api/routes/revisions/revisions';
 import type { Configuration } from '#libs/configuration/schema';
 
 /** What each section of the configuration's form is given. */

@@ -2,7 +2,7 @@ import { ChevronsUpDown, GitBranchPlus, Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
-import type { Revision, RevisionSummary } from '#libs/api/routes/revisions';
+import type { Revision, RevisionSummary } from '#libs/api/routes/revisions/revisions';
 import { usePages, useRead } from '../../base/api/queries.js';
 import { useMay, useSourceHidden } from '../../base/api/session.js';
 import { revisionAddress, useParameter } from '../../base/ui/addresses.js';

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Client } from '#libs/api/client';
 import type { Agent } from '#libs/api/routes/agents';
-import type { Revision } from '#libs/api/routes/revisions';
+import type { Revision } from '#libs/api/routes/revisions/revisions';
 import type { TestWrites } from '#libs/domain/runs/events';
 import { useMay } from '../../base/api/session.js';
 import { FormDialog } from '../../base/ui/dialog.js';

@@ -1,7 +1,7 @@
 import { FlaskConical } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { Revision } from '#libs/api/routes/revisions';
+import type { Revision } from '#libs/api/routes/revisions/revisions';
 import { useRead } from '../../base/api/queries.js';
 import { runAddress } from '../../base/ui/addresses.js';
 import { Status } from '../../base/ui/badges.js';

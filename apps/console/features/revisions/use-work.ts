@@ -1,7 +1,7 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { useEffect, useEffectEvent } from 'react';
 import { isRefusal } from '#libs/api/client';
-import type { Edits, Revision } from '#libs/api/routes/revisions';
+import type { Edits, Revision } from '#libs/api/routes/revisions/revisions';
 import { sameValue } from '#libs/configuration/normalise';
 import type { Configuration } from '#libs/configuration/schema';
 import { useOwnStorage, useSession } from '../../base/api/session.js';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
-import type { Revision } from '#libs/api/routes/revisions';
+import type { Revision } from '#libs/api/routes/revisions/revisions';
 import { usePages } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { proposalAddress, revisionAddress } from '../../base/ui/addresses.js';

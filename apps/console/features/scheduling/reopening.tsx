@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Client } from '#libs/api/client';
-import type { Reopening } from '#libs/api/routes/queues';
+import type { Reopening } from '#libs/api/routes/scheduling/queues';
 import { type Reading, useAll, useRead } from '../../base/api/queries.js';
 import { FormDialog } from '../../base/ui/dialog.js';
 import { Loaded } from '../../base/ui/loaded.js';

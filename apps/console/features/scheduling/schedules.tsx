@@ -1,7 +1,7 @@
 import { CalendarClock } from 'lucide-react';
 import { Fragment, type ReactNode, useState } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
-import type { Schedule } from '#libs/api/routes/schedules';
+import type { Schedule } from '#libs/api/routes/scheduling/schedules';
 import { explain } from '../../base/api/problems.js';
 import { useAll, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';

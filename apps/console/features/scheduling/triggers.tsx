@@ -1,7 +1,7 @@
 import { Zap } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
-import type { Trigger } from '#libs/api/routes/triggers';
+import type { Trigger } from '#libs/api/routes/scheduling/triggers';
 import type { Scheme, TriggerKind } from '#libs/domain/scheduling/trigger-events';
 import { useAll, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';

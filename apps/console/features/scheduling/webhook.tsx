@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Trigger } from '#libs/api/routes/triggers';
+import type { Trigger } from '#libs/api/routes/scheduling/triggers';
 import type { Scheme } from '#libs/domain/scheduling/trigger-events';
 import { SCHEMES, takesOurSecret } from '#libs/domain/scheduling/webhook-schemes';
 import { BASE_PATH } from '../../base/api/base.js';

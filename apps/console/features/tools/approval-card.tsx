@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { Approval } from '#libs/api/routes/calls';
+import type { Approval } from '#libs/api/routes/tools/calls';
 import { useMay } from '../../base/api/session.js';
 import { runAddress } from '../../base/ui/addresses.js';
 import { Status } from '../../base/ui/badges.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ToolCall } from '#libs/api/routes/calls';
+import type { ToolCall } from '#libs/api/routes/tools/calls';
 import { useMay } from '../../base/api/session.js';
 import { Badge, Status } from '../../base/ui/badges.js';
 import { Action } from '../../base/ui/button.js';

@@ -1,4 +1,4 @@
-import type { Provenance } from '#libs/api/routes/revisions';
+import type { Provenance } from '#libs/api/routes/revisions/revisions';
 import type { Note } from '#libs/configuration/note';
 import { type Seal, Sealed, sealed } from '#libs/domain/kernel/sealed';
 import { recorded, type RecordReader } from '#libs/domain/kernel/state';

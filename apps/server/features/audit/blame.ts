@@ -1,6 +1,6 @@
 import { routes } from '#libs/api/routes';
-import type { Blame } from '#libs/api/routes/audit';
-import type { Provenance } from '#libs/api/routes/revisions';
+import type { Blame } from '#libs/api/routes/audit/audit';
+import type { Provenance } from '#libs/api/routes/revisions/revisions';
 import { pacer } from '#libs/clock/pacing';
 import { LIMITS } from '#libs/configuration/limits';
 import type { Configuration } from '#libs/configuration/schema';

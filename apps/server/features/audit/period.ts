@@ -1,4 +1,4 @@
-import type { Period } from '#libs/api/routes/postmortem';
+import type { Period } from '#libs/api/routes/audit/postmortem';
 import { evaluations } from '#libs/domain/evaluations/state';
 import { criteriaOfRevision } from '#libs/domain/evaluations/totals';
 import type { Event } from '#libs/domain/kernel/event';

@@ -1,4 +1,4 @@
-import type { Change, Period, Postmortem } from '#libs/api/routes/postmortem';
+import type { Change, Period, Postmortem } from '#libs/api/routes/audit/postmortem';
 import { Mode } from '#libs/domain/agents/settings';
 import { fenced, plain, table } from './markdown.js';
 

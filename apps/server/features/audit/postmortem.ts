@@ -1,6 +1,6 @@
 import type { InputOf } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
-import type { Change, Period, Postmortem } from '#libs/api/routes/postmortem';
+import type { Change, Period, Postmortem } from '#libs/api/routes/audit/postmortem';
 import { pacer } from '#libs/clock/pacing';
 import { LIMITS } from '#libs/configuration/limits';
 import type { Note } from '#libs/configuration/note';

@@ -1,4 +1,4 @@
-import type { LoggedEvent } from '#libs/api/routes/events';
+import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import { type Caller, may, sees } from '#libs/domain/access/caller';
 import type { Event } from '#libs/domain/kernel/event';
 import { type Piece, type Seal, type Sealable, Sealed } from '#libs/domain/kernel/sealed';

@@ -1,5 +1,5 @@
 import { routes } from '#libs/api/routes';
-import type { Finding } from '#libs/api/routes/audit';
+import type { Finding } from '#libs/api/routes/audit/audit';
 import type { Event } from '#libs/domain/kernel/event';
 import { type Piece, type Seal, Sealed } from '#libs/domain/kernel/sealed';
 import { decodeEntry } from '#libs/event-log/format';

@@ -1,4 +1,4 @@
-import type { Change, Period, PeriodFigures } from '#libs/api/routes/postmortem';
+import type { Change, Period, PeriodFigures } from '#libs/api/routes/audit/postmortem';
 import type { CriterionOutline } from '#libs/configuration/criteria';
 import { type Mode, otherMode } from '#libs/domain/agents/settings';
 import type { Evaluation } from '#libs/domain/evaluations/state';

@@ -1,5 +1,5 @@
 import { routes } from '#libs/api/routes';
-import type * as api from '#libs/api/routes/alerts';
+import type * as api from '#libs/api/routes/notices';
 import { findAgent } from '#libs/domain/agents/state';
 import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';

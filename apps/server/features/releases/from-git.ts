@@ -1,6 +1,6 @@
 import { routes } from '#libs/api/routes';
-import type { FileAnswer } from '#libs/api/routes/from-git';
-import type { Provenance } from '#libs/api/routes/revisions';
+import type { FileAnswer } from '#libs/api/routes/releases/from-git';
+import type { Provenance } from '#libs/api/routes/revisions/revisions';
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
 import { may, requirePermission } from '#libs/domain/access/caller';

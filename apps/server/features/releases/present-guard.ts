@@ -1,4 +1,4 @@
-import type * as api from '#libs/api/routes/guards';
+import type * as api from '#libs/api/routes/releases/guards';
 import { measuresOf } from '#libs/domain/evaluations/totals';
 import { type Sealable, Sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';

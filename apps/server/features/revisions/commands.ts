@@ -1,6 +1,6 @@
 import { routes } from '#libs/api/routes';
-import type { GuardRequest } from '#libs/api/routes/guards';
-import type * as api from '#libs/api/routes/revisions';
+import type { GuardRequest } from '#libs/api/routes/releases/guards';
+import type * as api from '#libs/api/routes/revisions/revisions';
 import { toCandidate } from '#libs/configuration/candidate';
 import type { Configuration } from '#libs/configuration/schema';
 import { requirePermission } from '#libs/domain/access/caller';

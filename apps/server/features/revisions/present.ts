@@ -1,4 +1,4 @@
-import type * as api from '#libs/api/routes/revisions';
+import type * as api from '#libs/api/routes/revisions/revisions';
 import type { Note } from '#libs/configuration/note';
 import type { Configuration } from '#libs/configuration/schema';
 import { type Caller, sees } from '#libs/domain/access/caller';

@@ -1,4 +1,4 @@
-import { type Reopening, WRITES_SHOWN } from '#libs/api/routes/queues';
+import { type Reopening, WRITES_SHOWN } from '#libs/api/routes/scheduling/queues';
 import { sees } from '#libs/domain/access/caller';
 import { findCall } from '#libs/domain/calls/state';
 import type { Sealable } from '#libs/domain/kernel/sealed';

@@ -1,6 +1,6 @@
 import { fullPath } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
-import type * as api from '#libs/api/routes/triggers';
+import type * as api from '#libs/api/routes/scheduling/triggers';
 import type { TriggerEffects } from '#libs/api/routes/wiring';
 import { type SealableFields, wasErased } from '#libs/domain/kernel/sealed';
 import { revivableUnder } from '#libs/domain/releases/orphaned-triggers';

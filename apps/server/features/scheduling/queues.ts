@@ -1,5 +1,5 @@
 import { routes } from '#libs/api/routes';
-import type * as api from '#libs/api/routes/queues';
+import type * as api from '#libs/api/routes/scheduling/queues';
 import { type Caller, sees } from '#libs/domain/access/caller';
 import { agents } from '#libs/domain/agents/state';
 import { type Sealable, sealed } from '#libs/domain/kernel/sealed';

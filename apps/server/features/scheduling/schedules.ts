@@ -1,5 +1,5 @@
 import { routes } from '#libs/api/routes';
-import type * as api from '#libs/api/routes/schedules';
+import type * as api from '#libs/api/routes/scheduling/schedules';
 import { findAgent } from '#libs/domain/agents/state';
 import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import { firstTick, ticksAfter } from '#libs/domain/scheduling/cron';

@@ -1,5 +1,5 @@
 import { routes } from '#libs/api/routes';
-import type * as api from '#libs/api/routes/triggers';
+import type * as api from '#libs/api/routes/scheduling/triggers';
 import { findAgent } from '#libs/domain/agents/state';
 import type { SealableFields } from '#libs/domain/kernel/sealed';
 import { findTrigger, schemeOf } from '#libs/domain/scheduling/trigger-state';

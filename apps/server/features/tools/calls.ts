@@ -1,5 +1,5 @@
 import { routes } from '#libs/api/routes';
-import type * as api from '#libs/api/routes/calls';
+import type * as api from '#libs/api/routes/tools/calls';
 import { type Caller, inReach, sees } from '#libs/domain/access/caller';
 import { type Approval, findApproval, noSuchApproval } from '#libs/domain/calls/approval-state';
 import { approveCall, denyCall } from '#libs/domain/calls/approvals';

@@ -1,5 +1,5 @@
 import { routes } from '#libs/api/routes';
-import type * as api from '#libs/api/routes/tools';
+import type * as api from '#libs/api/routes/tools/tools';
 import type { Connector } from '#libs/connectors/connector';
 import { notFound } from '#libs/domain/kernel/refusal';
 import { type SealableFields, sealed } from '#libs/domain/kernel/sealed';

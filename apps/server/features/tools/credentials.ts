@@ -1,5 +1,5 @@
 import { routes } from '#libs/api/routes';
-import type * as api from '#libs/api/routes/tools';
+import type * as api from '#libs/api/routes/tools/tools';
 import { may, sees } from '#libs/domain/access/caller';
 import { findMember } from '#libs/domain/access/state';
 import { Refusal } from '#libs/domain/kernel/refusal';

@@ -4,7 +4,7 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { bounded, Id, ShortText } from '#libs/api/fields';
 import { CALL_KEY, GATEWAY_PATH } from '#libs/api/gateway';
-import type * as api from '#libs/api/routes/tools';
+import type * as api from '#libs/api/routes/tools/tools';
 import { faultsOf, listFaults } from '#libs/configuration/faults';
 import { isConnectorTool } from '#libs/configuration/names';
 import { JsonObject } from '#libs/configuration/schema';

@@ -1,7 +1,7 @@
 import type { Route } from '#libs/api/route';
-import { Revision, SwitchedRevision } from '#libs/api/routes/revisions';
-import { Schedule } from '#libs/api/routes/schedules';
-import { Trigger } from '#libs/api/routes/triggers';
+import { Revision, SwitchedRevision } from '#libs/api/routes/revisions/revisions';
+import { Schedule } from '#libs/api/routes/scheduling/schedules';
+import { Trigger } from '#libs/api/routes/scheduling/triggers';
 import { entityTag } from '../../features/revisions/entity-tag.js';
 
 export function entityTagOf({ answer: shape }: Route, answer: unknown): string | undefined {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Bytes, Id } from '../fields.js';
-import { route } from '../route.js';
+import { Bytes, Id } from '../../fields.js';
+import { route } from '../../route.js';
 
 export const fileRoutes = {
   uploadFile: route('POST /files', {

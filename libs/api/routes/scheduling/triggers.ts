@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { DisableReason, Scheme, TriggerKind } from '#libs/domain/scheduling/trigger-events';
-import { asOf, Bytes, Id, ofAgent, pageOf, paging, ShortText, Timestamp } from '../fields.js';
-import { route } from '../route.js';
-import { fromFreshCopy, maybeFromFreshCopy, wired } from './wiring.js';
+import { asOf, Bytes, Id, ofAgent, pageOf, paging, ShortText, Timestamp } from '../../fields.js';
+import { route } from '../../route.js';
+import { fromFreshCopy, maybeFromFreshCopy, wired } from '../wiring.js';
 
 export const Trigger = z
   .object({

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { CaseStatus, HIGHEST_PRIORITY, HoldReason } from '#libs/domain/queues/events';
-import { asOf, Id, ofRevision, ordering, pageOf, paging, Payload, Position, Timestamp } from '../fields.js';
-import { route } from '../route.js';
-import { ToolCall } from './calls.js';
+import { asOf, Id, ofRevision, ordering, pageOf, paging, Payload, Position, Timestamp } from '../../fields.js';
+import { route } from '../../route.js';
+import { ToolCall } from '../tools/calls.js';
 
 export const Queue = z
   .object({

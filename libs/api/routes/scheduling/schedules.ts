@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { ScheduleSettings } from '#libs/domain/scheduling/schedule-events';
-import { asOf, Id, ofAgent, pageOf, paging, Payload, ShortText, Time, Timestamp, wholeNumber } from '../fields.js';
-import { route } from '../route.js';
-import { fromFreshCopy, maybeFromFreshCopy, wired } from './wiring.js';
+import { asOf, Id, ofAgent, pageOf, paging, Payload, ShortText, Time, Timestamp, wholeNumber } from '../../fields.js';
+import { route } from '../../route.js';
+import { fromFreshCopy, maybeFromFreshCopy, wired } from '../wiring.js';
 
 export const Schedule = z
   .object({

@@ -17,10 +17,10 @@ import {
   ShortText,
   Time,
   Timestamp,
-} from '../fields.js';
-import { route } from '../route.js';
-import { Guard, GuardRequest } from './guards.js';
-import { TriggerEffects } from './wiring.js';
+} from '../../fields.js';
+import { route } from '../../route.js';
+import { Guard, GuardRequest } from '../releases/guards.js';
+import { TriggerEffects } from '../wiring.js';
 
 export const Provenance = z
   .strictObject({

@@ -11,8 +11,8 @@ import {
   RevisionNumber,
   Timestamp,
   wholeNumber,
-} from '../fields.js';
-import { route } from '../route.js';
+} from '../../fields.js';
+import { route } from '../../route.js';
 
 const TreeSize = wholeNumber(z.int().min(1));
 const Ids = z.union([Id, z.array(Id).max(LIMITS.listItems)]);

@@ -5,4 +5,4 @@ import { routes } from './routes.js';
 // The last step of the build. Loading every route's schemas would take a third of a client command's start, and
 // more with each new route. Without this step the client works the same, only slower.
 const json = JSON.stringify(routes, (_, value: unknown) => value instanceof z.ZodType || value);
-writeFileSync(new URL('outlines.js', import.meta.url), `export const outlines = ${json};\n`);
+writeFileSync(new URL('client-routes.js', import.meta.url), `export const clientRoutes = ${json};\n`);

@@ -4,9 +4,9 @@ import { Name, normalText } from '#libs/configuration/names';
 import { EVENTS } from '#libs/domain/events';
 import { Envelope, type EventType } from '#libs/domain/kernel/event';
 import { Piece, Seal } from '#libs/domain/kernel/sealed';
-import { Id, ordering, pageOf, paging, Position, Time } from '../fields.js';
-import { route } from '../route.js';
-import { SERVER_SENT, streamOf } from '../server-sent.js';
+import { Id, ordering, pageOf, paging, Position, Time } from '../../fields.js';
+import { route } from '../../route.js';
+import { SERVER_SENT, streamOf } from '../../server-sent.js';
 
 export const LoggedEvent = z
   .object({

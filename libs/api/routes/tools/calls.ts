@@ -4,8 +4,8 @@ import { JsonObject } from '#libs/configuration/schema';
 import { ApprovalStatus } from '#libs/domain/calls/approval-events';
 import { CallOutcome, CallRefusal, CallStatus } from '#libs/domain/calls/events';
 import { Effect } from '#libs/domain/tools/events';
-import { asOf, Id, LongText, ordering, pageOf, paging, RevisionNumber, Time, Timestamp } from '../fields.js';
-import { route } from '../route.js';
+import { asOf, Id, LongText, ordering, pageOf, paging, RevisionNumber, Time, Timestamp } from '../../fields.js';
+import { route } from '../../route.js';
 
 const ofRun = { id: z.string(), run: z.string(), agent: z.string(), revision: z.int() };
 

@@ -3,9 +3,9 @@ import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { JsonObject } from '#libs/configuration/schema';
 import { Effect } from '#libs/domain/tools/events';
-import { asOf, Id, ofAgent, pageOf, paging, ShortText, Timestamp } from '../fields.js';
-import { route } from '../route.js';
-import { Agent } from './agents.js';
+import { asOf, Id, ofAgent, pageOf, paging, ShortText, Timestamp } from '../../fields.js';
+import { route } from '../../route.js';
+import { Agent } from '../agents.js';
 
 export const Tool = z
   .object({

@@ -3,10 +3,10 @@ import { CapabilityChange } from '#libs/configuration/capabilities';
 import { FieldChange } from '#libs/configuration/diff';
 import { Mode } from '#libs/domain/agents/settings';
 import { DisableReason } from '#libs/domain/scheduling/trigger-events';
-import { asOf, ofAgent, Time, Timestamp } from '../fields.js';
-import { route } from '../route.js';
-import { ToolCall } from './calls.js';
-import { Figures, RevisionFigures } from './evaluations.js';
+import { asOf, ofAgent, Time, Timestamp } from '../../fields.js';
+import { route } from '../../route.js';
+import { Figures, RevisionFigures } from '../evaluations.js';
+import { ToolCall } from '../tools/calls.js';
 
 const moment = { position: z.int(), time: Timestamp, actor: z.string() };
 

@@ -1,8 +1,8 @@
 import { Name } from '#libs/configuration/names';
-import { asOf, LongText, ofAgent, pageOf, paging, ReadHash, RevisionNumber, ShortText } from '../fields.js';
-import { route } from '../route.js';
-import { Agent } from './agents.js';
-import { SwitchedRevision } from './revisions.js';
+import { asOf, LongText, ofAgent, pageOf, paging, ReadHash, RevisionNumber, ShortText } from '../../fields.js';
+import { route } from '../../route.js';
+import { Agent } from '../agents.js';
+import { SwitchedRevision } from '../revisions/revisions.js';
 
 export const stagingRoutes = {
   createStagingCopy: route('POST /agents/{agent}/staging-copies', {

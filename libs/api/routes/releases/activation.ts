@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { FieldChange } from '#libs/configuration/diff';
-import { asOf, LongText, ofAgent, ofRevision, ReadHash, RevisionNumber } from '../fields.js';
-import { PastRollback } from '../problem.js';
-import { route } from '../route.js';
+import { asOf, LongText, ofAgent, ofRevision, ReadHash, RevisionNumber } from '../../fields.js';
+import { PastRollback } from '../../problem.js';
+import { route } from '../../route.js';
+import { difference, note, replaces, Revision, SwitchedRevision } from '../revisions/revisions.js';
+import { WiringPreview } from '../wiring.js';
 import { GuardRequest } from './guards.js';
-import { difference, note, replaces, Revision, SwitchedRevision } from './revisions.js';
-import { WiringPreview } from './wiring.js';
 
 export const Preview = z
   .object({

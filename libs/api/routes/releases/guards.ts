@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { Mode } from '#libs/domain/agents/settings';
 import { GuardEnding, MeasureCounts } from '#libs/domain/releases/guard-events';
 import { GuardEvidence } from '#libs/statistics/guard';
-import { asOf, ofAgent, RevisionNumber, Timestamp } from '../fields.js';
-import { route } from '../route.js';
+import { asOf, ofAgent, RevisionNumber, Timestamp } from '../../fields.js';
+import { route } from '../../route.js';
 
 export const GuardRequest = z
   .union(

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { FileResult } from '#libs/domain/releases/from-git';
-import { asOf, ofAgent, pageOf, paging, SentConfiguration } from '../fields.js';
-import { route } from '../route.js';
-import { Agent } from './agents.js';
-import { note, Provenance, replaces, RevisionSummary } from './revisions.js';
-import { TriggerEffects } from './wiring.js';
+import { asOf, ofAgent, pageOf, paging, SentConfiguration } from '../../fields.js';
+import { route } from '../../route.js';
+import { Agent } from '../agents.js';
+import { note, Provenance, replaces, RevisionSummary } from '../revisions/revisions.js';
+import { TriggerEffects } from '../wiring.js';
 
 export const FileAnswer = z
   .object({
