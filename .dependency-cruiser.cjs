@@ -2,6 +2,31 @@ const slices = require('./libs/domain/order.json');
 
 const inSlices = (names) => `^libs/domain/(${names.join('|')})/`;
 
+/**
+ * A file imports only from its own folder and those listed before it, types included. So no folders form a cycle, which
+ * `circular` sees only if single files do. The files at the root stand above them all.
+ */
+function inOrder(root, folders) {
+  const filesOf = (some) => `^${root}/(${some.join('|')})/[^/]+$`;
+  return [
+    ...folders.map((folder, index) => ({
+      name: 'folders-import-downwards',
+      severity: 'error',
+      from: { path: filesOf([folder]) },
+      to: { path: `^${root}/`, pathNot: filesOf(folders.slice(0, index + 1)) },
+    })),
+    {
+      name: 'folders-are-listed',
+      comment: 'Give a new folder its place in the order, in .dependency-cruiser.cjs.',
+      severity: 'error',
+      from: {},
+      to: { path: `^${root}/[^/]+/`, pathNot: filesOf(folders) },
+    },
+  ];
+}
+
+const features = (names) => names.split(' ').map((name) => `features/${name}`);
+
 module.exports = {
   forbidden: [
     {
@@ -26,6 +51,17 @@ module.exports = {
       from: {},
       to: { path: '^libs/domain/[^/]+/', pathNot: inSlices([...slices, 'testing']) },
     },
+    ...inOrder('apps/cli', [
+      ...['base/output', 'base'],
+      ...features('access agents revisions tools runs scheduling evaluations releases proposals audit notices'),
+      ...['server', 'demo/stage', 'demo/chapters', 'demo'],
+    ]),
+    // A view stands above those that it shows inside itself, as the builder does the assistant's panel.
+    ...inOrder('apps/console', [
+      ...['base/styles', 'base/api', 'base/ui'],
+      ...features('access agents tools scheduling evaluations releases proposals runs revisions audit'),
+      'shell',
+    ]),
     {
       name: 'domain-is-pure',
       comment: 'Decisions, and what they are built from, do no I/O.',
