@@ -7,7 +7,7 @@ import { verifySlackRequest } from '@slack/bolt/dist/receivers/verify-request.js
 import { Webhook } from 'standardwebhooks';
 import Stripe from 'stripe';
 import type { Trigger } from '#libs/api/routes/scheduling/triggers';
-import { SCHEMES } from '#libs/domain/scheduling/webhook-schemes';
+import { SCHEMES } from '#libs/configuration/webhook-schemes';
 import { refusal, useServer } from '../support/server.js';
 
 const server = useServer();

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { SCHEMES } from '#libs/configuration/webhook-schemes';
 import { defineEvent } from '../kernel/define-event.js';
 import { Seal } from '../kernel/sealed.js';
-import { SCHEMES } from './webhook-schemes.js';
 
 export const TriggerKind = z.enum(['case', 'webhook']);
 export type TriggerKind = z.infer<typeof TriggerKind>;

@@ -1,4 +1,5 @@
 import { faultAt } from '#libs/configuration/faults';
+import { takesOurSecret } from '#libs/configuration/webhook-schemes';
 import { findAgent } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { Refusal, refusalOf } from '../kernel/refusal.js';
@@ -8,7 +9,6 @@ import { findQueue } from '../queues/state.js';
 import { activeRevision } from '../revisions/state.js';
 import type { Intake, Scheme, TriggerKind } from './trigger-events.js';
 import { caseTriggerOf, consumes, deliveredRuns, schemeOf, type Trigger, triggers } from './trigger-state.js';
-import { takesOurSecret } from './webhook-schemes.js';
 import { requireFresh } from './wiring.js';
 
 /** A secret that the sender made or was given. */

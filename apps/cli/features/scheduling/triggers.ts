@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Trigger } from '#libs/api/routes/scheduling/triggers';
 import { LIMITS } from '#libs/configuration/limits';
-import { SCHEMES } from '#libs/domain/scheduling/webhook-schemes';
+import { SCHEMES } from '#libs/configuration/webhook-schemes';
 import { agentArgument, type AsOf, asOfOption, integerFrom, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { UsageError } from '../../base/errors.js';

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Trigger } from '#libs/api/routes/scheduling/triggers';
+import { SCHEMES, takesOurSecret } from '#libs/configuration/webhook-schemes';
 import type { Scheme } from '#libs/domain/scheduling/trigger-events';
-import { SCHEMES, takesOurSecret } from '#libs/domain/scheduling/webhook-schemes';
 import { BASE_PATH } from '../../base/api/base.js';
 import { Secret } from '../../base/ui/copy-button.js';
 import { Dialog, FormDialog } from '../../base/ui/dialog.js';

@@ -2,11 +2,11 @@ import { fullPath } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/scheduling/triggers';
 import type { TriggerEffects } from '#libs/api/routes/wiring';
+import { takesOurSecret } from '#libs/configuration/webhook-schemes';
 import { type SealableFields, wasErased } from '#libs/domain/kernel/sealed';
 import { revivableUnder } from '#libs/domain/releases/orphaned-triggers';
 import { activeRevision } from '#libs/domain/revisions/state';
 import { caseTriggerOf, type Trigger } from '#libs/domain/scheduling/trigger-state';
-import { takesOurSecret } from '#libs/domain/scheduling/webhook-schemes';
 import type { AnswerContext } from '../../platform/bus/endpoint.js';
 import type { Deployment } from '../../platform/workspaces/workspaces.js';
 

@@ -1,10 +1,10 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/scheduling/triggers';
+import { takesOurSecret } from '#libs/configuration/webhook-schemes';
 import { findAgent } from '#libs/domain/agents/state';
 import type { SealableFields } from '#libs/domain/kernel/sealed';
 import { findTrigger, schemeOf } from '#libs/domain/scheduling/trigger-state';
 import { changeTrigger, createTrigger, removeTrigger, rotateSecret } from '#libs/domain/scheduling/triggers';
-import { takesOurSecret } from '#libs/domain/scheduling/webhook-schemes';
 import { listPage } from '#libs/projection-runner/page';
 import { activePointer } from '#projections/active-pointer/projection';
 import { triggerList, wiringView } from '#projections/wiring/projection';
