@@ -1,30 +1,31 @@
-import { type DynamicModule, Module } from '@nestjs/common';
-import { CqrsModule } from '@nestjs/cqrs';
-import { endpoints } from './features.js';
-import { AssistantController } from './features/assistant/assistant.controller.js';
-import { GatewayController } from './features/tools/gateway.controller.js';
-import { RunCommandHandler } from './platform/bus/run-command.js';
-import { RunQueryHandler } from './platform/bus/run-query.js';
-import { controllerFor } from './platform/http/controller.js';
-import { HealthController } from './platform/http/health.controller.js';
-import { Responder } from './platform/http/responder.js';
-import { MetricsController } from './platform/metrics/metrics.controller.js';
-import { Reactors } from './platform/timers/reactors.js';
-import { Deployment } from './platform/workspaces/workspaces.js';
+import { Module } from '@nestjs/common';
+import { AccessModule } from './features/access/access.module.js';
+import { AgentsModule } from './features/agents/agents.module.js';
+import { AssistantModule } from './features/assistant/assistant.module.js';
+import { AuditModule } from './features/audit/audit.module.js';
+import { EvaluationsModule } from './features/evaluations/evaluations.module.js';
+import { NoticesModule } from './features/notices/notices.module.js';
+import { ProposalsModule } from './features/proposals/proposals.module.js';
+import { ReleasesModule } from './features/releases/releases.module.js';
+import { RevisionsModule } from './features/revisions/revisions.module.js';
+import { RunsModule } from './features/runs/runs.module.js';
+import { SchedulingModule } from './features/scheduling/scheduling.module.js';
+import { ToolsModule } from './features/tools/tools.module.js';
 
 @Module({
-  imports: [CqrsModule.forRoot()],
-  controllers: [
-    HealthController,
-    MetricsController,
-    GatewayController,
-    AssistantController,
-    ...endpoints.map(controllerFor),
+  imports: [
+    AccessModule,
+    ToolsModule,
+    RevisionsModule,
+    AgentsModule,
+    RunsModule,
+    SchedulingModule,
+    EvaluationsModule,
+    ReleasesModule,
+    ProposalsModule,
+    NoticesModule,
+    AuditModule,
+    AssistantModule,
   ],
-  providers: [RunCommandHandler, RunQueryHandler, Responder, Reactors],
 })
-export class ServerModule {
-  static on(deployment: Deployment): DynamicModule {
-    return { module: ServerModule, providers: [{ provide: Deployment, useValue: deployment }] };
-  }
-}
+export class AppModule {}

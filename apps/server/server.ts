@@ -4,11 +4,15 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { setFlagsFromString } from 'node:v8';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { ServerModule } from './app.module.js';
-import { type NodeOptions, startNode, stopNode } from './platform/config/node.js';
+import { withItsReason } from '#libs/event-log/unavailable';
+import { AppModule } from './app.module.js';
+import { type NodeOptions, releaseNode, takeNode } from './platform/config/node.js';
 import { createAdapter } from './platform/http/adapter.js';
+import { admitBeforeReading } from './platform/http/admission.js';
 import { ProblemFilter } from './platform/http/problems.js';
+import { PlatformModule } from './platform/platform.module.js';
 import { Reactors } from './platform/timers/reactors.js';
+import { Workspaces } from './platform/workspaces/workspaces.js';
 
 /** How long a stop waits for requests that are still being sent or read. */
 const GRACE_MILLISECONDS = 5000;
@@ -29,41 +33,44 @@ export interface RunningServer {
 }
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const deployment = await startNode(options);
-  // Not before, since it slows a rebuild.
-  setFlagsFromString(HEAP_GROWTH);
-  const { logger, folder, operatorFile } = deployment.parts;
+  const node = await takeNode(options);
+  const { logger, folder, operatorFile } = node;
+  const adapter = await createAdapter(node);
   const app = await NestFactory.create<NestFastifyApplication>(
-    ServerModule.on(deployment),
-    await createAdapter(deployment),
-    {
-      logger: false,
-      abortOnError: false,
-      bodyParser: false,
-    },
+    { module: AppModule, imports: [PlatformModule.on(node)] },
+    adapter,
+    { logger: false, abortOnError: false, bodyParser: false },
   );
+  const workspaces = app.get(Workspaces);
   app.useGlobalFilters(new ProblemFilter(logger));
+  admitBeforeReading(adapter.getInstance(), workspaces);
 
+  /** Requests end first, then the workspaces' own work, and then what the features hold. */
   async function close(): Promise<void> {
-    deployment.beginToStop();
+    workspaces.beginToStop();
     const deadline = setTimeout(() => app.getHttpServer().closeAllConnections(), GRACE_MILLISECONDS);
-    await app.close();
+    await adapter.close();
     clearTimeout(deadline);
-    await stopNode(deployment);
-    logger.info('stopped');
+    await workspaces.close();
+    await app.close();
+    await releaseNode(node);
   }
 
   try {
+    await app.init();
+    await workspaces.start();
+    // Not before, since it slows a rebuild.
+    setFlagsFromString(HEAP_GROWTH);
     await app.listen(options.port, options.host);
   } catch (error) {
     await close();
-    if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
+    if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw withItsReason(error);
     throw new Error(`Port ${options.port} is in use. Stop what listens there, or choose another with --port.`, {
       cause: error,
     });
   }
   app.get(Reactors).start();
-  deployment.keepWatch();
+  workspaces.keepWatch();
   const { port } = app.getHttpServer().address() as AddressInfo;
   const url = `http://${isIPv6(options.host) ? `[${options.host}]` : options.host}:${port}`;
   logger.info({ url, data: folder.path }, 'listening');
@@ -72,6 +79,6 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     url,
     publicUrl: operatorFile.serve.publicUrl,
     adminTokenFile: existsSync(folder.adminTokenFile) ? folder.adminTokenFile : undefined,
-    close: () => (closing ??= close()),
+    close: () => (closing ??= close().then(() => logger.info('stopped'))),
   };
 }

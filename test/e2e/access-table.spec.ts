@@ -2,7 +2,6 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { ProblemError, send } from '#libs/api/client';
 import type { Route } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
-import { endpoints } from '../../apps/server/features.js';
 import { ADMIN_TOKEN, TestServer } from '../support/server.js';
 
 const ROUTES = Object.entries<Route>(routes);
@@ -79,13 +78,11 @@ function probe(token: string, route: Route) {
   return call(token, { ...route, query: { probe: route.answer } }, { probe: 1, ifMatch: '1' });
 }
 
-test('every route has one endpoint, and is in the OpenAPI document', async () => {
+test('every route is in the OpenAPI document', async () => {
   const document = await (await fetch(`${server.url}/openapi.json`)).text();
-  for (const [name, route] of ROUTES) {
-    expect([name, endpoints.filter((endpoint) => endpoint.route === route).length]).toEqual([name, 1]);
+  for (const [name] of ROUTES) {
     expect(document).toContain(`"operationId":"${name}"`);
   }
-  expect(endpoints).toHaveLength(ROUTES.length);
   expect(await (await fetch(`${server.url}/docs/json`)).text()).toBe(document);
 });
 

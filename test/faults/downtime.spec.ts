@@ -2,7 +2,8 @@ import Database from 'better-sqlite3';
 import { afterEach, beforeEach, describe, expect, jest, test } from '@jest/globals';
 import { StoreUnavailable } from '#libs/event-log/unavailable';
 import { ViewWriter } from '#libs/projection-runner/view-writer';
-import { reactors } from '../../apps/server/features.js';
+import { HandlerRegistry } from '../../apps/server/platform/discovery/handlers.js';
+import { Reactor } from '../../apps/server/platform/timers/reactor.js';
 import { useNodes } from '../stores/nodes.js';
 import { FaultyStore } from '../support/faulty-store.js';
 import { describeWithPostgres } from '../support/postgres.js';
@@ -110,8 +111,11 @@ describe('one node', () => {
 
   test('a reactor that fails is started again, and until then the node is not ready', async () => {
     const reactor = jest.fn(async () => {}).mockRejectedValueOnce(new StoreUnavailable());
-    reactors.push(reactor);
-    await server.restart().finally(() => reactors.pop());
+    const { all } = HandlerRegistry.prototype;
+    const found = jest.spyOn(HandlerRegistry.prototype, 'all').mockImplementation(function (kind) {
+      return [...all.call(this, kind), ...(kind === Reactor ? [new Reactor(reactor)] : [])];
+    });
+    await server.restart().finally(() => found.mockRestore());
     expect(await failed()).toEqual(['reactors']);
     await server.pass(SECOND);
     expect([await failed(), reactor.mock.calls.length]).toEqual([[], 2]);

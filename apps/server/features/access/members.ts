@@ -7,7 +7,8 @@ import { findMember, type Member, type Token, tokens } from '#libs/domain/access
 import { recorded } from '#libs/domain/kernel/state';
 import { listPage } from '#libs/projection-runner/page';
 import { accessView, memberList, tokensOfMember } from '#projections/access/projection';
-import { command, type CommandContext, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { command, type CommandContext, query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 
 function presentMember({ name, role, agents, createdAt }: Member): api.Member {
   return { name, role, agents: agents ?? null, createdAt };
@@ -21,8 +22,9 @@ function newTokenHash({ keys, command: id }: CommandContext): string {
   return keys.tokenHash(keys.token(id));
 }
 
-export const memberEndpoints: Endpoint[] = [
-  query(routes.getMe, {
+@Handlers()
+export class MemberHandlers {
+  readonly getMe = query(routes.getMe, {
     permission: 'member',
     views: [],
     answer: ({ caller, workspace }) => ({
@@ -32,8 +34,9 @@ export const memberEndpoints: Endpoint[] = [
       permissions: (Object.keys(PERMISSIONS) as Permission[]).filter((permission) => may(caller, permission)),
       sourceHidden: workspace.content.hidesSource,
     }),
-  }),
-  command(routes.addMember, {
+  });
+
+  readonly addMember = command(routes.addMember, {
     permission: 'administer',
     decide: (context, { name, role, agents, expiresAt }) =>
       addMember(context, { member: name, role, agents }, { hash: newTokenHash(context), expiresAt }),
@@ -43,39 +46,45 @@ export const memberEndpoints: Endpoint[] = [
       token: keys.token(id),
       tokenId,
     }),
-  }),
-  query(routes.listMembers, {
+  });
+
+  readonly listMembers = query(routes.listMembers, {
     permission: 'audit',
     views: [accessView],
     answer: ({ views }, paging) => listPage(views, memberList, paging, {}, presentMember),
-  }),
-  command(routes.changeMember, {
+  });
+
+  readonly changeMember = command(routes.changeMember, {
     permission: 'administer',
     decide: (context, { member, ...changes }) => changeMember(context, member, changes),
     answer: ({ state }, { member }) => presentMember(findMember(state, member)),
-  }),
-  command(routes.removeMember, {
+  });
+
+  readonly removeMember = command(routes.removeMember, {
     permission: 'administer',
     decide: (context, { member }) => removeMember(context, member),
     answer: () => null,
-  }),
-  command(routes.issueToken, {
+  });
+
+  readonly issueToken = command(routes.issueToken, {
     permission: 'administer',
     decide: (context, { member, ...limits }) => issueToken(context, member, { hash: newTokenHash(context), ...limits }),
     answer: ({ state, keys, command: id }, { member }, tokenId) => ({
       ...presentToken(recorded(state, tokens, [member, tokenId])),
       token: keys.token(id),
     }),
-  }),
-  query(routes.listTokens, {
+  });
+
+  readonly listTokens = query(routes.listTokens, {
     permission: 'audit',
     views: [accessView],
     answer: ({ views }, { member, ...paging }) =>
       listPage(views, tokensOfMember, paging, { where: { member: findMember(views, member).name } }, presentToken),
-  }),
-  command(routes.revokeToken, {
+  });
+
+  readonly revokeToken = command(routes.revokeToken, {
     permission: 'administer',
     decide: (context, { member, id }) => revokeToken(context, member, id),
     answer: ({ state }, { member, id }) => presentToken(recorded(state, tokens, [member, id])),
-  }),
-];
+  });
+}

@@ -2,6 +2,7 @@ import type { CallToolRequest, CallToolResult } from '@modelcontextprotocol/sdk/
 import { All, Controller, Inject, Req, Res } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
+import type { Logger } from 'pino';
 import { faultsOf } from '#libs/configuration/faults';
 import { assistantOf } from '#libs/domain/access/assistants';
 import { Refusal, refusalOf } from '#libs/domain/kernel/refusal';
@@ -9,13 +10,15 @@ import type { Call } from '../../platform/bus/call.js';
 import { RunCommand } from '../../platform/bus/run-command.js';
 import { RunQuery } from '../../platform/bus/run-query.js';
 import { openSession, type Session } from '../../platform/bus/session.js';
+import { LOGGER, OPERATOR_FILE } from '../../platform/config/node.js';
+import { OperatorFile } from '../../platform/config/operator-file.js';
 import { McpEndpoint } from '../../platform/http/mcp.js';
 import { ASSISTANT_PATH } from '../../platform/http/mcp-origin.js';
 import { asRefusal, sendProblem } from '../../platform/http/problems.js';
-import { baseUrlOf, bearerToken, type Request } from '../../platform/http/request.js';
-import { Deployment } from '../../platform/workspaces/workspaces.js';
+import { baseUrlOf, bearerToken, type Request, workspaceOf } from '../../platform/http/request.js';
+import { Workspaces } from '../../platform/workspaces/workspaces.js';
 import { said } from '../tools/results.js';
-import { assistantTools, describeTools } from './tools.js';
+import { AssistantTools } from './tools.js';
 
 const OUT_OF_REACH = ' An assistant reaches only the agents whose assistant access an operator has turned on.';
 
@@ -34,7 +37,10 @@ export class AssistantController {
   private readonly endpoint = new McpEndpoint((error) => this.explain(error));
 
   constructor(
-    @Inject(Deployment) private readonly deployment: Deployment,
+    @Inject(Workspaces) private readonly workspaces: Workspaces,
+    @Inject(AssistantTools) private readonly tools: AssistantTools,
+    @Inject(LOGGER) private readonly logger: Logger,
+    @Inject(OPERATOR_FILE) private readonly operatorFile: OperatorFile,
     @Inject(CommandBus) private readonly commands: CommandBus,
     @Inject(QueryBus) private readonly queries: QueryBus,
   ) {}
@@ -43,11 +49,7 @@ export class AssistantController {
   async respond(@Req() request: Request, @Res() reply: FastifyReply): Promise<void> {
     let member: Session | undefined;
     try {
-      member = await openSession(
-        this.deployment,
-        request.params.workspace?.normalize('NFC') ?? '',
-        bearerToken(request),
-      );
+      member = await openSession(this.workspaces, workspaceOf(request), bearerToken(request));
       member.workspace.usage.hold();
       const session = asAssistant(member);
       const { caller, workspace } = session;
@@ -55,7 +57,7 @@ export class AssistantController {
       await this.endpoint.respond(
         {
           caller: `${workspace.name} ${caller.name}`,
-          listTools: () => Promise.resolve(describeTools(caller, workspace.content.hidesSource)),
+          listTools: () => Promise.resolve(this.tools.describe(caller, workspace.content.hidesSource)),
           callTool: (params) => this.call(session, params, request).catch((error) => this.refuse(session, error)),
           refuseCall: (refusal) => this.refuse(session, refusal),
         },
@@ -63,7 +65,7 @@ export class AssistantController {
         reply,
       );
     } catch (error) {
-      if (this.deployment.stopping.aborted) reply.header('connection', 'close');
+      if (this.workspaces.stopping.aborted) reply.header('connection', 'close');
       sendProblem(reply, this.explain(error));
     } finally {
       member?.workspace.usage.release();
@@ -71,7 +73,7 @@ export class AssistantController {
   }
 
   private async call(session: Session, params: CallToolRequest['params'], request: Request): Promise<CallToolResult> {
-    const tool = assistantTools.get(params.name);
+    const tool = this.tools.byName.get(params.name);
     if (!tool)
       throw new Refusal(
         'invalid',
@@ -87,7 +89,7 @@ export class AssistantController {
         return data;
       },
       bytes: request.body?.length,
-      origin: () => baseUrlOf(request, this.deployment.parts.operatorFile.serve.publicUrl),
+      origin: () => baseUrlOf(request, this.operatorFile.serve.publicUrl),
     };
     const answer =
       'command' in endpoint
@@ -104,6 +106,6 @@ export class AssistantController {
   }
 
   private explain(error: unknown): Refusal {
-    return asRefusal(error, this.deployment.parts.logger);
+    return asRefusal(error, this.logger);
   }
 }

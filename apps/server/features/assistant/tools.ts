@@ -1,11 +1,12 @@
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { z } from 'zod';
 import { SentConfiguration } from '#libs/api/fields';
 import { routes, type Routes } from '#libs/api/routes';
 import { Configuration } from '#libs/configuration/schema';
 import { type Caller, may } from '#libs/domain/access/caller';
-import { endpoints } from '../../features.js';
 import type { CommandDefinition, Endpoint, QueryDefinition } from '../../platform/bus/endpoint.js';
+import { Endpoints } from '../../platform/bus/endpoints.js';
 import { portableSchema } from './portable-schema.js';
 
 type Name = keyof Routes;
@@ -36,21 +37,9 @@ export interface AssistantTool {
   name: Name;
   endpoint: Endpoint;
   input: z.ZodObject;
+  /** Made when it is first listed. */
+  schema?: Tool['inputSchema'];
 }
-
-function toolFor(name: Name, endpoint: Endpoint): AssistantTool {
-  const fields = Object.entries((endpoint.route.input as z.ZodObject).shape);
-  const input = z.strictObject(Object.fromEntries(fields.filter(([field]) => !WITHHELD_FIELDS.includes(field))));
-  return { name, endpoint, input };
-}
-
-/** Each has the name of its operation in the OpenAPI document. */
-export const assistantTools = new Map<string, AssistantTool>(
-  OFFERED.flatMap((name) => {
-    const endpoint = endpoints.find(({ route }) => route === routes[name]);
-    return endpoint ? [[name, toolFor(name, endpoint)]] : [];
-  }),
-);
 
 function definitionOf(endpoint: Endpoint): CommandDefinition | QueryDefinition {
   return 'command' in endpoint ? endpoint.command : endpoint.query;
@@ -77,19 +66,34 @@ function withoutDescriptions<Schema>(schema: Schema): Schema {
   return JSON.parse(JSON.stringify(schema, omit)) as Schema;
 }
 
-const schemas = new Map<Name, Tool['inputSchema']>();
+/** Each has the name of its operation in the OpenAPI document. */
+@Injectable()
+export class AssistantTools implements OnModuleInit {
+  readonly byName = new Map<string, AssistantTool>();
 
-/** Those that the caller can use. The hints say what a call can do at this caller's role. */
-export function describeTools(caller: Caller, hidesSource: boolean): Tool[] {
-  return [...assistantTools.values()].flatMap((tool) => {
-    const { name, endpoint } = tool;
-    const { permission, needsSource } = definitionOf(endpoint);
-    if (![permission].flat().some((each) => may(caller, each)) || (needsSource && hidesSource)) return [];
-    const inputSchema = schemas.get(name) ?? schemaOf(tool);
-    schemas.set(name, inputSchema);
-    const readOnlyHint = 'query' in endpoint;
-    const isAdditive = ADDITIVE.includes(name) || (ADDITIVE_UNLESS_OPERATOR.includes(name) && !may(caller, 'operate'));
-    const annotations = { readOnlyHint, destructiveHint: !readOnlyHint && !isAdditive };
-    return [{ name, description: endpoint.route.summary, inputSchema, annotations }];
-  });
+  constructor(@Inject(Endpoints) private readonly endpoints: Endpoints) {}
+
+  onModuleInit(): void {
+    for (const name of OFFERED) {
+      const endpoint = this.endpoints.of(routes[name]);
+      const fields = Object.entries((endpoint.route.input as z.ZodObject).shape);
+      const input = z.strictObject(Object.fromEntries(fields.filter(([field]) => !WITHHELD_FIELDS.includes(field))));
+      this.byName.set(name, { name, endpoint, input });
+    }
+  }
+
+  /** Those that the caller can use. The hints say what a call can do at this caller's role. */
+  describe(caller: Caller, hidesSource: boolean): Tool[] {
+    return [...this.byName.values()].flatMap((tool) => {
+      const { name, endpoint } = tool;
+      const { permission, needsSource } = definitionOf(endpoint);
+      if (![permission].flat().some((each) => may(caller, each)) || (needsSource && hidesSource)) return [];
+      const inputSchema = (tool.schema ??= schemaOf(tool));
+      const readOnlyHint = 'query' in endpoint;
+      const isAdditive =
+        ADDITIVE.includes(name) || (ADDITIVE_UNLESS_OPERATOR.includes(name) && !may(caller, 'operate'));
+      const annotations = { readOnlyHint, destructiveHint: !readOnlyHint && !isAdditive };
+      return [{ name, description: endpoint.route.summary, inputSchema, annotations }];
+    });
+  }
 }

@@ -10,7 +10,8 @@ import { Refusal } from '#libs/domain/kernel/refusal';
 import { type Seal, sealed } from '#libs/domain/kernel/sealed';
 import { findRevision, findVersion, type Version } from '#libs/domain/revisions/state';
 import { proposalsView } from '#projections/proposals/projection';
-import { type Endpoint, query, type QueryContext } from '../../platform/bus/endpoint.js';
+import { query, type QueryContext } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { readsRevisions } from '../revisions/queries.js';
 import { reasonFor, type Writing, writingOf } from './blame-history.js';
 import { keptLines, linesOf } from './line-origins.js';
@@ -110,27 +111,33 @@ class Tracer {
   }
 }
 
-export const blameEndpoint: Endpoint = query(routes.getBlame, {
-  ...readsRevisions,
-  views: [...readsRevisions.views, proposalsView],
-  needsSource: 'it shows no lines of instructions. The list of revisions says who changed them',
-  async answer(context, { agent, cursor, ...asked }) {
-    const { views } = context;
-    const [revision = asked.revision ?? findAgent(views, agent).activeRevision, version, first = 0] =
-      cursor?.split('.').map(Number) ?? [];
-    const latest = findVersion(views, findRevision(views, agent, revision), version);
-    const lines = await instructionsOf(context, latest.config);
-    if (!lines)
-      throw new Refusal('content-erased', `The configuration of revision ${revision} was erased, so it has no lines.`);
-    const end = first + LIMITS.blamedLines;
-    const page = lines.slice(first, end);
-    const tracer = new Tracer(context, agent);
-    const followed = page.map((_, line) => ({ line, at: first + line }));
-    await tracer.trace({ writing: writingOf(views, [agent, revision, latest.version]), lines }, followed, latest);
-    return {
-      revision,
-      lines: page.map((text, line) => ({ text, ...tracer.origins[line]! })),
-      next: end < lines.length ? `${revision}.${latest.version}.${end}` : null,
-    };
-  },
-});
+@Handlers()
+export class BlameHandler {
+  readonly getBlame = query(routes.getBlame, {
+    ...readsRevisions,
+    views: [...readsRevisions.views, proposalsView],
+    needsSource: 'it shows no lines of instructions. The list of revisions says who changed them',
+    async answer(context, { agent, cursor, ...asked }) {
+      const { views } = context;
+      const [revision = asked.revision ?? findAgent(views, agent).activeRevision, version, first = 0] =
+        cursor?.split('.').map(Number) ?? [];
+      const latest = findVersion(views, findRevision(views, agent, revision), version);
+      const lines = await instructionsOf(context, latest.config);
+      if (!lines)
+        throw new Refusal(
+          'content-erased',
+          `The configuration of revision ${revision} was erased, so it has no lines.`,
+        );
+      const end = first + LIMITS.blamedLines;
+      const page = lines.slice(first, end);
+      const tracer = new Tracer(context, agent);
+      const followed = page.map((_, line) => ({ line, at: first + line }));
+      await tracer.trace({ writing: writingOf(views, [agent, revision, latest.version]), lines }, followed, latest);
+      return {
+        revision,
+        lines: page.map((text, line) => ({ text, ...tracer.origins[line]! })),
+        next: end < lines.length ? `${revision}.${latest.version}.${end}` : null,
+      };
+    },
+  });
+}

@@ -3,9 +3,9 @@ import { erase } from '#libs/domain/audit/decisions';
 import { lastErasureIn } from '#libs/domain/kernel/erased';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { proposalList, proposalsView } from '#projections/proposals/projection';
-import { command, type Endpoint, type Surroundings } from '../../platform/bus/endpoint.js';
-import { clearLastErasure } from '../../platform/content/clearing.js';
+import { command } from '../../platform/bus/endpoint.js';
 import { holdersOf } from '../../platform/content/holders.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 import { targetsOf } from './erasure-targets.js';
 
@@ -21,10 +21,6 @@ async function proposalsFrom({ writer, views }: Workspace, runs: string[]): Prom
   );
 }
 
-function clear({ workspace, deployment }: Surroundings): Promise<void> {
-  return clearLastErasure(workspace, deployment.parts.logger, CLEARING_MILLISECONDS);
-}
-
 function heldUpByEarlier(): never {
   throw new Refusal(
     'erasure-unfinished',
@@ -32,30 +28,33 @@ function heldUpByEarlier(): never {
   );
 }
 
-export const erasureEndpoint: Endpoint = command(routes.eraseContent, {
-  permission: 'administer',
-  async prepare(preparation, input) {
-    const { workspace } = preparation;
-    const targets = await targetsOf(workspace, input);
-    await clear(preparation).catch(heldUpByEarlier);
-    const { positions, ...holders } = await holdersOf(workspace.tail, new Set(targets.map(({ seal }) => seal)));
-    const chosen = new Set(targets.map(({ position }) => position));
-    const erasedToo = [input.proposal].flat();
-    return {
-      ...holders,
-      quotedBy: (await proposalsFrom(workspace, holders.runs)).filter((id) => !erasedToo.includes(id)),
-      sharedWith: positions.filter((position) => !chosen.has(position)),
-    };
-  },
-  *decide(context, { reason }, { sharedWith, quotedBy, ...doomed }) {
-    const before = lastErasureIn(context.state);
-    yield* erase(context, { ...doomed, reason });
-    const position = lastErasureIn(context.state);
-    return { position: position === before ? null : position, pieces: doomed.seals.length, sharedWith, quotedBy };
-  },
-  async settle(surroundings) {
-    await clear(surroundings);
-    await surroundings.workspace.log.sweep?.();
-  },
-  answer: (_context, _input, erasure) => erasure,
-});
+@Handlers()
+export class ErasureHandler {
+  readonly eraseContent = command(routes.eraseContent, {
+    permission: 'administer',
+    async prepare(preparation, input) {
+      const { workspace } = preparation;
+      const targets = await targetsOf(workspace, input);
+      await workspace.erasures.clear(CLEARING_MILLISECONDS).catch(heldUpByEarlier);
+      const { positions, ...holders } = await holdersOf(workspace.tail, new Set(targets.map(({ seal }) => seal)));
+      const chosen = new Set(targets.map(({ position }) => position));
+      const erasedToo = [input.proposal].flat();
+      return {
+        ...holders,
+        quotedBy: (await proposalsFrom(workspace, holders.runs)).filter((id) => !erasedToo.includes(id)),
+        sharedWith: positions.filter((position) => !chosen.has(position)),
+      };
+    },
+    *decide(context, { reason }, { sharedWith, quotedBy, ...doomed }) {
+      const before = lastErasureIn(context.state);
+      yield* erase(context, { ...doomed, reason });
+      const position = lastErasureIn(context.state);
+      return { position: position === before ? null : position, pieces: doomed.seals.length, sharedWith, quotedBy };
+    },
+    async settle({ workspace }) {
+      await workspace.erasures.clear(CLEARING_MILLISECONDS);
+      await workspace.log.sweep?.();
+    },
+    answer: (_context, _input, erasure) => erasure,
+  });
+}

@@ -7,9 +7,10 @@ import { entriesUpTo } from '#projections/timeline/entries';
 import { timeline } from '#projections/timeline/projection';
 import type { TimelineFilter } from '#projections/timeline/search';
 import { positionsWithin, type Window } from '#projections/timeline/window';
-import { type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { query } from '../../platform/bus/endpoint.js';
 import type { Interest } from '../../platform/bus/event-alarms.js';
 import { Feed } from '../../platform/bus/feed.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { pastTheHead } from '../../platform/workspaces/views.js';
 import { CHANGE_TYPES } from './changes.js';
 import { presentEvent } from './present-event.js';
@@ -34,8 +35,9 @@ function endOf({ before, until }: Window): Interest['isEndedBy'] {
   return ({ position, time }) => position + 1 >= (before ?? Infinity) || (until !== undefined && time > until);
 }
 
-export const eventEndpoints: Endpoint[] = [
-  query(routes.listEvents, {
+@Handlers()
+export class EventHandlers {
+  readonly listEvents = query(routes.listEvents, {
     permission: 'readLog',
     views: [timeline],
     async answer(context, input) {
@@ -48,8 +50,9 @@ export const eventEndpoints: Endpoint[] = [
         !isWhole,
       );
     },
-  }),
-  query(routes.streamHead, {
+  });
+
+  readonly streamHead = query(routes.streamHead, {
     permission: 'member',
     views: [],
     answer: ({ views: { position: head } }) =>
@@ -60,8 +63,9 @@ export const eventEndpoints: Endpoint[] = [
         () => ({ filters: [{}] }),
         HEAD_REST_MILLISECONDS,
       ),
-  }),
-  query(routes.streamEvents, {
+  });
+
+  readonly streamEvents = query(routes.streamEvents, {
     permission: 'readLog',
     views: [timeline],
     answer({ views: { position: head } }, input) {
@@ -87,5 +91,5 @@ export const eventEndpoints: Endpoint[] = [
         (caller) => ({ filters: [filterFor(caller, input)], isEndedBy: endOf(input) }),
       );
     },
-  }),
-];
+  });
+}

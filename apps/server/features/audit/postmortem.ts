@@ -18,7 +18,8 @@ import { entriesAt, entriesMatching, entriesUpTo } from '#projections/timeline/e
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin } from '#projections/timeline/window';
 import { callList, toolCallsView } from '#projections/tool-calls/projection';
-import { type Endpoint, query, type QueryContext, type QueryDefinition } from '../../platform/bus/endpoint.js';
+import { query, type QueryContext, type QueryDefinition } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { sidesInOneMode } from '../evaluations/period-figures.js';
 import { presentCall } from '../tools/calls.js';
 import { CHANGE_TYPES } from './changes.js';
@@ -168,11 +169,13 @@ async function postmortem(context: QueryContext, input: Input): Promise<Sealable
   };
 }
 
-export const postmortemEndpoints: Endpoint[] = [
-  query(routes.getPostmortem, { ...reads, answer: postmortem }),
-  query(routes.getPostmortemMarkdown, {
+@Handlers()
+export class PostmortemHandlers {
+  readonly getPostmortem = query(routes.getPostmortem, { ...reads, answer: postmortem });
+
+  readonly getPostmortemMarkdown = query(routes.getPostmortemMarkdown, {
     ...reads,
     answer: async (context, input) =>
       postmortemMarkdown(await context.workspace.content.open<Postmortem>(await postmortem(context, input))),
-  }),
-];
+  });
+}

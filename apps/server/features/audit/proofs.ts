@@ -4,7 +4,8 @@ import { Refusal } from '#libs/domain/kernel/refusal';
 import type { Snapshot } from '#libs/projection-runner/snapshot';
 import { consistencyProof, inclusionProof } from '#libs/proofs/tree';
 import { merkleTree } from '#projections/merkle-tree/projection';
-import { type Endpoint, query, type QueryDefinition } from '../../platform/bus/endpoint.js';
+import { query, type QueryDefinition } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 
 const readsTree: Omit<QueryDefinition, 'answer'> = { permission: 'audit', views: [merkleTree] };
 
@@ -26,24 +27,28 @@ function presentHashes(hashes: Buffer[]): { hashes: string[] } {
   return { hashes: hashes.map((hash) => hash.toString('base64')) };
 }
 
-export const proofEndpoints: Endpoint[] = [
-  query(routes.getCheckpoint, {
+@Handlers()
+export class ProofHandlers {
+  readonly getCheckpoint = query(routes.getCheckpoint, {
     ...readsTree,
     answer: ({ workspace, views }) => workspace.checkpoints.sign(views.position + 1),
-  }),
-  query(routes.getVerifierKey, {
+  });
+
+  readonly getVerifierKey = query(routes.getVerifierKey, {
     permission: 'member',
     views: [],
     answer: ({ workspace }) => `${workspace.checkpoints.signer.verifierKey}\n`,
-  }),
-  query(routes.getInclusionProof, {
+  });
+
+  readonly getInclusionProof = query(routes.getInclusionProof, {
     ...readsTree,
     answer({ views }, { position, size }) {
       requireLeaf(views, position, size);
       return presentHashes(inclusionProof(position, size, views.reader(merkleTree)));
     },
-  }),
-  query(routes.getLeafHashes, {
+  });
+
+  readonly getLeafHashes = query(routes.getLeafHashes, {
     ...readsTree,
     answer({ views }, { position, size }) {
       requireLeaf(views, position, size);
@@ -51,13 +56,14 @@ export const proofEndpoints: Endpoint[] = [
       const length = Math.min(size - position, LIMITS.pageItems);
       return presentHashes(Array.from({ length }, (_, offset) => nodeAt(0, position + offset)));
     },
-  }),
-  query(routes.getConsistencyProof, {
+  });
+
+  readonly getConsistencyProof = query(routes.getConsistencyProof, {
     ...readsTree,
     answer({ views }, { from, to }) {
       requireReached(views, 'to', to);
       if (from > to) throw new Refusal('invalid', `from: ${from} is larger than to, which is ${to}. Swap them.`);
       return presentHashes(consistencyProof(from, to, views.reader(merkleTree)));
     },
-  }),
-];
+  });
+}

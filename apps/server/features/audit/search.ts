@@ -5,8 +5,9 @@ import { type Piece, type Seal, Sealed } from '#libs/domain/kernel/sealed';
 import { decodeEntry } from '#libs/event-log/format';
 import { scanLog } from '#libs/event-log/scan';
 import { pageSize } from '#libs/projection-runner/page';
-import { type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { query } from '../../platform/bus/endpoint.js';
 import type { ContentReader } from '../../platform/content/content-reader.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { TextFinder } from './text-finder.js';
 
 /** Keeps one request short, however long the log. */
@@ -69,20 +70,23 @@ async function findings(content: ContentReader, finder: TextFinder, entries: Eve
 }
 
 /** A query in the form of a POST: the text is in no address, and no entry is made, whatever key comes with it. */
-export const searchEndpoint: Endpoint = query(routes.searchContent, {
-  permission: 'administer',
-  views: [],
-  async answer({ workspace, views: { position: head } }, { text, ...paging }) {
-    const finder = new TextFinder(text);
-    const limit = pageSize(paging);
-    const from = Number(paging.cursor ?? -1) + 1;
-    const to = Math.min(from + POSITIONS_A_PAGE, head + 1);
-    const items: Finding[] = [];
-    for await (const texts of scanLog(workspace.log, from, to)) {
-      const entries = texts.map((entry) => decodeEntry(entry).event);
-      items.push(...(await findings(workspace.content, finder, entries)));
-      if (items.length > limit) return { items: items.slice(0, limit), next: String(items[limit - 1]?.position) };
-    }
-    return { items, next: to > head ? null : String(to - 1) };
-  },
-});
+@Handlers()
+export class SearchHandler {
+  readonly searchContent = query(routes.searchContent, {
+    permission: 'administer',
+    views: [],
+    async answer({ workspace, views: { position: head } }, { text, ...paging }) {
+      const finder = new TextFinder(text);
+      const limit = pageSize(paging);
+      const from = Number(paging.cursor ?? -1) + 1;
+      const to = Math.min(from + POSITIONS_A_PAGE, head + 1);
+      const items: Finding[] = [];
+      for await (const texts of scanLog(workspace.log, from, to)) {
+        const entries = texts.map((entry) => decodeEntry(entry).event);
+        items.push(...(await findings(workspace.content, finder, entries)));
+        if (items.length > limit) return { items: items.slice(0, limit), next: String(items[limit - 1]?.position) };
+      }
+      return { items, next: to > head ? null : String(to - 1) };
+    },
+  });
+}

@@ -19,7 +19,8 @@ import { tallyWithin } from '#projections/revision-evaluations/windows';
 import { allEntriesMatching } from '#projections/timeline/entries';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin, type Window } from '#projections/timeline/window';
-import { type Endpoint, query, type QueryContext } from '../../platform/bus/endpoint.js';
+import { query, type QueryContext } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { readsFigures, requireOrdered } from './figures.js';
 
 type Selection = Window & { mode: Mode };
@@ -64,36 +65,39 @@ function weightOf({ verdict, measures }: Comparison): number {
   return verdict === 'insufficient-data' ? Math.max(...sides) : 4;
 }
 
-export const comparisonEndpoint: Endpoint = query(routes.compareRevisions, {
-  ...readsFigures,
-  views: [...readsFigures.views, timeline],
-  async answer(context, { agent, since, until, mode: wanted, ...named }) {
-    const { views } = context;
-    requireOrdered({ since, until });
-    const candidate = named.candidate ? findRevision(views, agent, named.candidate) : activeRevision(views, agent);
-    const baseNumber = named.base ?? candidate.firstReplaced;
-    if (baseNumber === undefined)
-      throw new Refusal(
-        'invalid',
-        `Revision ${candidate.number} has replaced no other. Name the base to compare it with.`,
-      );
-    const base = findRevision(views, agent, baseNumber);
-    const common = commonCriteria(criteriaOfRevision(views, base), criteriaOfRevision(views, candidate));
-    const compareIn = async (mode: Mode): Promise<Comparison & { mode: Mode }> => {
-      const measure = (revision: Revision): Promise<CountsByMeasure> =>
-        measuresWithin(context, revision, common, { since, until, mode });
-      return { mode, ...compareRevisions(await measure(base), await measure(candidate)) };
-    };
-    let comparison = await compareIn(wanted ?? 'live');
-    if (!wanted && comparison.verdict === 'insufficient-data') {
-      const dry = await compareIn('dry-run');
-      if (weightOf(dry) > weightOf(comparison)) comparison = dry;
-    }
-    return {
-      base: base.number,
-      candidate: candidate.number,
-      commonCriteria: common.map(({ id }) => id),
-      ...comparison,
-    };
-  },
-});
+@Handlers()
+export class ComparisonHandler {
+  readonly compareRevisions = query(routes.compareRevisions, {
+    ...readsFigures,
+    views: [...readsFigures.views, timeline],
+    async answer(context, { agent, since, until, mode: wanted, ...named }) {
+      const { views } = context;
+      requireOrdered({ since, until });
+      const candidate = named.candidate ? findRevision(views, agent, named.candidate) : activeRevision(views, agent);
+      const baseNumber = named.base ?? candidate.firstReplaced;
+      if (baseNumber === undefined)
+        throw new Refusal(
+          'invalid',
+          `Revision ${candidate.number} has replaced no other. Name the base to compare it with.`,
+        );
+      const base = findRevision(views, agent, baseNumber);
+      const common = commonCriteria(criteriaOfRevision(views, base), criteriaOfRevision(views, candidate));
+      const compareIn = async (mode: Mode): Promise<Comparison & { mode: Mode }> => {
+        const measure = (revision: Revision): Promise<CountsByMeasure> =>
+          measuresWithin(context, revision, common, { since, until, mode });
+        return { mode, ...compareRevisions(await measure(base), await measure(candidate)) };
+      };
+      let comparison = await compareIn(wanted ?? 'live');
+      if (!wanted && comparison.verdict === 'insufficient-data') {
+        const dry = await compareIn('dry-run');
+        if (weightOf(dry) > weightOf(comparison)) comparison = dry;
+      }
+      return {
+        base: base.number,
+        candidate: candidate.number,
+        commonCriteria: common.map(({ id }) => id),
+        ...comparison,
+      };
+    },
+  });
+}

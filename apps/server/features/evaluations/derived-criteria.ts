@@ -1,3 +1,4 @@
+import { Inject } from '@nestjs/common';
 import { z } from 'zod';
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/evaluations';
@@ -15,14 +16,17 @@ import { Refusal } from '#libs/domain/kernel/refusal';
 import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import { recorded, type RecordReader } from '#libs/domain/kernel/state';
 import { findRevision } from '#libs/domain/revisions/state';
+import { Models } from '#libs/models/models';
 import { isNotBlank } from '#libs/models/portable-schema';
-import { command, type Endpoint, query } from '../../platform/bus/endpoint.js';
-import type { Reactor, Site } from '../../platform/timers/reactor.js';
+import { command, query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
+import type { ReactorContext } from '../../platform/timers/reactor.js';
 import { whenDue } from '../../platform/timers/when-due.js';
-import { prepareCandidate } from '../revisions/candidate.js';
+import { Workspace } from '../../platform/workspaces/workspace.js';
+import { Candidates } from '../revisions/candidate.js';
 import { failureOf } from './failure.js';
 import { readsFigures } from './figures.js';
-import { defaultJudgeOf } from './judging.js';
+import { Judges } from './judging.js';
 
 const Answer = z.object({
   criteria: z
@@ -51,12 +55,25 @@ function presentDerivation(state: RecordReader, agent: string, revision: number)
   };
 }
 
-export const derivationEndpoints: Endpoint[] = [
-  command(routes.deriveCriteria, {
+/** If somebody saved meanwhile, the next attempt starts from their version. */
+function causeOf(workspace: Workspace, error: unknown): Failure {
+  if (!(error instanceof Refusal)) return failureOf(workspace, error);
+  if (error.code === 'stale-version') return { reason: 'The draft was saved while the model wrote.', retryable: true };
+  return { reason: error.message, retryable: false };
+}
+
+@Handlers()
+export class DerivationHandlers {
+  constructor(
+    @Inject(Models) private readonly models: Models,
+    @Inject(Judges) private readonly judges: Judges,
+    @Inject(Candidates) private readonly candidates: Candidates,
+  ) {}
+
+  readonly deriveCriteria = command(routes.deriveCriteria, {
     permission: 'edit',
-    prepare(surroundings, { model = defaultJudgeOf(surroundings) }) {
-      if (model !== undefined && surroundings.deployment.models.serves(surroundings.workspace.name, model))
-        return model;
+    prepare: ({ workspace }, { model = this.judges.defaultJudgeOf(workspace) }) => {
+      if (model !== undefined && this.models.serves(workspace.name, model)) return model;
       throw new Refusal(
         'invalid',
         'model: Name one as "provider:model", with a provider that the operator\'s file gives this workspace.',
@@ -64,52 +81,48 @@ export const derivationEndpoints: Endpoint[] = [
     },
     decide: (context, { agent, revision }, model) => requestCriteria(context, agent, revision, model),
     answer: ({ state }, { agent, revision }) => presentDerivation(state, agent, revision),
-  }),
-  query(routes.getDerivation, {
+  });
+
+  readonly getDerivation = query(routes.getDerivation, {
     ...readsFigures,
     answer: ({ views }, { agent, revision }) => presentDerivation(views, agent, revision),
-  }),
-];
-
-async function derive(site: Site, agent: string, revision: number): Promise<void> {
-  const { deployment, workspace } = site;
-  const draft = draftWithoutCriteria(workspace.writer.state, agent, revision);
-  const { config, model } = await workspace.content.openWhole<{ config: Configuration | null; model: string | null }>({
-    config: sealed<Configuration>(draft.config),
-    model: sealed<string>(recorded(workspace.writer.state, derivations, [agent, revision]).model),
   });
-  if (!config || !model) throw new Refusal('content-erased', `Draft ${revision}, or the request, was erased.`);
 
-  const { object } = await deployment.models.generateObject(Answer, {
-    workspace: workspace.name,
-    model,
-    signal: workspace.closing,
-    system: TASK,
-    messages: [{ role: 'user', text: JSON.stringify({ instructions: config.instructions }) }],
+  readonly deriveWhenDue = whenDue({
+    kind: DERIVATION_TIMER,
+    concurrency: 4,
+    perform: async (reactor, { id }) => {
+      const [agent = '', number] = id.split('/');
+      const revision = Number(number);
+      if (!(await reactor.run('@judge', (context) => claimDerivation(context, agent, revision)))) return;
+      await this.derive(reactor, agent, revision).catch((error: unknown) => {
+        const cause = causeOf(reactor.workspace, error);
+        return reactor.run('@judge', (context) => failDerivation(context, agent, revision, cause));
+      });
+    },
   });
-  const byText = new Map(object.criteria.map(({ text, severity }) => [text.trim().toWellFormed(), severity]));
-  const criteria = [...byText].map(([text, severity]) => ({ text, severity }));
-  const candidate = await prepareCandidate(site, { ...config, criteria });
-  await site.run('@judge', (context) => saveDerived(context, draft, candidate));
-}
 
-/** If somebody saved meanwhile, the next attempt starts from their version. */
-function causeOf(site: Site, error: unknown): Failure {
-  if (!(error instanceof Refusal)) return failureOf(site, error);
-  if (error.code === 'stale-version') return { reason: 'The draft was saved while the model wrote.', retryable: true };
-  return { reason: error.message, retryable: false };
-}
+  private async derive(reactor: ReactorContext, agent: string, revision: number): Promise<void> {
+    const { workspace } = reactor;
+    const draft = draftWithoutCriteria(workspace.writer.state, agent, revision);
+    const { config, model } = await workspace.content.openWhole<{ config: Configuration | null; model: string | null }>(
+      {
+        config: sealed<Configuration>(draft.config),
+        model: sealed<string>(recorded(workspace.writer.state, derivations, [agent, revision]).model),
+      },
+    );
+    if (!config || !model) throw new Refusal('content-erased', `Draft ${revision}, or the request, was erased.`);
 
-export const derivationReactor: Reactor = whenDue({
-  kind: DERIVATION_TIMER,
-  concurrency: 4,
-  async perform(site, { id }) {
-    const [agent = '', number] = id.split('/');
-    const revision = Number(number);
-    if (!(await site.run('@judge', (context) => claimDerivation(context, agent, revision)))) return;
-    await derive(site, agent, revision).catch((error: unknown) => {
-      const cause = causeOf(site, error);
-      return site.run('@judge', (context) => failDerivation(context, agent, revision, cause));
+    const { object } = await this.models.generateObject(Answer, {
+      workspace: workspace.name,
+      model,
+      signal: workspace.closing,
+      system: TASK,
+      messages: [{ role: 'user', text: JSON.stringify({ instructions: config.instructions }) }],
     });
-  },
-});
+    const byText = new Map(object.criteria.map(({ text, severity }) => [text.trim().toWellFormed(), severity]));
+    const criteria = [...byText].map(([text, severity]) => ({ text, severity }));
+    const candidate = await this.candidates.prepare(reactor, { ...config, criteria });
+    await reactor.run('@judge', (context) => saveDerived(context, draft, candidate));
+  }
+}

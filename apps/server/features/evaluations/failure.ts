@@ -1,14 +1,14 @@
 import type { Failure } from '#libs/domain/evaluations/attempts';
 import { ModelError } from '#libs/models/model-error';
-import type { Site } from '../../platform/timers/reactor.js';
+import { Workspace } from '../../platform/workspaces/workspace.js';
 import { Unjudgeable } from './evidence.js';
 
 /** Whatever stops an attempt goes on record, so that it shows and the next attempt waits. */
-export function failureOf({ workspace, deployment }: Site, error: unknown): Failure {
+export function failureOf(workspace: Workspace, error: unknown): Failure {
   if (error instanceof ModelError)
     return { reason: error.message, retryable: error.retryable, retryAfterMs: error.retryAfterMs };
   if (error instanceof Unjudgeable) return { reason: error.message, retryable: false };
   if (workspace.closing.aborted) return { reason: 'The server stopped before the answer came.', retryable: true };
-  deployment.parts.logger.error({ err: error, workspace: workspace.name }, 'an evaluation failed');
+  workspace.logger.error({ err: error }, 'an evaluation failed');
   return { reason: 'The attempt failed inside the server, whose own log has the cause.', retryable: true };
 }

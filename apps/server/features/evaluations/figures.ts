@@ -12,7 +12,8 @@ import { revisionEvaluations } from '#projections/revision-evaluations/projectio
 import { tallyWithin } from '#projections/revision-evaluations/windows';
 import { revisionList, revisionsOfAgent } from '#projections/revision-list/projection';
 import type { Window } from '#projections/timeline/window';
-import { type Endpoint, query, type QueryDefinition } from '../../platform/bus/endpoint.js';
+import { query, type QueryDefinition } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { figuresOf, presentFigures } from './present-figures.js';
 import { presentCriteria } from './present-run.js';
 
@@ -34,8 +35,9 @@ export function figuresWithin(
   return presentFigures(state, revision, tallyWithin(state, revision.agent, revision.number, window));
 }
 
-export const figureEndpoints: Endpoint[] = [
-  query(routes.getEvaluations, {
+@Handlers()
+export class FigureHandlers {
+  readonly getEvaluations = query(routes.getEvaluations, {
     ...readsFigures,
     answer({ views }, { agent, revision: number, ...window }) {
       requireOrdered(window);
@@ -47,16 +49,18 @@ export const figureEndpoints: Endpoint[] = [
       }));
       return { ...presentFigures(views, revision, tally), criteria };
     },
-  }),
-  query(routes.listEvaluations, {
+  });
+
+  readonly listEvaluations = query(routes.listEvaluations, {
     ...readsFigures,
     answer({ views }, { agent, ...rest }) {
       requireOrdered(rest);
       const where = { agent: findAgent(views, agent).name, state: ['active', 'inactive'] };
       return listPage(views, revisionsOfAgent, rest, { where }, (revision) => figuresWithin(views, revision, rest));
     },
-  }),
-  query(routes.listActiveEvaluations, {
+  });
+
+  readonly listActiveEvaluations = query(routes.listActiveEvaluations, {
     ...readsFigures,
     answer({ views, caller }, input) {
       requireOrdered(input);
@@ -64,5 +68,5 @@ export const figureEndpoints: Endpoint[] = [
         figuresWithin(views, activeRevision(views, name), input),
       );
     },
-  }),
-];
+  });
+}

@@ -10,7 +10,8 @@ import { marksOfAgent, totalsOfAgent } from '#projections/revision-evaluations/p
 import { tallyUpTo } from '#projections/revision-evaluations/windows';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin } from '#projections/timeline/window';
-import { type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { readsFigures, requireOrdered } from './figures.js';
 import { presentFigures } from './present-figures.js';
 
@@ -45,34 +46,37 @@ function bucketsOf(
   });
 }
 
-export const seriesEndpoint: Endpoint = query(routes.getEvaluationSeries, {
-  ...readsFigures,
-  views: [...readsFigures.views, timeline],
-  answer({ views }, { agent, revision, mode, buckets = DEFAULT_BUCKETS, ...window }) {
-    requireOrdered(window);
-    if (revision === undefined) findAgent(views, agent);
-    else findRevision(views, agent, revision);
-    const sums = views
-      .list(totalsOfAgent, { where: { agent, revision, mode }, limit: Number.MAX_SAFE_INTEGER })
-      .map(({ record }) => record);
-    const from = Date.parse(window.since ?? sums[0]?.first ?? '');
-    const to = Date.parse(
-      window.until ??
-        sums
-          .map(({ last }) => last)
-          .sort()
-          .at(-1) ??
-        '',
-    );
-    const marks = views.list(marksOfAgent, {
-      where: { agent },
-      ...positionsWithin(views, window),
-      descending: true,
-      limit: LIMITS.pageItems,
-    });
-    return {
-      buckets: from <= to ? bucketsOf(views, agent, sums, from, to, buckets) : [],
-      activations: marks.reverse().map(({ position, record: { agent: _, ...mark } }) => ({ position, ...mark })),
-    };
-  },
-});
+@Handlers()
+export class SeriesHandler {
+  readonly getEvaluationSeries = query(routes.getEvaluationSeries, {
+    ...readsFigures,
+    views: [...readsFigures.views, timeline],
+    answer({ views }, { agent, revision, mode, buckets = DEFAULT_BUCKETS, ...window }) {
+      requireOrdered(window);
+      if (revision === undefined) findAgent(views, agent);
+      else findRevision(views, agent, revision);
+      const sums = views
+        .list(totalsOfAgent, { where: { agent, revision, mode }, limit: Number.MAX_SAFE_INTEGER })
+        .map(({ record }) => record);
+      const from = Date.parse(window.since ?? sums[0]?.first ?? '');
+      const to = Date.parse(
+        window.until ??
+          sums
+            .map(({ last }) => last)
+            .sort()
+            .at(-1) ??
+          '',
+      );
+      const marks = views.list(marksOfAgent, {
+        where: { agent },
+        ...positionsWithin(views, window),
+        descending: true,
+        limit: LIMITS.pageItems,
+      });
+      return {
+        buckets: from <= to ? bucketsOf(views, agent, sums, from, to, buckets) : [],
+        activations: marks.reverse().map(({ position, record: { agent: _, ...mark } }) => ({ position, ...mark })),
+      };
+    },
+  });
+}

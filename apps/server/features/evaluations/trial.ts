@@ -7,7 +7,8 @@ import type { RecordReader } from '#libs/domain/kernel/state';
 import { findRevision, findVersion } from '#libs/domain/revisions/state';
 import { findRun, isOpen, type Run } from '#libs/domain/runs/state';
 import { runList, runsView } from '#projections/runs/projection';
-import { type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { readsFigures } from './figures.js';
 
 type Pair = Trial['pairs'][number];
@@ -46,24 +47,27 @@ function pairOf(state: RecordReader, original: Run, replay: Run): Pair {
   return { ...difference, original: side(original), replay: side(replay) };
 }
 
-export const trialEndpoint: Endpoint = query(routes.getTrial, {
-  ...readsFigures,
-  views: [...readsFigures.views, runsView],
-  answer({ views }, { agent, revision, version: wanted, after }) {
-    const { version } = findVersion(views, findRevision(views, agent, revision), wanted);
-    const where = { agent, revision, source: 'test' };
-    const tests = views.list(runList, { where, after, descending: true, limit: LIMITS.pageItems + 1 });
-    const latest = new Map<string, Run>();
-    for (const { record: run } of tests.slice(0, LIMITS.pageItems).reverse()) {
-      if (run.replayOf !== undefined && run.pin?.version === version) latest.set(run.replayOf, run);
-    }
-    const pairs = [...latest].map(([original, replay]) => pairOf(views, findRun(views, original), replay));
-    return {
-      revision,
-      version,
-      counts: countResults(pairs),
-      pairs,
-      truncated: tests.length > LIMITS.pageItems,
-    };
-  },
-});
+@Handlers()
+export class TrialHandler {
+  readonly getTrial = query(routes.getTrial, {
+    ...readsFigures,
+    views: [...readsFigures.views, runsView],
+    answer({ views }, { agent, revision, version: wanted, after }) {
+      const { version } = findVersion(views, findRevision(views, agent, revision), wanted);
+      const where = { agent, revision, source: 'test' };
+      const tests = views.list(runList, { where, after, descending: true, limit: LIMITS.pageItems + 1 });
+      const latest = new Map<string, Run>();
+      for (const { record: run } of tests.slice(0, LIMITS.pageItems).reverse()) {
+        if (run.replayOf !== undefined && run.pin?.version === version) latest.set(run.replayOf, run);
+      }
+      const pairs = [...latest].map(([original, replay]) => pairOf(views, findRun(views, original), replay));
+      return {
+        revision,
+        version,
+        counts: countResults(pairs),
+        pairs,
+        truncated: tests.length > LIMITS.pageItems,
+      };
+    },
+  });
+}

@@ -5,11 +5,13 @@ import { evaluations } from '#libs/domain/evaluations/state';
 import { revisionEvaluations } from '#projections/revision-evaluations/projection';
 import { revisionList } from '#projections/revision-list/projection';
 import { runsView } from '#projections/runs/projection';
-import { command, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { command, query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { presentRunEvaluation } from './present-run.js';
 
-export const verdictEndpoints: Endpoint[] = [
-  command(routes.evaluateRun, {
+@Handlers()
+export class VerdictHandlers {
+  readonly evaluateRun = command(routes.evaluateRun, {
     permission: 'evaluate',
     prepare: ({ keys }, { verdicts }) =>
       verdicts.map((verdict) => ({
@@ -18,13 +20,15 @@ export const verdictEndpoints: Endpoint[] = [
       })),
     decide: (context, { run }, verdicts) => evaluate(context, run, verdicts),
     answer: ({ state }, { run }) => presentRunEvaluation(state, run),
-  }),
-  command(routes.retryJudging, {
+  });
+
+  readonly retryJudging = command(routes.retryJudging, {
     permission: 'evaluate',
     decide: (context, { run }) => retryJudging(context, run),
     answer: ({ state }, { run }) => presentRunEvaluation(state, run),
-  }),
-  query(routes.findRunsWithIssues, {
+  });
+
+  readonly findRunsWithIssues = query(routes.findRunsWithIssues, {
     permission: 'readRuns',
     views: [revisionEvaluations],
     answer: ({ views, caller }, { among }) => ({
@@ -33,10 +37,11 @@ export const verdictEndpoints: Endpoint[] = [
         return !!evaluation?.missed?.length && sees(caller, evaluation.agent);
       }),
     }),
-  }),
-  query(routes.getRunEvaluation, {
+  });
+
+  readonly getRunEvaluation = query(routes.getRunEvaluation, {
     permission: 'readRuns',
     views: [runsView, revisionList, revisionEvaluations],
     answer: ({ views }, { run }) => presentRunEvaluation(views, run),
-  }),
-];
+  });
+}

@@ -1,3 +1,4 @@
+import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/notices';
 import { findAgent } from '#libs/domain/agents/state';
@@ -8,35 +9,41 @@ import { alertRecipients } from '#libs/domain/notices/state';
 import { listPage } from '#libs/projection-runner/page';
 import { activePointer } from '#projections/active-pointer/projection';
 import { alertList, wiringView } from '#projections/wiring/projection';
-import { command, type Endpoint, query } from '../../platform/bus/endpoint.js';
-import { endpointChannel, mailChannel } from './channels.js';
+import { command, query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
+import { Channels } from './channels.js';
 
 function presentRecipients(state: RecordReader, agent: string): Sealable<api.AlertRecipients> {
   const { email, endpoint = null } = state.get(alertRecipients, [findAgent(state, agent).name]) ?? {};
   return { email: sealed<string>(email?.address), endpoint };
 }
 
-export const alertEndpoints: Endpoint[] = [
-  command(routes.setAlertRecipients, {
+@Handlers()
+export class AlertHandlers {
+  constructor(@Inject(Channels) private readonly channels: Channels) {}
+
+  readonly setAlertRecipients = command(routes.setAlertRecipients, {
     permission: 'operate',
     // A channel that cannot work is refused now, and not found out at the first failure.
-    prepare(preparation, { email, endpoint }) {
-      if (email) mailChannel(preparation, email);
-      if (endpoint) endpointChannel(preparation, endpoint);
+    prepare: ({ workspace, keys }, { email, endpoint }) => {
+      if (email) this.channels.mail(workspace.name, email);
+      if (endpoint) this.channels.endpoint(workspace.name, endpoint);
       return {
-        email: email ? { address: email, hash: preparation.keys.digest('address', email) } : undefined,
+        email: email ? { address: email, hash: keys.digest('address', email) } : undefined,
         endpoint: endpoint ?? undefined,
       };
     },
     decide: (context, { agent }, recipients) => setRecipients(context, agent, recipients),
     answer: ({ state }, { agent }) => presentRecipients(state, agent),
-  }),
-  query(routes.getAlertRecipients, {
+  });
+
+  readonly getAlertRecipients = query(routes.getAlertRecipients, {
     permission: 'readAgents',
     views: [activePointer, wiringView],
     answer: ({ views }, { agent }) => presentRecipients(views, agent),
-  }),
-  query(routes.listAlerts, {
+  });
+
+  readonly listAlerts = query(routes.listAlerts, {
     permission: 'readAgents',
     views: [activePointer, wiringView],
     answer: ({ views }, { agent, status, ...paging }) =>
@@ -45,5 +52,5 @@ export const alertEndpoints: Endpoint[] = [
         dueAt: alert.dueAt ?? null,
         lastFailure: alert.lastFailure ?? null,
       })),
-  }),
-];
+  });
+}

@@ -1,9 +1,12 @@
+import { Inject, Injectable } from '@nestjs/common';
 import { createTransport } from 'nodemailer';
 import { Webhook } from 'standardwebhooks';
+import type { Clock } from '#libs/clock/clock';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import type { AlertFailure } from '#libs/domain/notices/events';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
-import type { Site } from '../../platform/timers/reactor.js';
+import { CLOCK, OPERATOR_FILE } from '../../platform/config/node.js';
+import { OperatorFile } from '../../platform/config/operator-file.js';
 
 const TIMEOUT_MILLISECONDS = 10_000;
 
@@ -20,7 +23,6 @@ export interface Report {
 }
 
 export type Channel = (report: Report) => Promise<void>;
-type Place = Pick<Site, 'deployment' | 'workspace'>;
 
 class Rejection extends Error {
   constructor(readonly responseCode: number) {
@@ -34,42 +36,12 @@ export function failureOf(error: unknown): AlertFailure {
   return status ? { cause: 'refused', status } : { cause: 'unreachable' };
 }
 
-function serves({ workspaces }: { workspaces: string[] }, { workspace: { name } }: Place): boolean {
+function serves({ workspaces }: { workspaces: string[] }, name: string): boolean {
   return name === DEFAULT_WORKSPACE || workspaces.includes(name);
 }
 
 function notConfigured(field: string, what: string): Refusal {
   return new Refusal('invalid', `${field}: ${what}. Ask whoever runs this server to set it up.`);
-}
-
-/** Refuses where the operator's file gives this workspace no usable mail server. */
-export function mailChannel(place: Place, to: string): Channel {
-  const { mail } = place.deployment.parts.operatorFile;
-  if (!mail || !serves(mail, place)) throw notConfigured('email', 'no mail server serves this workspace');
-  const pass = mail.passwordEnv && process.env[mail.passwordEnv];
-  if (mail.user && !pass) throw notConfigured('email', "the mail server's password is not in the environment");
-  return async (report) => {
-    const transport = createTransport({
-      host: mail.host,
-      port: mail.port ?? (mail.tls === 'implicit' ? 465 : 587),
-      secure: mail.tls === 'implicit',
-      requireTLS: mail.tls === 'starttls',
-      ignoreTLS: mail.tls === 'none',
-      auth: mail.user ? { user: mail.user, pass } : undefined,
-      dnsTimeout: TIMEOUT_MILLISECONDS,
-      connectionTimeout: TIMEOUT_MILLISECONDS,
-      greetingTimeout: TIMEOUT_MILLISECONDS,
-      socketTimeout: TIMEOUT_MILLISECONDS,
-    });
-    await transport.sendMail({
-      from: mail.from,
-      to: { name: '', address: to },
-      messageId: `<${report.alert}@revline.invalid>`,
-      headers: { 'Auto-Submitted': 'auto-generated' },
-      subject: `A run of ${report.agent} failed on revision ${report.revision}`,
-      text: letterFor(report),
-    });
-  };
 }
 
 function letterFor({ workspace, agent, run, source, revision, reason, failedAt }: Report): string {
@@ -84,34 +56,72 @@ function letterFor({ workspace, agent, run, source, revision, reason, failedAt }
   ].join('\n');
 }
 
-/** Refuses where the operator's file gives this workspace no usable endpoint of that name. */
-export function endpointChannel(place: Place, name: string): Channel {
-  const { operatorFile, clock } = place.deployment.parts;
-  const endpoint = new Map(Object.entries(operatorFile.alertEndpoints)).get(name);
-  if (!endpoint || !serves(endpoint, place))
-    throw notConfigured('endpoint', `no alert endpoint "${name}" serves this workspace`);
-  let signer: Webhook;
-  try {
-    signer = new Webhook(process.env[endpoint.secretEnv] ?? '');
-  } catch {
-    throw notConfigured('endpoint', `the secret of "${name}" is not in the environment, as "whsec_" and base64`);
+@Injectable()
+export class Channels {
+  constructor(
+    @Inject(OPERATOR_FILE) private readonly operatorFile: OperatorFile,
+    @Inject(CLOCK) private readonly clock: Clock,
+  ) {}
+
+  /** Refuses where the operator's file gives this workspace no usable mail server. */
+  mail(workspace: string, to: string): Channel {
+    const { mail } = this.operatorFile;
+    if (!mail || !serves(mail, workspace)) throw notConfigured('email', 'no mail server serves this workspace');
+    const pass = mail.passwordEnv && process.env[mail.passwordEnv];
+    if (mail.user && !pass) throw notConfigured('email', "the mail server's password is not in the environment");
+    return async (report) => {
+      const transport = createTransport({
+        host: mail.host,
+        port: mail.port ?? (mail.tls === 'implicit' ? 465 : 587),
+        secure: mail.tls === 'implicit',
+        requireTLS: mail.tls === 'starttls',
+        ignoreTLS: mail.tls === 'none',
+        auth: mail.user ? { user: mail.user, pass } : undefined,
+        dnsTimeout: TIMEOUT_MILLISECONDS,
+        connectionTimeout: TIMEOUT_MILLISECONDS,
+        greetingTimeout: TIMEOUT_MILLISECONDS,
+        socketTimeout: TIMEOUT_MILLISECONDS,
+      });
+      await transport.sendMail({
+        from: mail.from,
+        to: { name: '', address: to },
+        messageId: `<${report.alert}@revline.invalid>`,
+        headers: { 'Auto-Submitted': 'auto-generated' },
+        subject: `A run of ${report.agent} failed on revision ${report.revision}`,
+        text: letterFor(report),
+      });
+    };
   }
-  return async ({ alert, ...data }) => {
-    const body = JSON.stringify({ type: 'run.failed', timestamp: data.failedAt, data });
-    const seconds = Math.floor(clock.now() / 1000);
-    const response = await fetch(endpoint.url, {
-      method: 'POST',
-      headers: {
-        'content-type': 'application/json',
-        'webhook-id': alert,
-        'webhook-timestamp': String(seconds),
-        'webhook-signature': signer.sign(alert, new Date(seconds * 1000), body),
-      },
-      body,
-      redirect: 'manual',
-      signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS),
-    });
-    await response.body?.cancel();
-    if (!response.ok) throw new Rejection(response.status);
-  };
+
+  /** Refuses where the operator's file gives this workspace no usable endpoint of that name. */
+  endpoint(workspace: string, name: string): Channel {
+    const { operatorFile, clock } = this;
+    const endpoint = new Map(Object.entries(operatorFile.alertEndpoints)).get(name);
+    if (!endpoint || !serves(endpoint, workspace))
+      throw notConfigured('endpoint', `no alert endpoint "${name}" serves this workspace`);
+    let signer: Webhook;
+    try {
+      signer = new Webhook(process.env[endpoint.secretEnv] ?? '');
+    } catch {
+      throw notConfigured('endpoint', `the secret of "${name}" is not in the environment, as "whsec_" and base64`);
+    }
+    return async ({ alert, ...data }) => {
+      const body = JSON.stringify({ type: 'run.failed', timestamp: data.failedAt, data });
+      const seconds = Math.floor(clock.now() / 1000);
+      const response = await fetch(endpoint.url, {
+        method: 'POST',
+        headers: {
+          'content-type': 'application/json',
+          'webhook-id': alert,
+          'webhook-timestamp': String(seconds),
+          'webhook-signature': signer.sign(alert, new Date(seconds * 1000), body),
+        },
+        body,
+        redirect: 'manual',
+        signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS),
+      });
+      await response.body?.cancel();
+      if (!response.ok) throw new Rejection(response.status);
+    };
+  }
 }

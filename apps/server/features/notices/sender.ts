@@ -1,3 +1,4 @@
+import { Inject } from '@nestjs/common';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { recorded } from '#libs/domain/kernel/state';
@@ -5,34 +6,40 @@ import { attemptAlert, recordAttempt } from '#libs/domain/notices/decisions';
 import type { AlertFailure } from '#libs/domain/notices/events';
 import { ALERT_TIMER, alertRecipients, alerts } from '#libs/domain/notices/state';
 import { findRun } from '#libs/domain/runs/state';
-import type { Reactor, Site } from '../../platform/timers/reactor.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
+import type { ReactorContext } from '../../platform/timers/reactor.js';
 import { whenDue } from '../../platform/timers/when-due.js';
-import { endpointChannel, failureOf, mailChannel } from './channels.js';
+import { Channels, failureOf } from './channels.js';
 
-/** It goes to the recipients of this moment, so mending a mistyped address also mends the alerts still owed. */
-async function send(site: Site, alert: string): Promise<void> {
-  const { writer, content, name: workspace } = site.workspace;
-  const { agent, run, channel, raisedAt: failedAt } = recorded(writer.state, alerts, [alert]);
-  const { source, pin, reason = null } = findRun(writer.state, run);
-  const { email, endpoint } = recorded(writer.state, alertRecipients, [agent]);
-  const recipient = channel === 'email' ? await content.open<string | null>(sealed(email?.address)) : endpoint;
-  if (!recipient) throw new Refusal('not-found', 'The recipient was removed or erased.');
-  const through = (channel === 'email' ? mailChannel : endpointChannel)(site, recipient);
-  await through({ alert, workspace, agent, run, source, revision: pin?.revision ?? null, reason, failedAt });
+@Handlers()
+export class AlertSender {
+  constructor(@Inject(Channels) private readonly channels: Channels) {}
+
+  readonly sendWhenDue = whenDue({
+    kind: ALERT_TIMER,
+    concurrency: 8,
+    perform: async (reactor, { id: alert }) => {
+      if (!(await reactor.run('@alerts', (context) => attemptAlert(context, alert)))) return;
+      let failure: AlertFailure | undefined;
+      try {
+        await this.send(reactor, alert);
+      } catch (error) {
+        failure = failureOf(error);
+        reactor.workspace.logger.warn({ err: error, alert }, 'an alert was not sent');
+      }
+      await reactor.run('@alerts', (context) => recordAttempt(context, alert, failure));
+    },
+  });
+
+  /** It goes to the recipients of this moment, so mending a mistyped address also mends the alerts still owed. */
+  private async send(reactor: ReactorContext, alert: string): Promise<void> {
+    const { writer, content, name: workspace } = reactor.workspace;
+    const { agent, run, channel, raisedAt: failedAt } = recorded(writer.state, alerts, [alert]);
+    const { source, pin, reason = null } = findRun(writer.state, run);
+    const { email, endpoint } = recorded(writer.state, alertRecipients, [agent]);
+    const recipient = channel === 'email' ? await content.open<string | null>(sealed(email?.address)) : endpoint;
+    if (!recipient) throw new Refusal('not-found', 'The recipient was removed or erased.');
+    const through = this.channels[channel === 'email' ? 'mail' : 'endpoint'](workspace, recipient);
+    await through({ alert, workspace, agent, run, source, revision: pin?.revision ?? null, reason, failedAt });
+  }
 }
-
-export const sendAlerts: Reactor = whenDue({
-  kind: ALERT_TIMER,
-  concurrency: 8,
-  async perform(site, { id: alert }) {
-    if (!(await site.run('@alerts', (context) => attemptAlert(context, alert)))) return;
-    let failure: AlertFailure | undefined;
-    try {
-      await send(site, alert);
-    } catch (error) {
-      failure = failureOf(error);
-      site.deployment.parts.logger.warn({ err: error, workspace: site.workspace.name, alert }, 'an alert was not sent');
-    }
-    await site.run('@alerts', (context) => recordAttempt(context, alert, failure));
-  },
-});

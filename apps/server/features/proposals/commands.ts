@@ -1,3 +1,4 @@
+import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/proposals';
 import type { TriggerEffects } from '#libs/api/routes/wiring';
@@ -10,18 +11,14 @@ import { apply, restore, stage } from '#libs/domain/proposals/applying';
 import { acceptDiagnosis, type Author, discard, openProposal, reply, retry } from '#libs/domain/proposals/conversation';
 import { findProposal, lastRound } from '#libs/domain/proposals/state';
 import { guardOf } from '#libs/domain/releases/guard-state';
-import {
-  type AnswerContext,
-  command,
-  type CommandContext,
-  type Endpoint,
-  type Preparation,
-} from '../../platform/bus/endpoint.js';
+import { Models } from '#libs/models/models';
+import { type AnswerContext, command, type CommandContext, type Preparation } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { prepareNote } from '../releases/note.js';
 import { presentGuard } from '../releases/present-guard.js';
-import { prepareCandidate } from '../revisions/candidate.js';
+import { Candidates } from '../revisions/candidate.js';
 import { presentTriggerEffects } from '../scheduling/present-trigger.js';
-import { presentProposal } from './present.js';
+import { needsSource, presentProposal } from './present.js';
 
 interface About {
   proposal: string;
@@ -36,26 +33,6 @@ function theSwitch(context: AnswerContext, about: About): SealableFields<api.Pro
   return { ...theProposal(context, about), ...presentTriggerEffects(context, agent) };
 }
 
-async function prepareAuthor(
-  preparation: Preparation,
-  { model, config, hash }: { model?: string; config?: object; hash?: string },
-): Promise<Author> {
-  if (model !== undefined && config) throw new Refusal('invalid', 'Send `model` or `config`, not both.');
-  if (model !== undefined && !preparation.deployment.models.serves(preparation.workspace.name, model)) {
-    throw new Refusal(
-      'invalid',
-      'model: Name one as "provider:model", with a provider that the operator\'s file gives this workspace.',
-    );
-  }
-  return { model, hash, candidate: config && (await prepareCandidate(preparation, config)) };
-}
-
-async function prepareChange(preparation: Preparation, { proposal }: About): Promise<Candidate | undefined> {
-  const seal = preparation.rely((state) => lastRound(findProposal(state, proposal)).end?.config);
-  const config = await preparation.content.open<Configuration | null>(sealed<Configuration>(seal));
-  return config ? prepareCandidate(preparation, config) : undefined;
-}
-
 /** An editor goes on only with their own proposals. */
 function own({ state, actor, caller }: CommandContext, { proposal }: About): string {
   const { by } = findProposal(state, proposal).created;
@@ -63,41 +40,58 @@ function own({ state, actor, caller }: CommandContext, { proposal }: About): str
   throw new Refusal('forbidden', `This proposal is ${by}'s. Only they, an operator or an admin may go on with it.`);
 }
 
-export const proposalCommands: Endpoint[] = [
-  command(routes.proposeFromRun, {
+@Handlers()
+export class ProposalCommands {
+  constructor(
+    @Inject(Models) private readonly models: Models,
+    @Inject(Candidates) private readonly candidates: Candidates,
+  ) {}
+
+  readonly proposeFromRun = command(routes.proposeFromRun, {
     permission: 'edit',
-    prepare: prepareAuthor,
+    needsSource,
+    prepare: (preparation, input) => this.prepareAuthor(preparation, input),
     decide: (context, { run, instruction }, author) => openProposal(context, { run }, instruction, author),
     answer: (context, _input, proposal) => theProposal(context, { proposal }),
-  }),
-  command(routes.proposeForAgent, {
+  });
+
+  readonly proposeForAgent = command(routes.proposeForAgent, {
     permission: 'edit',
-    prepare: prepareAuthor,
+    needsSource,
+    prepare: (preparation, input) => this.prepareAuthor(preparation, input),
     decide: (context, { agent, instruction }, author) => openProposal(context, { agent }, instruction, author),
     answer: (context, _input, proposal) => theProposal(context, { proposal }),
-  }),
-  command(routes.replyToProposal, {
+  });
+
+  readonly replyToProposal = command(routes.replyToProposal, {
     permission: 'edit',
-    prepare: prepareAuthor,
+    needsSource,
+    prepare: (preparation, input) => this.prepareAuthor(preparation, input),
     decide: (context, input, author) => reply(context, own(context, input), input.message, author),
     answer: theProposal,
-  }),
-  command(routes.retryProposal, {
+  });
+
+  readonly retryProposal = command(routes.retryProposal, {
     permission: 'edit',
-    prepare: prepareAuthor,
+    needsSource,
+    prepare: (preparation, input) => this.prepareAuthor(preparation, input),
     decide: (context, input, { model }) => retry(context, own(context, input), model),
     answer: theProposal,
-  }),
-  command(routes.stageProposal, {
+  });
+
+  readonly stageProposal = command(routes.stageProposal, {
     permission: 'edit',
-    prepare: prepareChange,
+    needsSource,
+    prepare: (preparation, input) => this.prepareChange(preparation, input),
     decide: (context, { proposal, round }, candidate) => stage(context, proposal, { candidate, round }),
     answer: theProposal,
-  }),
-  command(routes.applyProposal, {
+  });
+
+  readonly applyProposal = command(routes.applyProposal, {
     permission: 'operate',
-    async prepare(preparation, input) {
-      const candidate = await prepareChange(preparation, input);
+    needsSource,
+    prepare: async (preparation, input) => {
+      const candidate = await this.prepareChange(preparation, input);
       const agent = preparation.rely((state) => findProposal(state, input.proposal).agent);
       return { candidate, note: await prepareNote(preparation, agent, candidate?.config ?? null, input) };
     },
@@ -109,20 +103,46 @@ export const proposalCommands: Endpoint[] = [
       const guard = input.guard && staged && guardOf(state, agent, staged.revision);
       return { ...theSwitch(context, input), ...(guard && { guard: presentGuard(state, guard) }) };
     },
-  }),
-  command(routes.restoreProposal, {
+  });
+
+  readonly restoreProposal = command(routes.restoreProposal, {
     permission: 'operate',
+    needsSource,
     decide: (context, { proposal, reason }) => restore(context, proposal, reason),
     answer: theSwitch,
-  }),
-  command(routes.acceptDiagnosis, {
+  });
+
+  readonly acceptDiagnosis = command(routes.acceptDiagnosis, {
     permission: 'edit',
+    needsSource,
     decide: (context, input) => acceptDiagnosis(context, own(context, input)),
     answer: theProposal,
-  }),
-  command(routes.discardProposal, {
+  });
+
+  readonly discardProposal = command(routes.discardProposal, {
     permission: 'edit',
+    needsSource,
     decide: (context, input) => discard(context, own(context, input)),
     answer: theProposal,
-  }),
-];
+  });
+
+  private async prepareAuthor(
+    preparation: Preparation,
+    { model, config, hash }: { model?: string; config?: object; hash?: string },
+  ): Promise<Author> {
+    if (model !== undefined && config) throw new Refusal('invalid', 'Send `model` or `config`, not both.');
+    if (model !== undefined && !this.models.serves(preparation.workspace.name, model)) {
+      throw new Refusal(
+        'invalid',
+        'model: Name one as "provider:model", with a provider that the operator\'s file gives this workspace.',
+      );
+    }
+    return { model, hash, candidate: config && (await this.candidates.prepare(preparation, config)) };
+  }
+
+  private async prepareChange(preparation: Preparation, { proposal }: About): Promise<Candidate | undefined> {
+    const seal = preparation.rely((state) => lastRound(findProposal(state, proposal)).end?.config);
+    const config = await preparation.content.open<Configuration | null>(sealed<Configuration>(seal));
+    return config ? this.candidates.prepare(preparation, config) : undefined;
+  }
+}

@@ -73,3 +73,6 @@ export function presentProposal(state: RecordReader, proposal: Proposal): Sealab
     rounds: proposal.rounds.map((round) => presentRound(state, proposal, round)),
   };
 }
+
+/** Completes the refusal of every proposal's route where source is hidden. */
+export const needsSource = 'it takes and shows no proposals. Change the agent with a push or a draft';

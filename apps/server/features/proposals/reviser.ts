@@ -1,3 +1,4 @@
+import { Inject } from '@nestjs/common';
 import { noop } from 'rxjs';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { REVISING_TIMER } from '#libs/domain/proposals/fold';
@@ -7,25 +8,26 @@ import { heartbeat } from '#libs/domain/runs/leases';
 import { findRun, isOpen } from '#libs/domain/runs/state';
 import { ModelError } from '#libs/models/model-error';
 import { Reading } from '../../platform/content/reading.js';
-import type { Reactor, Site } from '../../platform/timers/reactor.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
+import type { ReactorContext } from '../../platform/timers/reactor.js';
 import { whenDue } from '../../platform/timers/when-due.js';
 import { watchedFor } from '../runs/lease-watch.js';
-import { lossOf, workOnRound } from './round.js';
+import { lossOf, Rounds } from './round.js';
 
 /** Renews the run's lease while the work goes on, and aborts the work once the run has ended or the workspace closes. */
 async function holding<Result>(
-  site: Site,
+  reactor: ReactorContext,
   run: string,
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
-  const { workspace, deployment } = site;
+  const { workspace } = reactor;
   const ended = new AbortController();
   let cancelBeat = noop;
   const beatSoon = (): void => {
-    cancelBeat = deployment.parts.clock.after((REVISER_LEASE_SECONDS * 1000) / 3, () => {
+    cancelBeat = workspace.clock.after((REVISER_LEASE_SECONDS * 1000) / 3, () => {
       beatSoon();
       // If beats keep failing, the lease lapses, and that ends the work.
-      site
+      reactor
         .run(REVISER, (context) =>
           heartbeat(context, findRun(context.state, run), (lease) => watchedFor(workspace, lease)),
         )
@@ -46,27 +48,32 @@ async function holding<Result>(
 }
 
 /** Undefined where the round is not to blame, and is to be taken up again. */
-function failureOf({ workspace, deployment }: Site, run: string, error: unknown): RoundResult | undefined {
+function failureOf({ workspace }: ReactorContext, run: string, error: unknown): RoundResult | undefined {
   if (workspace.closing.aborted || !isOpen(findRun(workspace.writer.state, run))) return undefined;
   if (error instanceof ModelError || (error instanceof Refusal && error.code === 'content-erased'))
     return { outcome: 'failure', reply: error.message };
-  deployment.parts.logger.error({ err: error, workspace: workspace.name }, 'the reviser failed');
+  workspace.logger.error({ err: error }, 'the reviser failed');
   return { outcome: 'failure', reply: 'The round failed inside the server, whose own log has the cause.' };
 }
 
-export const reviser: Reactor = whenDue({
-  kind: REVISING_TIMER,
-  concurrency: 4,
-  async perform(site, { id }) {
-    const run = await site.run(REVISER, (context) => claimRound(context, id));
-    if (run === undefined) return;
-    const reading = new Reading(site.workspace.content);
-    const result = await holding(site, run, (signal) => workOnRound(site, id, run, reading, signal)).catch(
-      (error: unknown) => failureOf(site, run, error),
-    );
-    await site.run(REVISER, (context) => {
-      const loss = lossOf(reading, context.state);
-      return finishRound(context, id, run, loss ? { outcome: 'failure', reply: loss } : result);
-    });
-  },
-});
+@Handlers()
+export class Reviser {
+  constructor(@Inject(Rounds) private readonly rounds: Rounds) {}
+
+  readonly revise = whenDue({
+    kind: REVISING_TIMER,
+    concurrency: 4,
+    perform: async (reactor, { id }) => {
+      const run = await reactor.run(REVISER, (context) => claimRound(context, id));
+      if (run === undefined) return;
+      const reading = new Reading(reactor.workspace.content);
+      const result = await holding(reactor, run, (signal) =>
+        this.rounds.workOn(reactor, id, run, reading, signal),
+      ).catch((error: unknown) => failureOf(reactor, run, error));
+      await reactor.run(REVISER, (context) => {
+        const loss = lossOf(reading, context.state);
+        return finishRound(context, id, run, loss ? { outcome: 'failure', reply: loss } : result);
+      });
+    },
+  });
+}

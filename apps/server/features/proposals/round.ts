@@ -1,3 +1,4 @@
+import { Inject, Injectable } from '@nestjs/common';
 import { runLoop } from '#libs/agent-loop/loop';
 import { patiently } from '#libs/agent-loop/patience';
 import { asStep } from '#libs/agent-loop/transcript';
@@ -16,12 +17,13 @@ import { recordSteps } from '#libs/domain/runs/reporting';
 import { findRun } from '#libs/domain/runs/state';
 import type { Answer, Message, Prompt } from '#libs/models/conversation';
 import { ModelError } from '#libs/models/model-error';
+import { Models } from '#libs/models/models';
 import type { Reading } from '../../platform/content/reading.js';
-import type { Site } from '../../platform/timers/reactor.js';
-import { prepareCandidate } from '../revisions/candidate.js';
+import type { ReactorContext } from '../../platform/timers/reactor.js';
+import { Candidates } from '../revisions/candidate.js';
 import { writeOut, type WrittenChange } from './authoring.js';
 import { Dossier } from './dossier.js';
-import { redactorFor } from './known-secrets.js';
+import { KnownSecrets } from './known-secrets.js';
 import { presentProposal } from './present.js';
 import { conversationOf, REVISER_TASK } from './reviser-prompt.js';
 import { endingTools, readingTools } from './reviser-tools.js';
@@ -62,60 +64,78 @@ export function lossOf(reading: Reading, state: RecordReader): string | undefine
   );
 }
 
-/** Works on a proposal's last round, in its internal run. */
-export async function workOnRound(
-  site: Site,
-  id: string,
-  run: string,
-  reading: Reading,
-  signal: AbortSignal,
-): Promise<RoundResult> {
-  const { deployment, workspace } = site;
-  const proposal = findProposal(workspace.writer.state, id);
-  const base = findRevision(workspace.writer.state, proposal.agent, lastRound(proposal).base);
-  const { config, model } = await reading.open<{ config: Configuration | null; model: string | null }>('the request', {
-    config: sealed<Configuration>(base.config),
-    model: sealed<string>(lastRound(proposal).model),
-  });
-  if (!config || !model) throw new ModelError("The model's name, or the configuration, was erased.", false);
+@Injectable()
+export class Rounds {
+  constructor(
+    @Inject(Models) private readonly models: Models,
+    @Inject(Candidates) private readonly candidates: Candidates,
+    @Inject(KnownSecrets) private readonly secrets: KnownSecrets,
+  ) {}
 
-  const dossier = new Dossier(workspace, reading, await redactorFor(site), proposal.agent, proposal.origin);
-  const configuration = await dossier.redactor.redact(config);
-  const evidence = { agent: proposal.agent, revision: base.number, configuration, run: await dossier.run() };
-  const { rounds } = await dossier.read<api.Proposal>(
-    'the conversation',
-    presentProposal(workspace.writer.state, proposal),
-  );
+  /** Works on a proposal's last round, in its internal run. */
+  async workOn(
+    reactor: ReactorContext,
+    id: string,
+    run: string,
+    reading: Reading,
+    signal: AbortSignal,
+  ): Promise<RoundResult> {
+    const { workspace } = reactor;
+    const proposal = findProposal(workspace.writer.state, id);
+    const base = findRevision(workspace.writer.state, proposal.agent, lastRound(proposal).base);
+    const { config, model } = await reading.open<{ config: Configuration | null; model: string | null }>(
+      'the request',
+      {
+        config: sealed<Configuration>(base.config),
+        model: sealed<string>(lastRound(proposal).model),
+      },
+    );
+    if (!config || !model) throw new ModelError("The model's name, or the configuration, was erased.", false);
 
-  async function check(change: WrittenChange): Promise<Candidate> {
-    const candidate = await prepareCandidate(site, await writeOut(config!, change, dossier.redactor));
-    requireSound(workspace.writer.state, candidate);
-    if (candidate.hash !== base.hash) return candidate;
-    throw new Refusal('invalid', 'This changes nothing. Propose a change, or diagnose.');
-  }
+    const dossier = new Dossier(
+      workspace,
+      reading,
+      await this.secrets.redactorFor(workspace),
+      proposal.agent,
+      proposal.origin,
+    );
+    const configuration = await dossier.redactor.redact(config);
+    const evidence = { agent: proposal.agent, revision: base.number, configuration, run: await dossier.run() };
+    const { rounds } = await dossier.read<api.Proposal>(
+      'the conversation',
+      presentProposal(workspace.writer.state, proposal),
+    );
 
-  let steps = 0;
-  return runLoop<RoundResult>({
-    system: REVISER_TASK,
-    messages: conversationOf(evidence, rounds),
-    tools: [...readingTools(dossier, config), ...endingTools(dossier, check)],
-    signal,
-    generate: budgeted((prompt) =>
-      patiently(
-        () => deployment.models.generate({ ...prompt, workspace: workspace.name, model, signal }),
-        signal,
-        PAUSES_MILLISECONDS,
+    const check = async (change: WrittenChange): Promise<Candidate> => {
+      const candidate = await this.candidates.prepare(reactor, await writeOut(config, change, dossier.redactor));
+      requireSound(workspace.writer.state, candidate);
+      if (candidate.hash !== base.hash) return candidate;
+      throw new Refusal('invalid', 'This changes nothing. Propose a change, or diagnose.');
+    };
+
+    let steps = 0;
+    return runLoop<RoundResult>({
+      system: REVISER_TASK,
+      messages: conversationOf(evidence, rounds),
+      tools: [...readingTools(dossier, config), ...endingTools(dossier, check)],
+      signal,
+      generate: budgeted((prompt) =>
+        patiently(
+          () => this.models.generate({ ...prompt, workspace: workspace.name, model, signal }),
+          signal,
+          PAUSES_MILLISECONDS,
+        ),
       ),
-    ),
-    onAnswer: () => ({ text: 'The operator sees only what you pass to ask, propose or diagnose. Call one of them.' }),
-    async record(message) {
-      if (++steps > LIMITS.reviserSteps) throw pastLimit(`${LIMITS.reviserSteps} steps`);
-      const step = asStep(withoutEvidence(message));
-      await site.run(REVISER, (context) => {
-        const loss = lossOf(reading, context.state);
-        if (loss) throw new Refusal('content-erased', loss);
-        return recordSteps(context, findRun(context.state, run), [step]);
-      });
-    },
-  });
+      onAnswer: () => ({ text: 'The operator sees only what you pass to ask, propose or diagnose. Call one of them.' }),
+      async record(message) {
+        if (++steps > LIMITS.reviserSteps) throw pastLimit(`${LIMITS.reviserSteps} steps`);
+        const step = asStep(withoutEvidence(message));
+        await reactor.run(REVISER, (context) => {
+          const loss = lossOf(reading, context.state);
+          if (loss) throw new Refusal('content-erased', loss);
+          return recordSteps(context, findRun(context.state, run), [step]);
+        });
+      },
+    });
+  }
 }

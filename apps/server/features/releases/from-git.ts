@@ -1,3 +1,4 @@
+import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type { FileAnswer } from '#libs/api/routes/releases/from-git';
 import type { Provenance } from '#libs/api/routes/revisions/revisions';
@@ -10,24 +11,15 @@ import { type FileOutcome, importVersion, push } from '#libs/domain/releases/fro
 import { findRevision, findVersion } from '#libs/domain/revisions/state';
 import { unenforcedAmong } from '#libs/domain/tools/catalog';
 import { listPage } from '#libs/projection-runner/page';
+import { presentAgent } from '#projections/active-pointer/present';
 import { commitsOfAgent } from '#projections/revision-list/projection';
-import { type AnswerContext, command, type Endpoint, type Preparation, query } from '../../platform/bus/endpoint.js';
-import { presentAgent } from '../agents/present.js';
-import { prepareCandidate } from '../revisions/candidate.js';
+import { type AnswerContext, command, type Preparation, query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
+import { Candidates } from '../revisions/candidate.js';
 import { presentSummary } from '../revisions/present.js';
 import { readsRevisions } from '../revisions/queries.js';
 import { presentTriggerEffects } from '../scheduling/present-trigger.js';
 import { prepareNote } from './note.js';
-
-async function prepareFile(
-  preparation: Preparation,
-  agent: string,
-  config: object,
-  given: Partial<Note>,
-): Promise<{ candidate: Candidate; note: Note }> {
-  const candidate = await prepareCandidate(preparation, config);
-  return { candidate, note: await prepareNote(preparation, agent, candidate.config, given) };
-}
 
 function presentOutcome(
   context: AnswerContext,
@@ -46,22 +38,26 @@ function presentOutcome(
   };
 }
 
-export const gitEndpoints: Endpoint[] = [
-  command(routes.pushAgentFile, {
+@Handlers()
+export class GitHandlers {
+  constructor(@Inject(Candidates) private readonly candidates: Candidates) {}
+
+  readonly pushAgentFile = command(routes.pushAgentFile, {
     permission: 'edit',
     prepare: (preparation, { agent, config, name, description }) =>
-      prepareFile(preparation, agent, config, { name, description }),
+      this.prepareFile(preparation, agent, config, { name, description }),
     decide(context, { agent, live = false, activate = false, replaces, provenance, name, description }, file) {
       if (activate || live) requirePermission(context.caller, 'operate');
       const draftNote = (name ?? description) === undefined ? undefined : { name, description };
       return push(context, agent, { ...file, draftNote, activate: activate || live, live, replaces, provenance });
     },
     answer: presentOutcome,
-  }),
-  command(routes.importCommit, {
+  });
+
+  readonly importCommit = command(routes.importCommit, {
     permission: 'edit',
     prepare: (preparation, { agent, config, provenance }) =>
-      prepareFile(preparation, agent, config, { description: provenance.subject }),
+      this.prepareFile(preparation, agent, config, { description: provenance.subject }),
     decide: (context, { agent, provenance, import: id }, file) =>
       importVersion(context, agent, {
         ...file,
@@ -71,8 +67,9 @@ export const gitEndpoints: Endpoint[] = [
         mayActivate: may(context.caller, 'operate'),
       }),
     answer: presentOutcome,
-  }),
-  query(routes.listCommits, {
+  });
+
+  readonly listCommits = query(routes.listCommits, {
     ...readsRevisions,
     answer({ views }, { agent, ...paging }) {
       findAgent(views, agent);
@@ -81,5 +78,15 @@ export const gitEndpoints: Endpoint[] = [
         provenance: sealed<Provenance>(provenance),
       }));
     },
-  }),
-];
+  });
+
+  private async prepareFile(
+    preparation: Preparation,
+    agent: string,
+    config: object,
+    given: Partial<Note>,
+  ): Promise<{ candidate: Candidate; note: Note }> {
+    const candidate = await this.candidates.prepare(preparation, config);
+    return { candidate, note: await prepareNote(preparation, agent, candidate.config, given) };
+  }
+}

@@ -2,26 +2,28 @@ import { routes } from '#libs/api/routes';
 import { findGuard } from '#libs/domain/releases/guard-state';
 import { GUARD_TIMER } from '#libs/domain/releases/guard-timers';
 import { disarm, keepWatch } from '#libs/domain/releases/guards';
-import { command, type Endpoint, query } from '../../platform/bus/endpoint.js';
-import type { Reactor } from '../../platform/timers/reactor.js';
+import { command, query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { whenDue } from '../../platform/timers/when-due.js';
 import { readsFigures } from '../evaluations/figures.js';
 import { presentGuard } from './present-guard.js';
 
-export const guardEndpoints: Endpoint[] = [
-  query(routes.getGuard, {
+@Handlers()
+export class GuardHandlers {
+  readonly getGuard = query(routes.getGuard, {
     ...readsFigures,
     answer: ({ views }, { agent, revision }) => presentGuard(views, findGuard(views, agent, revision)),
-  }),
-  command(routes.disarmGuard, {
+  });
+
+  readonly disarmGuard = command(routes.disarmGuard, {
     permission: 'operate',
     decide: (context, { agent }) => disarm(context, agent),
     answer: ({ state }, { agent }) => presentGuard(state, findGuard(state, agent)),
-  }),
-];
+  });
 
-export const guardReactor: Reactor = whenDue({
-  kind: GUARD_TIMER,
-  concurrency: 16,
-  perform: ({ run }, { id: agent }) => run('@guard', (context) => keepWatch(context, agent)),
-});
+  readonly keepWatch = whenDue({
+    kind: GUARD_TIMER,
+    concurrency: 16,
+    perform: ({ run }, { id: agent }) => run('@guard', (context) => keepWatch(context, agent)),
+  });
+}

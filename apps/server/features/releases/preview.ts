@@ -12,43 +12,47 @@ import { accessView } from '#projections/access/projection';
 import { queuesView } from '#projections/queues/projection';
 import { runList, runsView } from '#projections/runs/projection';
 import { wiringView } from '#projections/wiring/projection';
-import { type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { readsRevisions } from '../revisions/queries.js';
 import { NOTE_WITHOUT_DIFF } from './note.js';
 import { previewWiring } from './wiring-preview.js';
 
-export const previewEndpoint: Endpoint = query(routes.previewActivation, {
-  permission: 'readAgents',
-  views: [...readsRevisions.views, runsView, wiringView, queuesView, accessView],
-  async answer({ views, workspace }, { agent, revision: number }) {
-    const revision = findRevision(views, agent, number);
-    const active = activeRevision(views, agent);
-    const outdated = isOutdated(views, revision);
-    const { suggested, own } = await workspace.content.open<{ suggested: Note; own: Partial<Note> | null }>({
-      suggested: between(active, revision, suggestNote, NOTE_WITHOUT_DIFF, suggestNote),
-      own: sealed<Partial<Note>>(revision.note),
-    });
-    const inFlight = views.list(runList, {
-      where: { agent, status: ['running', 'awaiting-approval'] },
-      limit: LIMITS.pageItems,
-    });
-    return {
-      revision: number,
-      replaces: active.number,
-      rollback: revision.state === 'inactive',
-      rolledBack: rollbackTo(active) ?? null,
-      ...difference(active, revision),
-      ...suggested,
-      ...own,
-      outdated,
-      undoes: outdated ? difference(findRevision(views, agent, revision.base ?? active.number), active).diff : null,
-      reviewRequired: needsReview(views, revision),
-      unacknowledged: awaitingAcknowledgment(views, revision),
-      runsInFlight: inFlight.flatMap(({ record: { id, pin, source } }) =>
-        pin && source !== 'internal' ? [{ id, revision: pin.revision }] : [],
-      ),
-      waitingRuns: views.get(waitingCounts, [agent]) ?? 0,
-      ...previewWiring(views, revision),
-    };
-  },
-});
+@Handlers()
+export class PreviewHandler {
+  readonly previewActivation = query(routes.previewActivation, {
+    permission: 'readAgents',
+    views: [...readsRevisions.views, runsView, wiringView, queuesView, accessView],
+    async answer({ views, workspace }, { agent, revision: number }) {
+      const revision = findRevision(views, agent, number);
+      const active = activeRevision(views, agent);
+      const outdated = isOutdated(views, revision);
+      const { suggested, own } = await workspace.content.open<{ suggested: Note; own: Partial<Note> | null }>({
+        suggested: between(active, revision, suggestNote, NOTE_WITHOUT_DIFF, suggestNote),
+        own: sealed<Partial<Note>>(revision.note),
+      });
+      const inFlight = views.list(runList, {
+        where: { agent, status: ['running', 'awaiting-approval'] },
+        limit: LIMITS.pageItems,
+      });
+      return {
+        revision: number,
+        replaces: active.number,
+        rollback: revision.state === 'inactive',
+        rolledBack: rollbackTo(active) ?? null,
+        ...difference(active, revision),
+        ...suggested,
+        ...own,
+        outdated,
+        undoes: outdated ? difference(findRevision(views, agent, revision.base ?? active.number), active).diff : null,
+        reviewRequired: needsReview(views, revision),
+        unacknowledged: awaitingAcknowledgment(views, revision),
+        runsInFlight: inFlight.flatMap(({ record: { id, pin, source } }) =>
+          pin && source !== 'internal' ? [{ id, revision: pin.revision }] : [],
+        ),
+        waitingRuns: views.get(waitingCounts, [agent]) ?? 0,
+        ...previewWiring(views, revision),
+      };
+    },
+  });
+}

@@ -1,5 +1,6 @@
+import { Inject } from '@nestjs/common';
 import type { InputOf } from '#libs/api/route';
-import type { routes } from '#libs/api/routes';
+import { routes } from '#libs/api/routes';
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
 import type { Context, Decision } from '#libs/domain/kernel/decision';
@@ -9,8 +10,11 @@ import { activate, promote, requireStillActive } from '#libs/domain/releases/act
 import { save } from '#libs/domain/revisions/drafts';
 import { requireHash } from '#libs/domain/revisions/review';
 import { activeRevision, edits, findRevision } from '#libs/domain/revisions/state';
-import type { Preparation } from '../../platform/bus/endpoint.js';
-import { prepareCandidate } from '../revisions/candidate.js';
+import { presentAgent } from '#projections/active-pointer/present';
+import { command, type Preparation } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
+import { Candidates } from '../revisions/candidate.js';
+import { presentTriggerEffects } from '../scheduling/present-trigger.js';
 import { prepareNoteOfRevision } from './note.js';
 
 type Input = InputOf<typeof routes.promoteAgent>;
@@ -22,41 +26,49 @@ interface Named {
   edited?: { candidate: Candidate; baseVersion: number };
 }
 
-export async function preparePromotion(
-  preparation: Preparation,
-  { agent, revision }: Input,
-): Promise<Named | undefined> {
-  if (revision === undefined) return undefined;
-  const { rely, content, caller } = preparation;
-  const unsaved = rely((state) =>
-    findRevision(state, agent, revision).state === 'draft'
-      ? state.get(edits, [agent, revision, caller.name])
-      : undefined,
-  );
-  if (!unsaved) return { revision, note: await prepareNoteOfRevision(preparation, agent, revision, {}) };
-
-  const config = await content.openWhole<object | null>(sealed<object>(unsaved.config));
-  if (!config)
-    throw new Refusal(
-      'content-erased',
-      `Your edits of draft ${revision} were erased. Discard them, and promote again.`,
-    );
-  const candidate = await prepareCandidate(preparation, config);
-  return {
-    revision,
-    note: await prepareNoteOfRevision(preparation, agent, revision, {}, candidate.config),
-    edited: { candidate, baseVersion: unsaved.baseVersion },
-  };
-}
-
-export function* decidePromotion(
-  context: Context,
-  { agent, replaces, hash }: Input,
-  named: Named | undefined,
-): Decision {
+function* decidePromotion(context: Context, { agent, replaces, hash }: Input, named: Named | undefined): Decision {
   requireStillActive(context.state, agent, replaces);
   requireHash(named ? findRevision(context.state, agent, named.revision) : activeRevision(context.state, agent), hash);
   if (named?.edited) yield* save(context, agent, named.revision, named.edited);
   if (named) yield* activate(context, agent, named.revision, { note: named.note, replaces });
   yield* promote(context, agent);
+}
+
+@Handlers()
+export class PromotionHandler {
+  constructor(@Inject(Candidates) private readonly candidates: Candidates) {}
+
+  readonly promoteAgent = command(routes.promoteAgent, {
+    permission: 'operate',
+    prepare: (preparation, input) => this.prepare(preparation, input),
+    decide: decidePromotion,
+    answer: (context, { agent }) => ({
+      ...presentAgent(context.state, agent, context.caller),
+      ...presentTriggerEffects(context, agent),
+    }),
+  });
+
+  private async prepare(preparation: Preparation, { agent, revision }: Input): Promise<Named | undefined> {
+    if (revision === undefined) return undefined;
+    const { rely, content, caller } = preparation;
+    const unsaved = rely((state) =>
+      findRevision(state, agent, revision).state === 'draft'
+        ? state.get(edits, [agent, revision, caller.name])
+        : undefined,
+    );
+    if (!unsaved) return { revision, note: await prepareNoteOfRevision(preparation, agent, revision, {}) };
+
+    const config = await content.openWhole<object | null>(sealed<object>(unsaved.config));
+    if (!config)
+      throw new Refusal(
+        'content-erased',
+        `Your edits of draft ${revision} were erased. Discard them, and promote again.`,
+      );
+    const candidate = await this.candidates.prepare(preparation, config);
+    return {
+      revision,
+      note: await prepareNoteOfRevision(preparation, agent, revision, {}, candidate.config),
+      edited: { candidate, baseVersion: unsaved.baseVersion },
+    };
+  }
 }

@@ -8,11 +8,12 @@ import { createStagingCopy, deploy, linkOf } from '#libs/domain/releases/staging
 import { requireHash } from '#libs/domain/revisions/review';
 import { activeRevision } from '#libs/domain/revisions/state';
 import { sliceOf } from '#libs/projection-runner/page';
+import { presentAgent, presentAgents } from '#projections/active-pointer/present';
 import { agentList } from '#projections/active-pointer/projection';
-import { command, type Endpoint, query } from '../../platform/bus/endpoint.js';
-import { presentAgent, presentAgents } from '../agents/present.js';
-import { presentSwitch } from '../revisions/present.js';
+import { command, query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { readsRevisions } from '../revisions/queries.js';
+import { presentSwitch } from './activation.js';
 import { prepareNote } from './note.js';
 
 function requireInReach(caller: Caller, agent: string, what: string): void {
@@ -20,23 +21,26 @@ function requireInReach(caller: Caller, agent: string, what: string): void {
   throw new Refusal('forbidden', `This token is scoped to named agents, and ${what} is not one of them.`);
 }
 
-export const stagingEndpoints: Endpoint[] = [
-  command(routes.createStagingCopy, {
+@Handlers()
+export class StagingHandlers {
+  readonly createStagingCopy = command(routes.createStagingCopy, {
     permission: 'edit',
     decide(context, { agent, name }) {
       requireInReach(context.caller, name, `"${name}"`);
       return createStagingCopy(context, agent, name);
     },
     answer: ({ state, caller }, { name }) => presentAgent(state, name, caller),
-  }),
-  query(routes.listStagingCopies, {
+  });
+
+  readonly listStagingCopies = query(routes.listStagingCopies, {
     ...readsRevisions,
     answer({ views, caller }, { agent, ...paging }) {
       const where = { production: findAgent(views, agent).name, agent: caller.agents };
       return presentAgents(views, views.list(agentList, { where, ...sliceOf(paging) }), paging, caller);
     },
-  }),
-  command(routes.deployStagingCopy, {
+  });
+
+  readonly deployStagingCopy = command(routes.deployStagingCopy, {
     permission: 'operate',
     prepare(preparation, { agent: copy, name, description }) {
       const { production, config } = preparation.rely((state) => ({
@@ -52,5 +56,5 @@ export const stagingEndpoints: Endpoint[] = [
     },
     answer: (context, { agent: copy }, revision) =>
       presentSwitch(context, linkOf(context.state, copy).production, revision),
-  }),
-];
+  });
+}

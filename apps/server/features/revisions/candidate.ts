@@ -1,9 +1,12 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { Checker } from '#libs/checks/checker';
 import { type Candidate, toCandidate } from '#libs/configuration/candidate';
 import { lacksSource } from '#libs/configuration/withheld';
+import { Connectors } from '#libs/connectors/connectors';
 import type { Caller } from '#libs/domain/access/caller';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { shuttingDown } from '#libs/writer/refusals';
-import type { Site } from '../../platform/timers/reactor.js';
+import { Workspace } from '../../platform/workspaces/workspace.js';
 import { withForeignTools } from './foreign-tools.js';
 
 export function requireSource(config: object): void {
@@ -15,15 +18,20 @@ export function requireSource(config: object): void {
 }
 
 /** Every configuration that is to be saved comes through here, which also tries its patterns and schemas. */
-export async function prepareCandidate(
-  { deployment, workspace, caller }: Omit<Site, 'run'> & { caller?: Caller },
-  config: object,
-): Promise<Candidate> {
-  const candidate = toCandidate(config, workspace.keys.digest);
-  requireSource(candidate.config);
-  const faults = await deployment.checker.faultsOf(workspace, candidate.config.criteria).catch((error: unknown) => {
-    throw workspace.closing.aborted ? shuttingDown() : error;
-  });
-  const manifest = withForeignTools(candidate.manifest, deployment.parts.connectors, workspace.name);
-  return { ...candidate, manifest, faults: [...candidate.faults, ...faults], scope: caller?.agents };
+@Injectable()
+export class Candidates {
+  constructor(
+    @Inject(Checker) private readonly checker: Checker,
+    @Inject(Connectors) private readonly connectors: Connectors,
+  ) {}
+
+  async prepare({ workspace, caller }: { workspace: Workspace; caller?: Caller }, config: object): Promise<Candidate> {
+    const candidate = toCandidate(config, workspace.keys.digest);
+    requireSource(candidate.config);
+    const faults = await this.checker.faultsOf(workspace, candidate.config.criteria).catch((error: unknown) => {
+      throw workspace.closing.aborted ? shuttingDown() : error;
+    });
+    const manifest = withForeignTools(candidate.manifest, this.connectors, workspace.name);
+    return { ...candidate, manifest, faults: [...candidate.faults, ...faults], scope: caller?.agents };
+  }
 }

@@ -10,7 +10,8 @@ import type { RecordReader } from '#libs/domain/kernel/state';
 import { pinnedManifest } from '#libs/domain/runs/in-flight';
 import { isOpen, runs } from '#libs/domain/runs/state';
 import { revisionList } from '#projections/revision-list/projection';
-import { command, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { command, query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { bytesOf } from './file-bytes.js';
 
 /** A run's files are a part of its claim, for as long as it is held. */
@@ -20,8 +21,9 @@ function isClaimedWith(state: RecordReader, caller: Caller, id: string | undefin
   return pinnedManifest(state, run).files.includes(file);
 }
 
-export const fileEndpoints: Endpoint[] = [
-  command(routes.uploadFile, {
+@Handlers()
+export class FileHandlers {
+  readonly uploadFile = command(routes.uploadFile, {
     permission: 'edit',
     prepare: ({ keys }, { content }) => keys.digest('file', content),
     *decide(context, { content }, id) {
@@ -29,8 +31,9 @@ export const fileEndpoints: Endpoint[] = [
       return id;
     },
     answer: (_context, { content }, id) => ({ id, bytes: content.length }),
-  }),
-  query(routes.downloadFile, {
+  });
+
+  readonly downloadFile = query(routes.downloadFile, {
     permission: 'readFiles',
     views: [revisionList],
     answer({ views, workspace, caller }, { file: id, run }) {
@@ -40,5 +43,5 @@ export const fileEndpoints: Endpoint[] = [
       if (isClaimedWith(workspace.writer.state, caller, run, id)) return unhidden(bytesOf(file));
       throw sourceHidden('a file goes only to the worker that holds a run which uses it, and names that `run`');
     },
-  }),
-];
+  });
+}

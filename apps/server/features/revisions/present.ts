@@ -14,8 +14,6 @@ import {
   type Version,
 } from '#libs/domain/revisions/state';
 import { isUnknownTool, unenforcedAmong } from '#libs/domain/tools/catalog';
-import type { AnswerContext } from '../../platform/bus/endpoint.js';
-import { presentTriggerEffects } from '../scheduling/present-trigger.js';
 
 export function presentSummary(
   state: RecordReader,
@@ -58,15 +56,6 @@ export function presentRevision(
     unknownTools: [...new Set([...tools, ...gates].filter((tool) => isUnknownTool(state, manifest, tool)))],
     unenforced: unenforcedAmong(state, manifest),
   });
-}
-
-export function presentSwitch(
-  context: AnswerContext,
-  agent: string,
-  number: number,
-): SealableFields<api.SwitchedRevision> {
-  const revision = presentRevision(context.state, findRevision(context.state, agent, number), context.caller);
-  return Object.assign(revision, presentTriggerEffects(context, agent));
 }
 
 export function presentVersion({ version, hash, savedBy, savedAt, provenance }: Version): SealableFields<api.Version> {

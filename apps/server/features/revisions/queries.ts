@@ -9,31 +9,34 @@ import { activeRevision, findRevision, findVersion } from '#libs/domain/revision
 import { listPage } from '#libs/projection-runner/page';
 import { activePointer } from '#projections/active-pointer/projection';
 import { revisionList, revisionsOfAgent, versionsOfRevision } from '#projections/revision-list/projection';
-import { type Endpoint, query, type QueryDefinition } from '../../platform/bus/endpoint.js';
+import { query, type QueryDefinition } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { presentEdits, presentRevision, presentSummary, presentVersion } from './present.js';
-import { reviewQuery } from './review.js';
 
 export const readsRevisions: Omit<QueryDefinition, 'answer'> = {
   permission: 'readAgents',
   views: [activePointer, revisionList],
 };
 
-export const revisionQueries: Endpoint[] = [
-  query(routes.getActiveRevision, {
+@Handlers()
+export class RevisionQueries {
+  readonly getActiveRevision = query(routes.getActiveRevision, {
     ...readsRevisions,
     answer: ({ views, caller }, { agent }) => presentRevision(views, activeRevision(views, agent), caller),
-  }),
-  query(routes.getKnownGood, {
+  });
+
+  readonly getKnownGood = query(routes.getKnownGood, {
     ...readsRevisions,
     answer: ({ views, caller }, { agent }) => presentRevision(views, lastKnownGood(views, agent), caller),
-  }),
-  reviewQuery,
-  query(routes.getRevision, {
+  });
+
+  readonly getRevision = query(routes.getRevision, {
     ...readsRevisions,
     answer: ({ views, caller }, { agent, revision }) =>
       presentRevision(views, findRevision(views, agent, revision), caller),
-  }),
-  query(routes.listRevisions, {
+  });
+
+  readonly listRevisions = query(routes.listRevisions, {
     ...readsRevisions,
     answer({ views, caller }, { agent, state, ...paging }) {
       findAgent(views, agent);
@@ -41,31 +44,35 @@ export const revisionQueries: Endpoint[] = [
         presentSummary(views, revision, caller),
       );
     },
-  }),
-  query(routes.getEdits, {
+  });
+
+  readonly getEdits = query(routes.getEdits, {
     ...readsRevisions,
     answer: ({ views, caller }, { agent, revision }) => presentEdits(views, agent, revision, caller.name),
-  }),
-  query(routes.listVersions, {
+  });
+
+  readonly listVersions = query(routes.listVersions, {
     ...readsRevisions,
     answer({ views }, { agent, revision, ...paging }) {
       findRevision(views, agent, revision);
       return listPage(views, versionsOfRevision, paging, { where: { agent, revision } }, presentVersion);
     },
-  }),
-  query(routes.getVersion, {
+  });
+
+  readonly getVersion = query(routes.getVersion, {
     ...readsRevisions,
     answer({ views }, { agent, revision, version }) {
       const found = findVersion(views, findRevision(views, agent, revision), version);
       return { ...presentVersion(found), config: sealed<Configuration>(found.config) };
     },
-  }),
-  query(routes.diffRevision, {
+  });
+
+  readonly diffRevision = query(routes.diffRevision, {
     ...readsRevisions,
     answer({ views, caller }, { agent, revision, base, baseAgent = agent }) {
       if (!sees(caller, baseAgent)) throw noSuchAgent(baseAgent);
       const before = findRevision(views, baseAgent, base ?? findAgent(views, baseAgent).activeRevision);
       return { base: before.number, revision, ...difference(before, findRevision(views, agent, revision)) };
     },
-  }),
-];
+  });
+}

@@ -5,7 +5,8 @@ import { whyNotTheirsToApprove } from '#libs/domain/revisions/review';
 import { findRevision } from '#libs/domain/revisions/state';
 import { activePointer } from '#projections/active-pointer/projection';
 import { revisionList } from '#projections/revision-list/projection';
-import { type Endpoint, query, type QueryContext } from '../../platform/bus/endpoint.js';
+import { query, type QueryContext } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 
 function whyNot({ views, caller }: QueryContext, agent: string, number: number): string | undefined {
   const revision = findRevision(views, agent, number);
@@ -14,11 +15,14 @@ function whyNot({ views, caller }: QueryContext, agent: string, number: number):
   return whyNotTheirsToApprove(views, revision, caller.name);
 }
 
-export const reviewQuery: Endpoint = query(routes.getReview, {
-  permission: 'readAgents',
-  views: [activePointer, revisionList],
-  answer(context, { agent, revision }) {
-    const reason = whyNot(context, agent, revision) ?? null;
-    return { mayApprove: reason === null, reason };
-  },
-});
+@Handlers()
+export class ReviewHandler {
+  readonly getReview = query(routes.getReview, {
+    permission: 'readAgents',
+    views: [activePointer, revisionList],
+    answer(context, { agent, revision }) {
+      const reason = whyNot(context, agent, revision) ?? null;
+      return { mayApprove: reason === null, reason };
+    },
+  });
+}

@@ -12,7 +12,8 @@ import { requestRun, requestTestRun } from '#libs/domain/runs/starting';
 import { findRun, isOpen, modeNow, type Run } from '#libs/domain/runs/state';
 import { claimRun } from '#libs/domain/scheduling/claiming';
 import { isSameSecret } from '#libs/keys/keys';
-import { type AnswerContext, command, type CommandContext, type Endpoint } from '../../platform/bus/endpoint.js';
+import { type AnswerContext, command, type CommandContext } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { watchedFor } from './lease-watch.js';
 import { presentClaim, presentRun } from './present.js';
 import { waitForWork } from './waiting-room.js';
@@ -32,8 +33,9 @@ function heldRun({ state, keys }: CommandContext, { run: id, lease }: { run: str
   throw new Refusal('lease-lost', `That is not the lease of run ${id}. Send the one that its claim gave.`);
 }
 
-export const runCommands: Endpoint[] = [
-  command(routes.requestRun, {
+@Handlers()
+export class RunCommands {
+  readonly requestRun = command(routes.requestRun, {
     permission: ['operate', 'claim'],
     decide(context, { agent, ...request }) {
       // A worker may only start a run that it takes itself, and may not read a past one's input.
@@ -41,24 +43,27 @@ export const runCommands: Endpoint[] = [
       return requestRun(context, agent, request);
     },
     answer: theRequested,
-  }),
-  command(routes.requestTestRun, {
+  });
+
+  readonly requestTestRun = command(routes.requestTestRun, {
     permission: 'edit',
     decide(context, { agent, revision, ...request }) {
       if (request.writes === 'real') requirePermission(context.caller, 'operate');
       return requestTestRun(context, agent, revision, request);
     },
     answer: theRequested,
-  }),
-  command(routes.claimRun, {
+  });
+
+  readonly claimRun = command(routes.claimRun, {
     permission: 'claim',
-    poll: (surroundings, { agents, sources, waitSeconds = 0 }, hungUp) =>
-      waitForWork(surroundings, { agents: inReach(surroundings.caller, agents), sources }, waitSeconds, hungUp),
+    poll: (requestContext, { agents, sources, waitSeconds = 0 }, hungUp) =>
+      waitForWork(requestContext, { agents: inReach(requestContext.caller, agents), sources }, waitSeconds, hungUp),
     decide: (context, { agents, sources, leaseSeconds }) =>
       claimRun(context, { agents: inReach(context.caller, agents), sources }, leaseSeconds),
     answer: (context, _input, run) => (run === null ? null : presentClaim(context, run)),
-  }),
-  command(routes.heartbeat, {
+  });
+
+  readonly heartbeat = command(routes.heartbeat, {
     permission: ['claim', 'edit'],
     prepare:
       ({ workspace }) =>
@@ -72,18 +77,21 @@ export const runCommands: Endpoint[] = [
       const run = findRun(state, id);
       return { mode: modeNow(run, findAgent(state, run.agent)), stop: !isOpen(run) };
     },
-  }),
-  command(routes.recordSteps, {
+  });
+
+  readonly recordSteps = command(routes.recordSteps, {
     permission: ['claim', 'edit'],
     decide: (context, report) => recordSteps(context, heldRun(context, report), report.steps, report.credits),
     answer: theRun,
-  }),
-  command(routes.finishRun, {
+  });
+
+  readonly finishRun = command(routes.finishRun, {
     permission: ['claim', 'edit'],
     decide: (context, report) => finish(context, heldRun(context, report), report),
     answer: theRun,
-  }),
-  command(routes.interruptRun, {
+  });
+
+  readonly interruptRun = command(routes.interruptRun, {
     permission: ['operate', 'edit'],
     decide(context, { run: id }) {
       const { source, requestedBy } = findRun(context.state, id);
@@ -91,5 +99,5 @@ export const runCommands: Endpoint[] = [
       return interrupt(context, id);
     },
     answer: theRun,
-  }),
-];
+  });
+}

@@ -3,7 +3,7 @@ import type { Event } from '#libs/domain/kernel/event';
 import { type Lease, leases, openLeases } from '#libs/domain/runs/in-flight';
 import { lapse, lapseMilliseconds } from '#libs/domain/runs/leases';
 import { StoreUnavailable } from '#libs/event-log/unavailable';
-import type { Reactor, Site } from '../../platform/timers/reactor.js';
+import { Reactor, type ReactorContext } from '../../platform/timers/reactor.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 
 const RETRY_MILLISECONDS = 1000;
@@ -28,14 +28,14 @@ class LeaseWatch {
   private following: Promise<void> | undefined;
   private cancelRetry = (): void => {};
 
-  constructor(private readonly site: Site) {
-    this.position = site.workspace.tail.length;
+  constructor(private readonly reactor: ReactorContext) {
+    this.position = reactor.workspace.tail.length;
     this.watchAll();
   }
 
   watchedFor({ run, position }: Lease): number {
     const watched = this.watched.get(run);
-    return watched?.position === position ? this.site.deployment.parts.clock.monotonic() - watched.since : 0;
+    return watched?.position === position ? this.reactor.workspace.clock.monotonic() - watched.since : 0;
   }
 
   follow(): void {
@@ -50,7 +50,7 @@ class LeaseWatch {
   }
 
   private async catchUp(): Promise<void> {
-    const { tail } = this.site.workspace;
+    const { tail } = this.reactor.workspace;
     this.cancelRetry();
     try {
       do {
@@ -62,18 +62,18 @@ class LeaseWatch {
       } while (this.position < tail.length);
     } catch (error) {
       this.report(error);
-      this.cancelRetry = this.site.deployment.parts.clock.after(RETRY_MILLISECONDS, () => this.follow());
+      this.cancelRetry = this.reactor.workspace.clock.after(RETRY_MILLISECONDS, () => this.follow());
     }
     this.following = undefined;
   }
 
   private watchAll(): void {
-    for (const { agent, run } of openLeases(this.site.workspace.writer.state)) this.watch(agent, run);
+    for (const { agent, run } of openLeases(this.reactor.workspace.writer.state)) this.watch(agent, run);
   }
 
   private watch(agent: string, run: string): void {
-    const { workspace, deployment } = this.site;
-    const { clock } = deployment.parts;
+    const { workspace } = this.reactor;
+    const { clock } = workspace;
     const lease = workspace.writer.state.get(leases, [agent, run]);
     const before = this.watched.get(run);
     if (before?.position === lease?.position) return;
@@ -81,7 +81,7 @@ class LeaseWatch {
     if (!lease) return void this.watched.delete(run);
 
     const propose = (): void =>
-      void this.site
+      void this.reactor
         .run('@scheduler', (context) => lapse(context, lease))
         .catch((error: unknown) => {
           this.report(error);
@@ -93,25 +93,22 @@ class LeaseWatch {
   }
 
   private report(error: unknown): void {
-    const { deployment, workspace } = this.site;
+    const { workspace } = this.reactor;
     if (!workspace.closing.aborted && !(error instanceof StoreUnavailable))
-      deployment.parts.logger.error({ err: error, workspace: workspace.name }, 'watching the leases failed');
+      workspace.logger.error({ err: error }, 'watching the leases failed');
   }
 }
 
-const watches = new WeakMap<Workspace, LeaseWatch>();
-
 /** How long this node has seen a lease as it is, in milliseconds. */
 export function watchedFor(workspace: Workspace, lease: Lease): number {
-  return watches.get(workspace)?.watchedFor(lease) ?? 0;
+  return workspace.attached(LeaseWatch)?.watchedFor(lease) ?? 0;
 }
 
-export const watchLeases: Reactor = async (site) => {
-  const { workspace } = site;
-  const watch = new LeaseWatch(site);
-  watches.set(workspace, watch);
+export const watchLeases = new Reactor(async (reactor) => {
+  const { workspace } = reactor;
+  const watch = workspace.attach(new LeaseWatch(reactor));
   const subscription = workspace.tail.length$.subscribe(() => watch.follow());
   if (!workspace.closing.aborted) await once(workspace.closing, 'abort');
   subscription.unsubscribe();
   await watch.close();
-};
+});

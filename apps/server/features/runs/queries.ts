@@ -11,7 +11,8 @@ import { revisionList } from '#projections/revision-list/projection';
 import { runList, runsView } from '#projections/runs/projection';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin } from '#projections/timeline/window';
-import { type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { presentRun } from './present.js';
 
 /** A step's cursor names its batch and its place in it, so that a page starts without a search. */
@@ -36,16 +37,18 @@ function sourcesOf(named: RunSource | undefined, group: string | undefined): Run
   );
 }
 
-export const runQueries: Endpoint[] = [
-  query(routes.getRun, {
+@Handlers()
+export class RunQueries {
+  readonly getRun = query(routes.getRun, {
     permission: 'readRuns',
     views: [runsView, revisionList, activePointer],
     answer({ views }, input) {
       const run = findRun(views, input.run);
       return { ...presentRun(views, run), erased: { input: wasErased(run.input), output: wasErased(run.output) } };
     },
-  }),
-  query(routes.listRuns, {
+  });
+
+  readonly listRuns = query(routes.listRuns, {
     permission: 'readRuns',
     views: [runsView, revisionList, activePointer, timeline],
     answer({ views, caller }, { agent, revision, status, source, group, tool, ...rest }) {
@@ -61,8 +64,9 @@ export const runQueries: Endpoint[] = [
         presentRun(views, run),
       );
     },
-  }),
-  query(routes.listSteps, {
+  });
+
+  readonly listSteps = query(routes.listSteps, {
     permission: 'readRuns',
     views: [runsView],
     answer({ views }, { run, ...paging }) {
@@ -77,5 +81,5 @@ export const runQueries: Endpoint[] = [
       }
       return new Page(rows, paging);
     },
-  }),
-];
+  });
+}

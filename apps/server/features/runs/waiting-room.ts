@@ -2,7 +2,7 @@ import type { Event } from '#libs/domain/kernel/event';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { type Wanted, workOnOffer } from '#libs/domain/scheduling/claiming';
 import { takers } from '#libs/domain/scheduling/trigger-state';
-import type { Poll, Surroundings } from '../../platform/bus/endpoint.js';
+import type { Poll, RequestContext } from '../../platform/bus/endpoint.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 
 /** No agent's name is empty. */
@@ -101,18 +101,9 @@ class WaitingRoom {
   }
 }
 
-const rooms = new WeakMap<Workspace, WaitingRoom>();
-
-export function waitForWork(
-  { workspace, deployment }: Surroundings,
-  wanted: Wanted,
-  seconds: number,
-  hungUp: AbortSignal,
-): Poll {
-  const { closing } = workspace;
-  const { clock } = deployment.parts;
-  const room = rooms.get(workspace) ?? new WaitingRoom(workspace);
-  rooms.set(workspace, room);
+export function waitForWork({ workspace }: RequestContext, wanted: Wanted, seconds: number, hungUp: AbortSignal): Poll {
+  const { closing, clock } = workspace;
+  const room = workspace.attached(WaitingRoom) ?? workspace.attach(new WaitingRoom(workspace));
   const deadline = clock.monotonic() + seconds * 1000;
 
   function again(): Promise<boolean> {

@@ -8,10 +8,9 @@ import { revivableUnder } from '#libs/domain/releases/orphaned-triggers';
 import { activeRevision } from '#libs/domain/revisions/state';
 import { caseTriggerOf, type Trigger } from '#libs/domain/scheduling/trigger-state';
 import type { AnswerContext } from '../../platform/bus/endpoint.js';
-import type { Deployment } from '../../platform/workspaces/workspaces.js';
 
 export function presentTrigger(
-  { parts }: Deployment,
+  publicUrl: string | undefined,
   workspace: string,
   trigger: Trigger,
 ): SealableFields<api.Trigger> {
@@ -20,7 +19,6 @@ export function presentTrigger(
   const path = fullPath(routes.deliverWebhook)
     .replace('{workspace}', encodeURIComponent(workspace))
     .replace('{trigger}', wired.id);
-  const { publicUrl } = parts.operatorFile.serve;
   return {
     ...wired,
     ...(intake

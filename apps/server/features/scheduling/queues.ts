@@ -4,8 +4,9 @@ import { type Caller, sees } from '#libs/domain/access/caller';
 import { agents } from '#libs/domain/agents/state';
 import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import { recorded, type RecordReader } from '#libs/domain/kernel/state';
-import { addCase, createQueue, reopen } from '#libs/domain/queues/decisions';
+import { addCase, createQueue, endPostponement, reopen } from '#libs/domain/queues/decisions';
 import { type Case, cases, findCase, findQueue, noSuchQueue } from '#libs/domain/queues/state';
+import { POSTPONEMENT_TIMER } from '#libs/domain/queues/waiting';
 import { activeRevision, findVersion } from '#libs/domain/revisions/state';
 import { reopenHandled, requireLeft } from '#libs/domain/scheduling/reopening';
 import { listPage } from '#libs/projection-runner/page';
@@ -13,7 +14,9 @@ import { activePointer } from '#projections/active-pointer/projection';
 import { caseList, queueList, queuesView } from '#projections/queues/projection';
 import { revisionList } from '#projections/revision-list/projection';
 import { toolCallsView } from '#projections/tool-calls/projection';
-import { type AnswerContext, command, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { type AnswerContext, command, query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
+import { decideWhenDue } from '../../platform/timers/when-due.js';
 import { presentReopening } from './present-reopening.js';
 
 /** A scoped token reaches the queues that the active revisions of its agents consume. Undefined means all. */
@@ -54,56 +57,65 @@ function theCase({ state, caller }: AnswerContext, id: string): Sealable<api.Cas
 
 const views = [queuesView, activePointer, revisionList];
 
-export const queueEndpoints: Endpoint[] = [
-  command(routes.createQueue, {
+@Handlers()
+export class QueueHandlers {
+  readonly createQueue = command(routes.createQueue, {
     permission: 'createQueues',
     decide: (context, { name }) => createQueue(context, name),
     answer: ({ state }, { name }) => findQueue(state, name),
-  }),
-  query(routes.listQueues, {
+  });
+
+  readonly listQueues = query(routes.listQueues, {
     permission: 'readAgents',
     views,
     answer: ({ views, caller }, paging) =>
       listPage(views, queueList, paging, { where: { queue: queuesInReach(views, caller) } }, (queue) => queue),
-  }),
-  query(routes.getQueue, {
+  });
+
+  readonly getQueue = query(routes.getQueue, {
     permission: 'readAgents',
     views,
     answer: ({ views, caller }, { queue }) => findQueue(views, reached(views, caller, queue)),
-  }),
-  command(routes.addCase, {
+  });
+
+  readonly addCase = command(routes.addCase, {
     permission: 'operate',
     decide: (context, { queue, input, priority }) =>
       addCase(context, reached(context.state, context.caller, queue), input, priority),
     answer: (context, _input, id) => theCase(context, id),
-  }),
-  query(routes.listCases, {
+  });
+
+  readonly listCases = query(routes.listCases, {
     permission: 'readAgents',
     views,
     answer({ views, caller }, { queue, status, ...paging }) {
       const where = { queue: reached(views, caller, queue), status };
       return listPage(views, caseList, paging, { where }, (found) => presentCase(caller, found));
     },
-  }),
-  query(routes.getCase, {
+  });
+
+  readonly getCase = query(routes.getCase, {
     permission: 'readAgents',
     views,
     answer: ({ views, caller }, { queue, case: id }) =>
       presentCase(caller, findCase(views, reached(views, caller, queue), id)),
-  }),
-  query(routes.previewReopenCase, {
+  });
+
+  readonly previewReopenCase = query(routes.previewReopenCase, {
     permission: 'readAgents',
     views: [...views, toolCallsView],
     answer: (context, { queue, case: id }) =>
       presentReopening(context, findCase(context.views, reached(context.views, context.caller, queue), id)),
-  }),
-  command(routes.reopenCase, {
+  });
+
+  readonly reopenCase = command(routes.reopenCase, {
     permission: 'operate',
     decide: ({ state, caller }, { queue, case: id, seenThrough }) =>
       reopen(state, findCase(state, reached(state, caller, queue), id), seenThrough),
     answer: (context, { case: id }) => theCase(context, id),
-  }),
-  query(routes.previewReopenHandledCases, {
+  });
+
+  readonly previewReopenHandledCases = query(routes.previewReopenHandledCases, {
     permission: 'readAgents',
     views: [...views, toolCallsView],
     answer(context, { agent, revision, ...paging }) {
@@ -111,10 +123,13 @@ export const queueEndpoints: Endpoint[] = [
       const where = { handledBy: `${agent} ${revision}` };
       return listPage(context.views, caseList, paging, { where }, (found) => presentReopening(context, found));
     },
-  }),
-  command(routes.reopenHandledCases, {
+  });
+
+  readonly reopenHandledCases = command(routes.reopenHandledCases, {
     permission: 'operate',
     decide: (context, { agent, revision, ...page }) => reopenHandled(context, agent, revision, page),
     answer: (_context, _input, outcome) => outcome,
-  }),
-];
+  });
+
+  readonly endPostponement = decideWhenDue(POSTPONEMENT_TIMER, endPostponement);
+}

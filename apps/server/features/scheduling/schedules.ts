@@ -1,15 +1,21 @@
+import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/scheduling/schedules';
+import type { Clock } from '#libs/clock/clock';
 import { findAgent } from '#libs/domain/agents/state';
 import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import { firstTick, ticksAfter } from '#libs/domain/scheduling/cron';
-import { findSchedule, type Schedule } from '#libs/domain/scheduling/schedule-state';
+import { findSchedule, type Schedule, TICK_TIMER } from '#libs/domain/scheduling/schedule-state';
 import { changeSchedule, createSchedule, DEFAULT_TIME_ZONE, removeSchedule } from '#libs/domain/scheduling/schedules';
+import { tick } from '#libs/domain/scheduling/ticking';
 import { listPage } from '#libs/projection-runner/page';
 import { activePointer } from '#projections/active-pointer/projection';
 import { scheduleList, wiringView } from '#projections/wiring/projection';
 import { type AnswerContext, command, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { CLOCK } from '../../platform/config/node.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { versionRead } from '../../platform/http/entity-tags.js';
+import { decideWhenDue } from '../../platform/timers/when-due.js';
 
 const PREVIEWED_BY_DEFAULT = 5;
 
@@ -30,43 +36,55 @@ function switchTo(enabled: boolean): Endpoint {
   });
 }
 
-export const scheduleEndpoints: Endpoint[] = [
-  command(routes.createSchedule, {
+@Handlers()
+export class ScheduleHandlers {
+  constructor(@Inject(CLOCK) private readonly clock: Clock) {}
+
+  readonly createSchedule = command(routes.createSchedule, {
     permission: 'operate',
     decide: (context, { agent, ...wanted }) => createSchedule(context, agent, wanted),
     answer: (context, { agent }, schedule) => theSchedule(context, { agent, schedule }),
-  }),
-  query(routes.listSchedules, {
+  });
+
+  readonly listSchedules = query(routes.listSchedules, {
     permission: 'readAgents',
     views: [activePointer, wiringView],
     answer: ({ views }, { agent, ...paging }) =>
       listPage(views, scheduleList, paging, { where: { agent: findAgent(views, agent).name } }, present),
-  }),
-  query(routes.getSchedule, {
+  });
+
+  readonly getSchedule = query(routes.getSchedule, {
     permission: 'readAgents',
     views: [activePointer, wiringView],
     answer: ({ views }, which) => present(findSchedule(views, which)),
-  }),
-  command(routes.changeSchedule, {
+  });
+
+  readonly changeSchedule = command(routes.changeSchedule, {
     permission: 'operate',
     decide: (context, { agent, schedule, ifMatch, ...wanted }) =>
       changeSchedule(context, findSchedule(context.state, { agent, schedule }), wanted, versionRead(ifMatch)),
     answer: theSchedule,
-  }),
-  switchTo(true),
-  switchTo(false),
-  command(routes.removeSchedule, {
+  });
+
+  readonly enableSchedule = switchTo(true);
+
+  readonly disableSchedule = switchTo(false);
+
+  readonly removeSchedule = command(routes.removeSchedule, {
     permission: 'operate',
     decide: (context, input) => removeSchedule(context, findSchedule(context.state, input), versionRead(input.ifMatch)),
     answer: () => null,
-  }),
-  query(routes.previewSchedule, {
+  });
+
+  readonly previewSchedule = query(routes.previewSchedule, {
     permission: 'readAgents',
     views: [],
-    answer({ deployment }, { cron, timeZone = DEFAULT_TIME_ZONE, after, count = PREVIEWED_BY_DEFAULT }) {
+    answer: (_context, { cron, timeZone = DEFAULT_TIME_ZONE, after, count = PREVIEWED_BY_DEFAULT }) => {
       const timetable = { cron, timeZone };
-      const first = firstTick(timetable, after === undefined ? deployment.parts.clock.now() : Date.parse(after));
+      const first = firstTick(timetable, after === undefined ? this.clock.now() : Date.parse(after));
       return { items: [first, ...ticksAfter(timetable, first, count - 1)].map((tick) => new Date(tick).toISOString()) };
     },
-  }),
-];
+  });
+
+  readonly tick = decideWhenDue(TICK_TIMER, tick);
+}

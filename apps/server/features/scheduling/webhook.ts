@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
+import { Inject } from '@nestjs/common';
 import { Id, ShortText } from '#libs/api/fields';
 import { routes } from '#libs/api/routes';
+import type { Clock } from '#libs/clock/clock';
 import { LIMITS } from '#libs/configuration/limits';
 import type { Caller } from '#libs/domain/access/caller';
 import { isErased } from '#libs/domain/kernel/erased';
@@ -8,11 +10,18 @@ import { Refusal } from '#libs/domain/kernel/refusal';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { acceptedSecrets, schemeOf, triggers } from '#libs/domain/scheduling/trigger-state';
 import { deliver, type Delivery } from '#libs/domain/scheduling/triggers';
-import type { CommandDefinition, Endpoint, Reception } from '../../platform/bus/endpoint.js';
+import {
+  type CommandDefinition,
+  CommandEndpoint,
+  type RawRequest,
+  type Reception,
+} from '../../platform/bus/endpoint.js';
 import { systemSession } from '../../platform/bus/session.js';
+import { CLOCK } from '../../platform/config/node.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import { invalidAt } from '../../platform/http/json-body.js';
-import { type Request, workspaceOf } from '../../platform/http/request.js';
-import type { Deployment } from '../../platform/workspaces/workspaces.js';
+import { workspaceOf } from '../../platform/http/request.js';
+import { Workspaces } from '../../platform/workspaces/workspaces.js';
 import { type Header, isCertificateCheck, isSignedWith, SENDERS } from './schemes.js';
 import { revealSecret } from './secrets.js';
 
@@ -34,55 +43,63 @@ function requireRecent(time: number | undefined, now: number): void {
   );
 }
 
-async function receive(deployment: Deployment, request: Request): Promise<Reception> {
-  const { params, headers, body = Buffer.alloc(0) } = request;
-  const { clock } = deployment.parts;
-  const header: Header = (name) => headers[name]?.toString() ?? '';
-  if (isCertificateCheck(body)) return { acknowledgement: '' };
-  const trigger = Id.safeParse(params.trigger).data;
-  if (trigger === undefined) throw badSignature();
-
-  const entry = await deployment.enter(workspaceOf(request), async (state, keys, content) => {
-    const sender = SENDERS[schemeOf(state.get(triggers, [trigger]))];
-    const signed = sender.signed(header);
-    for (const secret of acceptedSecrets(state, trigger, clock.now())) {
-      const text = await revealSecret({ keys, content }, trigger, secret);
-      if (text === undefined || !isSignedWith(text, sender, signed, body)) continue;
-      requireRecent(signed.time, clock.now());
-      return { sender, signed, secret };
-    }
-    throw badSignature();
-  });
-  if (!entry) throw badSignature();
-
-  const { sender, signed, secret } = entry.admitted;
-  const { run, acknowledgement } = sender.read(body, header);
-  if (!run) return { acknowledgement };
-  const { id = createHash('sha256').update(body).digest('hex'), input } = run;
-  if (!ShortText.safeParse(id).success)
-    throw invalidAt([], `A delivery's id has 1 to ${LIMITS.itemNameLength} characters`);
-
-  const { digest } = entry.workspace.keys;
-  const delivery: Delivery = {
-    trigger,
-    id,
-    hash: digest('delivery', id),
-    signed: sender.unsignedId && digest('delivery', Buffer.concat([Buffer.from(signed.prefix ?? ''), body])),
-    input,
-  };
-  const session = systemSession(entry.workspace, '@webhook');
-  const callerIn = (state: RecordReader): Caller => {
-    const isCurrent = acceptedSecrets(state, trigger, clock.now()).some(({ command }) => command === secret.command);
-    if (!isCurrent || (secret.encrypted && isErased(state, secret.encrypted))) throw badSignature();
-    return session.caller;
-  };
-  return { session: { ...session, callerIn }, input: () => delivery, acknowledgement };
-}
-
 const command: CommandDefinition<Delivery, { run: string }, undefined, string> = {
   permission: 'member',
   decide: (context, delivery) => deliver(context, delivery),
   answer: (_context, _delivery, run) => ({ run }),
 };
 
-export const deliveryEndpoint: Endpoint = { route: routes.deliverWebhook, receive, command };
+@Handlers()
+export class WebhookHandler {
+  constructor(
+    @Inject(Workspaces) private readonly workspaces: Workspaces,
+    @Inject(CLOCK) private readonly clock: Clock,
+  ) {}
+
+  readonly deliverWebhook = new CommandEndpoint(routes.deliverWebhook, command, (request) => this.receive(request));
+
+  private async receive(request: RawRequest): Promise<Reception> {
+    const { params, headers, body = Buffer.alloc(0) } = request;
+    const { clock } = this;
+    const header: Header = (name) => headers[name]?.toString() ?? '';
+    if (isCertificateCheck(body)) return { acknowledgement: '' };
+    const trigger = Id.safeParse(params.trigger).data;
+    if (trigger === undefined) throw badSignature();
+
+    const entry = await this.workspaces.enter(workspaceOf(request), async (state, keys, content) => {
+      const sender = SENDERS[schemeOf(state.get(triggers, [trigger]))];
+      const signed = sender.signed(header);
+      for (const secret of acceptedSecrets(state, trigger, clock.now())) {
+        const text = await revealSecret({ keys, content }, trigger, secret);
+        if (text === undefined || !isSignedWith(text, sender, signed, body)) continue;
+        requireRecent(signed.time, clock.now());
+        return { sender, signed, secret };
+      }
+      throw badSignature();
+    });
+    if (!entry) throw badSignature();
+
+    const { sender, signed, secret } = entry.admitted;
+    const { run, acknowledgement } = sender.read(body, header);
+    if (!run) return { acknowledgement };
+    const { id = createHash('sha256').update(body).digest('hex'), input } = run;
+    if (!ShortText.safeParse(id).success)
+      throw invalidAt([], `A delivery's id has 1 to ${LIMITS.itemNameLength} characters`);
+
+    const { digest } = entry.workspace.keys;
+    const delivery: Delivery = {
+      trigger,
+      id,
+      hash: digest('delivery', id),
+      signed: sender.unsignedId && digest('delivery', Buffer.concat([Buffer.from(signed.prefix ?? ''), body])),
+      input,
+    };
+    const session = systemSession(entry.workspace, '@webhook');
+    const callerIn = (state: RecordReader): Caller => {
+      const isCurrent = acceptedSecrets(state, trigger, clock.now()).some(({ command }) => command === secret.command);
+      if (!isCurrent || (secret.encrypted && isErased(state, secret.encrypted))) throw badSignature();
+      return session.caller;
+    };
+    return { session: { ...session, callerIn }, input: () => delivery, acknowledgement };
+  }
+}

@@ -1,43 +1,49 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Inject } from '@nestjs/common';
+import { Connectors } from '#libs/connectors/connectors';
 import { loseCall } from '#libs/domain/calls/decisions';
 import { callsInFlightOn, LOST_CALL_TIMER } from '#libs/domain/calls/in-flight';
 import { shuttingDown } from '#libs/writer/refusals';
-import type { Reactor } from '../../platform/timers/reactor.js';
+import { DataFolder } from '../../platform/config/data-folder.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
+import { Reactor } from '../../platform/timers/reactor.js';
 import { whenDue } from '../../platform/timers/when-due.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
-import { followConnectors } from './catalog.js';
 import { Switchboard } from './switchboard.js';
 
 /** How long a stop waits for calls that have been sent, so that their outcomes are known. */
 const DRAIN_MILLISECONDS = 5000;
 
-const switchboards = new WeakMap<Workspace, Switchboard>();
-
 export function switchboardOf(workspace: Workspace): Switchboard {
-  const switchboard = switchboards.get(workspace);
+  const switchboard = workspace.attached(Switchboard);
   if (!switchboard) throw shuttingDown();
   return switchboard;
 }
 
-/** It begins by giving up the calls that this node had in flight when it last ended. Other nodes' are left alone. */
-const carryCalls: Reactor = async (site) => {
-  const { workspace, run } = site;
-  const switchboard = new Switchboard(site);
-  switchboards.set(workspace, switchboard);
-  const lost = callsInFlightOn(workspace.writer.state, switchboard.node);
-  await Promise.all(lost.map((call) => run('@gateway', (context) => loseCall(context, call))));
-  if (!workspace.closing.aborted) await once(workspace.closing, 'abort');
-  await Promise.race([switchboard.idle(), sleep(DRAIN_MILLISECONDS, undefined, { ref: false })]);
-};
+@Handlers()
+export class CallsInFlight {
+  constructor(
+    @Inject(Connectors) private readonly connectors: Connectors,
+    @Inject(DataFolder) private readonly folder: DataFolder,
+  ) {}
 
-/** For a node that never comes back. */
-const giveUpLostCalls = whenDue({
-  kind: LOST_CALL_TIMER,
-  concurrency: 100,
-  async perform({ workspace, run }, { id }) {
-    if (!switchboardOf(workspace).isInHand(id)) await run('@gateway', (context) => loseCall(context, id));
-  },
-});
+  /** It begins by giving up the calls that this node had in flight when it last ended. Other nodes' are left alone. */
+  readonly carry = new Reactor(async (reactor) => {
+    const { workspace, run } = reactor;
+    const switchboard = workspace.attach(new Switchboard(reactor, this.connectors, this.folder));
+    const lost = callsInFlightOn(workspace.writer.state, switchboard.node);
+    await Promise.all(lost.map((call) => run('@gateway', (context) => loseCall(context, call))));
+    if (!workspace.closing.aborted) await once(workspace.closing, 'abort');
+    await Promise.race([switchboard.idle(), sleep(DRAIN_MILLISECONDS, undefined, { ref: false })]);
+  });
 
-export const gatewayReactors: Reactor[] = [followConnectors, carryCalls, giveUpLostCalls];
+  /** For a node that never comes back. */
+  readonly giveUpLost = whenDue({
+    kind: LOST_CALL_TIMER,
+    concurrency: 100,
+    async perform({ workspace, run }, { id }) {
+      if (!switchboardOf(workspace).isInHand(id)) await run('@gateway', (context) => loseCall(context, id));
+    },
+  });
+}

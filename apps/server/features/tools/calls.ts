@@ -13,7 +13,8 @@ import { runsView } from '#projections/runs/projection';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin } from '#projections/timeline/window';
 import { approvalList, callList, toolCallsView } from '#projections/tool-calls/projection';
-import { command, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { command, query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 
 type Json = Record<string, unknown>;
 
@@ -81,47 +82,54 @@ function theApproval(reader: Reader, { approval }: { approval: string }): Sealab
   return presentApproval(approvalInReach(reader, approval));
 }
 
-export const callEndpoints: Endpoint[] = [
-  query(routes.listCalls, {
+@Handlers()
+export class CallHandlers {
+  readonly listCalls = query(routes.listCalls, {
     permission: 'readRuns',
     views: [toolCallsView, runsView],
     answer: ({ views }, { run, ...paging }) =>
       listPage(views, callList, paging, { where: { run: findRun(views, run).id } }, presentCall),
-  }),
-  query(routes.listWrites, {
+  });
+
+  readonly listWrites = query(routes.listWrites, {
     permission: 'readRuns',
     views: [toolCallsView, timeline],
     answer({ views, caller }, { agent, revision, run, status, ...rest }) {
       const where = { agent: inReach(caller, agent), revision, run, status, realWrite: 1 };
       return listPage(views, callList, rest, { where, ...positionsWithin(views, rest) }, presentCall);
     },
-  }),
-  command(routes.settleWrite, {
+  });
+
+  readonly settleWrite = command(routes.settleWrite, {
     permission: 'operate',
     decide: (context, { call, outcome, reason }) => settleCall(context, callInReach(context, call), outcome, reason),
     answer: (context, { call }) => presentCall(callInReach(context, call)),
-  }),
-  query(routes.listApprovals, {
+  });
+
+  readonly listApprovals = query(routes.listApprovals, {
     permission: 'readRuns',
     views: [toolCallsView],
     answer({ views, caller }, { agent, run, status, ...paging }) {
       const where = { agent: inReach(caller, agent), run, status };
       return listPage(views, approvalList, paging, { where }, presentApproval);
     },
-  }),
-  query(routes.getApproval, {
+  });
+
+  readonly getApproval = query(routes.getApproval, {
     permission: 'readRuns',
     views: [toolCallsView],
     answer: ({ views, caller }, input) => theApproval({ state: views, caller }, input),
-  }),
-  command(routes.approveCall, {
+  });
+
+  readonly approveCall = command(routes.approveCall, {
     permission: 'operate',
     decide: (context, { approval }) => approveCall(approvalInReach(context, approval)),
     answer: theApproval,
-  }),
-  command(routes.denyCall, {
+  });
+
+  readonly denyCall = command(routes.denyCall, {
     permission: 'operate',
     decide: (context, { approval, reason }) => denyCall(context, approvalInReach(context, approval), reason),
     answer: theApproval,
-  }),
-];
+  });
+}

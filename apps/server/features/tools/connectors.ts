@@ -1,17 +1,22 @@
+import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/tools/tools';
 import type { Connector } from '#libs/connectors/connector';
+import { Connectors } from '#libs/connectors/connectors';
+import type { Context, Decision } from '#libs/domain/kernel/decision';
 import { notFound } from '#libs/domain/kernel/refusal';
 import { type SealableFields, sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { acknowledge } from '#libs/domain/tools/acknowledgment';
 import { type Offer, offerOf, offersIn, type ToolDefinition } from '#libs/domain/tools/catalog';
 import { pageOfAll } from '#libs/projection-runner/page';
+import { presentAgent } from '#projections/active-pointer/present';
 import { revisionList } from '#projections/revision-list/projection';
-import { command, type Endpoint, query } from '../../platform/bus/endpoint.js';
-import type { Deployment } from '../../platform/workspaces/workspaces.js';
-import { presentAgent } from '../agents/present.js';
-import { updateCatalog } from './catalog.js';
+import { command, query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
+import { Workspace } from '../../platform/workspaces/workspace.js';
+import { Workspaces } from '../../platform/workspaces/workspaces.js';
+import { Catalog } from './catalog.js';
 import { mistakeIn } from './stray-names.js';
 
 export function presentTools({ connector, tools, definitions }: Offer): SealableFields<api.Tool>[] {
@@ -24,53 +29,67 @@ export function presentTools({ connector, tools, definitions }: Offer): Sealable
   }));
 }
 
-function presentConnector(state: RecordReader, { parts, home }: Deployment, connector: Connector): api.Connector {
-  const { connectors } = parts;
-  const { problem } = connectors.contactWith(connector);
-  return {
-    name: connector.name,
-    tools: offerOf(state, connector.name)?.tools.length ?? 0,
-    memberCredentials: connector.settings.memberCredential !== undefined,
-    problem: problem === undefined ? (mistakeIn(home.writer.state, connectors, connector) ?? null) : `It ${problem}.`,
-  };
-}
+@Handlers()
+export class ConnectorHandlers {
+  constructor(
+    @Inject(Connectors) private readonly connectors: Connectors,
+    @Inject(Catalog) private readonly catalog: Catalog,
+    @Inject(Workspaces) private readonly workspaces: Workspaces,
+  ) {}
 
-export const catalogEndpoints: Endpoint[] = [
-  query(routes.listTools, {
+  readonly listTools = query(routes.listTools, {
     permission: 'readAgents',
     views: [revisionList],
     answer({ views }, { connector, ...paging }) {
       const offers = offersIn(views).filter((offer) => connector === undefined || offer.connector === connector);
       return pageOfAll(offers.flatMap(presentTools), paging);
     },
-  }),
-  query(routes.listConnectors, {
+  });
+
+  readonly listConnectors = query(routes.listConnectors, {
     permission: 'readAgents',
     views: [revisionList],
-    answer({ views, workspace, deployment }, paging) {
-      const { connectors } = deployment.parts;
-      const items = connectors.serving(workspace.name).map((each) => presentConnector(views, deployment, each));
-      return pageOfAll(items, paging);
-    },
-  }),
-  command(routes.refreshConnector, {
+    answer: ({ views, workspace }, paging) =>
+      pageOfAll(
+        this.connectors.serving(workspace.name).map((each) => this.present(views, each)),
+        paging,
+      ),
+  });
+
+  readonly refreshConnector = command(routes.refreshConnector, {
     permission: 'operate',
-    async prepare({ deployment, workspace }, { connector: name }) {
-      const { connectors } = deployment.parts;
-      const connector = connectors.find(workspace.name, name);
+    prepare: async ({ workspace }, { connector: name }) => {
+      const connector = this.connectors.find(workspace.name, name);
       if (!connector) throw notFound(`connector "${name}"`);
-      await connectors.refresh(connector);
-      return { workspace, deployment, connector };
+      await this.connectors.refresh(connector);
+      return { workspace, connector };
     },
-    *decide(context, _input, { workspace, deployment, connector }) {
-      yield* updateCatalog(context, workspace, deployment);
-      return presentConnector(context.state, deployment, connector);
-    },
+    decide: (context, _input, { workspace, connector }) => this.refresh(context, workspace, connector),
     answer: (_context, _input, connector) => connector,
-  }),
-  command(routes.acknowledgeTools, {
+  });
+
+  readonly acknowledgeTools = command(routes.acknowledgeTools, {
     permission: 'operate',
     decide: (context, { agent, tools }) => acknowledge(context, agent, tools),
     answer: ({ state, caller }, { agent }) => presentAgent(state, agent, caller),
-  }),
-];
+  });
+
+  private present(state: RecordReader, connector: Connector): api.Connector {
+    const { connectors } = this;
+    const { problem } = connectors.contactWith(connector);
+    return {
+      name: connector.name,
+      tools: offerOf(state, connector.name)?.tools.length ?? 0,
+      memberCredentials: connector.settings.memberCredential !== undefined,
+      problem:
+        problem === undefined
+          ? (mistakeIn(this.workspaces.home.writer.state, connectors, connector) ?? null)
+          : `It ${problem}.`,
+    };
+  }
+
+  private *refresh(context: Context, workspace: Workspace, connector: Connector): Decision<api.Connector> {
+    yield* this.catalog.update(context, workspace);
+    return this.present(context.state, connector);
+  }
+}

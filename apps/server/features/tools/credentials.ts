@@ -10,9 +10,10 @@ import { removeCredential, requireSelfOrAdmin, setCredential, setRunAs } from '#
 import { decrypt, encrypt } from '#libs/keys/encryption';
 import { listPage } from '#libs/projection-runner/page';
 import { accessView, credentialsOfMember } from '#projections/access/projection';
-import { command, type CommandContext, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { presentAgent } from '#projections/active-pointer/present';
+import { command, type CommandContext, query } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
-import { presentAgent } from '../agents/present.js';
 
 function ownerOf({ member, connector }: Pick<Credential, 'member' | 'connector'>): string {
   return `${member} ${connector}`;
@@ -38,8 +39,9 @@ function requireKeeper({ state, caller }: CommandContext, member: string, action
   );
 }
 
-export const credentialEndpoints: Endpoint[] = [
-  command(routes.setCredential, {
+@Handlers()
+export class CredentialHandlers {
+  readonly setCredential = command(routes.setCredential, {
     permission: 'member',
     prepare: ({ keys }, input) => encrypt(keys.derive('credential'), ownerOf(input), input.secret),
     decide(context, { member, connector }, encrypted) {
@@ -47,16 +49,18 @@ export const credentialEndpoints: Endpoint[] = [
       return setCredential(context, member, connector, encrypted);
     },
     answer: ({ state }, { member, connector }) => presentCredential(recorded(state, credentials, [member, connector])),
-  }),
-  command(routes.removeCredential, {
+  });
+
+  readonly removeCredential = command(routes.removeCredential, {
     permission: 'member',
     decide(context, { member, connector }) {
       requireKeeper(context, member, 'remove their credentials');
       return removeCredential(context, member, connector);
     },
     answer: () => null,
-  }),
-  query(routes.listCredentials, {
+  });
+
+  readonly listCredentials = query(routes.listCredentials, {
     permission: 'member',
     views: [accessView],
     answer({ views, caller }, { member, ...paging }) {
@@ -64,13 +68,14 @@ export const credentialEndpoints: Endpoint[] = [
       const where = { member: findMember(views, member).name };
       return listPage(views, credentialsOfMember, paging, { where }, presentCredential);
     },
-  }),
-  command(routes.setRunAs, {
+  });
+
+  readonly setRunAs = command(routes.setRunAs, {
     permission: 'operate',
     decide(context, { agent, member }) {
       if (member !== null) requireSelfOrAdmin(context.caller, member, 'let an agent use their credentials');
       return setRunAs(context, agent, member);
     },
     answer: ({ state, caller }, { agent }) => presentAgent(state, agent, caller),
-  }),
-];
+  });
+}

@@ -1,6 +1,7 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 import { All, Controller, Inject, Req, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
+import type { Logger } from 'pino';
 import { z } from 'zod';
 import { bounded, Id, ShortText } from '#libs/api/fields';
 import { CALL_KEY, GATEWAY_PATH } from '#libs/api/gateway';
@@ -15,12 +16,13 @@ import { pinnedManifest } from '#libs/domain/runs/in-flight';
 import { isOpen, type Run, runs } from '#libs/domain/runs/state';
 import { catalogNames, offersIn } from '#libs/domain/tools/catalog';
 import { isSameSecret, type Keys } from '#libs/keys/keys';
+import { LOGGER } from '../../platform/config/node.js';
 import { AdmittedBy } from '../../platform/http/admission.js';
 import { McpEndpoint, type ToolServer } from '../../platform/http/mcp.js';
 import { asRefusal, sendProblem } from '../../platform/http/problems.js';
-import { bearerToken, type Request } from '../../platform/http/request.js';
+import { bearerToken, type Request, workspaceOf } from '../../platform/http/request.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
-import { Deployment } from '../../platform/workspaces/workspaces.js';
+import { Workspaces } from '../../platform/workspaces/workspaces.js';
 import { switchboardOf } from './calls-in-flight.js';
 import { presentTools } from './connectors.js';
 import { said } from './results.js';
@@ -34,9 +36,12 @@ const SentCall = z.object({
 /** The MCP server through which a run calls its tools. */
 @Controller()
 export class GatewayController {
-  private readonly endpoint = new McpEndpoint((error) => asRefusal(error, this.deployment.parts.logger));
+  private readonly endpoint = new McpEndpoint((error) => asRefusal(error, this.logger));
 
-  constructor(@Inject(Deployment) private readonly deployment: Deployment) {}
+  constructor(
+    @Inject(Workspaces) private readonly workspaces: Workspaces,
+    @Inject(LOGGER) private readonly logger: Logger,
+  ) {}
 
   @All(GATEWAY_PATH)
   @AdmittedBy((state, keys, request) => openRun(state, keys, request.params.run, bearerToken(request)))
@@ -45,7 +50,7 @@ export class GatewayController {
     try {
       const { params } = request;
       const token = bearerToken(request);
-      const entry = await this.deployment.enter(params.workspace?.normalize('NFC') ?? '', (state, keys) =>
+      const entry = await this.workspaces.enter(workspaceOf(request), (state, keys) =>
         openRun(state, keys, params.run, token),
       );
       if (!entry) throw wrongToken();
@@ -53,8 +58,8 @@ export class GatewayController {
       workspace.usage.hold();
       await this.endpoint.respond(toolsOf(workspace, entry.admitted), request, reply);
     } catch (error) {
-      if (this.deployment.stopping.aborted) reply.header('connection', 'close');
-      sendProblem(reply, asRefusal(error, this.deployment.parts.logger));
+      if (this.workspaces.stopping.aborted) reply.header('connection', 'close');
+      sendProblem(reply, asRefusal(error, this.logger));
     } finally {
       workspace?.usage.release();
     }

@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { LIMITS } from '#libs/configuration/limits';
 import type { Connector } from '#libs/connectors/connector';
 import { ConnectorError } from '#libs/connectors/connector-error';
+import { Connectors } from '#libs/connectors/connectors';
 import type { Session } from '#libs/connectors/session';
 import {
   type CallEnd,
@@ -22,7 +23,8 @@ import { canonical } from '#libs/event-log/format';
 import { newId } from '#libs/keys/random';
 import { shuttingDown } from '#libs/writer/refusals';
 import { waitForEvent } from '../../platform/bus/event-alarms.js';
-import type { Site } from '../../platform/timers/reactor.js';
+import { DataFolder } from '../../platform/config/data-folder.js';
+import type { ReactorContext } from '../../platform/timers/reactor.js';
 import { revealCredential } from './credentials.js';
 import { type Heard, resultOf, said } from './results.js';
 
@@ -49,9 +51,13 @@ export class Switchboard {
   /** In memory only, so that a call that is sent again gets its reply with no consent to record it. */
   private readonly heard = new LRUCache<string, Heard>({ maxSize: HEARD_BYTES, ttl: HEARD_MILLISECONDS });
 
-  constructor(private readonly site: Site) {
-    const place = `${hostname()} ${site.deployment.parts.folder.path}`;
-    this.node = site.workspace.keys.digest('node', place).slice(0, 16);
+  constructor(
+    private readonly reactor: ReactorContext,
+    private readonly connectors: Connectors,
+    folder: DataFolder,
+  ) {
+    const place = `${hostname()} ${folder.path}`;
+    this.node = reactor.workspace.keys.digest('node', place).slice(0, 16);
   }
 
   isInHand(call: string): boolean {
@@ -64,7 +70,7 @@ export class Switchboard {
 
   /** While it waits, it rejects once the caller has gone or the workspace closes. */
   call({ gone, key, ...request }: ToolRequest): Promise<CallToolResult> {
-    const { digest } = this.site.workspace.keys;
+    const { digest } = this.reactor.workspace.keys;
     const hash = digest('tool-call', canonical([request.tool, request.arguments]));
     const call: NewCall = {
       ...request,
@@ -78,7 +84,7 @@ export class Switchboard {
   }
 
   private async carry(call: NewCall, gone: AbortSignal): Promise<CallToolResult> {
-    const { workspace } = this.site;
+    const { workspace } = this.reactor;
     for (;;) {
       // Only a forecast, which says whether to open a session first.
       const plan = planCall(workspace.writer.state, call);
@@ -91,13 +97,13 @@ export class Switchboard {
 
   private decide(call: NewCall, gone: AbortSignal, line?: Line): Promise<Progress> {
     gone.throwIfAborted();
-    return this.site.run('@gateway', (context) => decideCall(context, { ...call, line }));
+    return this.reactor.run('@gateway', (context) => decideCall(context, { ...call, line }));
   }
 
   private async connect(call: NewCall, held: Credential | undefined, gone: AbortSignal): Promise<Progress> {
-    const { workspace, deployment } = this.site;
+    const { workspace } = this.reactor;
     const { connector: name } = splitToolName(call.tool);
-    const connector = deployment.parts.connectors.find(workspace.name, name);
+    const connector = this.connectors.find(workspace.name, name);
     const credential = held?.encrypted;
     if (!connector) return this.decide(call, gone, { credential, failure: 'connector-down' });
     const secret = held && (await revealCredential(workspace, held));
@@ -122,9 +128,9 @@ export class Switchboard {
     session: Session,
     gone: AbortSignal,
   ): Promise<Progress> {
-    const { run, workspace, deployment } = this.site;
+    const { run, workspace } = this.reactor;
     const { name } = splitToolName(tool);
-    const listed = deployment.parts.connectors.contactWith(connector).tools?.find((each) => each.name === name);
+    const listed = this.connectors.contactWith(connector).tools?.find((each) => each.name === name);
     let end: Omit<CallEnd, 'unheard'>;
     try {
       const reply = await session.callTool(name, input, listed?.inputSchema);
@@ -138,7 +144,7 @@ export class Switchboard {
     const recording = run('@gateway', (context) => finishCall(context, id, { ...end, unheard: gone.aborted }));
     // Nothing is lost with a read's outcome, so its caller is spared the wait for a second commit.
     if (findCall(workspace.writer.state, id).effect !== 'read') await recording;
-    else recording.catch((error: unknown) => deployment.parts.logger.error({ err: error }, 'a read was not recorded'));
+    else recording.catch((error: unknown) => workspace.logger.error({ err: error }, 'a read was not recorded'));
     return { next: 'answer', call: id };
   }
 
@@ -151,7 +157,7 @@ export class Switchboard {
 
   /** It watches the log, so the approval may be decided, or the call finished, on any node. */
   private async waitFor(awaited: string, gone: AbortSignal): Promise<void> {
-    const { workspace } = this.site;
+    const { workspace } = this.reactor;
     const { writer, tail, closing } = workspace;
     while (!gone.aborted && !closing.aborted) {
       const { approval, call } = attemptOf(writer.state, awaited);

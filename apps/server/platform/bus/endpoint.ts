@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import type { AnswerOf, InputOf, Route } from '#libs/api/route';
 import type { Caller } from '#libs/domain/access/caller';
 import type { Context, Decision } from '#libs/domain/kernel/decision';
@@ -8,20 +9,17 @@ import type { Page } from '#libs/projection-runner/page';
 import type { Projection } from '#libs/projection-runner/projection';
 import type { Snapshot } from '#libs/projection-runner/snapshot';
 import type { ContentReader } from '../content/content-reader.js';
-import type { Request } from '../http/request.js';
 import type { Workspace } from '../workspaces/workspace.js';
-import type { Deployment } from '../workspaces/workspaces.js';
 import type { Feed } from './feed.js';
 import type { Permissions, Session } from './session.js';
 
 /** What the parts of an endpoint that run outside the writer can reach. */
-export interface Surroundings {
-  deployment: Deployment;
+export interface RequestContext {
   workspace: Workspace;
   caller: Caller;
 }
 
-export interface Preparation extends Surroundings {
+export interface Preparation extends RequestContext {
   keys: Keys;
   content: ContentReader;
   /** Reads a small JSON value from the state. If it differs by the command's turn, `prepare` runs again. */
@@ -34,7 +32,6 @@ export interface CommandContext extends Context {
 }
 
 export interface AnswerContext {
-  deployment: Deployment;
   state: StateReader;
   caller: Caller;
   keys: Keys;
@@ -58,17 +55,17 @@ export interface CommandDefinition<Input = unknown, Answer = unknown, Prepared =
   /** It is refused while source is hidden. The text completes "so …". */
   needsSource?: string;
   /** Makes it a long poll, which is not decided for a caller who has hung up. */
-  poll?(surroundings: Surroundings, input: Input, hungUp: AbortSignal): Poll;
+  poll?(requestContext: RequestContext, input: Input, hungUp: AbortSignal): Poll;
   /** Work that needs text or I/O. */
   prepare?(preparation: Preparation, input: Input): Prepared | Promise<Prepared>;
   /** The outcome is stored for repeats, so it holds ids and never text. */
   decide(context: CommandContext, input: Input, prepared: Prepared): Decision<Outcome>;
   answer(context: AnswerContext, input: Input, outcome: Outcome): Sealable<Answer>;
   /** Work that follows the commit and precedes the answer. It runs for repeats too. */
-  settle?(surroundings: Surroundings, input: Input, outcome: Outcome): Promise<unknown>;
+  settle?(requestContext: RequestContext, input: Input, outcome: Outcome): Promise<unknown>;
 }
 
-export interface QueryContext extends Surroundings {
+export interface QueryContext extends RequestContext {
   /** As of the input's `asOf`, or else the head when the query arrived. */
   views: Snapshot;
 }
@@ -92,19 +89,37 @@ export interface Reception {
   acknowledgement?: object | '';
 }
 
-export type Endpoint = {
-  route: Route;
-  /** For a caller with a protocol of its own, in place of a member's token and the route's input. */
-  receive?: (deployment: Deployment, request: Request) => Promise<Reception>;
-} & ({ command: CommandDefinition } | { query: QueryDefinition });
+export interface RawRequest {
+  params: Record<string, string>;
+  headers: IncomingHttpHeaders;
+  body: Buffer | undefined;
+}
+
+export class CommandEndpoint {
+  constructor(
+    readonly route: Route,
+    readonly command: CommandDefinition,
+    /** For a caller with a protocol of its own, in place of a member's token and the route's input. */
+    readonly receive?: (request: RawRequest) => Promise<Reception>,
+  ) {}
+}
+
+export class QueryEndpoint {
+  constructor(
+    readonly route: Route,
+    readonly query: QueryDefinition,
+  ) {}
+}
+
+export type Endpoint = CommandEndpoint | QueryEndpoint;
 
 export function command<R extends Route, Prepared, Outcome>(
   route: R,
   definition: CommandDefinition<InputOf<R>, AnswerOf<R>, Prepared, Outcome>,
 ): Endpoint {
-  return { route, command: definition };
+  return new CommandEndpoint(route, definition);
 }
 
 export function query<R extends Route>(route: R, definition: QueryDefinition<InputOf<R>, AnswerOf<R>>): Endpoint {
-  return { route, query: definition };
+  return new QueryEndpoint(route, definition);
 }

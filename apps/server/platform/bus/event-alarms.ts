@@ -93,8 +93,6 @@ class EventAlarms {
   }
 }
 
-const alarmsOf = new WeakMap<Workspace, EventAlarms>();
-
 /**
  * Waits for an event of interest past a position, or until the timer rings. Gives the position up to which the log
  * holds nothing of interest, or undefined if the signal aborts or the workspace closes.
@@ -108,8 +106,7 @@ export async function waitForEvent(
 ): Promise<number | undefined> {
   const { tail, closing } = workspace;
   if (signal.aborted || closing.aborted) return undefined;
-  const alarms = alarmsOf.get(workspace) ?? new EventAlarms(tail);
-  alarmsOf.set(workspace, alarms);
+  const alarms = workspace.attached(EventAlarms) ?? workspace.attach(new EventAlarms(tail));
   let settle!: (passed: number | undefined) => void;
   const outcome = new Promise<number | undefined>((resolve) => (settle = resolve));
   const end = (): void => settle(undefined);

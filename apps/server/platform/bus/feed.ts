@@ -1,6 +1,5 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Caller } from '#libs/domain/access/caller';
-import type { Deployment } from '../workspaces/workspaces.js';
 import type { QueryContext, QueryDefinition } from './endpoint.js';
 import { type Interest, waitForEvent } from './event-alarms.js';
 import { requireAny, type Session } from './session.js';
@@ -40,14 +39,9 @@ export class Feed<Item> {
 export type OpenFeed = (signal: AbortSignal) => AsyncGenerator<Message[], void>;
 
 /** Nothing is read before the reader has taken what came before, and its token is checked again for each batch. */
-export function openFeed(
-  feed: Feed<unknown>,
-  definition: QueryDefinition,
-  session: Session,
-  deployment: Deployment,
-): OpenFeed {
+export function openFeed(feed: Feed<unknown>, definition: QueryDefinition, session: Session): OpenFeed {
   const { workspace } = session;
-  const { clock } = deployment.parts;
+  const { clock } = workspace;
   const authorised = (): Session['caller'] => {
     const caller = session.callerIn(workspace.writer.state);
     requireAny(caller, definition.permission);
@@ -66,7 +60,7 @@ export function openFeed(
       }
       if (head > after) {
         const views = await workspace.views.at(definition.views, head);
-        const { messages, through, last } = await feed.pull({ deployment, workspace, caller, views }, after);
+        const { messages, through, last } = await feed.pull({ workspace, caller, views }, after);
         for (let start = 0; start < messages.length; start += OPENED_AT_ONCE) {
           await waitForRoom();
           const batch = await workspace.content.open<Message[]>(messages.slice(start, start + OPENED_AT_ONCE));

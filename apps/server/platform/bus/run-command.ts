@@ -1,4 +1,3 @@
-import { Inject } from '@nestjs/common';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { sourceHidden } from '#libs/domain/audit/source';
 import { lastErasureIn } from '#libs/domain/kernel/erased';
@@ -8,9 +7,8 @@ import type { StateReader } from '#libs/domain/kernel/state';
 import { canonical } from '#libs/event-log/format';
 import type { KeyedRequest } from '#libs/writer/idempotency';
 import { outcomeUnknown, Undecided } from '#libs/writer/refusals';
-import { Deployment } from '../workspaces/workspaces.js';
 import type { Call } from './call.js';
-import type { CommandDefinition, Surroundings } from './endpoint.js';
+import type { CommandDefinition, RequestContext } from './endpoint.js';
 import { requireAny, requireInScope } from './session.js';
 
 export interface CommandResult {
@@ -33,8 +31,6 @@ const MOVED = new Undecided('What the command was prepared from has moved');
 /** Authorises and runs every command. */
 @CommandHandler(RunCommand)
 export class RunCommandHandler implements ICommandHandler<RunCommand> {
-  constructor(@Inject(Deployment) private readonly deployment: Deployment) {}
-
   async execute({ definition, call }: RunCommand): Promise<CommandResult> {
     const { session, route, bytes, origin = () => '' } = call;
     const { workspace } = session;
@@ -43,13 +39,13 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
     requireAny(caller, definition.permission);
     if (definition.needsSource && workspace.content.hidesSource) throw sourceHidden(definition.needsSource);
     const input = call.input();
-    const surroundings = { deployment: this.deployment, workspace, caller };
+    const requestContext = { workspace, caller };
     const request = keyedRequest(call, input);
     const hungUp = definition.poll && call.hangUp?.();
-    const poll = hungUp && definition.poll?.(surroundings, input, hungUp);
+    const poll = hungUp && definition.poll?.(requestContext, input, hungUp);
 
     for (;;) {
-      const preparedIn = definition.prepare ? await prepare(definition, surroundings, input) : () => undefined;
+      const preparedIn = definition.prepare ? await prepare(definition, requestContext, input) : () => undefined;
       const reply = await workspace.writer.submit({
         actor: caller.name,
         via: caller.via,
@@ -63,7 +59,7 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
         },
         decide: (context) => definition.decide(extended(context, { caller, keys }), input, preparedIn(context.state)),
         answer: (state, { command, outcome }) =>
-          definition.answer({ deployment: this.deployment, state, caller, keys, command, origin }, input, outcome),
+          definition.answer({ state, caller, keys, command, origin }, input, outcome),
       });
       session.position = reply.position;
       if ('error' in reply) {
@@ -74,7 +70,7 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
       if (poll && reply.result.outcome === null && (await poll.again())) continue;
       const { outcome, changed } = reply.result;
       try {
-        if (definition.settle) await definition.settle(surroundings, input, outcome);
+        if (definition.settle) await definition.settle(requestContext, input, outcome);
         return { answer: await workspace.content.open(reply.answer), changed };
       } catch (error) {
         // The command is written, so the caller must not hear that nothing was.
@@ -89,10 +85,10 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
 /** Gives what the writer calls to take the result. A failure waits until then, since a repeat must not meet it. */
 async function prepare(
   definition: CommandDefinition,
-  surroundings: Surroundings,
+  requestContext: RequestContext,
   input: unknown,
 ): Promise<(state: StateReader) => unknown> {
-  const { writer, keys, content } = surroundings.workspace;
+  const { writer, keys, content } = requestContext.workspace;
   const relied: ((state: StateReader) => boolean)[] = [];
   const rely = <Value>(read: (state: StateReader) => Value): Value => {
     const value = read(writer.state);
@@ -103,7 +99,7 @@ async function prepare(
   rely(lastErasureIn);
   let outcome: { prepared: unknown } | { error: unknown };
   try {
-    outcome = { prepared: await definition.prepare?.(extended(surroundings, { keys, content, rely }), input) };
+    outcome = { prepared: await definition.prepare?.(extended(requestContext, { keys, content, rely }), input) };
   } catch (error) {
     outcome = { error };
   }

@@ -1,8 +1,6 @@
-import { Inject } from '@nestjs/common';
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { sourceHidden } from '#libs/domain/audit/source';
 import { Page } from '#libs/projection-runner/page';
-import { Deployment } from '../workspaces/workspaces.js';
 import type { Call } from './call.js';
 import type { QueryDefinition } from './endpoint.js';
 import { Feed, openFeed } from './feed.js';
@@ -20,8 +18,6 @@ export class RunQuery extends Query<unknown> {
 /** Every query reads as of one position, which is the head at its arrival unless it names another. */
 @QueryHandler(RunQuery)
 export class RunQueryHandler implements IQueryHandler<RunQuery> {
-  constructor(@Inject(Deployment) private readonly deployment: Deployment) {}
-
   async execute({ definition, call }: RunQuery): Promise<unknown> {
     const { session } = call;
     const { workspace, caller } = session;
@@ -33,8 +29,8 @@ export class RunQueryHandler implements IQueryHandler<RunQuery> {
 
     const views = await workspace.views.at(definition.views, session.position);
     return workspace.content.unerased(async () => {
-      const answer = await definition.answer({ deployment: this.deployment, workspace, caller, views }, input);
-      if (answer instanceof Feed) return openFeed(answer, definition, session, this.deployment);
+      const answer = await definition.answer({ workspace, caller, views }, input);
+      if (answer instanceof Feed) return openFeed(answer, definition, session);
       return answer instanceof Page ? answer.open(workspace.content) : workspace.content.open(answer);
     });
   }

@@ -7,23 +7,23 @@ import { findRun, noSuchRun } from '#libs/domain/runs/state';
 import type { Keys } from '#libs/keys/keys';
 import { Undecided } from '#libs/writer/refusals';
 import type { Workspace } from '../workspaces/workspace.js';
-import type { Deployment } from '../workspaces/workspaces.js';
+import type { Workspaces } from '../workspaces/workspaces.js';
 
 /** One request's standing in a workspace. */
 export interface Session {
   workspace: Workspace;
   caller: Caller;
-  /** The head when the request arrived, unless it is presumed, and then the last position that its answer reflects. */
+  /** The head when the request arrived, unless it is optimistic, and then the last position that its answer reflects. */
   position: number;
   /** The caller is who this node last knew, and no turn has borne that out. Nothing has been done in their name. */
-  presumed?: boolean;
+  isOptimistic?: boolean;
   /** Who the caller is in a later state: a token may be revoked while its command waits. */
   callerIn(state: RecordReader): Caller;
 }
 
-export async function openSession(deployment: Deployment, workspaceName: string, token: string): Promise<Session> {
-  const admit = (state: RecordReader, keys: Keys): Caller => callerOf(deployment, token, state, keys);
-  const entry = await deployment.enter(workspaceName, admit);
+export async function openSession(workspaces: Workspaces, workspaceName: string, token: string): Promise<Session> {
+  const admit = (state: RecordReader, keys: Keys): Caller => callerOf(workspaces, token, state, keys);
+  const entry = await workspaces.enter(workspaceName, admit);
   // The same answer as for a wrong token, so that the names of workspaces cannot be probed.
   if (!entry) throw unknownToken();
   const { workspace, position, admitted: caller } = entry;
@@ -34,30 +34,30 @@ export async function openSession(deployment: Deployment, workspaceName: string,
  * The writer answers a command only from a head that it found after the command arrived, and checks the caller there.
  * So the look-up before can be spared. Undefined unless the workspace is open and knows the token.
  */
-export function presumeSession(deployment: Deployment, workspaceName: string, token: string): Session | undefined {
-  const workspace = deployment.findOpen(workspaceName);
+export function optimisticSession(workspaces: Workspaces, workspaceName: string, token: string): Session | undefined {
+  const workspace = workspaces.findOpen(workspaceName);
   if (!workspace) return undefined;
   let caller: Caller;
   try {
-    caller = callerOf(deployment, token, workspace.writer.state, workspace.keys);
+    caller = callerOf(workspaces, token, workspace.writer.state, workspace.keys);
   } catch {
     return undefined;
   }
   workspace.usage.noteRequest();
-  const session: Session = { workspace, caller, position: workspace.tail.length - 1, presumed: true, callerIn };
+  const session: Session = { workspace, caller, position: workspace.tail.length - 1, isOptimistic: true, callerIn };
   function callerIn(state: RecordReader): Caller {
-    session.presumed = true;
-    const now = callerOf(deployment, token, state, session.workspace.keys);
+    session.isOptimistic = true;
+    const now = callerOf(workspaces, token, state, session.workspace.keys);
     if (now.role !== caller.role || now.agents?.join() !== caller.agents?.join())
       throw new Undecided("The caller's access has changed");
-    session.presumed = false;
+    session.isOptimistic = false;
     return now;
   }
   return session;
 }
 
-function callerOf({ parts }: Deployment, token: string, state: RecordReader, keys: Keys): Caller {
-  return authenticate(state, keys.tokenHash(token), parts.clock.now());
+function callerOf({ clock }: Workspaces, token: string, state: RecordReader, keys: Keys): Caller {
+  return authenticate(state, keys.tokenHash(token), clock.now());
 }
 
 /** For a part of Revline itself. No member's name can begin with "@". */

@@ -1,17 +1,13 @@
-import { dirname, resolve } from 'node:path';
 import { type Logger, pino } from 'pino';
 import { type Clock, systemClock } from '#libs/clock/clock';
 import { SteadyClock } from '#libs/clock/steady-clock';
-import { Connectors } from '#libs/connectors/connectors';
 import { connectToStore } from '#libs/event-log/connect';
 import type { Store } from '#libs/event-log/event-log';
 import { sqliteStore } from '#libs/event-log/sqlite-log';
 import { withItsReason } from '#libs/event-log/unavailable';
 import { errorSerializer } from '#libs/redaction/logged-error';
-import { discardUnknownAdminToken, issueAdminToken, makeAdminToken } from '../workspaces/admin-token.js';
-import { Deployment } from '../workspaces/workspaces.js';
 import { DataFolder } from './data-folder.js';
-import { readOperatorFile } from './operator-file.js';
+import { OperatorFile, readOperatorFile } from './operator-file.js';
 import { operatorSecrets } from './operator-secrets.js';
 
 export interface NodeOptions {
@@ -32,8 +28,26 @@ export interface NodeOptions {
   store?: string | ((folder: string) => Store);
 }
 
-/** Takes the data folder, reaches the store and opens `default`. A failure leaves nothing held. */
-export async function startNode(options: NodeOptions): Promise<Deployment> {
+/** What this process was started with, and holds until it stops. */
+export interface ServerNode {
+  options: NodeOptions;
+  operatorFile: OperatorFile;
+  folder: DataFolder;
+  key: string;
+  store: Store;
+  clock: Clock;
+  logger: Logger;
+}
+
+/** For `@Inject`. Only the platform and modules take the whole node. */
+export const NODE = Symbol('node');
+export const OPERATOR_FILE = Symbol('operator file');
+export const KEY = Symbol('key');
+export const CLOCK = Symbol('clock');
+export const LOGGER = Symbol('logger');
+
+/** Takes the data folder and reaches the store. A failure leaves nothing held. */
+export async function takeNode(options: NodeOptions): Promise<ServerNode> {
   const operatorFile = readOperatorFile(options.config);
   const serializers = { err: errorSerializer(operatorSecrets(operatorFile)) };
   const logger = pino(
@@ -47,39 +61,20 @@ export async function startNode(options: NodeOptions): Promise<Deployment> {
     );
   }
   const folder = DataFolder.take(options.data);
-  let store: Store | undefined;
-  let deployment: Deployment | undefined;
   try {
     const key = folder.key(options.key);
-    store = await openStore(options, folder, logger);
+    const store = await openStore(options, folder, logger);
     const clock = SteadyClock.of(options.clock ?? store.clock ?? systemClock);
-    let tokenMade = false;
-    const adminToken = (): string => {
-      tokenMade = options.adminToken === undefined;
-      return makeAdminToken(folder, options.adminToken);
-    };
-    const connectors = new Connectors(operatorFile.connectors, dirname(resolve(options.config ?? '')), clock, logger);
-    deployment = new Deployment(
-      { folder, key, store, operatorFile, connectors, clock, logger, restored: options.restored },
-      adminToken,
-    );
-    await connectors.start();
-    await deployment.start();
-    if (tokenMade) discardUnknownAdminToken(folder, deployment.home);
-    if (options.resetAdminToken) await issueAdminToken(deployment.home, adminToken());
-    return deployment;
+    return { options, operatorFile, folder, key, store, clock, logger };
   } catch (error) {
-    await deployment?.close();
-    await store?.close?.();
     folder.release();
     throw withItsReason(error);
   }
 }
 
-export async function stopNode(deployment: Deployment): Promise<void> {
-  await deployment.close();
-  await deployment.parts.store.close?.();
-  deployment.parts.folder.release();
+export async function releaseNode({ store, folder }: ServerNode): Promise<void> {
+  await store.close?.();
+  folder.release();
 }
 
 async function openStore({ store = sqliteStore }: NodeOptions, folder: DataFolder, logger: Logger): Promise<Store> {

@@ -6,8 +6,7 @@ import { openApiDocument } from '#libs/api/openapi';
 import { routes } from '#libs/api/routes';
 import { LIMITS } from '#libs/configuration/limits';
 import { version } from '#libs/package/manifest';
-import type { Deployment } from '../workspaces/workspaces.js';
-import { admitBeforeReading } from './admission.js';
+import type { ServerNode } from '../config/node.js';
 import { serveConsole } from './console.js';
 import { routerPath } from './controller.js';
 import { refuseForeignOrigins } from './mcp-origin.js';
@@ -26,8 +25,7 @@ function withoutPrefix(prefix: string): FastifyServerOptions['rewriteUrl'] {
   };
 }
 
-export async function createAdapter(deployment: Deployment): Promise<FastifyAdapter> {
-  const { logger, operatorFile } = deployment.parts;
+export async function createAdapter({ logger, operatorFile }: ServerNode): Promise<FastifyAdapter> {
   const { publicUrl } = operatorFile.serve;
   const prefix = new URL(publicUrl ?? 'http://host').pathname.replace(/\/$/, '');
   const adapter = new FastifyAdapter({
@@ -43,7 +41,6 @@ export async function createAdapter(deployment: Deployment): Promise<FastifyAdap
   const fastify = adapter.getInstance<FastifyInstance>();
 
   refuseForeignOrigins(fastify, publicUrl);
-  admitBeforeReading(fastify, deployment);
   // A signature covers a body's bytes, and curl's default content type is no reason to refuse one.
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));

@@ -3,7 +3,7 @@ import type { FastifyInstance } from 'fastify';
 import { authenticate } from '#libs/domain/access/caller';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import type { Keys } from '#libs/keys/keys';
-import type { Deployment } from '../workspaces/workspaces.js';
+import type { Workspaces } from '../workspaces/workspaces.js';
 import { noSuchRoute } from './problems.js';
 import { bearerToken, type Request, workspaceOf } from './request.js';
 
@@ -20,13 +20,13 @@ export function AdmittedBy(admission: AdmissionConfig['admission']): MethodDecor
 }
 
 /** No body is read for a stranger. The route checks its caller again, since a body may take minutes to arrive. */
-export function admitBeforeReading(fastify: FastifyInstance, deployment: Deployment): void {
+export function admitBeforeReading(fastify: FastifyInstance, workspaces: Workspaces): void {
   const member: Admission = (state, keys, request) =>
-    authenticate(state, keys.tokenHash(bearerToken(request)), deployment.parts.clock.now());
+    authenticate(state, keys.tokenHash(bearerToken(request)), workspaces.clock.now());
 
   /** Spares most requests a look-up of the head. */
   function isKnown(request: Request, admission: Admission): boolean {
-    const workspace = deployment.findOpen(workspaceOf(request));
+    const workspace = workspaces.findOpen(workspaceOf(request));
     if (!workspace) return false;
     try {
       admission(workspace.writer.state, workspace.keys, request);
@@ -38,9 +38,9 @@ export function admitBeforeReading(fastify: FastifyInstance, deployment: Deploym
 
   async function admit(request: Request, admission: Admission): Promise<void> {
     bearerToken(request);
-    const entry = await deployment.enter(workspaceOf(request), (state, keys) => admission(state, keys, request));
+    const entry = await workspaces.enter(workspaceOf(request), (state, keys) => admission(state, keys, request));
     // The same refusal as for a wrong token, so that the names of workspaces cannot be probed.
-    if (!entry) admission(deployment.home.writer.state, deployment.home.keys, request);
+    if (!entry) admission(workspaces.home.writer.state, workspaces.home.keys, request);
   }
 
   fastify.addHook<{ Params: Request['params']; Querystring: Request['query']; Body: undefined }>(

@@ -2,7 +2,6 @@ import type { Route } from '#libs/api/route';
 import { Revision, SwitchedRevision } from '#libs/api/routes/revisions/revisions';
 import { Schedule } from '#libs/api/routes/scheduling/schedules';
 import { Trigger } from '#libs/api/routes/scheduling/triggers';
-import { entityTag } from '../../features/revisions/entity-tag.js';
 
 export function entityTagOf({ answer: shape }: Route, answer: unknown): string | undefined {
   if (shape === Revision || shape === SwitchedRevision) return entityTag(answer as Revision);
@@ -12,4 +11,14 @@ export function entityTagOf({ answer: shape }: Route, answer: unknown): string |
 /** The version of a schedule or a trigger that an If-Match names. 0, which is never the latest, if it is no such tag. */
 export function versionRead(ifMatch: string | undefined): number | undefined {
   return ifMatch === undefined ? undefined : Number(/^(?:W\/)?"?(\d+)"?$/.exec(ifMatch)?.[1] ?? 0);
+}
+
+function entityTag({ number, version }: { number: number; version: number }): string {
+  return `"${number}.${version}"`;
+}
+
+/** The version that an If-Match names. 0, which is never the latest, if it is no tag of this revision. */
+export function versionIn(ifMatch: string, revision: number): number {
+  const [, number = revision, version = 0] = /^(?:W\/)?"?(?:(\d+)\.)?(\d+)"?$/.exec(ifMatch) ?? [];
+  return Number(number) === revision ? Number(version) : 0;
 }

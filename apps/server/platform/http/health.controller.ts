@@ -2,9 +2,10 @@ import { statfs } from 'node:fs/promises';
 import { Controller, Get, Inject, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { ProjectionRunner } from '#libs/projection-runner/runner';
+import { DataFolder } from '../config/data-folder.js';
 import { Reactors } from '../timers/reactors.js';
 import type { Workspace } from '../workspaces/workspace.js';
-import { Deployment } from '../workspaces/workspaces.js';
+import { Workspaces } from '../workspaces/workspaces.js';
 
 function viewsThatAre(wanted: ProjectionRunner['status'], workspaces: Workspace[]): string[] {
   const runners = workspaces.flatMap(({ views }) => views.runners).filter(({ status }) => status === wanted);
@@ -27,7 +28,8 @@ async function logFails(home: Workspace, workspaces: Workspace[]): Promise<boole
 @Controller()
 export class HealthController {
   constructor(
-    @Inject(Deployment) private readonly deployment: Deployment,
+    @Inject(Workspaces) private readonly workspaces: Workspaces,
+    @Inject(DataFolder) private readonly folder: DataFolder,
     @Inject(Reactors) private readonly reactors: Reactors,
   ) {}
 
@@ -39,18 +41,18 @@ export class HealthController {
   /** It is open to anybody, so it names views and never workspaces. */
   @Get('readyz')
   async readiness(@Res() reply: FastifyReply): Promise<void> {
-    const { home, workspaces } = this.deployment;
+    const { home, allOpen: workspaces } = this.workspaces;
     const failed = [
       ...((await logFails(home, workspaces)) ? ['log'] : []),
-      ...((await isDiskFull(this.deployment.parts.folder.path).catch(() => false)) ? ['disk'] : []),
+      ...((await isDiskFull(this.folder.path).catch(() => false)) ? ['disk'] : []),
       ...(this.reactors.down > 0 ? ['reactors'] : []),
       ...viewsThatAre('failed', workspaces),
     ];
     // The others open all the time, and their own queries wait for them.
     const catchingUp = viewsThatAre('catching-up', [home]);
-    const ready = failed.length + catchingUp.length === 0 && !this.deployment.stopping.aborted;
+    const ready = failed.length + catchingUp.length === 0 && !this.workspaces.stopping.aborted;
     // These leave the node ready: every node may meet the same bad log, and the other tenants must still be served.
-    const unavailableWorkspaces = this.deployment.unavailableWorkspaces().length;
+    const unavailableWorkspaces = this.workspaces.unavailableWorkspaces().length;
     reply.code(ready ? 200 : 503).send({ ready, failed, catchingUp, unavailableWorkspaces });
   }
 }

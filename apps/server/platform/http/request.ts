@@ -14,7 +14,7 @@ export type Request = FastifyRequest<{
 
 const LONGEST_IDEMPOTENCY_KEY = 256;
 
-export function workspaceOf({ params }: Request): string {
+export function workspaceOf({ params }: Pick<Request, 'params'>): string {
   return params.workspace?.normalize('NFC') ?? DEFAULT_WORKSPACE;
 }
 

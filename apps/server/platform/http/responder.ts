@@ -1,17 +1,21 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
+import type { Logger } from 'pino';
 import type { Route } from '#libs/api/route';
 import { SERVER_SENT } from '#libs/api/server-sent';
 import { isCallersFault } from '#libs/domain/kernel/refusal';
 import { Undecided } from '#libs/writer/refusals';
 import type { Call } from '../bus/call.js';
 import type { Endpoint } from '../bus/endpoint.js';
+import { Endpoints } from '../bus/endpoints.js';
 import type { OpenFeed } from '../bus/feed.js';
 import { RunCommand } from '../bus/run-command.js';
 import { RunQuery } from '../bus/run-query.js';
-import { openSession, presumeSession, type Session } from '../bus/session.js';
-import { Deployment } from '../workspaces/workspaces.js';
+import { openSession, optimisticSession, type Session } from '../bus/session.js';
+import { LOGGER, OPERATOR_FILE } from '../config/node.js';
+import { OperatorFile } from '../config/operator-file.js';
+import { Workspaces } from '../workspaces/workspaces.js';
 import { entityTagOf } from './entity-tags.js';
 import { asRefusal, sendProblem } from './problems.js';
 import { baseUrlOf, bearerToken, idempotencyKey, readInput, type Request, workspaceOf } from './request.js';
@@ -24,22 +28,25 @@ export class Responder {
   private readonly stalled = new StalledReaders();
 
   constructor(
-    @Inject(Deployment) private readonly deployment: Deployment,
+    @Inject(Workspaces) private readonly workspaces: Workspaces,
+    @Inject(Endpoints) private readonly endpoints: Endpoints,
+    @Inject(LOGGER) private readonly logger: Logger,
+    @Inject(OPERATOR_FILE) private readonly operatorFile: OperatorFile,
     @Inject(CommandBus) private readonly commands: CommandBus,
     @Inject(QueryBus) private readonly queries: QueryBus,
   ) {}
 
-  async respond(endpoint: Endpoint, request: Request, reply: FastifyReply, mayPresume = true): Promise<void> {
-    const { route } = endpoint;
-    const { logger, operatorFile } = this.deployment.parts;
+  async respond(route: Route, request: Request, reply: FastifyReply, mayBeOptimistic = true): Promise<void> {
+    const endpoint = this.endpoints.of(route);
+    const { logger, operatorFile } = this;
     let session: Session | undefined;
     try {
       const workspace = workspaceOf(request);
-      if (mayPresume && goesStraightToWriter(endpoint))
-        session = presumeSession(this.deployment, workspace, bearerToken(request));
-      const received = endpoint.receive && (await endpoint.receive(this.deployment, request));
+      if (mayBeOptimistic && goesStraightToWriter(endpoint))
+        session = optimisticSession(this.workspaces, workspace, bearerToken(request));
+      const received = 'receive' in endpoint && endpoint.receive ? await endpoint.receive(request) : undefined;
       if (received && !received.session) return void reply.code(200).send(received.acknowledgement);
-      session ??= received?.session ?? (await openSession(this.deployment, workspace, bearerToken(request)));
+      session ??= received?.session ?? (await openSession(this.workspaces, workspace, bearerToken(request)));
       session.workspace.usage.hold();
       const call: Call = {
         session,
@@ -55,12 +62,13 @@ export class Responder {
           ? await this.commands.execute(new RunCommand(endpoint.command, call))
           : { answer: await this.queries.execute(new RunQuery(endpoint.query, call)), changed: false };
       this.withHeaders(reply, session);
-      if (route.media === SERVER_SENT) await sendFeed(reply, answer as OpenFeed, this.deployment, this.stalled);
+      if (route.media === SERVER_SENT)
+        await sendFeed(reply, answer as OpenFeed, this.workspaces.stopping, logger, this.stalled);
       else if (received?.acknowledgement !== undefined) reply.code(200).send(received.acknowledgement);
       else sendAnswer(reply.code(((changed || route.status === 202) && route.status) || 200), route, answer);
       this.stalled.watch(reply.raw);
     } catch (error) {
-      if (session?.presumed && mayRestOnPresumption(error)) return await this.respond(endpoint, request, reply, false);
+      if (session?.isOptimistic && mayComeOfOptimism(error)) return await this.respond(route, request, reply, false);
       const refusal = session?.workspace.views.explain(error) ?? asRefusal(error, logger);
       const details = session ? await session.workspace.content.open<object>(refusal.details) : {};
       sendProblem(this.withHeaders(reply, session), refusal, details);
@@ -76,7 +84,7 @@ export class Responder {
 
   private withHeaders(reply: FastifyReply, session: Session | undefined): FastifyReply {
     if (session) reply.header('revline-position', Math.max(session.position, 0));
-    if (this.deployment.stopping.aborted) reply.header('connection', 'close');
+    if (this.workspaces.stopping.aborted) reply.header('connection', 'close');
     return reply.header('cache-control', 'no-store');
   }
 }
@@ -86,7 +94,7 @@ function goesStraightToWriter(endpoint: Endpoint): boolean {
   return 'command' in endpoint && !endpoint.command.prepare && !endpoint.receive;
 }
 
-function mayRestOnPresumption(error: unknown): boolean {
+function mayComeOfOptimism(error: unknown): boolean {
   return error instanceof Undecided || isCallersFault(error);
 }
 

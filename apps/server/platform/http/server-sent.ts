@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import type { OutgoingHttpHeaders } from 'node:http';
 import type { FastifyReply } from 'fastify';
+import type { Logger } from 'pino';
 import { SERVER_SENT } from '#libs/api/server-sent';
 import type { OpenFeed } from '../bus/feed.js';
-import type { Deployment } from '../workspaces/workspaces.js';
 import { asRefusal } from './problems.js';
 import type { StalledReaders } from './stalled-readers.js';
 
@@ -11,7 +11,8 @@ import type { StalledReaders } from './stalled-readers.js';
 export async function sendFeed(
   reply: FastifyReply,
   feed: OpenFeed,
-  { stopping, parts }: Deployment,
+  stopping: AbortSignal,
+  logger: Logger,
   stalled: StalledReaders,
 ): Promise<void> {
   const { raw } = reply.hijack();
@@ -34,7 +35,7 @@ export async function sendFeed(
     }
   } catch (error) {
     // The status has been sent. A client that connects again gets the refusal as a problem.
-    if (!ended.signal.aborted) raw.write(`: ${asRefusal(error, parts.logger).code}\n\n`);
+    if (!ended.signal.aborted) raw.write(`: ${asRefusal(error, logger).code}\n\n`);
   } finally {
     stopping.removeEventListener('abort', end);
     if (raw.writableNeedDrain) raw.destroy();

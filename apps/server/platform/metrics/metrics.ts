@@ -1,16 +1,11 @@
+import { Inject, Injectable } from '@nestjs/common';
 import { Counter, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
 import { isCallersFault } from '#libs/domain/kernel/refusal';
 import type { Answered } from '#libs/writer/writer';
-import type { Workspace } from '../workspaces/workspace.js';
-
-/** What the gauges read when they are scraped. */
-interface Scraped {
-  workspaces: Workspace[];
-  waitingRuns(): Map<string, number>;
-  unavailableWorkspaces(): string[];
-}
+import { Workspaces } from '../workspaces/workspaces.js';
 
 /** This node's figures, for Prometheus. They are taken once for each group or scrape, and never for a request. */
+@Injectable()
 export class Metrics {
   readonly registry = new Registry();
   private readonly registers = [this.registry];
@@ -42,19 +37,20 @@ export class Metrics {
     registers: this.registers,
   });
 
-  constructor(node: Scraped) {
+  constructor(@Inject(Workspaces) workspaces: Workspaces) {
+    workspaces.answered$.subscribe((answered) => this.count(answered));
     for (const outcome of ['ok', 'refused', 'failed']) this.commands.inc({ outcome }, 0);
     this.gauge('revline_open_workspaces', 'Workspaces that are open on this node.', [], (gauge) =>
-      gauge.set(node.workspaces.length),
+      gauge.set(workspaces.allOpen.length),
     );
     this.gauge('revline_workspace_unavailable', 'A workspace that this node refuses.', ['workspace'], (gauge) => {
-      for (const workspace of node.unavailableWorkspaces()) gauge.set({ workspace }, 1);
+      for (const workspace of workspaces.unavailableWorkspaces()) gauge.set({ workspace }, 1);
     });
     this.gauge('revline_waiting_runs', 'Runs that wait for a worker.', ['workspace'], (gauge) => {
-      for (const [workspace, count] of node.waitingRuns()) gauge.set({ workspace }, count);
+      for (const [workspace, count] of workspaces.waitingRuns()) gauge.set({ workspace }, count);
     });
     this.gauge('revline_projection_lag_events', 'Events that a view has yet to take in.', ['view'], (gauge) => {
-      for (const { projection, lag } of node.workspaces.flatMap(({ views }) => views.runners))
+      for (const { projection, lag } of workspaces.allOpen.flatMap(({ views }) => views.runners))
         gauge.inc({ view: projection.name }, lag);
     });
     this.gauge('process_resident_memory_bytes', 'Resident memory.', [], (gauge) =>
@@ -62,7 +58,7 @@ export class Metrics {
     );
   }
 
-  readonly answered = ({ errors, commands, events }: Answered): void => {
+  private count({ errors, commands, events }: Answered): void {
     const refused = errors.filter(isCallersFault).length;
     this.commands.inc({ outcome: 'ok' }, commands - errors.length);
     if (errors.length > 0) {
@@ -75,7 +71,7 @@ export class Metrics {
         this.tickLateness.observe((Date.parse(event.clock ?? event.time) - Date.parse(event.data.tick)) / 1000);
       else if (event.type === 'TicksMissed') this.missedTicks.inc(event.data.count);
     }
-  };
+  }
 
   private gauge(name: string, help: string, labelNames: string[], read: (gauge: Gauge) => void): void {
     const gauge: Gauge = new Gauge({

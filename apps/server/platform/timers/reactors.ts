@@ -2,13 +2,13 @@ import { Inject, Injectable } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
 import { pause } from '#libs/clock/clock';
 import type { Decision } from '#libs/domain/kernel/decision';
-import { reactors } from '../../features.js';
 import type { CommandContext, CommandDefinition } from '../bus/endpoint.js';
 import { RunCommand } from '../bus/run-command.js';
 import { systemSession } from '../bus/session.js';
+import { HandlerRegistry } from '../discovery/handlers.js';
 import type { Workspace } from '../workspaces/workspace.js';
-import { Deployment } from '../workspaces/workspaces.js';
-import type { Reactor, Site } from './reactor.js';
+import { Workspaces } from '../workspaces/workspaces.js';
+import { Reactor, type ReactorContext } from './reactor.js';
 
 const RESTART_MILLISECONDS = 1000;
 
@@ -19,25 +19,26 @@ export class Reactors {
   down = 0;
 
   constructor(
-    @Inject(Deployment) private readonly deployment: Deployment,
+    @Inject(Workspaces) private readonly workspaces: Workspaces,
+    @Inject(HandlerRegistry) private readonly handlers: HandlerRegistry,
     @Inject(CommandBus) private readonly commands: CommandBus,
   ) {}
 
   start(): void {
-    this.deployment.opened$.subscribe((workspace) => {
-      const site = this.siteIn(workspace);
-      workspace.reactors.push(...reactors.map((reactor) => this.keepRunning(reactor, site)));
+    const reactors = this.handlers.all(Reactor);
+    this.workspaces.opened$.subscribe((workspace) => {
+      const context = this.contextIn(workspace);
+      workspace.reactors.push(...reactors.map((reactor) => this.keepRunning(reactor, context)));
     });
   }
 
-  private async keepRunning(reactor: Reactor, site: Site): Promise<void> {
-    const { clock, logger } = this.deployment.parts;
-    const { name, closing } = site.workspace;
+  private async keepRunning(reactor: Reactor, context: ReactorContext): Promise<void> {
+    const { clock, logger, closing } = context.workspace;
     do {
       try {
-        return await reactor(site);
+        return await reactor.work(context);
       } catch (error) {
-        logger.error({ err: error, workspace: name }, 'a reactor failed');
+        logger.error({ err: error }, 'a reactor failed');
       }
       this.down++;
       await pause(clock, RESTART_MILLISECONDS, closing);
@@ -45,7 +46,7 @@ export class Reactors {
     } while (!closing.aborted);
   }
 
-  private siteIn(workspace: Workspace): Site {
+  private contextIn(workspace: Workspace): ReactorContext {
     const run = async <Outcome>(
       actor: `@${string}`,
       decide: (context: CommandContext) => Decision<Outcome>,
@@ -58,6 +59,6 @@ export class Reactors {
       const call = { session: systemSession(workspace, actor), input: () => undefined };
       return (await this.commands.execute(new RunCommand(definition, call))).answer as Outcome;
     };
-    return { deployment: this.deployment, workspace, run };
+    return { workspace, run };
   }
 }

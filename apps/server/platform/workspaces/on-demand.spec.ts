@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { pino } from 'pino';
 import { ManualClock } from '../../../../test/support/manual-clock.js';
-import { Caretaker } from './on-demand.js';
+import { OnDemand } from './on-demand.js';
 import type { OpenWorkspaces } from './open-workspaces.js';
 import { Usage } from './usage.js';
 
@@ -22,6 +22,6 @@ test('in a crowd, the workspaces used longest ago close early, unless they are h
   const closed: string[] = [];
   const workspaces = { all, close: async ({ name }: { name: string }) => closed.push(name) };
   const logger = pino({ level: 'silent' });
-  new Caretaker(workspaces as unknown as OpenWorkspaces, clock, logger, new AbortController().signal).closeIdle();
+  new OnDemand(workspaces as unknown as OpenWorkspaces, clock, logger, new AbortController().signal).closeIdle();
   expect(closed).toEqual(['team-2', 'team-0']);
 });

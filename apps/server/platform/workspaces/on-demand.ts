@@ -31,7 +31,7 @@ interface Alarm {
 }
 
 /** Closes idle workspaces, and opens a closed one in time for what its due index says is owed. */
-export class Caretaker {
+export class OnDemand {
   private readonly alarms = new Map<string, Alarm>();
   /** Workspaces whose log may have moved since their alarm was set. */
   private readonly unread = new Set<string>();
@@ -153,7 +153,7 @@ export class Caretaker {
   private async setAlarm(name: string): Promise<void> {
     this.unread.delete(name);
     // Opening a workspace reports a log that is missing, and finishes an erasure that a kill cut short.
-    const alarm = await this.workspaces.glance(name, (state, length) => {
+    const alarm = await this.workspaces.peek(name, (state, length) => {
       const needsALook = length === 0 || (!this.readSinceStart.has(name) && lastErasureIn(state) > 0);
       const due = needsALook || this.faulty.has(name) ? 0 : nextDue(state);
       return { length, due, reading: logClockOf(state).reading, waitingRuns: waitingRuns.size(state) };

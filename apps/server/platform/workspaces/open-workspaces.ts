@@ -1,7 +1,7 @@
 import { concat, defer, type Observable, Subject } from 'rxjs';
 import { OneAtATime } from '#libs/writer/one-at-a-time';
 import { shuttingDown } from '#libs/writer/refusals';
-import { type Glance, glanceAt } from './peek.js';
+import { type Peek, peekAt } from './peek.js';
 import { Workspace, type WorkspaceOptions } from './workspace.js';
 
 /** Opens and closes workspaces. A workspace's files have one user at a time, so these steps queue up for each. */
@@ -41,10 +41,10 @@ export class OpenWorkspaces {
   }
 
   /** Reads a workspace's present state, and leaves it closed if it was. */
-  glance<Seen>(name: string, read: Glance<Seen>): Promise<Seen> {
+  peek<Seen>(name: string, read: Peek<Seen>): Promise<Seen> {
     return this.inTurn(name, async () => {
       const open = this.find(name);
-      if (!open) return glanceAt(this.optionsOf(name), read);
+      if (!open) return peekAt(this.optionsOf(name), read);
       const head = await open.writer.head();
       return read(open.writer.state, head + 1, open.content);
     });

@@ -7,12 +7,12 @@ import { Journal } from './journal.js';
 import { requireOwnLog } from './own-log.js';
 import { type WorkspaceOptions, writeStateFile } from './workspace.js';
 
-export type Glance<Seen> = (state: StateReader, length: number, content: ContentReader) => Seen | Promise<Seen>;
+export type Peek<Seen> = (state: StateReader, length: number, content: ContentReader) => Seen | Promise<Seen>;
 
 /** Reads a closed workspace's write state, brought up to its log's head. It opens no view and starts no reactor. */
-export async function glanceAt<Seen>(
+export async function peekAt<Seen>(
   { name, store, views, checkpoint, journal: journalFile, keys }: WorkspaceOptions,
-  read: Glance<Seen>,
+  read: Peek<Seen>,
 ): Promise<Seen> {
   const log = await store.open(name);
   let follower: StateFollower | undefined;

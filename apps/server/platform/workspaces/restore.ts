@@ -1,11 +1,9 @@
-import type { Logger } from 'pino';
 import { erase } from '#libs/domain/audit/decisions';
 import { revokeAgain, stillOwed } from '#libs/domain/audit/reapplying';
 import { isErased } from '#libs/domain/kernel/erased';
 import type { Event } from '#libs/domain/kernel/event';
 import { decodeEntry } from '#libs/event-log/format';
 import { entriesAt } from '#projections/timeline/entries';
-import { clearLastErasure } from '../content/clearing.js';
 import { holdersOf } from '../content/holders.js';
 import type { Journal } from './journal.js';
 import type { Workspace } from './workspace.js';
@@ -19,8 +17,8 @@ const WHAT_THE_JOURNAL_KNEW = {
 };
 
 /** Puts a restore on record, and applies again the erasures and revocations that it undid. */
-export async function restore(workspace: Workspace, journal: Journal, reason: string, logger: Logger): Promise<void> {
-  const { tail, log } = workspace;
+export async function restore(workspace: Workspace, journal: Journal, reason: string): Promise<void> {
+  const { tail, log, logger } = workspace;
   const { journal: knew, entries } = await journal.rewind(tail.length);
   const lost = stillOwed(entries.map(({ text, isLost }) => ({ event: decodeEntry(text).event, isLost })));
   await workspace.checkpoints.recordRestore(reason, knew);
@@ -28,7 +26,7 @@ export async function restore(workspace: Workspace, journal: Journal, reason: st
   const first = tail.length;
   // A command each, since a webhook's new secret follows from its command.
   for (const event of lost) await workspace.runAsServer(({ state }) => revokeAgain(state, event, lost));
-  await eraseAgain(workspace, lost, logger);
+  await eraseAgain(workspace, lost);
   const appended = await entriesAt(
     log,
     Array.from({ length: tail.length - first }, (_, index) => first + index),
@@ -36,13 +34,13 @@ export async function restore(workspace: Workspace, journal: Journal, reason: st
   logger.warn({ appended: appended.map(({ type, subject }) => `${type} ${subject}`) }, WHAT_THE_JOURNAL_KNEW[knew]);
 }
 
-async function eraseAgain(workspace: Workspace, lost: Event[], logger: Logger): Promise<void> {
+async function eraseAgain(workspace: Workspace, lost: Event[]): Promise<void> {
   const erasures = lost.filter((event) => event.type === 'ContentErased');
   const seals = erasures.flatMap(({ data }) => data.seals).filter((seal) => !isErased(workspace.writer.state, seal));
   const holders = await holdersOf(workspace.tail, new Set(seals));
   if (holders.seals.length === 0) return;
-  await clearLastErasure(workspace, logger, CLEARING_MILLISECONDS);
+  await workspace.erasures.clear(CLEARING_MILLISECONDS);
   const reason = `Erased again after a restore. First erased by ${[...new Set(erasures.map(({ actor }) => actor))].join(', ')}.`;
   await workspace.runAsServer((context) => erase(context, { ...holders, reason }, 'stops'));
-  await clearLastErasure(workspace, logger, CLEARING_MILLISECONDS);
+  await workspace.erasures.clear(CLEARING_MILLISECONDS);
 }

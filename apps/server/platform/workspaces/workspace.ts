@@ -11,7 +11,7 @@ import { LogTail } from '#libs/event-log/tail';
 import type { Keys } from '#libs/keys/keys';
 import { type Answered, Writer } from '#libs/writer/writer';
 import { pieceKindsView } from '#projections/piece-kinds/projection';
-import { clearLastErasure } from '../content/clearing.js';
+import { Erasures } from '../content/clearing.js';
 import { ContentReader } from '../content/content-reader.js';
 import { Checkpoints } from './checkpoints.js';
 import { Journal } from './journal.js';
@@ -22,6 +22,11 @@ import { Views } from './views.js';
 
 /** Everybody waits for a workspace that opens, so it does not wait out a backup that holds up an erasure. */
 const CLEARING_MILLISECONDS = 100;
+
+/** A feature's decision that is on the log before the workspace serves anybody. */
+export class OpeningStep {
+  constructor(readonly decide: (context: Context, workspace: Workspace) => Decision) {}
+}
 
 export interface WorkspaceOptions {
   name: string;
@@ -40,14 +45,16 @@ export interface WorkspaceOptions {
   logger: Logger;
   /** Asked for only if the workspace has no log yet. */
   firstAdminToken: () => string;
-  /** Is on the log before the workspace serves anybody. */
-  onOpening: (context: Context, workspace: Workspace) => Decision;
+  openingSteps: OpeningStep[];
   onAnswered: (answered: Answered) => void;
 }
 
 /** One tenant's log, and all that this node derives from it. */
 export class Workspace {
   readonly checkpoints: Checkpoints;
+  readonly erasures: Erasures;
+  readonly usage: Usage;
+  private readonly attachments = new Map<unknown, object>();
   private readonly ending = new AbortController();
   /** What the workspace waits for as it closes. */
   readonly reactors: Promise<void>[] = [];
@@ -61,8 +68,11 @@ export class Workspace {
     readonly views: Views,
     private readonly journal: Journal,
     checkpointFile: string,
-    readonly usage: Usage,
+    readonly clock: Clock,
+    readonly logger: Logger,
   ) {
+    this.erasures = new Erasures(tail.log, () => writer.state, logger);
+    this.usage = new Usage(clock);
     this.checkpoints = new Checkpoints(this, checkpointFile);
     setMaxListeners(0, this.ending.signal);
   }
@@ -79,7 +89,7 @@ export class Workspace {
     clock,
     logger,
     firstAdminToken,
-    onOpening,
+    openingSteps,
     onAnswered,
   }: WorkspaceOptions): Promise<Workspace> {
     const log = await store.open(name);
@@ -114,7 +124,7 @@ export class Workspace {
       const journal = new Journal(journalFile, log);
       opened.unshift(journal);
 
-      const workspace = new Workspace(name, keys, tail, writer, content, views, journal, checkpoint, new Usage(clock));
+      const workspace = new Workspace(name, keys, tail, writer, content, views, journal, checkpoint, clock, logger);
       if (restored === undefined) {
         await workspace.checkpoints.requireContinued();
         await journal.requireContinued(name);
@@ -127,11 +137,11 @@ export class Workspace {
       }
       // Another node may have begun the log meanwhile.
       await requireOwnLog(log, name, keys);
-      await workspace.runAsServer((context) => onOpening(context, workspace));
-      if (restored !== undefined) await restore(workspace, journal, restored, logger);
+      for (const { decide } of openingSteps) await workspace.runAsServer((context) => decide(context, workspace));
+      if (restored !== undefined) await restore(workspace, journal, restored);
       await journal.catchUp(tail.length);
       // A failure is logged, and is no reason to stay down: the text is not served, and the next erasure tries again.
-      await clearLastErasure(workspace, logger, CLEARING_MILLISECONDS).catch(() => undefined);
+      await workspace.erasures.clear(CLEARING_MILLISECONDS).catch(() => undefined);
       journal.follow(tail, (error) => logger.error({ err: error }, 'the journal could not be written'));
       return workspace;
     } catch (error) {
@@ -147,6 +157,16 @@ export class Workspace {
   /** Aborts when this node begins to close the workspace: it is idle, or the server stops. Reactors end then. */
   get closing(): AbortSignal {
     return this.ending.signal;
+  }
+
+  /** Keeps one thing of its class for as long as the workspace is open. It ends its work on `closing`. */
+  attach<Attachment extends object>(attachment: Attachment): Attachment {
+    this.attachments.set(attachment.constructor, attachment);
+    return attachment;
+  }
+
+  attached<Attachment>(kind: new (...parts: never[]) => Attachment): Attachment | undefined {
+    return this.attachments.get(kind) as Attachment | undefined;
   }
 
   beginToClose(): void {

@@ -1,46 +1,28 @@
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
-import type { Logger } from 'pino';
-import { noop, type Observable } from 'rxjs';
-import { Checker } from '#libs/checks/checker';
+import { Inject, Injectable } from '@nestjs/common';
+import { noop, type Observable, Subject } from 'rxjs';
 import type { Clock } from '#libs/clock/clock';
-import type { Connectors } from '#libs/connectors/connectors';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { recorded, type RecordReader, scanAll } from '#libs/domain/kernel/state';
 import { DEFAULT_WORKSPACE, workspaces } from '#libs/domain/workspace/state';
-import type { Store } from '#libs/event-log/event-log';
 import { UnusableLogError } from '#libs/event-log/format';
 import { Keys } from '#libs/keys/keys';
-import { Models } from '#libs/models/models';
 import { fileNameFor } from '#libs/sqlite/files';
-import { updateCatalog } from '../../features/tools/catalog.js';
-import { requireNoMistake } from '../../features/tools/stray-names.js';
-import type { DataFolder } from '../config/data-folder.js';
-import type { OperatorFile } from '../config/operator-file.js';
+import type { Answered } from '#libs/writer/writer';
+import { NODE, type ServerNode } from '../config/node.js';
 import type { ContentReader } from '../content/content-reader.js';
-import { Metrics } from '../metrics/metrics.js';
-import { keepAnAdmin } from './admin-token.js';
+import { HandlerRegistry } from '../discovery/handlers.js';
+import { discardUnknownAdminToken, issueAdminToken, keepAnAdmin, makeAdminToken } from './admin-token.js';
 import { setAsideOtherCheckpoints } from './checkpoints.js';
 import { setAsideOtherJournals } from './journal-file.js';
-import { Caretaker } from './on-demand.js';
+import { OnDemand } from './on-demand.js';
 import { OpenWorkspaces } from './open-workspaces.js';
-import type { Workspace, WorkspaceOptions } from './workspace.js';
+import { OpeningStep, type Workspace, type WorkspaceOptions } from './workspace.js';
 
 const RETRY_MILLISECONDS = 1000;
 /** For so long a repeat of a creation finishes it. A later one would more likely find a log that was lost. */
 const FOUNDING_MILLISECONDS = 24 * 3_600_000;
-
-export interface DeploymentParts {
-  folder: DataFolder;
-  key: string;
-  store: Store;
-  operatorFile: OperatorFile;
-  connectors: Connectors;
-  clock: Clock;
-  logger: Logger;
-  /** Why the logs were put back from a backup. Each workspace records it at the start. */
-  restored?: string;
-}
 
 /** Checks a request's credential against a workspace's state, and refuses by throwing. It may be asked twice. */
 export type Admit<Admitted> = (state: RecordReader, keys: Keys, content: ContentReader) => Admitted | Promise<Admitted>;
@@ -52,30 +34,28 @@ export interface Entry<Admitted> {
   admitted: Admitted;
 }
 
-/** This node: what it was started with, and its workspaces, which open on demand. */
-export class Deployment {
-  /** One for the node, so that a provider's cap on concurrent calls holds across all that use it. */
-  readonly models: Models;
-  readonly checker = new Checker();
-  readonly metrics = new Metrics(this);
+/** This node's workspaces, which open on demand. */
+@Injectable()
+export class Workspaces {
+  /** Each group of commands that a writer has answered. */
+  readonly answered$ = new Subject<Answered>();
+  private madeAdminToken = false;
   private readonly stop = new AbortController();
   private started = false;
   /** The workspaces whose creation this node is about to answer. */
   private readonly founding = new Set<string>();
   private readonly open = new OpenWorkspaces((name) => this.optionsOf(name), this.stop.signal);
-  private readonly caretaker: Caretaker;
+  private readonly onDemand: OnDemand;
   /** `default`, which lists the others and never closes. */
   home!: Workspace;
 
   constructor(
-    readonly parts: DeploymentParts,
-    /** Asked for only if `default` has no log yet. */
-    private readonly firstAdminToken: () => string,
+    @Inject(NODE) private readonly node: ServerNode,
+    @Inject(HandlerRegistry) private readonly handlers: HandlerRegistry,
   ) {
-    this.models = new Models(parts.operatorFile.models);
     setMaxListeners(0, this.stop.signal);
-    this.caretaker = new Caretaker(this.open, parts.clock, parts.logger, this.stop.signal);
-    this.open.opened$.subscribe(({ name }) => this.caretaker.opened(name));
+    this.onDemand = new OnDemand(this.open, node.clock, node.logger, this.stop.signal);
+    this.open.opened$.subscribe(({ name }) => this.onDemand.opened(name));
   }
 
   /** Aborts when the server begins to stop. Requests that wait or stream end then; reactors, on `workspace.closing`. */
@@ -83,8 +63,11 @@ export class Deployment {
     return this.stop.signal;
   }
 
-  /** Those that are open. */
-  get workspaces(): Workspace[] {
+  get clock(): Clock {
+    return this.node.clock;
+  }
+
+  get allOpen(): Workspace[] {
     return this.open.all;
   }
 
@@ -94,23 +77,25 @@ export class Deployment {
   }
 
   waitingRuns(): Map<string, number> {
-    return this.caretaker.waitingRuns();
+    return this.onDemand.waitingRuns();
   }
 
   unavailableWorkspaces(): string[] {
-    return this.caretaker.unavailable();
+    return this.onDemand.unavailable();
   }
 
   async start(): Promise<void> {
     this.home = await this.open.open(DEFAULT_WORKSPACE);
-    if (this.parts.restored !== undefined) await this.finishRestore();
+    if (this.node.options.restored !== undefined) await this.finishRestore();
     this.started = true;
+    if (this.madeAdminToken) discardUnknownAdminToken(this.node.folder, this.home);
+    if (this.node.options.resetAdminToken) await issueAdminToken(this.home, this.adminToken());
   }
 
   /** From now on closed workspaces open for their timers, and this node follows what others append. */
   keepWatch(): void {
-    const { store, clock } = this.parts;
-    const noticeAll = (): void => this.names().forEach((name) => this.caretaker.notice(name));
+    const { store, clock } = this.node;
+    const noticeAll = (): void => this.names().forEach((name) => this.onDemand.notice(name));
     let cancelRetry = noop;
     const retry = (): void => {
       cancelRetry();
@@ -118,10 +103,10 @@ export class Deployment {
     };
     const missed = (): void => void this.home.writer.head().then(noticeAll).catch(retry);
     const moved = (name: string, length: number): void =>
-      void this.exists(name).then((exists) => exists && this.caretaker.notice(name, length), retry);
+      void this.exists(name).then((exists) => exists && this.onDemand.notice(name, length), retry);
     store.watch?.({ moved, missed });
     noticeAll();
-    this.caretaker.round();
+    this.onDemand.round();
   }
 
   /**
@@ -151,9 +136,9 @@ export class Deployment {
   }
 
   /** Begins the log of a workspace that `default` has just listed. */
-  async found(name: string): Promise<void> {
+  async begin(name: string): Promise<void> {
     const { createdAt } = recorded(this.home.writer.state, workspaces, [name]);
-    if (this.parts.clock.now() - Date.parse(createdAt) <= FOUNDING_MILLISECONDS) this.founding.add(name);
+    if (this.node.clock.now() - Date.parse(createdAt) <= FOUNDING_MILLISECONDS) this.founding.add(name);
     await this.enter(name, noop).finally(() => this.founding.delete(name));
   }
 
@@ -164,13 +149,11 @@ export class Deployment {
   async close(): Promise<void> {
     this.beginToStop();
     await this.open.closeAll();
-    await this.checker.close();
-    await this.parts.connectors.close();
   }
 
   /** `default` has put the restore on record as it opened. */
   private async finishRestore(): Promise<void> {
-    const { folder, clock, logger } = this.parts;
+    const { folder, clock, logger } = this.node;
     setAsideOtherJournals(folder.journals, this.names());
     for (const name of this.names()) {
       const workspace = await this.open.open(name);
@@ -182,12 +165,12 @@ export class Deployment {
 
   private async openFor(name: string, admit: Admit<unknown>): Promise<void> {
     try {
-      await this.open.glance(name, (state, length, content) => length > 0 && admit(state, this.keysOf(name), content));
-      this.caretaker.closeIdle();
+      await this.open.peek(name, (state, length, content) => length > 0 && admit(state, this.keysOf(name), content));
+      this.onDemand.closeIdle();
       await this.open.open(name);
     } catch (error) {
       if (error instanceof Refusal) throw error;
-      this.caretaker.failed(name, error);
+      this.onDemand.failed(name, error);
       const cause = error instanceof UnusableLogError ? error.message : "The server's own log has the cause.";
       throw new Refusal('workspace-unavailable', `This node cannot serve the workspace. Tell its operator. ${cause}`);
     }
@@ -208,12 +191,18 @@ export class Deployment {
   }
 
   private keysOf(workspace: string): Keys {
-    return new Keys(this.parts.key, workspace);
+    return new Keys(this.node.key, workspace);
+  }
+
+  private adminToken(): string {
+    const { folder, options } = this.node;
+    this.madeAdminToken = options.adminToken === undefined;
+    return makeAdminToken(folder, options.adminToken);
   }
 
   /** To begin a lost log again would hide the loss, and bring back a first token that may have been revoked. */
   private tokenToBegin(name: string, restored: string | undefined): string {
-    if (restored !== undefined) this.parts.logger.warn({ workspace: name }, 'a workspace has no log, and begins empty');
+    if (restored !== undefined) this.node.logger.warn({ workspace: name }, 'a workspace has no log, and begins empty');
     else if (!this.founding.has(name)) {
       throw new UnusableLogError(
         `The log of "${name}" is missing: it was lost, or its creation was cut short. Put it back, or start once with --restored REASON, which begins it empty, on record.`,
@@ -223,8 +212,8 @@ export class Deployment {
   }
 
   private optionsOf(name: string): WorkspaceOptions {
-    const { folder, store, clock, logger, connectors } = this.parts;
-    const restored = this.started ? undefined : this.parts.restored;
+    const { folder, store, clock, logger } = this.node;
+    const restored = this.started ? undefined : this.node.options.restored;
     return {
       name,
       store,
@@ -232,17 +221,13 @@ export class Deployment {
       checkpoint: join(folder.checkpoints, fileNameFor(name)),
       journal: join(folder.journals, fileNameFor(name)),
       restored,
-      hideSource: this.parts.operatorFile.serve.hideAgentSource,
+      hideSource: this.node.operatorFile.serve.hideAgentSource,
       keys: this.keysOf(name),
       clock,
       logger: logger.child({ workspace: name }),
-      firstAdminToken: name === DEFAULT_WORKSPACE ? this.firstAdminToken : () => this.tokenToBegin(name, restored),
-      onAnswered: this.metrics.answered,
-      onOpening: (context, workspace) => {
-        // Before the catalog is touched, so that a start that fails changes nothing for the other nodes.
-        if (name === DEFAULT_WORKSPACE) requireNoMistake(context.state, connectors);
-        return updateCatalog(context, workspace, this);
-      },
+      firstAdminToken: () => (name === DEFAULT_WORKSPACE ? this.adminToken() : this.tokenToBegin(name, restored)),
+      onAnswered: (answered) => this.answered$.next(answered),
+      openingSteps: this.handlers.all(OpeningStep),
     };
   }
 }

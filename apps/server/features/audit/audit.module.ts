@@ -1,0 +1,10 @@
+import { Module } from '@nestjs/common';
+import { BlameHandler } from './blame.js';
+import { ErasureHandler } from './erasure.js';
+import { EventHandlers } from './events.js';
+import { PostmortemHandlers } from './postmortem.js';
+import { ProofHandlers } from './proofs.js';
+import { SearchHandler } from './search.js';
+
+@Module({ providers: [BlameHandler, ErasureHandler, EventHandlers, PostmortemHandlers, ProofHandlers, SearchHandler] })
+export class AuditModule {}

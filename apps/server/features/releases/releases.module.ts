@@ -1,0 +1,14 @@
+import { Module } from '@nestjs/common';
+import { RevisionsModule } from '../revisions/revisions.module.js';
+import { ActivationHandlers } from './activation.js';
+import { GitHandlers } from './from-git.js';
+import { GuardHandlers } from './guards.js';
+import { PreviewHandler } from './preview.js';
+import { PromotionHandler } from './promotion.js';
+import { StagingHandlers } from './staging.js';
+
+@Module({
+  imports: [RevisionsModule],
+  providers: [ActivationHandlers, GitHandlers, GuardHandlers, PreviewHandler, PromotionHandler, StagingHandlers],
+})
+export class ReleasesModule {}

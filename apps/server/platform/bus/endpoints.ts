@@ -1,0 +1,27 @@
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import type { Route } from '#libs/api/route';
+import { routes } from '#libs/api/routes';
+import { HandlerRegistry } from '../discovery/handlers.js';
+import { CommandEndpoint, type Endpoint, QueryEndpoint } from './endpoint.js';
+
+/** The handler of each route, from whichever feature has it. */
+@Injectable()
+export class Endpoints implements OnModuleInit {
+  private readonly byRoute = new Map<Route, Endpoint>();
+
+  constructor(@Inject(HandlerRegistry) private readonly handlers: HandlerRegistry) {}
+
+  onModuleInit(): void {
+    const found = [...this.handlers.all(CommandEndpoint), ...this.handlers.all(QueryEndpoint)];
+    for (const [name, route] of Object.entries<Route>(routes)) {
+      const [endpoint, ...others] = found.filter((each) => each.route === route);
+      if (!endpoint || others.length > 0)
+        throw new Error(`The route ${name} needs exactly one handler, among the providers of a feature's module.`);
+      this.byRoute.set(route, endpoint);
+    }
+  }
+
+  of(route: Route): Endpoint {
+    return this.byRoute.get(route)!;
+  }
+}
