@@ -58,6 +58,7 @@ export const PROBLEM_STATUS = {
   'unknown-criterion': 422,
   'idempotency-key-reused': 422,
   'if-match-required': 428,
+  'headers-too-large': 431,
 
   internal: 500,
   overloaded: 503,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { RE2JS } from 're2js';
 import { openApiDocument } from '#libs/api/openapi';
-import { useServer } from '../support/server.js';
+import { refusal, useServer } from '../support/server.js';
 
 const text = JSON.stringify(openApiDocument('1.0.0'));
 const document = JSON.parse(text);
@@ -45,5 +45,15 @@ describe('a server', () => {
       expect([status, body.code, headers.get('allow')]).toEqual([405, 'method-not-allowed', allowed]);
     }
     for (const path of ['/nothing', '/agents/nobody']) expect((await server.http('GET', path)).status).toBe(404);
+  });
+
+  test('takes an empty If-Match for a mistake, and not for no condition', async () => {
+    await server.admin.createAgent({ name: 'invoices', config: { instructions: 'Pay.' } });
+    const { id: trigger } = await server.admin.createTrigger({ agent: 'invoices', kind: 'webhook' });
+    expect((await refusal(server.admin.removeTrigger({ agent: 'invoices', trigger, ifMatch: '' }))).status).toBe(422);
+  });
+
+  test('refuses a very long address with a problem document', async () => {
+    expect((await refusal(server.admin.listEvents({ subject: 'é'.repeat(3000) }))).code).toBe('headers-too-large');
   });
 });

@@ -15,25 +15,27 @@ afterAll(() => stage.close());
 async function knownValues() {
   const { admin } = stage.server;
   const agent = 'support';
-  await admin.forkRevision({ agent });
-  await admin.forkRevision({ agent });
-  const { id: trigger } = await admin.createTrigger({ agent, kind: 'webhook' });
-  const { id: schedule } = await admin.createSchedule({ agent, cron: '@daily' });
+  // Several of each, since some will be removed.
+  const [trigger, schedule]: string[][] = [[], []];
+  for (let count = 0; count < 8; count++) {
+    await admin.forkRevision({ agent });
+    trigger.push((await admin.createTrigger({ agent, kind: 'webhook' })).id);
+    schedule.push((await admin.createSchedule({ agent, cron: '@daily' })).id);
+  }
   const events = await stage.server.events();
   const logged = (name: string) => [name, [...new Set(events.flatMap(({ entry }) => entry.data[name] ?? []))]];
   return {
     ...Object.fromEntries(['run', 'proposal', 'approval', 'call', 'case', 'queue', 'file', 'connector'].map(logged)),
-    revision: [1, 2, 3, 4],
+    revision: [1, 2, 3, 4, 5, 6],
     version: [1],
     agent: [agent],
-    trigger: [trigger],
-    schedule: [schedule],
+    trigger,
+    schedule,
     asOf: [0, 50, events.length - 1],
   };
 }
 
 function setting([name, values]: [string, unknown[]]) {
-  if (values.length === 1) return `parameters."path.${name}" = ${JSON.stringify(values[0])}\n`;
   const parameter = name === 'asOf' ? 'query.asOf' : `path.${name}`;
   return `dictionaries.${name}.values = ${JSON.stringify(values)}
 parameters."${parameter}" = { dictionary = "${name}", probability = 0.9 }\n`;

@@ -11,6 +11,7 @@ import type { Deployment } from '../deployment/deployment.js';
 import { admitBeforeReading } from './admission.js';
 import { routerPath } from './controller.js';
 import { refuseForeignOrigins } from './mcp-origin.js';
+import { refuseLongHeaders } from './long-headers.js';
 import { asRefusal, sendProblem } from './problems.js';
 
 /** A name of 128 characters, each of four bytes and percent-encoded, with room for a refusal by name. */
@@ -43,6 +44,7 @@ export async function createAdapter(deployment: Deployment): Promise<FastifyAdap
   const fastify = adapter.getInstance<FastifyInstance>();
 
   refuseForeignOrigins(fastify, publicUrl);
+  refuseLongHeaders(fastify.server);
   admitBeforeReading(fastify, deployment);
   // A signature covers a body's bytes, and curl's default content type is no reason to refuse one.
   fastify.removeAllContentTypeParsers();

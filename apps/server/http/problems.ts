@@ -8,12 +8,23 @@ import { refuseWrongMethod } from './wrong-method.js';
 
 const MiB = 2 ** 20;
 
-export function sendProblem(reply: FastifyReply, { code, message }: Refusal, details: object = {}): void {
+export function problemText({ code, message }: Refusal, details: object = {}): string {
   const status = PROBLEM_STATUS[code];
+  return JSON.stringify({
+    type: 'about:blank',
+    title: STATUS_CODES[status],
+    status,
+    code,
+    detail: message,
+    ...details,
+  });
+}
+
+export function sendProblem(reply: FastifyReply, refusal: Refusal, details?: object): void {
+  const status = PROBLEM_STATUS[refusal.code];
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   if (status === 503) reply.header('retry-after', '1');
-  const problem = { type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message, ...details };
-  reply.code(status).type('application/problem+json').send(JSON.stringify(problem));
+  reply.code(status).type('application/problem+json').send(problemText(refusal, details));
 }
 
 export function noSuchRoute(): Refusal {

@@ -68,7 +68,8 @@ export function readInput(route: Route, { params, query, headers, body }: Reques
 
 function readIfMatch(field: z.ZodType, header: string | undefined): string | undefined {
   if (header && header !== '*') return header;
-  if (field instanceof z.ZodOptional) return undefined;
+  // An empty one, as from a variable that was never set, must not pass for no condition.
+  if (field instanceof z.ZodOptional) return header === '' ? header : undefined;
   throw new Refusal(
     'if-match-required',
     'A change names the version that it builds on. Send the ETag that you read as If-Match.',
