@@ -208,6 +208,7 @@ describe("a sender's secret", () => {
       await refusal(server.admin.rotateSecret({ agent, trigger })),
       await refusal(create('standard', { secret: 'not base64: hunter2' })),
       await refusal(create('github', { secret: 'hunter2\nand more' })),
+      await refusal(create('github', { secret: Buffer.from('hunter2', 'utf16le').toString() })),
       await refusal(server.admin.createTrigger({ agent, kind: 'case', queue: 'q', secret: 'hunter2' })),
     ];
     for (const problem of problems)

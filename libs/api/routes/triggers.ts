@@ -39,7 +39,7 @@ const ownSecret = z
   .trim()
   .min(LIMITS.shortestSecret)
   .max(LIMITS.longestSecret)
-  .regex(/^[^\r\n]*$/, 'A secret is one line of text')
+  .refine((text) => !/[\p{Cc}\uFFFD]/u.test(text), 'A secret is one line of text, in UTF-8')
   .optional()
   .describe("The sender's own, which no answer shows. Without it, Revline makes one for `standard` and `github`.");
 const onTrigger = { params: { ...ofAgent, trigger: Id }, answer: Trigger };
