@@ -1,5 +1,6 @@
 import type Database from 'better-sqlite3';
 import { EntitySchema } from 'typeorm';
+import type { Match } from '#libs/projection-runner/statements';
 
 /** An index on agents has a page in use for each of them, so it costs far less to fill once a block than once an event. */
 export const BLOCK = 4096;
@@ -44,8 +45,11 @@ export class Poster {
   /** Those that agree in all three columns are gathered once, for every kind. */
   private readonly gathered = new Map<string, { moment: Posted; offsets: number[] }>();
 
+  private block: number;
+
   /** It takes up the block of this position, whose earlier moments are written. */
   constructor(db: Database.Database, position: number) {
+    this.block = Math.floor(position / BLOCK);
     this.insert = db.prepare('INSERT INTO postings (kind, term, block, offsets) VALUES (?, ?, ?, ?)');
     const earlier = db.prepare<[number, number], Posted>('SELECT * FROM moments WHERE position >= ? AND position < ?');
     for (const moment of earlier.all(position - (position % BLOCK), position)) this.post(moment);
@@ -57,7 +61,19 @@ export class Poster {
     const alike = this.gathered.get(key);
     if (alike) alike.offsets.push(offset);
     else this.gathered.set(key, { moment, offsets: [offset] });
-    if (offset === BLOCK - 1) this.write((position - offset) / BLOCK);
+    if (offset === BLOCK - 1) this.write(this.block++);
+  }
+
+  /** Whether this is the block in progress, and nothing in it matches. */
+  rulesOut(block: number, filter: Partial<Record<PostedColumn, Match>>): boolean {
+    if (block !== this.block) return false;
+    const wanted = POSTED.filter((column) => filter[column] !== undefined).map((column) => ({
+      column,
+      cells: new Set<unknown>([filter[column]].flat()),
+    }));
+    for (const { moment } of this.gathered.values())
+      if (wanted.every(({ column, cells }) => cells.has(moment[column]))) return false;
+    return true;
   }
 
   private write(block: number): void {

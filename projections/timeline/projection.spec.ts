@@ -56,10 +56,10 @@ test('a filtered page equals a naive scan, across whole blocks and the one in pr
   });
   fc.assert(property, { seed: 11, numRuns: 400 });
 
-  // Each of these occurs in every block, and never with the other. Only the block in progress is read.
+  // Both occur in every whole block, and never together. No block is read.
   const reads = jest.spyOn(Object.getPrototypeOf(db.prepare('SELECT 1')), 'all');
   expect(reader.positions({ type: 'RunFinished', actor: 'ops-1' }, { before: LENGTH, limit: 1 })).toEqual([]);
-  expect(reads).toHaveBeenCalledTimes(1);
+  expect(reads).not.toHaveBeenCalled();
   reads.mockRestore();
   await source.destroy();
 });

@@ -45,17 +45,18 @@ function open({ writing, reading }: Connections): View<Timeline> {
   );
   const timeAt = reading.prepare<[number], number>('SELECT time FROM moments WHERE position = ?').pluck();
   let poster: Poster | undefined;
+  const posterAt = (position: number): Poster => (poster ??= new Poster(writing, position));
   return {
     apply(batch) {
       for (const { event } of batch) {
         const { position, time, type, actor, subject } = event;
         const agent = agentOf(event);
         insert.run(position, Date.parse(time), type, actor, subject, agent);
-        (poster ??= new Poster(writing, position)).post({ position, type, actor, agent });
+        posterAt(position).post({ position, type, actor, agent });
       }
     },
     reader: {
-      positions: searchIn(reading),
+      positions: searchIn(reading, posterAt),
       // Time never runs backwards in a log, so halving finds it with no index to keep up.
       positionAt(milliseconds, head) {
         let [low, high] = [-1, head];

@@ -1,7 +1,7 @@
 import type Database from 'better-sqlite3';
 import { conditions, type Match, matchesNothing, type Slice, statementCache } from '#libs/projection-runner/statements';
 import { LIMIT } from '#libs/sqlite/limit';
-import { BLOCK, joined, POSTED } from './postings.js';
+import { BLOCK, joined, POSTED, type Poster } from './postings.js';
 
 export type TimelineFilter = Partial<Record<'type' | 'actor' | 'subject' | 'agent', Match>>;
 
@@ -18,7 +18,7 @@ function termsOf(filter: TimelineFilter): { kind: string; terms: string[] } | un
 }
 
 /** Finds the positions that match a filter: by subject, or by postings and a scan of the block that has none yet. */
-export function searchIn(db: Database.Database): Search {
+export function searchIn(db: Database.Database, posterAt: (length: number) => Poster): Search {
   const prepare = statementCache<number>(db);
   const length = db.prepare<[], number>('SELECT coalesce(max(position) + 1, 0) FROM moments').pluck();
   const OF_TERMS = 'kind = :kind AND term IN (SELECT value FROM json_each(:terms))';
@@ -41,8 +41,11 @@ export function searchIn(db: Database.Database): Search {
     }
 
     const asked = { kind: posted.kind, terms: JSON.stringify(posted.terms) };
-    const unposted = Math.floor((length.get() ?? 0) / BLOCK) * BLOCK;
-    const collectUnposted = (): void => collect('moments WHERE', Math.max(after, unposted - 1));
+    const end = length.get() ?? 0;
+    const unposted = Math.floor(end / BLOCK);
+    const collectUnposted = (): void => {
+      if (!posterAt(end).rulesOut(unposted, filter)) collect('moments WHERE', Math.max(after, unposted * BLOCK - 1));
+    };
     const nextBlock = prepare(
       `SELECT ${descending ? 'max' : 'min'}(block) FROM postings WHERE ${OF_TERMS} AND block BETWEEN :low AND :high`,
     ).pluck();

@@ -1,6 +1,6 @@
 import { expect, jest, test } from '@jest/globals';
-import { pendingCases } from '#libs/domain/queues/waiting';
 import { waitingRuns } from '#libs/domain/runs/waiting';
+import { WriteState } from '#libs/writer/write-state';
 import { useServer } from '../support/server.js';
 import { agent, queue, useBacklog } from './backlog.js';
 
@@ -82,12 +82,13 @@ test("when a woken claim takes another agent's work, the next claim is woken for
 test('a command reads nothing for claims that wait for other agents, nor a claim for other sources', async () => {
   const others = [];
   for (let other = 0; other < 5; other++) others.push(await waiting({ agents: [`other-${other}`] }));
-  const [lanes, queues] = [jest.spyOn(waitingRuns, 'next'), jest.spyOn(pendingCases, 'offered')];
+  await backlog.add();
+  const lanes = jest.spyOn(waitingRuns, 'next');
   await server.admin.requestRun({ agent });
   expect(lanes.mock.calls.filter(([, lane]) => lane.startsWith('other'))).toEqual([]);
-  lanes.mockClear();
+  const scans = jest.spyOn(WriteState.prototype, 'scan');
   expect(await sourceClaimed({ sources: ['test'] })).toBeUndefined();
-  expect([lanes.mock.calls, queues.mock.calls]).toEqual([[], []]);
+  expect(scans.mock.results.flatMap(({ value }) => value as object[]).filter((item) => 'lane' in item)).toEqual([]);
   jest.restoreAllMocks();
   await server.pass(23_000);
   await Promise.all(others.map(({ claim }) => claim));
