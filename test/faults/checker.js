@@ -28,6 +28,7 @@ function groupBy(items, keyOf) {
   return groups;
 }
 
+const DAY = 86_400_000;
 const succeeded = ({ outcome }) => outcome === 'ok';
 const ofType = (entries, wanted) => entries.filter(({ type }) => type === wanted);
 
@@ -35,6 +36,7 @@ function* order(entries) {
   for (const [index, { position, time }] of entries.entries()) {
     if (position !== index) yield `broken order: position ${position} stands at ${index}`;
     if (time < entries[index - 1]?.time) yield `broken order: time runs backwards at ${position}`;
+    if (Date.parse(time) - Date.parse(entries[index - 1]?.time) > DAY) yield `wild time: ${time} at ${position}`;
   }
 }
 

@@ -107,7 +107,8 @@ export class Clients {
       const code = error instanceof ProblemError ? error.problem.code : undefined;
       const connectionFailed = error.name === 'TimeoutError' || error.cause !== undefined;
       attempt.outcome = ['store-unavailable', 'lease-lost'].includes(code) ? 'unwritten' : 'unknown';
-      if (attempt.outcome === 'unknown' && code !== 'outcome-unknown' && !connectionFailed)
+      const diskFull = code === 'view-failed' && error.message.includes('disk is full');
+      if (attempt.outcome === 'unknown' && code !== 'outcome-unknown' && !connectionFailed && !diskFull)
         this.surprises.push(`unexpected answer: ${command.marker} got ${code ?? error.name}: ${error.message}`);
     }
     return { ...attempt, end: performance.now() };

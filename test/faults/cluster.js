@@ -1,4 +1,4 @@
-import { execFile, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -6,12 +6,22 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { createClient } from '#libs/api/client';
-import { freePort, PostgresCluster } from '../support/postgres-cluster.js';
+import { freePort, PostgresCluster, sql } from '../support/postgres-cluster.js';
 import { FaultyProxy } from '../support/proxy.js';
+import { until } from '../support/until.js';
 
 const CLI = fileURLToPath(new URL('../../dist/apps/cli/main.js', import.meta.url));
 const TOKEN = 'admin-token-for-the-faults';
 const KEY = 'the-key-that-the-nodes-under-faults-share';
+
+/** Lets one row decide what the database's clock says, and whether its disk has room for entries. */
+const LEVERS = `
+  CREATE TABLE faults AS SELECT interval '0' AS leap, false AS disk_full;
+  CREATE FUNCTION public.clock_timestamp() RETURNS timestamptz LANGUAGE sql
+    AS 'SELECT pg_catalog.clock_timestamp() + leap FROM faults';
+  CREATE FUNCTION need_room() RETURNS trigger LANGUAGE plpgsql
+    AS 'BEGIN IF (SELECT disk_full FROM faults) THEN RAISE disk_full; END IF; RETURN NULL; END';
+  ALTER DATABASE postgres SET search_path = public, pg_catalog`;
 
 /** `revline serve` in a process of its own, which reaches the database through a proxy of its own. */
 class Node {
@@ -53,6 +63,19 @@ class Node {
     this.#child.kill(name);
   }
 
+  /** At 0 every write to a file fails, as on a full disk, and no root is needed. */
+  limitFileSize(bytes) {
+    execFileSync('prlimit', [`--pid=${this.#child.pid}`, `--fsize=${bytes}:`]);
+  }
+
+  untilReadiness(wanted) {
+    return until(async () => {
+      const response = await fetch(`${this.url}/readyz`);
+      const answer = await response.text();
+      if (response.status !== wanted) throw new Error(`/readyz never became ${wanted}: ${answer} ${this.stderr}`);
+    });
+  }
+
   async kill() {
     if (!this.#isRunning()) return;
     this.signal('SIGKILL');
@@ -75,8 +98,10 @@ export class Cluster {
 
   async create() {
     await this.database.create({ durable: true });
+    await sql(this.database.url, LEVERS);
     const starts = await Promise.allSettled(this.nodes.map((node) => node.create(this.database.url)));
     for (const { reason } of starts) if (reason) throw reason;
+    await sql(this.database.url, 'CREATE TRIGGER room AFTER INSERT ON revline_entries EXECUTE FUNCTION need_room()');
   }
 
   /** Runs a client command in the scratch folder. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sql } from '../support/postgres-cluster.js';
 
 /** Each does its harm to one node or to the database, and undoes it before it resolves. */
 export const FAULTS = {
@@ -25,8 +26,29 @@ export const FAULTS = {
     }
     node.proxy.loseReplyTo = undefined;
   },
-  async 'crash the database'(_node, database) {
+  /** For longer than the leases of the steady workers. */
+  async 'crash the database, for 10 s'(_node, database) {
     await database.stop();
+    await sleep(10_000);
     await database.start();
+  },
+  async "fill the database's disk"(node, database) {
+    await sql(database.url, 'UPDATE faults SET disk_full = true');
+    await node.untilReadiness(503);
+    await sleep(7000);
+    await sql(database.url, 'UPDATE faults SET disk_full = false');
+    await node.untilReadiness(200);
+  },
+  async "fill a node's disk"(node) {
+    node.limitFileSize(0);
+    await node.untilReadiness(503);
+    node.limitFileSize('unlimited');
+    await node.untilReadiness(200);
+  },
+  /** The nodes go by the database's clock. */
+  async 'set the clock a year ahead, for 2 s'(_node, database) {
+    await sql(database.url, "UPDATE faults SET leap = '1 year'");
+    await sleep(2000);
+    await sql(database.url, "UPDATE faults SET leap = '0'");
   },
 };

@@ -12,6 +12,7 @@ import { Clients, wire } from './clients.js';
 import { Cluster } from './cluster.js';
 import { FAULTS } from './faults.js';
 import { SABOTAGE } from './sabotage.js';
+import { steadyWorkers } from './steady-workers.js';
 
 const CLIENTS = 32;
 const CALM_MILLISECONDS = 1000;
@@ -82,13 +83,22 @@ try {
   await cluster.create();
   const clients = new Clients(cluster.nodes, await wire(cluster.nodes[0].client), seededRandom(seed));
   const stop = new AbortController();
+  const work = values.sabotage ? async () => [] : await steadyWorkers(cluster.nodes);
+  const working = work(stop.signal);
   const running = Array.from({ length: CLIENTS }, () => clients.run(stop.signal));
   await harm(cluster, seededRandom(seed + 1)).finally(() => stop.abort());
   await Promise.all(running);
+  const lost = await working;
   await recovered(cluster);
 
   const { log, faults } = await exported(cluster);
-  const findings = [...check(clients.attempts, log), ...faults, ...report(clients.attempts, log), ...clients.surprises];
+  const findings = [
+    ...check(clients.attempts, log),
+    ...lost,
+    ...faults,
+    ...report(clients.attempts, log),
+    ...clients.surprises,
+  ];
   for (const finding of findings.slice(0, 20)) console.log(finding);
   console.log(findings.length === 0 ? 'Every promise held, and the export verifies.' : `${findings.length} findings.`);
   process.exitCode = findings.length === 0 ? 0 : 1;
