@@ -1,7 +1,7 @@
 /** The only source of time, so that tests of leases and schedules need not sleep. */
 export interface Clock {
-  /** Milliseconds since 1970. It may jump either way. */
-  now(): number;
+  /** Milliseconds since 1970. It may jump either way. `witness` is another's reading, for a clock that is in doubt. */
+  now(witness?: number): number;
   /** Milliseconds since some moment in this process. It never jumps. */
   monotonic(): number;
   /** Calls back once after a monotonic delay, saying how late a busy or frozen process made it. Returns a way to cancel. */

@@ -34,7 +34,7 @@ export class SteadyClock implements Clock {
     return this.monotonic() < this.trustedFrom;
   }
 
-  /** `witness` is what another node last read. If that bears a leap out, this reading goes by the leap. */
+  /** If the witness bears out a leap that is in doubt, this reading goes by the leap. */
   now(witness?: number): number {
     const [reading, at] = [this.source.now(), this.source.monotonic()];
     const offset = reading - at;

@@ -48,7 +48,10 @@ test('after a sleep the clock is believed by itself, and the sleep fails no run'
   await server.admin.forkRevision({ agent, config: { instructions: 'Pay.', limits: { seconds: 60 } }, activate: true });
   const running = await server.admin.requestRun({ agent, claim: true });
   const waiting = await server.admin.requestRun({ agent });
-  await leap(8 * HOUR);
+  const webhook = await server.admin.createTrigger({ agent, kind: 'webhook' });
+  server.clock.jump(8 * HOUR);
+  await server.admin.deliverWebhook(delivery(webhook, 'on waking', '{}', server.clock.now()));
+  await server.pass(30 * SECOND);
   expect(await command()).toBe('2027-01-04T17:30:30.000Z');
   expect(await ticks()).toEqual(['2027-01-04T17:00']);
   expect([await statusOf(running.id), await statusOf(waiting.id)]).toEqual(['running', 'queued']);

@@ -4,7 +4,9 @@ import { StoreUnavailable } from '#libs/event-log/unavailable';
 import { ViewWriter } from '#libs/projection-runner/view-writer';
 import { reactors } from '../../apps/server/features.js';
 import { useNodes } from '../stores/nodes.js';
+import { useCrm } from '../support/crm.js';
 import { FaultyStore } from '../support/faulty-store.js';
+import { eventually, HeldRun } from '../support/gateway.js';
 import { describeWithPostgres } from '../support/postgres.js';
 import { refusal, type TestServer, useServer } from '../support/server.js';
 import { until } from '../support/until.js';
@@ -45,6 +47,7 @@ async function expectNoTimeLost(server: TestServer, { alive, states }: Awaited<R
 
 describe('one node', () => {
   const store = new FaultyStore();
+  const crm = useCrm();
   const server = useServer({ store: store.open, logLevel: 'silent' });
   beforeEach(() => void (store.faults = {}));
   afterEach(() => void jest.restoreAllMocks());
@@ -82,6 +85,24 @@ describe('one node', () => {
     const runs = await busy(server);
     await server.clock.advance(11 * SECOND, { frozen: true });
     expect(await runs.states()).toEqual(['running', 'running', 'queued']);
+  });
+
+  test('a write that a tool answers meanwhile is recorded afterwards, and not left unknown', async () => {
+    await server.restart({ config: crm.config });
+    await server.admin.createAgent({ name: agent, config: { instructions: 'Pay.', tools: ['crm.refund'] } });
+    await server.admin.promoteAgent({ agent });
+    const run = await HeldRun.of(server.admin.requestRun({ agent, claim: true }));
+    const answer = run.call('crm.refund', { behave: 'wait' });
+    await eventually(() => crm.calls().length);
+    await new Promise<void>((refused) => {
+      store.faults.append = () => (refused(), Promise.reject(diskFull()));
+      crm.signal('release');
+    });
+    await server.pass(600 * SECOND);
+    store.faults = {};
+    await server.pass(SECOND);
+    expect(await answer).toMatchObject({ status: 'succeeded' });
+    expect((await server.admin.listWrites()).items).toMatchObject([{ status: 'succeeded' }]);
   });
 
   test('it is not ready while any log takes no appends, and is ready again with no command', async () => {

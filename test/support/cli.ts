@@ -45,6 +45,10 @@ export class Served {
   stderr = '';
   #child?: ReturnType<typeof spawnCli>;
 
+  get pid() {
+    return this.#child?.pid;
+  }
+
   /** Also starts it again, on the same data and another port. */
   async start(args: string[] = [], env: NodeJS.ProcessEnv = {}) {
     const child = (this.#child = spawnCli(['serve', '--port', '0', ...args], { cwd: this.folder, env }));

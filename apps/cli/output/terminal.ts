@@ -10,8 +10,10 @@ let readerHasLeft = false;
 export function tolerateClosedPipes(): void {
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error: NodeJS.ErrnoException) => {
+      // A server's own log may be on a disk that has filled, and there is nowhere else to say so.
+      if (stream === process.stderr) return;
       if (error.code !== 'EPIPE') throw error;
-      if (stream === process.stdout) readerHasLeft = true;
+      readerHasLeft = true;
     });
   }
 }

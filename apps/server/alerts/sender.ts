@@ -6,6 +6,7 @@ import { findRun } from '#libs/domain/runs/state';
 import { sealed } from '#libs/domain/sealed';
 import { recorded } from '#libs/domain/state';
 import type { Reactor, Site } from '../reactors/reactor.js';
+import { runThroughOutages } from '../reactors/retries.js';
 import { whenDue } from '../reactors/timer-reactor.js';
 import { endpointChannel, failureOf, mailChannel } from './channels.js';
 
@@ -33,6 +34,6 @@ export const sendAlerts: Reactor = whenDue({
       failure = failureOf(error);
       site.deployment.parts.logger.warn({ err: error, workspace: site.workspace.name, alert }, 'an alert was not sent');
     }
-    await site.run('@alerts', (context) => recordAttempt(context, alert, failure));
+    await runThroughOutages(site, '@alerts', (context) => recordAttempt(context, alert, failure));
   },
 });

@@ -19,6 +19,7 @@ import { type RecordReader, recorded } from '#libs/domain/state';
 import { isNotBlank } from '#libs/models/portable-schema';
 import { command, type Endpoint, query } from '../bus/endpoint.js';
 import type { Reactor, Site } from '../reactors/reactor.js';
+import { isOutage, runThroughOutages } from '../reactors/retries.js';
 import { whenDue } from '../reactors/timer-reactor.js';
 import { prepareCandidate } from '../revisions/candidate.js';
 import { failureOf } from './failure.js';
@@ -91,14 +92,14 @@ async function derive(site: Site, agent: string, revision: number): Promise<void
   const byText = new Map(object.criteria.map(({ text, severity }) => [text.trim().toWellFormed(), severity]));
   const criteria = [...byText].map(([text, severity]) => ({ text, severity }));
   const candidate = await prepareCandidate(site, { ...config, criteria });
-  await site.run('@judge', (context) => saveDerived(context, draft, candidate));
+  await runThroughOutages(site, '@judge', (context) => saveDerived(context, draft, candidate));
 }
 
 /** If somebody saved meanwhile, the next attempt starts from their version. */
 function causeOf(site: Site, error: unknown): Failure {
   if (!(error instanceof Refusal)) return failureOf(site, error);
   if (error.code === 'stale-version') return { reason: 'The draft was saved while the model wrote.', retryable: true };
-  return { reason: error.message, retryable: false };
+  return { reason: error.message, retryable: isOutage(error) };
 }
 
 export const derivationReactor: Reactor = whenDue({

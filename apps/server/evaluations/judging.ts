@@ -3,6 +3,7 @@ import type { Judge } from '#libs/domain/evaluations/events';
 import { defaultJudge } from '#libs/domain/evaluations/state';
 import { JUDGING_TIMERS } from '#libs/domain/evaluations/attempts';
 import type { Reactor, Site } from '../reactors/reactor.js';
+import { runThroughOutages } from '../reactors/retries.js';
 import { whenDue } from '../reactors/timer-reactor.js';
 import { Evidence, type OwedCriterion } from './evidence.js';
 import { failureOf } from './failure.js';
@@ -63,7 +64,7 @@ async function judgeRun(site: Site, run: string, judge: Judge, judging: Judging)
     .criteria(ids)
     .then((criteria) => judging(site, evidence, criteria))
     .catch(failed);
-  await site.run('@judge', (context) => {
+  await runThroughOutages(site, '@judge', (context) => {
     const loss = evidence.lossIn(context.state);
     return recordJudgments(context, run, judge, loss ? failed(loss) : judgments);
   });

@@ -7,6 +7,7 @@ import { keepOnlyConnectors, offerOf, recordOffer } from '#libs/domain/tools/cat
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import { canonical } from '#libs/event-log/format';
 import type { Reactor, Site } from '../reactors/reactor.js';
+import { runThroughOutages } from '../reactors/retries.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { strayNames } from './stray-names.js';
 
@@ -51,11 +52,12 @@ function* updateOffer(context: Context, workspace: Workspace, node: Node, connec
 }
 
 /** A workspace's catalog is updated as it opens. This keeps it so while it stays open. */
-export const followConnectors: Reactor = async ({ deployment, workspace, run }) => {
+export const followConnectors: Reactor = async (site) => {
+  const { deployment, workspace } = site;
   const { connectors, logger } = deployment.parts;
   const update = (): void => {
-    run('@gateway', (context) => updateCatalog(context, workspace, deployment)).catch((error: unknown) =>
-      logger.error({ err: error, workspace: workspace.name }, 'the catalog was not updated'),
+    runThroughOutages(site, '@gateway', (context) => updateCatalog(context, workspace, deployment)).catch(
+      (error: unknown) => logger.error({ err: error, workspace: workspace.name }, 'the catalog was not updated'),
     );
   };
   const subscription = connectors.listed$.subscribe(update);

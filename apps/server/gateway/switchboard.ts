@@ -23,6 +23,7 @@ import { newId } from '#libs/keys/random';
 import { shuttingDown } from '#libs/writer/refusals';
 import { waitForEvent } from '../bus/event-alarms.js';
 import type { Site } from '../reactors/reactor.js';
+import { runThroughOutages } from '../reactors/retries.js';
 import { revealCredential } from './credentials.js';
 import { type Heard, resultOf, said } from './results.js';
 
@@ -122,7 +123,7 @@ export class Switchboard {
     session: Session,
     gone: AbortSignal,
   ): Promise<Progress> {
-    const { run, workspace, deployment } = this.site;
+    const { workspace, deployment } = this.site;
     const { name } = splitToolName(tool);
     const listed = deployment.parts.connectors.contactWith(connector).tools?.find((each) => each.name === name);
     let end: Omit<CallEnd, 'unheard'>;
@@ -135,9 +136,11 @@ export class Switchboard {
       this.hear(id, { fault: `"${connector.name}" ${error.message}.` });
       end = { outcome: error.mayHaveActed ? 'unknown' : 'failed' };
     }
-    const recording = run('@gateway', (context) => finishCall(context, id, { ...end, unheard: gone.aborted }));
+    const recording = runThroughOutages(this.site, '@gateway', (context) =>
+      finishCall(context, id, { ...end, unheard: gone.aborted }),
+    );
     // Nothing is lost with a read's outcome, so its caller is spared the wait for a second commit.
-    if (findCall(workspace.writer.state, id).effect !== 'read') await recording;
+    if (workspace.writer.isSuspect() || findCall(workspace.writer.state, id).effect !== 'read') await recording;
     else recording.catch((error: unknown) => deployment.parts.logger.error({ err: error }, 'a read was not recorded'));
     return { next: 'answer', call: id };
   }

@@ -8,6 +8,7 @@ import { findRun, isOpen } from '#libs/domain/runs/state';
 import { ModelError } from '#libs/models/model-error';
 import { Reading } from '../content/reading.js';
 import type { Reactor, Site } from '../reactors/reactor.js';
+import { isOutage, runThroughOutages } from '../reactors/retries.js';
 import { whenDue } from '../reactors/timer-reactor.js';
 import { watchedFor } from '../scheduler/lease-watch.js';
 import { lossOf, workOnRound } from './round.js';
@@ -47,7 +48,7 @@ async function holding<Result>(
 
 /** Undefined where the round is not to blame, and is to be taken up again. */
 function failureOf({ workspace, deployment }: Site, run: string, error: unknown): RoundResult | undefined {
-  if (workspace.closing.aborted || !isOpen(findRun(workspace.writer.state, run))) return undefined;
+  if (workspace.closing.aborted || isOutage(error) || !isOpen(findRun(workspace.writer.state, run))) return undefined;
   if (error instanceof ModelError || (error instanceof Refusal && error.code === 'content-erased'))
     return { outcome: 'failure', reply: error.message };
   deployment.parts.logger.error({ err: error, workspace: workspace.name }, 'the reviser failed');
@@ -64,7 +65,7 @@ export const reviser: Reactor = whenDue({
     const result = await holding(site, run, (signal) => workOnRound(site, id, run, reading, signal)).catch(
       (error: unknown) => failureOf(site, run, error),
     );
-    await site.run(REVISER, (context) => {
+    await runThroughOutages(site, REVISER, (context) => {
       const loss = lossOf(reading, context.state);
       return finishRound(context, id, run, loss ? { outcome: 'failure', reply: loss } : result);
     });

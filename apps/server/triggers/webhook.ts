@@ -48,7 +48,7 @@ async function receive(deployment: Deployment, request: Request): Promise<Recept
     for (const secret of acceptedSecrets(state, trigger, clock.now())) {
       const text = await revealSecret({ keys, content }, trigger, secret);
       if (text === undefined || !isSignedWith(text, sender, signed, body)) continue;
-      requireRecent(signed.time, clock.now());
+      requireRecent(signed.time, clock.now(signed.time));
       return { sender, signed, secret };
     }
     throw badSignature();

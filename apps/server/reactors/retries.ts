@@ -1,0 +1,31 @@
+import { pause } from '#libs/clock/clock';
+import type { Decision } from '#libs/domain/decision';
+import { Refusal } from '#libs/domain/refusal';
+import type { CommandContext } from '../bus/endpoint.js';
+import type { Site } from './reactor.js';
+
+const RETRY_MILLISECONDS = 1000;
+
+/** A failure of the store, which says nothing about the work. */
+export function isOutage(error: unknown): boolean {
+  return error instanceof Refusal && ['store-unavailable', 'outcome-unknown', 'overloaded'].includes(error.code);
+}
+
+/**
+ * For a result that only this node knows, such as a tool's reply: `site.run`, tried until the store is back or the
+ * workspace closes. The decision must be safe to run twice.
+ */
+export async function runThroughOutages<Outcome>(
+  { run, deployment, workspace: { closing } }: Site,
+  actor: `@${string}`,
+  decide: (context: CommandContext) => Decision<Outcome>,
+): Promise<Outcome> {
+  for (;;) {
+    try {
+      return await run(actor, decide);
+    } catch (error) {
+      if (closing.aborted || !isOutage(error)) throw error;
+    }
+    await pause(deployment.parts.clock, RETRY_MILLISECONDS, closing);
+  }
+}
