@@ -11,7 +11,7 @@ export function exactJson(text: string): unknown {
 }
 
 /** A string is matched whole, so that the digits inside it are passed over. */
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+export const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 const LONG_INTEGER = /^-?[1-9]\d{15,}(?:\.0+)?$/;
 
 /**

@@ -1,9 +1,7 @@
-import { isJsonObject } from '#libs/configuration/json';
+import { isJsonObject, STRING_OR_NUMBER } from '#libs/configuration/json';
 import { Refusal } from '#libs/domain/refusal';
 import { invalidAt, parseBody } from './json-body.js';
 
-/** A string is matched whole, so that the digits inside it are passed over. */
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 /** Such as 6.02e23, whose few digits a double keeps. */
 const SHORT_FLOAT = /^-?\d(?:\.\d{1,14})?e/i;
 
