@@ -210,7 +210,8 @@ test("a call is read from llama.cpp's Responses API, which gives it no item id",
 
 test.each([
   [{ type: 'object' }, true],
-  [{ properties: {} }, undefined],
+  [{ properties: {} }, true],
+  [{ properties: { id: {} } }, undefined],
   [{ additionalProperties: false }, false],
 ])('a tool with the schema %j has additionalProperties %s', async (inputSchema, additionalProperties) => {
   server.script({ text: 'Done.' });
@@ -218,6 +219,7 @@ test.each([
   expect(server.requests[0].body.tools[0].function.parameters).toEqual({
     type: 'object',
     properties: {},
+    ...inputSchema,
     additionalProperties,
   });
 });

@@ -9,7 +9,8 @@ export function wireTool({ name, description, inputSchema }: Tool): LanguageMode
   const { anyOf, oneOf, allOf, ...plain } = inputSchema;
   const union = JSON.stringify({ anyOf, oneOf, allOf });
   // OpenAI wants `properties`, and llama.cpp lets a model write no others unless the schema says so.
-  const open = plain.properties && union === '{}' ? {} : { properties: {}, additionalProperties: true };
+  const listsItsArguments = Object.keys(plain.properties ?? {}).length > 0 && union === '{}';
+  const open = listsItsArguments ? {} : { properties: {}, additionalProperties: true };
   return {
     type: 'function',
     name: listedName(name),
