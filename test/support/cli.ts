@@ -45,9 +45,16 @@ export class Served {
   stderr = '';
   #child?: ReturnType<typeof spawnCli>;
 
+  get pid() {
+    return this.#child?.pid;
+  }
+
   /** Also starts it again, on the same data and another port. */
   async start(args: string[] = [], env: NodeJS.ProcessEnv = {}) {
-    const child = (this.#child = spawnCli(['serve', '--port', '0', ...args], { cwd: this.folder, env }));
+    const child = (this.#child = spawnCli(['serve', ...(args.includes('--port') ? [] : ['--port', '0']), ...args], {
+      cwd: this.folder,
+      env,
+    }));
     this.stdout = this.stderr = '';
     child.stderr.setEncoding('utf8').on('data', (chunk) => (this.stderr += chunk));
     this.url = await new Promise((resolve, reject) => {

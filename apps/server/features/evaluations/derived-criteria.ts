@@ -21,6 +21,7 @@ import { isNotBlank } from '#libs/models/portable-schema';
 import { command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import type { ReactorContext } from '../../platform/timers/reactor.js';
+import { isOutage, runThroughOutages } from '../../platform/timers/retries.js';
 import { whenDue } from '../../platform/timers/when-due.js';
 import { Workspace } from '../../platform/workspaces/workspace.js';
 import { Candidates } from '../revisions/candidate.js';
@@ -59,7 +60,7 @@ function presentDerivation(state: RecordReader, agent: string, revision: number)
 function causeOf(workspace: Workspace, error: unknown): Failure {
   if (!(error instanceof Refusal)) return failureOf(workspace, error);
   if (error.code === 'stale-version') return { reason: 'The draft was saved while the model wrote.', retryable: true };
-  return { reason: error.message, retryable: false };
+  return { reason: error.message, retryable: isOutage(error) };
 }
 
 @Handlers()
@@ -123,6 +124,6 @@ export class DerivationHandlers {
     const byText = new Map(object.criteria.map(({ text, severity }) => [text.trim().toWellFormed(), severity]));
     const criteria = [...byText].map(([text, severity]) => ({ text, severity }));
     const candidate = await this.candidates.prepare(reactor, { ...config, criteria });
-    await reactor.run('@judge', (context) => saveDerived(context, draft, candidate));
+    await runThroughOutages(reactor, '@judge', (context) => saveDerived(context, draft, candidate));
   }
 }

@@ -9,6 +9,7 @@ import { OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { Reactor, type ReactorContext } from '../../platform/timers/reactor.js';
+import { runThroughOutages } from '../../platform/timers/retries.js';
 import { whenDue } from '../../platform/timers/when-due.js';
 import { Workspace } from '../../platform/workspaces/workspace.js';
 import { Evidence, type OwedCriterion } from './evidence.js';
@@ -28,7 +29,7 @@ async function judgeRun(reactor: ReactorContext, run: string, judge: Judge, judg
     .criteria(ids)
     .then((criteria) => judging(reactor.workspace, evidence, criteria))
     .catch(failed);
-  await reactor.run('@judge', (context) => {
+  await runThroughOutages(reactor, '@judge', (context) => {
     const loss = evidence.lossIn(context.state);
     return recordJudgments(context, run, judge, loss ? failed(loss) : judgments);
   });

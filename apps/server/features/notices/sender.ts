@@ -8,6 +8,7 @@ import { ALERT_TIMER, alertRecipients, alerts } from '#libs/domain/notices/state
 import { findRun } from '#libs/domain/runs/state';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import type { ReactorContext } from '../../platform/timers/reactor.js';
+import { runThroughOutages } from '../../platform/timers/retries.js';
 import { whenDue } from '../../platform/timers/when-due.js';
 import { Channels, failureOf } from './channels.js';
 
@@ -27,7 +28,7 @@ export class AlertSender {
         failure = failureOf(error);
         reactor.workspace.logger.warn({ err: error, alert }, 'an alert was not sent');
       }
-      await reactor.run('@alerts', (context) => recordAttempt(context, alert, failure));
+      await runThroughOutages(reactor, '@alerts', (context) => recordAttempt(context, alert, failure));
     },
   });
 

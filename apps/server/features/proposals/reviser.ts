@@ -10,6 +10,7 @@ import { ModelError } from '#libs/models/model-error';
 import { Reading } from '../../platform/content/reading.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import type { ReactorContext } from '../../platform/timers/reactor.js';
+import { isOutage, runThroughOutages } from '../../platform/timers/retries.js';
 import { whenDue } from '../../platform/timers/when-due.js';
 import { watchedFor } from '../runs/lease-watch.js';
 import { lossOf, Rounds } from './round.js';
@@ -49,7 +50,7 @@ async function holding<Result>(
 
 /** Undefined where the round is not to blame, and is to be taken up again. */
 function failureOf({ workspace }: ReactorContext, run: string, error: unknown): RoundResult | undefined {
-  if (workspace.closing.aborted || !isOpen(findRun(workspace.writer.state, run))) return undefined;
+  if (workspace.closing.aborted || isOutage(error) || !isOpen(findRun(workspace.writer.state, run))) return undefined;
   if (error instanceof ModelError || (error instanceof Refusal && error.code === 'content-erased'))
     return { outcome: 'failure', reply: error.message };
   workspace.logger.error({ err: error }, 'the reviser failed');
@@ -70,7 +71,7 @@ export class Reviser {
       const result = await holding(reactor, run, (signal) =>
         this.rounds.workOn(reactor, id, run, reading, signal),
       ).catch((error: unknown) => failureOf(reactor, run, error));
-      await reactor.run(REVISER, (context) => {
+      await runThroughOutages(reactor, REVISER, (context) => {
         const loss = lossOf(reading, context.state);
         return finishRound(context, id, run, loss ? { outcome: 'failure', reply: loss } : result);
       });

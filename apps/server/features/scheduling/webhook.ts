@@ -72,7 +72,7 @@ export class WebhookHandler {
       for (const secret of acceptedSecrets(state, trigger, clock.now())) {
         const text = await revealSecret({ keys, content }, trigger, secret);
         if (text === undefined || !isSignedWith(text, sender, signed, body)) continue;
-        requireRecent(signed.time, clock.now());
+        requireRecent(signed.time, clock.now(signed.time));
         return { sender, signed, secret };
       }
       throw badSignature();

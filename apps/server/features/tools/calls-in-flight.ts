@@ -4,10 +4,12 @@ import { Inject } from '@nestjs/common';
 import { Connectors } from '#libs/connectors/connectors';
 import { loseCall } from '#libs/domain/calls/decisions';
 import { callsInFlightOn, LOST_CALL_TIMER } from '#libs/domain/calls/in-flight';
+import { isDue } from '#libs/domain/kernel/timers';
 import { shuttingDown } from '#libs/writer/refusals';
 import { DataFolder } from '../../platform/config/data-folder.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { Reactor } from '../../platform/timers/reactor.js';
+import { runThroughOutages } from '../../platform/timers/retries.js';
 import { whenDue } from '../../platform/timers/when-due.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 import { Switchboard } from './switchboard.js';
@@ -30,10 +32,10 @@ export class CallsInFlight {
 
   /** It begins by giving up the calls that this node had in flight when it last ended. Other nodes' are left alone. */
   readonly carry = new Reactor(async (reactor) => {
-    const { workspace, run } = reactor;
+    const { workspace } = reactor;
     const switchboard = workspace.attach(new Switchboard(reactor, this.connectors, this.folder));
     const lost = callsInFlightOn(workspace.writer.state, switchboard.node);
-    await Promise.all(lost.map((call) => run('@gateway', (context) => loseCall(context, call))));
+    await Promise.all(lost.map((call) => runThroughOutages(reactor, '@gateway', (context) => loseCall(context, call))));
     if (!workspace.closing.aborted) await once(workspace.closing, 'abort');
     await Promise.race([switchboard.idle(), sleep(DRAIN_MILLISECONDS, undefined, { ref: false })]);
   });
@@ -43,7 +45,10 @@ export class CallsInFlight {
     kind: LOST_CALL_TIMER,
     concurrency: 100,
     async perform({ workspace, run }, { id }) {
-      if (!switchboardOf(workspace).isInHand(id)) await run('@gateway', (context) => loseCall(context, id));
+      if (switchboardOf(workspace).isInHand(id)) return;
+      await run('@gateway', function* (context) {
+        if (isDue(context, LOST_CALL_TIMER, id)) yield* loseCall(context, id);
+      });
     },
   });
 }

@@ -10,6 +10,7 @@ import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import { canonical } from '#libs/event-log/format';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { Reactor } from '../../platform/timers/reactor.js';
+import { runThroughOutages } from '../../platform/timers/retries.js';
 import { OpeningStep, type Workspace } from '../../platform/workspaces/workspace.js';
 import { Workspaces } from '../../platform/workspaces/workspaces.js';
 import { requireNoMistake, strayNames } from './stray-names.js';
@@ -28,9 +29,10 @@ export class Catalog {
     return this.update(context, workspace);
   });
 
-  readonly followConnectors = new Reactor(async ({ workspace, run }) => {
+  readonly followConnectors = new Reactor(async (reactor) => {
+    const { workspace } = reactor;
     const update = (): void => {
-      run('@gateway', (context) => this.update(context, workspace)).catch((error: unknown) =>
+      runThroughOutages(reactor, '@gateway', (context) => this.update(context, workspace)).catch((error: unknown) =>
         workspace.logger.error({ err: error }, 'the catalog was not updated'),
       );
     };

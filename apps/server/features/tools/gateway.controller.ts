@@ -109,16 +109,16 @@ function catalogNameOf(state: RecordReader, run: Run, name: string): string {
   return pinnedManifest(state, run).tools.find(isMeant) ?? catalogNames(state).find(isMeant) ?? name;
 }
 
-/**
- * With no output schema: a client would hold a simulated result to it, and reject that. OpenAI refuses an input schema
- * that has no `properties`.
- */
+/** OpenAI refuses a schema with no `properties`, and llama.cpp reads an empty list of them as "none allowed". */
+const ANY_PROPERTIES = { properties: {}, additionalProperties: true };
+
+/** With no output schema: a client would hold a simulated result to it, and reject that. */
 function asMcpTool({ name, description, inputSchema, effect }: api.Tool): Tool {
   return {
     name: listedName(name),
     title: name,
     description: description ?? undefined,
-    inputSchema: { properties: {}, ...inputSchema, type: 'object' },
+    inputSchema: { ...(!inputSchema?.properties && ANY_PROPERTIES), ...inputSchema, type: 'object' },
     annotations: { readOnlyHint: effect === 'read', destructiveHint: effect === 'destructive' },
   };
 }

@@ -25,6 +25,7 @@ import { shuttingDown } from '#libs/writer/refusals';
 import { waitForEvent } from '../../platform/bus/event-alarms.js';
 import { DataFolder } from '../../platform/config/data-folder.js';
 import type { ReactorContext } from '../../platform/timers/reactor.js';
+import { runThroughOutages } from '../../platform/timers/retries.js';
 import { revealCredential } from './credentials.js';
 import { type Heard, resultOf, said } from './results.js';
 
@@ -128,7 +129,7 @@ export class Switchboard {
     session: Session,
     gone: AbortSignal,
   ): Promise<Progress> {
-    const { run, workspace } = this.reactor;
+    const { workspace } = this.reactor;
     const { name } = splitToolName(tool);
     const listed = this.connectors.contactWith(connector).tools?.find((each) => each.name === name);
     let end: Omit<CallEnd, 'unheard'>;
@@ -141,9 +142,11 @@ export class Switchboard {
       this.hear(id, { fault: `"${connector.name}" ${error.message}.` });
       end = { outcome: error.mayHaveActed ? 'unknown' : 'failed' };
     }
-    const recording = run('@gateway', (context) => finishCall(context, id, { ...end, unheard: gone.aborted }));
+    const recording = runThroughOutages(this.reactor, '@gateway', (context) =>
+      finishCall(context, id, { ...end, unheard: gone.aborted }),
+    );
     // Nothing is lost with a read's outcome, so its caller is spared the wait for a second commit.
-    if (findCall(workspace.writer.state, id).effect !== 'read') await recording;
+    if (workspace.writer.isSuspect() || findCall(workspace.writer.state, id).effect !== 'read') await recording;
     else recording.catch((error: unknown) => workspace.logger.error({ err: error }, 'a read was not recorded'));
     return { next: 'answer', call: id };
   }

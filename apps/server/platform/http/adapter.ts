@@ -10,6 +10,7 @@ import type { ServerNode } from '../config/node.js';
 import { serveConsole } from './console.js';
 import { routerPath } from './controller.js';
 import { refuseForeignOrigins } from './mcp-origin.js';
+import { refuseLongHeaders } from './long-headers.js';
 import { asRefusal, sendProblem } from './problems.js';
 
 /** A name of 128 characters, each of four bytes and percent-encoded, with room for a refusal by name. */
@@ -41,6 +42,7 @@ export async function createAdapter({ logger, operatorFile }: ServerNode): Promi
   const fastify = adapter.getInstance<FastifyInstance>();
 
   refuseForeignOrigins(fastify, publicUrl);
+  refuseLongHeaders(fastify.server);
   // A signature covers a body's bytes, and curl's default content type is no reason to refuse one.
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
