@@ -51,6 +51,15 @@ module.exports = {
       from: {},
       to: { path: '^libs/domain/[^/]+/', pathNot: inSlices([...slices, 'testing']) },
     },
+    ...inOrder('apps/server', [
+      ...'config discovery content workspaces bus timers outbox http metrics'
+        .split(' ')
+        .map((name) => `platform/${name}`),
+      ...['platform', 'maintenance'],
+      ...features(
+        'access tools revisions agents runs scheduling evaluations releases proposals audit notices assistant',
+      ),
+    ]),
     ...inOrder('apps/cli', [
       ...['base/output', 'base'],
       ...features('access agents revisions tools runs scheduling evaluations releases proposals audit notices'),
