@@ -87,6 +87,20 @@ describe('one node', () => {
     expect(await runs.states()).toEqual(['running', 'running', 'queued']);
   });
 
+  test("nor does an outage count against a guard's ten minutes", async () => {
+    const { admin } = server;
+    await admin.createAgent({ name: agent, config: { instructions: 'Pay.' } });
+    await admin.forkRevision({ agent, config: { instructions: 'Pay twice.' }, activate: true, guard: true });
+    await admin.requestRun({ agent, claim: true, leaseSeconds: 3600 });
+    store.faults.append = () => Promise.reject(diskFull());
+    await refusal(admin.requestRun({ agent }));
+    await server.pass(900 * SECOND);
+    store.faults = {};
+    expect(await server.appended(() => server.pass(SECOND))).toEqual(['DowntimeRecorded']);
+    expect(await server.appended(() => server.pass(599 * SECOND))).toEqual([]);
+    expect(await server.appended(() => server.pass(SECOND))).toEqual(['GuardPassedOver']);
+  });
+
   test('a write that a tool answers meanwhile is recorded afterwards, and not left unknown', async () => {
     await server.restart({ config: crm.config });
     await server.admin.createAgent({ name: agent, config: { instructions: 'Pay.', tools: ['crm.refund'] } });

@@ -16,7 +16,7 @@ import {
 import { countInTotals } from './totals.js';
 
 /** Hears when a production run starts, ends or gets verdicts, with its record on either side of that. */
-export type RunFollower = (state: Records, before: Evaluation | undefined, after: Evaluation, time: string) => void;
+export type RunFollower = (state: Records, before: Evaluation | undefined, after: Evaluation) => void;
 
 /** Attempts by each judge that still owes a verdict. */
 function stillOwed(
@@ -36,9 +36,9 @@ function changeAttempts(state: Records, run: string, judge: Judge, change: (befo
 }
 
 export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof evaluationEvents> {
-  function change(state: Records, before: Evaluation | undefined, after: Evaluation, time: string): void {
+  function change(state: Records, before: Evaluation | undefined, after: Evaluation): void {
     state.put(evaluations, [after.run], after);
-    if (after.production) for (const follow of [countInTotals, ...followers]) follow(state, before, after, time);
+    if (after.production) for (const follow of [countInTotals, ...followers]) follow(state, before, after);
   }
 
   return {
@@ -54,7 +54,7 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
       if (source === 'internal') return;
       const production = isProduction({ source });
       const started = { run, agent, revision, version, production, mode, position, startedAt: time, credits: 0 };
-      change(state, undefined, started, time);
+      change(state, undefined, started);
     },
     RunStepsRecorded(state, { data }) {
       const before = data.credits > 0 && state.get(evaluations, [data.run]);
@@ -70,7 +70,7 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
         ordinal: counts ? (state.get(totals, [agent, revision, mode])?.tally.runs ?? 0) + 1 : undefined,
         owed: outcome === 'completed' ? stillOwed(state, before, () => ({ failures: 0, dueAt: clock })) : undefined,
       });
-      change(state, before, after, time);
+      change(state, before, after);
     },
 
     RunEvaluated(state, { data: { run, source, verdicts: given }, seals: { reasons }, actor, time }) {
@@ -84,7 +84,7 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
         missed: ids.every((id) => verdicts[id]) ? ids.filter((id) => !verdicts[id]?.passed) : undefined,
         owed: stillOwed(state, judged, (judge) => before.owed?.[judge]),
       });
-      change(state, before, after, time);
+      change(state, before, after);
     },
     JudgingStarted: (state, { data }) =>
       changeAttempts(state, data.run, data.judge, (attempts) => ({ ...attempts, dueAt: data.until })),

@@ -34,38 +34,38 @@ function isSettled(guard: Guard, { end, missed, mode }: Evaluation): boolean {
   return end.outcome !== 'completed' || missed !== undefined || !watchesIssues(guard, groupOf(guard, mode));
 }
 
-function riseIn(guard: Guard, tallies: Progress['tallies'], at: string): Rise | undefined {
+function riseIn(guard: Guard, tallies: Progress['tallies']): Rise | undefined {
   for (const group of GROUPS) {
     const look = tallies[group] && lookAt(guard, { tallies }, group);
-    if (look?.verdict === 'rise') return { group, evidence: look.evidence, at };
+    if (look?.verdict === 'rise') return { group, evidence: look.evidence };
   }
   return undefined;
 }
 
 /** Counts a run as it is now, in place of what was counted of it before, and looks. */
-function counting(guard: Guard, progress: Progress, time: string, run: Evaluation, before?: Evaluation): Progress {
+function counting(guard: Guard, progress: Progress, run: Evaluation, before?: Evaluation): Progress {
   const group = groupOf(guard, run.mode);
   const change = before ? subtract(tallyOf(guard, run), tallyOf(guard, before)) : tallyOf(guard, run);
   const tallies = { ...progress.tallies, [group]: add(progress.tallies[group] ?? {}, change) };
   const owes = (each?: Evaluation): number => Number(each !== undefined && !isSettled(guard, each));
   const unsettled = progress.unsettled + owes(run) - owes(before);
-  return { ...progress, tallies, unsettled, rise: riseIn(guard, tallies, progress.rise?.at ?? time) };
+  return { ...progress, tallies, unsettled, rise: riseIn(guard, tallies) };
 }
 
 /** Takes runs in the order in which they started, with a look after each, up to the first that it must wait for. */
-function advance(state: Records, guard: Guard, from: Progress, time: string, passedOver?: string): void {
+function advance(state: Records, guard: Guard, from: Progress, passedOver?: string): void {
   let progress = from;
   while (!hasSeenEnough(guard, progress)) {
     const next = nextInLine(state, guard, progress);
     if (!next || !(isSettled(guard, next) || next.run === passedOver)) break;
     state.delete(guardQueues, [guard.agent, progress.taken]);
-    progress = counting(guard, { ...progress, taken: progress.taken + 1, takenThrough: next.position }, time, next);
+    progress = counting(guard, { ...progress, taken: progress.taken + 1, takenThrough: next.position }, next);
   }
   state.put(guardProgress, [guard.agent, guard.revision], progress);
 }
 
 /** What becomes known of a run after it was taken, such as a late or a corrected verdict, is counted then. */
-export const watchRun: RunFollower = (state, before, after, time) => {
+export const watchRun: RunFollower = (state, before, after) => {
   const guard = watchingGuard(state, after.agent);
   if (guard?.revision !== after.revision) return;
   let progress = progressOf(state, guard);
@@ -76,9 +76,9 @@ export const watchRun: RunFollower = (state, before, after, time) => {
   } else if (after.position <= progress.takenThrough) {
     // A guard with no mode was armed under the rule that a late rise acts at once, and its log must read the same.
     if (guard.mode && after.missed && !isSettled(guard, before)) progress = { ...progress, hasLateVerdicts: true };
-    progress = counting(guard, progress, time, after, before);
+    progress = counting(guard, progress, after, before);
   }
-  advance(state, guard, progress, time);
+  advance(state, guard, progress);
 };
 
 function followMode(state: Records, agent: string, mode: Mode): void {
@@ -109,10 +109,10 @@ export const guardFold: Fold<keyof typeof guardEvents> = {
       tallies: {},
     });
   },
-  GuardPassedOver(state, { data, time }) {
+  GuardPassedOver(state, { data }) {
     const guard = recorded(state, guards, [data.agent, data.revision]);
     const progress = progressOf(state, guard);
-    advance(state, guard, { ...progress, passedOver: progress.passedOver + 1 }, time, data.run);
+    advance(state, guard, { ...progress, passedOver: progress.passedOver + 1 }, data.run);
   },
   AgentPromoted: (state, { data }) => followMode(state, data.agent, 'live'),
   AgentReturnedToDryRun: (state, { data }) => followMode(state, data.agent, 'dry-run'),

@@ -34,8 +34,6 @@ export interface Guard {
 export interface Rise {
   group: Group;
   evidence: GuardEvidence;
-  /** Since when it has been clear. */
-  at: string;
 }
 
 /** What changes with every run. */
