@@ -48,7 +48,7 @@ export const DECISIONS = {
     yield* activate(context, agent, revision, { note: FIRST_NOTE });
     return revision;
   },
-  claim: (context) => claimRun(context, undefined, undefined),
+  claim: (context) => claimRun(context, {}, undefined),
   *finish(context, { marker, run }) {
     yield* finish(context, findRun(context.state, run), { outcome: 'completed', output: marker });
     return run;
