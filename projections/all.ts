@@ -1,16 +1,16 @@
 import type { Projection } from '#libs/projection-runner/projection';
-import { accessView } from './access/projection.js';
-import { activePointer } from './active-pointer/projection.js';
-import { merkleTree } from './merkle-tree/projection.js';
-import { pieceKindsView } from './piece-kinds/projection.js';
-import { proposalsView } from './proposals/projection.js';
-import { queuesView } from './queues/projection.js';
-import { revisionEvaluations } from './revision-evaluations/projection.js';
-import { revisionList } from './revision-list/projection.js';
-import { runsView } from './runs/projection.js';
-import { timeline } from './timeline/projection.js';
-import { toolCallsView } from './tool-calls/projection.js';
-import { wiringView } from './wiring/projection.js';
+import { accessView } from '#projections/access/projection';
+import { activePointer } from '#projections/agents/projection';
+import { revisionEvaluations } from '#projections/evaluations/projection';
+import { merkleTree } from '#projections/merkle-tree/projection';
+import { pieceKindsView } from '#projections/piece-kinds/projection';
+import { proposalsView } from '#projections/proposals/projection';
+import { queuesView } from '#projections/queues/projection';
+import { revisionList } from '#projections/revisions/projection';
+import { runsView } from '#projections/runs/projection';
+import { wiringView } from '#projections/scheduling/projection';
+import { timeline } from '#projections/timeline/projection';
+import { toolCallsView } from '#projections/tools/projection';
 
 /** The busiest come first, so that dealing them out to threads in turn shares the work of a rebuild. */
 export const projections: Projection[] = [

@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import type Database from 'better-sqlite3';
 import type { Listing } from '#libs/projection-runner/listing';
+import { proposalList, proposalsView } from '#projections/proposals/projection';
+import { approvalList, callList, toolCallsView } from '#projections/tools/projection';
 import { tablesInMemory } from '../../test/support/view-tables.js';
-import { proposalList, proposalsView } from '../proposals/projection.js';
-import { approvalList, callList, toolCallsView } from '../tool-calls/projection.js';
 import { runList, runsView } from './projection.js';
 
 const subsets = (columns: string[]) =>

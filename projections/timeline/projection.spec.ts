@@ -2,7 +2,7 @@ import { expect, jest, test } from '@jest/globals';
 import fc from 'fast-check';
 import type { StoredEvent } from '#libs/event-log/format';
 import { tablesInMemory } from '../../test/support/view-tables.js';
-import { BLOCK } from './postings.js';
+import { BLOCK } from './block-index.js';
 import { timeline } from './projection.js';
 
 const LENGTH = 3 * BLOCK + 700;

@@ -2,7 +2,7 @@ import { EntitySchema } from 'typeorm';
 import type { Event } from '#libs/domain/kernel/event';
 import type { Connections, Projection, View } from '#libs/projection-runner/projection';
 import type { Slice } from '#libs/projection-runner/statements';
-import { Poster, postings } from './postings.js';
+import { Poster, postings } from './block-index.js';
 import { searchIn, type TimelineFilter } from './search.js';
 
 interface Moment {

@@ -1,7 +1,7 @@
 import type Database from 'better-sqlite3';
 import { conditions, type Match, matchesNothing, type Slice, statementCache } from '#libs/projection-runner/statements';
 import { LIMIT } from '#libs/sqlite/limit';
-import { BLOCK, joined, POSTED, type Poster } from './postings.js';
+import { BLOCK, joined, POSTED, type Poster } from './block-index.js';
 
 export type TimelineFilter = Partial<Record<'type' | 'actor' | 'subject' | 'agent', Match>>;
 

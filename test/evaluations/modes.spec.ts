@@ -3,7 +3,7 @@ import { evaluationFold } from '#libs/domain/evaluations/fold';
 import { combine } from '#libs/domain/kernel/fold';
 import { guardFold, watchRun } from '#libs/domain/releases/guard-fold';
 import { guardOf } from '#libs/domain/releases/guard-state';
-import { presentGuard } from '../../apps/server/features/releases/present-guard.js';
+import { presentGuard } from '#projections/releases/present-guard';
 import { runCli } from '../support/cli.js';
 import { ADMIN_TOKEN, useServer } from '../support/server.js';
 import { agent, CITES, eventually, JudgedAgent, SAFE, times } from './judged-agent.js';

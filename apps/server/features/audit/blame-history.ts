@@ -4,7 +4,7 @@ import { type Seal, Sealed, sealed } from '#libs/domain/kernel/sealed';
 import { recorded, type RecordReader } from '#libs/domain/kernel/state';
 import { findProposal } from '#libs/domain/proposals/state';
 import { findRevision, type Version, versions } from '#libs/domain/revisions/state';
-import { textSources, type VersionKey } from '#projections/revision-list/sources';
+import { textSources, type VersionKey } from '#projections/revisions/sources';
 
 /** A moment at which somebody wrote a configuration: a save, or a round of a proposal. */
 export interface Writing {

@@ -3,7 +3,9 @@ import { routes } from '#libs/api/routes';
 import { LIMITS } from '#libs/configuration/limits';
 import { type Caller, inReach } from '#libs/domain/access/caller';
 import { Page, sliceOf } from '#libs/projection-runner/page';
+import { CHANGE_TYPES } from '#projections/timeline/changes';
 import { entriesUpTo } from '#projections/timeline/entries';
+import { presentEvent } from '#projections/timeline/present';
 import { timeline } from '#projections/timeline/projection';
 import type { TimelineFilter } from '#projections/timeline/search';
 import { positionsWithin, type Window } from '#projections/timeline/window';
@@ -12,8 +14,6 @@ import type { Interest } from '../../platform/bus/event-alarms.js';
 import { Feed } from '../../platform/bus/feed.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { pastTheHead } from '../../platform/workspaces/views.js';
-import { CHANGE_TYPES } from './changes.js';
-import { presentEvent } from './present-event.js';
 
 const PULLED_AT_ONCE = 256;
 const PULLED_BYTES = 256 * 1024;

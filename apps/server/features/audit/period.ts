@@ -5,9 +5,9 @@ import type { Event } from '#libs/domain/kernel/event';
 import { recorded } from '#libs/domain/kernel/state';
 import { findRevision } from '#libs/domain/revisions/state';
 import { isProduction } from '#libs/domain/runs/state';
+import { PeriodCounter } from '#projections/evaluations/period';
 import { allEntriesMatching } from '#projections/timeline/entries';
 import type { QueryContext } from '../../platform/bus/endpoint.js';
-import { PeriodCounter } from '../evaluations/period-figures.js';
 
 /** The part of a window for which one revision was active. `after` and `before` are exclusive positions. */
 export interface Span {

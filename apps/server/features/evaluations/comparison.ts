@@ -15,7 +15,7 @@ import { Refusal } from '#libs/domain/kernel/refusal';
 import { activeRevision, findRevision, type Revision } from '#libs/domain/revisions/state';
 import { compareRevisions, type Comparison } from '#libs/statistics/comparison';
 import type { CountsByMeasure } from '#libs/statistics/counts';
-import { tallyWithin } from '#projections/revision-evaluations/windows';
+import { tallyWithin } from '#projections/evaluations/windows';
 import { allEntriesMatching } from '#projections/timeline/entries';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin, type Window } from '#projections/timeline/window';

@@ -7,15 +7,15 @@ import { Refusal } from '#libs/domain/kernel/refusal';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { activeRevision, findRevision, findVersion, type Revision } from '#libs/domain/revisions/state';
 import { listPage } from '#libs/projection-runner/page';
-import { activePointer, agentList } from '#projections/active-pointer/projection';
-import { revisionEvaluations } from '#projections/revision-evaluations/projection';
-import { tallyWithin } from '#projections/revision-evaluations/windows';
-import { revisionList, revisionsOfAgent } from '#projections/revision-list/projection';
+import { activePointer, agentList } from '#projections/agents/projection';
+import { figuresOf, presentFigures } from '#projections/evaluations/present-figures';
+import { presentCriteria } from '#projections/evaluations/present-run';
+import { revisionEvaluations } from '#projections/evaluations/projection';
+import { tallyWithin } from '#projections/evaluations/windows';
+import { revisionList, revisionsOfAgent } from '#projections/revisions/projection';
 import type { Window } from '#projections/timeline/window';
 import { query, type QueryDefinition } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { figuresOf, presentFigures } from './present-figures.js';
-import { presentCriteria } from './present-run.js';
 
 export const readsFigures: Pick<QueryDefinition, 'permission' | 'views'> = {
   permission: 'readAgents',

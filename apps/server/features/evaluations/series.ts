@@ -6,14 +6,14 @@ import type { Totals } from '#libs/domain/evaluations/state';
 import { add, subtract, type Tally } from '#libs/domain/evaluations/tally';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { findRevision } from '#libs/domain/revisions/state';
-import { marksOfAgent, totalsOfAgent } from '#projections/revision-evaluations/projection';
-import { tallyUpTo } from '#projections/revision-evaluations/windows';
+import { presentFigures } from '#projections/evaluations/present-figures';
+import { marksOfAgent, totalsOfAgent } from '#projections/evaluations/projection';
+import { tallyUpTo } from '#projections/evaluations/windows';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin } from '#projections/timeline/window';
 import { query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { readsFigures, requireOrdered } from './figures.js';
-import { presentFigures } from './present-figures.js';
 
 const DEFAULT_BUCKETS = 30;
 

@@ -2,12 +2,12 @@ import { routes } from '#libs/api/routes';
 import { sees } from '#libs/domain/access/caller';
 import { evaluate, retryJudging } from '#libs/domain/evaluations/decisions';
 import { evaluations } from '#libs/domain/evaluations/state';
-import { revisionEvaluations } from '#projections/revision-evaluations/projection';
-import { revisionList } from '#projections/revision-list/projection';
+import { presentRunEvaluation } from '#projections/evaluations/present-run';
+import { revisionEvaluations } from '#projections/evaluations/projection';
+import { revisionList } from '#projections/revisions/projection';
 import { runsView } from '#projections/runs/projection';
 import { command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { presentRunEvaluation } from './present-run.js';
 
 @Handlers()
 export class VerdictHandlers {

@@ -12,13 +12,13 @@ import { acceptDiagnosis, type Author, discard, openProposal, reply, retry } fro
 import { findProposal, lastRound } from '#libs/domain/proposals/state';
 import { guardOf } from '#libs/domain/releases/guard-state';
 import { Models } from '#libs/models/models';
+import { needsSource, presentProposal } from '#projections/proposals/present';
+import { presentGuard } from '#projections/releases/present-guard';
+import { presentTriggerEffects } from '#projections/scheduling/present';
 import { type AnswerContext, command, type CommandContext, type Preparation } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { prepareNote } from '../releases/note.js';
-import { presentGuard } from '../releases/present-guard.js';
 import { Candidates } from '../revisions/candidate.js';
-import { presentTriggerEffects } from '../scheduling/present-trigger.js';
-import { needsSource, presentProposal } from './present.js';
 
 interface About {
   proposal: string;

@@ -6,11 +6,11 @@ import { recorded, type StateReader } from '#libs/domain/kernel/state';
 import { activeRevision, findRevision, lineages } from '#libs/domain/revisions/state';
 import { findRun, stepBatches } from '#libs/domain/runs/state';
 import type { Redactor } from '#libs/redaction/redactor';
+import { presentRunEvaluation } from '#projections/evaluations/present-run';
+import { bytesOf } from '#projections/revisions/file-bytes';
+import { presentSummary } from '#projections/revisions/present';
 import type { Reading } from '../../platform/content/reading.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
-import { presentRunEvaluation } from '../evaluations/present-run.js';
-import { bytesOf } from '../revisions/file-bytes.js';
-import { presentSummary } from '../revisions/present.js';
 
 /** In characters: of one step or value, of the transcript as the reviser first sees it, and of one tool's answer. */
 const VALUE_LENGTH = 4000;

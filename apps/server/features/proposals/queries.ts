@@ -6,13 +6,13 @@ import { findAgent } from '#libs/domain/agents/state';
 import { findProposal } from '#libs/domain/proposals/state';
 import { listPage } from '#libs/projection-runner/page';
 import { accessView } from '#projections/access/projection';
+import { needsSource, presentProposal, presentProposalSummary } from '#projections/proposals/present';
 import { proposalList, proposalsView } from '#projections/proposals/projection';
 import { query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { readsRevisions } from '../revisions/queries.js';
 import { codingPrompt } from './coding-prompt.js';
 import { KnownSecrets } from './known-secrets.js';
-import { needsSource, presentProposal, presentProposalSummary } from './present.js';
 
 const readsProposals = { ...readsRevisions, needsSource, views: [proposalsView, ...readsRevisions.views, accessView] };
 

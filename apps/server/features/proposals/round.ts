@@ -18,13 +18,13 @@ import { findRun } from '#libs/domain/runs/state';
 import type { Answer, Message, Prompt } from '#libs/models/conversation';
 import { ModelError } from '#libs/models/model-error';
 import { Models } from '#libs/models/models';
+import { presentProposal } from '#projections/proposals/present';
 import type { Reading } from '../../platform/content/reading.js';
 import type { ReactorContext } from '../../platform/timers/reactor.js';
 import { Candidates } from '../revisions/candidate.js';
 import { writeOut, type WrittenChange } from './authoring.js';
 import { Dossier } from './dossier.js';
 import { KnownSecrets } from './known-secrets.js';
-import { presentProposal } from './present.js';
 import { conversationOf, REVISER_TASK } from './reviser-prompt.js';
 import { endingTools, readingTools } from './reviser-tools.js';
 

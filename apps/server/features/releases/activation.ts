@@ -13,13 +13,13 @@ import { fork, save } from '#libs/domain/revisions/drafts';
 import { requireIntact } from '#libs/domain/revisions/intact';
 import { requireHash } from '#libs/domain/revisions/review';
 import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
+import { presentGuard } from '#projections/releases/present-guard';
+import { presentRevision } from '#projections/revisions/present';
+import { presentTriggerEffects } from '#projections/scheduling/present';
 import { type AnswerContext, command } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { Candidates } from '../revisions/candidate.js';
-import { presentRevision } from '../revisions/present.js';
-import { presentTriggerEffects } from '../scheduling/present-trigger.js';
 import { prepareNote, prepareNoteOfRevision } from './note.js';
-import { presentGuard } from './present-guard.js';
 
 interface About {
   agent: string;

@@ -11,14 +11,14 @@ import { type FileOutcome, importVersion, push } from '#libs/domain/releases/fro
 import { findRevision, findVersion } from '#libs/domain/revisions/state';
 import { unenforcedAmong } from '#libs/domain/tools/catalog';
 import { listPage } from '#libs/projection-runner/page';
-import { presentAgent } from '#projections/active-pointer/present';
-import { commitsOfAgent } from '#projections/revision-list/projection';
+import { presentAgent } from '#projections/agents/present';
+import { presentSummary } from '#projections/revisions/present';
+import { commitsOfAgent } from '#projections/revisions/projection';
+import { presentTriggerEffects } from '#projections/scheduling/present';
 import { type AnswerContext, command, type Preparation, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { Candidates } from '../revisions/candidate.js';
-import { presentSummary } from '../revisions/present.js';
 import { readsRevisions } from '../revisions/queries.js';
-import { presentTriggerEffects } from '../scheduling/present-trigger.js';
 import { prepareNote } from './note.js';
 
 function presentOutcome(

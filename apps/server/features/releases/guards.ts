@@ -2,11 +2,11 @@ import { routes } from '#libs/api/routes';
 import { findGuard } from '#libs/domain/releases/guard-state';
 import { GUARD_TIMER } from '#libs/domain/releases/guard-timers';
 import { disarm, keepWatch } from '#libs/domain/releases/guards';
+import { presentGuard } from '#projections/releases/present-guard';
 import { command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { whenDue } from '../../platform/timers/when-due.js';
 import { readsFigures } from '../evaluations/figures.js';
-import { presentGuard } from './present-guard.js';
 
 @Handlers()
 export class GuardHandlers {

@@ -10,13 +10,13 @@ import { activeRevision, findRevision, isOutdated } from '#libs/domain/revisions
 import { waitingCounts } from '#libs/domain/runs/state';
 import { accessView } from '#projections/access/projection';
 import { queuesView } from '#projections/queues/projection';
+import { previewWiring } from '#projections/releases/wiring-preview';
 import { runList, runsView } from '#projections/runs/projection';
-import { wiringView } from '#projections/wiring/projection';
+import { wiringView } from '#projections/scheduling/projection';
 import { query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { readsRevisions } from '../revisions/queries.js';
 import { NOTE_WITHOUT_DIFF } from './note.js';
-import { previewWiring } from './wiring-preview.js';
 
 @Handlers()
 export class PreviewHandler {

@@ -10,11 +10,11 @@ import { activate, promote, requireStillActive } from '#libs/domain/releases/act
 import { save } from '#libs/domain/revisions/drafts';
 import { requireHash } from '#libs/domain/revisions/review';
 import { activeRevision, edits, findRevision } from '#libs/domain/revisions/state';
-import { presentAgent } from '#projections/active-pointer/present';
+import { presentAgent } from '#projections/agents/present';
+import { presentTriggerEffects } from '#projections/scheduling/present';
 import { command, type Preparation } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { Candidates } from '../revisions/candidate.js';
-import { presentTriggerEffects } from '../scheduling/present-trigger.js';
 import { prepareNoteOfRevision } from './note.js';
 
 type Input = InputOf<typeof routes.promoteAgent>;

@@ -7,11 +7,11 @@ import { abandon, discardEdits, edit, save } from '#libs/domain/revisions/drafts
 import { approve } from '#libs/domain/revisions/review';
 import { findRevision } from '#libs/domain/revisions/state';
 import { canonical } from '#libs/event-log/format';
+import { presentEdits, presentRevision } from '#projections/revisions/present';
 import { type AnswerContext, command } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { versionIn } from '../../platform/http/entity-tags.js';
 import { Candidates, requireSource } from './candidate.js';
-import { presentEdits, presentRevision } from './present.js';
 
 function theRevision(
   { state, caller }: AnswerContext,

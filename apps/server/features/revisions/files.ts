@@ -9,10 +9,10 @@ import { unhidden } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { pinnedManifest } from '#libs/domain/runs/in-flight';
 import { isOpen, runs } from '#libs/domain/runs/state';
-import { revisionList } from '#projections/revision-list/projection';
+import { bytesOf } from '#projections/revisions/file-bytes';
+import { revisionList } from '#projections/revisions/projection';
 import { command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { bytesOf } from './file-bytes.js';
 
 /** A run's files are a part of its claim, for as long as it is held. */
 function isClaimedWith(state: RecordReader, caller: Caller, id: string | undefined, file: string): boolean {

@@ -7,11 +7,11 @@ import { lastKnownGood } from '#libs/domain/releases/known-good';
 import { difference } from '#libs/domain/revisions/difference';
 import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
 import { listPage } from '#libs/projection-runner/page';
-import { activePointer } from '#projections/active-pointer/projection';
-import { revisionList, revisionsOfAgent, versionsOfRevision } from '#projections/revision-list/projection';
+import { activePointer } from '#projections/agents/projection';
+import { presentEdits, presentRevision, presentSummary, presentVersion } from '#projections/revisions/present';
+import { revisionList, revisionsOfAgent, versionsOfRevision } from '#projections/revisions/projection';
 import { query, type QueryDefinition } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { presentEdits, presentRevision, presentSummary, presentVersion } from './present.js';
 
 export const readsRevisions: Omit<QueryDefinition, 'answer'> = {
   permission: 'readAgents',

@@ -3,8 +3,8 @@ import { may } from '#libs/domain/access/caller';
 import { isIntact } from '#libs/domain/revisions/intact';
 import { whyNotTheirsToApprove } from '#libs/domain/revisions/review';
 import { findRevision } from '#libs/domain/revisions/state';
-import { activePointer } from '#projections/active-pointer/projection';
-import { revisionList } from '#projections/revision-list/projection';
+import { activePointer } from '#projections/agents/projection';
+import { revisionList } from '#projections/revisions/projection';
 import { query, type QueryContext } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 

@@ -12,10 +12,10 @@ import { requestRun, requestTestRun } from '#libs/domain/runs/starting';
 import { findRun, isOpen, modeNow, type Run } from '#libs/domain/runs/state';
 import { claimRun } from '#libs/domain/scheduling/claiming';
 import { isSameSecret } from '#libs/keys/keys';
+import { presentClaim, presentRun } from '#projections/runs/present';
 import { type AnswerContext, command, type CommandContext } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { watchedFor } from './lease-watch.js';
-import { presentClaim, presentRun } from './present.js';
 import { waitForWork } from './waiting-room.js';
 
 function theRun({ state }: AnswerContext, { run }: { run: string }): Sealable<api.Run> {

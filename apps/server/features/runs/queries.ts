@@ -6,14 +6,14 @@ import type { RecordReader } from '#libs/domain/kernel/state';
 import { RunSource } from '#libs/domain/runs/events';
 import { findRun, isProduction, type StepBatch, stepBatches } from '#libs/domain/runs/state';
 import { listPage, Page, pageSize } from '#libs/projection-runner/page';
-import { activePointer } from '#projections/active-pointer/projection';
-import { revisionList } from '#projections/revision-list/projection';
+import { activePointer } from '#projections/agents/projection';
+import { revisionList } from '#projections/revisions/projection';
+import { presentRun } from '#projections/runs/present';
 import { runList, runsView } from '#projections/runs/projection';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin } from '#projections/timeline/window';
 import { query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { presentRun } from './present.js';
 
 /** A step's cursor names its batch and its place in it, so that a page starts without a search. */
 function* stepsAfter(

@@ -10,14 +10,14 @@ import { POSTPONEMENT_TIMER } from '#libs/domain/queues/waiting';
 import { activeRevision, findVersion } from '#libs/domain/revisions/state';
 import { reopenHandled, requireLeft } from '#libs/domain/scheduling/reopening';
 import { listPage } from '#libs/projection-runner/page';
-import { activePointer } from '#projections/active-pointer/projection';
+import { activePointer } from '#projections/agents/projection';
+import { presentReopening } from '#projections/queues/present';
 import { caseList, queueList, queuesView } from '#projections/queues/projection';
-import { revisionList } from '#projections/revision-list/projection';
-import { toolCallsView } from '#projections/tool-calls/projection';
+import { revisionList } from '#projections/revisions/projection';
+import { toolCallsView } from '#projections/tools/projection';
 import { type AnswerContext, command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { decideWhenDue } from '../../platform/timers/when-due.js';
-import { presentReopening } from './present-reopening.js';
 
 /** A scoped token reaches the queues that the active revisions of its agents consume. Undefined means all. */
 function queuesInReach(state: RecordReader, caller: Caller): string[] | undefined {

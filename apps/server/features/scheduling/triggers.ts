@@ -7,14 +7,14 @@ import type { SealableFields } from '#libs/domain/kernel/sealed';
 import { findTrigger, schemeOf, type Trigger } from '#libs/domain/scheduling/trigger-state';
 import { changeTrigger, createTrigger, removeTrigger, rotateSecret } from '#libs/domain/scheduling/triggers';
 import { listPage } from '#libs/projection-runner/page';
-import { activePointer } from '#projections/active-pointer/projection';
-import { triggerList, wiringView } from '#projections/wiring/projection';
+import { activePointer } from '#projections/agents/projection';
+import { presentTrigger } from '#projections/scheduling/present';
+import { triggerList, wiringView } from '#projections/scheduling/projection';
 import { type AnswerContext, command, type Endpoint, query } from '../../platform/bus/endpoint.js';
 import { OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { versionRead } from '../../platform/http/entity-tags.js';
-import { presentTrigger } from './present-trigger.js';
 import { ownSecret } from './secrets.js';
 
 interface Which {

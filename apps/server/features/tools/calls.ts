@@ -12,7 +12,7 @@ import { listPage } from '#libs/projection-runner/page';
 import { runsView } from '#projections/runs/projection';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin } from '#projections/timeline/window';
-import { approvalList, callList, toolCallsView } from '#projections/tool-calls/projection';
+import { approvalList, callList, toolCallsView } from '#projections/tools/projection';
 import { command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 

@@ -10,7 +10,7 @@ import { removeCredential, requireSelfOrAdmin, setCredential, setRunAs } from '#
 import { decrypt, encrypt } from '#libs/keys/encryption';
 import { listPage } from '#libs/projection-runner/page';
 import { accessView, credentialsOfMember } from '#projections/access/projection';
-import { presentAgent } from '#projections/active-pointer/present';
+import { presentAgent } from '#projections/agents/present';
 import { command, type CommandContext, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';

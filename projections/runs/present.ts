@@ -9,7 +9,7 @@ import { versions } from '#libs/domain/revisions/state';
 import { pinnedManifest } from '#libs/domain/runs/in-flight';
 import { findRun, isOpen, modeNow, type Run } from '#libs/domain/runs/state';
 import { unenforcedAmong } from '#libs/domain/tools/catalog';
-import type { AnswerContext } from '../../platform/bus/endpoint.js';
+import type { AnswerContext } from '../../apps/server/platform/bus/endpoint.js';
 
 export function presentRun(state: RecordReader, run: Run): SealableFields<api.Run> {
   const { pin, start, finishedAt } = run;

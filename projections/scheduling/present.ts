@@ -7,7 +7,7 @@ import { type SealableFields, wasErased } from '#libs/domain/kernel/sealed';
 import { revivableUnder } from '#libs/domain/releases/orphaned-triggers';
 import { activeRevision } from '#libs/domain/revisions/state';
 import { caseTriggerOf, type Trigger } from '#libs/domain/scheduling/trigger-state';
-import type { AnswerContext } from '../../platform/bus/endpoint.js';
+import type { AnswerContext } from '../../apps/server/platform/bus/endpoint.js';
 
 export function presentTrigger(
   publicUrl: string | undefined,

@@ -5,7 +5,7 @@ import { orphanedBy, revivableUnder } from '#libs/domain/releases/orphaned-trigg
 import type { Revision } from '#libs/domain/revisions/state';
 import { caseTriggerOf } from '#libs/domain/scheduling/trigger-state';
 import type { Snapshot } from '#libs/projection-runner/snapshot';
-import { scheduleList, triggerList } from '#projections/wiring/projection';
+import { scheduleList, triggerList } from '#projections/scheduling/projection';
 
 /** What making a revision the active one would mean for ticks, cases and triggers. */
 export function previewWiring(views: Snapshot, revision: Revision): WiringPreview {

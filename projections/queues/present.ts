@@ -4,9 +4,9 @@ import { findCall } from '#libs/domain/calls/state';
 import type { Sealable } from '#libs/domain/kernel/sealed';
 import { lostItsInput } from '#libs/domain/queues/decisions';
 import type { Case } from '#libs/domain/queues/state';
-import { writesOfCase } from '#projections/queues/projection';
-import type { QueryContext } from '../../platform/bus/endpoint.js';
-import { presentCall } from '../tools/calls.js';
+import { presentCall } from '../../apps/server/features/tools/calls.js';
+import type { QueryContext } from '../../apps/server/platform/bus/endpoint.js';
+import { writesOfCase } from './projection.js';
 
 export function presentReopening({ views, caller }: QueryContext, found: Case): Sealable<Reopening> {
   const { id, queue, status, settled, position } = found;
