@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { ProblemError } from '#libs/api/client';
-import { answers, questions } from '../model/answers.js';
-import { begin, histories, play } from '../model/history.js';
+import { answers, questions } from '../simulation/model/answers.js';
+import { begin, histories, play } from '../simulation/model/history.js';
 import { TestServer } from '../support/server.js';
 import { copyOf, verify } from './forgery.js';
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
+import { agent, JudgedAgent } from '../support/judged-agent.js';
 import { useServer } from '../support/server.js';
 import { describeWithSharedData, sharedData } from '../support/shared-data.js';
-import { agent, JudgedAgent } from './judged-agent.js';
 
 const server = useServer();
 const airline = new JudgedAgent(() => server.admin);

@@ -2,8 +2,8 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { agent, CITES, JudgedAgent, POLITE, SAFE, times } from '../support/judged-agent.js';
 import { refusal, useServer } from '../support/server.js';
-import { agent, CITES, JudgedAgent, POLITE, SAFE, times } from './judged-agent.js';
 
 const server = useServer();
 const support = new JudgedAgent(() => server.admin);

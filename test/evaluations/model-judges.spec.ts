@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
+import { agent, CITES, eventually, JudgedAgent, POLITE, times } from '../support/judged-agent.js';
 import { type ModelRequest, ModelServer, type Step } from '../support/model-server.js';
 import { refusal, useServer } from '../support/server.js';
-import { agent, CITES, eventually, JudgedAgent, POLITE, times } from './judged-agent.js';
 
 const server = useServer();
 const support = new JudgedAgent(() => server.admin);

@@ -5,8 +5,8 @@ import { guardFold, watchRun } from '#libs/domain/releases/guard-fold';
 import { guardOf } from '#libs/domain/releases/guard-state';
 import { presentGuard } from '#projections/releases/present-guard';
 import { runCli } from '../support/cli.js';
+import { agent, CITES, eventually, JudgedAgent, SAFE, times } from '../support/judged-agent.js';
 import { ADMIN_TOKEN, useServer } from '../support/server.js';
-import { agent, CITES, eventually, JudgedAgent, SAFE, times } from './judged-agent.js';
 
 const server = useServer();
 const support = new JudgedAgent(() => server.admin);

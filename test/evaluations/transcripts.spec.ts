@@ -5,8 +5,8 @@ import { MockLanguageModelV3 } from 'ai/test';
 import { z } from 'zod';
 import { asStep } from '#libs/agent-loop/transcript';
 import { toolUseIn } from '#libs/transcripts/reader';
+import { eventually, JudgedAgent } from '../support/judged-agent.js';
 import { collect, useServer } from '../support/server.js';
-import { eventually, JudgedAgent } from './judged-agent.js';
 
 const FIND = { name: 'crm__find', arguments: { order: 1001 } };
 

@@ -2,8 +2,8 @@ import { expect, test } from '@jest/globals';
 import { readAgentFile } from '#libs/agent-file/read';
 import { writeAgentFile } from '#libs/agent-file/write';
 import type { Criterion } from '#libs/configuration/schema';
+import { agent, CITES, eventually, JudgedAgent, POLITE, times } from '../support/judged-agent.js';
 import { refusal, useServer } from '../support/server.js';
-import { agent, CITES, eventually, JudgedAgent, POLITE, times } from './judged-agent.js';
 
 const server = useServer();
 const support = new JudgedAgent(() => server.admin);

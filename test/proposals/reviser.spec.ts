@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { eventually } from '../evaluations/judged-agent.js';
-import { entriesFitTheirSchemas, theLogKeepsTheRules } from '../model/invariants/log.js';
-import { Model } from '../model/model.js';
-import type { World } from '../model/step.js';
+import { entriesFitTheirSchemas, theLogKeepsTheRules } from '../simulation/model/invariants/log.js';
+import { Model } from '../simulation/model/model.js';
+import type { World } from '../simulation/model/step.js';
 import { CRM_PROGRAM } from '../support/crm.js';
+import { eventually } from '../support/judged-agent.js';
 import type { Reply, Step } from '../support/model-server.js';
 import { SHARED_KEY, TestServer } from '../support/server.js';
 import { calls, failedRun, model, proposes, settled, useModel } from './scene.js';

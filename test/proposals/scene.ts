@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach } from '@jest/globals';
 import type { Client } from '#libs/api/client';
-import { eventually } from '../evaluations/judged-agent.js';
+import { eventually } from '../support/judged-agent.js';
 import { ModelServer } from '../support/model-server.js';
 
 export const model = 'local:scripted';

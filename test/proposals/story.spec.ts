@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, expect, test } from '@jest/globals';
-import { eventually } from '../evaluations/judged-agent.js';
 import { Served } from '../support/cli.js';
+import { eventually } from '../support/judged-agent.js';
 import { describeWithSharedData, sharedData } from '../support/shared-data.js';
 import { calls, failedRun, model, proposes, settled, useModel } from './scene.js';
 

@@ -5,7 +5,7 @@ import { ProblemError } from '#libs/api/client';
 import type { Claim } from '#libs/api/routes/runs';
 import type { Event } from '#libs/domain/kernel/event';
 import { copyOf, verify } from '../audit/forgery.js';
-import { choice, pick, seldom } from '../model/step.js';
+import { choice, pick, seldom } from '../simulation/model/step.js';
 import { useCrm } from '../support/crm.js';
 import { TestServer } from '../support/server.js';
 

@@ -1,0 +1,117 @@
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { Served } from '../support/cli.js';
+import { agent, CITES, eventually, JudgedAgent, POLITE } from '../support/judged-agent.js';
+import { ModelServer } from '../support/model-server.js';
+import { onTerminal } from '../support/terminal.js';
+
+const served = new Served();
+const support = new JudgedAgent(() => served.client);
+let provider: ModelServer;
+let bad: string[];
+
+beforeAll(async () => {
+  provider = await ModelServer.start();
+  const models = { local: { api: 'openai-compatible', baseUrl: provider.baseUrl } };
+  await served.start(['--config', served.write('operator.json', JSON.stringify({ models }))]);
+  await support.create([CITES]);
+  await support.judgedRuns(12);
+  await support.change([CITES]);
+  bad = await support.judgedRuns(10, CITES);
+  await support.api.forkRevision({ agent });
+});
+afterAll(() => Promise.all([served.remove(), provider.close()]));
+
+const claim = async () => (await eventually(() => support.api.claimRun(), Boolean))!;
+
+test('evals shows rates with intervals and trends, by revision, by agent and by criterion', async () => {
+  const [revisions, agents, criteria] = await Promise.all(
+    ['evals support', 'evals', 'evals support 2'].map((line) => served.ok(line)),
+  );
+  expect(revisions).toMatch(/^1 .* 0\/12 0% \(0%–24\.2%\) +▁[▁·]* .*\n2 .* 10\/10 100% \(72\.2%–100%\) +█/m);
+  expect(agents).toMatch(/^support +2 /m);
+  expect(criteria).toMatch(/medium +10\/10 .* Cites the order/);
+  expect(await served.json('evals support --until 2001-01-01')).toMatchObject([{ runs: 0 }, { runs: 0 }]);
+});
+
+test('compare exits 1 only when the candidate is worse', async () => {
+  expect(await served.run('compare support')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('2 against 1: worse'),
+  });
+  expect(await served.json('compare support 2 1')).toMatchObject({ verdict: 'better' });
+  expect(await served.json('compare support --until 2001-01-01')).toMatchObject({ verdict: 'insufficient-data' });
+});
+
+test('try replays past runs under a progress bar, and reports what was fixed', async () => {
+  const terminal = onTerminal('try support --last 2', served.options());
+  await terminal.shows('0/2 runs');
+  await support.judge(await support.finish(await claim()));
+  await support.judge(await support.finish(await claim()), CITES);
+  const { code, screen } = await terminal.ended;
+  expect(screen).toMatch(/fixed .* now meets "Cites the order"\n1 fixed, 0 broken, 1 unchanged/);
+  expect(code).toBe(0);
+});
+
+test('try exits 1 while a pair is pending, and when one is broken', async () => {
+  expect(await served.run(`try support --timeout 0 --run ${bad[0]}`)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('0 fixed, 0 broken, 0 unchanged, 1 pending'),
+  });
+  await support.finish(await claim(), 'failed');
+  expect(await served.run('try support --report')).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/broken .* was completed, now failed/),
+  });
+});
+
+test('verdicts gives and shows them', async () => {
+  const [{ id }] = (await support.figures(2)).criteria;
+  expect(await served.ok(`verdicts ${bad[1]} --pass ${id} -m Checked`)).toMatch(
+    /met +Cites the order.*\n +By admin\. Checked/,
+  );
+  expect(await served.ok(`verdicts ${await support.run()}`)).toContain('waits for an outside evaluator');
+});
+
+test('activate --guard arms one, says what it lacks, and never pretends to', async () => {
+  expect(await served.run('activate support 2 --guard')).toMatchObject({ code: 1 });
+  expect(await served.ok('activate support 3 --guard-runs 50')).toMatch(
+    /The guard watches revision 3 against revision 2[^]*baseline of 10/,
+  );
+  expect(await served.ok('guard support')).toMatch(/issues +9\/10 +0\/0/);
+  expect(await served.json('guard support --disarm')).toMatchObject({ status: 'disarmed', runs: 50 });
+});
+
+test('derive-criteria shows what the model wrote, or why it did not', async () => {
+  await support.api.forkRevision({ agent, config: { instructions: 'Be brief.' } });
+  provider.script({ status: 401 }, { object: { criteria: [{ text: 'Is brief', severity: 'low' }] } });
+  const command = 'derive-criteria support --model local:qwen3';
+  expect(await served.run(command)).toMatchObject({ code: 1, stderr: expect.stringContaining('refuses the key') });
+  expect(await served.ok(command)).toMatch(/version 3 of draft 4[^]*low +Is brief/);
+});
+
+test('try leaves out a run whose input was erased, and fails if that leaves none', async () => {
+  await support.run();
+  const run = await support.finish(await support.api.requestRun({ agent, claim: true, input: 'A secret' }));
+  await support.api.eraseContent({ run, reason: 'A secret' });
+  expect(await served.run('try support 4 --last 2 --timeout 0')).toMatchObject({
+    stdout: expect.stringContaining('1 pending'),
+    stderr: expect.stringContaining('Left out 1 run whose input was erased'),
+  });
+  expect(await served.run('try support 4 --last 1')).toMatchObject({ code: 1, stderr: expect.stringContaining(run) });
+});
+
+test('try exits 1 when no pair can be compared, and when there is none', async () => {
+  const past = await support.judge(await support.run());
+  const { number } = await support.api.forkRevision({ agent, config: { instructions: 'Help.', criteria: [POLITE] } });
+  expect(await served.run(`try support ${number} --report`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('No run has been replayed on version 2'),
+  });
+  await support.finish(await support.api.requestTestRun({ agent, revision: number, replayOf: past, claim: true }));
+  expect(await served.run(`try support ${number} --report`)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('1 not-comparable'),
+    stderr: expect.stringContaining('No pair could be compared'),
+  });
+  expect((await served.run(`verdicts ${past} -m Wrong`)).code).toBe(2);
+});
