@@ -103,3 +103,8 @@ export const Bytes = z.instanceof(Uint8Array).meta({ type: 'string', format: 'bi
   Uint8Array,
   Uint8Array
 >;
+
+export const Action = z
+  .object({ allowed: z.boolean(), reason: z.string().nullable().describe('Why not.') })
+  .meta({ id: 'Action' })
+  .describe('Whether your role and the state allow it. What you send with it can still be refused.');

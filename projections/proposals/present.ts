@@ -1,8 +1,10 @@
 import type * as api from '#libs/api/routes/proposals';
 import type { Configuration } from '#libs/configuration/schema';
+import type { Caller } from '#libs/domain/access/caller';
 import { findAgent } from '#libs/domain/agents/state';
 import { type SealableFields, sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
+import { proposalActions } from '#libs/domain/proposals/actions';
 import { hasSourceChanged, isUndecided, lastRound, type Proposal, type Round } from '#libs/domain/proposals/state';
 import { needsReview } from '#libs/domain/releases/activation';
 import { difference, differenceAmong } from '#libs/domain/revisions/difference';
@@ -66,7 +68,7 @@ export function presentProposalSummary(state: RecordReader, proposal: Proposal):
   };
 }
 
-export function presentProposal(state: RecordReader, proposal: Proposal): SealableFields<api.Proposal> {
+export function presentProposal(state: RecordReader, proposal: Proposal): SealableFields<api.ProposalContent> {
   return {
     ...presentProposalSummary(state, proposal),
     ...presentChange(state, proposal.agent, lastRound(proposal)),
@@ -76,3 +78,11 @@ export function presentProposal(state: RecordReader, proposal: Proposal): Sealab
 
 /** Completes the refusal of every proposal's route where source is hidden. */
 export const needsSource = 'it takes and shows no proposals. Change the agent with a push or a draft';
+
+export function presentProposalTo(
+  caller: Caller,
+  state: RecordReader,
+  proposal: Proposal,
+): SealableFields<api.Proposal> {
+  return { ...presentProposal(state, proposal), actions: proposalActions(state, caller, proposal) };
+}

@@ -27,6 +27,7 @@ test("a forged approval of a colleague's fork of your own text, or by somebody w
   expect(await ann.getReview({ agent, revision })).toEqual({
     mayApprove: false,
     reason: expect.stringContaining('what you saved in revision 2'),
+    awaited: true,
   });
   await cy.approveRevision({ agent, revision, hash });
   const { events } = await copyOf(server);

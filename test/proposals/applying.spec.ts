@@ -38,7 +38,11 @@ test('an outside change is shown, applied and restored, and stays linked', async
   expect(await server.admin.restoreProposal({ proposal })).toMatchObject({ status: 'restored', restoredBy: 'admin' });
   expect((await active()).number).toBe(1);
   expect((await server.admin.listProposals({ run: run.id })).items).toMatchObject([{ id: proposal, revision: 2 }]);
-  expect(await server.admin.getRun({ run: run.id })).toEqual({ ...run, erased: { input: false, output: false } });
+  expect(await server.admin.getRun({ run: run.id })).toEqual({
+    ...run,
+    erased: { input: false, output: false },
+    actions: expect.any(Object),
+  });
 });
 
 test('a run has one open proposal, and must have come far enough', async () => {

@@ -4,6 +4,7 @@ import { Configuration, ModelName } from '#libs/configuration/schema';
 import { RoundOutcome } from '#libs/domain/proposals/events';
 import { ProposalStatus } from '#libs/domain/proposals/state';
 import {
+  Action,
   asOf,
   Id,
   LongText,
@@ -71,8 +72,10 @@ export type ProposalSummary = z.infer<typeof ProposalSummary>;
 export const Proposal = ProposalSummary.extend({
   ...change,
   rounds: z.array(ProposalRound).describe("Oldest first. `config` and its diff, above, are the last round's."),
+  actions: z.record(z.enum(['reply', 'retry', 'accept', 'discard', 'stage', 'apply', 'restore']), Action),
 }).meta({ id: 'Proposal' });
 export type Proposal = z.infer<typeof Proposal>;
+export type ProposalContent = Omit<Proposal, 'actions'>;
 
 const Message = LongText.regex(/\S/, 'Say what should change');
 const model = ModelName.optional().describe("The authoring model, of a provider in the operator's file.");

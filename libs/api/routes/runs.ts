@@ -6,6 +6,7 @@ import { Mode } from '#libs/domain/agents/settings';
 import { ClaimSource, EndReason, RunSource, RunStatus, TestWrites } from '#libs/domain/runs/events';
 import { CaseWish } from '#libs/domain/runs/settling-cases';
 import {
+  Action,
   asOf,
   Id,
   ofAgent,
@@ -76,6 +77,14 @@ const request = {
   claim: z.boolean().optional().describe('Start it at once, under your own lease.'),
   leaseSeconds,
 };
+
+export const RunInFull = Run.extend({
+  erased: z
+    .object({ input: z.boolean(), output: z.boolean() })
+    .describe('Whether each is null because it was erased, and not because there was none.'),
+  actions: z.object({ interrupt: Action, revise: Action }),
+});
+export type RunInFull = z.infer<typeof RunInFull>;
 
 export const runRoutes = {
   requestRun: route('POST /agents/{agent}/runs', {
@@ -174,11 +183,7 @@ export const runRoutes = {
     summary: 'Read a run',
     params: ofRun,
     query: asOf,
-    answer: Run.extend({
-      erased: z
-        .object({ input: z.boolean(), output: z.boolean() })
-        .describe('Whether each is null because it was erased, and not because there was none.'),
-    }),
+    answer: RunInFull,
   }),
   listSteps: route('GET /runs/{run}/steps', {
     summary: "Read a run's transcript",

@@ -96,3 +96,20 @@ export function refusalOf(code: ProblemCode, faults: Fault[], lead = ''): Refusa
 export function notFound(what: string): Refusal {
   return new Refusal('not-found', `There is no ${what}. Check its name, and the workspace.`);
 }
+
+/** Whether something may be done now, and why not. What is sent with it can still be refused. */
+export interface Action {
+  allowed: boolean;
+  reason: string | null;
+}
+
+/** Runs the checks that a command runs, so that no client has to know its rules. */
+export function actionIf(...checks: (() => unknown)[]): Action {
+  try {
+    for (const check of checks) check();
+    return { allowed: true, reason: null };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { allowed: false, reason: error.message };
+  }
+}

@@ -8,8 +8,8 @@ import { needsReview, rollBack } from '../releases/activation.js';
 import { activateGuarded } from '../releases/guards.js';
 import { fork, save } from '../revisions/drafts.js';
 import { requireSound } from '../revisions/save-checks.js';
-import { activeRevision, findRevision, isOutdated, type Revision } from '../revisions/state.js';
-import { requireStatus, sourceChanged } from './conversation.js';
+import { activeRevision, findRevision, isOpenDraft, isOutdated, type Revision } from '../revisions/state.js';
+import { requireStatusFor, sourceChanged } from './conversation.js';
 import { findProposal, hasSourceChanged, lastRound, type Proposal } from './state.js';
 
 /** The last round's change, checked afresh. Undefined if that round has none, or it was erased. */
@@ -31,8 +31,13 @@ function requireRound(proposal: Proposal, read: number | undefined): void {
 /** The draft that it was staged in, unless somebody has made that their own, or production has moved since. */
 function untouchedDraft(state: RecordReader, { agent, staged }: Proposal): Revision | undefined {
   const draft = staged && findRevision(state, agent, staged.revision);
-  const isOpen = draft?.state === 'draft' && !draft.abandoned && !isOutdated(state, draft);
+  const isOpen = draft && isOpenDraft(draft) && !isOutdated(state, draft);
   return isOpen && draft.hash === staged?.hash && !isErased(state, draft.config) ? draft : undefined;
+}
+
+export function requireApplicable(state: RecordReader, proposal: Proposal): void {
+  requireStatusFor('stage', proposal);
+  if (hasSourceChanged(state, proposal)) throw sourceChanged(state, proposal.agent);
 }
 
 /** Returns the draft's number. */
@@ -41,8 +46,7 @@ export function* stage(context: Context, id: string, { candidate, round }: Chang
   const proposal = findProposal(state, id);
   const { agent, rounds } = proposal;
   requireRound(proposal, round);
-  requireStatus(proposal, ['proposed', 'staged'], 'be staged or applied');
-  if (hasSourceChanged(state, proposal)) throw sourceChanged(state, agent);
+  requireApplicable(state, proposal);
   if (!candidate) throw new Refusal('content-erased', `The change of proposal ${id} was erased. Ask for it again.`);
   requireSound(state, candidate);
 
@@ -82,17 +86,21 @@ export function* apply(
 
 export function* restore(context: Context, id: string, reason: string | undefined): Decision {
   const proposal = findProposal(context.state, id);
-  const { agent, status, staged, previous } = proposal;
+  const { agent, status, previous } = proposal;
   if (status === 'restored') return;
-  requireStatus(proposal, ['applied'], 'be restored');
-  const active = activeRevision(context.state, agent).number;
-  if (active !== staged?.revision) {
-    throw new Refusal(
-      'active-changed',
-      `Proposal ${id} made revision ${staged?.revision}, and revision ${active} is the active one now. Roll back to the revision that you want instead.`,
-      { activeRevision: active },
-    );
-  }
+  requireRestorable(context.state, proposal);
   const revision = yield* rollBack(context, agent, { to: previous, reason: reason ?? `Restored from proposal ${id}.` });
   yield { type: 'ProposalRestored', data: { proposal: id, agent, revision } };
+}
+
+export function requireRestorable(state: RecordReader, proposal: Proposal): void {
+  const { id, agent, staged } = proposal;
+  requireStatusFor('restore', proposal);
+  const active = activeRevision(state, agent).number;
+  if (active === staged?.revision) return;
+  throw new Refusal(
+    'active-changed',
+    `Proposal ${id} made revision ${staged?.revision}, and revision ${active} is the active one now. Roll back to the revision that you want instead.`,
+    { activeRevision: active },
+  );
 }

@@ -15,6 +15,7 @@ import {
   isUndecided,
   lastRound,
   latestProposalOfRun,
+  OPEN,
   type Proposal,
   type ProposalStatus,
 } from './state.js';
@@ -42,14 +43,17 @@ export function* openProposal(
   return proposal;
 }
 
+export function requireRevisable({ id, source, status }: Run): void {
+  if (source !== 'internal' && ['completed', 'failed', 'awaiting-approval'].includes(status)) return;
+  throw new Refusal(
+    'run-not-revisable',
+    `Run ${id} is ${source === 'internal' ? 'internal' : status}. Start from a run that completed, failed or waits for approval, or from the agent alone.`,
+  );
+}
+
 function revisable(state: RecordReader, id: string): Run {
   const run = findRun(state, id);
-  if (run.source === 'internal' || !['completed', 'failed', 'awaiting-approval'].includes(run.status)) {
-    throw new Refusal(
-      'run-not-revisable',
-      `Run ${id} is ${run.source === 'internal' ? 'internal' : run.status}. Start from a run that completed, failed or waits for approval, or from the agent alone.`,
-    );
-  }
+  requireRevisable(run);
   const latest = state.get(latestProposalOfRun, [id]);
   if (latest === undefined || !isUndecided(findProposal(state, latest))) return run;
   throw new Refusal('proposal-open', `Run ${id} has the open proposal ${latest}. Go on with that one, or discard it.`, {
@@ -60,14 +64,14 @@ function revisable(state: RecordReader, id: string): Run {
 /** Answers a question, asks for changes, or has a diagnosis reconsidered. */
 export function* reply(context: Context, id: string, message: string, author: Author): Decision {
   const proposal = findProposal(context.state, id);
-  requireStatus(proposal, ['asking', 'proposed', 'staged', 'diagnosed', 'failed'], 'take a reply');
+  requireStatusFor('reply', proposal);
   yield* openRound(context, proposal, context.seal(message), author);
 }
 
 export function* retry(context: Context, id: string, model: string | undefined): Decision {
   const proposal = findProposal(context.state, id);
   if (proposal.status === 'working') return;
-  requireStatus(proposal, ['failed'], 'be retried');
+  requireStatusFor('retry', proposal);
   const { message } = lastRound(proposal);
   if (isErased(context.state, message))
     throw new Refusal('content-erased', 'The message of the failed round was erased. Reply with a new one.');
@@ -106,7 +110,7 @@ function lastModel(state: RecordReader, { rounds }: Proposal): Seal {
 export function* acceptDiagnosis({ state }: Context, id: string): Decision {
   const proposal = findProposal(state, id);
   if (proposal.status === 'accepted') return;
-  requireStatus(proposal, ['diagnosed'], 'be accepted');
+  requireStatusFor('accept', proposal);
   yield { type: 'DiagnosisAccepted', data: { proposal: id, agent: proposal.agent } };
 }
 
@@ -114,7 +118,7 @@ export function* acceptDiagnosis({ state }: Context, id: string): Decision {
 export function* discard(context: Context, id: string): Decision {
   const proposal = findProposal(context.state, id);
   if (proposal.status === 'discarded') return;
-  if (!isUndecided(proposal)) throw wrongStatus(proposal, 'be discarded');
+  requireStatusFor('discard', proposal);
   yield { type: 'ProposalDiscarded', data: { proposal: id, agent: proposal.agent } };
   for (const run of lastRound(proposal).runs.map((run) => findRun(context.state, run)))
     if (isOpen(run)) yield* end(context, run, { outcome: 'interrupted' });
@@ -133,16 +137,23 @@ const NEXT_STEP: Record<ProposalStatus, string> = {
   discarded: 'Start a new proposal.',
 };
 
-function wrongStatus({ id, status }: Proposal, action: string): Refusal {
-  return new Refusal(
-    'proposal-status',
-    `The status of proposal ${id} is "${status}", so it cannot ${action}. ${NEXT_STEP[status]}`,
-  );
-}
+/** The statuses in which each thing can be done, and the words that complete "so it cannot …". */
+const NEEDS = {
+  reply: [['asking', 'proposed', 'staged', 'diagnosed', 'failed'], 'take a reply'],
+  retry: [['failed'], 'be retried'],
+  accept: [['diagnosed'], 'be accepted'],
+  discard: [OPEN, 'be discarded'],
+  stage: [['proposed', 'staged'], 'be staged or applied'],
+  restore: [['applied'], 'be restored'],
+} as const;
 
-/** `action` completes "so it cannot …". */
-export function requireStatus(proposal: Proposal, allowed: ProposalStatus[], action: string): void {
-  if (!allowed.includes(proposal.status)) throw wrongStatus(proposal, action);
+export function requireStatusFor(action: keyof typeof NEEDS, { id, status }: Proposal): void {
+  const [statuses, words] = NEEDS[action];
+  if (statuses.some((each) => each === status)) return;
+  throw new Refusal(
+    'proposal-status',
+    `The status of proposal ${id} is "${status}", so it cannot ${words}. ${NEXT_STEP[status]}`,
+  );
 }
 
 export function sourceChanged(state: RecordReader, agent: string): Refusal {

@@ -7,7 +7,7 @@ import type { RoundOutcome } from './events.js';
 
 export const REVISER = '@reviser';
 
-const OPEN = ['working', 'asking', 'proposed', 'staged', 'diagnosed', 'failed'] as const;
+export const OPEN = ['working', 'asking', 'proposed', 'staged', 'diagnosed', 'failed'] as const;
 export const ProposalStatus = z.enum([...OPEN, 'applied', 'restored', 'accepted', 'discarded']);
 export type ProposalStatus = z.infer<typeof ProposalStatus>;
 

@@ -109,3 +109,7 @@ export function findVersion(state: RecordReader, revision: Revision, number = re
 export function isOutdated(state: RecordReader, revision: Revision): boolean {
   return revision.state === 'draft' && revision.base !== findAgent(state, revision.agent).activeRevision;
 }
+
+export function isOpenDraft({ state, abandoned }: Revision): boolean {
+  return state === 'draft' && !abandoned;
+}

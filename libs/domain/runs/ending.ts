@@ -1,7 +1,8 @@
+import { type Caller, requirePermission } from '../access/caller.js';
 import { pause } from '../agents/decisions.js';
 import { findAgent } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
-import { Refusal } from '../kernel/refusal.js';
+import { type Action, actionIf, Refusal } from '../kernel/refusal.js';
 import { raiseAlerts } from '../notices/decisions.js';
 import { voidApprovals } from './approval-waits.js';
 import type { EndReason, RunEnding } from './events.js';
@@ -31,9 +32,25 @@ export function* end(context: Context, run: Run, { outcome, reason, output, case
 export function* interrupt(context: Context, id: string): Decision {
   const run = findRun(context.state, id);
   if (run.status === 'interrupted') return;
-  if (!isOpen(run))
-    throw new Refusal('run-ended', `Run ${id} has already ended as ${run.status}, so there is nothing to interrupt.`);
+  requireInterruptible(run);
   yield* end(context, run, { outcome: 'interrupted' });
+}
+
+function requireInterruptible(run: Run): void {
+  if (isOpen(run)) return;
+  throw new Refusal('run-ended', `Run ${run.id} has already ended as ${run.status}, so there is nothing to interrupt.`);
+}
+
+/** An editor interrupts only their own tests. */
+export function requireMayInterrupt(caller: Caller, { source, requestedBy }: Run): void {
+  requirePermission(caller, source === 'test' && requestedBy === caller.name ? 'edit' : 'operate');
+}
+
+export function interruptingAction(caller: Caller, run: Run): Action {
+  return actionIf(
+    () => requireMayInterrupt(caller, run),
+    () => requireInterruptible(run),
+  );
 }
 
 export function* stop(context: Context, agent: string): Decision {

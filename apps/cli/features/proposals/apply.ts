@@ -38,7 +38,7 @@ async function apply(context: Context, proposal: string, options: ApplyOptions):
   const read = await client.getProposal({ proposal });
   const { agent, base, round } = read;
   // Where there is nothing to apply, the server says why.
-  if (read.open && read.diff && !read.sourceChanged) {
+  if (read.actions.apply.allowed && read.diff) {
     const title = bold(`${agent}: proposal ${proposal} in place of revision ${base}`);
     await confirm(context, options, [title, '', ...differenceLines(read)], 'Apply it?');
   }
@@ -53,8 +53,8 @@ async function apply(context: Context, proposal: string, options: ApplyOptions):
 
 async function restore(context: Context, proposal: string, options: Yes & { reason?: string }): Promise<void> {
   const { client, report } = context;
-  const { agent, revision, previous, restorable } = await client.getProposal({ proposal });
-  if (restorable && previous !== null) {
+  const { agent, revision, previous, actions } = await client.getProposal({ proposal });
+  if (actions.restore.allowed && previous !== null) {
     const preview = await client.previewActivation({ agent, revision: previous });
     const title = bold(`${agent}: back to revision ${previous} in place of revision ${revision}`);
     await confirm(context, options, [title, '', ...previewLines(preview)], `Restore revision ${previous}?`);

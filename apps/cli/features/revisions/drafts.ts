@@ -31,7 +31,7 @@ export function revisionAndFiles(words: string[]): { number?: number; files: str
 /** Undefined if the agent has no open draft. */
 async function onlyDraft(client: Client, agent: string): Promise<number | undefined> {
   const drafts = await collect((page) => client.listRevisions({ agent, state: 'draft', ...page }));
-  const open = drafts.filter(({ abandoned }) => !abandoned).map(({ number }) => number);
+  const open = drafts.filter((draft) => draft.open).map(({ number }) => number);
   if (open.length <= 1) return open[0];
   throw new UsageError(
     `"${agent}" has ${open.length} open drafts: ${open.join(', ')}.`,
@@ -55,13 +55,9 @@ export async function chosenOrActive(client: Client, agent: string, number: numb
   return revision === undefined ? client.getActiveRevision({ agent }) : client.getRevision({ agent, revision });
 }
 
-export function isOpenDraft({ state, abandoned }: RevisionSummary): boolean {
-  return state === 'draft' && !abandoned;
-}
-
 /** Lets a command refuse before it does its work, such as opening an editor or uploading a file. */
 export function openDraft(revision: Revision): Revision {
-  if (isOpenDraft(revision)) return revision;
+  if (revision.open) return revision;
   const { agent, number, abandoned } = revision;
   throw new Failure(
     abandoned ? `Draft ${number} was abandoned.` : `Revision ${number} has been active, so it is frozen.`,
@@ -82,7 +78,7 @@ export function configOf<Config extends object>({ config }: { config: Config | n
 
 /** A role that may not edit has none. */
 export async function myEdits(client: Client, revision: RevisionSummary): Promise<Edits | undefined> {
-  if (!isOpenDraft(revision)) return undefined;
+  if (!revision.open) return undefined;
   return client.getEdits(placeOf(revision)).catch((error: unknown) => {
     if (isProblem(error, 'not-found', 'forbidden')) return undefined;
     throw error;

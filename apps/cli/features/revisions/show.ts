@@ -5,7 +5,6 @@ import { clientCommand, connected, type Context } from '../../base/client-comman
 import { collect } from '../../base/lists.js';
 import { details } from '../../base/output/table.js';
 import { byAndWhen, modeOf } from '../../base/output/words.js';
-import { isOpenDraft } from './drafts.js';
 import { commitOf, fileLines, stateOf } from './revision-lines.js';
 
 export function addShow(program: Command): void {
@@ -28,7 +27,7 @@ async function showAgent({ client, report }: Context, name: string, { asOf }: As
     client.getRevision({ agent: name, revision: agent.activeRevision, asOf }),
     collect((page) => client.listRevisions({ agent: name, state: 'draft', asOf, ...page })),
   ]);
-  const openDrafts = drafts.filter(isOpenDraft).map(({ number }) => number);
+  const openDrafts = drafts.filter(({ open }) => open).map(({ number }) => number);
   const about = {
     Agent: name,
     Mode: modeOf(agent),

@@ -59,10 +59,13 @@ function explainUnseen(error: unknown, reopened = 0): never {
 
 export async function reopenCase(context: Context, queue: string, id: string, options: Yes): Promise<void> {
   const { client, report } = context;
-  const preview = await client.previewReopenCase({ queue, case: id });
-  if (wrote(preview) && !preview.erased && ['completed', 'failed', 'held'].includes(preview.status))
+  const place = { queue, case: id };
+  const reopened = await client.reopenCase(place).catch(async (error: unknown) => {
+    if (!isProblem(error, 'writes-unseen')) throw error;
+    const preview = await client.previewReopenCase(place);
     await agree(context, options, [preview], `Case ${id} will run again.`);
-  const reopened = await client.reopenCase({ queue, case: id, seenThrough: preview.position }).catch(explainUnseen);
+    return client.reopenCase({ ...place, seenThrough: preview.position }).catch(explainUnseen);
+  });
   report(reopened, `Case ${id} is pending.`);
 }
 

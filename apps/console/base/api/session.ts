@@ -49,12 +49,6 @@ export function useMay(permission: Permission): boolean {
   return useSession().me.permissions.includes(permission);
 }
 
-/** An editor acts only on what they began themselves, and an operator on anybody's. */
-export function useMayGoOnWith(beganBy: string): boolean {
-  const { name, permissions } = useSession().me;
-  return permissions.includes(name === beganBy ? 'edit' : 'operate');
-}
-
 export function useSourceHidden(): boolean {
   return useSession().me.sourceHidden;
 }

@@ -3,7 +3,6 @@ import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import type { Proposal, ProposalRound } from '#libs/api/routes/proposals';
 import type { RoundOutcome } from '#libs/domain/proposals/events';
-import { useMayGoOnWith } from '../../base/api/session.js';
 import { runAddress } from '../../base/ui/addresses.js';
 import { Changes } from '../../base/ui/difference.js';
 import { TextArea, TextField } from '../../base/ui/fields.js';
@@ -30,15 +29,15 @@ export function Conversation({ proposal }: { proposal: Proposal }): ReactNode {
         ))}
       </ol>
       <Decisions proposal={proposal} />
-      {useMayGoOnWith(proposal.createdBy) && <Reply proposal={proposal} />}
+      <Reply proposal={proposal} />
     </div>
   );
 }
 
 /** What is typed stays until it is sent, whatever a colleague does with the proposal meanwhile. */
-function Reply({ proposal: { id, rounds, open } }: { proposal: Proposal }): ReactNode {
+function Reply({ proposal: { id, rounds, open, actions } }: { proposal: Proposal }): ReactNode {
   const [typed, setTyped] = useState('');
-  const outcome = open ? rounds.at(-1)?.outcome : null;
+  const outcome = actions.reply.allowed ? rounds.at(-1)?.outcome : null;
   if (!outcome && typed === '') return null;
   const { prompt, submit } = outcome ? OUTCOMES[outcome] : { prompt: 'Your reply', submit: 'Send' };
   const obstacle = open ? 'The next reply can be sent when this round has ended.' : 'This proposal is closed.';

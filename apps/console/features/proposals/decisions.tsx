@@ -2,7 +2,6 @@ import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { Proposal } from '#libs/api/routes/proposals';
 import { useRead } from '../../base/api/queries.js';
-import { useMay, useMayGoOnWith } from '../../base/api/session.js';
 import { revisionAddress } from '../../base/ui/addresses.js';
 import { Action } from '../../base/ui/button.js';
 import { Confirmation } from '../../base/ui/confirmation.js';
@@ -14,15 +13,13 @@ import { Application } from './application.js';
 
 /** How a proposal stands, and what can be done with it now. */
 export function Decisions({ proposal }: { proposal: Proposal }): ReactNode {
-  const { id, agent, open, round, revision, sourceChanged } = proposal;
+  const { id, agent, open, round, revision, sourceChanged, actions } = proposal;
   const [, navigate] = useLocation();
-  const [edits, operates, goesOn] = [useMay('edit'), useMay('operate'), useMayGoOnWith(proposal.createdBy)];
   const outcome = proposal.rounds.at(-1)?.outcome;
   const concluded = outcome === 'change' || outcome === 'diagnosis';
   const prompt = useRead('getProposalPrompt', open && concluded && { proposal: id }).data?.prompt;
   if (!open) return <Ending proposal={proposal} />;
 
-  const applicable = outcome === 'change' && !sourceChanged;
   const draft = revision && <Link href={revisionAddress(agent, revision)}>draft {revision}</Link>;
   return (
     <>
@@ -39,7 +36,7 @@ export function Decisions({ proposal }: { proposal: Proposal }): ReactNode {
         </Notice>
       )}
       <div className="row end">
-        {goesOn && (
+        {actions.discard.allowed && (
           <Confirmation
             verb="Discard"
             what="this proposal"
@@ -51,17 +48,17 @@ export function Decisions({ proposal }: { proposal: Proposal }): ReactNode {
           </Confirmation>
         )}
         {prompt && <CopyButton text={prompt}>Copy for a coding agent</CopyButton>}
-        {goesOn && outcome === 'failure' && (
+        {actions.retry.allowed && (
           <Action tone="primary" change={(client) => client.retryProposal({ proposal: id })}>
             Try again
           </Action>
         )}
-        {goesOn && outcome === 'diagnosis' && (
+        {actions.accept.allowed && (
           <Action tone="primary" change={(client) => client.acceptDiagnosis({ proposal: id })}>
             Accept
           </Action>
         )}
-        {edits && applicable && proposal.status !== 'staged' && (
+        {actions.stage.allowed && proposal.status !== 'staged' && (
           <Action
             change={async (client) => {
               const staged = await client.stageProposal({ proposal: id, round });
@@ -71,7 +68,7 @@ export function Decisions({ proposal }: { proposal: Proposal }): ReactNode {
             Stage as a draft
           </Action>
         )}
-        {operates && applicable && (
+        {actions.apply.allowed && (
           <Opener label="Apply…" tone="primary">
             {(close) => <Application proposal={proposal} onClose={close} />}
           </Opener>
@@ -83,7 +80,7 @@ export function Decisions({ proposal }: { proposal: Proposal }): ReactNode {
 
 function Ending({ proposal }: { proposal: Proposal }): ReactNode {
   const { id, agent, status, revision, previous, restorable, decidedBy, restoredBy } = proposal;
-  const restore = useMay('operate') && restorable && (
+  const restore = proposal.actions.restore.allowed && (
     <Opener label="Restore…">
       {(close) => (
         <FormDialog

@@ -1,7 +1,7 @@
 import { Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
-import type { Run } from '#libs/api/routes/runs';
+import { type Run, RunInFull } from '#libs/api/routes/runs';
 import { useAll } from '../../base/api/queries.js';
 import { useMay, useSourceHidden } from '../../base/api/session.js';
 import { proposalAddress } from '../../base/ui/addresses.js';
@@ -10,11 +10,9 @@ import { Dialog, Opener } from '../../base/ui/dialog.js';
 import { Section } from '../../base/ui/section.js';
 import { Opening } from './opening.js';
 
-export function ReviseFromRun({ run: { id: run, agent, status, source } }: { run: Run }): ReactNode {
+export function ReviseFromRun({ run: { id: run, agent, actions } }: { run: RunInFull }): ReactNode {
   const [, navigate] = useLocation();
-  const shown = !useSourceHidden();
-  const possible =
-    useMay('edit') && shown && source !== 'internal' && ['completed', 'failed', 'awaiting-approval'].includes(status);
+  const possible = !useSourceHidden() && actions.revise.allowed;
   const begun = useAll('listProposals', possible && { run }).data?.find(({ open }) => open);
   if (!possible) return null;
   if (begun)

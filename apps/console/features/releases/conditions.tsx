@@ -6,9 +6,11 @@ import { Action } from '../../base/ui/button.js';
 import { Checkbox } from '../../base/ui/fields.js';
 import { Notice } from '../../base/ui/notice.js';
 
+/** Nothing, unless the revision waits for an approval. */
 export function ReviewNotice({ revision: { agent, number, hash } }: { revision: Revision }): ReactNode {
   const review = useRead('getReview', { agent, revision: number }).data;
-  const approve = review?.mayApprove && (
+  if (!review?.awaited) return null;
+  const approve = review.mayApprove && (
     <Action
       change={(client) => client.approveRevision({ agent, revision: number, hash })}
       done={`Revision ${number} is approved`}
@@ -19,15 +21,9 @@ export function ReviewNotice({ revision: { agent, number, hash } }: { revision: 
   return (
     <Notice tone="warning" actions={approve}>
       This workspace requires review: an operator who saved none of its versions must approve revision {number} first.{' '}
-      {review?.reason}
+      {review.reason}
     </Notice>
   );
-}
-
-/** For what needs review even of a revision that is active: a promotion, or a deploy. */
-export function PendingReview({ revision }: { revision: Revision | undefined }): ReactNode {
-  const required = useRead('getPolicy', {}).data?.requireReview;
-  return required && revision && !revision.approvedBy && <ReviewNotice revision={revision} />;
 }
 
 interface Arrival {

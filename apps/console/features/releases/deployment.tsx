@@ -10,7 +10,7 @@ import { Checkbox, TextField } from '../../base/ui/fields.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { Notice } from '../../base/ui/notice.js';
 import { announce } from '../../base/ui/toasts.js';
-import { Acknowledgment, PendingReview, useArrival } from './conditions.js';
+import { Acknowledgment, ReviewNotice, useArrival } from './conditions.js';
 
 interface DeploymentProps {
   copy: Agent;
@@ -59,7 +59,7 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
               This copy's revision {revision} replaces revision {number} of <b>{production}</b>, which stays{' '}
               <b>{live ? 'live' : 'in dry run'}</b> and keeps its own schedules and settings.
             </p>
-            <PendingReview revision={source} />
+            {source && <ReviewNotice revision={source} />}
             {orphaned && <Notice tone="warning">The trigger on {orphaned} will be switched off.</Notice>}
             <Changes of={changes} />
             <TextField name="name" label="Name" placeholder="Written from the diff by default" />

@@ -4,7 +4,7 @@ import { useRead } from '../../base/api/queries.js';
 import { Dialog, DialogForm } from '../../base/ui/dialog.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { announce } from '../../base/ui/toasts.js';
-import { Acknowledgment, PendingReview } from './conditions.js';
+import { Acknowledgment, ReviewNotice } from './conditions.js';
 
 export function Promotion({ agent, onClose }: { agent: Agent; onClose: () => void }): ReactNode {
   const [number] = useState(agent.activeRevision);
@@ -28,7 +28,7 @@ export function Promotion({ agent, onClose }: { agent: Agent; onClose: () => voi
               From now on, new runs of <b>revision {number}</b> write for real. Runs that were requested before stay in
               dry run.
             </p>
-            <PendingReview revision={revision} />
+            {revision && <ReviewNotice revision={revision} />}
             <Acknowledgment tools={tools} />
           </DialogForm>
         )}

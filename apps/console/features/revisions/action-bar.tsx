@@ -13,7 +13,7 @@ import { Confirmation } from '../../base/ui/confirmation.js';
 import { Opener } from '../../base/ui/dialog.js';
 import { Failure } from '../../base/ui/notice.js';
 import { TestDialog } from './test-dialog.js';
-import { isOpenDraft, type Work } from './use-work.js';
+import type { Work } from './use-work.js';
 
 interface ActionBarProps {
   agent: Agent;
@@ -26,8 +26,7 @@ export function ActionBar({ agent, revision, work, stale }: ActionBarProps): Rea
   const [edits, operates] = [useMay('edit'), useMay('operate')];
   const { connected } = useSession();
   const [, activate] = useParameter('activate');
-  const { number, version, state } = revision;
-  const draft = isOpenDraft(revision);
+  const { number, version, state, open: draft } = revision;
   useSaveShortcut(() => draft && work.unsaved && !work.saving && work.save());
 
   const error = (problemOf(work.refusal)?.code === 'stale-version' ? null : work.refusal) ?? work.unkept;

@@ -3,7 +3,6 @@ import type { ReactNode } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
 import { Notice } from '../../base/ui/notice.js';
-import { isOpenDraft } from './use-work.js';
 
 export function Banner({ agent, revision }: { agent: Agent; revision: Revision }): ReactNode {
   if (revision.state === 'active')
@@ -13,7 +12,7 @@ export function Banner({ agent, revision }: { agent: Agent; revision: Revision }
         frozen, so changes go into a draft.
       </Notice>
     );
-  if (isOpenDraft(revision))
+  if (revision.open)
     return (
       <Notice tone="draft">
         <b>Draft.</b> Nothing here reaches production until it is activated.{' '}

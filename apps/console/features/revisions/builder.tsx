@@ -17,7 +17,7 @@ import { ConfigurationForm } from './configuration-form.js';
 import { Conflict } from './conflict.js';
 import { RevisionBar } from './revision-bar.js';
 import { TestRuns } from './test-runs.js';
-import { isOpenDraft, typedKey, useWork } from './use-work.js';
+import { typedKey, useWork } from './use-work.js';
 import './builder.css';
 
 /** Without a number it follows the active revision, unless somebody has typed into the one that it shows. */
@@ -62,7 +62,7 @@ function Workbench({ agent, revision, saved, edits }: WorkbenchProps): ReactNode
   const work = useWork(revision, saved, lacksSource(saved) ? null : edits);
   // A save of what is left without source would wipe the rest.
   const mayEdit = useMay('edit') && !lacksSource(saved);
-  const stale = isOpenDraft(revision) && work.unsaved && !work.saving && work.baseVersion < revision.version;
+  const stale = revision.open && work.unsaved && !work.saving && work.baseVersion < revision.version;
   return (
     <FaultsContext value={faultsIn(work.refusal)}>
       <Banner agent={agent} revision={revision} />

@@ -14,7 +14,6 @@ import { Menu, MenuItem } from '../../base/ui/menu.js';
 import { Time } from '../../base/ui/time.js';
 import { Assistant } from '../proposals/assistant.js';
 import { ReopenHandled } from '../scheduling/reopening.js';
-import { isOpenDraft } from './use-work.js';
 import { Versions } from './versions.js';
 
 interface RevisionBarProps {
@@ -39,7 +38,7 @@ export function RevisionBar({ agent, number, revision }: RevisionBarProps): Reac
           {(close) => <Versions revision={revision} onClose={close} />}
         </Opener>
       )}
-      {edits && revision && isOpenDraft(revision) && (
+      {edits && revision?.open && (
         <Confirmation
           verb="Abandon"
           what={`draft ${number}`}

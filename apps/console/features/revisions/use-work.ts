@@ -29,7 +29,6 @@ export interface Work extends Typed {
   discard: () => Promise<void>;
 }
 
-export const isOpenDraft = ({ state, abandoned }: Revision): boolean => state === 'draft' && !abandoned;
 export const typedKey = (agent: string, revision: number): string => `typed/${agent}/${revision}`;
 
 /**
@@ -79,7 +78,7 @@ export function useWork(revision: Revision, saved: Configuration, edits: Edits |
   const discarding = useMutation({
     scope,
     async mutationFn() {
-      if (edits || isOpenDraft(revision)) await client.discardEdits(ofRevision);
+      if (edits || revision.open) await client.discardEdits(ofRevision);
       await show('getEdits', null);
       storage.set(undefined);
     },
@@ -87,7 +86,7 @@ export function useWork(revision: Revision, saved: Configuration, edits: Edits |
   });
 
   const { mutate: keep, error: failure } = keeping;
-  const due = connected && isOpenDraft(revision) && typed;
+  const due = connected && revision.open && typed;
   useEffect(() => {
     if (!due) return;
     const timer = setTimeout(keep, PAUSE_IN_TYPING_MILLISECONDS);

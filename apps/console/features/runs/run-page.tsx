@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
-import type { Run } from '#libs/api/routes/runs';
+import { type Run, RunInFull } from '#libs/api/routes/runs';
 import { useAll, usePages, useRead } from '../../base/api/queries.js';
-import { useMay, useMayGoOnWith } from '../../base/api/session.js';
+import { useMay } from '../../base/api/session.js';
 import { agentAddress, proposalAddress, revisionAddress, runAddress } from '../../base/ui/addresses.js';
 import { ModeBadge, Status } from '../../base/ui/badges.js';
 import { Confirmation } from '../../base/ui/confirmation.js';
@@ -103,14 +103,14 @@ function Details({ run }: { run: Run }): ReactNode {
   );
 }
 
-function Actions({ run }: { run: Run }): ReactNode {
-  const { id, agent, status, source, finishedAt } = run;
+function Actions({ run }: { run: RunInFull }): ReactNode {
+  const { id, agent, status, source, actions } = run;
   const [, navigate] = useLocation();
-  const [operates, goesOn] = [useMay('operate'), useMayGoOnWith(run.requestedBy)];
+  const operates = useMay('operate');
   const production = source !== 'test' && source !== 'internal';
   return (
     <div className="row">
-      {!finishedAt && (operates || (goesOn && source === 'test')) && (
+      {actions.interrupt.allowed && (
         <Confirmation verb="Interrupt" what="this run" change={(client) => client.interruptRun({ run: id })}>
           It ends now. What it has written stays written.
         </Confirmation>

@@ -12,7 +12,7 @@ function quoted(lead: string, text: string): string {
 }
 
 /** The commands in it hold only ids and an agent's name, which are safe in a shell as they are. */
-export function codingPrompt({ id, agent, run, open, rounds, diff }: api.Proposal, active: number): string {
+export function codingPrompt({ id, agent, run, open, rounds, diff }: api.ProposalContent, active: number): string {
   const conversation = rounds.flatMap(({ by, message, outcome, reply }) => {
     const spoken = outcome && SPOKEN[outcome];
     return [...(message ? [quoted(`${by} wrote`, message)] : []), ...(spoken && reply ? [quoted(spoken, reply)] : [])];

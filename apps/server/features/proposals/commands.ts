@@ -4,15 +4,15 @@ import type * as api from '#libs/api/routes/proposals';
 import type { TriggerEffects } from '#libs/api/routes/wiring';
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Configuration } from '#libs/configuration/schema';
-import { may } from '#libs/domain/access/caller';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { type SealableFields, sealed } from '#libs/domain/kernel/sealed';
+import { requireMayGoOn } from '#libs/domain/proposals/actions';
 import { apply, restore, stage } from '#libs/domain/proposals/applying';
 import { acceptDiagnosis, type Author, discard, openProposal, reply, retry } from '#libs/domain/proposals/conversation';
 import { findProposal, lastRound } from '#libs/domain/proposals/state';
 import { guardOf } from '#libs/domain/releases/guard-state';
 import { Models } from '#libs/models/models';
-import { needsSource, presentProposal } from '#projections/proposals/present';
+import { needsSource, presentProposalTo } from '#projections/proposals/present';
 import { presentGuard } from '#projections/releases/present-guard';
 import { presentTriggerEffects } from '#projections/scheduling/present';
 import { type AnswerContext, command, type CommandContext, type Preparation } from '../../platform/bus/endpoint.js';
@@ -24,8 +24,8 @@ interface About {
   proposal: string;
 }
 
-function theProposal({ state }: AnswerContext, { proposal }: About): SealableFields<api.Proposal> {
-  return presentProposal(state, findProposal(state, proposal));
+function theProposal({ state, caller }: AnswerContext, { proposal }: About): SealableFields<api.Proposal> {
+  return presentProposalTo(caller, state, findProposal(state, proposal));
 }
 
 function theSwitch(context: AnswerContext, about: About): SealableFields<api.Proposal & TriggerEffects> {
@@ -33,11 +33,9 @@ function theSwitch(context: AnswerContext, about: About): SealableFields<api.Pro
   return { ...theProposal(context, about), ...presentTriggerEffects(context, agent) };
 }
 
-/** An editor goes on only with their own proposals. */
-function own({ state, actor, caller }: CommandContext, { proposal }: About): string {
-  const { by } = findProposal(state, proposal).created;
-  if (by === actor || may(caller, 'operate')) return proposal;
-  throw new Refusal('forbidden', `This proposal is ${by}'s. Only they, an operator or an admin may go on with it.`);
+function own({ state, caller }: CommandContext, { proposal }: About): string {
+  requireMayGoOn(caller, findProposal(state, proposal));
+  return proposal;
 }
 
 @Handlers()

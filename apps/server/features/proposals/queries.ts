@@ -6,7 +6,12 @@ import { findAgent } from '#libs/domain/agents/state';
 import { findProposal } from '#libs/domain/proposals/state';
 import { listPage } from '#libs/projection-runner/page';
 import { accessView } from '#projections/access/projection';
-import { needsSource, presentProposal, presentProposalSummary } from '#projections/proposals/present';
+import {
+  needsSource,
+  presentProposal,
+  presentProposalSummary,
+  presentProposalTo,
+} from '#projections/proposals/present';
 import { proposalList, proposalsView } from '#projections/proposals/projection';
 import { query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
@@ -30,13 +35,15 @@ export class ProposalQueries {
 
   readonly getProposal = query(routes.getProposal, {
     ...readsProposals,
-    answer: ({ views }, { proposal }) => presentProposal(views, findProposal(views, proposal)),
+    answer: ({ views, caller }, { proposal }) => presentProposalTo(caller, views, findProposal(views, proposal)),
   });
 
   readonly getProposalPrompt = query(routes.getProposalPrompt, {
     ...readsProposals,
     answer: async ({ views, workspace }, { proposal }) => {
-      const opened = await workspace.content.open<api.Proposal>(presentProposal(views, findProposal(views, proposal)));
+      const opened = await workspace.content.open<api.ProposalContent>(
+        presentProposal(views, findProposal(views, proposal)),
+      );
       const redacted = await (await this.secrets.redactorFor(workspace)).redact(opened);
       return { prompt: codingPrompt(redacted, findAgent(views, opened.agent).activeRevision) };
     },

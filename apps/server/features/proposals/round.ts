@@ -101,7 +101,7 @@ export class Rounds {
     );
     const configuration = await dossier.redactor.redact(config);
     const evidence = { agent: proposal.agent, revision: base.number, configuration, run: await dossier.run() };
-    const { rounds } = await dossier.read<api.Proposal>(
+    const { rounds } = await dossier.read<api.ProposalContent>(
       'the conversation',
       presentProposal(workspace.writer.state, proposal),
     );

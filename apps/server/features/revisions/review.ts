@@ -1,8 +1,9 @@
 import { routes } from '#libs/api/routes';
 import { may } from '#libs/domain/access/caller';
 import { isIntact } from '#libs/domain/revisions/intact';
-import { whyNotTheirsToApprove } from '#libs/domain/revisions/review';
+import { awaitsReview, whyNotTheirsToApprove } from '#libs/domain/revisions/review';
 import { findRevision } from '#libs/domain/revisions/state';
+import { accessView } from '#projections/access/projection';
 import { activePointer } from '#projections/agents/projection';
 import { revisionList } from '#projections/revisions/projection';
 import { query, type QueryContext } from '../../platform/bus/endpoint.js';
@@ -19,10 +20,14 @@ function whyNot({ views, caller }: QueryContext, agent: string, number: number):
 export class ReviewHandler {
   readonly getReview = query(routes.getReview, {
     permission: 'readAgents',
-    views: [activePointer, revisionList],
+    views: [activePointer, revisionList, accessView],
     answer(context, { agent, revision }) {
       const reason = whyNot(context, agent, revision) ?? null;
-      return { mayApprove: reason === null, reason };
+      return {
+        mayApprove: reason === null,
+        reason,
+        awaited: awaitsReview(context.views, findRevision(context.views, agent, revision)),
+      };
     },
   });
 }

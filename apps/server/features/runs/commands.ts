@@ -4,7 +4,7 @@ import { inReach, requirePermission } from '#libs/domain/access/caller';
 import { findAgent } from '#libs/domain/agents/state';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import type { Sealable } from '#libs/domain/kernel/sealed';
-import { interrupt } from '#libs/domain/runs/ending';
+import { interrupt, requireMayInterrupt } from '#libs/domain/runs/ending';
 import type { Lease } from '#libs/domain/runs/in-flight';
 import { heartbeat } from '#libs/domain/runs/leases';
 import { finish, recordSteps } from '#libs/domain/runs/reporting';
@@ -94,8 +94,7 @@ export class RunCommands {
   readonly interruptRun = command(routes.interruptRun, {
     permission: ['operate', 'edit'],
     decide(context, { run: id }) {
-      const { source, requestedBy } = findRun(context.state, id);
-      if (source !== 'test' || requestedBy !== context.actor) requirePermission(context.caller, 'operate');
+      requireMayInterrupt(context.caller, findRun(context.state, id));
       return interrupt(context, id);
     },
     answer: theRun,

@@ -3,6 +3,8 @@ import { LIMITS } from '#libs/configuration/limits';
 import { inReach } from '#libs/domain/access/caller';
 import { sealed, wasErased } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
+import { revisingAction } from '#libs/domain/proposals/actions';
+import { interruptingAction } from '#libs/domain/runs/ending';
 import { RunSource } from '#libs/domain/runs/events';
 import { findRun, isProduction, type StepBatch, stepBatches } from '#libs/domain/runs/state';
 import { listPage, Page, pageSize } from '#libs/projection-runner/page';
@@ -42,9 +44,13 @@ export class RunQueries {
   readonly getRun = query(routes.getRun, {
     permission: 'readRuns',
     views: [runsView, revisionList, activePointer],
-    answer({ views }, input) {
+    answer({ views, caller }, input) {
       const run = findRun(views, input.run);
-      return { ...presentRun(views, run), erased: { input: wasErased(run.input), output: wasErased(run.output) } };
+      return {
+        ...presentRun(views, run),
+        erased: { input: wasErased(run.input), output: wasErased(run.output) },
+        actions: { interrupt: interruptingAction(caller, run), revise: revisingAction(caller, run) },
+      };
     },
   });
 

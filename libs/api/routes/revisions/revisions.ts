@@ -41,6 +41,7 @@ export const RevisionSummary = z
     number: z.int(),
     state: RevisionState,
     abandoned: z.boolean(),
+    open: z.boolean().describe('A draft that is not abandoned. Any other revision is frozen.'),
     outdated: z
       .boolean()
       .describe('A draft that was forked while another revision was active than the one that is now.'),
@@ -128,7 +129,11 @@ export const revisionRoutes = {
     summary: 'Say whether you may approve a revision, and why not',
     params: ofRevision,
     query: asOf,
-    answer: z.object({ mayApprove: z.boolean(), reason: z.string().nullable().describe('Why not.') }),
+    answer: z.object({
+      mayApprove: z.boolean(),
+      reason: z.string().nullable().describe('Why not.'),
+      awaited: z.boolean().describe('The workspace requires review, and nobody has approved it.'),
+    }),
   }),
   forkRevision: route('POST /agents/{agent}/revisions', {
     summary: 'Fork a draft. In the same commit it can be saved and activated',
