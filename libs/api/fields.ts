@@ -108,3 +108,10 @@ export const Action = z
   .object({ allowed: z.boolean(), reason: z.string().nullable().describe('Why not.') })
   .meta({ id: 'Action' })
   .describe('Whether your role and the state allow it. What you send with it can still be refused.');
+
+export const replaces = RevisionNumber.optional().describe(
+  "The active revision, which you mean to replace even if that undoes somebody else's change.",
+);
+export const ifActive = RevisionNumber.optional().describe(
+  'The active revision that you saw. Unlike `replaces`, it lifts no refusal.',
+);

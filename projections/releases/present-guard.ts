@@ -7,6 +7,7 @@ import {
   describeRiseIn,
   type Group,
   type Guard,
+  guardOf,
   isHeld,
   lookAt,
   type Progress,
@@ -96,4 +97,14 @@ export function presentGuard(state: RecordReader, guard: Guard): Sealable<api.Gu
     armedAt,
     endedAt: end?.at ?? null,
   };
+}
+
+/** The part of a release's answer that says what guards the revision, where a guard was asked for. */
+export function presentArmed(
+  state: RecordReader,
+  { agent, guard: wanted }: { agent: string; guard?: api.GuardRequest },
+  revision: number | undefined,
+): { guard?: Sealable<api.Guard> } {
+  const guard = wanted && revision && guardOf(state, agent, revision);
+  return guard ? { guard: presentGuard(state, guard) } : {};
 }

@@ -1,8 +1,20 @@
 import { z } from 'zod';
 import { Name } from '#libs/configuration/names';
 import { Mode, Settings } from '#libs/domain/agents/settings';
-import { asOf, ofAgent, pageOf, paging, ReadHash, RevisionNumber, SentConfiguration, Timestamp } from '../fields.js';
+import {
+  asOf,
+  ifActive,
+  ofAgent,
+  pageOf,
+  paging,
+  ReadHash,
+  replaces,
+  RevisionNumber,
+  SentConfiguration,
+  Timestamp,
+} from '../fields.js';
 import { route } from '../route.js';
+import { armedGuard, GuardRequest } from './releases/guards.js';
 import { TriggerEffects } from './wiring.js';
 
 export const Agent = z
@@ -56,10 +68,12 @@ export const agentRoutes = {
       revision: RevisionNumber.optional().describe(
         'Save your edits of this draft and activate it, in the same commit.',
       ),
-      replaces: RevisionNumber.optional(),
+      replaces,
+      ifActive,
+      guard: GuardRequest.optional(),
       hash: ReadHash.optional(),
     },
-    answer: Agent.extend(TriggerEffects.shape),
+    answer: Agent.extend({ ...TriggerEffects.shape, guard: armedGuard }),
   }),
   returnToDryRun: route('POST /agents/{agent}/return-to-dry-run', {
     summary: 'Stop writing for real, at once',

@@ -18,7 +18,7 @@ import {
   Timestamp,
 } from '../fields.js';
 import { route } from '../route.js';
-import { Guard, GuardRequest } from './releases/guards.js';
+import { armedGuard, GuardRequest } from './releases/guards.js';
 import { difference } from './revisions/revisions.js';
 import { TriggerEffects } from './wiring.js';
 
@@ -137,9 +137,7 @@ export const proposalRoutes = {
     summary: 'Make the proposed change the active revision. Where review is required, it is staged until approved',
     ...switching,
     body: { round, name: ShortText.optional(), description: LongText.optional(), guard: GuardRequest.optional() },
-    answer: switching.answer.extend({
-      guard: Guard.optional().describe('If one was asked for. A proposal that is only staged has none.'),
-    }),
+    answer: switching.answer.extend({ guard: armedGuard }),
   }),
   restoreProposal: route('POST /proposals/{proposal}/restore', {
     summary: 'Roll an applied proposal back, while its revision is still active',

@@ -1,11 +1,11 @@
 import type { Candidate } from '#libs/configuration/candidate';
-import type { Note } from '#libs/configuration/note';
 import type { Context, Decision } from '../kernel/decision.js';
 import { isErased } from '../kernel/erased.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { RecordReader } from '../kernel/state.js';
 import { needsReview, rollBack } from '../releases/activation.js';
-import { activateGuarded } from '../releases/guards.js';
+import { requireGuarded } from '../releases/guards.js';
+import { type Release, release } from '../releases/release.js';
 import { fork, save } from '../revisions/drafts.js';
 import { requireSound } from '../revisions/save-checks.js';
 import { activeRevision, findRevision, isOpenDraft, isOutdated, type Revision } from '../revisions/state.js';
@@ -66,21 +66,20 @@ export function* apply(
   context: Context,
   id: string,
   change: Change,
-  activation: { note: Note; guard?: boolean | { runs?: number } },
+  wanted: Pick<Release, 'note' | 'guard'>,
 ): Decision {
   const { state } = context;
   const proposal = findProposal(state, id);
   const { agent, status, staged, rounds } = proposal;
   if (status === 'applied') {
     requireRound(proposal, change.round);
-    // It is refused unless that guard was armed, so that nobody believes in one that is not there.
-    if (activation.guard && staged) yield* activateGuarded(context, agent, staged.revision, activation);
+    if (wanted.guard && staged) requireGuarded(state, findRevision(state, agent, staged.revision));
     return;
   }
   const revision = yield* stage(context, id, change);
   const wasStaged = status === 'staged' && staged?.revision === revision;
   if (!wasStaged && needsReview(state, findRevision(state, agent, revision))) return;
-  yield* activateGuarded(context, agent, revision, activation);
+  yield* release(context, agent, revision, wanted);
   yield { type: 'ProposalApplied', data: { proposal: id, agent, round: rounds.length, revision } };
 }
 

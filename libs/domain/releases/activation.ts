@@ -7,22 +7,18 @@ import { requireFreeName } from '../kernel/names.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
-import { difference } from '../revisions/difference.js';
-import { appendVersion, openDraft } from '../revisions/drafts.js';
+import { appendVersion } from '../revisions/drafts.js';
 import { requireIntact } from '../revisions/intact.js';
 import { awaitsReview, requireReviewed } from '../revisions/review.js';
-import { activeRevision, findRevision, isOutdated, type Revision, revisions } from '../revisions/state.js';
-import { requireAcknowledged } from './acknowledgment.js';
+import { activeRevision, findRevision, type Revision, revisions } from '../revisions/state.js';
 import { lastKnownGood, requireNoRecentRollback } from './known-good.js';
 import { disableOrphanedTrigger } from './orphaned-triggers.js';
 
 export interface Activation extends Pick<DataOf<'RevisionActivated'>, 'via' | 'import'> {
   note: Note;
-  replaces?: number;
-  /** Recorded if the revision turns out to be an inactive one. */
-  reason?: string;
 }
 
+/** An agent's first revision replaces nothing and is in dry run, so it needs no release. */
 export function* createAgent(
   context: Context,
   agent: string,
@@ -36,22 +32,7 @@ export function* createAgent(
   yield* switchToDraft(context, recorded(context.state, revisions, [agent, 1]), activation);
 }
 
-export function* activate(context: Context, agent: string, number: number, activation: Activation): Decision {
-  const { state } = context;
-  const { replaces, reason } = activation;
-  if (findRevision(state, agent, number).state !== 'draft') {
-    yield* rollBack(context, agent, { to: number, replaces, reason });
-    return;
-  }
-  requireStillActive(state, agent, replaces);
-  const draft = openDraft(state, agent, number);
-  requireIntact(state, draft, 'be activated');
-  if (replaces === undefined && isOutdated(state, draft)) throw outdated(state, draft);
-  if (needsReview(state, draft)) requireReviewed(state, draft, 'be activated');
-  if (modeOf(findAgent(state, agent)) === 'live') requireAcknowledged(state, draft, activeRevision(state, agent));
-  yield* switchToDraft(context, draft, activation);
-}
-
+/** Checks nothing: that is for `release`. */
 export function* switchToDraft({ state, seal }: Context, draft: Revision, activation: Activation): Decision {
   const previous = recorded(state, agents, [draft.agent]).activeRevision || null;
   yield {
@@ -62,11 +43,16 @@ export function* switchToDraft({ state, seal }: Context, draft: Revision, activa
   yield* disableOrphanedTrigger(state, draft);
 }
 
-export interface Rollback extends Pick<DataOf<'RevisionRolledBack'>, 'evidence'> {
-  to?: number;
+/** Each is refused unless it names the active revision. */
+export interface Expected {
+  /** The caller means to replace it, even if that undoes somebody else's change. */
   replaces?: number;
-  /** Checked as `replaces` is, but it does not say that a second rollback is meant. */
+  /** The caller saw it, and says no more than that. */
   ifActive?: number;
+}
+
+export interface Rollback extends Expected, Pick<DataOf<'RevisionRolledBack'>, 'evidence'> {
+  to?: number;
   reason?: string;
 }
 
@@ -78,8 +64,7 @@ export function* rollBack(
 ): Decision<number> {
   const { state } = context;
   if (to === undefined && replaces === undefined) requireNoRecentRollback(state, agent, context.now);
-  requireStillActive(state, agent, replaces);
-  requireStillActive(state, agent, ifActive);
+  requireStillActive(state, agent, { replaces, ifActive });
   const target = to === undefined ? lastKnownGood(state, agent) : findRevision(state, agent, to);
   if (target.state === 'active') return target.number;
   if (target.state === 'draft') {
@@ -114,32 +99,13 @@ export function needsReview(state: RecordReader, revision: Revision): boolean {
   return revision.state === 'draft' || !revision.wasLive;
 }
 
-export function requireStillActive(state: RecordReader, agent: string, replaces: number | undefined): void {
+export function requireStillActive(state: RecordReader, agent: string, { replaces, ifActive }: Expected): void {
   const { activeRevision: active } = findAgent(state, agent);
-  if (replaces === undefined || replaces === active) return;
+  const stale = [replaces, ifActive].find((named) => named !== undefined && named !== active);
+  if (stale === undefined) return;
   throw new Refusal(
     'active-changed',
-    `Revision ${active} is the active one, not ${replaces}. Look at what changed before you replace it.`,
-    {
-      activeRevision: active,
-    },
+    `Revision ${active} is the active one, not ${stale}. Look at what changed before you replace it.`,
+    { activeRevision: active },
   );
-}
-
-function outdated(state: RecordReader, draft: Revision): Refusal {
-  const active = activeRevision(state, draft.agent);
-  const base = recorded(state, revisions, [draft.agent, draft.base ?? active.number]);
-  return new Refusal(
-    'draft-outdated',
-    `Draft ${draft.number} was forked while revision ${base.number} was active, and ${active.activation?.by} has made revision ${active.number} active since. Activating the draft would undo that change. If you mean to, say that it replaces revision ${active.number}.`,
-    { activeRevision: active.number, ...difference(base, active) },
-  );
-}
-
-export function* promote({ state }: Context, agent: string): Decision {
-  if (modeOf(findAgent(state, agent)) === 'live') return;
-  const revision = activeRevision(state, agent);
-  requireReviewed(state, revision, 'go live');
-  requireAcknowledged(state, revision);
-  yield { type: 'AgentPromoted', data: { agent, revision: revision.number } };
 }

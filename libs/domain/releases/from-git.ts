@@ -4,23 +4,17 @@ import type { Note } from '#libs/configuration/note';
 import { agents, findAgent, modeOf } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { isErased } from '../kernel/erased.js';
-import { Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, scanAll } from '../kernel/state.js';
-import { difference } from '../revisions/difference.js';
 import { fork, save } from '../revisions/drafts.js';
 import { awaitsReview } from '../revisions/review.js';
 import { requireSound } from '../revisions/save-checks.js';
-import {
-  activeRevision,
-  findRevision,
-  importedCommits,
-  lineages,
-  openDrafts,
-  type Revision,
-} from '../revisions/state.js';
+import { activeRevision, findRevision, importedCommits, lineages, openDrafts } from '../revisions/state.js';
 import { policyOf } from '../workspace/state.js';
-import { activate, createAgent, needsReview, promote, requireStillActive } from './activation.js';
+import { createAgent, needsReview, requireStillActive } from './activation.js';
+import type { WantedGuard } from './guards.js';
+import { knownGood } from './known-good.js';
+import { release } from './release.js';
 
 export const FileResult = z
   .enum(['created', 'unchanged', 'left', 'drafted', 'draft-exists', 'activated'])
@@ -41,6 +35,8 @@ interface AgentFile {
   /** For a draft that it leaves. */
   draftNote?: Partial<Note>;
   provenance?: object;
+  /** Left out where there is no revision to go back to, so that one command line serves new agents too. */
+  guard?: WantedGuard;
 }
 
 export interface Push extends AgentFile {
@@ -50,39 +46,42 @@ export interface Push extends AgentFile {
 }
 
 export function* push(context: Context, agent: string, file: Push): Decision<FileOutcome> {
-  const outcome = yield* pushRevision(context, agent, file);
-  const revision = findRevision(context.state, agent, outcome.revision);
-  if (!file.live || revision.state !== 'active' || modeOf(findAgent(context.state, agent)) === 'live') return outcome;
-  if (awaitsReview(context.state, revision)) return { ...outcome, awaitingReview: true };
-  yield* promote(context, agent);
-  return outcome;
-}
-
-function* pushRevision(context: Context, agent: string, file: Push): Decision<FileOutcome> {
   const { state } = context;
-  const { candidate, note, replaces } = file;
+  const { candidate, note, replaces, guard } = file;
   const provenance = sealIfGiven(context, file.provenance);
   if (candidate.faults.length > 0) requireSound(state, candidate);
   if (!state.get(agents, [agent])) {
     yield* createAgent(context, agent, candidate, { note, via: 'push' }, provenance);
-    return { result: 'created', revision: 1 };
+    return yield* promoteIfAsked(context, agent, file, { result: 'created', revision: 1 });
   }
 
   const active = activeRevision(state, agent);
-  if (candidate.hash === active.hash) return { result: 'unchanged', revision: active.number };
+  if (candidate.hash === active.hash)
+    return yield* promoteIfAsked(context, agent, file, { result: 'unchanged', revision: active.number });
   const { lastPushed = active.number } = recorded(state, lineages, [agent]);
-  const pushed = findRevision(state, agent, lastPushed);
-  const overrides = file.activate && replaces !== undefined;
   // A pipeline that runs again must not undo a rollback.
-  if (candidate.hash === pushed.hash && !overrides) return { result: 'left', revision: pushed.number };
+  if (candidate.hash === findRevision(state, agent, lastPushed).hash && !(file.activate && replaces !== undefined))
+    return { result: 'left', revision: lastPushed };
 
   const drafted = yield* draftOf(context, agent, file, provenance);
   if (!file.activate) return drafted;
-  requireStillActive(state, agent, replaces);
-  if (needsReview(state, findRevision(state, agent, drafted.revision))) return { ...drafted, awaitingReview: true };
-  if (pushed.number !== active.number && !overrides) throw productionMoved(pushed, active);
-  yield* activate(context, agent, drafted.revision, { note, replaces: active.number, via: 'push' });
-  return { result: 'activated', revision: drafted.revision };
+  requireStillActive(state, agent, file);
+  const draft = findRevision(state, agent, drafted.revision);
+  if (needsReview(state, draft)) return { ...drafted, awaitingReview: true };
+  // In dry run, a staging copy takes a draft that may not go live yet.
+  const live = file.live && !awaitsReview(state, draft);
+  yield* release(context, agent, draft.number, { note, via: 'push', base: lastPushed, replaces, live, guard });
+  return { result: 'activated', revision: draft.number, ...(file.live && !live && { awaitingReview: true }) };
+}
+
+/** For a file that is the active revision already. */
+function* promoteIfAsked(context: Context, agent: string, file: Push, outcome: FileOutcome): Decision<FileOutcome> {
+  const { state } = context;
+  if (!file.live || modeOf(findAgent(state, agent)) === 'live') return outcome;
+  if (awaitsReview(state, activeRevision(state, agent))) return { ...outcome, awaitingReview: true };
+  const guard = knownGood(state, agent) && file.guard;
+  yield* release(context, agent, outcome.revision, { note: file.note, live: true, guard });
+  return outcome;
 }
 
 export interface ImportedVersion extends AgentFile {
@@ -130,7 +129,13 @@ function* importRevision(
   const followsGit = active.activation?.via === 'import' && modeOf(findAgent(state, agent)) === 'dry-run';
   if (!followsGit || !file.mayActivate) return drafted;
   if (policyOf(state).requireReview) return { ...drafted, awaitingReview: true };
-  yield* activate(context, agent, drafted.revision, { ...activation, replaces: active.number });
+  // A rollback passes over the versions that one import went through, so it needs a revision from before that import.
+  const hasWayBack = active.activation?.import !== file.import || knownGood(state, agent) !== undefined;
+  yield* release(context, agent, drafted.revision, {
+    ...activation,
+    base: active.number,
+    guard: hasWayBack && file.guard,
+  });
   return { result: 'activated', revision: drafted.revision };
 }
 
@@ -148,12 +153,4 @@ function* draftOf(
   const revision = yield* fork(context, agent, { note: draftNote });
   yield* save(context, agent, revision, { candidate, baseVersion: 1, provenance });
   return { result: 'drafted', revision };
-}
-
-function productionMoved(pushed: Revision, active: Revision): Refusal {
-  return new Refusal(
-    'production-moved',
-    `The last push or import activated revision ${pushed.number} of "${pushed.agent}", and ${active.activation?.by} has made revision ${active.number} active since. This push would undo that. If you mean to, say that it replaces revision ${active.number}.`,
-    { activeRevision: active.number, ...difference(pushed, active) },
-  );
 }

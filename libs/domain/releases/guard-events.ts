@@ -14,12 +14,12 @@ const ofGuard = { agent: z.string(), revision: z.int() };
 
 export const guardEvents = {
   GuardArmed: defineEvent({
-    about: 'A guard began to watch the revision that this command activated.',
+    about: 'A guard began to watch the revision that this command activated or took live.',
     subject: 'agent',
     data: {
       ...ofGuard,
       version: z.int(),
-      against: z.int().describe('The revision before.'),
+      against: z.int().describe('The last known-good revision.'),
       criteria: z.array(z.string()).describe('The ids of those that both revisions have.'),
       mode: Mode.optional().describe("The agent's mode. A guard without one counts the runs of both modes together."),
       baseline: MeasureCounts.describe('Of the runs in that mode.'),

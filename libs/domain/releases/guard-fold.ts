@@ -67,7 +67,7 @@ function advance(state: Records, guard: Guard, from: Progress, passedOver?: stri
 /** What becomes known of a run after it was taken, such as a late or a corrected verdict, is counted then. */
 export const watchRun: RunFollower = (state, before, after) => {
   const guard = watchingGuard(state, after.agent);
-  if (guard?.revision !== after.revision) return;
+  if (guard?.revision !== after.revision || after.position < guard.position) return;
   let progress = progressOf(state, guard);
   if (hasSeenEnough(guard, progress)) return;
   if (!before) {
@@ -98,7 +98,7 @@ export const guardFold: Fold<keyof typeof guardEvents> = {
     const { agent, revision, mode } = armed;
     const baselines = mode ? { [mode]: baseline, [otherMode(mode)]: otherBaseline } : { all: baseline };
     const criteria = criteriaOf(state, { agent, revision, version }).filter(({ id }) => ids.includes(id));
-    state.put(guards, [agent, revision], { ...armed, criteria, baselines, armedBy: actor, armedAt: time });
+    state.put(guards, [agent, revision], { ...armed, criteria, baselines, armedBy: actor, armedAt: time, position });
     state.put(latestGuards, [agent], revision);
     state.put(guardProgress, [agent, revision], {
       started: 0,

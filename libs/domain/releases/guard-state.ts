@@ -28,6 +28,8 @@ export interface Guard {
   runs: number;
   armedBy: string;
   armedAt: string;
+  /** Where it was armed. A revision that is promoted may have runs from before, which it leaves out. */
+  position: number;
   end?: { status: GuardEnding | 'rolled-back' | 'superseded'; at: string; reason?: Seal };
 }
 

@@ -4,9 +4,10 @@ import { commonCriteria, criteriaOfRevision, measuresOn } from '../evaluations/t
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { timeOn } from '../kernel/log-clock.js';
 import { Refusal } from '../kernel/refusal.js';
+import type { RecordReader } from '../kernel/state.js';
 import { isDue } from '../kernel/timers.js';
-import { activeRevision, findRevision } from '../revisions/state.js';
-import { activate, type Activation, rollBack } from './activation.js';
+import type { Revision } from '../revisions/state.js';
+import { rollBack } from './activation.js';
 import type { GuardEnding } from './guard-events.js';
 import {
   describeRiseIn,
@@ -20,31 +21,26 @@ import {
   watchingGuard,
 } from './guard-state.js';
 import { GUARD_TIMER, heldUntil } from './guard-timers.js';
+import { knownGood } from './known-good.js';
 
 /** As many looks as the simulation takes. A guard that never ended would blame the revision for any later drift. */
 const DEFAULT_RUNS = 1000;
 /** Keeps one commit small. The guard's timer stays due for the rest. */
 const PASSED_OVER_AT_ONCE = 500;
 
-/** Activates a revision, and arms a guard in the same commit if one is wanted. */
-export function* activateGuarded(
-  context: Context,
-  agent: string,
-  number: number,
-  { guard: wanted, ...activation }: Activation & { guard?: boolean | { runs?: number } },
-): Decision {
-  const { state } = context;
-  const [before, revision] = [activeRevision(state, agent), findRevision(state, agent, number)];
-  const isArmed = revision.state === 'active' && guardOf(state, agent, number) !== undefined;
-  if (wanted && revision.state !== 'draft' && !isArmed) {
+export type WantedGuard = boolean | { runs?: number };
+
+/** Has the revision that was just released watched against the last known-good one. A guard that watches it goes on. */
+export function* armGuard(state: RecordReader, revision: Revision, wanted: Exclude<WantedGuard, false>): Decision {
+  const { agent, number, version } = revision;
+  if (watchingGuard(state, agent)) return;
+  const before = knownGood(state, agent);
+  if (!before) {
     throw new Refusal(
-      'revision-frozen',
-      `Revision ${number} has been active, and a guard watches only a draft's activation. Leave the guard out, or fork a draft from it.`,
+      'nothing-to-roll-back-to',
+      `No revision before revision ${number} of "${agent}" is known to be good, so a guard could not roll back. Leave the guard out.`,
     );
   }
-  yield* activate(context, agent, number, activation);
-  if (!wanted || isArmed) return;
-
   const common = commonCriteria(criteriaOfRevision(state, before), criteriaOfRevision(state, revision));
   const mode = modeOf(findAgent(state, agent));
   yield {
@@ -52,7 +48,7 @@ export function* activateGuarded(
     data: {
       agent,
       revision: number,
-      version: revision.version,
+      version,
       against: before.number,
       criteria: common.map(({ id }) => id),
       mode,
@@ -61,6 +57,15 @@ export function* activateGuarded(
       runs: (wanted === true ? undefined : wanted.runs) ?? DEFAULT_RUNS,
     },
   };
+}
+
+/** A repeat of a guarded release passes. Anything else is refused, so that nobody believes in a guard that is not there. */
+export function requireGuarded(state: RecordReader, revision: Revision): void {
+  if (revision.state === 'active' && guardOf(state, revision.agent, revision.number)) return;
+  throw new Refusal(
+    'revision-frozen',
+    `Revision ${revision.number} has been active, and a guard watches only a draft's activation or a promotion. Leave the guard out, or fork a draft from it.`,
+  );
 }
 
 export function* disarm(context: Context, agent: string): Decision {

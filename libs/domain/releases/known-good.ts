@@ -12,13 +12,19 @@ export interface PastRollback {
   at: string;
 }
 
-export function lastKnownGood(state: RecordReader, agent: string): Revision {
-  const active = activeRevision(state, agent);
-  for (let number = active.firstReplaced; number !== undefined;) {
+export function knownGood(state: RecordReader, agent: string): Revision | undefined {
+  for (let number = activeRevision(state, agent).firstReplaced; number !== undefined;) {
     const earlier = recorded(state, revisions, [agent, number]);
     if (earlier.leftBy === 'activation' && isIntact(state, earlier)) return earlier;
     number = earlier.firstReplaced;
   }
+  return undefined;
+}
+
+export function lastKnownGood(state: RecordReader, agent: string): Revision {
+  const good = knownGood(state, agent);
+  if (good) return good;
+  const active = activeRevision(state, agent);
   const rollback = rollbackTo(active);
   throw new Refusal(
     'nothing-to-roll-back-to',

@@ -1,17 +1,15 @@
-import type { Note } from '#libs/configuration/note';
 import { changeSettings } from '../agents/decisions.js';
 import { type Agent, findAgent } from '../agents/state.js';
 import type { Context, Decision } from '../kernel/decision.js';
 import { requireFreeName } from '../kernel/names.js';
 import { Refusal } from '../kernel/refusal.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
-import { difference } from '../revisions/difference.js';
 import { fork } from '../revisions/drafts.js';
 import { requireIntact } from '../revisions/intact.js';
-import { requireReviewed } from '../revisions/review.js';
 import { requireCatalogued } from '../revisions/save-checks.js';
-import { activeRevision, findRevision, findVersion, type Revision, revisions } from '../revisions/state.js';
-import { activate, requireStillActive, switchToDraft } from './activation.js';
+import { activeRevision, findVersion, type Revision, revisions } from '../revisions/state.js';
+import { requireStillActive, switchToDraft } from './activation.js';
+import { type Release, release } from './release.js';
 
 /** What it does not inherit here starts as it does for any new agent. */
 export function* createStagingCopy(context: Context, production: string, agent: string): Decision {
@@ -41,21 +39,19 @@ export function linkOf(state: RecordReader, copy: string): NonNullable<Agent['st
 }
 
 /** Returns production's active revision. */
-export function* deploy(context: Context, copy: string, note: Note, replaces?: number): Decision<number> {
+export function* deploy(context: Context, copy: string, wanted: Release): Decision<number> {
   const { state } = context;
   const { production: agent, base } = linkOf(state, copy);
   const [source, active] = [activeRevision(state, copy), activeRevision(state, agent)];
-  requireStillActive(state, agent, replaces);
+  requireStillActive(state, agent, wanted);
   if (source.hash === active.hash) return active.number;
-  if (replaces === undefined && base !== active.number) throw moved(copy, findRevision(state, agent, base), active);
   requireIntact(state, source, 'be deployed');
-  requireReviewed(state, source, 'be deployed');
   requireCatalogued(state, findVersion(state, source).manifest);
 
   const revision = yield* fork(context, agent);
   yield* saveCopyOf(context, source, { agent, revision, version: 2 });
   yield { type: 'StagingCopyDeployed', data: { agent, revision, copy, copyRevision: source.number } };
-  yield* activate(context, agent, revision, { note });
+  yield* release(context, agent, revision, { ...wanted, base });
   return revision;
 }
 
@@ -67,12 +63,4 @@ function* saveCopyOf(
 ): Decision {
   const { hash, manifest, config, provenance } = findVersion(state, source);
   yield { type: 'RevisionSaved', data: { ...place, hash, manifest }, seals: { config, provenance } };
-}
-
-function moved(copy: string, base: Revision, active: Revision): Refusal {
-  return new Refusal(
-    'draft-outdated',
-    `"${copy}" builds on revision ${base.number} of "${base.agent}", and ${active.activation?.by} has made revision ${active.number} active since. Deploying it would undo that change. If you mean to, say that it replaces revision ${active.number}.`,
-    { activeRevision: active.number, ...difference(base, active) },
-  );
 }

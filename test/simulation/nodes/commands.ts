@@ -2,7 +2,8 @@ import { toCandidate } from '#libs/configuration/candidate';
 import { FIRST_NOTE } from '#libs/configuration/note';
 import type { Context, Decision } from '#libs/domain/kernel/decision';
 import { addCase, createQueue } from '#libs/domain/queues/decisions';
-import { activate, createAgent } from '#libs/domain/releases/activation';
+import { createAgent } from '#libs/domain/releases/activation';
+import { release } from '#libs/domain/releases/release';
 import { fork, save } from '#libs/domain/revisions/drafts';
 import { finish } from '#libs/domain/runs/reporting';
 import { requestRun } from '#libs/domain/runs/starting';
@@ -46,7 +47,7 @@ export const DECISIONS = {
   *activation(context, { marker }) {
     const revision = yield* fork(context, agent, {});
     yield* save(context, agent, revision, { candidate: candidateOf(marker), baseVersion: 1 });
-    yield* activate(context, agent, revision, { note: FIRST_NOTE });
+    yield* release(context, agent, revision, { note: FIRST_NOTE });
     return revision;
   },
   claim: (context) => claimRun(context, {}, undefined),

@@ -1,7 +1,6 @@
 import type { Figures, Series } from '#libs/api/routes/evaluations';
-import type { Guard } from '#libs/api/routes/releases/guards';
 import type { Mode } from '#libs/domain/agents/settings';
-import { dim, yellow } from '../../base/output/style.js';
+import { dim } from '../../base/output/style.js';
 
 export const RUNS_IN: Record<Mode, string> = { live: 'live runs', 'dry-run': 'dry runs' };
 
@@ -27,8 +26,4 @@ export function sparkline({ buckets }: Series): string | null {
   const rates = buckets.map(({ revisions }) => revisions[0]?.issueRate ?? null);
   if (rates.every((rate) => rate === null)) return null;
   return rates.map((rate) => (rate === null ? '·' : BARS[Math.ceil(rate * (BARS.length - 1))])).join('');
-}
-
-export function guardLines({ summary, warnings }: Guard): string[] {
-  return [summary, ...warnings.map(({ detail }) => `${yellow('note:')} ${detail}`)];
 }

@@ -4,22 +4,20 @@ import { Failure, isProblem } from '../../base/errors.js';
 import { differenceLines } from '../../base/output/difference.js';
 import { bold, yellow } from '../../base/output/style.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
-import { guardLines } from '../evaluations/rates.js';
+import { armedLines, type Guarded, guardRequest, withGuardOptions } from '../releases/guard.js';
 import { previewLines, triggerLines } from '../revisions/revision-lines.js';
 import { standingLines } from './proposal-lines.js';
 
-interface ApplyOptions extends Yes {
+interface ApplyOptions extends Guarded, Yes {
   name?: string;
   description?: string;
-  guard?: boolean;
 }
 
 export function addApply(program: Command): void {
-  clientCommand(program, 'apply', "Make a proposal's change the active revision")
+  withGuardOptions(clientCommand(program, 'apply', "Make a proposal's change the active revision"))
     .argument('<proposal>', 'its id')
     .option('--name <text>', 'what to call the revision (default: written from the diff)')
     .option('--description <text>', 'why it was made (default: written from the diff)')
-    .option('--guard', 'roll back by itself if failures or issues clearly rise')
     .addOption(yesOption())
     .action(connected(apply));
 }
@@ -34,7 +32,8 @@ export function addRestore(program: Command): void {
 
 async function apply(context: Context, proposal: string, options: ApplyOptions): Promise<void> {
   const { client, report } = context;
-  const { name, description, guard } = options;
+  const { name, description } = options;
+  const guard = guardRequest(options);
   const read = await client.getProposal({ proposal });
   const { agent, base, round } = read;
   // Where there is nothing to apply, the server says why.
@@ -46,7 +45,7 @@ async function apply(context: Context, proposal: string, options: ApplyOptions):
   const unguarded = guard ? [`${yellow('note:')} No guard is armed yet. Give --guard again when you apply it.`] : [];
   report(applied, [
     ...triggerLines(agent, applied),
-    ...(applied.guard ? guardLines(applied.guard) : unguarded),
+    ...(applied.guard ? armedLines(options, applied) : unguarded),
     ...standingLines(applied),
   ]);
 }

@@ -1,32 +1,28 @@
 import type { Command } from 'commander';
 import type { Preview } from '#libs/api/routes/releases/activation';
-import { agentArgument, positiveInteger } from '../../base/arguments.js';
+import { agentArgument } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { bold, dim } from '../../base/output/style.js';
 import { details } from '../../base/output/table.js';
 import { modeOf } from '../../base/output/words.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
-import { guardLines } from '../evaluations/rates.js';
 import { chosenRevision, draftArgument, noteUnsavedEdits, openDraft, placeOf } from '../revisions/drafts.js';
 import { previewLines, triggerLines } from '../revisions/revision-lines.js';
 import { type Replaces, replacesOption, requireReplaceable } from './activation.js';
+import { armedLines, type Guarded, guardRequest, withGuardOptions } from './guard.js';
 
-interface Options extends Replaces, Yes {
+interface Options extends Guarded, Replaces, Yes {
   name?: string;
   description?: string;
   preview?: boolean;
-  guard?: boolean;
-  guardRuns?: number;
 }
 
 export function addActivate(program: Command): void {
-  clientCommand(program, 'activate', 'Show what a revision would change, and make it the active one')
+  withGuardOptions(clientCommand(program, 'activate', 'Show what a revision would change, and make it the active one'))
     .addArgument(agentArgument())
     .addArgument(draftArgument())
     .option('--name <text>', 'what to call the revision (default: written from the diff)')
     .option('--description <text>', 'why it was made (default: written from the diff)')
-    .option('--guard', 'roll back by itself if failures or issues clearly rise')
-    .option('--guard-runs <count>', 'the same, for this many runs (default: 1000)', positiveInteger)
     .option('--preview', 'only show the preview')
     .addOption(replacesOption())
     .addOption(yesOption())
@@ -35,8 +31,8 @@ export function addActivate(program: Command): void {
 
 async function activate(context: Context, agent: string, number: number | undefined, options: Options): Promise<void> {
   const { client, report } = context;
-  const { name, description, guardRuns } = options;
-  const guard = guardRuns === undefined ? options.guard : { runs: guardRuns };
+  const { name, description } = options;
+  const guard = guardRequest(options);
   // Read before the preview, so that its hash can never be newer than what is shown.
   const target = await chosenRevision(client, agent, number);
   if (target.state === 'draft') openDraft(target);
@@ -45,10 +41,12 @@ async function activate(context: Context, agent: string, number: number | undefi
   if (revision === replaces) {
     // The server refuses this unless the guard was armed, so that nobody believes in one that is not there.
     const same =
-      guard && !options.preview ? await client.activateRevision({ ...placeOf(target), replaces, guard }) : target;
+      guard && !options.preview
+        ? await client.activateRevision({ ...placeOf(target), ifActive: revision, guard })
+        : target;
     return report(options.preview ? preview : same, [
       `Revision ${revision} of ${agent} is already active.`,
-      ...(same.guard ? guardLines(same.guard) : []),
+      ...(options.preview ? [] : armedLines(options, same)),
     ]);
   }
 
@@ -68,13 +66,14 @@ async function activate(context: Context, agent: string, number: number | undefi
     ...placeOf(target),
     name,
     description,
-    replaces,
+    replaces: options.replaces,
+    ifActive: replaces,
     hash: target.hash,
     guard,
   });
   report(active, [
     `Revision ${revision} of ${agent} is active.`,
-    ...(active.guard ? guardLines(active.guard) : []),
+    ...armedLines(options, active),
     ...triggerLines(agent, active),
     dim(`To undo: revline ${rollback ? `activate ${agent} ${replaces}` : `rollback ${agent}`}`),
   ]);

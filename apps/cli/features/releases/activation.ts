@@ -13,10 +13,7 @@ export function replacesOption(): Option {
   return new Option('--replaces <revision>', 'the active revision that you mean to replace').argParser(positiveInteger);
 }
 
-/**
- * Sending the preview's `replaces` makes sure that what was shown is what happens, but would also lift the server's
- * refusal of an outdated draft. So that refusal is made here, before anybody is asked.
- */
+/** The server would refuse the same, but only after somebody had been asked to confirm. */
 export function requireReplaceable(preview: Preview, { replaces }: Replaces): void {
   const active = preview.replaces;
   requireStillActive(active, replaces);

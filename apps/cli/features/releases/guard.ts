@@ -1,9 +1,37 @@
 import type { Command } from 'commander';
+import type { Guard, GuardRequest } from '#libs/api/routes/releases/guards';
 import { Measure } from '#libs/statistics/counts';
-import { agentArgument } from '../../base/arguments.js';
+import { agentArgument, positiveInteger } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { yellow } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
-import { guardLines } from '../evaluations/rates.js';
+
+export interface Guarded {
+  guard?: boolean;
+  guardRuns?: number;
+}
+
+/** Every way into production takes these. */
+export function withGuardOptions(command: Command): Command {
+  return command
+    .option('--guard', 'roll back by itself if failures or issues clearly rise')
+    .option('--guard-runs <count>', 'the same, for this many runs (default: 1000)', positiveInteger);
+}
+
+export function guardRequest({ guard, guardRuns }: Guarded): GuardRequest | undefined {
+  return guardRuns === undefined ? guard : { runs: guardRuns };
+}
+
+/** What became of the guard that was asked for, if one was. */
+export function armedLines(options: Guarded, { guard }: { guard?: Guard }): string[] {
+  if (guard) return guardLines(guard);
+  const why = 'That takes a release with a revision to go back to.';
+  return guardRequest(options) ? [`${yellow('note:')} No guard is armed. ${why}`] : [];
+}
+
+function guardLines({ summary, warnings }: Guard): string[] {
+  return [summary, ...warnings.map(({ detail }) => `${yellow('note:')} ${detail}`)];
+}
 
 export function addGuard(program: Command): void {
   clientCommand(program, 'guard', "Show what an agent's latest guard has seen")

@@ -6,11 +6,13 @@ import { type FileHistory, type FileVersion, readGitHistory } from '#libs/agent-
 import { agentNameFor, refuseCollisions } from '#libs/agent-file/naming';
 import { readAgentFile } from '#libs/agent-file/read';
 import { type Client, ProblemError } from '#libs/api/client';
+import type { Guard, GuardRequest } from '#libs/api/routes/releases/guards';
 import type { Provenance } from '#libs/api/routes/revisions/revisions';
 import { isProblem } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';
 import type { Naming } from '../../base/local-files.js';
 import { withProgress } from '../../base/output/progress.js';
+import { type Guarded, guardRequest } from './guard.js';
 
 /** What one file's history added. The lists hold revisions' numbers. */
 export interface Imported {
@@ -20,6 +22,7 @@ export interface Imported {
   activated: number[];
   drafts: number[];
   awaitingReview: boolean;
+  guard?: Guard;
   skipped: { commit: string; reason: string }[];
 }
 
@@ -33,23 +36,23 @@ export async function importHistory(
   client: Client,
   repo: string,
   pathspecs: string[],
-  naming: Naming,
+  options: Guarded & Naming,
 ): Promise<Imported[]> {
   // The folder of a file at the root is the repository itself.
-  const root = naming.nameFrom === 'folder' ? repo : '';
+  const root = options.nameFrom === 'folder' ? repo : '';
   const files = (await readGitHistory(repo, pathspecs)).map((file) => ({
     ...file,
-    agent: agentNameFor(join(root, file.path), latestDeclaredName(file), naming),
+    agent: agentNameFor(join(root, file.path), latestDeclaredName(file), options),
   }));
   refuseCollisions(files);
 
-  const id = randomUUID();
+  const shared = { import: randomUUID(), guard: guardRequest(options) };
   const total = files.flatMap(({ versions }) => versions).length;
   return withProgress('Importing {bar} {value}/{total} versions', async (progress) => {
     let done = 0;
     progress.update(done, total);
     const each = (file: NamedHistory): Promise<Imported> =>
-      importFile(client, file, id, (more) => progress.update((done += more), total));
+      importFile(client, file, shared, (more) => progress.update((done += more), total));
     const imported = await lastValueFrom(from(files).pipe(mergeMap(each, FILES_AT_ONCE), toArray()));
     return imported.sort((left, right) => left.path.localeCompare(right.path));
   });
@@ -69,7 +72,7 @@ function latestDeclaredName({ versions }: FileHistory): string | undefined {
 async function importFile(
   client: Client,
   { agent, path, versions }: NamedHistory,
-  id: string,
+  shared: { import: string; guard?: GuardRequest },
   advance: (versions: number) => void,
 ): Promise<Imported> {
   const { fresh, older } = notYetImported(versions, await importedCommits(client, agent));
@@ -80,11 +83,17 @@ async function importFile(
   for (const { bytes, ...provenance } of fresh) {
     try {
       const { config } = readAgentFile(bytes, provenance.path);
-      const { result, revision, awaitingReview } = await client.importCommit({ agent, config, provenance, import: id });
+      const { result, revision, awaitingReview, guard } = await client.importCommit({
+        agent,
+        config,
+        provenance,
+        ...shared,
+      });
       if (result === 'created' || result === 'activated') imported.activated.push(revision.number);
       if (result === 'drafted') imported.drafts.push(revision.number);
       imported.created ||= result === 'created';
       imported.awaitingReview ||= awaitingReview;
+      imported.guard = guard ?? imported.guard;
     } catch (error) {
       skipped.push({ commit: provenance.commit, reason: reasonToSkip(error, provenance.path) });
     }

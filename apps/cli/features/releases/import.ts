@@ -3,10 +3,11 @@ import { clientCommand, connected, type Context } from '../../base/client-comman
 import { nameFromOption, nameOption, type Naming } from '../../base/local-files.js';
 import { yellow } from '../../base/output/style.js';
 import { count, next } from '../../base/output/words.js';
+import { armedLines, type Guarded, withGuardOptions } from './guard.js';
 import type { Imported } from './import-history.js';
 
 export function addImport(program: Command): void {
-  clientCommand(program, 'import', 'Import the git history of agent files, as revisions')
+  withGuardOptions(clientCommand(program, 'import', 'Import the git history of agent files, as revisions'))
     .argument('<repo>', 'a git repository, or a folder in one')
     .argument('[pathspec...]', 'which files (default: those that look like agent files)')
     .addOption(nameOption())
@@ -14,10 +15,16 @@ export function addImport(program: Command): void {
     .action(connected(importRepository));
 }
 
-async function importRepository(context: Context, repo: string, pathspecs: string[], naming: Naming): Promise<void> {
+async function importRepository(
+  context: Context,
+  repo: string,
+  pathspecs: string[],
+  options: Guarded & Naming,
+): Promise<void> {
   const { importHistory } = await import('./import-history.js');
-  const agents = await importHistory(context.client, repo, pathspecs, naming);
-  context.report(agents, [...agents.flatMap(notices), ...summary(agents)]);
+  const agents = await importHistory(context.client, repo, pathspecs, options);
+  const guards = (each: Imported): string[] => armedLines(options, each).map((line) => `${each.agent}: ${line}`);
+  context.report(agents, [...agents.flatMap(notices), ...agents.flatMap(guards), ...summary(agents)]);
 }
 
 function notices({ agent, skipped, drafts, awaitingReview }: Imported): string[] {

@@ -10,9 +10,10 @@ import { myEdits, openDraft } from '../revisions/drafts.js';
 import { previewLines, triggerLines } from '../revisions/revision-lines.js';
 import { editsDifference } from '../revisions/saving.js';
 import { type Replaces, replacesOption, requireReplaceable } from './activation.js';
+import { armedLines, type Guarded, guardRequest, withGuardOptions } from './guard.js';
 
 export function addPromote(program: Command): void {
-  clientCommand(program, 'promote', 'Take an agent out of dry run, so that it writes for real')
+  withGuardOptions(clientCommand(program, 'promote', 'Take an agent out of dry run, so that it writes for real'))
     .addArgument(agentArgument())
     .argument('[revision]', 'first save your edits of this draft, and activate it', positiveInteger)
     .addOption(replacesOption())
@@ -24,12 +25,19 @@ async function promote(
   context: Context,
   agent: string,
   number: number | undefined,
-  options: Replaces & Yes,
+  options: Guarded & Replaces & Yes,
 ): Promise<void> {
   const { client, report } = context;
   const before = await client.getAgent({ agent });
   const revision = number ?? before.activeRevision;
-  if (before.mode === 'live' && revision === before.activeRevision) return report(before, inWords(before));
+  const guard = guardRequest(options);
+  if (before.mode === 'live' && revision === before.activeRevision) {
+    // The server refuses this unless the guard was armed.
+    const same = guard
+      ? await client.promoteAgent({ agent, ifActive: revision, guard })
+      : { ...before, guard: undefined };
+    return report(same, [inWords(same), ...armedLines(options, same)]);
+  }
 
   const target = await client.getRevision({ agent, revision });
   if (target.state === 'draft') openDraft(target);
@@ -45,8 +53,15 @@ async function promote(
   ];
   await confirm(context, options, lines, `Promote ${agent}?`);
 
-  const promoted = await client.promoteAgent({ agent, revision, replaces: preview.replaces, hash: target.hash });
-  report(promoted, [inWords(promoted), ...triggerLines(agent, promoted)]);
+  const promoted = await client.promoteAgent({
+    agent,
+    revision,
+    replaces: options.replaces,
+    ifActive: preview.replaces,
+    hash: target.hash,
+    guard,
+  });
+  report(promoted, [inWords(promoted), ...armedLines(options, promoted), ...triggerLines(agent, promoted)]);
 }
 
 function inWords(agent: Agent): string {

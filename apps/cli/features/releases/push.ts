@@ -12,8 +12,9 @@ import { warn } from '../../base/output/terminal.js';
 import { modeOf, next } from '../../base/output/words.js';
 import { triggerLines } from '../revisions/revision-lines.js';
 import { replacesOption } from './activation.js';
+import { armedLines, type Guarded, guardRequest, withGuardOptions } from './guard.js';
 
-interface Options extends Naming {
+interface Options extends Guarded, Naming {
   activate?: boolean;
   live?: boolean;
   replaces?: number;
@@ -23,7 +24,7 @@ type NamedFile = AgentFile & { path: string; agent: string };
 type Outcome = { path: string; keptKeys: string[] } & (FileAnswer | { problem: Problem });
 
 export function addPush(program: Command): void {
-  clientCommand(program, 'push', 'Create agents from files, or save drafts of them')
+  withGuardOptions(clientCommand(program, 'push', 'Create agents from files, or save drafts of them'))
     .argument('<file...>', 'Markdown, .agentuse, YAML or JSON; "-" is standard input')
     .addOption(nameOption())
     .addOption(nameFromOption())
@@ -39,6 +40,8 @@ async function push({ client, say, report }: Context, paths: string[], options: 
     throw new UsageError(`${name === undefined ? '--replaces' : '--name'} is about one agent, so it takes one file.`);
   }
   if (replaces !== undefined && !activate && !live) throw new UsageError('--replaces needs --activate or --live.');
+  const guard = guardRequest(options);
+  if (guard && !activate && !live) throw new UsageError('--guard needs --activate or --live.');
 
   const files = await readAll(paths, options);
   const { commitOf } = await import('#libs/agent-file/git-history');
@@ -47,10 +50,11 @@ async function push({ client, say, report }: Context, paths: string[], options: 
     const { path, agent, config, keptKeys } = file;
     const provenance = path === '-' ? undefined : await commitOf(path);
     try {
-      const answer = await client.pushAgentFile({ agent, config, activate, live, replaces, provenance });
+      const answer = await client.pushAgentFile({ agent, config, activate, live, replaces, guard, provenance });
       outcomes.push({ path, keptKeys, ...answer });
       say([
         `${bold(agent)}: ${resultInWords(answer)}`,
+        ...armedLines(options, answer).map((line) => `  ${line}`),
         ...triggerLines(agent, answer),
         ...keptKeysNotice(file),
         ...unenforcedNotice(answer),

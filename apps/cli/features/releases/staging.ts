@@ -9,6 +9,7 @@ import { byAndWhen, modeOf, next } from '../../base/output/words.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { triggerLines } from '../revisions/revision-lines.js';
 import { type Replaces, replacesOption } from './activation.js';
+import { armedLines, type Guarded, guardRequest, withGuardOptions } from './guard.js';
 
 export function addStaging(program: Command): void {
   clientCommand(program, 'staging', "List an agent's staging copies, or make one")
@@ -18,7 +19,7 @@ export function addStaging(program: Command): void {
 }
 
 export function addDeploy(program: Command): void {
-  clientCommand(program, 'deploy', "Make a staging copy's configuration the active one in production")
+  withGuardOptions(clientCommand(program, 'deploy', "Make a staging copy's configuration the active one in production"))
     .argument('<copy>', "the staging copy's name", validName)
     .option('--name <text>', "the new revision's name (default: written from the diff)")
     .option('-m, --description <text>', 'its description (default: written from the diff)')
@@ -49,7 +50,7 @@ async function listOrCopy({ client, report }: Context, agent: string, name: stri
   report(copies, lines);
 }
 
-interface DeployOptions extends Replaces, Yes {
+interface DeployOptions extends Guarded, Replaces, Yes {
   name?: string;
   description?: string;
 }
@@ -69,10 +70,18 @@ async function deploy(context: Context, copy: string, options: DeployOptions): P
     const title = bold(`${live.agent}: revision ${source.number} of ${copy} in place of revision ${live.number}`);
     await confirm(context, options, [title, '', ...lines], `Deploy ${copy}?`);
   }
-  const active = await client.deployStagingCopy({ agent: copy, hash: source.hash, replaces, name, description });
+  const active = await client.deployStagingCopy({
+    agent: copy,
+    hash: source.hash,
+    replaces,
+    name,
+    description,
+    guard: guardRequest(options),
+  });
   const news = active.number === live?.number ? 'Nothing to deploy.' : 'Deployed.';
   report(active, [
     `${news} Revision ${active.number} of ${active.agent} is active.`,
+    ...armedLines(options, active),
     ...triggerLines(active.agent, active),
   ]);
 }

@@ -2,10 +2,9 @@ import { type ReactNode, useState } from 'react';
 import type { Proposal } from '#libs/api/routes/proposals';
 import { FormDialog } from '../../base/ui/dialog.js';
 import { Capabilities } from '../../base/ui/difference.js';
-import { Checkbox, TextField } from '../../base/ui/fields.js';
+import { TextField } from '../../base/ui/fields.js';
 import { Notice } from '../../base/ui/notice.js';
-import { announce } from '../../base/ui/toasts.js';
-import { Acknowledgment, useArrival } from '../releases/conditions.js';
+import { Acknowledgment, announceRelease, GuardChoice, useArrival } from '../releases/conditions.js';
 
 export function Application({ proposal, onClose }: { proposal: Proposal; onClose: () => void }): ReactNode {
   // The round that was read is the one that is applied.
@@ -19,7 +18,10 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
         if (tools.length > 0) await client.acknowledgeTools({ agent, tools });
         const guard = entries.checked('guard') || undefined;
         const applied = await client.applyProposal({ proposal: id, round, name: entries.text('name'), guard });
-        announce(applied.open ? 'It is staged, and waits for review' : `Revision ${applied.revision} is active`);
+        announceRelease(
+          applied.open ? 'It is staged, and waits for review' : `Revision ${applied.revision} is active`,
+          applied,
+        );
       }}
       onClose={onClose}
     >
@@ -29,11 +31,7 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
       <Capabilities changes={capabilityChanges} />
       {orphaned && <Notice tone="warning">The trigger on {orphaned} will be switched off.</Notice>}
       <TextField name="name" label="Name" placeholder="Written from the diff by default" />
-      <Checkbox
-        name="guard"
-        label="Guard this activation"
-        hint="Roll back by itself if failures or issues clearly rise."
-      />
+      <GuardChoice of="activation" back={`revision ${base}`} />
       <Acknowledgment tools={tools} />
     </FormDialog>
   );

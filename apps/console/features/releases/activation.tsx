@@ -16,8 +16,7 @@ import type { Entries } from '../../base/ui/form.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { Notice } from '../../base/ui/notice.js';
 import { Time } from '../../base/ui/time.js';
-import { announce } from '../../base/ui/toasts.js';
-import { Acknowledgment, ReviewNotice } from './conditions.js';
+import { Acknowledgment, announceRelease, GuardChoice, ReviewNotice } from './conditions.js';
 import { Consequences } from './consequences.js';
 import './activation.css';
 
@@ -77,7 +76,8 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
     if (tools.length > 0) await client.acknowledgeTools({ agent: agent.name, tools });
     const note = { name: entries.text('name'), description: entries.text('description') };
     const guard = entries.checked('guard') || undefined;
-    return client.activateRevision({ agent: agent.name, revision: number, replaces, hash, guard, ...note });
+    const expected = preview.outdated ? { replaces } : { ifActive: replaces };
+    return client.activateRevision({ agent: agent.name, revision: number, ...expected, hash, guard, ...note });
   }
 
   const shown = (
@@ -136,7 +136,7 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
       submit={read.rollback ? `Roll back to revision ${number}` : `Activate revision ${number}`}
       blocked={isActive || moved || preview.reviewRequired}
       change={change}
-      onDone={() => announce(`Revision ${number} is active`)}
+      onDone={(active) => announceRelease(`Revision ${number} is active`, active)}
       onClose={onClose}
     >
       {besideChanges(
@@ -151,12 +151,7 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
               label="Description"
               defaultValue={target.description ?? preview.description}
             />
-
-            <Checkbox
-              name="guard"
-              label="Guard this activation"
-              hint={`Roll back to revision ${read.replaces} by itself if failures or issues clearly rise.`}
-            />
+            <GuardChoice of="activation" back={`revision ${read.replaces}`} />
             <Acknowledgment tools={tools} />
           </>
         ),

@@ -1,10 +1,12 @@
 import type { ReactNode } from 'react';
+import type { Guard } from '#libs/api/routes/releases/guards';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
 import type { Configuration } from '#libs/configuration/schema';
 import { useAll, useRead } from '../../base/api/queries.js';
 import { Action } from '../../base/ui/button.js';
 import { Checkbox } from '../../base/ui/fields.js';
 import { Notice } from '../../base/ui/notice.js';
+import { announce } from '../../base/ui/toasts.js';
 
 /** Nothing, unless the revision waits for an approval. */
 export function ReviewNotice({ revision: { agent, number, hash } }: { revision: Revision }): ReactNode {
@@ -59,4 +61,15 @@ export function Acknowledgment({ tools }: { tools: string[] }): ReactNode {
       />
     )
   );
+}
+
+export function GuardChoice({ of, back }: { of: string; back: string }): ReactNode {
+  const hint = `Roll back to ${back} by itself if failures or issues clearly rise.`;
+  return <Checkbox name="guard" label={`Guard this ${of}`} hint={hint} />;
+}
+
+/** A guard that cannot act says so at once, or somebody would rely on it. */
+export function announceRelease(title: string, { guard }: { guard?: Guard }): void {
+  announce(title);
+  if (guard) announce(guard.warnings.map(({ detail }) => detail).join(' ') || guard.summary);
 }

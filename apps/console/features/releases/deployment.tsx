@@ -9,8 +9,7 @@ import { Changes } from '../../base/ui/difference.js';
 import { Checkbox, TextField } from '../../base/ui/fields.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { Notice } from '../../base/ui/notice.js';
-import { announce } from '../../base/ui/toasts.js';
-import { Acknowledgment, ReviewNotice, useArrival } from './conditions.js';
+import { Acknowledgment, announceRelease, GuardChoice, ReviewNotice, useArrival } from './conditions.js';
 
 interface DeploymentProps {
   copy: Agent;
@@ -40,6 +39,7 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
                 .deployStagingCopy({
                   agent: copy.name,
                   replaces: movedTo,
+                  guard: entries.checked('guard'),
                   hash: source?.hash,
                   name: entries.text('name'),
                   description: entries.text('description'),
@@ -50,7 +50,7 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
                 });
             }}
             onDone={(deployed) => {
-              announce(`Revision ${deployed.number} of ${production} is active`);
+              announceRelease(`Revision ${deployed.number} of ${production} is active`, deployed);
               navigate(agentAddress(production));
             }}
             onClose={onClose}
@@ -64,6 +64,7 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
             <Changes of={changes} />
             <TextField name="name" label="Name" placeholder="Written from the diff by default" />
             <TextField name="description" label="Description" />
+            <GuardChoice of="deployment" back={`revision ${number}`} />
             {movedTo && <Checkbox key={movedTo} required label={`Replace revision ${movedTo} all the same`} />}
             <Acknowledgment tools={tools} />
           </DialogForm>

@@ -3,8 +3,7 @@ import type { Agent } from '#libs/api/routes/agents';
 import { useRead } from '../../base/api/queries.js';
 import { Dialog, DialogForm } from '../../base/ui/dialog.js';
 import { Loaded } from '../../base/ui/loaded.js';
-import { announce } from '../../base/ui/toasts.js';
-import { Acknowledgment, ReviewNotice } from './conditions.js';
+import { Acknowledgment, announceRelease, GuardChoice, ReviewNotice } from './conditions.js';
 
 export function Promotion({ agent, onClose }: { agent: Agent; onClose: () => void }): ReactNode {
   const [number] = useState(agent.activeRevision);
@@ -17,11 +16,11 @@ export function Promotion({ agent, onClose }: { agent: Agent; onClose: () => voi
         {({ unacknowledged: tools }) => (
           <DialogForm
             submit="Go live"
-            change={async (client) => {
+            change={async (client, entries) => {
               if (tools.length > 0) await client.acknowledgeTools({ agent: agent.name, tools });
-              await client.promoteAgent({ agent: agent.name, replaces: number });
+              return client.promoteAgent({ agent: agent.name, ifActive: number, guard: entries.checked('guard') });
             }}
-            onDone={() => announce(`${agent.name} is live`)}
+            onDone={(promoted) => announceRelease(`${agent.name} is live`, promoted)}
             onClose={onClose}
           >
             <p>
@@ -29,6 +28,7 @@ export function Promotion({ agent, onClose }: { agent: Agent; onClose: () => voi
               dry run.
             </p>
             {revision && <ReviewNotice revision={revision} />}
+            {number > 1 && <GuardChoice of="promotion" back="the last known-good revision" />}
             <Acknowledgment tools={tools} />
           </DialogForm>
         )}

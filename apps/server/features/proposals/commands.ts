@@ -10,10 +10,9 @@ import { requireMayGoOn } from '#libs/domain/proposals/actions';
 import { apply, restore, stage } from '#libs/domain/proposals/applying';
 import { acceptDiagnosis, type Author, discard, openProposal, reply, retry } from '#libs/domain/proposals/conversation';
 import { findProposal, lastRound } from '#libs/domain/proposals/state';
-import { guardOf } from '#libs/domain/releases/guard-state';
 import { Models } from '#libs/models/models';
 import { needsSource, presentProposalTo } from '#projections/proposals/present';
-import { presentGuard } from '#projections/releases/present-guard';
+import { presentArmed } from '#projections/releases/present-guard';
 import { presentTriggerEffects } from '#projections/scheduling/present';
 import { type AnswerContext, command, type CommandContext, type Preparation } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
@@ -98,8 +97,7 @@ export class ProposalCommands {
     answer(context, input) {
       const { state } = context;
       const { agent, staged } = findProposal(state, input.proposal);
-      const guard = input.guard && staged && guardOf(state, agent, staged.revision);
-      return { ...theSwitch(context, input), ...(guard && { guard: presentGuard(state, guard) }) };
+      return { ...theSwitch(context, input), ...presentArmed(state, { agent, guard: input.guard }, staged?.revision) };
     },
   });
 

@@ -5,15 +5,14 @@ import type * as api from '#libs/api/routes/revisions/revisions';
 import type { Configuration } from '#libs/configuration/schema';
 import { requirePermission } from '#libs/domain/access/caller';
 import { Refusal } from '#libs/domain/kernel/refusal';
-import { type Sealable, type SealableFields, sealed } from '#libs/domain/kernel/sealed';
+import { type SealableFields, sealed } from '#libs/domain/kernel/sealed';
 import { requireStillActive, rollBack } from '#libs/domain/releases/activation';
-import { findGuard } from '#libs/domain/releases/guard-state';
-import { activateGuarded } from '#libs/domain/releases/guards';
+import { release } from '#libs/domain/releases/release';
 import { fork, save } from '#libs/domain/revisions/drafts';
 import { requireIntact } from '#libs/domain/revisions/intact';
 import { requireHash } from '#libs/domain/revisions/review';
 import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
-import { presentGuard } from '#projections/releases/present-guard';
+import { presentArmed } from '#projections/releases/present-guard';
 import { presentRevision } from '#projections/revisions/present';
 import { presentTriggerEffects } from '#projections/scheduling/present';
 import { type AnswerContext, command } from '../../platform/bus/endpoint.js';
@@ -21,24 +20,18 @@ import { Handlers } from '../../platform/discovery/handlers.js';
 import { Candidates } from '../revisions/candidate.js';
 import { prepareNote, prepareNoteOfRevision } from './note.js';
 
-interface About {
-  agent: string;
-  guard?: GuardRequest;
-}
-
 export function presentSwitch(
   context: AnswerContext,
-  agent: string,
+  input: { agent: string; guard?: GuardRequest },
   number: number,
 ): SealableFields<api.SwitchedRevision> {
+  const { agent } = input;
   const revision = presentRevision(context.state, findRevision(context.state, agent, number), context.caller);
-  return Object.assign(revision, presentTriggerEffects(context, agent));
+  return Object.assign(revision, presentTriggerEffects(context, agent), presentArmed(context.state, input, number));
 }
 
-function theOutcome(context: AnswerContext, { agent, guard }: About, revision: number): Sealable<api.SwitchedRevision> {
-  const { state } = context;
-  const answer = presentSwitch(context, agent, revision);
-  return guard ? { ...answer, guard: presentGuard(state, findGuard(state, agent, revision)) } : answer;
+export function nothingToGuard(): Refusal {
+  return new Refusal('invalid', 'A guard watches an activation. Send `activate: true` with it.');
 }
 
 @Handlers()
@@ -51,8 +44,7 @@ export class ActivationHandlers {
       preparation,
       { agent, from, fromVersion, config, activate: activates, guard, name, description },
     ) => {
-      if (guard && !activates)
-        throw new Refusal('invalid', 'A guard watches an activation. Send `activate: true` with it.');
+      if (guard && !activates) throw nothingToGuard();
       const candidate = config && (await this.candidates.prepare(preparation, config));
       if (!activates) return { candidate };
       const source = (): string =>
@@ -66,32 +58,32 @@ export class ActivationHandlers {
     },
     *decide(context, { agent, from, fromVersion, replaces, guard, name, description }, { candidate, activationNote }) {
       if (activationNote) requirePermission(context.caller, 'operate');
-      requireStillActive(context.state, agent, replaces);
+      requireStillActive(context.state, agent, { replaces });
       const note = activationNote || (name ?? description) === undefined ? undefined : { name, description };
       if (from && !candidate)
         requireIntact(context.state, findRevision(context.state, agent, from), 'be forked as it is', fromVersion);
       const revision = yield* fork(context, agent, { from, fromVersion, note });
       if (candidate) yield* save(context, agent, revision, { candidate, baseVersion: 1 });
-      if (activationNote) yield* activateGuarded(context, agent, revision, { note: activationNote, guard });
+      if (activationNote) yield* release(context, agent, revision, { note: activationNote, guard });
       return revision;
     },
-    answer: theOutcome,
+    answer: presentSwitch,
   });
 
   readonly activateRevision = command(routes.activateRevision, {
     permission: 'operate',
     prepare: (preparation, { agent, revision, name, description }) =>
       prepareNoteOfRevision(preparation, agent, revision, { name, description }),
-    *decide(context, { agent, revision, replaces, hash, guard, name, description }, note) {
+    *decide(context, { agent, revision, replaces, ifActive, hash, guard, name, description }, note) {
       requireHash(findRevision(context.state, agent, revision), hash);
-      yield* activateGuarded(context, agent, revision, { note, replaces, guard, reason: description ?? name });
+      yield* release(context, agent, revision, { note, replaces, ifActive, guard, reason: description ?? name });
     },
-    answer: (context, input) => theOutcome(context, input, input.revision),
+    answer: (context, input) => presentSwitch(context, input, input.revision),
   });
 
   readonly rollBack = command(routes.rollBack, {
     permission: 'operate',
     decide: (context, { agent, ...rollback }) => rollBack(context, agent, rollback),
-    answer: theOutcome,
+    answer: presentSwitch,
   });
 }

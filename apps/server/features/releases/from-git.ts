@@ -1,6 +1,7 @@
 import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type { FileAnswer } from '#libs/api/routes/releases/from-git';
+import { GuardRequest } from '#libs/api/routes/releases/guards';
 import type { Provenance } from '#libs/api/routes/revisions/revisions';
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
@@ -12,6 +13,7 @@ import { findRevision, findVersion } from '#libs/domain/revisions/state';
 import { unenforcedAmong } from '#libs/domain/tools/catalog';
 import { listPage } from '#libs/projection-runner/page';
 import { presentAgent } from '#projections/agents/present';
+import { presentArmed } from '#projections/releases/present-guard';
 import { presentSummary } from '#projections/revisions/present';
 import { commitsOfAgent } from '#projections/revisions/projection';
 import { presentTriggerEffects } from '#projections/scheduling/present';
@@ -19,14 +21,16 @@ import { type AnswerContext, command, type Preparation, query } from '../../plat
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { Candidates } from '../revisions/candidate.js';
 import { readsRevisions } from '../revisions/queries.js';
+import { nothingToGuard } from './activation.js';
 import { prepareNote } from './note.js';
 
 function presentOutcome(
   context: AnswerContext,
-  { agent }: { agent: string },
+  input: { agent: string; guard?: GuardRequest },
   outcome: FileOutcome,
 ): Sealable<FileAnswer> {
   const { state, caller } = context;
+  const { agent } = input;
   const revision = findRevision(state, agent, outcome.revision);
   return {
     result: outcome.result,
@@ -35,6 +39,7 @@ function presentOutcome(
     revision: presentSummary(state, revision, caller),
     unenforced: unenforcedAmong(state, findVersion(state, revision).manifest),
     ...presentTriggerEffects(context, agent),
+    ...presentArmed(state, input, outcome.revision),
   };
 }
 
@@ -46,10 +51,19 @@ export class GitHandlers {
     permission: 'edit',
     prepare: (preparation, { agent, config, name, description }) =>
       this.prepareFile(preparation, agent, config, { name, description }),
-    decide(context, { agent, live = false, activate = false, replaces, provenance, name, description }, file) {
+    decide(context, { agent, live = false, activate = false, replaces, guard, provenance, name, description }, file) {
+      if (guard && !activate && !live) throw nothingToGuard();
       if (activate || live) requirePermission(context.caller, 'operate');
       const draftNote = (name ?? description) === undefined ? undefined : { name, description };
-      return push(context, agent, { ...file, draftNote, activate: activate || live, live, replaces, provenance });
+      return push(context, agent, {
+        ...file,
+        draftNote,
+        activate: activate || live,
+        live,
+        replaces,
+        guard,
+        provenance,
+      });
     },
     answer: presentOutcome,
   });
@@ -58,12 +72,13 @@ export class GitHandlers {
     permission: 'edit',
     prepare: (preparation, { agent, config, provenance }) =>
       this.prepareFile(preparation, agent, config, { description: provenance.subject }),
-    decide: (context, { agent, provenance, import: id }, file) =>
+    decide: (context, { agent, provenance, import: id, guard }, file) =>
       importVersion(context, agent, {
         ...file,
         provenance,
         commit: context.keys.digest('commit', provenance.commit),
         import: id,
+        guard,
         mayActivate: may(context.caller, 'operate'),
       }),
     answer: presentOutcome,

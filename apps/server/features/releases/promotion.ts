@@ -3,14 +3,16 @@ import type { InputOf } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
-import type { Context, Decision } from '#libs/domain/kernel/decision';
+import { findAgent } from '#libs/domain/agents/state';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { sealed } from '#libs/domain/kernel/sealed';
-import { activate, promote, requireStillActive } from '#libs/domain/releases/activation';
+import { requireStillActive } from '#libs/domain/releases/activation';
+import { release } from '#libs/domain/releases/release';
 import { save } from '#libs/domain/revisions/drafts';
 import { requireHash } from '#libs/domain/revisions/review';
-import { activeRevision, edits, findRevision } from '#libs/domain/revisions/state';
+import { edits, findRevision } from '#libs/domain/revisions/state';
 import { presentAgent } from '#projections/agents/present';
+import { presentArmed } from '#projections/releases/present-guard';
 import { presentTriggerEffects } from '#projections/scheduling/present';
 import { command, type Preparation } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
@@ -19,19 +21,11 @@ import { prepareNoteOfRevision } from './note.js';
 
 type Input = InputOf<typeof routes.promoteAgent>;
 
-/** The revision that a promotion names, with the caller's edits of it. */
+/** The revision that goes live, with the caller's edits of it. */
 interface Named {
   revision: number;
   note: Note;
   edited?: { candidate: Candidate; baseVersion: number };
-}
-
-function* decidePromotion(context: Context, { agent, replaces, hash }: Input, named: Named | undefined): Decision {
-  requireStillActive(context.state, agent, replaces);
-  requireHash(named ? findRevision(context.state, agent, named.revision) : activeRevision(context.state, agent), hash);
-  if (named?.edited) yield* save(context, agent, named.revision, named.edited);
-  if (named) yield* activate(context, agent, named.revision, { note: named.note, replaces });
-  yield* promote(context, agent);
 }
 
 @Handlers()
@@ -41,16 +35,23 @@ export class PromotionHandler {
   readonly promoteAgent = command(routes.promoteAgent, {
     permission: 'operate',
     prepare: (preparation, input) => this.prepare(preparation, input),
-    decide: decidePromotion,
-    answer: (context, { agent }) => ({
+    *decide(context, { agent, replaces, ifActive, hash, guard }, { revision, note, edited }) {
+      requireStillActive(context.state, agent, { replaces, ifActive });
+      requireHash(findRevision(context.state, agent, revision), hash);
+      if (edited) yield* save(context, agent, revision, edited);
+      yield* release(context, agent, revision, { note, replaces, guard, live: true });
+      return revision;
+    },
+    answer: (context, { agent, guard }, revision) => ({
       ...presentAgent(context.state, agent, context.caller),
       ...presentTriggerEffects(context, agent),
+      ...presentArmed(context.state, { agent, guard }, revision),
     }),
   });
 
-  private async prepare(preparation: Preparation, { agent, revision }: Input): Promise<Named | undefined> {
-    if (revision === undefined) return undefined;
+  private async prepare(preparation: Preparation, { agent, revision: named }: Input): Promise<Named> {
     const { rely, content, caller } = preparation;
+    const revision = named ?? rely((state) => findAgent(state, agent).activeRevision);
     const unsaved = rely((state) =>
       findRevision(state, agent, revision).state === 'draft'
         ? state.get(edits, [agent, revision, caller.name])

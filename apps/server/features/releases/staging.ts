@@ -50,11 +50,11 @@ export class StagingHandlers {
       requireInReach(preparation.caller, production, 'the agent that this is a copy of');
       return prepareNote(preparation, production, sealed<Configuration>(config), { name, description });
     },
-    decide(context, { agent: copy, replaces, hash }, note) {
+    decide(context, { agent: copy, replaces, hash, guard }, note) {
       requireHash(activeRevision(context.state, copy), hash);
-      return deploy(context, copy, note, replaces);
+      return deploy(context, copy, { note, replaces, guard });
     },
-    answer: (context, { agent: copy }, revision) =>
-      presentSwitch(context, linkOf(context.state, copy).production, revision),
+    answer: (context, { agent: copy, guard }, revision) =>
+      presentSwitch(context, { agent: linkOf(context.state, copy).production, guard }, revision),
   });
 }

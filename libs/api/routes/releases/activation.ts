@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { FieldChange } from '#libs/configuration/diff';
-import { asOf, LongText, ofAgent, ofRevision, ReadHash, RevisionNumber } from '../../fields.js';
+import { asOf, ifActive, LongText, ofAgent, ofRevision, ReadHash, replaces, RevisionNumber } from '../../fields.js';
 import { PastRollback } from '../../problem.js';
 import { route } from '../../route.js';
-import { difference, note, replaces, Revision, SwitchedRevision } from '../revisions/revisions.js';
+import { difference, note, Revision, SwitchedRevision } from '../revisions/revisions.js';
 import { WiringPreview } from '../wiring.js';
 import { GuardRequest } from './guards.js';
 
@@ -48,7 +48,7 @@ export const activationRoutes = {
   activateRevision: route('POST /agents/{agent}/revisions/{revision}/activate', {
     summary: 'Make a revision the active one. On an inactive revision this is a rollback',
     params: ofRevision,
-    body: { ...note, replaces, hash: ReadHash.optional(), guard: GuardRequest.optional() },
+    body: { ...note, replaces, ifActive, hash: ReadHash.optional(), guard: GuardRequest.optional() },
     answer: SwitchedRevision,
   }),
   getKnownGood: route('GET /agents/{agent}/known-good', {
@@ -63,9 +63,7 @@ export const activationRoutes = {
     body: {
       to: RevisionNumber.optional().describe('The last known-good revision by default.'),
       replaces,
-      ifActive: RevisionNumber.optional().describe(
-        'The active revision that you saw. Unlike `replaces`, it does not lift `just-rolled-back`.',
-      ),
+      ifActive,
       reason: LongText.optional(),
     },
     answer: SwitchedRevision,

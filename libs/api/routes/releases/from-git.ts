@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { FileResult } from '#libs/domain/releases/from-git';
-import { asOf, ofAgent, pageOf, paging, SentConfiguration } from '../../fields.js';
+import { asOf, ofAgent, pageOf, paging, replaces, SentConfiguration } from '../../fields.js';
 import { route } from '../../route.js';
 import { Agent } from '../agents.js';
-import { note, Provenance, replaces, RevisionSummary } from '../revisions/revisions.js';
+import { note, Provenance, RevisionSummary } from '../revisions/revisions.js';
 import { TriggerEffects } from '../wiring.js';
+import { armedGuard, GuardRequest } from './guards.js';
 
 export const FileAnswer = z
   .object({
@@ -13,6 +14,7 @@ export const FileAnswer = z
     agent: Agent,
     revision: RevisionSummary,
     unenforced: z.array(z.string()).describe("That revision's tools that bypass the gateway, and so dry run."),
+    guard: armedGuard,
     ...TriggerEffects.shape,
   })
   .meta({ id: 'FileAnswer' });
@@ -27,6 +29,7 @@ export const gitRoutes = {
       activate: z.boolean().optional(),
       live: z.boolean().optional().describe('Activate, and promote too.'),
       replaces,
+      guard: GuardRequest.optional(),
       provenance: Provenance.optional(),
       ...note,
     },
@@ -42,6 +45,7 @@ export const gitRoutes = {
       import: z
         .uuid()
         .describe('The same for all commits of one import, so that a rollback passes over all but its last.'),
+      guard: GuardRequest.optional(),
     },
     answer: FileAnswer,
     status: 201,

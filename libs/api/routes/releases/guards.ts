@@ -27,7 +27,7 @@ export const Guard = z
   .object({
     agent: z.string(),
     revision: z.int(),
-    against: z.int().describe('The revision before, to which it would roll back.'),
+    against: z.int().describe('The last known-good revision, to which it would roll back.'),
     status: z.enum(['watching', 'rolled-back', 'superseded', ...GuardEnding.options]),
     verdict: z.enum(['insufficient-data', 'no-clear-rise', 'rise']),
     summary: z.string(),
@@ -48,6 +48,8 @@ export const Guard = z
   })
   .meta({ id: 'Guard' });
 export type Guard = z.infer<typeof Guard>;
+
+export const armedGuard = Guard.optional().describe('In the answer to a release that asked for one, if it is armed.');
 
 export const guardRoutes = {
   getGuard: route('GET /agents/{agent}/guard', {

@@ -1,8 +1,9 @@
 import { Name } from '#libs/configuration/names';
-import { asOf, LongText, ofAgent, pageOf, paging, ReadHash, RevisionNumber, ShortText } from '../../fields.js';
+import { asOf, LongText, ofAgent, pageOf, paging, ReadHash, replaces, ShortText } from '../../fields.js';
 import { route } from '../../route.js';
 import { Agent } from '../agents.js';
 import { SwitchedRevision } from '../revisions/revisions.js';
+import { GuardRequest } from './guards.js';
 
 export const stagingRoutes = {
   createStagingCopy: route('POST /agents/{agent}/staging-copies', {
@@ -22,7 +23,8 @@ export const stagingRoutes = {
     summary: "Make a staging copy's active configuration the new active revision of its production agent",
     params: ofAgent,
     body: {
-      replaces: RevisionNumber.optional().describe('The revision that you believe to be active in production.'),
+      replaces,
+      guard: GuardRequest.optional(),
       hash: ReadHash.optional(),
       name: ShortText.optional(),
       description: LongText.optional(),

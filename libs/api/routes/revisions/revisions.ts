@@ -12,6 +12,7 @@ import {
   ordering,
   pageOf,
   paging,
+  replaces,
   RevisionNumber,
   SentConfiguration,
   ShortText,
@@ -19,7 +20,7 @@ import {
   Timestamp,
 } from '../../fields.js';
 import { route } from '../../route.js';
-import { Guard, GuardRequest } from '../releases/guards.js';
+import { armedGuard, GuardRequest } from '../releases/guards.js';
 import { TriggerEffects } from '../wiring.js';
 
 export const Provenance = z
@@ -68,7 +69,7 @@ export const Revision = RevisionSummary.extend({
   config,
   unknownTools: z.array(z.string()).describe('No longer in the catalog. The gateway refuses them, and so does a save.'),
   unenforced: z.array(z.string()).describe('Tools that bypass the gateway, and so dry run.'),
-  guard: Guard.optional().describe('In the answer to an activation that asked for one.'),
+  guard: armedGuard,
 }).meta({ id: 'Revision' });
 export type Revision = z.infer<typeof Revision>;
 
@@ -104,7 +105,6 @@ export const difference = {
 };
 
 export const note = { name: ShortText.optional(), description: LongText.optional() };
-export const replaces = RevisionNumber.optional().describe('The revision that you believe to be active.');
 const onRevision = { params: ofRevision, answer: Revision };
 
 export const revisionRoutes = {

@@ -1,0 +1,83 @@
+import { findAgent, modeOf } from '../agents/state.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import { Refusal } from '../kernel/refusal.js';
+import type { RecordReader } from '../kernel/state.js';
+import { difference } from '../revisions/difference.js';
+import { openDraft } from '../revisions/drafts.js';
+import { requireIntact } from '../revisions/intact.js';
+import { requireReviewed } from '../revisions/review.js';
+import { activeRevision, findRevision, type Revision } from '../revisions/state.js';
+import { requireAcknowledged } from './acknowledgment.js';
+import {
+  type Activation,
+  type Expected,
+  needsReview,
+  requireStillActive,
+  rollBack,
+  switchToDraft,
+} from './activation.js';
+import { armGuard, requireGuarded, type WantedGuard } from './guards.js';
+
+export interface Release extends Activation, Expected {
+  /** Also take the agent out of dry run. */
+  live?: boolean;
+  guard?: WantedGuard;
+  /** The revision that the change builds on, where that is not the one that was active at the draft's fork. */
+  base?: number;
+  /** Recorded if the revision turns out to be an inactive one, so that this is a rollback. */
+  reason?: string;
+}
+
+/**
+ * The one way into production: activate, push, import, promote, deploy and apply all end here.
+ * Releasing the active revision again changes nothing.
+ */
+export function* release(context: Context, agent: string, number: number, wanted: Release): Decision {
+  const { state } = context;
+  const revision = findRevision(state, agent, number);
+  const isDraft = revision.state === 'draft';
+  const goesLive = wanted.live === true && modeOf(findAgent(state, agent)) === 'dry-run';
+  requireStillActive(state, agent, wanted);
+  if (wanted.guard && !isDraft && !goesLive) return requireGuarded(state, revision);
+
+  if (isDraft) {
+    requireReady(state, openDraft(state, agent, number), wanted);
+    yield* switchToDraft(context, revision, wanted);
+  } else yield* rollBack(context, agent, { to: number, reason: wanted.reason });
+  if (goesLive) yield* goLive(state, revision);
+  if (wanted.guard) yield* armGuard(state, revision, wanted.guard);
+}
+
+function requireReady(state: RecordReader, draft: Revision, { replaces, base = draft.base, via }: Release): void {
+  const active = activeRevision(state, draft.agent);
+  requireIntact(state, draft, 'be activated');
+  if (replaces === undefined && base !== undefined && base !== active.number)
+    throw outdated(draft, findRevision(state, draft.agent, base), active, via);
+  if (needsReview(state, draft)) requireReviewed(state, draft, 'be activated');
+  if (modeOf(findAgent(state, draft.agent)) === 'live') requireAcknowledged(state, draft, active);
+}
+
+function* goLive(state: RecordReader, revision: Revision): Decision {
+  requireIntact(state, revision, 'go live');
+  requireReviewed(state, revision, 'go live');
+  requireAcknowledged(state, revision);
+  yield { type: 'AgentPromoted', data: { agent: revision.agent, revision: revision.number } };
+}
+
+function outdated(
+  { agent, number, deployedFrom }: Revision,
+  base: Revision,
+  active: Revision,
+  via: Release['via'],
+): Refusal {
+  const builtOn = via
+    ? `The last push or import activated revision ${base.number} of "${agent}"`
+    : deployedFrom
+      ? `"${deployedFrom.copy}" builds on revision ${base.number} of "${agent}"`
+      : `Draft ${number} was forked while revision ${base.number} was active`;
+  return new Refusal(
+    via ? 'production-moved' : 'draft-outdated',
+    `${builtOn}, and ${active.activation?.by} has made revision ${active.number} active since. This would undo that change. If you mean to, say that it replaces revision ${active.number}.`,
+    { activeRevision: active.number, ...difference(base, active) },
+  );
+}
