@@ -49,7 +49,7 @@ module.exports = {
       comment: 'Give a new slice its place in libs/domain/order.json.',
       severity: 'error',
       from: {},
-      to: { path: '^libs/domain/[^/]+/', pathNot: inSlices([...slices, 'testing']) },
+      to: { path: '^libs/domain/[^/]+/', pathNot: inSlices(slices) },
     },
     ...inOrder('apps/server', [
       ...'config discovery content workspaces bus timers outbox http metrics'
@@ -94,7 +94,7 @@ module.exports = {
   ],
   options: {
     doNotFollow: { path: 'node_modules' },
-    exclude: { path: '\\.spec\\.ts$' },
+    exclude: { path: '\\.spec\\.ts$|^libs/domain/testing/' },
     tsPreCompilationDeps: true,
     tsConfig: { fileName: 'tsconfig.json' },
     enhancedResolveOptions: {

@@ -1,0 +1,124 @@
+import { createHash } from 'node:crypto';
+import { expect } from '@jest/globals';
+import { EVENTS, subjectOf } from '../events.js';
+import type { Context, Decision } from '../kernel/decision.js';
+import type { Event, EventType, NewEvent } from '../kernel/event.js';
+import { followClock } from '../kernel/log-clock.js';
+import { type ProblemCode, Refusal } from '../kernel/refusal.js';
+import { startLog } from '../workspace/decisions.js';
+import { writeModel } from '../write-model.js';
+import { MemoryState } from './memory-state.js';
+
+export const START = Date.parse('2027-01-04T09:30:00Z');
+
+/** One command, or one event as it stands, or a change of who acts and when. A list is played in order. */
+export type Step = ((context: Context) => Decision<unknown>) | NewEvent | Move | Step[];
+
+interface Move {
+  move(story: Story): void;
+}
+
+/** An event's type, or its type with some of its data. */
+export type Expected = EventType | [EventType, object];
+
+export const digest = (...parts: string[]) => createHash('sha256').update(parts.join(' ')).digest('hex');
+
+export function by(actor: string, ...steps: Step[]): Step {
+  return { move: (story) => story.as(actor, steps) };
+}
+
+export function after(milliseconds: number): Step {
+  return { move: (story) => void (story.now += milliseconds) };
+}
+
+/** A workspace's decisions and folds, with no server and no store. Ids count up: "id-1", "id-2". */
+class Story {
+  state = new MemoryState();
+  now = START;
+  /** What the last command returned. */
+  outcome: unknown;
+  readonly events: Event[] = [];
+  readonly pieces = new Map<string, unknown>();
+  private actor = 'admin';
+  private counts = { id: 0, command: 0 };
+
+  as(actor: string, steps: Step[]) {
+    const before = this.actor;
+    this.actor = actor;
+    try {
+      this.play(steps);
+    } finally {
+      this.actor = before;
+    }
+  }
+
+  play(step: Step): void {
+    if (Array.isArray(step)) return step.forEach((each) => this.play(each));
+    if ('move' in step) return step.move(this);
+    const { state, actor, now } = this;
+    const [time, command] = [new Date(now).toISOString(), `command-${++this.counts.command}`];
+    const record = (draft: NewEvent) => {
+      const { version, data, seals } = EVENTS[draft.type];
+      const envelope = { workspace: 'default', position: this.events.length, version, time, actor, command };
+      // As it would be stored, and so held to its schema.
+      const stored = JSON.parse(JSON.stringify({ seals: {}, ...draft }));
+      const parsed = { type: draft.type, data: data.parse(stored.data), seals: seals.parse(stored.seals) };
+      const event = { ...envelope, subject: subjectOf(draft), ...parsed } as Event;
+      followClock(state, event);
+      writeModel.evolve(state, event);
+      this.events.push(event);
+    };
+    if ('type' in step) return record(step);
+
+    const seal = (value: unknown) => {
+      const name = digest(String(this.pieces.size));
+      this.pieces.set(name, value);
+      return name;
+    };
+    const decision = step({ state, actor, time, now, command, seal, newId: () => `id-${++this.counts.id}` });
+    let next = decision.next();
+    for (; !next.done; next = decision.next()) record(next.value);
+    this.outcome = next.value;
+  }
+}
+
+/** `given(agent(), drafted()).when(activate(2)).then('RevisionActivated')`. Every story begins with a log and its admin. */
+export function given(...history: Step[]) {
+  const story = new Story();
+  story.as('@server', [(context) => startLog(context, { log: 'log', format: 1, key: digest('key') }, digest('admin'))]);
+  story.play(history);
+
+  function when(...steps: Step[]) {
+    const start = story.events.length;
+    const happen = () => (story.play(steps), story.events.slice(start));
+    return {
+      /** Exactly these events, in order. None means that it was already so. */
+      then(...expected: Expected[]): void {
+        const wanted = expected.map((each) =>
+          Array.isArray(each) ? { type: each[0], data: each[1] } : { type: each },
+        );
+        expect(happen().map(({ type, data }) => ({ type, data }))).toMatchObject(wanted);
+      },
+
+      /** `mentions` is a part of the refusal's message, or some of its details. */
+      thenRefused(code: ProblemCode, mentions: string | object = ''): void {
+        let error: unknown;
+        try {
+          error = happen().map(({ type }) => type);
+        } catch (thrown) {
+          if (!(thrown instanceof Refusal)) throw thrown;
+          error = { code: thrown.code, message: thrown.message, details: thrown.details };
+        }
+        const more =
+          typeof mentions === 'string' ? { message: expect.stringContaining(mentions) } : { details: mentions };
+        expect({ refusal: error }).toMatchObject({ refusal: { code, ...more } });
+      },
+
+      /** For what the events alone do not show: the state, the outcome or a piece. */
+      thenExpect(check: (story: Story, events: Event[]) => void): void {
+        check(story, happen());
+      },
+    };
+  }
+  return { when };
+}
