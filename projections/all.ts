@@ -1,28 +1,28 @@
 import type { Projection } from '#libs/projection-runner/projection';
 import { accessView } from '#projections/access/projection';
-import { activePointer } from '#projections/agents/projection';
-import { revisionEvaluations } from '#projections/evaluations/projection';
+import { evaluationsView } from '#projections/evaluations/projection';
 import { merkleTree } from '#projections/merkle-tree/projection';
+import { noticesView } from '#projections/notices/projection';
 import { pieceKindsView } from '#projections/piece-kinds/projection';
 import { proposalsView } from '#projections/proposals/projection';
 import { queuesView } from '#projections/queues/projection';
-import { revisionList } from '#projections/revisions/projection';
+import { revisionsView } from '#projections/revisions/projection';
 import { runsView } from '#projections/runs/projection';
-import { wiringView } from '#projections/scheduling/projection';
+import { schedulingView } from '#projections/scheduling/projection';
 import { timeline } from '#projections/timeline/projection';
-import { toolCallsView } from '#projections/tools/projection';
+import { toolsView } from '#projections/tools/projection';
 
 /** The busiest come first, so that dealing them out to threads in turn shares the work of a rebuild. */
 export const projections: Projection[] = [
   runsView,
-  revisionEvaluations,
+  evaluationsView,
   merkleTree,
   timeline,
-  toolCallsView,
+  toolsView,
   queuesView,
-  revisionList,
-  activePointer,
-  wiringView,
+  revisionsView,
+  schedulingView,
+  noticesView,
   proposalsView,
   accessView,
 ];

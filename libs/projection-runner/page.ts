@@ -1,6 +1,6 @@
 import { pacer } from '#libs/clock/pacing';
 import { LIMITS } from '#libs/configuration/limits';
-import type { ContentReader } from '../../apps/server/platform/content/content-reader.js';
+import type { Sealable } from '#libs/domain/kernel/sealed';
 import type { ListQuery } from './list-index.js';
 import type { Listing } from './listing.js';
 import type { Snapshot } from './snapshot.js';
@@ -23,7 +23,9 @@ export class Page<Item> {
     private readonly goesOn = false,
   ) {}
 
-  async open(content: ContentReader): Promise<{ items: unknown[]; next: string | null }> {
+  async open(content: {
+    open<Value>(answer: Sealable<Value>): Promise<Value>;
+  }): Promise<{ items: unknown[]; next: string | null }> {
     const count = Math.min(this.rows.length, pageSize(this.paging));
     const items: unknown[] = [];
     let bytes = 0;

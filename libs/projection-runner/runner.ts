@@ -24,8 +24,8 @@ export interface RunnerOptions {
   onError: (error: unknown, view: string) => void;
 }
 
-/** Another writer has a view's file until `ended` resolves, and has come as far as `length`. */
-export interface Loan {
+/** A worker thread writes a view's file until `ended` resolves, and has come as far as `length`. */
+export interface Backfill {
   length: number;
   ended: Promise<void>;
 }
@@ -33,8 +33,8 @@ export interface Loan {
 /** Pulls the log into one view, in order. If the view fails it stops, and never skips an event. It outlasts a full disk. */
 export class ProjectionRunner<Reader = unknown> {
   private writer: ViewWriter<Reader>;
-  private loan: Loan | undefined;
-  /** The batch or the loan in progress. */
+  private backfill: Backfill | undefined;
+  /** The batch or the backfill in progress. */
   private pulling: Promise<void> | undefined;
   private failed = false;
   /** The failure is the disk's, and so may pass. */
@@ -82,7 +82,7 @@ export class ProjectionRunner<Reader = unknown> {
 
   /** How many events it has taken in. */
   get length(): number {
-    return Math.max(this.writer.length, this.loan?.length ?? 0);
+    return Math.max(this.writer.length, this.backfill?.length ?? 0);
   }
 
   get status(): 'ready' | 'catching-up' | 'failed' {
@@ -96,7 +96,7 @@ export class ProjectionRunner<Reader = unknown> {
 
   /** Undefined if the view already reflects this position, which spares most reads a turn of the event loop. */
   reach(position: number): Promise<void> | undefined {
-    if (this.writer.readableLength > position && !this.failed && !this.loan) return undefined;
+    if (this.writer.readableLength > position && !this.failed && !this.backfill) return undefined;
     return this.pullTo(position).then(() => {
       if (this.writer.readableLength <= position) this.orFail(() => this.writer.save());
       if (this.failed) throw this.failure();
@@ -104,11 +104,11 @@ export class ProjectionRunner<Reader = unknown> {
   }
 
   /** Only before it has pulled anything. Queries wait, and afterwards it goes on from the file's checkpoint. */
-  lend(loan: Loan): void {
-    this.loan = loan;
-    this.pulling = loan.ended.then(() => {
+  waitFor(backfill: Backfill): void {
+    this.backfill = backfill;
+    this.pulling = backfill.ended.then(() => {
       this.orFail(() => (this.writer = this.openWriter()));
-      this.loan = this.pulling = undefined;
+      this.backfill = this.pulling = undefined;
     });
   }
 
@@ -183,7 +183,7 @@ export class ProjectionRunner<Reader = unknown> {
   }
 
   private async pullTo(position: number): Promise<void> {
-    while (this.length <= position || this.failed || this.loan) {
+    while (this.length <= position || this.failed || this.backfill) {
       if (this.closed) throw new Refusal('shutting-down', 'The server is stopping. Try again shortly.');
       if (this.failed) throw this.failure();
       await (this.pulling ??= this.pullBatch().finally(() => (this.pulling = undefined)));

@@ -48,9 +48,9 @@ export const totalsOfAgent = listing(totals, {
 });
 
 /** Verdicts, each revision's figures for any window, and guards. */
-export const revisionEvaluations = foldedProjection({
-  name: 'revision-evaluations',
-  version: 3,
+export const evaluationsView = foldedProjection({
+  name: 'evaluations',
+  version: 1,
   folds: [
     evaluationFold(countInWindows, watchRun),
     derivationFold,

@@ -1,13 +1,22 @@
+import { agentFold, agents } from '#libs/domain/agents/state';
 import { fileFold, files } from '#libs/domain/files/state';
-import { erasureFold, erasedSeals, lastErasure } from '#libs/domain/kernel/erased';
+import { erasedSeals, erasureFold, lastErasure } from '#libs/domain/kernel/erased';
 import { proposedRevisionFold } from '#libs/domain/proposals/fold';
-import { deployedRevisionFold } from '#libs/domain/releases/staging-state';
+import { deployedRevisionFold, stagingFold } from '#libs/domain/releases/staging-state';
 import { revisionFold } from '#libs/domain/revisions/fold';
 import { edits, importedCommits, lineages, revisions, versions } from '#libs/domain/revisions/state';
+import { acknowledgmentFold } from '#libs/domain/tools/acknowledgment';
 import { catalog, catalogFold } from '#libs/domain/tools/catalog';
+import { runAsFold } from '#libs/domain/tools/credential-state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 import { firstSaves, textSourceFold, textSources } from './sources.js';
+
+export const agentList = listing(agents, {
+  fixed: { agent: ({ name }) => name },
+  changing: { production: ({ staging }) => staging?.production },
+  indexes: [['agent'], ['production']],
+});
 
 export const revisionsOfAgent = listing(revisions, {
   fixed: { agent: ({ agent }) => agent },
@@ -25,11 +34,23 @@ export const commitsOfAgent = listing(importedCommits, {
   indexes: [['agent']],
 });
 
-/** Revisions, with their versions, edits and files. */
-export const revisionList = foldedProjection({
-  name: 'revision-list',
-  version: 3,
-  folds: [textSourceFold, revisionFold, deployedRevisionFold, proposedRevisionFold, catalogFold, fileFold, erasureFold],
+/** Agents and their revisions, since neither is shown without the other, with versions, edits, files and the catalog. */
+export const revisionsView = foldedProjection({
+  name: 'revisions',
+  version: 1,
+  folds: [
+    textSourceFold,
+    agentFold,
+    revisionFold,
+    stagingFold,
+    deployedRevisionFold,
+    proposedRevisionFold,
+    catalogFold,
+    acknowledgmentFold,
+    runAsFold,
+    fileFold,
+    erasureFold,
+  ],
   tables: [catalog, edits, lineages, files, erasedSeals, lastErasure, textSources, firstSaves],
-  listings: [revisionsOfAgent, versionsOfRevision, commitsOfAgent],
+  listings: [agentList, revisionsOfAgent, versionsOfRevision, commitsOfAgent],
 });

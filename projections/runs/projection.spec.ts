@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import type Database from 'better-sqlite3';
 import type { Listing } from '#libs/projection-runner/listing';
 import { proposalList, proposalsView } from '#projections/proposals/projection';
-import { approvalList, callList, toolCallsView } from '#projections/tools/projection';
+import { approvalList, callList, toolsView } from '#projections/tools/projection';
 import { tablesInMemory } from '../../test/support/view-tables.js';
 import { runList, runsView } from './projection.js';
 
@@ -11,8 +11,8 @@ const subsets = (columns: string[]) =>
 
 test.each([
   ['runs', runsView, runList, [], ['agent', 'revision', 'status', 'source', 'tool']],
-  ['writes', toolCallsView, callList, ['realWrite'], ['agent', 'revision', 'status']],
-  ['approvals', toolCallsView, approvalList, [], ['agent', 'status']],
+  ['writes', toolsView, callList, ['realWrite'], ['agent', 'revision', 'status']],
+  ['approvals', toolsView, approvalList, [], ['agent', 'status']],
   ['proposals', proposalsView, proposalList, [], ['agent', 'status']],
 ])('in a list of %s, an index seeks every filter of any combination', async (_, view, listing, always, columns) => {
   const { db, source } = await tablesInMemory(view);

@@ -1,4 +1,3 @@
-import { alertFold, alertRecipients, alerts } from '#libs/domain/notices/state';
 import { scheduleFold, schedules } from '#libs/domain/scheduling/schedule-state';
 import { caseTriggerIds, takers, triggerFold, triggers } from '#libs/domain/scheduling/trigger-state';
 import { foldedProjection } from '#libs/projection-runner/folded';
@@ -10,17 +9,12 @@ export const triggerList = listing(triggers, {
   changing: { disabled: ({ disabled }) => disabled?.reason },
   indexes: [['agent'], ['disabled'], ['agent', 'disabled']],
 });
-export const alertList = listing(alerts, {
-  fixed: { agent: ({ agent }) => agent },
-  changing: { status: ({ status }) => status },
-  indexes: [['agent'], ['agent', 'status']],
-});
 
-/** Schedules, triggers and failure alerts. */
-export const wiringView = foldedProjection({
-  name: 'wiring',
-  version: 3,
-  folds: [scheduleFold, triggerFold, alertFold],
-  tables: [caseTriggerIds, takers, alertRecipients],
-  listings: [scheduleList, triggerList, alertList],
+/** Schedules and triggers. */
+export const schedulingView = foldedProjection({
+  name: 'scheduling',
+  version: 1,
+  folds: [scheduleFold, triggerFold],
+  tables: [caseTriggerIds, takers],
+  listings: [scheduleList, triggerList],
 });

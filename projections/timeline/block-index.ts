@@ -5,16 +5,16 @@ import type { Match } from '#libs/projection-runner/statements';
 /** An index on agents has a page in use for each of them, so it costs far less to fill once a block than once an event. */
 export const BLOCK = 4096;
 
-export const POSTED = ['agent', 'type', 'actor'] as const;
-type PostedColumn = (typeof POSTED)[number];
+export const INDEXED = ['agent', 'type', 'actor'] as const;
+type IndexedColumn = (typeof INDEXED)[number];
 
 /** Every combination of those, so that a search reads only the positions that match. */
-const KINDS = POSTED.reduce<PostedColumn[][]>(
+const KINDS = INDEXED.reduce<IndexedColumn[][]>(
   (kinds, column) => [...kinds, ...kinds.map((kind) => [...kind, column])],
   [[]],
 ).slice(1);
 
-interface Posted {
+interface IndexedRow {
   position: number;
   type: string;
   actor: string;
@@ -26,10 +26,10 @@ export function joined(parts: unknown[]): string {
   return parts.join(' ');
 }
 
-/** For each complete block of the log and each term that occurs in it, its offsets there as a JSON array. */
-export const postings = new EntitySchema<{ kind: string; term: string; block: number; offsets: string }>({
-  name: 'postings',
-  tableName: 'postings',
+/** An inverted index: for each complete block of the log and each term that occurs in it, its offsets there as a JSON array. */
+export const blockIndex = new EntitySchema<{ kind: string; term: string; block: number; offsets: string }>({
+  name: 'block_index',
+  tableName: 'block_index',
   withoutRowid: true,
   columns: {
     kind: { type: 'text', primary: true },
@@ -39,50 +39,52 @@ export const postings = new EntitySchema<{ kind: string; term: string; block: nu
   },
 });
 
-/** Gathers the postings of the block in progress, and writes them when it is complete. */
-export class Poster {
+/** Gathers the index of the block in progress, and writes it when the block is complete. */
+export class BlockIndexer {
   private readonly insert: Database.Statement<[string, string, number, string]>;
   /** Those that agree in all three columns are gathered once, for every kind. */
-  private readonly gathered = new Map<string, { moment: Posted; offsets: number[] }>();
+  private readonly gathered = new Map<string, { row: IndexedRow; offsets: number[] }>();
 
   private block: number;
 
-  /** It takes up the block of this position, whose earlier moments are written. */
+  /** It takes up the block of this position, whose earlier rows are written. */
   constructor(db: Database.Database, position: number) {
     this.block = Math.floor(position / BLOCK);
-    this.insert = db.prepare('INSERT INTO postings (kind, term, block, offsets) VALUES (?, ?, ?, ?)');
-    const earlier = db.prepare<[number, number], Posted>('SELECT * FROM moments WHERE position >= ? AND position < ?');
-    for (const moment of earlier.all(position - (position % BLOCK), position)) this.post(moment);
+    this.insert = db.prepare('INSERT INTO block_index (kind, term, block, offsets) VALUES (?, ?, ?, ?)');
+    const earlier = db.prepare<[number, number], IndexedRow>(
+      'SELECT * FROM events WHERE position >= ? AND position < ?',
+    );
+    for (const row of earlier.all(position - (position % BLOCK), position)) this.add(row);
   }
 
-  post(moment: Posted): void {
-    const { position, agent, type, actor } = moment;
+  add(row: IndexedRow): void {
+    const { position, agent, type, actor } = row;
     const [key, offset] = [`${agent ?? ''} ${type} ${actor}`, position % BLOCK];
     const alike = this.gathered.get(key);
     if (alike) alike.offsets.push(offset);
-    else this.gathered.set(key, { moment, offsets: [offset] });
+    else this.gathered.set(key, { row, offsets: [offset] });
     if (offset === BLOCK - 1) this.write(this.block++);
   }
 
   /** Whether this is the block in progress, and nothing in it matches. */
-  rulesOut(block: number, filter: Partial<Record<PostedColumn, Match>>): boolean {
+  rulesOut(block: number, filter: Partial<Record<IndexedColumn, Match>>): boolean {
     if (block !== this.block) return false;
-    const wanted = POSTED.filter((column) => filter[column] !== undefined).map((column) => ({
+    const wanted = INDEXED.filter((column) => filter[column] !== undefined).map((column) => ({
       column,
       cells: new Set<unknown>([filter[column]].flat()),
     }));
-    for (const { moment } of this.gathered.values())
-      if (wanted.every(({ column, cells }) => cells.has(moment[column]))) return false;
+    for (const { row } of this.gathered.values())
+      if (wanted.every(({ column, cells }) => cells.has(row[column]))) return false;
     return true;
   }
 
   private write(block: number): void {
-    const groups = [...this.gathered.values()].map(({ moment, offsets }) => ({ moment, offsets: offsets.join() }));
+    const groups = [...this.gathered.values()].map(({ row, offsets }) => ({ row, offsets: offsets.join() }));
     for (const kind of KINDS) {
       const terms = new Map<string, string>();
-      for (const { moment, offsets } of groups) {
-        if (moment.agent === null && kind.includes('agent')) continue;
-        const term = joined(kind.map((column) => moment[column]));
+      for (const { row, offsets } of groups) {
+        if (row.agent === null && kind.includes('agent')) continue;
+        const term = joined(kind.map((column) => row[column]));
         terms.set(term, terms.has(term) ? `${terms.get(term)},${offsets}` : offsets);
       }
       for (const [term, offsets] of terms) this.insert.run(joined(kind), term, block, `[${offsets}]`);

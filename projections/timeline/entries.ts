@@ -2,21 +2,21 @@ import { pacer } from '#libs/clock/pacing';
 import type { Event } from '#libs/domain/kernel/event';
 import type { EventLog } from '#libs/event-log/event-log';
 import { decodeEntry } from '#libs/event-log/format';
+import type { ViewContext } from '#libs/projection-runner/query';
 import type { Slice } from '#libs/projection-runner/statements';
-import type { QueryContext } from '../../apps/server/platform/bus/endpoint.js';
 import { timeline } from './projection.js';
 import type { TimelineFilter } from './search.js';
 
 const BATCH = 500;
 const READ_AT_ONCE = 128;
 
-export async function entriesAt(log: EventLog, positions: number[]): Promise<Event[]> {
+export async function entriesAt(log: Pick<EventLog, 'pick'>, positions: number[]): Promise<Event[]> {
   return (await log.pick(positions)).map((text) => decodeEntry(text).event);
 }
 
 /** The query must wait for the timeline. */
 export function entriesMatching(
-  { views, workspace }: Pick<QueryContext, 'views' | 'workspace'>,
+  { views, workspace }: ViewContext,
   filter: TimelineFilter,
   slice: Slice & { before: number },
 ): Promise<Event[]> {
@@ -29,7 +29,7 @@ export function entriesMatching(
  */
 export async function entriesUpTo(
   mostBytes: number,
-  { views, workspace }: Pick<QueryContext, 'views' | 'workspace'>,
+  { views, workspace }: ViewContext,
   filter: TimelineFilter,
   slice: Slice & { before: number },
 ): Promise<{ entries: Event[]; isWhole: boolean }> {
@@ -51,7 +51,7 @@ export async function entriesUpTo(
 
 /** All of them between two exclusive positions, letting other work in between batches. */
 export async function* allEntriesMatching(
-  context: Pick<QueryContext, 'views' | 'workspace'>,
+  context: ViewContext,
   filter: TimelineFilter,
   { after, before }: { after: number; before: number },
 ): AsyncGenerator<Event[], void> {

@@ -8,7 +8,7 @@ import { timeline } from './projection.js';
 const LENGTH = 3 * BLOCK + 700;
 const EDGES = [0, BLOCK - 1, BLOCK, 3 * BLOCK - 1, 3 * BLOCK];
 
-const moments = Array.from({ length: LENGTH }, (_, position) => ({
+const rows = Array.from({ length: LENGTH }, (_, position) => ({
   position,
   type: position % 997 === 0 ? 'RevisionActivated' : position % 2 ? 'RunStarted' : 'RunFinished',
   actor: position % 1500 === 7 ? 'ops-1' : 'worker',
@@ -35,7 +35,7 @@ test('a filtered page equals a naive scan, across whole blocks and the one in pr
   const { db, source } = await tablesInMemory(timeline);
   const open = () => timeline.open({ writing: db, reading: db });
   const time = '2027-01-04T09:30:00.000Z';
-  const events = moments.map(({ agent, ...rest }) => ({ event: { ...rest, time, data: agent ? { agent } : {} } }));
+  const events = rows.map(({ agent, ...rest }) => ({ event: { ...rest, time, data: agent ? { agent } : {} } }));
   // As after restarts: at a block's last event, at a block's first, and in the middle of one.
   const starts = [0, BLOCK - 1, 2 * BLOCK, 2 * BLOCK + 900];
   starts.forEach((from, index) => open().apply(events.slice(from, starts[index + 1]) as StoredEvent[]));
@@ -46,9 +46,9 @@ test('a filtered page equals a naive scan, across whole blocks and the one in pr
     const wanted = Object.entries(filter).flatMap(([column, match]) =>
       match === undefined ? [] : [[column as 'type', [match].flat()] as const],
     );
-    const matching = moments
+    const matching = rows
       .slice(after + 1, before)
-      .filter((moment) => wanted.every(([column, values]) => values.includes(moment[column])))
+      .filter((row) => wanted.every(([column, values]) => values.includes(row[column])))
       .map(({ position }) => position);
     expect(reader.positions(filter, slice).join()).toBe(
       (descending ? matching.reverse() : matching).slice(0, limit).join(),

@@ -2,10 +2,10 @@ import { EntitySchema } from 'typeorm';
 import type { Event } from '#libs/domain/kernel/event';
 import type { Connections, Projection, View } from '#libs/projection-runner/projection';
 import type { Slice } from '#libs/projection-runner/statements';
-import { Poster, postings } from './block-index.js';
+import { blockIndex, BlockIndexer } from './block-index.js';
 import { searchIn, type TimelineFilter } from './search.js';
 
-interface Moment {
+interface EventRow {
   position: number;
   /** Milliseconds since 1970. */
   time: number;
@@ -21,9 +21,9 @@ export interface Timeline {
   positionAt(milliseconds: number, head: number): number;
 }
 
-const moments = new EntitySchema<Moment>({
-  name: 'moments',
-  tableName: 'moments',
+const events = new EntitySchema<EventRow>({
+  name: 'events',
+  tableName: 'events',
   columns: {
     position: { type: 'integer', primary: true },
     time: { type: 'integer' },
@@ -41,22 +41,22 @@ export function agentOf({ data }: Event): string | null {
 
 function open({ writing, reading }: Connections): View<Timeline> {
   const insert = writing.prepare(
-    'INSERT INTO moments (position, time, type, actor, subject, agent) VALUES (?, ?, ?, ?, ?, ?)',
+    'INSERT INTO events (position, time, type, actor, subject, agent) VALUES (?, ?, ?, ?, ?, ?)',
   );
-  const timeAt = reading.prepare<[number], number>('SELECT time FROM moments WHERE position = ?').pluck();
-  let poster: Poster | undefined;
-  const posterAt = (position: number): Poster => (poster ??= new Poster(writing, position));
+  const timeAt = reading.prepare<[number], number>('SELECT time FROM events WHERE position = ?').pluck();
+  let indexer: BlockIndexer | undefined;
+  const indexerAt = (position: number): BlockIndexer => (indexer ??= new BlockIndexer(writing, position));
   return {
     apply(batch) {
       for (const { event } of batch) {
         const { position, time, type, actor, subject } = event;
         const agent = agentOf(event);
         insert.run(position, Date.parse(time), type, actor, subject, agent);
-        posterAt(position).post({ position, type, actor, agent });
+        indexerAt(position).add({ position, type, actor, agent });
       }
     },
     reader: {
-      positions: searchIn(reading, posterAt),
+      positions: searchIn(reading, indexerAt),
       // Time never runs backwards in a log, so halving finds it with no index to keep up.
       positionAt(milliseconds, head) {
         let [low, high] = [-1, head];
@@ -74,8 +74,8 @@ function open({ writing, reading }: Connections): View<Timeline> {
 /** What the log can be filtered by, for each position. */
 export const timeline: Projection<Timeline> = {
   name: 'timeline',
-  version: 3,
-  entities: [moments, postings],
+  version: 4,
+  entities: [events, blockIndex],
   follows: () => true,
   open,
 };

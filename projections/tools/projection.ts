@@ -30,9 +30,9 @@ export const approvalList = listing(approvals, {
 });
 
 /** Every call through the gateway, and every approval that one asked for. */
-export const toolCallsView = foldedProjection({
-  name: 'tool-calls',
-  version: 2,
+export const toolsView = foldedProjection({
+  name: 'tools',
+  version: 1,
   folds: [callFold, approvalFold],
   listings: [callList, approvalList],
 });

@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, describe, expect, jest, test } from '@jest/globals';
@@ -57,6 +57,16 @@ describe('views', () => {
     await server.start();
     expect(await inputs()).toEqual(['first']);
     expect(await server.admin.claimRun()).toMatchObject({ input: 'first' });
+  });
+
+  test('a start deletes the files of a view that no longer exists, and no others', async () => {
+    const files = () => readdirSync(path('views/default'));
+    const births = () => [RUNS, STATE].map((file) => statSync(path(file), { bigint: true }).birthtimeNs);
+    const [kept, made] = [files(), births()];
+    for (const suffix of ['', '-wal', '-shm']) writeFileSync(path(`views/default/wiring.sqlite${suffix}`), 'old');
+    await server.start();
+    await server.stop();
+    expect([files(), births()]).toEqual([kept, made]);
   });
 
   test('the views of another log of the same length are rebuilt', async () => {

@@ -11,8 +11,7 @@ import { fileNameFor } from '#libs/sqlite/files';
 import { Writer } from '#libs/writer/writer';
 import { projections } from '#projections/all';
 import { DataFolder } from '../platform/config/data-folder.js';
-import { Views } from '../platform/workspaces/views.js';
-import { writeStateFile } from '../platform/workspaces/workspace.js';
+import { Views, writeStateFile } from '../platform/workspaces/views.js';
 
 const REPORT_MILLISECONDS = 200;
 

@@ -11,8 +11,7 @@ import { resume } from '#libs/domain/revisions/intact';
 import { stop } from '#libs/domain/runs/ending';
 import { sliceOf } from '#libs/projection-runner/page';
 import { presentAgent, presentAgents } from '#projections/agents/present';
-import { activePointer, agentList } from '#projections/agents/projection';
-import { revisionList } from '#projections/revisions/projection';
+import { agentList, revisionsView } from '#projections/revisions/projection';
 import { type AnswerContext, command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { Candidates } from '../revisions/candidate.js';
@@ -38,7 +37,7 @@ export class AgentHandlers {
 
   readonly listAgents = query(routes.listAgents, {
     permission: 'readAgents',
-    views: [activePointer, revisionList],
+    views: [revisionsView],
     answer({ views, caller }, paging) {
       const listed = views.list(agentList, { where: { agent: caller.agents }, ...sliceOf(paging) });
       return presentAgents(views, listed, paging, caller);
@@ -47,7 +46,7 @@ export class AgentHandlers {
 
   readonly getAgent = query(routes.getAgent, {
     permission: 'readAgents',
-    views: [activePointer, revisionList],
+    views: [revisionsView],
     answer: ({ views, caller }, { agent }) => presentAgent(views, agent, caller),
   });
 

@@ -61,8 +61,8 @@ async function chosenPositions(workspace: Workspace, input: Input, head: number)
     ...[...runs, ...rounds.flatMap((round) => round.runs)].map((id) => `run/${id}`),
     ...proposals.map((id) => `proposal/${id}`),
   ];
-  const moments = (await workspace.views.at([timeline], head)).reader(timeline);
-  const own = subjects.flatMap((subject) => moments.positions({ subject }, { before: head + 1, limit: head + 1 }));
+  const index = (await workspace.views.at([timeline], head)).reader(timeline);
+  const own = subjects.flatMap((subject) => index.positions({ subject }, { before: head + 1, limit: head + 1 }));
   const causes = await Promise.all(runs.map((run) => causesOf(workspace, run)));
   return [...positions, ...own, ...causes.flat()];
 }

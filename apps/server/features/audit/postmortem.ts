@@ -10,17 +10,16 @@ import { Refusal } from '#libs/domain/kernel/refusal';
 import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import { differenceAmong } from '#libs/domain/revisions/difference';
 import { findRevision } from '#libs/domain/revisions/state';
-import { activePointer } from '#projections/agents/projection';
 import { sidesInOneMode } from '#projections/evaluations/period';
-import { revisionEvaluations } from '#projections/evaluations/projection';
-import { revisionList } from '#projections/revisions/projection';
+import { evaluationsView } from '#projections/evaluations/projection';
+import { revisionsView } from '#projections/revisions/projection';
 import { runsView } from '#projections/runs/projection';
 import { CHANGE_TYPES } from '#projections/timeline/changes';
 import { entriesAt, entriesMatching, entriesUpTo } from '#projections/timeline/entries';
 import { withinReach } from '#projections/timeline/present';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin } from '#projections/timeline/window';
-import { callList, toolCallsView } from '#projections/tools/projection';
+import { callList, toolsView } from '#projections/tools/projection';
 import { query, type QueryContext, type QueryDefinition } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { presentCall } from '../tools/calls.js';
@@ -33,7 +32,7 @@ type Input = InputOf<typeof routes.getPostmortem>;
 
 const reads: Omit<QueryDefinition, 'answer'> = {
   permission: 'readLog',
-  views: [timeline, activePointer, revisionList, runsView, toolCallsView, revisionEvaluations],
+  views: [timeline, revisionsView, runsView, toolsView, evaluationsView],
 };
 
 async function windowOf({ views, workspace }: QueryContext, { agent, since, until }: Input): Promise<Window> {
@@ -58,7 +57,7 @@ async function switchesIn(context: QueryContext, { agent, after, before }: Windo
 
 /** One for the revision that was active when the window began, if there was one, and one for each switch. */
 async function spansOf({ workspace }: QueryContext, window: Window, switches: Switch[]): Promise<Span[]> {
-  const atStart = (await workspace.views.at([activePointer], window.after)).get(agents, [window.agent]);
+  const atStart = (await workspace.views.at([revisionsView], window.after)).get(agents, [window.agent]);
   const starts = [
     ...(atStart?.activeRevision
       ? [{ revision: atStart.activeRevision, after: window.after, since: window.since }]
@@ -80,7 +79,7 @@ async function presentChange(
   changeCount: number,
 ): Promise<Change> {
   // As of the change, so that an approval that came later is not taken for its own.
-  const then = await workspace.views.at([activePointer, revisionList], position);
+  const then = await workspace.views.at([revisionsView], position);
   const target = findRevision(then, agent, revision);
   return workspace.content.open<Change>({
     position,

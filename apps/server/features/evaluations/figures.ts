@@ -7,19 +7,18 @@ import { Refusal } from '#libs/domain/kernel/refusal';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { activeRevision, findRevision, findVersion, type Revision } from '#libs/domain/revisions/state';
 import { listPage } from '#libs/projection-runner/page';
-import { activePointer, agentList } from '#projections/agents/projection';
 import { figuresOf, presentFigures } from '#projections/evaluations/present-figures';
 import { presentCriteria } from '#projections/evaluations/present-run';
-import { revisionEvaluations } from '#projections/evaluations/projection';
+import { evaluationsView } from '#projections/evaluations/projection';
 import { tallyWithin } from '#projections/evaluations/windows';
-import { revisionList, revisionsOfAgent } from '#projections/revisions/projection';
+import { agentList, revisionsOfAgent, revisionsView } from '#projections/revisions/projection';
 import type { Window } from '#projections/timeline/window';
 import { query, type QueryDefinition } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 
 export const readsFigures: Pick<QueryDefinition, 'permission' | 'views'> = {
   permission: 'readAgents',
-  views: [activePointer, revisionList, revisionEvaluations],
+  views: [revisionsView, evaluationsView],
 };
 
 export function requireOrdered({ since, until }: Window): void {

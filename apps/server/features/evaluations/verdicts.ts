@@ -3,8 +3,8 @@ import { sees } from '#libs/domain/access/caller';
 import { evaluate, retryJudging } from '#libs/domain/evaluations/decisions';
 import { evaluations } from '#libs/domain/evaluations/state';
 import { presentRunEvaluation } from '#projections/evaluations/present-run';
-import { revisionEvaluations } from '#projections/evaluations/projection';
-import { revisionList } from '#projections/revisions/projection';
+import { evaluationsView } from '#projections/evaluations/projection';
+import { revisionsView } from '#projections/revisions/projection';
 import { runsView } from '#projections/runs/projection';
 import { command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
@@ -30,7 +30,7 @@ export class VerdictHandlers {
 
   readonly findRunsWithIssues = query(routes.findRunsWithIssues, {
     permission: 'readRuns',
-    views: [revisionEvaluations],
+    views: [evaluationsView],
     answer: ({ views, caller }, { among }) => ({
       items: among.split(',').filter((run) => {
         const evaluation = views.get(evaluations, [run]);
@@ -41,7 +41,7 @@ export class VerdictHandlers {
 
   readonly getRunEvaluation = query(routes.getRunEvaluation, {
     permission: 'readRuns',
-    views: [runsView, revisionList, revisionEvaluations],
+    views: [runsView, revisionsView, evaluationsView],
     answer: ({ views }, { run }) => presentRunEvaluation(views, run),
   });
 }

@@ -7,8 +7,8 @@ import type { RecordReader } from '#libs/domain/kernel/state';
 import { setRecipients } from '#libs/domain/notices/decisions';
 import { alertRecipients } from '#libs/domain/notices/state';
 import { listPage } from '#libs/projection-runner/page';
-import { activePointer } from '#projections/agents/projection';
-import { alertList, wiringView } from '#projections/scheduling/projection';
+import { alertList, noticesView } from '#projections/notices/projection';
+import { revisionsView } from '#projections/revisions/projection';
 import { command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { Channels } from './channels.js';
@@ -39,13 +39,13 @@ export class AlertHandlers {
 
   readonly getAlertRecipients = query(routes.getAlertRecipients, {
     permission: 'readAgents',
-    views: [activePointer, wiringView],
+    views: [revisionsView, noticesView],
     answer: ({ views }, { agent }) => presentRecipients(views, agent),
   });
 
   readonly listAlerts = query(routes.listAlerts, {
     permission: 'readAgents',
-    views: [activePointer, wiringView],
+    views: [revisionsView, noticesView],
     answer: ({ views }, { agent, status, ...paging }) =>
       listPage(views, alertList, paging, { where: { agent: findAgent(views, agent).name, status } }, (alert) => ({
         ...alert,

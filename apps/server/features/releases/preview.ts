@@ -12,7 +12,7 @@ import { accessView } from '#projections/access/projection';
 import { queuesView } from '#projections/queues/projection';
 import { previewWiring } from '#projections/releases/wiring-preview';
 import { runList, runsView } from '#projections/runs/projection';
-import { wiringView } from '#projections/scheduling/projection';
+import { schedulingView } from '#projections/scheduling/projection';
 import { query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { readsRevisions } from '../revisions/queries.js';
@@ -22,7 +22,7 @@ import { NOTE_WITHOUT_DIFF } from './note.js';
 export class PreviewHandler {
   readonly previewActivation = query(routes.previewActivation, {
     permission: 'readAgents',
-    views: [...readsRevisions.views, runsView, wiringView, queuesView, accessView],
+    views: [...readsRevisions.views, runsView, schedulingView, queuesView, accessView],
     async answer({ views, workspace }, { agent, revision: number }) {
       const revision = findRevision(views, agent, number);
       const active = activeRevision(views, agent);

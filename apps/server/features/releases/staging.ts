@@ -9,7 +9,7 @@ import { requireHash } from '#libs/domain/revisions/review';
 import { activeRevision } from '#libs/domain/revisions/state';
 import { sliceOf } from '#libs/projection-runner/page';
 import { presentAgent, presentAgents } from '#projections/agents/present';
-import { agentList } from '#projections/agents/projection';
+import { agentList } from '#projections/revisions/projection';
 import { command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { readsRevisions } from '../revisions/queries.js';

@@ -10,7 +10,7 @@ import type { RecordReader } from '#libs/domain/kernel/state';
 import { pinnedManifest } from '#libs/domain/runs/in-flight';
 import { isOpen, runs } from '#libs/domain/runs/state';
 import { bytesOf } from '#projections/revisions/file-bytes';
-import { revisionList } from '#projections/revisions/projection';
+import { revisionsView } from '#projections/revisions/projection';
 import { command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 
@@ -35,7 +35,7 @@ export class FileHandlers {
 
   readonly downloadFile = query(routes.downloadFile, {
     permission: 'readFiles',
-    views: [revisionList],
+    views: [revisionsView],
     answer({ views, workspace, caller }, { file: id, run }) {
       const file = views.get(files, [id]);
       if (!file || !mayAttach(workspace.writer.state, caller.agents, 'file', id)) throw notFound(`file ${id}`);

@@ -7,15 +7,14 @@ import { lastKnownGood } from '#libs/domain/releases/known-good';
 import { difference } from '#libs/domain/revisions/difference';
 import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
 import { listPage } from '#libs/projection-runner/page';
-import { activePointer } from '#projections/agents/projection';
 import { presentEdits, presentRevision, presentSummary, presentVersion } from '#projections/revisions/present';
-import { revisionList, revisionsOfAgent, versionsOfRevision } from '#projections/revisions/projection';
+import { revisionsOfAgent, revisionsView, versionsOfRevision } from '#projections/revisions/projection';
 import { query, type QueryDefinition } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 
 export const readsRevisions: Omit<QueryDefinition, 'answer'> = {
   permission: 'readAgents',
-  views: [activePointer, revisionList],
+  views: [revisionsView],
 };
 
 @Handlers()

@@ -4,8 +4,7 @@ import { isIntact } from '#libs/domain/revisions/intact';
 import { awaitsReview, whyNotTheirsToApprove } from '#libs/domain/revisions/review';
 import { findRevision } from '#libs/domain/revisions/state';
 import { accessView } from '#projections/access/projection';
-import { activePointer } from '#projections/agents/projection';
-import { revisionList } from '#projections/revisions/projection';
+import { revisionsView } from '#projections/revisions/projection';
 import { query, type QueryContext } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 
@@ -20,7 +19,7 @@ function whyNot({ views, caller }: QueryContext, agent: string, number: number):
 export class ReviewHandler {
   readonly getReview = query(routes.getReview, {
     permission: 'readAgents',
-    views: [activePointer, revisionList, accessView],
+    views: [revisionsView, accessView],
     answer(context, { agent, revision }) {
       const reason = whyNot(context, agent, revision) ?? null;
       return {

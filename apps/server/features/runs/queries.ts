@@ -8,8 +8,7 @@ import { interruptingAction } from '#libs/domain/runs/ending';
 import { RunSource } from '#libs/domain/runs/events';
 import { findRun, isProduction, type StepBatch, stepBatches } from '#libs/domain/runs/state';
 import { listPage, Page, pageSize } from '#libs/projection-runner/page';
-import { activePointer } from '#projections/agents/projection';
-import { revisionList } from '#projections/revisions/projection';
+import { revisionsView } from '#projections/revisions/projection';
 import { presentRun } from '#projections/runs/present';
 import { runList, runsView } from '#projections/runs/projection';
 import { timeline } from '#projections/timeline/projection';
@@ -43,7 +42,7 @@ function sourcesOf(named: RunSource | undefined, group: string | undefined): Run
 export class RunQueries {
   readonly getRun = query(routes.getRun, {
     permission: 'readRuns',
-    views: [runsView, revisionList, activePointer],
+    views: [runsView, revisionsView],
     answer({ views, caller }, input) {
       const run = findRun(views, input.run);
       return {
@@ -56,7 +55,7 @@ export class RunQueries {
 
   readonly listRuns = query(routes.listRuns, {
     permission: 'readRuns',
-    views: [runsView, revisionList, activePointer, timeline],
+    views: [runsView, revisionsView, timeline],
     answer({ views, caller }, { agent, revision, status, source, group, tool, ...rest }) {
       const where = {
         agent: inReach(caller, agent),

@@ -10,11 +10,10 @@ import { POSTPONEMENT_TIMER } from '#libs/domain/queues/waiting';
 import { activeRevision, findVersion } from '#libs/domain/revisions/state';
 import { reopenHandled, requireLeft } from '#libs/domain/scheduling/reopening';
 import { listPage } from '#libs/projection-runner/page';
-import { activePointer } from '#projections/agents/projection';
 import { presentReopening } from '#projections/queues/present';
 import { caseList, queueList, queuesView } from '#projections/queues/projection';
-import { revisionList } from '#projections/revisions/projection';
-import { toolCallsView } from '#projections/tools/projection';
+import { revisionsView } from '#projections/revisions/projection';
+import { toolsView } from '#projections/tools/projection';
 import { type AnswerContext, command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { decideWhenDue } from '../../platform/timers/when-due.js';
@@ -55,7 +54,7 @@ function theCase({ state, caller }: AnswerContext, id: string): Sealable<api.Cas
   return presentCase(caller, recorded(state, cases, [id]));
 }
 
-const views = [queuesView, activePointer, revisionList];
+const views = [queuesView, revisionsView];
 
 @Handlers()
 export class QueueHandlers {
@@ -103,7 +102,7 @@ export class QueueHandlers {
 
   readonly previewReopenCase = query(routes.previewReopenCase, {
     permission: 'readAgents',
-    views: [...views, toolCallsView],
+    views: [...views, toolsView],
     answer: (context, { queue, case: id }) =>
       presentReopening(context, findCase(context.views, reached(context.views, context.caller, queue), id)),
   });
@@ -117,7 +116,7 @@ export class QueueHandlers {
 
   readonly previewReopenHandledCases = query(routes.previewReopenHandledCases, {
     permission: 'readAgents',
-    views: [...views, toolCallsView],
+    views: [...views, toolsView],
     answer(context, { agent, revision, ...paging }) {
       requireLeft(context.views, agent, revision);
       const where = { handledBy: `${agent} ${revision}` };

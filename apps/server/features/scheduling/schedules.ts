@@ -9,8 +9,8 @@ import { findSchedule, type Schedule, TICK_TIMER } from '#libs/domain/scheduling
 import { changeSchedule, createSchedule, DEFAULT_TIME_ZONE, removeSchedule } from '#libs/domain/scheduling/schedules';
 import { tick } from '#libs/domain/scheduling/ticking';
 import { listPage } from '#libs/projection-runner/page';
-import { activePointer } from '#projections/agents/projection';
-import { scheduleList, wiringView } from '#projections/scheduling/projection';
+import { revisionsView } from '#projections/revisions/projection';
+import { scheduleList, schedulingView } from '#projections/scheduling/projection';
 import { type AnswerContext, command, type Endpoint, query } from '../../platform/bus/endpoint.js';
 import { CLOCK } from '../../platform/config/node.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
@@ -48,14 +48,14 @@ export class ScheduleHandlers {
 
   readonly listSchedules = query(routes.listSchedules, {
     permission: 'readAgents',
-    views: [activePointer, wiringView],
+    views: [revisionsView, schedulingView],
     answer: ({ views }, { agent, ...paging }) =>
       listPage(views, scheduleList, paging, { where: { agent: findAgent(views, agent).name } }, present),
   });
 
   readonly getSchedule = query(routes.getSchedule, {
     permission: 'readAgents',
-    views: [activePointer, wiringView],
+    views: [revisionsView, schedulingView],
     answer: ({ views }, which) => present(findSchedule(views, which)),
   });
 

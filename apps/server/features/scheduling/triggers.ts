@@ -7,9 +7,9 @@ import type { SealableFields } from '#libs/domain/kernel/sealed';
 import { findTrigger, schemeOf, type Trigger } from '#libs/domain/scheduling/trigger-state';
 import { changeTrigger, createTrigger, removeTrigger, rotateSecret } from '#libs/domain/scheduling/triggers';
 import { listPage } from '#libs/projection-runner/page';
-import { activePointer } from '#projections/agents/projection';
+import { revisionsView } from '#projections/revisions/projection';
 import { presentTrigger } from '#projections/scheduling/present';
-import { triggerList, wiringView } from '#projections/scheduling/projection';
+import { schedulingView, triggerList } from '#projections/scheduling/projection';
 import { type AnswerContext, command, type Endpoint, query } from '../../platform/bus/endpoint.js';
 import { OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
@@ -35,7 +35,7 @@ export class TriggerHandlers {
 
   readonly listTriggers = query(routes.listTriggers, {
     permission: 'readAgents',
-    views: [activePointer, wiringView],
+    views: [revisionsView, schedulingView],
     answer: ({ views, workspace }, { agent, ...paging }) =>
       listPage(views, triggerList, paging, { where: { agent: findAgent(views, agent).name } }, (trigger) =>
         this.present(workspace.name, trigger),
@@ -44,7 +44,7 @@ export class TriggerHandlers {
 
   readonly listAllTriggers = query(routes.listAllTriggers, {
     permission: 'readAgents',
-    views: [wiringView],
+    views: [schedulingView],
     answer: ({ views, workspace, caller }, { disabled, ...paging }) =>
       listPage(views, triggerList, paging, { where: { agent: caller.agents, disabled } }, (trigger) =>
         this.present(workspace.name, trigger),
@@ -53,7 +53,7 @@ export class TriggerHandlers {
 
   readonly getTrigger = query(routes.getTrigger, {
     permission: 'readAgents',
-    views: [activePointer, wiringView],
+    views: [revisionsView, schedulingView],
     answer: ({ views, workspace }, which) => this.present(workspace.name, findTrigger(views, which)),
   });
 

@@ -12,7 +12,7 @@ import { listPage } from '#libs/projection-runner/page';
 import { runsView } from '#projections/runs/projection';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin } from '#projections/timeline/window';
-import { approvalList, callList, toolCallsView } from '#projections/tools/projection';
+import { approvalList, callList, toolsView } from '#projections/tools/projection';
 import { command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 
@@ -86,14 +86,14 @@ function theApproval(reader: Reader, { approval }: { approval: string }): Sealab
 export class CallHandlers {
   readonly listCalls = query(routes.listCalls, {
     permission: 'readRuns',
-    views: [toolCallsView, runsView],
+    views: [toolsView, runsView],
     answer: ({ views }, { run, ...paging }) =>
       listPage(views, callList, paging, { where: { run: findRun(views, run).id } }, presentCall),
   });
 
   readonly listWrites = query(routes.listWrites, {
     permission: 'readRuns',
-    views: [toolCallsView, timeline],
+    views: [toolsView, timeline],
     answer({ views, caller }, { agent, revision, run, status, ...rest }) {
       const where = { agent: inReach(caller, agent), revision, run, status, realWrite: 1 };
       return listPage(views, callList, rest, { where, ...positionsWithin(views, rest) }, presentCall);
@@ -108,7 +108,7 @@ export class CallHandlers {
 
   readonly listApprovals = query(routes.listApprovals, {
     permission: 'readRuns',
-    views: [toolCallsView],
+    views: [toolsView],
     answer({ views, caller }, { agent, run, status, ...paging }) {
       const where = { agent: inReach(caller, agent), run, status };
       return listPage(views, approvalList, paging, { where }, presentApproval);
@@ -117,7 +117,7 @@ export class CallHandlers {
 
   readonly getApproval = query(routes.getApproval, {
     permission: 'readRuns',
-    views: [toolCallsView],
+    views: [toolsView],
     answer: ({ views, caller }, input) => theApproval({ state: views, caller }, input),
   });
 

@@ -11,7 +11,7 @@ import { acknowledge } from '#libs/domain/tools/acknowledgment';
 import { type Offer, offerOf, offersIn, type ToolDefinition } from '#libs/domain/tools/catalog';
 import { pageOfAll } from '#libs/projection-runner/page';
 import { presentAgent } from '#projections/agents/present';
-import { revisionList } from '#projections/revisions/projection';
+import { revisionsView } from '#projections/revisions/projection';
 import { command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { Workspace } from '../../platform/workspaces/workspace.js';
@@ -39,7 +39,7 @@ export class ConnectorHandlers {
 
   readonly listTools = query(routes.listTools, {
     permission: 'readAgents',
-    views: [revisionList],
+    views: [revisionsView],
     answer({ views }, { connector, ...paging }) {
       const offers = offersIn(views).filter((offer) => connector === undefined || offer.connector === connector);
       return pageOfAll(offers.flatMap(presentTools), paging);
@@ -48,7 +48,7 @@ export class ConnectorHandlers {
 
   readonly listConnectors = query(routes.listConnectors, {
     permission: 'readAgents',
-    views: [revisionList],
+    views: [revisionsView],
     answer: ({ views, workspace }, paging) =>
       pageOfAll(
         this.connectors.serving(workspace.name).map((each) => this.present(views, each)),

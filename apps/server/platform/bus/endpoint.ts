@@ -1,12 +1,13 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { AnswerOf, InputOf, Route } from '#libs/api/route';
+import { type Routes, routes } from '#libs/api/routes';
 import type { Caller } from '#libs/domain/access/caller';
 import type { Context, Decision } from '#libs/domain/kernel/decision';
 import type { Sealable } from '#libs/domain/kernel/sealed';
 import type { StateReader } from '#libs/domain/kernel/state';
 import type { Keys } from '#libs/keys/keys';
-import type { Page } from '#libs/projection-runner/page';
 import type { Projection } from '#libs/projection-runner/projection';
+import type { Queries, SealedAnswer } from '#libs/projection-runner/query';
 import type { Snapshot } from '#libs/projection-runner/snapshot';
 import type { ContentReader } from '../content/content-reader.js';
 import type { Workspace } from '../workspaces/workspace.js';
@@ -70,8 +71,7 @@ export interface QueryContext extends RequestContext {
   views: Snapshot;
 }
 
-type Answered<Answer> = [Answer] extends [AsyncIterable<infer Item>] ? Feed<Sealable<Item>> : Finite<Answer>;
-type Finite<Answer> = Sealable<Answer> | (Answer extends { items: (infer Item)[] } ? Page<Sealable<Item>> : never);
+type Answered<Answer> = [Answer] extends [AsyncIterable<infer Item>] ? Feed<Sealable<Item>> : SealedAnswer<Answer>;
 
 export interface QueryDefinition<Input = unknown, Answer = unknown> {
   permission: Permissions;
@@ -122,4 +122,11 @@ export function command<R extends Route, Prepared, Outcome>(
 
 export function query<R extends Route>(route: R, definition: QueryDefinition<InputOf<R>, AnswerOf<R>>): Endpoint {
   return new QueryEndpoint(route, definition);
+}
+
+/** Puts a projection's queries on the QueryBus, for callers with this permission. */
+export function serve(permission: Permissions, queries: Queries, needsSource?: string): Endpoint[] {
+  return (Object.keys(queries) as (keyof Routes)[]).map(
+    (name) => new QueryEndpoint(routes[name], { permission, needsSource, ...queries[name]! }),
+  );
 }

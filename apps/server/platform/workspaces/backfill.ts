@@ -5,7 +5,7 @@ import { Worker } from 'node:worker_threads';
 import type { EventLog } from '#libs/event-log/event-log';
 import { scanLog } from '#libs/event-log/scan';
 import { PACKAGE_ROOT } from '#libs/package/manifest';
-import type { Loan, ProjectionRunner, RunnerOptions } from '#libs/projection-runner/runner';
+import type { Backfill, ProjectionRunner, RunnerOptions } from '#libs/projection-runner/runner';
 
 /** The file of each view that a thread fills, by the view's name. */
 export type Assignment = Record<string, string>;
@@ -42,13 +42,13 @@ export function backfill(runners: ProjectionRunner[], options: RunnerOptions, cl
     const files = Object.fromEntries(share.map(({ projection, path }) => [projection.name, path]));
     const from = Math.min(...share.map((runner) => runner.length));
     const follow = async (): Promise<void> => {
-      for await (const reached of fill(files, tail.log, from, readyAt, closing)) loan.length = reached;
+      for await (const reached of fill(files, tail.log, from, readyAt, closing)) progress.length = reached;
     };
     const ended = follow()
       .catch((error: unknown) => onError(error, Object.keys(files).join()))
       .finally(() => freeThreads++);
-    const loan: Loan = { length: from, ended };
-    for (const runner of share) runner.lend(loan);
+    const progress: Backfill = { length: from, ended };
+    for (const runner of share) runner.waitFor(progress);
   }
 }
 

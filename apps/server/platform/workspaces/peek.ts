@@ -5,7 +5,8 @@ import { ContentReader } from '../content/content-reader.js';
 import { requireSignedLength } from './checkpoints.js';
 import { Journal } from './journal.js';
 import { requireOwnLog } from './own-log.js';
-import { type WorkspaceOptions, writeStateFile } from './workspace.js';
+import { writeStateFile } from './views.js';
+import type { WorkspaceOptions } from './workspace.js';
 
 export type Peek<Seen> = (state: StateReader, length: number, content: ContentReader) => Seen | Promise<Seen>;
 

@@ -1,3 +1,5 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import type { Projection } from '#libs/projection-runner/projection';
 import { ProjectionRunner, type RunnerOptions } from '#libs/projection-runner/runner';
@@ -11,6 +13,21 @@ export function pastTheHead(field: string, position: number, head: number): Refu
   return new Refusal('invalid', `${field}: position ${position} is past the head of the log, which is ${head}.`);
 }
 
+const WRITE_STATE = 'write-state';
+
+export function writeStateFile(folder: string): string {
+  return join(folder, `${WRITE_STATE}.sqlite`);
+}
+
+/** Another version of Revline may have kept views that this one does not have. */
+function removeUnknownViews(folder: string): void {
+  const known = [WRITE_STATE, ...projectionsKept(true).map(({ name }) => name)];
+  for (const file of readdirSync(folder)) {
+    const name = /^(.+)\.sqlite(-wal|-shm)?$/.exec(file)?.[1];
+    if (name !== undefined && !known.includes(name)) rmSync(join(folder, file), { force: true });
+  }
+}
+
 /** A workspace's views. */
 export class Views {
   private readonly closing = new AbortController();
@@ -22,6 +39,7 @@ export class Views {
     try {
       for (const projection of projectionsKept(hideSource))
         views.runners.push(await ProjectionRunner.open(projection, options));
+      removeUnknownViews(options.folder);
     } catch (error) {
       await views.close();
       throw error;

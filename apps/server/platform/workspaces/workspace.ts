@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { Clock } from '#libs/clock/clock';
 import type { Context, Decision } from '#libs/domain/kernel/decision';
@@ -18,7 +17,7 @@ import { Journal } from './journal.js';
 import { keyFingerprint, requireOwnLog } from './own-log.js';
 import { restore } from './restore.js';
 import { Usage } from './usage.js';
-import { Views } from './views.js';
+import { Views, writeStateFile } from './views.js';
 
 /** Everybody waits for a workspace that opens, so it does not wait out a backup that holds up an erasure. */
 const CLEARING_MILLISECONDS = 100;
@@ -188,8 +187,4 @@ export class Workspace {
     await this.journal.close();
     await this.log.close();
   }
-}
-
-export function writeStateFile(views: string): string {
-  return join(views, 'write-state.sqlite');
 }

@@ -1,0 +1,18 @@
+import { alertFold, alertRecipients, alerts } from '#libs/domain/notices/state';
+import { foldedProjection } from '#libs/projection-runner/folded';
+import { listing } from '#libs/projection-runner/listing';
+
+export const alertList = listing(alerts, {
+  fixed: { agent: ({ agent }) => agent },
+  changing: { status: ({ status }) => status },
+  indexes: [['agent'], ['agent', 'status']],
+});
+
+/** Failure alerts, and who gets them. */
+export const noticesView = foldedProjection({
+  name: 'notices',
+  version: 1,
+  folds: [alertFold],
+  tables: [alertRecipients],
+  listings: [alertList],
+});
