@@ -40,7 +40,7 @@ export function* found(context: Context) {
 export const DECISIONS = {
   request: (context, { marker }) => requestRun(context, agent, { input: { request: marker } }),
   delivery: (context, { marker, webhook }) =>
-    deliver(context, webhook, { id: marker, hash: marker, input: { delivery: marker } }),
+    deliver(context, { trigger: webhook, id: marker, hash: marker, input: { delivery: marker } }),
   case: (context, { marker }) => addCase(context, queue, { case: marker }),
   *activation(context, { marker }) {
     const revision = yield* fork(context, agent, {});
