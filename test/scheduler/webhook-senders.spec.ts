@@ -80,7 +80,7 @@ test.each(SCHEMES)('%s: a delivery makes one run however it is retried, and a fo
   const first = await post(original);
   expect([first.status, await inputOf(first)]).toEqual([202, { id: 'a', event_id: 'a', note: 'café' }]);
 
-  server.clock.jump(301_000);
+  server.clock.skip(301_000);
   const hasTime = !['github', 'shopify'].includes(scheme);
   expect((await post(original)).status).toBe(hasTime ? 401 : 202);
   expect(await send(hook, 'a')).toEqual(first);
@@ -102,7 +102,7 @@ test.each([
   const hook = await create(scheme);
   const original = await signed(hook, 'a');
   const first = await post(original);
-  server.clock.jump(10_000);
+  server.clock.skip(10_000);
   const retry = await signed(hook, 'a');
   await post(retry);
   await server.restart();
@@ -117,7 +117,7 @@ test.each([
 test('zendesk: the same body at another time and under another id is a new delivery', async () => {
   const [hook, body] = [await create('zendesk'), '{"ticket":35}'];
   await send(hook, 'a', { body });
-  server.clock.jump(1000);
+  server.clock.skip(1000);
   await send(hook, 'b', { body });
   expect(await runs()).toBe(2);
 });
@@ -160,7 +160,7 @@ test.each([
 ])('slack: the form %s gets an empty 200, and makes one run', async (body, input) => {
   const hook = await create('slack');
   expect(await send(hook, '', { body })).toEqual({ status: 200, body: '' });
-  server.clock.jump(1000);
+  server.clock.skip(1000);
   await send(hook, '', { body });
   expect([await runs(), (await server.admin.claimRun())?.input]).toEqual([1, input]);
 });
@@ -194,7 +194,7 @@ describe("a sender's secret", () => {
     expect((await server.admin.rotateSecret({ ...which, secret: `\uFEFF${SECRET}\r\n` })).needsSecret).toBe(false);
     await server.admin.rotateSecret({ ...which, secret: OTHER, graceSeconds: 60 });
     expect(await statuses()).toEqual([202, 202]);
-    server.clock.jump(60_000);
+    server.clock.skip(60_000);
     expect(await statuses()).toEqual([401, 202]);
 
     const positions = (await server.events({ type: 'TriggerSecretRotated' })).map(({ entry }) => entry.position);
