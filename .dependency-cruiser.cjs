@@ -86,7 +86,7 @@ module.exports = {
       severity: 'error',
       from: { path: '^apps/console/' },
       to: {
-        path: '^(apps/(?!console/)|projections/|libs/(?!api/|configuration/|statistics/|transcripts/))',
+        path: '^(apps/(?!console/)|projections/|libs/(?!api/(?!routes)|configuration/|statistics/|transcripts/|wording/))',
         dependencyTypesNot: ['type-only'],
       },
     },

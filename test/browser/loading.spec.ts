@@ -7,6 +7,7 @@ const server = useServer();
 describeInChromium('a cold start', server, (openTab) => {
   test.each([
     ['/agents/invoices/evaluations', 'chart'],
+    ['/agents/invoices/history', 'timeline'],
     ['/agents/invoices/revisions/2', 'text-editor'],
   ])('at %s fetches the %s before any read is answered', async (address, part) => {
     const tab = await openTab('/members', ADMIN_TOKEN);

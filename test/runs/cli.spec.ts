@@ -99,7 +99,7 @@ test('the log is filtered, and its JSON is what the API gives', async () => {
 
   expect(await served.json('log')).toEqual((await served.client.listEvents({ limit: 1000 })).items);
   expect(await served.ok('log logged -n 2')).toMatch(
-    /^ +\d+ +\S+Z +ops-1 +AgentPaused +logged\n.* SettingsChanged +logged: settings={"concurrency":2}\n$/,
+    /^ +\d+ +\S+Z +ops-1 +AgentPaused +logged\n.* SettingsChanged +logged: concurrency to 2\n$/,
   );
   expect(await types('--actor ops-1 --since 1h')).toEqual(['AgentPaused', 'SettingsChanged']);
   expect(await types('--subject member/ops-1 --type memberadded')).toEqual(['MemberAdded']);

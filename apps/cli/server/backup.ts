@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { count } from '#libs/wording/words';
 import { DEFAULT_DATA } from '../base/connection.js';
 import { Failure } from '../base/errors.js';
 import { print, printJson } from '../base/output/terminal.js';
-import { count, shellWord } from '../base/output/words.js';
+import { shellWord } from '../base/output/words.js';
 
 interface Options {
   out: string;

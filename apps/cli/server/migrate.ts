@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
+import { count } from '#libs/wording/words';
 import { DEFAULT_DATA } from '../base/connection.js';
 import { print, printJson } from '../base/output/terminal.js';
-import { count, shellWord } from '../base/output/words.js';
+import { shellWord } from '../base/output/words.js';
 
 interface Options {
   from: string;

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { count } from '#libs/wording/words';
 import { DEFAULT_DATA } from '../base/connection.js';
 import { withProgress } from '../base/output/progress.js';
 import { print, printJson } from '../base/output/terminal.js';
-import { count } from '../base/output/words.js';
 
 export function addRebuild(program: Command): void {
   program

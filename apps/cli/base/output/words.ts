@@ -1,14 +1,6 @@
 import type { Agent } from '#libs/api/routes/agents';
+import { count, shortTime } from '#libs/wording/words';
 import { dim, green, yellow } from './style.js';
-
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
-/** In UTC, to the second. */
-export function shortTime(time: string): string {
-  return time.replace(/\.\d+Z$/, 'Z');
-}
 
 export function byAndWhen(member: string | null, time: string | null): string | undefined {
   return time === null ? undefined : `${shortTime(time)} by ${member}`;

@@ -1,11 +1,11 @@
 import { type Command, Option } from 'commander';
 import type { Member } from '#libs/api/routes/access';
 import { Role } from '#libs/domain/access/roles';
+import { shortTime } from '#libs/wording/words';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { UsageError } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
-import { shortTime } from '../../base/output/words.js';
 import { addTokens, expiresOption, memberArgument, reportToken, scopeOption, type TokenOptions } from './tokens.js';
 
 function roleOption(): Option {

@@ -1,11 +1,11 @@
 import { Argument, type Command, Option } from 'commander';
 import type { Token } from '#libs/api/routes/access';
+import { shortTime } from '#libs/wording/words';
 import { futureTime, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
 import { warn } from '../../base/output/terminal.js';
-import { shortTime } from '../../base/output/words.js';
 
 export interface TokenOptions {
   agents?: string[];

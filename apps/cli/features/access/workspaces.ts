@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
+import { shortTime } from '#libs/wording/words';
 import { validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
-import { shortTime } from '../../base/output/words.js';
 import { reportToken } from './tokens.js';
 
 export function addWorkspaces(program: Command): void {

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import type { Blame } from '#libs/api/routes/audit/audit';
+import { shortTime } from '#libs/wording/words';
 import { agentArgument, type AsOf, asOfOption, positiveInteger } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { yellow } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
-import { shortTime } from '../../base/output/words.js';
 
 type Line = Blame['lines'][number];
 

@@ -4,9 +4,9 @@ import { type Checkpoint, openCheckpoint } from '#libs/proofs/checkpoint';
 import { NoteError } from '#libs/proofs/note-error';
 import { parseVerifierKey, type Verifier } from '#libs/proofs/note-keys';
 import { verifyConsistency } from '#libs/proofs/verification';
+import { count } from '#libs/wording/words';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { Failure } from '../../base/errors.js';
-import { count } from '../../base/output/words.js';
 import { readCheckpointFile } from './checkpoint-file.js';
 
 export function addCheckpoint(program: Command): void {

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Erasure } from '#libs/api/routes/audit/audit';
+import { count } from '#libs/wording/words';
 import { integerFrom } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { UsageError } from '../../base/errors.js';
-import { count } from '../../base/output/words.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { type Found, parseFound, readFound, textFromInput } from './found.js';
 

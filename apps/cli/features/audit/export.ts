@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { count } from '#libs/wording/words';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { Failure, systemReason } from '../../base/errors.js';
 import { withProgress } from '../../base/output/progress.js';
-import { count, next, shellWord } from '../../base/output/words.js';
+import { next, shellWord } from '../../base/output/words.js';
 
 export function addExport(program: Command): void {
   clientCommand(program, 'export', 'Write the log and a signed checkpoint, for `revline verify`')

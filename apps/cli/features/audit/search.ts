@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import type { Finding } from '#libs/api/routes/audit/audit';
+import { shortTime } from '#libs/wording/words';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import type { ConnectionOptions } from '../../base/connection.js';
 import { UsageError } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';
 import { withProgress } from '../../base/output/progress.js';
 import { table } from '../../base/output/table.js';
-import { next, shellWord, shortTime } from '../../base/output/words.js';
+import { next, shellWord } from '../../base/output/words.js';
 import { asArguments, textFromInput } from './found.js';
 
 export function addSearch(program: Command): void {

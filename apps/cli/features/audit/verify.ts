@@ -5,12 +5,12 @@ import type { Command } from 'commander';
 import { EXPORT_FILES } from '#libs/verify/export-format';
 import { Fault } from '#libs/verify/fault';
 import type { Verified } from '#libs/verify/verify';
+import { count } from '#libs/wording/words';
 import { Failure, systemReason } from '../../base/errors.js';
 import { type Progress, withProgress } from '../../base/output/progress.js';
 import { green, yellow } from '../../base/output/style.js';
 import { details } from '../../base/output/table.js';
 import { print, printJson } from '../../base/output/terminal.js';
-import { count } from '../../base/output/words.js';
 import { readCheckpointFile } from './checkpoint-file.js';
 
 const LARGEST_SMALL_FILE = 64 * 1024 * 1024;

@@ -6,13 +6,14 @@ import { countResults, PairResult, type Trial } from '#libs/api/routes/evaluatio
 import type { Revision } from '#libs/api/routes/revisions/revisions';
 import { LIMITS } from '#libs/configuration/limits';
 import { isProduction } from '#libs/domain/runs/state';
+import { count } from '#libs/wording/words';
 import { agentArgument, integerFrom } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { Failure } from '../../base/errors.js';
 import { green, red } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
 import { warn } from '../../base/output/terminal.js';
-import { count, next } from '../../base/output/words.js';
+import { next } from '../../base/output/words.js';
 import { chosenRevision, draftArgument, noteUnsavedEdits, placeOf } from '../revisions/drafts.js';
 
 interface Options {

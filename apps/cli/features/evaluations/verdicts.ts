@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { RunEvaluation } from '#libs/api/routes/evaluations';
+import { shortTime } from '#libs/wording/words';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { UsageError } from '../../base/errors.js';
 import { dim, green, red, yellow } from '../../base/output/style.js';
-import { shortTime } from '../../base/output/words.js';
 
 interface Options {
   pass?: string[];

@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
 import type { Alert, AlertRecipients } from '#libs/api/routes/notices';
+import { shortTime } from '#libs/wording/words';
 import { agentArgument, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
-import { shortTime } from '../../base/output/words.js';
 
 const LISTED = 20;
 

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { count } from '#libs/wording/words';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { nameFromOption, nameOption, type Naming } from '../../base/local-files.js';
 import { yellow } from '../../base/output/style.js';
-import { count, next } from '../../base/output/words.js';
+import { next } from '../../base/output/words.js';
 import { armedLines, type Guarded, withGuardOptions } from './guard.js';
 import type { Imported } from './import-history.js';
 

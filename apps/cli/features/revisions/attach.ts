@@ -2,11 +2,12 @@ import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { LIMITS } from '#libs/configuration/limits';
 import { Configuration } from '#libs/configuration/schema';
+import { count } from '#libs/wording/words';
 import { agentArgument } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { UsageError } from '../../base/errors.js';
 import { readBytes } from '../../base/local-files.js';
-import { count, next } from '../../base/output/words.js';
+import { next } from '../../base/output/words.js';
 import { chosenRevision, configOf, myEdits, openDraft, placeOf, revisionAndFiles } from './drafts.js';
 import { saveDraft } from './saving.js';
 

@@ -1,9 +1,9 @@
 import type { Preview } from '#libs/api/routes/releases/activation';
 import type { Provenance, Revision, RevisionSummary } from '#libs/api/routes/revisions/revisions';
 import type { TriggerEffects } from '#libs/api/routes/wiring';
+import { count, shortTime } from '#libs/wording/words';
 import { differenceLines } from '../../base/output/difference.js';
 import { dim, green, yellow } from '../../base/output/style.js';
-import { count, shortTime } from '../../base/output/words.js';
 
 export function stateOf({ state, abandoned, outdated, approvedBy }: RevisionSummary): string {
   if (state === 'active') return green(state);

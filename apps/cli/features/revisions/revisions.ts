@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
 import { RevisionState } from '#libs/domain/revisions/state';
+import { shortTime } from '#libs/wording/words';
 import { agentArgument, type AsOf, asOfOption } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
-import { shortTime } from '../../base/output/words.js';
 import { chosenOrActive, draftArgument, placeOf } from './drafts.js';
 import { commitOf, stateOf } from './revision-lines.js';
 

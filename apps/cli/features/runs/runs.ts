@@ -1,11 +1,12 @@
 import { type Command, Option } from 'commander';
 import { RunSource, RunStatus } from '#libs/domain/runs/events';
+import { shortTime } from '#libs/wording/words';
 import { oneAgent, pastTime, positiveInteger, untilTime, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect, latest, requireKnownAgent } from '../../base/lists.js';
 import { section, valueLines } from '../../base/output/sections.js';
 import { details, table } from '../../base/output/table.js';
-import { byAndWhen, modeOf, shortTime } from '../../base/output/words.js';
+import { byAndWhen, modeOf } from '../../base/output/words.js';
 import { callLine } from '../tools/call-lines.js';
 import { durationOf, statusOf, stepLines } from './run-lines.js';
 

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Connection } from '#libs/api/client';
 import { ClaimSource } from '#libs/domain/runs/events';
+import { count } from '#libs/wording/words';
 import type { Executor } from '../../../worker/held-run.js';
 import { Worker } from '../../../worker/worker.js';
 import { integerFrom, validName } from '../../base/arguments.js';
@@ -8,7 +9,7 @@ import { clientCommand, connected, type Context } from '../../base/client-comman
 import { connectionFailure } from '../../base/connection.js';
 import { UsageError } from '../../base/errors.js';
 import { asJson, print, warn } from '../../base/output/terminal.js';
-import { count, modeOf } from '../../base/output/words.js';
+import { modeOf } from '../../base/output/words.js';
 import { stopSignal } from '../../base/stop-signal.js';
 import { statusOf } from './run-lines.js';
 

@@ -1,12 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Case } from '#libs/api/routes/scheduling/queues';
 import { CaseStatus } from '#libs/domain/queues/events';
+import { shortTime } from '#libs/wording/words';
 import { agentArgument, type AsOf, asOfOption, positiveInteger, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { latest } from '../../base/lists.js';
 import { section, valueLines } from '../../base/output/sections.js';
 import { details, table } from '../../base/output/table.js';
-import { byAndWhen, shortTime } from '../../base/output/words.js';
+import { byAndWhen } from '../../base/output/words.js';
 import { yesOption } from '../../base/prompt.js';
 import { addInputOptions, type InputOptions, requestedInput } from '../runs/run-input.js';
 import { reopenCase, reopenHandled } from './reopening.js';

@@ -1,11 +1,11 @@
 import type { Reopening } from '#libs/api/routes/scheduling/queues';
+import { count, shortTime } from '#libs/wording/words';
 import type { Context } from '../../base/client-command.js';
 import { Failure, isProblem } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';
 import { bold, yellow } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
 import { warn } from '../../base/output/terminal.js';
-import { count, shortTime } from '../../base/output/words.js';
 import { canAsk, confirm, type Yes } from '../../base/prompt.js';
 import { argumentsOf, callStatusOf } from '../tools/call-lines.js';
 

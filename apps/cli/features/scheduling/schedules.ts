@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
 import type { Schedule } from '#libs/api/routes/scheduling/schedules';
+import { shortTime } from '#libs/wording/words';
 import { agentArgument, type AsOf, asOfOption, integerFrom, positiveInteger } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
-import { shortTime } from '../../base/output/words.js';
 import { addInputOptions, type InputOptions, requestedInput } from '../runs/run-input.js';
 
 interface Options extends InputOptions {

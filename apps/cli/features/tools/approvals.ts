@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import type { Approval } from '#libs/api/routes/tools/calls';
+import { shortTime } from '#libs/wording/words';
 import { validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
 import { section, valueLines } from '../../base/output/sections.js';
 import { details, table } from '../../base/output/table.js';
-import { byAndWhen, next, shortTime } from '../../base/output/words.js';
+import { byAndWhen, next } from '../../base/output/words.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { argumentsOf } from './call-lines.js';
 

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
 import type { Client } from '#libs/api/client';
 import type { Tool } from '#libs/api/routes/tools/tools';
+import { count } from '#libs/wording/words';
 import { agentArgument, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
 import { red, yellow } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
 import { warn } from '../../base/output/terminal.js';
-import { count } from '../../base/output/words.js';
 import { shortened } from './call-lines.js';
 
 export function addTools(program: Command): void {

@@ -1,9 +1,9 @@
 import { Argument, type Command } from 'commander';
+import { shortTime } from '#libs/wording/words';
 import { pastTime, positiveInteger, untilTime, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { latest } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
-import { shortTime } from '../../base/output/words.js';
 import { argumentsOf, callLine, callStatusOf } from './call-lines.js';
 
 interface Filters {

@@ -3,11 +3,13 @@ import { useLocation } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
 import { useMay } from '../../base/api/session.js';
 import { agentAddress } from '../../base/ui/addresses.js';
+import { later } from '../../base/ui/later.js';
 import { Segments } from '../../base/ui/segments.js';
 import { Blame } from './blame.js';
 import { Postmortem } from './postmortem.js';
-import { Timeline } from './timeline.js';
 import './history.css';
+
+const Timeline = later(() => import('./timeline.js'), /\/history$/);
 
 export function History({ agent }: { agent: Agent }): ReactNode {
   const [path, navigate] = useLocation();

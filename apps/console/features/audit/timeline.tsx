@@ -10,7 +10,7 @@ import { type Moment, useMoments } from './moments.js';
 
 const SETTLING_MILLISECONDS = 120;
 
-export function Timeline({ agent }: { agent: string }): ReactNode {
+export default function Timeline({ agent }: { agent: string }): ReactNode {
   const [everything, setEverything] = useParameter('everything');
   const moments = useMoments(agent, everything !== undefined);
   const [parameter, setParameter] = useParameter('asOf');

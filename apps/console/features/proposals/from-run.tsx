@@ -1,7 +1,7 @@
 import { Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
-import { type Run, RunInFull } from '#libs/api/routes/runs';
+import type { Run, RunInFull } from '#libs/api/routes/runs';
 import { useAll } from '../../base/api/queries.js';
 import { useMay, useSourceHidden } from '../../base/api/session.js';
 import { proposalAddress } from '../../base/ui/addresses.js';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
-import { type Run, RunInFull } from '#libs/api/routes/runs';
+import type { Run, RunInFull } from '#libs/api/routes/runs';
 import { useAll, usePages, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { agentAddress, proposalAddress, revisionAddress, runAddress } from '../../base/ui/addresses.js';
