@@ -36,7 +36,7 @@ import { credentialFold, runAsFold } from './tools/credential-state.js';
 import { workspaceFold } from './workspace/state.js';
 
 /** Raise this when a fold or a record changes: a write state of another version is rebuilt from the log. */
-export const WRITE_MODEL_VERSION = 3;
+export const WRITE_MODEL_VERSION = 4;
 
 /** In order: a fold may read what those before it made of the same event. */
 export const writeModel = combine<State>([

@@ -88,7 +88,19 @@ describeInChromium('changes that come from elsewhere', server, (openTab) => {
     await tab.press('Approve');
     await tab.see('Revision 2 is approved');
     await tab.press(/^I accept that this agent may call crm.delete_customer/, 'checkbox');
+    await tab.press('Guard this deployment', 'checkbox');
     await tab.submit('Deploy');
+    await tab.see('so the guard cannot act on live runs');
     expect(await server.admin.getActiveRevision({ agent })).toMatchObject({ number: 2, config, approvedBy: 'admin' });
+  });
+
+  test('a promotion can be guarded, and says what its guard lacks', async () => {
+    await server.admin.forkRevision({ agent, config: { instructions: 'Refund more.' }, activate: true });
+    const tab = await openTab(`/agents/${agent}`, ADMIN_TOKEN);
+    await tab.press('Promote');
+    await tab.press('Guard this promotion', 'checkbox');
+    await tab.submit('Go live');
+    await tab.see('Revision 1 has no live runs to serve as a baseline');
+    expect(await server.admin.getGuard({ agent })).toMatchObject({ status: 'watching', revision: 2, mode: 'live' });
   });
 });

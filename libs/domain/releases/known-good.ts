@@ -1,7 +1,7 @@
 import { Refusal } from '../kernel/refusal.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
 import { isIntact } from '../revisions/intact.js';
-import { activeRevision, type Revision, revisions } from '../revisions/state.js';
+import { activeRevision, type Revision, revisions, type Switch } from '../revisions/state.js';
 
 /** For so long, a second rollback is more likely a colleague's, or a retry, than a wish to go further back. */
 const RECENT_MILLISECONDS = 5 * 60_000;
@@ -12,10 +12,27 @@ export interface PastRollback {
   at: string;
 }
 
+/** A return to a revision that was first active later is a step forward, unless a guard's evidence made it. */
+function isStepBack(state: RecordReader, agent: string, { to, rollback }: Switch): boolean {
+  if (!rollback) return false;
+  const firstActivated = (number: number): number => recorded(state, revisions, [agent, number]).firstActivated ?? 0;
+  return rollback.hasEvidence || firstActivated(to) < firstActivated(rollback.from);
+}
+
+/** How a revision last stopped being active. It is "import" where one import only passed through it. */
+export function leftBy(
+  state: RecordReader,
+  { agent, activation, left }: Revision,
+): 'activation' | 'rollback' | 'import' | undefined {
+  if (!left) return undefined;
+  if (isStepBack(state, agent, left)) return 'rollback';
+  return left.import !== undefined && left.import === activation?.import ? 'import' : 'activation';
+}
+
 export function knownGood(state: RecordReader, agent: string): Revision | undefined {
   for (let number = activeRevision(state, agent).firstReplaced; number !== undefined;) {
     const earlier = recorded(state, revisions, [agent, number]);
-    if (earlier.leftBy === 'activation' && isIntact(state, earlier)) return earlier;
+    if (leftBy(state, earlier) === 'activation' && isIntact(state, earlier)) return earlier;
     number = earlier.firstReplaced;
   }
   return undefined;
@@ -25,7 +42,7 @@ export function lastKnownGood(state: RecordReader, agent: string): Revision {
   const good = knownGood(state, agent);
   if (good) return good;
   const active = activeRevision(state, agent);
-  const rollback = rollbackTo(active);
+  const rollback = rollbackTo(state, active);
   throw new Refusal(
     'nothing-to-roll-back-to',
     `${rollback ? `${describe(rollback, active)} ` : ''}No revision before the active one of "${agent}" is known to be good. Name the one that you want to go back to.`,
@@ -34,8 +51,8 @@ export function lastKnownGood(state: RecordReader, agent: string): Revision {
 
 export function requireNoRecentRollback(state: RecordReader, agent: string, now: number): void {
   const active = activeRevision(state, agent);
-  const rollback = rollbackTo(active);
-  const back = active.activation?.back;
+  const rollback = rollbackTo(state, active);
+  const back = active.activation?.rollback;
   // Either way, since the clock may have been set back.
   if (!rollback || !back || Math.abs(now - back.clock) >= RECENT_MILLISECONDS) return;
   throw new Refusal(
@@ -46,8 +63,9 @@ export function requireNoRecentRollback(state: RecordReader, agent: string, now:
 }
 
 /** The step back that made this revision the active one, if one did. */
-export function rollbackTo({ activation }: Revision): PastRollback | undefined {
-  return activation?.back && { from: activation.back.from, by: activation.by, at: activation.at };
+export function rollbackTo(state: RecordReader, { agent, activation }: Revision): PastRollback | undefined {
+  if (!activation?.rollback || !isStepBack(state, agent, activation)) return undefined;
+  return { from: activation.rollback.from, by: activation.by, at: activation.at };
 }
 
 function describe({ from, by, at }: PastRollback, active: Revision): string {

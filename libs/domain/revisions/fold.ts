@@ -1,3 +1,4 @@
+import type { Switch } from '../revisions/state.js';
 import type { Event } from '../kernel/event.js';
 import type { Fold } from '../kernel/fold.js';
 import { recorded, type Records, update } from '../kernel/state.js';
@@ -15,11 +16,15 @@ function closeDraft(state: Records, agent: string, number: number): void {
 
 function makeActive(
   state: Records,
-  { data }: Event<'RevisionActivated' | 'RevisionRolledBack'>,
-  changes: Partial<Revision>,
+  { data, actor, time }: Event<'RevisionActivated' | 'RevisionRolledBack'>,
+  how: Partial<Switch>,
+  changes?: Partial<Revision>,
 ): void {
+  const activation = { to: data.revision, by: actor, at: time, ...how };
   const live = data.mode === 'live' ? { wasLive: true as const } : {};
-  update(state, revisions, [data.agent, data.revision], { state: 'active', ...live, ...changes });
+  update(state, revisions, [data.agent, data.revision], { state: 'active', activation, ...live, ...changes });
+  if (data.previous !== null)
+    update(state, revisions, [data.agent, data.previous], { state: 'inactive', left: activation });
 }
 
 export const revisionFold: Fold<keyof typeof revisionEvents> = {
@@ -82,37 +87,17 @@ export const revisionFold: Fold<keyof typeof revisionEvents> = {
   },
 
   RevisionActivated(state, event) {
-    const { data, seals, actor, time, position } = event;
+    const { data, seals, position } = event;
     closeDraft(state, data.agent, data.revision);
-    const activation = { by: actor, at: time, via: data.via, import: data.import };
-    makeActive(state, event, {
-      activation,
-      note: seals.note,
-      firstActivated: position,
-      firstReplaced: data.previous ?? undefined,
-    });
-    if (data.via === 'push' || data.via === 'import')
-      update(state, lineages, [data.agent], { lastPushed: data.revision });
-    if (data.previous === null) return;
-
-    const previous = recorded(state, revisions, [data.agent, data.previous]);
-    const passedThrough = data.import !== undefined && previous.activation?.import === data.import;
-    update(state, revisions, [data.agent, data.previous], {
-      state: 'inactive',
-      leftBy: passedThrough ? 'import' : 'activation',
-    });
+    const first = { note: seals.note, firstActivated: position, firstReplaced: data.previous ?? undefined };
+    makeActive(state, event, { via: data.via, import: data.import }, first);
+    if (data.via) update(state, lineages, [data.agent], { lastPushed: data.revision });
   },
-
   RevisionRolledBack(state, event) {
-    const { agent, revision, previous, evidence } = event.data;
-    const firstActivated = (number: number): number => recorded(state, revisions, [agent, number]).firstActivated ?? 0;
-    // A guard's evidence speaks against the revision that is left, whichever came first.
-    const isStepBack = evidence !== undefined || firstActivated(revision) < firstActivated(previous);
-    const back = isStepBack ? { from: previous, clock: Date.parse(event.clock ?? event.time) } : undefined;
-    makeActive(state, event, { activation: { by: event.actor, at: event.time, back } });
-    update(state, revisions, [agent, previous], { state: 'inactive', leftBy: isStepBack ? 'rollback' : 'activation' });
+    const { data, time, clock = time } = event;
+    const rollback = { from: data.previous, clock: Date.parse(clock), hasEvidence: data.evidence !== undefined };
+    makeActive(state, event, { rollback });
   },
-
   CommitImported(state, { data: { agent, revision, commit, hash }, seals }) {
     state.put(importedCommits, [agent, commit], { agent, revision, provenance: seals.provenance });
     update(state, lineages, [agent], { lastImported: { revision, hash } });

@@ -8,6 +8,16 @@ import { recorded, type RecordReader, table } from '../kernel/state.js';
 export const RevisionState = z.enum(['draft', 'active', 'inactive']);
 export type RevisionState = z.infer<typeof RevisionState>;
 
+/** A change of the active revision. */
+export interface Switch {
+  to: number;
+  by: string;
+  at: string;
+  via?: 'push' | 'import';
+  import?: string;
+  rollback?: { from: number; clock: number; hasEvidence: boolean };
+}
+
 export interface Revision {
   agent: string;
   number: number;
@@ -26,19 +36,13 @@ export interface Revision {
   base?: number;
   savedBy: string[];
   approval?: { by: string; at: string };
-  /** Its latest activation, or the latest return to it. A step back has the revision that it left, and the clock. */
-  activation?: {
-    by: string;
-    at: string;
-    via?: 'push' | 'import';
-    import?: string;
-    back?: { from: number; clock: number };
-  };
+  /** Its latest activation, or the latest return to it. */
+  activation?: Switch;
   /** The position of its first activation, and the revision that was active until then. */
   firstActivated?: number;
   firstReplaced?: number;
-  /** How it last stopped being active. A return to a revision that was first active later counts as an activation. */
-  leftBy?: 'activation' | 'rollback' | 'import';
+  /** How it last stopped being active. */
+  left?: Switch;
   wasLive?: true;
   deployedFrom?: { copy: string; revision: number };
   /** The proposal that was saved in it. */

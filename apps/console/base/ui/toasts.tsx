@@ -9,8 +9,12 @@ export function announce(title: string): void {
   manager.add({ title, timeout: 5000 });
 }
 
+export function announceWarning(title: string): void {
+  manager.add({ title, type: 'failure', timeout: 15_000 });
+}
+
 export function announceFailure(error: Error): void {
-  manager.add({ title: explain(error), type: 'failure', timeout: 15_000 });
+  announceWarning(explain(error));
 }
 
 export function Toasts(): ReactNode {

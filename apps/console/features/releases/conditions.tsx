@@ -6,7 +6,7 @@ import { useAll, useRead } from '../../base/api/queries.js';
 import { Action } from '../../base/ui/button.js';
 import { Checkbox } from '../../base/ui/fields.js';
 import { Notice } from '../../base/ui/notice.js';
-import { announce } from '../../base/ui/toasts.js';
+import { announce, announceWarning } from '../../base/ui/toasts.js';
 
 /** Nothing, unless the revision waits for an approval. */
 export function ReviewNotice({ revision: { agent, number, hash } }: { revision: Revision }): ReactNode {
@@ -71,5 +71,5 @@ export function GuardChoice({ of, back }: { of: string; back: string }): ReactNo
 /** A guard that cannot act says so at once, or somebody would rely on it. */
 export function announceRelease(title: string, { guard }: { guard?: Guard }): void {
   announce(title);
-  if (guard) announce(guard.warnings.map(({ detail }) => detail).join(' ') || guard.summary);
+  if (guard?.warnings.length) announceWarning(guard.warnings.map(({ detail }) => detail).join(' '));
 }

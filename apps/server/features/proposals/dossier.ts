@@ -3,6 +3,7 @@ import type { Configuration } from '#libs/configuration/schema';
 import { files } from '#libs/domain/files/state';
 import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import { recorded, type StateReader } from '#libs/domain/kernel/state';
+import { leftBy } from '#libs/domain/releases/known-good';
 import { activeRevision, findRevision, lineages } from '#libs/domain/revisions/state';
 import { findRun, stepBatches } from '#libs/domain/runs/state';
 import type { Redactor } from '#libs/redaction/redactor';
@@ -114,7 +115,8 @@ export class Dossier {
     for (; number > 0 && listed.length < LISTED_REVISIONS; number--) {
       const revision = findRevision(this.state, this.agent, number);
       const { state, name, description, activatedAt } = presentSummary(this.state, revision, {});
-      if (state !== 'draft') listed.push({ number, name, description, activatedAt, leftBy: revision.leftBy });
+      if (state !== 'draft')
+        listed.push({ number, name, description, activatedAt, leftBy: leftBy(this.state, revision) });
     }
     const revisions = (await this.read<object[]>('the history', listed)).map(shortened);
     return JSON.stringify({ active: activeRevision(this.state, this.agent).number, revisions, more: number > 0 });

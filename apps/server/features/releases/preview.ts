@@ -39,7 +39,7 @@ export class PreviewHandler {
         revision: number,
         replaces: active.number,
         rollback: revision.state === 'inactive',
-        rolledBack: rollbackTo(active) ?? null,
+        rolledBack: rollbackTo(views, active) ?? null,
         ...difference(active, revision),
         ...suggested,
         ...own,
