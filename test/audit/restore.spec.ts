@@ -85,6 +85,40 @@ test('whatever was taken away since the backup is taken away again, each time, a
   await admin.deliverWebhook(delivery(hook, 'msg_1', '{}', server.clock.now()));
 });
 
+test('what was closed since the backup is closed again, until a member opens it', async () => {
+  const { admin } = server;
+  await server.member('lender', 'operator');
+  const open = { assistantAccess: true, recordFixtures: true };
+  await admin.changeSettings({ agent, ...open });
+  await admin.setRunAs({ agent, member: 'lender' });
+  await admin.promoteAgent({ agent });
+  const { id: trigger } = await admin.createTrigger({ agent, kind: 'webhook' });
+  await admin.changePolicy({ requireTool: true });
+  await backup();
+
+  await admin.changeSettings({ agent, assistantAccess: false, recordFixtures: false });
+  await admin.changeSettings({ agent, concurrency: 3 });
+  await admin.setRunAs({ agent, member: null });
+  await admin.returnToDryRun({ agent });
+  await admin.disableTrigger({ agent, trigger });
+  await admin.changePolicy({ requireReview: true, requireTool: false });
+  await admin.createAgent({ name: 'later', config: clean });
+  await admin.changeSettings({ agent: 'later', ...open });
+
+  for (let time = 0; time < 2; time++) {
+    await restore();
+    const settings = { assistantAccess: false, recordFixtures: false, concurrency: null };
+    expect(await admin.getAgent({ agent })).toMatchObject({ mode: 'dry-run', runAs: null, settings });
+    expect((await admin.getTrigger({ agent, trigger })).enabled).toBe(false);
+    expect(await admin.getPolicy()).toEqual({ requireReview: true, requireTool: true });
+  }
+
+  await admin.changeSettings({ agent, assistantAccess: true });
+  await backup('newer');
+  await restore('newer');
+  expect((await admin.getAgent({ agent })).settings).toMatchObject({ assistantAccess: true, recordFixtures: false });
+});
+
 test('what uses erased text in the restored state is stopped, the log verifies, and work can go on', async () => {
   const { admin } = server;
   await admin.forkRevision({ agent, config: { instructions: text }, activate: true });

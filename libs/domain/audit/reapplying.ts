@@ -2,11 +2,15 @@ import { sameValue } from '#libs/configuration/normalise';
 import { may } from '../access/caller.js';
 import { type Permission, PERMISSIONS, type Role } from '../access/roles.js';
 import { members, tokenHashes, tokens } from '../access/state.js';
-import type { Decision } from '../kernel/decision.js';
+import { changeSettings, returnToDryRun } from '../agents/decisions.js';
+import { agents } from '../agents/state.js';
+import type { Context, Decision } from '../kernel/decision.js';
 import type { DataOf, Event } from '../kernel/event.js';
 import type { RecordReader } from '../kernel/state.js';
 import { triggers } from '../scheduling/trigger-state.js';
 import { credentials } from '../tools/credential-state.js';
+import { setRunAs } from '../tools/credentials.js';
+import { changePolicy } from '../workspace/decisions.js';
 
 /** The types of entry that a journal keeps, and what each is about. Of those about one thing, the last one counts. */
 export const JOURNALED = {
@@ -20,12 +24,20 @@ export const JOURNALED = {
   CredentialRemoved: ({ connector, member }) => `credential ${connector} ${member}`,
   TriggerSecretRotated: ({ trigger }) => `secret ${trigger}`,
   TriggerRemoved: ({ trigger }) => `trigger ${trigger}`,
+  TriggerDisabled: ({ trigger }) => `switch ${trigger}`,
+  TriggerEnabled: ({ trigger }) => `switch ${trigger}`,
+  AgentReturnedToDryRun: ({ agent }) => `mode ${agent}`,
+  AgentPromoted: ({ agent }) => `mode ${agent}`,
+  RunAsChanged: ({ agent }) => `run-as ${agent}`,
+  SettingsChanged: ({ agent, settings }) => `setting ${agent} ${Object.keys(settings).join()}`,
+  PolicyChanged: () => 'policy',
 } satisfies { [Type in Event['type']]?: (data: DataOf<Type>) => string };
 
 /** Of a journal's entries, in its order, those that the log has lost and has not overtaken since. */
 export function stillOwed(journal: { event: Event; isLost: boolean }[]): Event[] {
   const owed = new Map<string, Event>();
-  for (const { event, isLost } of journal) {
+  const entries = journal.flatMap(({ event, isLost }) => oneSettingEach(event).map((event) => ({ event, isLost })));
+  for (const { event, isLost } of entries) {
     const about = (JOURNALED[event.type as keyof typeof JOURNALED] as (data: unknown) => string)(event.data);
     if (isLost && event.type !== 'MemberAdded') owed.set(about, event);
     // Another node's restore may have known less than this one does. A secret that it replaced is gone all the same.
@@ -34,8 +46,16 @@ export function stillOwed(journal: { event: Event; isLost: boolean }[]): Event[]
   return [...owed.values()];
 }
 
+function oneSettingEach(event: Event): Event[] {
+  if (event.type !== 'SettingsChanged') return [event];
+  const { agent, settings } = event.data;
+  return Object.entries(settings).map(([name, value]) => ({ ...event, data: { agent, settings: { [name]: value } } }));
+}
+
 /** Takes away again what a lost entry took away. It grants nothing, and it is not refused for leaving no admin. */
-export function* revokeAgain(state: RecordReader, { type, data }: Event, lost: Event[]): Decision {
+export function* revokeAgain(context: Context, { type, data }: Event, lost: Event[]): Decision {
+  const { state } = context;
+  if ('agent' in data && !state.get(agents, [data.agent ?? ''])) return;
   if (type === 'MemberRemoved' && state.get(members, [data.member])) yield { type, data };
   if (type === 'MemberChanged') yield* narrow(state, data);
   if (type === 'TokenRevoked') yield* revokeToken(state, data, lost);
@@ -45,6 +65,20 @@ export function* revokeAgain(state: RecordReader, { type, data }: Event, lost: E
   if (type === 'TriggerRemoved' && state.get(triggers, [data.trigger])) yield { type, data };
   if (type === 'TriggerSecretRotated' && state.get(triggers, [data.trigger]))
     yield { type, data: { ...data, graceSeconds: 0 } };
+  if (type === 'TriggerDisabled' && data.reason === 'requested') {
+    const trigger = state.get(triggers, [data.trigger]);
+    if (trigger && !trigger.disabled) yield { type, data };
+  }
+  if (type === 'AgentReturnedToDryRun') yield* returnToDryRun(context, data.agent);
+  if (type === 'RunAsChanged')
+    yield* setRunAs(context, data.agent, state.get(members, [data.member ?? ''])?.name ?? null);
+  if (type === 'SettingsChanged') yield* changeSettings(context, data.agent, only(false, data.settings));
+  if (type === 'PolicyChanged') yield* changePolicy(context, only(true, data));
+}
+
+/** A setting gives access where it is true, and a policy where it is false. */
+function only<Switches extends object>(strict: boolean, switches: Switches): Partial<Switches> {
+  return Object.fromEntries(Object.entries(switches).filter(([, value]) => value === strict)) as Partial<Switches>;
 }
 
 /** A log that begins again may issue its first token anew, with the same hash and another id. */

@@ -25,7 +25,7 @@ export async function restore(workspace: Workspace, journal: Journal, reason: st
 
   const first = tail.length;
   // A command each, since a webhook's new secret follows from its command.
-  for (const event of lost) await workspace.runAsServer(({ state }) => revokeAgain(state, event, lost));
+  for (const event of lost) await workspace.runAsServer((context) => revokeAgain(context, event, lost));
   await eraseAgain(workspace, lost);
   const appended = await entriesAt(
     log,
