@@ -2,7 +2,8 @@ import { cpSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } f
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from '@jest/globals';
 import { backUp } from '../../apps/server/maintenance/backup.js';
-import { ON_SQLITE, refusal, useServer } from '../support/server.js';
+import { migrateBetween } from '../../apps/server/maintenance/migrate.js';
+import { collect, ON_SQLITE, refusal, useServer } from '../support/server.js';
 
 const server = useServer({ ...ON_SQLITE, logLevel: 'silent' });
 const agent = 'invoices';
@@ -38,6 +39,16 @@ describe('after a kill', () => {
     await server.start({ restored: 'The disk failed' });
     await server.restart();
     expect(await server.events({ type: 'LogRestored' })).toHaveLength(1);
+  });
+
+  test('a log that has lost events is not migrated either', async () => {
+    const migrate = () => collect(migrateBetween(server.data, path('target')));
+    await kill();
+    lose(`${LOG}-wal`);
+    await expect(migrate()).rejects.toThrow(/seen 7 events.*--restored/);
+    await server.start({ restored: 'The disk failed' });
+    await server.stop();
+    expect(await migrate()).toMatchObject([{ events: 7, copied: 7 }]);
   });
 
   test('a -wal file that is put back ends the refusal', async () => {

@@ -5,7 +5,10 @@ import type { Store } from '#libs/event-log/event-log';
 import { migrate, type MigratedLog } from '#libs/event-log/migration';
 import { sqliteStore } from '#libs/event-log/sqlite-log';
 import { withItsReason } from '#libs/event-log/unavailable';
+import { fileNameFor } from '#libs/sqlite/files';
 import { DataFolder } from '../platform/config/data-folder.js';
+import { requireAllSeen } from '../platform/workspaces/journal.js';
+import { readMark } from '../platform/workspaces/journal-file.js';
 
 /** Whatever looks like a connection string is one, so that a mistyped URL never becomes a folder named by a password. */
 export function isStoreUrl(place: string): boolean {
@@ -25,12 +28,27 @@ export async function* migrateBetween(from: string, to: string): AsyncGenerator<
     return store;
   };
   try {
-    yield* migrate(await open(from), await open(to));
+    const source = await open(from);
+    yield* migrate(isStoreUrl(from) ? source : heldToJournals(source, join(from, 'journals')), await open(to));
   } catch (error) {
     throw withItsReason(error);
   } finally {
     for (const store of stores) await store.close?.();
   }
+}
+
+/** The target's nodes have no journal of these logs, so they would serve one that has lost events. */
+function heldToJournals(store: Store, journals: string): Store {
+  return {
+    async open(name) {
+      const log = await store.open(name);
+      await requireAllSeen(log, readMark(join(journals, fileNameFor(name))), name).catch(async (error: unknown) => {
+        await log.close();
+        throw error;
+      });
+      return log;
+    },
+  };
 }
 
 function storeInFolder(path: string): Store {

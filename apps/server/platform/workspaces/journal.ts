@@ -14,6 +14,16 @@ function isJournaled(entry: EntryText): boolean {
   return Object.hasOwn(JOURNALED, entry.slice(start, entry.indexOf('"', start)));
 }
 
+/** Refuses a log that has lost what this node has seen of it. */
+export async function requireAllSeen(log: EventLog, mark: Mark, name: string): Promise<void> {
+  if (await isOnLog(log, mark)) return;
+  const length = await log.length();
+  const how = length === 0 ? 'is missing' : length < mark.length ? `holds only ${length}` : 'holds other events';
+  throw new UnusableLogError(
+    `This node has seen ${mark.length} events of "${name}", but the log ${how}. Check that this is the right store, and put back what was lost, such as a -wal file. If a backup was restored, or the events are gone, start once with --restored REASON, which goes on record.`,
+  );
+}
+
 /**
  * What a node keeps of a log apart from it: how far it has seen it, so that it notices a loss, and the erasures and
  * revocations, which a restore must not undo. It is neither a view nor part of a backup.
@@ -31,14 +41,8 @@ export class Journal {
     this.mark = this.file.markAtOpening;
   }
 
-  /** Refuses a log that has lost what this node has seen of it. */
-  async requireContinued(name: string): Promise<void> {
-    if (await isOnLog(this.log, this.mark)) return;
-    const length = await this.log.length();
-    const how = length === 0 ? 'is missing' : length < this.mark.length ? `holds only ${length}` : 'holds other events';
-    throw new UnusableLogError(
-      `This node has seen ${this.mark.length} events of "${name}", but the log ${how}. Check that this is the right store, and put back what was lost, such as a -wal file. If a backup was restored, or the events are gone, start once with --restored REASON, which goes on record.`,
-    );
+  requireContinued(name: string): Promise<void> {
+    return requireAllSeen(this.log, this.mark, name);
   }
 
   /** Takes in the log up to this length. */
