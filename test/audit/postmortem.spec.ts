@@ -48,6 +48,15 @@ test('each change comes with its diff, its reason, and the production runs that 
   ]);
 });
 
+test('the last period ends no later than now, or than the position that is read', async () => {
+  const [until, rolledBackAt] = ['2999-01-01T00:00:00.000Z', now()];
+  const asOf = (await server.events()).at(-1)!.entry.position;
+  server.clock.jump(30_000);
+  const end = async (input = {}) =>
+    (await server.admin.getPostmortem({ agent, until, ...input })).periods.at(-1)!.until;
+  expect([await end(), await end({ asOf })]).toEqual([now(), rolledBackAt]);
+});
+
 test('a window may hold the creation, no change at all, or lie before the agent', async () => {
   const { admin } = server;
   expect((await admin.getPostmortem({ agent })).changes[0]).toMatchObject({ before: null, after: { runs: 3 } });

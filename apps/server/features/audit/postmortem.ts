@@ -27,7 +27,8 @@ import { measurePeriod, type Span } from './period.js';
 import { postmortemMarkdown } from './postmortem-markdown.js';
 
 type Switch = Event<'RevisionActivated' | 'RevisionRolledBack'>;
-type Window = Omit<Span, 'revision'>;
+/** Its last period lasts to `knownUntil`, since a window may end in the future. */
+type Window = Omit<Span, 'revision'> & { knownUntil: string };
 type Input = InputOf<typeof routes.getPostmortem>;
 
 const reads: Omit<QueryDefinition, 'answer'> = {
@@ -35,14 +36,16 @@ const reads: Omit<QueryDefinition, 'answer'> = {
   views: [timeline, revisionsView, runsView, toolsView, evaluationsView],
 };
 
-async function windowOf({ views, workspace }: QueryContext, { agent, since, until }: Input): Promise<Window> {
+async function windowOf({ views, workspace }: QueryContext, { agent, since, until, asOf }: Input): Promise<Window> {
   const { createdAt } = findAgent(views, agent);
   if (since && until && since > until)
     throw new Refusal('invalid', `The window ends at ${until}, before it begins at ${since}. Swap them.`);
   const [latest] = await entriesAt(workspace.log, [views.position]);
   const end = until ?? [since ?? createdAt, latest?.time ?? createdAt].sort()[1]!;
   const start = since ?? [createdAt, end].sort()[0]!;
-  return { agent, since: start, until: end, ...positionsWithin(views, { since, until }) };
+  const now = asOf === undefined ? new Date(workspace.clock.now()).toISOString() : start;
+  const knownUntil = [end, [start, latest?.time ?? start, now].sort()[2]!].sort()[0]!;
+  return { agent, since: start, until: end, knownUntil, ...positionsWithin(views, { since, until }) };
 }
 
 async function switchesIn(context: QueryContext, { agent, after, before }: Window): Promise<Switch[]> {
@@ -68,7 +71,7 @@ async function spansOf({ workspace }: QueryContext, window: Window, switches: Sw
     ...start,
     agent: window.agent,
     before: starts[index + 1]?.after ?? window.before,
-    until: starts[index + 1]?.since ?? window.until,
+    until: starts[index + 1]?.since ?? window.knownUntil,
   }));
 }
 
