@@ -1,12 +1,19 @@
 import type { Change, Period, PeriodFigures } from '#libs/api/routes/audit/postmortem';
 import type { CriterionOutline } from '#libs/configuration/criteria';
 import { type Mode, otherMode } from '#libs/domain/agents/settings';
-import type { Evaluation } from '#libs/domain/evaluations/state';
+import { type Evaluation, evaluations } from '#libs/domain/evaluations/state';
 import { add, issueTally, type Tally } from '#libs/domain/evaluations/tally';
+import { criteriaOfRevision } from '#libs/domain/evaluations/totals';
+import type { Event } from '#libs/domain/kernel/event';
+import { recorded } from '#libs/domain/kernel/state';
+import { findRevision } from '#libs/domain/revisions/state';
+import { isProduction } from '#libs/domain/runs/state';
+import type { ViewContext } from '#libs/projection-runner/query';
+import { allEntriesMatching } from '#projections/timeline/entries';
 import { presentIssues } from './present-figures.js';
 
 /** Counts the runs that started in a post-mortem's period. */
-export class PeriodCounter {
+class PeriodCounter {
   private readonly started = { live: 0, 'dry-run': 0 };
   private readonly ended: Record<Mode, Tally> = { live: {}, 'dry-run': {} };
 
@@ -45,4 +52,27 @@ export function sidesInOneMode(
   const mode = weightOf(otherMode(atChange)) > weightOf(atChange) ? otherMode(atChange) : atChange;
   const narrowed = (period: Period): Period => ({ ...period, ...period.byMode[mode] });
   return { mode, before: before && narrowed(before), after: narrowed(after) };
+}
+
+/** The part of a window for which one revision was active. `after` and `before` are exclusive positions. */
+export interface Span {
+  agent: string;
+  revision: number;
+  after: number;
+  before: number;
+  since: string;
+  until: string;
+}
+
+/** A run counts where it started, since that is what pinned it. */
+export async function measurePeriod(context: ViewContext, span: Span): Promise<Period> {
+  const { views } = context;
+  const { agent, revision, since, until } = span;
+  const counter = new PeriodCounter(criteriaOfRevision(views, findRevision(views, agent, revision)));
+  for await (const entries of allEntriesMatching(context, { agent, type: 'RunStarted' }, span)) {
+    for (const { data } of entries as Event<'RunStarted'>[]) {
+      if (isProduction(data)) counter.count(recorded(views, evaluations, [data.run]));
+    }
+  }
+  return { revision, since, until, ...counter.figures() };
 }

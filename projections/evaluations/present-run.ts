@@ -1,11 +1,13 @@
 import type * as api from '#libs/api/routes/evaluations';
 import type { CriterionOutline } from '#libs/configuration/criteria';
 import type { Configuration } from '#libs/configuration/schema';
+import { derivations } from '#libs/domain/evaluations/derivation';
 import type { Reasons } from '#libs/domain/evaluations/events';
 import { defaultJudge, type Evaluation, evaluations, judgeOf, type Verdict } from '#libs/domain/evaluations/state';
+import { Refusal } from '#libs/domain/kernel/refusal';
 import { type Sealable, type SealableFields, sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
-import { type Version, versions } from '#libs/domain/revisions/state';
+import { findRevision, type Version, versions } from '#libs/domain/revisions/state';
 import { findRun } from '#libs/domain/runs/state';
 
 type Judged = api.RunEvaluation['criteria'][number];
@@ -70,5 +72,20 @@ export function presentRunEvaluation(state: RecordReader, id: string): Sealable<
     status: status === 'completed' ? whenCompleted : 'not-completed',
     hasIssues: missed ? missed.length > 0 : null,
     criteria,
+  };
+}
+
+export function presentDerivation(state: RecordReader, agent: string, revision: number): Sealable<api.Derivation> {
+  findRevision(state, agent, revision);
+  const derivation = state.get(derivations, [agent, revision]);
+  if (!derivation) throw new Refusal('not-found', `Nobody has asked a model for the criteria of revision ${revision}.`);
+  const { version, dueAt, model, failure, requestedBy, requestedAt } = derivation;
+  return {
+    status: version ? 'saved' : dueAt ? 'pending' : 'failed',
+    model: sealed<string>(model),
+    requestedBy,
+    requestedAt,
+    version: version ?? null,
+    reason: sealed<string>(failure),
   };
 }

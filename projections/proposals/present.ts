@@ -76,9 +76,6 @@ export function presentProposal(state: RecordReader, proposal: Proposal): Sealab
   };
 }
 
-/** Completes the refusal of every proposal's route where source is hidden. */
-export const needsSource = 'it takes and shows no proposals. Change the agent with a push or a draft';
-
 export function presentProposalTo(
   caller: Caller,
   state: RecordReader,

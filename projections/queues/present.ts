@@ -1,14 +1,33 @@
-import { type Reopening, WRITES_SHOWN } from '#libs/api/routes/scheduling/queues';
-import { sees } from '#libs/domain/access/caller';
+import { type Case as ShownCase, type Reopening, WRITES_SHOWN } from '#libs/api/routes/scheduling/queues';
+import { type Caller, sees } from '#libs/domain/access/caller';
 import { findCall } from '#libs/domain/calls/state';
-import type { Sealable } from '#libs/domain/kernel/sealed';
+import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import { lostItsInput } from '#libs/domain/queues/decisions';
 import type { Case } from '#libs/domain/queues/state';
-import { presentCall } from '../../apps/server/features/tools/calls.js';
-import type { QueryContext } from '../../apps/server/platform/bus/endpoint.js';
+import type { ViewContext } from '#libs/projection-runner/query';
+import { presentCall } from '#projections/tools/present';
 import { writesOfCase } from './projection.js';
 
-export function presentReopening({ views, caller }: QueryContext, found: Case): Sealable<Reopening> {
+export function presentCase(caller: Caller, found: Case): Sealable<ShownCase> {
+  const { id, queue, status, priority, addedBy, addedAt } = found;
+  const last = found.last && sees(caller, found.last.agent) ? found.last : undefined;
+  return {
+    id,
+    queue,
+    status,
+    priority,
+    input: sealed(found.input),
+    run: last?.run ?? null,
+    agent: last?.agent ?? null,
+    revision: last?.revision ?? null,
+    postponedUntil: found.postponedUntil ?? null,
+    heldFor: found.heldFor ?? null,
+    addedBy,
+    addedAt,
+  };
+}
+
+export function presentReopening({ views, caller }: ViewContext, found: Case): Sealable<Reopening> {
   const { id, queue, status, settled, position } = found;
   const made = views.list(writesOfCase, { where: { case: id }, descending: true, limit: WRITES_SHOWN + 1 });
   const writes = made

@@ -2,8 +2,9 @@ import type * as api from '#libs/api/routes/revisions/revisions';
 import type { Note } from '#libs/configuration/note';
 import type { Configuration } from '#libs/configuration/schema';
 import { type Caller, sees } from '#libs/domain/access/caller';
+import type { StoredFile } from '#libs/domain/files/state';
 import { Refusal } from '#libs/domain/kernel/refusal';
-import { type SealableFields, sealed } from '#libs/domain/kernel/sealed';
+import { type SealableFields, sealed, Sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import {
   edits,
@@ -80,4 +81,11 @@ export function presentEdits(
     differs: own.hash !== revision.hash,
     savedSince: own.baseVersion !== revision.version,
   };
+}
+
+export function bytesOf({ id, chunks }: StoredFile): Sealed<Buffer> {
+  return new Sealed(chunks, (pieces) => {
+    if (pieces.includes(undefined)) throw new Refusal('content-erased', `File ${id} was erased.`);
+    return Buffer.concat(pieces.map((piece) => Buffer.from(piece?.value as string, 'base64')));
+  });
 }

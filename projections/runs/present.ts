@@ -1,15 +1,10 @@
-import { gatewayUrl } from '#libs/api/gateway';
 import type * as api from '#libs/api/routes/runs';
-import type { Configuration } from '#libs/configuration/schema';
-import { may } from '#libs/domain/access/caller';
 import { agents } from '#libs/domain/agents/state';
-import { type Sealable, type SealableFields, sealed, unhidden } from '#libs/domain/kernel/sealed';
+import { type SealableFields, sealed } from '#libs/domain/kernel/sealed';
 import { recorded, type RecordReader } from '#libs/domain/kernel/state';
-import { versions } from '#libs/domain/revisions/state';
 import { pinnedManifest } from '#libs/domain/runs/in-flight';
-import { findRun, isOpen, modeNow, type Run } from '#libs/domain/runs/state';
+import { isOpen, modeNow, type Run } from '#libs/domain/runs/state';
 import { unenforcedAmong } from '#libs/domain/tools/catalog';
-import type { AnswerContext } from '../../apps/server/platform/bus/endpoint.js';
 
 export function presentRun(state: RecordReader, run: Run): SealableFields<api.Run> {
   const { pin, start, finishedAt } = run;
@@ -43,18 +38,4 @@ export function presentRun(state: RecordReader, run: Run): SealableFields<api.Ru
     finishedAt: finishedAt ?? null,
     durationSeconds: start && finishedAt ? (Date.parse(finishedAt) - Date.parse(start.at)) / 1000 : null,
   };
-}
-
-/** Only for the answer to the command that started the run, since it holds the lease. */
-export function presentClaim({ state, keys, origin, caller }: AnswerContext, id: string): Sealable<api.Claim> {
-  const run = findRun(state, id);
-  const { pin, start } = run;
-  if (!pin || !start) throw new Error(`Run ${id} was claimed, yet has not started`);
-  const config = sealed<Configuration>(recorded(state, versions, [run.agent, pin.revision, pin.version]).config);
-  return Object.assign(presentRun(state, run), {
-    lease: keys.lease(start.command),
-    leaseSeconds: start.leaseSeconds,
-    config: config && may(caller, 'claim') ? unhidden(config) : config,
-    gateway: { url: gatewayUrl(origin(), keys.workspace, id), token: keys.gatewayToken(start.command) },
-  });
 }

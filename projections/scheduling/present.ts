@@ -1,13 +1,19 @@
 import { fullPath } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
+import type { Schedule as ShownSchedule } from '#libs/api/routes/scheduling/schedules';
 import type * as api from '#libs/api/routes/scheduling/triggers';
 import type { TriggerEffects } from '#libs/api/routes/wiring';
 import { takesOurSecret } from '#libs/configuration/webhook-schemes';
-import { type SealableFields, wasErased } from '#libs/domain/kernel/sealed';
+import { type Sealable, type SealableFields, sealed, wasErased } from '#libs/domain/kernel/sealed';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import { revivableUnder } from '#libs/domain/releases/orphaned-triggers';
 import { activeRevision } from '#libs/domain/revisions/state';
+import type { Schedule } from '#libs/domain/scheduling/schedule-state';
 import { caseTriggerOf, type Trigger } from '#libs/domain/scheduling/trigger-state';
-import type { AnswerContext } from '../../apps/server/platform/bus/endpoint.js';
+
+export function presentSchedule({ settings, input, next, lastRun, ...wired }: Schedule): Sealable<ShownSchedule> {
+  return { ...wired, ...settings, input: sealed(input), nextTick: next, lastRun: lastRun ?? null };
+}
 
 export function presentTrigger(
   publicUrl: string | undefined,
@@ -32,7 +38,10 @@ export function presentTrigger(
 }
 
 /** What a command that may have changed the active revision means for the agent's triggers. */
-export function presentTriggerEffects({ state, command }: AnswerContext, agent: string): TriggerEffects {
+export function presentTriggerEffects(
+  { state, command }: { state: RecordReader; command: string },
+  agent: string,
+): TriggerEffects {
   const trigger = caseTriggerOf(state, agent);
   return {
     triggersDisabled: trigger?.disabled?.command === command ? [trigger.id] : [],

@@ -1,3 +1,4 @@
+import { Refusal } from '#libs/domain/kernel/refusal';
 import type { Snapshot } from '#libs/projection-runner/snapshot';
 import { timeline } from './projection.js';
 
@@ -20,4 +21,9 @@ export function positionsWithin(
     after: since === undefined ? after : Math.max(after, lastBy(Date.parse(since) - 1)),
     before: Math.min(before, (until === undefined ? views.position : lastBy(Date.parse(until))) + 1),
   };
+}
+
+export function requireOrdered({ since, until }: Window): void {
+  if (since === undefined || until === undefined || since <= until) return;
+  throw new Refusal('invalid', `since (${since}) is later than until (${until}). Swap them.`);
 }

@@ -1,6 +1,8 @@
+import { type Caller, sees } from '../access/caller.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { Refusal } from '../kernel/refusal.js';
-import type { Approval } from './approval-state.js';
+import type { RecordReader } from '../kernel/state.js';
+import { type Approval, findApproval, noSuchApproval } from './approval-state.js';
 
 export function* approveCall(approval: Approval): Decision {
   if (approval.status === 'approved') return;
@@ -22,4 +24,10 @@ function stillPending({ id, run, agent, status, decidedBy }: Approval): {
   if (status === 'voided')
     throw new Refusal('approval-voided', `Run ${run} has ended, so this call will never be made. Start a new run.`);
   throw new Refusal('approval-decided', `${decidedBy} has already ${status} this call, and that cannot be changed.`);
+}
+
+export function approvalInReach({ state, caller }: { state: RecordReader; caller: Caller }, id: string): Approval {
+  const approval = findApproval(state, id);
+  if (!sees(caller, approval.agent)) throw noSuchApproval(id);
+  return approval;
 }

@@ -1,22 +1,13 @@
 import { routes } from '#libs/api/routes';
-import type * as api from '#libs/api/routes/access';
 import { may } from '#libs/domain/access/caller';
 import { addMember, changeMember, issueToken, removeMember, revokeToken } from '#libs/domain/access/decisions';
 import { type Permission, PERMISSIONS } from '#libs/domain/access/roles';
-import { findMember, type Member, type Token, tokens } from '#libs/domain/access/state';
+import { findMember, tokens } from '#libs/domain/access/state';
 import { recorded } from '#libs/domain/kernel/state';
-import { listPage } from '#libs/projection-runner/page';
-import { accessView, memberList, tokensOfMember } from '#projections/access/projection';
-import { command, type CommandContext, query } from '../../platform/bus/endpoint.js';
+import { presentMember, presentToken } from '#projections/access/present';
+import { memberQueries } from '#projections/access/queries';
+import { command, type CommandContext, query, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-
-function presentMember({ name, role, agents, createdAt }: Member): api.Member {
-  return { name, role, agents: agents ?? null, createdAt };
-}
-
-function presentToken({ id, member, agents, createdAt, expiresAt, revokedAt }: Token): api.Token {
-  return { id, member, agents: agents ?? null, createdAt, expiresAt: expiresAt ?? null, revokedAt: revokedAt ?? null };
-}
 
 function newTokenHash({ keys, command: id }: CommandContext): string {
   return keys.tokenHash(keys.token(id));
@@ -24,6 +15,8 @@ function newTokenHash({ keys, command: id }: CommandContext): string {
 
 @Handlers()
 export class MemberHandlers {
+  readonly queries = serve('audit', memberQueries);
+
   readonly getMe = query(routes.getMe, {
     permission: 'member',
     views: [],
@@ -48,12 +41,6 @@ export class MemberHandlers {
     }),
   });
 
-  readonly listMembers = query(routes.listMembers, {
-    permission: 'audit',
-    views: [accessView],
-    answer: ({ views }, paging) => listPage(views, memberList, paging, {}, presentMember),
-  });
-
   readonly changeMember = command(routes.changeMember, {
     permission: 'administer',
     decide: (context, { member, ...changes }) => changeMember(context, member, changes),
@@ -73,13 +60,6 @@ export class MemberHandlers {
       ...presentToken(recorded(state, tokens, [member, tokenId])),
       token: keys.token(id),
     }),
-  });
-
-  readonly listTokens = query(routes.listTokens, {
-    permission: 'audit',
-    views: [accessView],
-    answer: ({ views }, { member, ...paging }) =>
-      listPage(views, tokensOfMember, paging, { where: { member: findMember(views, member).name } }, presentToken),
   });
 
   readonly revokeToken = command(routes.revokeToken, {

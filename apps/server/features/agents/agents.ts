@@ -9,10 +9,9 @@ import type { Sealable } from '#libs/domain/kernel/sealed';
 import { createAgent } from '#libs/domain/releases/activation';
 import { resume } from '#libs/domain/revisions/intact';
 import { stop } from '#libs/domain/runs/ending';
-import { sliceOf } from '#libs/projection-runner/page';
-import { presentAgent, presentAgents } from '#projections/agents/present';
-import { agentList, revisionsView } from '#projections/revisions/projection';
-import { type AnswerContext, command, query } from '../../platform/bus/endpoint.js';
+import { presentAgent } from '#projections/agents/present';
+import { agentQueries } from '#projections/agents/queries';
+import { type AnswerContext, command, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { Candidates } from '../revisions/candidate.js';
 
@@ -24,6 +23,8 @@ function theAgent({ state, caller }: AnswerContext, { agent }: { agent: string }
 export class AgentHandlers {
   constructor(@Inject(Candidates) private readonly candidates: Candidates) {}
 
+  readonly queries = serve('readAgents', agentQueries);
+
   readonly createAgent = command(routes.createAgent, {
     permission: 'edit',
     prepare: (preparation, { config }) => this.candidates.prepare(preparation, config),
@@ -33,21 +34,6 @@ export class AgentHandlers {
       return createAgent(context, name, candidate, { note: FIRST_NOTE });
     },
     answer: ({ state, caller }, { name }) => presentAgent(state, name, caller),
-  });
-
-  readonly listAgents = query(routes.listAgents, {
-    permission: 'readAgents',
-    views: [revisionsView],
-    answer({ views, caller }, paging) {
-      const listed = views.list(agentList, { where: { agent: caller.agents }, ...sliceOf(paging) });
-      return presentAgents(views, listed, paging, caller);
-    },
-  });
-
-  readonly getAgent = query(routes.getAgent, {
-    permission: 'readAgents',
-    views: [revisionsView],
-    answer: ({ views, caller }, { agent }) => presentAgent(views, agent, caller),
   });
 
   readonly changeSettings = command(routes.changeSettings, {

@@ -10,9 +10,9 @@ import { Refusal } from '#libs/domain/kernel/refusal';
 import { type Seal, sealed } from '#libs/domain/kernel/sealed';
 import { findRevision, findVersion, type Version } from '#libs/domain/revisions/state';
 import { proposalsView } from '#projections/proposals/projection';
+import { revisionsView } from '#projections/revisions/projection';
 import { query, type QueryContext } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { readsRevisions } from '../revisions/queries.js';
 import { reasonFor, type Writing, writingOf } from './blame-history.js';
 import { keptLines, linesOf } from './line-origins.js';
 
@@ -114,8 +114,8 @@ class Tracer {
 @Handlers()
 export class BlameHandler {
   readonly getBlame = query(routes.getBlame, {
-    ...readsRevisions,
-    views: [...readsRevisions.views, proposalsView],
+    permission: 'readAgents',
+    views: [revisionsView, proposalsView],
     needsSource: 'it shows no lines of instructions. The list of revisions says who changed them',
     async answer(context, { agent, cursor, ...asked }) {
       const { views } = context;

@@ -1,15 +1,10 @@
-import type { InputOf } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
-import { LIMITS } from '#libs/configuration/limits';
-import { type Caller, inReach } from '#libs/domain/access/caller';
-import { Page, sliceOf } from '#libs/projection-runner/page';
-import { CHANGE_TYPES } from '#projections/timeline/changes';
 import { entriesUpTo } from '#projections/timeline/entries';
 import { presentEvent } from '#projections/timeline/present';
 import { timeline } from '#projections/timeline/projection';
-import type { TimelineFilter } from '#projections/timeline/search';
+import { eventQueries, filterFor } from '#projections/timeline/queries';
 import { positionsWithin, type Window } from '#projections/timeline/window';
-import { query } from '../../platform/bus/endpoint.js';
+import { query, serve } from '../../platform/bus/endpoint.js';
 import type { Interest } from '../../platform/bus/event-alarms.js';
 import { Feed } from '../../platform/bus/feed.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
@@ -20,16 +15,6 @@ const PULLED_BYTES = 256 * 1024;
 /** Every open console follows the head, and must not add to the cost of each command. */
 const HEAD_REST_MILLISECONDS = 500;
 
-function filterFor(
-  caller: Caller,
-  { agent, run, subject, type, only, actor }: InputOf<typeof routes.listEvents>,
-): TimelineFilter {
-  const ofRun = run === undefined ? undefined : `run/${run}`;
-  const contradictory = ofRun !== undefined && subject !== undefined && subject !== ofRun;
-  const types = only ? CHANGE_TYPES.filter((change) => [type ?? change].flat().includes(change)) : type;
-  return { agent: inReach(caller, agent), subject: contradictory ? [] : (subject ?? ofRun), type: types, actor };
-}
-
 function endOf({ before, until }: Window): Interest['isEndedBy'] {
   if (before === undefined && until === undefined) return undefined;
   return ({ position, time }) => position + 1 >= (before ?? Infinity) || (until !== undefined && time > until);
@@ -37,20 +22,7 @@ function endOf({ before, until }: Window): Interest['isEndedBy'] {
 
 @Handlers()
 export class EventHandlers {
-  readonly listEvents = query(routes.listEvents, {
-    permission: 'readLog',
-    views: [timeline],
-    async answer(context, input) {
-      const { views, caller } = context;
-      const slice = sliceOf(input, positionsWithin(views, input));
-      const { entries, isWhole } = await entriesUpTo(LIMITS.pageBytes, context, filterFor(caller, input), slice);
-      return new Page(
-        entries.map((entry) => ({ cursor: entry.position, item: presentEvent(entry, caller) })),
-        input,
-        !isWhole,
-      );
-    },
-  });
+  readonly queries = serve('readLog', eventQueries);
 
   readonly streamHead = query(routes.streamHead, {
     permission: 'member',

@@ -10,7 +10,7 @@ import { Refusal } from '#libs/domain/kernel/refusal';
 import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import { differenceAmong } from '#libs/domain/revisions/difference';
 import { findRevision } from '#libs/domain/revisions/state';
-import { sidesInOneMode } from '#projections/evaluations/period';
+import { measurePeriod, sidesInOneMode, type Span } from '#projections/evaluations/period';
 import { evaluationsView } from '#projections/evaluations/projection';
 import { revisionsView } from '#projections/revisions/projection';
 import { runsView } from '#projections/runs/projection';
@@ -19,11 +19,10 @@ import { entriesAt, entriesMatching, entriesUpTo } from '#projections/timeline/e
 import { withinReach } from '#projections/timeline/present';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin } from '#projections/timeline/window';
+import { presentCall } from '#projections/tools/present';
 import { callList, toolsView } from '#projections/tools/projection';
 import { query, type QueryContext, type QueryDefinition } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { presentCall } from '../tools/calls.js';
-import { measurePeriod, type Span } from './period.js';
 import { postmortemMarkdown } from './postmortem-markdown.js';
 
 type Switch = Event<'RevisionActivated' | 'RevisionRolledBack'>;

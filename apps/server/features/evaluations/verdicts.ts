@@ -1,16 +1,15 @@
 import { routes } from '#libs/api/routes';
-import { sees } from '#libs/domain/access/caller';
 import { evaluate, retryJudging } from '#libs/domain/evaluations/decisions';
-import { evaluations } from '#libs/domain/evaluations/state';
 import { presentRunEvaluation } from '#projections/evaluations/present-run';
-import { evaluationsView } from '#projections/evaluations/projection';
-import { revisionsView } from '#projections/revisions/projection';
-import { runsView } from '#projections/runs/projection';
-import { command, query } from '../../platform/bus/endpoint.js';
+import { figureQueries, verdictQueries } from '#projections/evaluations/queries';
+import { command, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 
 @Handlers()
 export class VerdictHandlers {
+  readonly figureQueries = serve('readAgents', figureQueries);
+  readonly verdictQueries = serve('readRuns', verdictQueries);
+
   readonly evaluateRun = command(routes.evaluateRun, {
     permission: 'evaluate',
     prepare: ({ keys }, { verdicts }) =>
@@ -26,22 +25,5 @@ export class VerdictHandlers {
     permission: 'evaluate',
     decide: (context, { run }) => retryJudging(context, run),
     answer: ({ state }, { run }) => presentRunEvaluation(state, run),
-  });
-
-  readonly findRunsWithIssues = query(routes.findRunsWithIssues, {
-    permission: 'readRuns',
-    views: [evaluationsView],
-    answer: ({ views, caller }, { among }) => ({
-      items: among.split(',').filter((run) => {
-        const evaluation = views.get(evaluations, [run]);
-        return !!evaluation?.missed?.length && sees(caller, evaluation.agent);
-      }),
-    }),
-  });
-
-  readonly getRunEvaluation = query(routes.getRunEvaluation, {
-    permission: 'readRuns',
-    views: [runsView, revisionsView, evaluationsView],
-    answer: ({ views }, { run }) => presentRunEvaluation(views, run),
   });
 }

@@ -11,13 +11,14 @@ import { apply, restore, stage } from '#libs/domain/proposals/applying';
 import { acceptDiagnosis, type Author, discard, openProposal, reply, retry } from '#libs/domain/proposals/conversation';
 import { findProposal, lastRound } from '#libs/domain/proposals/state';
 import { Models } from '#libs/models/models';
-import { needsSource, presentProposalTo } from '#projections/proposals/present';
+import { presentProposalTo } from '#projections/proposals/present';
 import { presentArmed } from '#projections/releases/present-guard';
 import { presentTriggerEffects } from '#projections/scheduling/present';
 import { type AnswerContext, command, type CommandContext, type Preparation } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { prepareNote } from '../releases/note.js';
 import { Candidates } from '../revisions/candidate.js';
+import { needsSource } from './queries.js';
 
 interface About {
   proposal: string;

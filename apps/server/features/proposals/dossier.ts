@@ -8,8 +8,7 @@ import { activeRevision, findRevision, lineages } from '#libs/domain/revisions/s
 import { findRun, stepBatches } from '#libs/domain/runs/state';
 import type { Redactor } from '#libs/redaction/redactor';
 import { presentRunEvaluation } from '#projections/evaluations/present-run';
-import { bytesOf } from '#projections/revisions/file-bytes';
-import { presentSummary } from '#projections/revisions/present';
+import { bytesOf, presentSummary } from '#projections/revisions/present';
 import type { Reading } from '../../platform/content/reading.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 

@@ -1,45 +1,31 @@
 import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/proposals';
-import { inReach } from '#libs/domain/access/caller';
 import { findAgent } from '#libs/domain/agents/state';
 import { findProposal } from '#libs/domain/proposals/state';
-import { listPage } from '#libs/projection-runner/page';
 import { accessView } from '#projections/access/projection';
-import {
-  needsSource,
-  presentProposal,
-  presentProposalSummary,
-  presentProposalTo,
-} from '#projections/proposals/present';
-import { proposalList, proposalsView } from '#projections/proposals/projection';
-import { query } from '../../platform/bus/endpoint.js';
+import { presentProposal } from '#projections/proposals/present';
+import { proposalsView } from '#projections/proposals/projection';
+import { proposalQueries } from '#projections/proposals/queries';
+import { revisionsView } from '#projections/revisions/projection';
+import { query, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { readsRevisions } from '../revisions/queries.js';
 import { codingPrompt } from './coding-prompt.js';
 import { KnownSecrets } from './known-secrets.js';
 
-const readsProposals = { ...readsRevisions, needsSource, views: [proposalsView, ...readsRevisions.views, accessView] };
+/** Completes the refusal of every proposal's route where source is hidden. */
+export const needsSource = 'it takes and shows no proposals. Change the agent with a push or a draft';
 
 @Handlers()
 export class ProposalQueries {
   constructor(@Inject(KnownSecrets) private readonly secrets: KnownSecrets) {}
 
-  readonly listProposals = query(routes.listProposals, {
-    ...readsProposals,
-    answer: ({ views, caller }, { agent, run, status, ...paging }) =>
-      listPage(views, proposalList, paging, { where: { agent: inReach(caller, agent), run, status } }, (proposal) =>
-        presentProposalSummary(views, proposal),
-      ),
-  });
-
-  readonly getProposal = query(routes.getProposal, {
-    ...readsProposals,
-    answer: ({ views, caller }, { proposal }) => presentProposalTo(caller, views, findProposal(views, proposal)),
-  });
+  readonly queries = serve('readAgents', proposalQueries, needsSource);
 
   readonly getProposalPrompt = query(routes.getProposalPrompt, {
-    ...readsProposals,
+    permission: 'readAgents',
+    needsSource,
+    views: [proposalsView, revisionsView, accessView],
     answer: async ({ views, workspace }, { proposal }) => {
       const opened = await workspace.content.open<api.ProposalContent>(
         presentProposal(views, findProposal(views, proposal)),

@@ -2,25 +2,20 @@ import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type { FileAnswer } from '#libs/api/routes/releases/from-git';
 import { GuardRequest } from '#libs/api/routes/releases/guards';
-import type { Provenance } from '#libs/api/routes/revisions/revisions';
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
 import { may, requirePermission } from '#libs/domain/access/caller';
-import { findAgent } from '#libs/domain/agents/state';
-import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
+import type { Sealable } from '#libs/domain/kernel/sealed';
 import { type FileOutcome, importVersion, push } from '#libs/domain/releases/from-git';
 import { findRevision, findVersion } from '#libs/domain/revisions/state';
 import { unenforcedAmong } from '#libs/domain/tools/catalog';
-import { listPage } from '#libs/projection-runner/page';
 import { presentAgent } from '#projections/agents/present';
 import { presentArmed } from '#projections/releases/present-guard';
 import { presentSummary } from '#projections/revisions/present';
-import { commitsOfAgent } from '#projections/revisions/projection';
 import { presentTriggerEffects } from '#projections/scheduling/present';
-import { type AnswerContext, command, type Preparation, query } from '../../platform/bus/endpoint.js';
+import { type AnswerContext, command, type Preparation } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { Candidates } from '../revisions/candidate.js';
-import { readsRevisions } from '../revisions/queries.js';
 import { nothingToGuard } from './activation.js';
 import { prepareNote } from './note.js';
 
@@ -82,17 +77,6 @@ export class GitHandlers {
         mayActivate: may(context.caller, 'operate'),
       }),
     answer: presentOutcome,
-  });
-
-  readonly listCommits = query(routes.listCommits, {
-    ...readsRevisions,
-    answer({ views }, { agent, ...paging }) {
-      findAgent(views, agent);
-      return listPage(views, commitsOfAgent, paging, { where: { agent } }, ({ revision, provenance }) => ({
-        revision,
-        provenance: sealed<Provenance>(provenance),
-      }));
-    },
   });
 
   private async prepareFile(

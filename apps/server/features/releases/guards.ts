@@ -3,18 +3,12 @@ import { findGuard } from '#libs/domain/releases/guard-state';
 import { GUARD_TIMER } from '#libs/domain/releases/guard-timers';
 import { disarm, keepWatch } from '#libs/domain/releases/guards';
 import { presentGuard } from '#projections/releases/present-guard';
-import { command, query } from '../../platform/bus/endpoint.js';
+import { command } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { whenDue } from '../../platform/timers/when-due.js';
-import { readsFigures } from '../evaluations/figures.js';
 
 @Handlers()
 export class GuardHandlers {
-  readonly getGuard = query(routes.getGuard, {
-    ...readsFigures,
-    answer: ({ views }, { agent, revision }) => presentGuard(views, findGuard(views, agent, revision)),
-  });
-
   readonly disarmGuard = command(routes.disarmGuard, {
     permission: 'operate',
     decide: (context, { agent }) => disarm(context, agent),

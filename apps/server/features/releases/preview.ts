@@ -10,19 +10,22 @@ import { activeRevision, findRevision, isOutdated } from '#libs/domain/revisions
 import { waitingCounts } from '#libs/domain/runs/state';
 import { accessView } from '#projections/access/projection';
 import { queuesView } from '#projections/queues/projection';
+import { releaseQueries } from '#projections/releases/queries';
 import { previewWiring } from '#projections/releases/wiring-preview';
+import { revisionsView } from '#projections/revisions/projection';
 import { runList, runsView } from '#projections/runs/projection';
 import { schedulingView } from '#projections/scheduling/projection';
-import { query } from '../../platform/bus/endpoint.js';
+import { query, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { readsRevisions } from '../revisions/queries.js';
 import { NOTE_WITHOUT_DIFF } from './note.js';
 
 @Handlers()
-export class PreviewHandler {
+export class ReleaseQueries {
+  readonly queries = serve('readAgents', releaseQueries);
+
   readonly previewActivation = query(routes.previewActivation, {
     permission: 'readAgents',
-    views: [...readsRevisions.views, runsView, schedulingView, queuesView, accessView],
+    views: [revisionsView, runsView, schedulingView, queuesView, accessView],
     async answer({ views, workspace }, { agent, revision: number }) {
       const revision = findRevision(views, agent, number);
       const active = activeRevision(views, agent);

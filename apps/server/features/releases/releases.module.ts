@@ -3,12 +3,12 @@ import { RevisionsModule } from '../revisions/revisions.module.js';
 import { ActivationHandlers } from './activation.js';
 import { GitHandlers } from './from-git.js';
 import { GuardHandlers } from './guards.js';
-import { PreviewHandler } from './preview.js';
+import { ReleaseQueries } from './preview.js';
 import { PromotionHandler } from './promotion.js';
 import { StagingHandlers } from './staging.js';
 
 @Module({
   imports: [RevisionsModule],
-  providers: [ActivationHandlers, GitHandlers, GuardHandlers, PreviewHandler, PromotionHandler, StagingHandlers],
+  providers: [ActivationHandlers, GitHandlers, GuardHandlers, ReleaseQueries, PromotionHandler, StagingHandlers],
 })
 export class ReleasesModule {}

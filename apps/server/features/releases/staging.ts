@@ -1,18 +1,14 @@
 import { routes } from '#libs/api/routes';
 import type { Configuration } from '#libs/configuration/schema';
 import { type Caller, sees } from '#libs/domain/access/caller';
-import { findAgent } from '#libs/domain/agents/state';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { createStagingCopy, deploy, linkOf } from '#libs/domain/releases/staging';
 import { requireHash } from '#libs/domain/revisions/review';
 import { activeRevision } from '#libs/domain/revisions/state';
-import { sliceOf } from '#libs/projection-runner/page';
-import { presentAgent, presentAgents } from '#projections/agents/present';
-import { agentList } from '#projections/revisions/projection';
-import { command, query } from '../../platform/bus/endpoint.js';
+import { presentAgent } from '#projections/agents/present';
+import { command } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { readsRevisions } from '../revisions/queries.js';
 import { presentSwitch } from './activation.js';
 import { prepareNote } from './note.js';
 
@@ -30,14 +26,6 @@ export class StagingHandlers {
       return createStagingCopy(context, agent, name);
     },
     answer: ({ state, caller }, { name }) => presentAgent(state, name, caller),
-  });
-
-  readonly listStagingCopies = query(routes.listStagingCopies, {
-    ...readsRevisions,
-    answer({ views, caller }, { agent, ...paging }) {
-      const where = { production: findAgent(views, agent).name, agent: caller.agents };
-      return presentAgents(views, views.list(agentList, { where, ...sliceOf(paging) }), paging, caller);
-    },
   });
 
   readonly deployStagingCopy = command(routes.deployStagingCopy, {

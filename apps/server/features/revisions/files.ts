@@ -9,7 +9,7 @@ import { unhidden } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { pinnedManifest } from '#libs/domain/runs/in-flight';
 import { isOpen, runs } from '#libs/domain/runs/state';
-import { bytesOf } from '#projections/revisions/file-bytes';
+import { bytesOf } from '#projections/revisions/present';
 import { revisionsView } from '#projections/revisions/projection';
 import { command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';

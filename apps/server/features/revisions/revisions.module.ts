@@ -2,14 +2,12 @@ import { Inject, Module } from '@nestjs/common';
 import { Checker } from '#libs/checks/checker';
 import { ToolsModule } from '../tools/tools.module.js';
 import { Candidates } from './candidate.js';
-import { RevisionCommands } from './commands.js';
 import { FileHandlers } from './files.js';
-import { RevisionQueries } from './queries.js';
-import { ReviewHandler } from './review.js';
+import { RevisionHandlers } from './revisions.js';
 
 @Module({
   imports: [ToolsModule],
-  providers: [Candidates, RevisionCommands, FileHandlers, RevisionQueries, ReviewHandler, Checker],
+  providers: [Candidates, RevisionHandlers, FileHandlers, Checker],
   exports: [Candidates, Checker],
 })
 export class RevisionsModule {

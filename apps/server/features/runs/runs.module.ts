@@ -1,7 +1,6 @@
 import { Module } from '@nestjs/common';
-import { RunCommands } from './commands.js';
-import { RunQueries } from './queries.js';
+import { RunHandlers } from './runs.js';
 import { RunTimers } from './timers.js';
 
-@Module({ providers: [RunCommands, RunQueries, RunTimers] })
+@Module({ providers: [RunHandlers, RunTimers] })
 export class RunsModule {}

@@ -2,16 +2,14 @@ import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/scheduling/schedules';
 import type { Clock } from '#libs/clock/clock';
-import { findAgent } from '#libs/domain/agents/state';
-import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
+import type { Sealable } from '#libs/domain/kernel/sealed';
 import { firstTick, ticksAfter } from '#libs/domain/scheduling/cron';
-import { findSchedule, type Schedule, TICK_TIMER } from '#libs/domain/scheduling/schedule-state';
+import { findSchedule, TICK_TIMER } from '#libs/domain/scheduling/schedule-state';
 import { changeSchedule, createSchedule, DEFAULT_TIME_ZONE, removeSchedule } from '#libs/domain/scheduling/schedules';
 import { tick } from '#libs/domain/scheduling/ticking';
-import { listPage } from '#libs/projection-runner/page';
-import { revisionsView } from '#projections/revisions/projection';
-import { scheduleList, schedulingView } from '#projections/scheduling/projection';
-import { type AnswerContext, command, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { presentSchedule } from '#projections/scheduling/present';
+import { scheduleQueries } from '#projections/scheduling/queries';
+import { type AnswerContext, command, type Endpoint, query, serve } from '../../platform/bus/endpoint.js';
 import { CLOCK } from '../../platform/config/node.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { versionRead } from '../../platform/http/entity-tags.js';
@@ -19,12 +17,8 @@ import { decideWhenDue } from '../../platform/timers/when-due.js';
 
 const PREVIEWED_BY_DEFAULT = 5;
 
-function present({ settings, input, next, lastRun, ...wired }: Schedule): Sealable<api.Schedule> {
-  return { ...wired, ...settings, input: sealed(input), nextTick: next, lastRun: lastRun ?? null };
-}
-
 function theSchedule({ state }: AnswerContext, which: { agent: string; schedule: string }): Sealable<api.Schedule> {
-  return present(findSchedule(state, which));
+  return presentSchedule(findSchedule(state, which));
 }
 
 function switchTo(enabled: boolean): Endpoint {
@@ -40,23 +34,12 @@ function switchTo(enabled: boolean): Endpoint {
 export class ScheduleHandlers {
   constructor(@Inject(CLOCK) private readonly clock: Clock) {}
 
+  readonly queries = serve('readAgents', scheduleQueries);
+
   readonly createSchedule = command(routes.createSchedule, {
     permission: 'operate',
     decide: (context, { agent, ...wanted }) => createSchedule(context, agent, wanted),
     answer: (context, { agent }, schedule) => theSchedule(context, { agent, schedule }),
-  });
-
-  readonly listSchedules = query(routes.listSchedules, {
-    permission: 'readAgents',
-    views: [revisionsView, schedulingView],
-    answer: ({ views }, { agent, ...paging }) =>
-      listPage(views, scheduleList, paging, { where: { agent: findAgent(views, agent).name } }, present),
-  });
-
-  readonly getSchedule = query(routes.getSchedule, {
-    permission: 'readAgents',
-    views: [revisionsView, schedulingView],
-    answer: ({ views }, which) => present(findSchedule(views, which)),
   });
 
   readonly changeSchedule = command(routes.changeSchedule, {

@@ -2,15 +2,12 @@ import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/scheduling/triggers';
 import { takesOurSecret } from '#libs/configuration/webhook-schemes';
-import { findAgent } from '#libs/domain/agents/state';
 import type { SealableFields } from '#libs/domain/kernel/sealed';
-import { findTrigger, schemeOf, type Trigger } from '#libs/domain/scheduling/trigger-state';
+import { findTrigger, schemeOf } from '#libs/domain/scheduling/trigger-state';
 import { changeTrigger, createTrigger, removeTrigger, rotateSecret } from '#libs/domain/scheduling/triggers';
-import { listPage } from '#libs/projection-runner/page';
-import { revisionsView } from '#projections/revisions/projection';
 import { presentTrigger } from '#projections/scheduling/present';
-import { schedulingView, triggerList } from '#projections/scheduling/projection';
-import { type AnswerContext, command, type Endpoint, query } from '../../platform/bus/endpoint.js';
+import { triggerQueries } from '#projections/scheduling/queries';
+import { type AnswerContext, command, type Endpoint, serve } from '../../platform/bus/endpoint.js';
 import { OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
@@ -24,37 +21,19 @@ interface Which {
 
 @Handlers()
 export class TriggerHandlers {
-  constructor(@Inject(OPERATOR_FILE) private readonly operatorFile: OperatorFile) {}
+  private readonly publicUrl: string | undefined;
+  readonly queries: Endpoint[];
+
+  constructor(@Inject(OPERATOR_FILE) operatorFile: OperatorFile) {
+    this.publicUrl = operatorFile.serve.publicUrl;
+    this.queries = serve('readAgents', triggerQueries(this.publicUrl));
+  }
 
   readonly createTrigger = command(routes.createTrigger, {
     permission: 'operate',
     decide: (context, { agent, secret, ...wanted }) =>
       createTrigger(context, agent, { ...wanted, secret: ownSecret(context.keys, secret) }),
     answer: (context, input, trigger) => this.withSecret(context, { ...input, trigger }),
-  });
-
-  readonly listTriggers = query(routes.listTriggers, {
-    permission: 'readAgents',
-    views: [revisionsView, schedulingView],
-    answer: ({ views, workspace }, { agent, ...paging }) =>
-      listPage(views, triggerList, paging, { where: { agent: findAgent(views, agent).name } }, (trigger) =>
-        this.present(workspace.name, trigger),
-      ),
-  });
-
-  readonly listAllTriggers = query(routes.listAllTriggers, {
-    permission: 'readAgents',
-    views: [schedulingView],
-    answer: ({ views, workspace, caller }, { disabled, ...paging }) =>
-      listPage(views, triggerList, paging, { where: { agent: caller.agents, disabled } }, (trigger) =>
-        this.present(workspace.name, trigger),
-      ),
-  });
-
-  readonly getTrigger = query(routes.getTrigger, {
-    permission: 'readAgents',
-    views: [revisionsView, schedulingView],
-    answer: ({ views, workspace }, which) => this.present(workspace.name, findTrigger(views, which)),
   });
 
   readonly changeTrigger = command(routes.changeTrigger, {
@@ -82,7 +61,7 @@ export class TriggerHandlers {
   });
 
   private theTrigger({ state, keys }: AnswerContext, which: Which): SealableFields<api.Trigger> {
-    return this.present(keys.workspace, findTrigger(state, which));
+    return presentTrigger(this.publicUrl, keys.workspace, findTrigger(state, which));
   }
 
   /** Only for the answer to the command that made the secret. */
@@ -90,7 +69,7 @@ export class TriggerHandlers {
     const trigger = findTrigger(context.state, which);
     const isOurs = trigger.secret && which.secret === undefined && takesOurSecret(schemeOf(trigger));
     const secret = isOurs ? context.keys.webhookSecret(context.command) : undefined;
-    return { ...this.present(context.keys.workspace, trigger), secret };
+    return { ...presentTrigger(this.publicUrl, context.keys.workspace, trigger), secret };
   }
 
   private switchTo(enabled: boolean): Endpoint {
@@ -100,9 +79,5 @@ export class TriggerHandlers {
         changeTrigger(context, findTrigger(context.state, input), { enabled }, versionRead(input.ifMatch)),
       answer: (context, input) => this.theTrigger(context, input),
     });
-  }
-
-  private present(workspace: string, trigger: Trigger): SealableFields<api.Trigger> {
-    return presentTrigger(this.operatorFile.serve.publicUrl, workspace, trigger);
   }
 }

@@ -5,29 +5,19 @@ import type { Connector } from '#libs/connectors/connector';
 import { Connectors } from '#libs/connectors/connectors';
 import type { Context, Decision } from '#libs/domain/kernel/decision';
 import { notFound } from '#libs/domain/kernel/refusal';
-import { type SealableFields, sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { acknowledge } from '#libs/domain/tools/acknowledgment';
-import { type Offer, offerOf, offersIn, type ToolDefinition } from '#libs/domain/tools/catalog';
+import { offerOf } from '#libs/domain/tools/catalog';
 import { pageOfAll } from '#libs/projection-runner/page';
 import { presentAgent } from '#projections/agents/present';
 import { revisionsView } from '#projections/revisions/projection';
-import { command, query } from '../../platform/bus/endpoint.js';
+import { toolQueries } from '#projections/tools/queries';
+import { command, query, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { Workspace } from '../../platform/workspaces/workspace.js';
 import { Workspaces } from '../../platform/workspaces/workspaces.js';
 import { Catalog } from './catalog.js';
 import { mistakeIn } from './stray-names.js';
-
-export function presentTools({ connector, tools, definitions }: Offer): SealableFields<api.Tool>[] {
-  return tools.map(({ name, effect }, index) => ({
-    name: `${connector}.${name}`,
-    connector,
-    effect,
-    description: sealed(definitions, (all: ToolDefinition[]) => all[index]?.description),
-    inputSchema: sealed(definitions, (all: ToolDefinition[]) => all[index]?.inputSchema),
-  }));
-}
 
 @Handlers()
 export class ConnectorHandlers {
@@ -37,14 +27,7 @@ export class ConnectorHandlers {
     @Inject(Workspaces) private readonly workspaces: Workspaces,
   ) {}
 
-  readonly listTools = query(routes.listTools, {
-    permission: 'readAgents',
-    views: [revisionsView],
-    answer({ views }, { connector, ...paging }) {
-      const offers = offersIn(views).filter((offer) => connector === undefined || offer.connector === connector);
-      return pageOfAll(offers.flatMap(presentTools), paging);
-    },
-  });
+  readonly queries = serve('readAgents', toolQueries);
 
   readonly listConnectors = query(routes.listConnectors, {
     permission: 'readAgents',

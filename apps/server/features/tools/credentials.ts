@@ -1,6 +1,5 @@
 import { routes } from '#libs/api/routes';
-import type * as api from '#libs/api/routes/tools/tools';
-import { may, sees } from '#libs/domain/access/caller';
+import { sees } from '#libs/domain/access/caller';
 import { findMember } from '#libs/domain/access/state';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { sealed } from '#libs/domain/kernel/sealed';
@@ -8,10 +7,10 @@ import { recorded } from '#libs/domain/kernel/state';
 import { type Credential, credentials } from '#libs/domain/tools/credential-state';
 import { removeCredential, requireSelfOrAdmin, setCredential, setRunAs } from '#libs/domain/tools/credentials';
 import { decrypt, encrypt } from '#libs/keys/encryption';
-import { listPage } from '#libs/projection-runner/page';
-import { accessView, credentialsOfMember } from '#projections/access/projection';
+import { presentCredential } from '#projections/access/present';
+import { credentialQueries } from '#projections/access/queries';
 import { presentAgent } from '#projections/agents/present';
-import { command, type CommandContext, query } from '../../platform/bus/endpoint.js';
+import { command, type CommandContext, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 
@@ -23,10 +22,6 @@ function ownerOf({ member, connector }: Pick<Credential, 'member' | 'connector'>
 export async function revealCredential({ content, keys }: Workspace, held: Credential): Promise<string | undefined> {
   const encrypted = await content.open<string | null>(sealed<string>(held.encrypted));
   return encrypted === null ? undefined : decrypt(keys.derive('credential'), ownerOf(held), encrypted);
-}
-
-function presentCredential({ member, connector, setBy, setAt }: Credential): api.Credential {
-  return { member, connector, setBy, setAt };
 }
 
 /** A credential serves every agent of its member, so a token that reaches only some of them cannot change it. */
@@ -41,6 +36,8 @@ function requireKeeper({ state, caller }: CommandContext, member: string, action
 
 @Handlers()
 export class CredentialHandlers {
+  readonly queries = serve('member', credentialQueries);
+
   readonly setCredential = command(routes.setCredential, {
     permission: 'member',
     prepare: ({ keys }, input) => encrypt(keys.derive('credential'), ownerOf(input), input.secret),
@@ -58,16 +55,6 @@ export class CredentialHandlers {
       return removeCredential(context, member, connector);
     },
     answer: () => null,
-  });
-
-  readonly listCredentials = query(routes.listCredentials, {
-    permission: 'member',
-    views: [accessView],
-    answer({ views, caller }, { member, ...paging }) {
-      if (!may(caller, 'audit')) requireSelfOrAdmin(caller, member, 'list their credentials');
-      const where = { member: findMember(views, member).name };
-      return listPage(views, credentialsOfMember, paging, { where }, presentCredential);
-    },
   });
 
   readonly setRunAs = command(routes.setRunAs, {

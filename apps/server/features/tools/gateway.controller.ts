@@ -16,6 +16,7 @@ import { pinnedManifest } from '#libs/domain/runs/in-flight';
 import { isOpen, type Run, runs } from '#libs/domain/runs/state';
 import { catalogNames, offersIn } from '#libs/domain/tools/catalog';
 import { isSameSecret, type Keys } from '#libs/keys/keys';
+import { presentTools } from '#projections/tools/present';
 import { LOGGER } from '../../platform/config/node.js';
 import { AdmittedBy } from '../../platform/http/admission.js';
 import { McpEndpoint, type ToolServer } from '../../platform/http/mcp.js';
@@ -24,7 +25,6 @@ import { bearerToken, type Request, workspaceOf } from '../../platform/http/requ
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 import { Workspaces } from '../../platform/workspaces/workspaces.js';
 import { switchboardOf } from './calls-in-flight.js';
-import { presentTools } from './connectors.js';
 import { said } from './results.js';
 
 const SentCall = z.object({

@@ -9,8 +9,8 @@ import { actingMember } from '#libs/domain/calls/plan';
 import { type Call, findCall } from '#libs/domain/calls/state';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { findRun } from '#libs/domain/runs/state';
+import { reasonIn } from '#projections/tools/present';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
-import { reasonIn } from './calls.js';
 
 /** What a connector gave: its reply, or in its place what went wrong. */
 export type Heard = { reply: CallToolResult } | { fault: string };

@@ -1,4 +1,3 @@
-import { routes } from '#libs/api/routes';
 import { LIMITS } from '#libs/configuration/limits';
 import { inReach } from '#libs/domain/access/caller';
 import { sealed, wasErased } from '#libs/domain/kernel/sealed';
@@ -8,13 +7,12 @@ import { interruptingAction } from '#libs/domain/runs/ending';
 import { RunSource } from '#libs/domain/runs/events';
 import { findRun, isProduction, type StepBatch, stepBatches } from '#libs/domain/runs/state';
 import { listPage, Page, pageSize } from '#libs/projection-runner/page';
+import type { Queries } from '#libs/projection-runner/query';
 import { revisionsView } from '#projections/revisions/projection';
-import { presentRun } from '#projections/runs/present';
-import { runList, runsView } from '#projections/runs/projection';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin } from '#projections/timeline/window';
-import { query } from '../../platform/bus/endpoint.js';
-import { Handlers } from '../../platform/discovery/handlers.js';
+import { presentRun } from './present.js';
+import { runList, runsView } from './projection.js';
 
 /** A step's cursor names its batch and its place in it, so that a page starts without a search. */
 function* stepsAfter(
@@ -38,10 +36,8 @@ function sourcesOf(named: RunSource | undefined, group: string | undefined): Run
   );
 }
 
-@Handlers()
-export class RunQueries {
-  readonly getRun = query(routes.getRun, {
-    permission: 'readRuns',
+export const runQueries: Queries = {
+  getRun: {
     views: [runsView, revisionsView],
     answer({ views, caller }, input) {
       const run = findRun(views, input.run);
@@ -51,10 +47,9 @@ export class RunQueries {
         actions: { interrupt: interruptingAction(caller, run), revise: revisingAction(caller, run) },
       };
     },
-  });
+  },
 
-  readonly listRuns = query(routes.listRuns, {
-    permission: 'readRuns',
+  listRuns: {
     views: [runsView, revisionsView, timeline],
     answer({ views, caller }, { agent, revision, status, source, group, tool, ...rest }) {
       const where = {
@@ -69,10 +64,9 @@ export class RunQueries {
         presentRun(views, run),
       );
     },
-  });
+  },
 
-  readonly listSteps = query(routes.listSteps, {
-    permission: 'readRuns',
+  listSteps: {
     views: [runsView],
     answer({ views }, { run, ...paging }) {
       const rows = [];
@@ -86,5 +80,5 @@ export class RunQueries {
       }
       return new Page(rows, paging);
     },
-  });
-}
+  },
+};

@@ -1,4 +1,3 @@
-import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/evaluations';
 import { LIMITS } from '#libs/configuration/limits';
 import { findAgent } from '#libs/domain/agents/state';
@@ -6,14 +5,13 @@ import type { Totals } from '#libs/domain/evaluations/state';
 import { add, subtract, type Tally } from '#libs/domain/evaluations/tally';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { findRevision } from '#libs/domain/revisions/state';
-import { presentFigures } from '#projections/evaluations/present-figures';
-import { marksOfAgent, totalsOfAgent } from '#projections/evaluations/projection';
-import { tallyUpTo } from '#projections/evaluations/windows';
+import type { Queries } from '#libs/projection-runner/query';
+import { revisionsView } from '#projections/revisions/projection';
 import { timeline } from '#projections/timeline/projection';
-import { positionsWithin } from '#projections/timeline/window';
-import { query } from '../../platform/bus/endpoint.js';
-import { Handlers } from '../../platform/discovery/handlers.js';
-import { readsFigures, requireOrdered } from './figures.js';
+import { positionsWithin, requireOrdered } from '#projections/timeline/window';
+import { presentFigures } from './present-figures.js';
+import { evaluationsView, marksOfAgent, totalsOfAgent } from './projection.js';
+import { tallyUpTo } from './windows.js';
 
 const DEFAULT_BUCKETS = 30;
 
@@ -46,11 +44,9 @@ function bucketsOf(
   });
 }
 
-@Handlers()
-export class SeriesHandler {
-  readonly getEvaluationSeries = query(routes.getEvaluationSeries, {
-    ...readsFigures,
-    views: [...readsFigures.views, timeline],
+export const seriesQuery: Queries = {
+  getEvaluationSeries: {
+    views: [revisionsView, evaluationsView, timeline],
     answer({ views }, { agent, revision, mode, buckets = DEFAULT_BUCKETS, ...window }) {
       requireOrdered(window);
       if (revision === undefined) findAgent(views, agent);
@@ -78,5 +74,5 @@ export class SeriesHandler {
         activations: marks.reverse().map(({ position, record: { agent: _, ...mark } }) => ({ position, ...mark })),
       };
     },
-  });
-}
+  },
+};

@@ -1,4 +1,3 @@
-import { routes } from '#libs/api/routes';
 import type { CriterionOutline } from '#libs/configuration/criteria';
 import type { Mode } from '#libs/domain/agents/settings';
 import { evaluations } from '#libs/domain/evaluations/state';
@@ -13,21 +12,21 @@ import {
 import type { Event } from '#libs/domain/kernel/event';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { activeRevision, findRevision, type Revision } from '#libs/domain/revisions/state';
+import type { Queries, ViewContext } from '#libs/projection-runner/query';
 import { compareRevisions, type Comparison } from '#libs/statistics/comparison';
 import type { CountsByMeasure } from '#libs/statistics/counts';
-import { tallyWithin } from '#projections/evaluations/windows';
+import { revisionsView } from '#projections/revisions/projection';
 import { allEntriesMatching } from '#projections/timeline/entries';
 import { timeline } from '#projections/timeline/projection';
-import { positionsWithin, type Window } from '#projections/timeline/window';
-import { query, type QueryContext } from '../../platform/bus/endpoint.js';
-import { Handlers } from '../../platform/discovery/handlers.js';
-import { readsFigures, requireOrdered } from './figures.js';
+import { positionsWithin, requireOrdered, type Window } from '#projections/timeline/window';
+import { evaluationsView } from './projection.js';
+import { tallyWithin } from './windows.js';
 
 type Selection = Window & { mode: Mode };
 
 /** A window's sums do not say which criteria a run missed together, so to count on fewer takes the runs themselves. */
 async function recount(
-  context: QueryContext,
+  context: ViewContext,
   { agent, number }: Revision,
   criteria: CriterionOutline[],
   window: Selection,
@@ -47,7 +46,7 @@ async function recount(
 }
 
 async function measuresWithin(
-  context: QueryContext,
+  context: ViewContext,
   revision: Revision,
   common: CriterionOutline[],
   window: Selection,
@@ -65,11 +64,9 @@ function weightOf({ verdict, measures }: Comparison): number {
   return verdict === 'insufficient-data' ? Math.max(...sides) : 4;
 }
 
-@Handlers()
-export class ComparisonHandler {
-  readonly compareRevisions = query(routes.compareRevisions, {
-    ...readsFigures,
-    views: [...readsFigures.views, timeline],
+export const comparisonQuery: Queries = {
+  compareRevisions: {
+    views: [revisionsView, evaluationsView, timeline],
     async answer(context, { agent, since, until, mode: wanted, ...named }) {
       const { views } = context;
       requireOrdered({ since, until });
@@ -99,5 +96,5 @@ export class ComparisonHandler {
         ...comparison,
       };
     },
-  });
-}
+  },
+};

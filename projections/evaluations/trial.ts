@@ -1,4 +1,3 @@
-import { routes } from '#libs/api/routes';
 import { countResults, type PairResult, type Trial } from '#libs/api/routes/evaluations';
 import { LIMITS } from '#libs/configuration/limits';
 import { criteriaOf, type Evaluation, evaluations } from '#libs/domain/evaluations/state';
@@ -6,10 +5,10 @@ import { commonCriteria } from '#libs/domain/evaluations/totals';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { findRevision, findVersion } from '#libs/domain/revisions/state';
 import { findRun, isOpen, type Run } from '#libs/domain/runs/state';
+import type { Queries } from '#libs/projection-runner/query';
+import { revisionsView } from '#projections/revisions/projection';
 import { runList, runsView } from '#projections/runs/projection';
-import { query } from '../../platform/bus/endpoint.js';
-import { Handlers } from '../../platform/discovery/handlers.js';
-import { readsFigures } from './figures.js';
+import { evaluationsView } from './projection.js';
 
 type Pair = Trial['pairs'][number];
 type Difference = Pick<Pair, 'result' | 'fixed' | 'broken'>;
@@ -47,11 +46,9 @@ function pairOf(state: RecordReader, original: Run, replay: Run): Pair {
   return { ...difference, original: side(original), replay: side(replay) };
 }
 
-@Handlers()
-export class TrialHandler {
-  readonly getTrial = query(routes.getTrial, {
-    ...readsFigures,
-    views: [...readsFigures.views, runsView],
+export const trialQuery: Queries = {
+  getTrial: {
+    views: [revisionsView, evaluationsView, runsView],
     answer({ views }, { agent, revision, version: wanted, after }) {
       const { version } = findVersion(views, findRevision(views, agent, revision), wanted);
       const where = { agent, revision, source: 'test' };
@@ -69,5 +66,5 @@ export class TrialHandler {
         truncated: tests.length > LIMITS.pageItems,
       };
     },
-  });
-}
+  },
+};

@@ -1,9 +1,13 @@
+import { gatewayUrl } from '#libs/api/gateway';
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/runs';
-import { inReach, requirePermission } from '#libs/domain/access/caller';
+import { Configuration } from '#libs/configuration/schema';
+import { inReach, may, requirePermission } from '#libs/domain/access/caller';
 import { findAgent } from '#libs/domain/agents/state';
 import { Refusal } from '#libs/domain/kernel/refusal';
-import type { Sealable } from '#libs/domain/kernel/sealed';
+import { type Sealable, sealed, unhidden } from '#libs/domain/kernel/sealed';
+import { recorded } from '#libs/domain/kernel/state';
+import { versions } from '#libs/domain/revisions/state';
 import { interrupt, requireMayInterrupt } from '#libs/domain/runs/ending';
 import type { Lease } from '#libs/domain/runs/in-flight';
 import { heartbeat } from '#libs/domain/runs/leases';
@@ -12,14 +16,29 @@ import { requestRun, requestTestRun } from '#libs/domain/runs/starting';
 import { findRun, isOpen, modeNow, type Run } from '#libs/domain/runs/state';
 import { claimRun } from '#libs/domain/scheduling/claiming';
 import { isSameSecret } from '#libs/keys/keys';
-import { presentClaim, presentRun } from '#projections/runs/present';
-import { type AnswerContext, command, type CommandContext } from '../../platform/bus/endpoint.js';
+import { presentRun } from '#projections/runs/present';
+import { runQueries } from '#projections/runs/queries';
+import { type AnswerContext, command, type CommandContext, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { watchedFor } from './lease-watch.js';
 import { waitForWork } from './waiting-room.js';
 
 function theRun({ state }: AnswerContext, { run }: { run: string }): Sealable<api.Run> {
   return presentRun(state, findRun(state, run));
+}
+
+/** Only for the answer to the command that started the run, since it holds the lease. */
+function presentClaim({ state, keys, origin, caller }: AnswerContext, id: string): Sealable<api.Claim> {
+  const run = findRun(state, id);
+  const { pin, start } = run;
+  if (!pin || !start) throw new Error(`Run ${id} was claimed, yet has not started`);
+  const config = sealed<Configuration>(recorded(state, versions, [run.agent, pin.revision, pin.version]).config);
+  return Object.assign(presentRun(state, run), {
+    lease: keys.lease(start.command),
+    leaseSeconds: start.leaseSeconds,
+    config: config && may(caller, 'claim') ? unhidden(config) : config,
+    gateway: { url: gatewayUrl(origin(), keys.workspace, id), token: keys.gatewayToken(start.command) },
+  });
 }
 
 function theRequested(context: AnswerContext, { claim }: { claim?: boolean }, run: string): Sealable<api.Run> {
@@ -34,7 +53,9 @@ function heldRun({ state, keys }: CommandContext, { run: id, lease }: { run: str
 }
 
 @Handlers()
-export class RunCommands {
+export class RunHandlers {
+  readonly queries = serve('readRuns', runQueries);
+
   readonly requestRun = command(routes.requestRun, {
     permission: ['operate', 'claim'],
     decide(context, { agent, ...request }) {

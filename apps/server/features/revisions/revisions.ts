@@ -8,7 +8,8 @@ import { approve } from '#libs/domain/revisions/review';
 import { findRevision } from '#libs/domain/revisions/state';
 import { canonical } from '#libs/event-log/format';
 import { presentEdits, presentRevision } from '#projections/revisions/present';
-import { type AnswerContext, command } from '../../platform/bus/endpoint.js';
+import { revisionQueries } from '#projections/revisions/queries';
+import { type AnswerContext, command, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { versionIn } from '../../platform/http/entity-tags.js';
 import { Candidates, requireSource } from './candidate.js';
@@ -21,8 +22,10 @@ function theRevision(
 }
 
 @Handlers()
-export class RevisionCommands {
+export class RevisionHandlers {
   constructor(@Inject(Candidates) private readonly candidates: Candidates) {}
+
+  readonly queries = serve('readAgents', revisionQueries);
 
   readonly saveRevision = command(routes.saveRevision, {
     permission: 'edit',

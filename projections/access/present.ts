@@ -1,0 +1,16 @@
+import type * as api from '#libs/api/routes/access';
+import type { Credential as ShownCredential } from '#libs/api/routes/tools/tools';
+import type { Member, Token } from '#libs/domain/access/state';
+import type { Credential } from '#libs/domain/tools/credential-state';
+
+export function presentMember({ name, role, agents, createdAt }: Member): api.Member {
+  return { name, role, agents: agents ?? null, createdAt };
+}
+
+export function presentToken({ id, member, agents, createdAt, expiresAt, revokedAt }: Token): api.Token {
+  return { id, member, agents: agents ?? null, createdAt, expiresAt: expiresAt ?? null, revokedAt: revokedAt ?? null };
+}
+
+export function presentCredential({ member, connector, setBy, setAt }: Credential): ShownCredential {
+  return { member, connector, setBy, setAt };
+}

@@ -1,0 +1,84 @@
+import type * as api from '#libs/api/routes/evaluations';
+import { inReach, sees } from '#libs/domain/access/caller';
+import type { Mode } from '#libs/domain/agents/settings';
+import { findAgent } from '#libs/domain/agents/state';
+import { evaluations } from '#libs/domain/evaluations/state';
+import type { RecordReader } from '#libs/domain/kernel/state';
+import { activeRevision, findRevision, findVersion, type Revision } from '#libs/domain/revisions/state';
+import { listPage } from '#libs/projection-runner/page';
+import type { Queries } from '#libs/projection-runner/query';
+import { agentList, revisionsOfAgent, revisionsView } from '#projections/revisions/projection';
+import { runsView } from '#projections/runs/projection';
+import { requireOrdered, type Window } from '#projections/timeline/window';
+import { comparisonQuery } from './comparison.js';
+import { figuresOf, presentFigures } from './present-figures.js';
+import { presentCriteria, presentDerivation, presentRunEvaluation } from './present-run.js';
+import { evaluationsView } from './projection.js';
+import { seriesQuery } from './series.js';
+import { trialQuery } from './trial.js';
+import { tallyWithin } from './windows.js';
+
+function figuresWithin(state: RecordReader, revision: Revision, window: Window & { mode?: Mode }): api.RevisionFigures {
+  return presentFigures(state, revision, tallyWithin(state, revision.agent, revision.number, window));
+}
+
+export const figureQueries: Queries = {
+  getEvaluations: {
+    views: [revisionsView, evaluationsView],
+    answer({ views }, { agent, revision: number, ...window }) {
+      requireOrdered(window);
+      const revision = findRevision(views, agent, number);
+      const tally = tallyWithin(views, agent, number, window);
+      const criteria = presentCriteria(findVersion(views, revision)).map((criterion) => ({
+        ...criterion,
+        ...figuresOf({ trials: tally.evaluated ?? 0, hits: tally[`missed:${criterion.id}`] ?? 0 }),
+      }));
+      return { ...presentFigures(views, revision, tally), criteria };
+    },
+  },
+
+  listEvaluations: {
+    views: [revisionsView, evaluationsView],
+    answer({ views }, { agent, ...rest }) {
+      requireOrdered(rest);
+      const where = { agent: findAgent(views, agent).name, state: ['active', 'inactive'] };
+      return listPage(views, revisionsOfAgent, rest, { where }, (revision) => figuresWithin(views, revision, rest));
+    },
+  },
+
+  listActiveEvaluations: {
+    views: [revisionsView, evaluationsView],
+    answer({ views, caller }, input) {
+      requireOrdered(input);
+      return listPage(views, agentList, input, { where: { agent: inReach(caller, undefined) } }, ({ name }) =>
+        figuresWithin(views, activeRevision(views, name), input),
+      );
+    },
+  },
+
+  getDerivation: {
+    views: [revisionsView, evaluationsView],
+    answer: ({ views }, { agent, revision }) => presentDerivation(views, agent, revision),
+  },
+
+  ...comparisonQuery,
+  ...seriesQuery,
+  ...trialQuery,
+};
+
+export const verdictQueries: Queries = {
+  getRunEvaluation: {
+    views: [runsView, revisionsView, evaluationsView],
+    answer: ({ views }, { run }) => presentRunEvaluation(views, run),
+  },
+
+  findRunsWithIssues: {
+    views: [evaluationsView],
+    answer: ({ views, caller }, { among }) => ({
+      items: among.split(',').filter((run) => {
+        const evaluation = views.get(evaluations, [run]);
+        return !!evaluation?.missed?.length && sees(caller, evaluation.agent);
+      }),
+    }),
+  },
+};
