@@ -1,13 +1,7 @@
-import { beforeAll, expect, test } from '@jest/globals';
+import { expect, test } from '@jest/globals';
 import type { Command } from 'commander';
-import { COMMANDS } from '../../apps/cli/commands.js';
 import { buildProgram } from '../../apps/cli/program.js';
 import { AT_A_COMMAND, blocksOf, PAGES, proseOf } from './pages.js';
-
-// Jest cannot link modules that are imported at once, as the program imports these.
-beforeAll(async () => {
-  for (const load of Object.values(COMMANDS).flatMap(Object.values)) await load();
-});
 
 /** A mention may leave out what is required, or list options that exclude each other. Any page may have `N` for a number. */
 function disarm(command: Command, isMention: boolean) {

@@ -8,6 +8,7 @@ import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import pg from 'pg';
+import { scratchFolder } from './scratch.js';
 
 const DEBIAN = '/usr/lib/postgresql';
 const debianVersions = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((a, b) => b - a) : [];
@@ -68,7 +69,7 @@ export class PostgresCluster {
   async create({ durable = false } = {}) {
     if (!postgresPrograms)
       throw new Error("PostgreSQL's server is not installed. On Debian: apt-get install postgresql");
-    this.folder = mkdtempSync(join(tmpdir(), 'revline-postgres-'));
+    this.folder = durable ? mkdtempSync(join(tmpdir(), 'revline-postgres-')) : scratchFolder('revline-postgres-');
     this.runAs = { ...owner(), cwd: this.folder };
     this.port = await freePort();
     this.settings = { port: this.port, listen_addresses: '127.0.0.1', unix_socket_directories: '', fsync: durable };

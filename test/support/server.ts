@@ -1,6 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
 import { afterEach, beforeEach } from '@jest/globals';
 import { allItems, type Client, createClient, ProblemError } from '#libs/api/client';
 import type { Role } from '#libs/domain/access/roles';
@@ -8,6 +6,7 @@ import { type RunningServer, type ServerOptions, startServer } from '../../apps/
 import { everyByteUnder } from './files.js';
 import { ManualClock } from './manual-clock.js';
 import { createDatabase, dropDatabase, sql } from './postgres-cluster.js';
+import { scratchFolder } from './scratch.js';
 
 export const ADMIN_TOKEN = 'admin-token-for-tests';
 export const SHARED_KEY = 'the-key-that-all-nodes-in-a-test-share';
@@ -36,7 +35,7 @@ export class TestServer {
 
   /** Starts on a new folder. */
   async create() {
-    this.data = mkdtempSync(join(tmpdir(), 'revline-test-'));
+    this.data = scratchFolder();
     this.clock = new ManualClock();
     if (POSTGRES && !('store' in this.options)) this.database = await createDatabase(POSTGRES);
     await this.start();
