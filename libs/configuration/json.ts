@@ -12,7 +12,20 @@ export function exactJson(text: string): unknown {
 
 /** A string is matched whole, so that the digits inside it are passed over. */
 export const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
-const LONG_INTEGER = /^-?[1-9]\d{15,}(?:\.0+)?$/;
+const NUMBER = /^(-?)(\d+)(?:\.(\d+))?(?:e\+?(\d+))?$/i;
+
+/** The digits of a number that spells out an integer past 2^53 - 1, be it with `.0` or as 9.007199254740993e15. */
+function longDigitsOf(token: string): string | undefined {
+  if (!(Math.abs(Number(token)) > Number.MAX_SAFE_INTEGER)) return undefined;
+  const [, sign, whole, fraction = '', exponent = '0'] = NUMBER.exec(token) ?? [];
+  const shift = Number(exponent);
+  if (whole === undefined || fraction.length < shift || /[1-9]/.test(fraction.slice(shift))) return undefined;
+  return sign + (whole + fraction.slice(0, shift)).replace(/^0+/, '');
+}
+
+export function longIntegersIn(json: string): string[] {
+  return json.match(STRING_OR_NUMBER)?.flatMap((token) => longDigitsOf(token) ?? []) ?? [];
+}
 
 /**
  * For JSON whose writer cannot be asked to change it: an integer that a double may round is read as a string of the
@@ -20,8 +33,10 @@ const LONG_INTEGER = /^-?[1-9]\d{15,}(?:\.0+)?$/;
  */
 export function jsonKeepingDigits(text: string): unknown {
   const value: unknown = JSON.parse(text);
-  if (!/\d{16}/.test(text)) return value;
-  const quoted = (token: string): string =>
-    LONG_INTEGER.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token;
+  if (!/[\d.]{16}/.test(text)) return value;
+  const quoted = (token: string): string => {
+    const digits = longDigitsOf(token);
+    return digits === undefined ? token : `"${digits}"`;
+  };
   return JSON.parse(text.replace(STRING_OR_NUMBER, quoted));
 }

@@ -15,7 +15,7 @@ function isLongInteger(value: unknown): value is string {
 
 /** What is not JSON stays as it is, for its reader to refuse. */
 export function withQuotedIntegers(json: string): string {
-  if (!/\d{16}/.test(json)) return json;
+  if (!/[\d.]{16}/.test(json)) return json;
   try {
     return JSON.stringify(jsonKeepingDigits(json));
   } catch {
@@ -29,8 +29,7 @@ export function withBareIntegers(json: string): string {
 
 /** A bound in quotes, such as the largest 64-bit integer, would make the schema invalid. The connector still holds it. */
 export function withoutLongBounds<Value>(schema: Value): Value {
-  const omit = (key: string, value: unknown): unknown =>
-    BOUND.test(key) && typeof value === 'string' && isLongInteger(value.replace(/\.0+$/, '')) ? undefined : value;
+  const omit = (key: string, value: unknown): unknown => (BOUND.test(key) && isLongInteger(value) ? undefined : value);
   return JSON.parse(JSON.stringify(schema, omit)) as Value;
 }
 

@@ -42,6 +42,7 @@ describe('bad input', () => {
     ['a lone surrogate in a key', 'POST /agents/a/runs', '{"input": {"\\udc00": 1}}', 422, 'surrogate'],
     ['an integer that would be rounded', 'POST /agents/a/runs', '{"input": 9007199254740993}', 422, 'as text'],
     ['such an integer with a point', 'POST /agents/a/runs', '{"input": 9007199254740993.0}', 422, 'as text'],
+    ['such an integer with an exponent', 'POST /agents/a/runs', '{"input": 9.007199254740993e15}', 422, 'as text'],
     ['a number past a double', 'POST /agents/a/runs', '{"input": 1e999}', 422, 'as text'],
     ['a broken escape in the path', 'GET /agents/%E0%A4', undefined, 400, 'malformed'],
     ['an unknown route', 'GET /agent', undefined, 404, 'route'],

@@ -1,5 +1,5 @@
 import { faultAt } from '#libs/configuration/faults';
-import { isJsonObject } from '#libs/configuration/json';
+import { isJsonObject, longIntegersIn } from '#libs/configuration/json';
 import { LIMITS } from '#libs/configuration/limits';
 import { Refusal, refusalOf } from '#libs/domain/kernel/refusal';
 
@@ -54,7 +54,7 @@ function inspect(value: unknown, path: (string | number)[]): boolean {
 
 function refuseRoundedIntegers(text: string): void {
   const withoutStrings = text.replace(/\\./g, '').replace(/"[^"]*"/g, '');
-  for (const [digits] of withoutStrings.matchAll(/(?<![\d.])\d{16,}(?=(?:\.0+)?(?![\d.eE]))/g)) {
+  for (const digits of longIntegersIn(withoutStrings)) {
     if (Number(digits).toLocaleString('en', { useGrouping: false }) === digits) continue;
     throw invalidAt([], `The number ${digits} has more digits than JSON keeps exactly. Send it as text`);
   }
