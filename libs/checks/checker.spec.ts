@@ -32,6 +32,13 @@ test.each<[Check, unknown, boolean]>([
   expect(await checker.run(owner, [check], { output, tools: ['crm_refund'] })).toMatchObject([{ passed }]);
 });
 
+test('a schema gives no verdict that rests on a rounded integer', async () => {
+  const checks = [{ uniqueItems: true }, { items: { const: 2 ** 53 } }, { items: { type: 'integer' } }].map(schema);
+  const undecided = { error: expect.stringContaining('too long to compare') };
+  const subject = { output: '[9007199254740993, 9007199254740992]', tools: [] };
+  expect(await checker.run(owner, checks, subject)).toMatchObject([undecided, undecided, { passed: true }]);
+});
+
 test.each<Check>([
   { kind: 'matches', pattern: '(' },
   { kind: 'matches', pattern: '(a)\\1' },

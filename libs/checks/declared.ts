@@ -2,6 +2,7 @@
 import { Ajv, type Options } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { RE2JS } from 're2js';
+import { longIntegersIn } from '#libs/configuration/json';
 import type { Check } from '#libs/configuration/schema';
 import { listedName } from '#libs/configuration/tool-names';
 import { refuseUnlessAnnotation } from './annotations.js';
@@ -100,6 +101,7 @@ function compileSchema(schema: Record<string, unknown>): Compiled {
   const isDraft7 = typeof schema.$schema === 'string' && schema.$schema.includes('draft-07');
   // An instance remembers each schema by its $id, so users must not share one.
   const validate = new (isDraft7 ? Ajv : Ajv2020)(AJV_OPTIONS).compile(schema);
+  const ofSchema = longIntegersIn(JSON.stringify(schema));
   return ({ output }) => {
     let value = output;
     try {
@@ -107,12 +109,21 @@ function compileSchema(schema: Record<string, unknown>): Compiled {
     } catch {
       return { passed: false, reason: 'The output is not JSON.' };
     }
-    if (validate(value)) return { passed: true, reason: 'The output matches the schema.' };
+    const [error] = validate(value) ? [] : (validate.errors ?? []);
+    const long = value === output ? [] : longIntegersIn(output as string);
+    requireToldApart(long, error?.keyword === 'uniqueItems' ? [...long, ...ofSchema] : ofSchema);
+    if (!error) return { passed: true, reason: 'The output matches the schema.' };
     // Named by its place in the schema: a path in the output could quote the output.
-    const [error] = validate.errors ?? [];
     return {
       passed: false,
-      reason: `The output does not match the schema at ${error?.schemaPath}: ${error?.message}.`,
+      reason: `The output does not match the schema at ${error.schemaPath}: ${error.message}.`,
     };
   };
+}
+
+/** A schema is checked on doubles, so it has no verdict where that would take two long integers for one. */
+function requireToldApart(integers: string[], comparedWith: string[]): void {
+  const others = new Map(comparedWith.map((digits) => [Number(digits), digits]));
+  if (integers.some((digits) => (others.get(Number(digits)) ?? digits) !== digits))
+    throw new Error('The output has an integer that is too long to compare exactly. Have the agent put it in quotes');
 }
