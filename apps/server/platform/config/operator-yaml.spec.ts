@@ -37,4 +37,7 @@ test.each<[string | Buffer, RegExp]>([
 test('what a connector is handed stays as it was typed', () => {
   const { crm } = read(`${clean.replace('a, hunter2', '007, 1.10, 1e3')}    env: { ID: 9007199254740993 }`).connectors;
   expect(crm).toMatchObject({ args: ['007', '1.10', '1e3'], env: { ID: '9007199254740993' } });
+  const oauth = '{ tokenUrl: "http://a/token", clientId: 0123, clientSecretEnv: SECRET }';
+  const { wiki } = read(`connectors: { wiki: { url: "http://a/mcp", oauth: ${oauth} } }`).connectors;
+  expect(wiki).toMatchObject({ oauth: { clientId: '0123' } });
 });

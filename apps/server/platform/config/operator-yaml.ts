@@ -6,7 +6,7 @@ import { explain, FALSE_SPACE, falseSpace } from '#libs/agent-file/yaml-document
 import { survivesAsNumber } from '#libs/agent-file/yaml-value';
 
 /** What is handed to a connector is text, so that `007`, `1.10` and a long id reach it as they were typed. */
-const HANDED_ON = /^connectors\/[^/]+\/(?:args|env|headers)(?:\/|$)/;
+const HANDED_ON = /^connectors\/[^/]+\/(?:args|env|headers|oauth)(?:\/|$)/;
 
 /** The operator's file as plain values. No message quotes the file, which may hold a password. */
 export function readOperatorYaml(path: string): unknown {
