@@ -313,3 +313,20 @@ describe('an object', () => {
     expect(server.requests).toHaveLength(2);
   });
 });
+
+test.each([
+  [',"arguments":{"order":9007199254740993}', '{"order":9007199254740993}'],
+  [',"arguments":null', '{}'],
+  ['', '{}'],
+])('a chat completion whose arguments are not text is still a call: %s', async (given, read) => {
+  const calls = `[{"id":"1","function":{"name":"crm__refund"${given}}}]`;
+  server.script({ raw: `{"choices":[{"message":{"tool_calls":${calls}},"finish_reason":"tool_calls"}]}` });
+  const { toolCalls } = await modelsOn('openai-compatible').generate({ ...call, tools: [refund] });
+  expect(toolCalls).toEqual([{ id: '1', name: 'crm.refund', arguments: read }]);
+});
+
+test('a response that is called completed makes no call that is itself incomplete', async () => {
+  const item = { type: 'function_call', call_id: '1', name: 'crm__refund', arguments: '{}', status: 'incomplete' };
+  server.script({ raw: JSON.stringify({ status: 'completed', output: [item] }) });
+  await expect(modelsOn('openai').generate({ ...call, tools: [refund] })).rejects.toThrow('ended with "incomplete"');
+});

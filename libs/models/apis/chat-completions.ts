@@ -1,6 +1,8 @@
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import type { JSONObject } from '@ai-sdk/provider';
+import { jsonKeepingDigits } from '#libs/configuration/json';
 import type { Api } from './api.js';
+import { asWritten } from './as-written.js';
 
 interface Completion {
   choices: [{ message: JSONObject & { tool_calls?: JSONObject[] | null } }];
@@ -20,11 +22,29 @@ function neededBack(fields: JSONObject = {}): { openaiCompatible: JSONObject } {
   return { openaiCompatible: Object.fromEntries(Object.entries(fields).filter(isNeeded)) };
 }
 
+function functionsIn(reply: unknown): JSONObject[] {
+  return (reply as Completion).choices[0].message.tool_calls?.map((call) => call.function as JSONObject) ?? [];
+}
+
+/** Some servers give a call's arguments as an object, or leave them out where there are none. */
+function withArgumentsAsText(body: string): string {
+  try {
+    const [reply, kept] = [JSON.parse(body) as unknown, functionsIn(jsonKeepingDigits(body))];
+    for (const [at, call] of functionsIn(reply).entries())
+      if (typeof call.arguments !== 'string') call.arguments = asWritten(call.arguments ?? {}, kept[at]?.arguments);
+    return JSON.stringify(reply);
+  } catch {
+    // It is no completion, which the package reports.
+    return body;
+  }
+}
+
 export const chatCompletions: Api = {
   model: (modelId, connection) =>
     createOpenAICompatible({ ...connection, name: 'openaiCompatible', supportsStructuredOutputs: true })(modelId),
   // Strict mode refuses any schema with an optional field.
   providerOptions: { openaiCompatible: { strictJsonSchema: false } },
+  repair: withArgumentsAsText,
   read({ content, finishReason }, body) {
     const [{ message }] = (JSON.parse(body) as Completion).choices;
     const calls = content

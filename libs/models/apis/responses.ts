@@ -10,8 +10,9 @@ export const responses: Api = {
   toolOptions: { strict: false },
   // llama.cpp gives a call only its `call_id`. Of two `id`s in an object, the later one counts.
   repair: (body) => body.replaceAll('{"type":"function_call",', '{"id":"","type":"function_call",'),
-  read: ({ content, finishReason }, body) => ({
-    content,
-    reason: finishReason.raw ?? (JSON.parse(body) as { status?: string }).status,
-  }),
+  read({ content, finishReason }, body) {
+    const { status, output = [] } = JSON.parse(body) as { status?: string; output?: { status?: string }[] };
+    const unfinished = output.find((item) => item.status === 'incomplete');
+    return { content, reason: finishReason.raw ?? unfinished?.status ?? status };
+  },
 };
