@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
-import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, jest, test } from '@jest/globals';
 import { ModelServer, type Reply } from '../../test/support/model-server.js';
 import { ModelError } from './model-error.js';
 import { Models } from './models.js';
@@ -102,6 +102,13 @@ describe("a provider's own reason", () => {
     server.script({ status: 400, raw: typeof body === 'string' ? body : JSON.stringify(body) });
     const { message } = await failureOf(modelsOn('openai-compatible').generate({ ...call, system }));
     expect(message.split(' It says: ')[1]).toBe(reason);
+  });
+
+  test("lacks a proxy's password", async () => {
+    const env = jest.replaceProperty(process, 'env', { HTTPS_PROXY: 'ann:open%20sesame@proxy:3128' });
+    server.script({ status: 403, raw: `Denied: open sesame, ${btoa('ann:open sesame')}` });
+    const { message } = await failureOf(modelsOn('openai-compatible').generate(call)).finally(() => env.restore());
+    expect(message.split(' It says: ')[1]).toBe('Denied: [redacted], [redacted]');
   });
 });
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
+import { proxySecrets } from '#libs/redaction/proxy-login';
 import { Redactor } from '#libs/redaction/redactor';
 import type { Prompt } from './conversation.js';
 
@@ -40,8 +41,9 @@ export async function providerReason(body: string, apiKey: string, { system = ''
   // Without its last word, which may be the start of a secret.
   const start =
     reason.length > READ_CHARACTERS ? reason.slice(0, Math.max(reason.lastIndexOf(' ', READ_CHARACTERS), 0)) : reason;
+  const redactor = new Redactor([apiKey, ...proxySecrets()]);
   // Without the marks' numbers, which mean something else in the reviser's conversation.
-  const redacted = (await new Redactor([apiKey]).redact(start)).replace(/\[redacted-secret-\d+\]/g, '[redacted]');
+  const redacted = (await redactor.redact(start)).replace(/\[redacted-secret-\d+\]/g, '[redacted]');
   const said = messages.flatMap((message) => [
     message.text,
     ...(message.role === 'assistant' ? (message.toolCalls ?? []).map((call) => call.arguments) : []),

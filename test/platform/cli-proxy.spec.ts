@@ -44,14 +44,24 @@ const SIGNED_IN = `Basic ${btoa('ann:pass')}`;
 test('a command reaches another host through HTTP_PROXY, and through a tunnel of HTTPS_PROXY', async () => {
   expect(await served.ok(['whoami', '--url', elsewhere()], { env })).toContain('admin');
   expect(asked.splice(0)).toEqual([`GET ${elsewhere()}/v1/workspaces/default/me ${SIGNED_IN}`]);
-  await served.run(['whoami', '--url', elsewhere().replace('http', 'https')], { env });
+  const { stderr } = await served.run(['whoami', '--url', elsewhere().replace('http', 'https')], { env });
+  expect(stderr).toMatch(/Proxy response \(403\)[^]*HTTPS_PROXY/);
   expect(asked).toEqual([`CONNECT ${new URL(elsewhere()).host}`]);
 });
 
 test('loopback, and what NO_PROXY names, is reached directly', async () => {
-  await served.ok('whoami', { env });
-  await served.ok(['whoami', '--url', elsewhere()], { env: { ...env, NO_PROXY: `example.com,${ELSEWHERE}` } });
+  await served.ok('whoami', { env: { ...env, HTTPS_PROXY: `socks5h://${env.HTTP_PROXY}` } });
+  await served.ok(['whoami', '--url', elsewhere()], {
+    env: { ...env, no_proxy: '', NO_PROXY: `example.com,${ELSEWHERE}` },
+  });
   expect(asked).toEqual([]);
+});
+
+test.each(['key:', 'ann:100%sure'])('the login %s reaches the proxy as it was typed', async (login) => {
+  await served.ok(['whoami', '--url', elsewhere()], {
+    env: { ...env, HTTP_PROXY: env.HTTP_PROXY!.replace('ann:pass', login) },
+  });
+  expect(asked).toEqual([expect.stringContaining(`Basic ${btoa(login)}`)]);
 });
 
 test("the server's own requests go through it", async () => {

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { isIPv4 } from 'node:net';
 import { join } from 'node:path';
 import type { Connection } from '#libs/api/client';
+import { proxyVariable } from '#libs/redaction/proxy-login';
 import { Failure, systemReason, UsageError } from './errors.js';
 
 export const DEFAULT_HOST = '127.0.0.1';
@@ -63,8 +64,10 @@ const MAY_BE_MADE = 'A change may have been made all the same. `revline log` sho
 export function connectionFailure(error: unknown, url: string): Failure | undefined {
   if (error instanceof DOMException && error.name === 'TimeoutError') return new Failure(error.message, MAY_BE_MADE);
   if (!(error instanceof TypeError && error.cause instanceof Error)) return undefined;
-  const { code, message } = error.cause as NodeJS.ErrnoException;
-  if (code === 'ECONNREFUSED') {
+  // A proxy's refusal of a tunnel is one cause further down.
+  const { code, message } = (error.cause.cause ?? error.cause) as NodeJS.ErrnoException;
+  const mayBeProxied = !isLoopback(new URL(url)) && ['HTTP_PROXY', 'HTTPS_PROXY'].some(proxyVariable);
+  if (code === 'ECONNREFUSED' && !mayBeProxied) {
     return new Failure(
       `No server is running at ${url}.`,
       'Start one with `revline serve`, or name another with --url or REVLINE_URL.',
@@ -73,5 +76,6 @@ export function connectionFailure(error: unknown, url: string): Failure | undefi
   if (code === 'ECONNRESET' || code === 'UND_ERR_SOCKET') {
     return new Failure(`The connection to ${url} broke before the answer came.`, MAY_BE_MADE);
   }
-  return new Failure(`Cannot reach ${url}: ${message.trim() || code}.`, 'Check --url or REVLINE_URL.');
+  const hint = `Check --url or REVLINE_URL${mayBeProxied ? ', and HTTP_PROXY, HTTPS_PROXY and NO_PROXY' : ''}.`;
+  return new Failure(`Cannot reach ${url}: ${message.trim() || code}.`, hint);
 }

@@ -1,12 +1,13 @@
+import { encodedLogin, proxyAddress, proxyVariable } from '#libs/redaction/proxy-login';
 import { isLoopback } from './connection.js';
 import { UsageError } from './errors.js';
 
-/** The lower-case name wins, and an address with no scheme is HTTP, as for curl. */
-function proxyIn(variable: string): string {
-  const given = process.env[variable.toLowerCase()] || process.env[variable];
-  if (!given) return '';
-  const address = given.includes('://') ? given : `http://${given}`;
-  if (URL.canParse(address)) return address;
+function proxyIn(variable: string): URL | undefined {
+  // undici leaves names to a SOCKS proxy anyway, which is all that the "h" asks for.
+  const given = proxyVariable(variable).replace(/^socks5h:/, 'socks5:');
+  if (!given) return undefined;
+  const address = proxyAddress(given);
+  if (address && /^(https?|socks5?):$/.test(address.protocol)) return address;
   // The value is not quoted, since it may hold a password.
   throw new UsageError(`${variable} must be an address such as http://proxy.example.com:3128.`);
 }
@@ -16,16 +17,28 @@ function proxyIn(variable: string): string {
  * would reach its own machine, and be shown a token that is meant for this one.
  */
 export async function honourProxyVariables(): Promise<void> {
-  const [httpProxy, httpsProxy] = [proxyIn('HTTP_PROXY'), proxyIn('HTTPS_PROXY')];
-  if (!httpProxy && !httpsProxy) return;
+  const httpProxy = proxyIn('HTTP_PROXY');
+  const httpsProxy = proxyIn('HTTPS_PROXY') ?? httpProxy;
+  if (!httpsProxy) return;
   const { Agent, EnvHttpProxyAgent, setGlobalDispatcher } = await import('undici');
   const direct = new Agent();
-  // Plain HTTP goes without a tunnel, since most proxies allow CONNECT only to port 443.
-  const proxied = new EnvHttpProxyAgent({ httpProxy, httpsProxy, proxyTunnel: false });
+  const [plain = direct, secure = direct] = [httpProxy, httpsProxy].map((proxy) => {
+    if (!proxy) return undefined;
+    const login = encodedLogin(proxy);
+    return new EnvHttpProxyAgent({
+      httpProxy: proxy.href,
+      httpsProxy: proxy.href,
+      noProxy: proxyVariable('NO_PROXY'),
+      token: login && `Basic ${login}`,
+      // Plain HTTP goes without a tunnel, since most proxies allow CONNECT only to port 443.
+      proxyTunnel: false,
+    });
+  });
   setGlobalDispatcher(
-    proxied.compose(
-      (dispatch) => (request, handler) =>
-        isLoopback(new URL(request.origin!)) ? direct.dispatch(request, handler) : dispatch(request, handler),
-    ),
+    direct.compose((dispatch) => (request, handler) => {
+      const origin = new URL(request.origin!);
+      if (isLoopback(origin)) return dispatch(request, handler);
+      return (origin.protocol === 'https:' ? secure : plain).dispatch(request, handler);
+    }),
   );
 }
