@@ -1,7 +1,8 @@
 // The steps that the stories of many slices share. Their agent is "refunds".
 import { toCandidate } from '#libs/configuration/candidate';
 import type { Configuration } from '#libs/configuration/schema';
-import { activate, createAgent } from '../releases/activation.js';
+import { createAgent } from '../releases/activation.js';
+import { release } from '../releases/release.js';
 import { fork, save } from '../revisions/drafts.js';
 import { digest, type Step } from './given.js';
 
@@ -28,4 +29,4 @@ export const drafted = (config?: Partial<Configuration>): Step =>
 export const activated =
   (revision: number, replaces?: number): Step =>
   (context) =>
-    activate(context, agent, revision, { note: NOTE, replaces });
+    release(context, agent, revision, { note: NOTE, replaces });
