@@ -37,6 +37,25 @@ module.exports = {
     },
     { name: 'libs-stand-alone', severity: 'error', from: { path: '^libs/' }, to: { path: '^(apps|projections)/' } },
     { name: 'projections-know-no-app', severity: 'error', from: { path: '^projections/' }, to: { path: '^apps/' } },
+    // A query reads only the views of its own folder and of those before it.
+    ...inOrder('projections', [
+      ...'timeline merkle-tree piece-kinds access revisions agents runs tools queues scheduling'.split(' '),
+      ...'evaluations releases proposals notices'.split(' '),
+    ]),
+    {
+      name: 'views-load-no-routes',
+      comment: "A rebuild's threads load every projection.ts, and the routes' schemas would slow their start.",
+      severity: 'error',
+      from: { path: '^projections/all' },
+      to: { path: '^libs/api/', reachable: true },
+    },
+    {
+      name: 'features-meet-at-their-modules',
+      comment: "Import what another feature's NAME.module.ts exports, and no other file of it.",
+      severity: 'error',
+      from: { path: '^apps/server/features/([^/]+)/' },
+      to: { path: '^apps/server/features/', pathNot: ['^apps/server/features/$1/', '\\.module\\.ts$'] },
+    },
     ...slices.map((slice, index) => ({
       name: 'slices-import-downwards',
       comment: 'A slice imports only those before it in libs/domain/order.json, and no file at the root. Types count.',

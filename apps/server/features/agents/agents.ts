@@ -13,7 +13,7 @@ import { presentAgent } from '#projections/agents/present';
 import { agentQueries } from '#projections/agents/queries';
 import { type AnswerContext, command, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { Candidates } from '../revisions/candidate.js';
+import { Candidates } from '../revisions/revisions.module.js';
 
 function theAgent({ state, caller }: AnswerContext, { agent }: { agent: string }): Sealable<api.Agent> {
   return presentAgent(state, agent, caller);

@@ -12,12 +12,11 @@ import { RunQuery } from '../../platform/bus/run-query.js';
 import { openSession, type Session } from '../../platform/bus/session.js';
 import { LOGGER, OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
-import { McpEndpoint } from '../../platform/http/mcp.js';
+import { McpEndpoint, said } from '../../platform/http/mcp.js';
 import { ASSISTANT_PATH } from '../../platform/http/mcp-origin.js';
 import { asRefusal, sendProblem } from '../../platform/http/problems.js';
 import { baseUrlOf, bearerToken, type Request, workspaceOf } from '../../platform/http/request.js';
 import { Workspaces } from '../../platform/workspaces/workspaces.js';
-import { said } from '../tools/results.js';
 import { AssistantTools } from './tools.js';
 
 const OUT_OF_REACH = ' An assistant reaches only the agents whose assistant access an operator has turned on.';

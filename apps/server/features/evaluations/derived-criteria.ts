@@ -23,7 +23,7 @@ import type { ReactorContext } from '../../platform/timers/reactor.js';
 import { isOutage, runThroughOutages } from '../../platform/timers/retries.js';
 import { whenDue } from '../../platform/timers/when-due.js';
 import { Workspace } from '../../platform/workspaces/workspace.js';
-import { Candidates } from '../revisions/candidate.js';
+import { Candidates } from '../revisions/revisions.module.js';
 import { failureOf } from './failure.js';
 import { Judges } from './judging.js';
 

@@ -16,8 +16,8 @@ import { presentArmed } from '#projections/releases/present-guard';
 import { presentTriggerEffects } from '#projections/scheduling/present';
 import { type AnswerContext, command, type CommandContext, type Preparation } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { prepareNote } from '../releases/note.js';
-import { Candidates } from '../revisions/candidate.js';
+import { prepareNote } from '../releases/releases.module.js';
+import { Candidates } from '../revisions/revisions.module.js';
 import { needsSource } from './queries.js';
 
 interface About {

@@ -7,8 +7,8 @@ import { KEY, OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
 import { operatorSecrets } from '../../platform/config/operator-secrets.js';
 import { Workspace } from '../../platform/workspaces/workspace.js';
-import { revealSecret } from '../scheduling/secrets.js';
-import { revealCredential } from '../tools/credentials.js';
+import { revealSecret } from '../scheduling/scheduling.module.js';
+import { revealCredential } from '../tools/tools.module.js';
 
 @Injectable()
 export class KnownSecrets {

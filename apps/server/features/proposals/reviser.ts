@@ -12,7 +12,7 @@ import { Handlers } from '../../platform/discovery/handlers.js';
 import type { ReactorContext } from '../../platform/timers/reactor.js';
 import { isOutage, runThroughOutages } from '../../platform/timers/retries.js';
 import { whenDue } from '../../platform/timers/when-due.js';
-import { watchedFor } from '../runs/lease-watch.js';
+import { watchedFor } from '../runs/runs.module.js';
 import { lossOf, Rounds } from './round.js';
 
 /** Renews the run's lease while the work goes on, and aborts the work once the run has ended or the workspace closes. */

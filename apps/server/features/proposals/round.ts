@@ -21,7 +21,7 @@ import { Models } from '#libs/models/models';
 import { presentProposal } from '#projections/proposals/present';
 import type { Reading } from '../../platform/content/reading.js';
 import type { ReactorContext } from '../../platform/timers/reactor.js';
-import { Candidates } from '../revisions/candidate.js';
+import { Candidates } from '../revisions/revisions.module.js';
 import { writeOut, type WrittenChange } from './authoring.js';
 import { Dossier } from './dossier.js';
 import { KnownSecrets } from './known-secrets.js';

@@ -17,7 +17,7 @@ import { presentRevision } from '#projections/revisions/present';
 import { presentTriggerEffects } from '#projections/scheduling/present';
 import { type AnswerContext, command } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { Candidates } from '../revisions/candidate.js';
+import { Candidates } from '../revisions/revisions.module.js';
 import { prepareNote, prepareNoteOfRevision } from './note.js';
 
 export function presentSwitch(

@@ -15,7 +15,7 @@ import { presentSummary } from '#projections/revisions/present';
 import { presentTriggerEffects } from '#projections/scheduling/present';
 import { type AnswerContext, command, type Preparation } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { Candidates } from '../revisions/candidate.js';
+import { Candidates } from '../revisions/revisions.module.js';
 import { nothingToGuard } from './activation.js';
 import { prepareNote } from './note.js';
 

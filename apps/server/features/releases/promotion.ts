@@ -16,7 +16,7 @@ import { presentArmed } from '#projections/releases/present-guard';
 import { presentTriggerEffects } from '#projections/scheduling/present';
 import { command, type Preparation } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { Candidates } from '../revisions/candidate.js';
+import { Candidates } from '../revisions/revisions.module.js';
 import { prepareNoteOfRevision } from './note.js';
 
 type Input = InputOf<typeof routes.promoteAgent>;

@@ -7,6 +7,8 @@ import { ReleaseQueries } from './preview.js';
 import { PromotionHandler } from './promotion.js';
 import { StagingHandlers } from './staging.js';
 
+export { prepareNote } from './note.js';
+
 @Module({
   imports: [RevisionsModule],
   providers: [ActivationHandlers, GitHandlers, GuardHandlers, ReleaseQueries, PromotionHandler, StagingHandlers],

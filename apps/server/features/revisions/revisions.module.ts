@@ -5,6 +5,8 @@ import { Candidates } from './candidate.js';
 import { FileHandlers } from './files.js';
 import { RevisionHandlers } from './revisions.js';
 
+export { Candidates };
+
 @Module({
   imports: [ToolsModule],
   providers: [Candidates, RevisionHandlers, FileHandlers, Checker],

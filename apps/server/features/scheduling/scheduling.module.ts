@@ -4,5 +4,7 @@ import { ScheduleHandlers } from './schedules.js';
 import { TriggerHandlers } from './triggers.js';
 import { WebhookHandler } from './webhook.js';
 
+export { revealSecret } from './secrets.js';
+
 @Module({ providers: [QueueHandlers, ScheduleHandlers, TriggerHandlers, WebhookHandler] })
 export class SchedulingModule {}

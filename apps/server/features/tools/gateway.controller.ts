@@ -19,13 +19,12 @@ import { isSameSecret, type Keys } from '#libs/keys/keys';
 import { presentTools } from '#projections/tools/present';
 import { LOGGER } from '../../platform/config/node.js';
 import { AdmittedBy } from '../../platform/http/admission.js';
-import { McpEndpoint, type ToolServer } from '../../platform/http/mcp.js';
+import { McpEndpoint, said, type ToolServer } from '../../platform/http/mcp.js';
 import { asRefusal, sendProblem } from '../../platform/http/problems.js';
 import { bearerToken, type Request, workspaceOf } from '../../platform/http/request.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 import { Workspaces } from '../../platform/workspaces/workspaces.js';
 import { switchboardOf } from './calls-in-flight.js';
-import { said } from './results.js';
 
 const SentCall = z.object({
   name: ShortText,

@@ -10,14 +10,11 @@ import { type Call, findCall } from '#libs/domain/calls/state';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { findRun } from '#libs/domain/runs/state';
 import { reasonIn } from '#projections/tools/present';
+import { said } from '../../platform/http/mcp.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 
 /** What a connector gave: its reply, or in its place what went wrong. */
 export type Heard = { reply: CallToolResult } | { fault: string };
-
-export function said(text: string, isError: boolean): CallToolResult {
-  return { content: [{ type: 'text', text }], isError };
-}
 
 /** What the caller of a call that has come to an end is told. */
 export async function resultOf(

@@ -24,10 +24,11 @@ import { newId } from '#libs/keys/random';
 import { shuttingDown } from '#libs/writer/refusals';
 import { waitForEvent } from '../../platform/bus/event-alarms.js';
 import { DataFolder } from '../../platform/config/data-folder.js';
+import { said } from '../../platform/http/mcp.js';
 import type { ReactorContext } from '../../platform/timers/reactor.js';
 import { runThroughOutages } from '../../platform/timers/retries.js';
 import { revealCredential } from './credentials.js';
-import { type Heard, resultOf, said } from './results.js';
+import { type Heard, resultOf } from './results.js';
 
 /** Beyond a connector's timeout, the time that a call's maker gets to reconnect and to record the outcome. */
 const GRACE_SECONDS = 30;

@@ -9,6 +9,8 @@ import { ConnectorHandlers } from './connectors.js';
 import { CredentialHandlers } from './credentials.js';
 import { GatewayController } from './gateway.controller.js';
 
+export { revealCredential } from './credentials.js';
+
 @Module({
   controllers: [GatewayController],
   providers: [

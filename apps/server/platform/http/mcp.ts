@@ -19,6 +19,10 @@ export interface ToolServer {
   refuseCall(refusal: Refusal): mcp.CallToolResult | Promise<mcp.CallToolResult>;
 }
 
+export function said(text: string, isError: boolean): mcp.CallToolResult {
+  return { content: [{ type: 'text', text }], isError };
+}
+
 let protocol: typeof mcp | undefined;
 
 /**
