@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Configuration } from '#libs/configuration/schema';
-import { EVENTS } from '#libs/domain/events';
+import { EVENTS, VERSIONS } from '#libs/domain/events';
 import { ShortText } from './fields.js';
 import { Problem } from './problem.js';
 import { fullPath, type Route, SIGNATURE_HEADERS } from './route.js';
@@ -51,8 +51,11 @@ class Components {
 export function openApiDocument(version: string): Json {
   const components = new Components();
   components.convert(Configuration);
-  for (const [type, { about, version, data, seals }] of Object.entries(EVENTS)) {
-    const entry = z.object({ type: z.literal(type), version: z.literal(version), data, seals });
+  for (const [type, { about }] of Object.entries(EVENTS)) {
+    const versions = VERSIONS.get(type)!.map(({ data, seals }, index) =>
+      z.object({ type: z.literal(type), version: z.literal(index + 1), data, seals }),
+    );
+    const entry = versions.length > 1 ? z.union(versions) : versions[0]!;
     components.schemas[`Event.${type}`] = components.convert(entry.describe(about));
   }
   const paths: Record<string, Json> = {};

@@ -5,7 +5,8 @@ import { approvalEvents } from './calls/approval-events.js';
 import { callEvents } from './calls/events.js';
 import { derivationEvents, evaluationEvents } from './evaluations/events.js';
 import { fileEvents } from './files/events.js';
-import type { NewEvent } from './kernel/event.js';
+import type { EventVersion } from './kernel/define-event.js';
+import type { Entry } from './kernel/event.js';
 import { alertEvents } from './notices/events.js';
 import { proposalEvents } from './proposals/events.js';
 import { queueEvents } from './queues/events.js';
@@ -51,7 +52,12 @@ declare module './kernel/event.js' {
   interface EventDefinitions extends AllEvents {}
 }
 
-export function subjectOf({ type, data }: NewEvent): string {
+/** Each type's versions, from 1 on. */
+export const VERSIONS = new Map(
+  Object.entries(EVENTS).map(([type, event]): [string, EventVersion[]] => [type, [...event.earlier, event]]),
+);
+
+export function subjectOf({ type, data }: Pick<Entry, 'type' | 'data'>): string {
   const field = EVENTS[type].subject;
   return field === undefined ? 'workspace' : `${field}/${(data as Record<string, string>)[field]}`;
 }

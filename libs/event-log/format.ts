@@ -1,15 +1,17 @@
 import { hash } from 'node:crypto';
 import canonicalize from 'canonicalize';
-import { EVENTS } from '#libs/domain/events';
-import type { Event } from '#libs/domain/kernel/event';
+import { z } from 'zod';
+import { VERSIONS } from '#libs/domain/events';
+import { type Entry, Envelope, type Event } from '#libs/domain/kernel/event';
 import type { Seal } from '#libs/domain/kernel/sealed';
+import { unknownField } from '#libs/domain/kernel/unknown-field';
 import { sixteenRandomBytes } from '#libs/keys/random';
 import { leafHash } from '#libs/proofs/hashes';
 import type { Content, EntryText, EventLog } from './event-log.js';
 
 export const FORMAT_VERSION = 1;
 
-/** An event, and the exact text that the log holds for it. */
+/** An event at its latest version, and the exact text that the log holds for it. */
 export interface StoredEvent {
   event: Event;
   text: EntryText;
@@ -36,14 +38,45 @@ export class NewerLogError extends UnusableLogError {
   }
 }
 
+function newer({ position, workspace, type, version }: Entry, detail = ''): NewerLogError {
+  return new NewerLogError(`Position ${position} of "${workspace}" holds ${type} version ${version}${detail}`);
+}
+
+/** The entry as it was written, for those who show it. */
+export function parseEntry(text: EntryText): Entry {
+  const entry = JSON.parse(text) as Entry;
+  if (!VERSIONS.get(entry.type)?.[entry.version - 1]) throw newer(entry);
+  return entry;
+}
+
+function lifted(entry: Entry): Event {
+  const data = VERSIONS.get(entry.type)![entry.version - 1]!.lift?.(entry.data);
+  return data ? lifted({ ...entry, version: entry.version + 1, data } as Entry) : (entry as Event);
+}
+
 export function decodeEntry(text: EntryText): StoredEvent {
-  const event = JSON.parse(text) as Event;
-  if (!Object.hasOwn(EVENTS, event.type) || EVENTS[event.type].version !== event.version) {
-    throw new NewerLogError(
-      `Position ${event.position} of "${event.workspace}" holds ${event.type} version ${event.version}`,
-    );
-  }
-  return { event, text };
+  return { event: lifted(parseEntry(text)), text };
+}
+
+const ENTRY_SCHEMAS = new Map(
+  Array.from(VERSIONS, ([type, versions]) => [
+    type,
+    versions.map(({ data, seals }) => Envelope.extend({ type: z.string(), data, seals })),
+  ]),
+);
+
+/** It grows with each new type, version and field of the envelope. */
+export const KNOWN_SHAPES = [...VERSIONS.values()].flat().length + Object.keys(Envelope.shape).length;
+
+/**
+ * Also stops at a field that this version does not know. Only the write state needs to: it takes in every entry that
+ * this node did not write, once, and nothing is answered from further on than it has come.
+ */
+export function decodeChecked(text: EntryText): StoredEvent {
+  const entry = parseEntry(text);
+  const field = unknownField(ENTRY_SCHEMAS.get(entry.type)![entry.version - 1]!, entry);
+  if (field !== undefined) throw newer(entry, ` with the field "${field}"`);
+  return { event: lifted(entry), text };
 }
 
 export class DamagedLogError extends UnusableLogError {
@@ -53,8 +86,8 @@ export class DamagedLogError extends UnusableLogError {
 }
 
 /** For entries read from a position that the log has passed. A follower that stepped over a gap would be wrong for good. */
-export function decodeFrom(from: number, texts: EntryText[]): StoredEvent[] {
-  const events = texts.map(decodeEntry);
+export function decodeFrom(from: number, texts: EntryText[], decode = decodeEntry): StoredEvent[] {
+  const events = texts.map(decode);
   const gap = events.length === 0 ? 0 : events.findIndex(({ event }, index) => event.position !== from + index);
   if (gap >= 0) throw new DamagedLogError(from + gap);
   return events;

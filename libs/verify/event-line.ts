@@ -1,8 +1,9 @@
 import { hash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 import { z } from 'zod';
-import { EVENTS, subjectOf } from '#libs/domain/events';
-import { Envelope, type Event } from '#libs/domain/kernel/event';
+import { subjectOf, VERSIONS } from '#libs/domain/events';
+import { type Entry, Envelope } from '#libs/domain/kernel/event';
+import { unknownField } from '#libs/domain/kernel/unknown-field';
 import { leafHash } from '#libs/proofs/hashes';
 import { parseExactJson } from './exact-json.js';
 import { Fault, must } from './fault.js';
@@ -15,29 +16,15 @@ const Line = z.strictObject({
 });
 
 export interface EventLine {
-  entry: Event;
+  entry: Entry;
   leaf: Buffer;
   /** The pieces that the entry names and the line lacks. */
   absent: { name: string; seal: string }[];
 }
 
-function requireShape(schema: z.ZodType, value: unknown, what: string): unknown {
-  const { data, error } = schema.safeParse(value);
-  const issue = error?.issues[0];
+function requireShape(schema: z.ZodType, value: unknown, what: string): void {
+  const issue = schema.safeParse(value).error?.issues[0];
   if (issue) throw new Fault(`It is not ${what}: ${[issue.path.join('.'), issue.message].filter(Boolean).join(': ')}.`);
-  return data;
-}
-
-/** A schema refuses an unknown field only at the top, and drops one further in. */
-function requireNoneDropped(value: unknown, parsed: unknown): void {
-  if (typeof value !== 'object' || value === null) return;
-  for (const key in value) {
-    if (!Object.hasOwn(parsed as object, key))
-      throw new Fault(
-        `It has the unknown field "${key.slice(0, 80)}". Either it was changed, or verify needs an upgrade.`,
-      );
-    requireNoneDropped(value[key as never], (parsed as object)[key as never]);
-  }
 }
 
 function canonical(value: unknown): string {
@@ -49,22 +36,28 @@ function canonical(value: unknown): string {
 }
 
 /** A newer type, version or field may bear on the rules, so none is passed over. */
-function requireKnown({ type, version, data, seals }: Event): void {
-  if (!Object.hasOwn(EVENTS, type) || EVENTS[type].version !== version) {
+function requireKnown({ type, version, data, seals }: Entry): void {
+  const written = VERSIONS.get(type)?.[version - 1];
+  if (!written) {
     throw new Fault(
       `This version of Revline does not know ${type.slice(0, 80)} version ${version}, so it cannot check the rules. Either the event was changed, or verify needs an upgrade.`,
     );
   }
   if (!hasRule(type)) return;
-  requireNoneDropped(data, requireShape(EVENTS[type].data, data, `the data of ${type}`));
-  requireShape(EVENTS[type].seals, seals, `the seals of ${type}`);
+  requireShape(written.data, data, `the data of ${type}`);
+  const field = unknownField(written.data, data);
+  if (field !== undefined)
+    throw new Fault(
+      `It has the unknown field "${field.slice(0, 80)}". Either it was changed, or verify needs an upgrade.`,
+    );
+  requireShape(written.seals, seals, `the seals of ${type}`);
 }
 
 /** Checks all that one line can show alone: its shape, and each piece against its seal. */
 export function readEventLine(text: string): EventLine {
   const line = parseExactJson(text);
   requireShape(Line, line, 'an event');
-  const { entry, content } = line as { entry: Event; content: Record<string, unknown> };
+  const { entry, content } = line as { entry: Entry; content: Record<string, unknown> };
   const leaf = leafHash(canonical(entry));
   requireKnown(entry);
   must(entry.subject === subjectOf(entry), 'Its subject is not what its data names.');

@@ -1,10 +1,10 @@
 // The rules, replayed by code that shares nothing with the decisions and folds that wrote the log.
-import type { Event, EventType } from '#libs/domain/kernel/event';
+import type { Entry, EventType } from '#libs/domain/kernel/event';
 import { inheritsFrom } from './authors.js';
 import { Fault, must } from './fault.js';
 import { latest, type Revision, type Saved, type World } from './world.js';
 
-type Rules = { [Type in EventType]?: (world: World, event: Event<Type>) => void };
+type Rules = { [Type in EventType]?: (world: World, event: Entry<Type>) => void };
 
 function newDraft(agent: string, saved: Saved): Revision {
   return { agent, versions: [saved], savedBy: [saved.by], state: 'draft', approved: false, wasLive: false };
@@ -20,7 +20,7 @@ function openDraft(world: World, named: { agent: string; revision: number }): Re
   return draft;
 }
 
-function switchTo(world: World, { data }: Event<'RevisionActivated' | 'RevisionRolledBack'>, isExempt: boolean): void {
+function switchTo(world: World, { data }: Entry<'RevisionActivated' | 'RevisionRolledBack'>, isExempt: boolean): void {
   const [agent, revision] = [world.agent(data.agent), world.exactly(data)];
   const named = `Revision ${data.revision} of "${data.agent}"`;
   must(data.previous === agent.active, `${named} replaces ${data.previous}, but ${agent.active} was active.`);
@@ -223,6 +223,6 @@ export function hasRule(type: EventType): boolean {
   return type in RULES;
 }
 
-export function applyRules(world: World, event: Event): void {
-  (RULES[event.type] as ((world: World, event: Event) => void) | undefined)?.(world, event);
+export function applyRules(world: World, event: Entry): void {
+  (RULES[event.type] as ((world: World, event: Entry) => void) | undefined)?.(world, event);
 }

@@ -1,4 +1,4 @@
-import type { Event } from '#libs/domain/kernel/event';
+import type { Entry } from '#libs/domain/kernel/event';
 import { Frontier } from '#libs/proofs/frontier';
 import type { TreeHead } from '#libs/proofs/verification';
 import type { EventLine } from './event-line.js';
@@ -10,7 +10,7 @@ import { World } from './world.js';
 export class WholeLog {
   private readonly tree = new Frontier();
   private readonly world = new World();
-  private last: Event | undefined;
+  private last: Entry | undefined;
   private continuesEarlier = false;
 
   constructor(

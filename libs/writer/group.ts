@@ -76,7 +76,7 @@ export class Group {
     const record = (draft: NewEvent): void => {
       const { type, data, seals = {} } = draft;
       const position = this.head + 1 + events.length;
-      const { version } = EVENTS[type];
+      const version = EVENTS[type].earlier.length + 1;
       const subject = subjectOf(draft);
       const event = { workspace, position, type, version, time, actor, command, subject, data, seals } as Event;
       if (via) event.via = via;

@@ -1,7 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { followClock } from '#libs/domain/kernel/log-clock';
 import { WRITE_MODEL_VERSION, writeModel } from '#libs/domain/write-model';
-import { decodeEntry, decodeFrom, progressAt, type StoredEvent } from '#libs/event-log/format';
+import {
+  decodeChecked,
+  decodeEntry,
+  decodeFrom,
+  KNOWN_SHAPES,
+  progressAt,
+  type StoredEvent,
+} from '#libs/event-log/format';
 import type { LogTail } from '#libs/event-log/tail';
 import { openDisposable } from '#libs/sqlite/disposable';
 import { rememberRequest } from './idempotency.js';
@@ -33,7 +40,8 @@ export class StateFollower {
   ) {}
 
   static async open(path: string, tail: LogTail): Promise<StateFollower> {
-    const file = await openDisposable(path, WRITE_MODEL_VERSION, tail.log);
+    // After a downgrade, entries that a newer node let pass must be checked again.
+    const file = await openDisposable(path, WRITE_MODEL_VERSION * 10_000 + KNOWN_SHAPES, tail.log);
     const { length } = file.progress();
     const [last] = length === 0 ? [] : await tail.log.read(length - 1, 1);
     const follower = new StateFollower(new WriteState(file), tail, last === undefined ? undefined : decodeEntry(last));
@@ -55,7 +63,7 @@ export class StateFollower {
         Math.min(length - this.length, REPLAY_BATCH) + overlap,
       );
       if (this.last && texts.shift() !== this.last.text) throw new ContradictedLogError();
-      const events = decodeFrom(this.length, texts);
+      const events = decodeFrom(this.length, texts, decodeChecked);
       for (const { event } of events) {
         followClock(this.state, event);
         writeModel.evolve(this.state, event);

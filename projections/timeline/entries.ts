@@ -1,7 +1,7 @@
 import { pacer } from '#libs/clock/pacing';
-import type { Event } from '#libs/domain/kernel/event';
+import type { Entry, Event } from '#libs/domain/kernel/event';
 import type { EventLog } from '#libs/event-log/event-log';
-import { decodeEntry } from '#libs/event-log/format';
+import { decodeEntry, parseEntry } from '#libs/event-log/format';
 import type { ViewContext } from '#libs/projection-runner/query';
 import type { Slice } from '#libs/projection-runner/statements';
 import { timeline } from './projection.js';
@@ -24,7 +24,7 @@ export function entriesMatching(
 }
 
 /**
- * The same, but it stops at the entry that takes them past a size. A file counts with its bytes. `isWhole` says that
+ * The same as they were written, and it stops at the entry that takes them past a size. A file counts with its bytes. `isWhole` says that
  * the slice holds no more.
  */
 export async function entriesUpTo(
@@ -32,17 +32,17 @@ export async function entriesUpTo(
   { views, workspace }: ViewContext,
   filter: TimelineFilter,
   slice: Slice & { before: number },
-): Promise<{ entries: Event[]; isWhole: boolean }> {
+): Promise<{ entries: Entry[]; isWhole: boolean }> {
   const positions = views.reader(timeline).positions(filter, slice);
-  const entries: Event[] = [];
+  const entries: Entry[] = [];
   const pace = pacer();
   let bytes = 0;
   reading: for (let start = 0; start < positions.length; start += READ_AT_ONCE) {
     await pace();
     for (const text of await workspace.log.pick(positions.slice(start, start + READ_AT_ONCE))) {
-      const { event } = decodeEntry(text);
-      entries.push(event);
-      bytes += text.length + (event.type === 'FileStored' ? event.data.bytes : 0);
+      const entry = parseEntry(text);
+      entries.push(entry);
+      bytes += text.length + (entry.type === 'FileStored' ? entry.data.bytes : 0);
       if (bytes > mostBytes) break reading;
     }
   }

@@ -1,14 +1,14 @@
 import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import { type Caller, may, sees } from '#libs/domain/access/caller';
-import type { Event } from '#libs/domain/kernel/event';
+import type { Entry } from '#libs/domain/kernel/event';
 import { type Piece, type Seal, type Sealable, Sealed } from '#libs/domain/kernel/sealed';
 
-function isWithheld(entry: Event, caller: Caller): boolean {
+function isWithheld(entry: Entry, caller: Caller): boolean {
   return entry.type === 'DraftEdited' && entry.actor !== caller.name && !may(caller, 'readAllEdits');
 }
 
 /** The entries that link a staging copy to production name both, and a scoped token may reach only one. */
-export function withinReach(entry: Event, caller: Caller): Event {
+export function withinReach(entry: Entry, caller: Caller): Entry {
   const shown = (agent: string): string => (sees(caller, agent) ? agent : '');
   if (entry.type === 'StagingCopyLinked')
     return { ...entry, data: { ...entry.data, production: shown(entry.data.production) } };
@@ -17,7 +17,7 @@ export function withinReach(entry: Event, caller: Caller): Event {
 }
 
 /** A piece is shown whole or not at all, so that its seal can be checked. What is left of one has no salt. */
-export function presentEvent(entry: Event, caller: Caller): Sealable<LoggedEvent> {
+export function presentEvent(entry: Entry, caller: Caller): Sealable<LoggedEvent> {
   const named = isWithheld(entry, caller) ? [] : Object.entries(entry.seals as Record<string, Seal>);
   const content = new Sealed(
     named.map(([, seal]) => seal),

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { LoggedEvent } from '#libs/api/routes/audit/events';
-import { EVENTS } from '#libs/domain/events';
+import { VERSIONS } from '#libs/domain/events';
 
 /** A folder for each release, with the `data` and the `export` that it wrote. */
 export const FIXTURES = 'test/compatibility/fixtures';
@@ -15,7 +15,7 @@ export function exportedEvents(release: string): LoggedEvent[] {
 
 /** The types that none of the events has at its present version. */
 export function typesMissingFrom(events: LoggedEvent[]) {
-  return Object.entries(EVENTS)
-    .filter(([type, { version }]) => !events.some(({ entry }) => entry.type === type && entry.version === version))
+  return [...VERSIONS]
+    .filter(([type, { length }]) => !events.some(({ entry }) => entry.type === type && entry.version === length))
     .map(([type]) => type);
 }

@@ -50,7 +50,7 @@ test('downtime uses up no patience, and is on record', async () => {
   await server.start();
   await expectToExpireIn(40, run);
   expect((await server.events({ type: 'DowntimeRecorded' })).map(({ entry }) => entry.data)).toEqual([
-    { since: '2027-01-04T09:50:00.000Z', until: '2027-01-04T19:50:00.000Z' },
+    { since: '2027-01-04T09:50:00.000Z', until: '2027-01-04T19:50:00.000Z', outage: false },
   ]);
 });
 

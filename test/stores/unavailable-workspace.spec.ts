@@ -65,6 +65,7 @@ test.each([
   ['made with another key', '"key":"', '"key":"0'],
   ['Upgrade Revline', '"format":1', '"format":99'],
   ['Upgrade Revline', 'TokenIssued', 'TokenMinted'],
+  ['Upgrade Revline', '"token":"', '"tier":1,"token":"'],
 ])('"%s" is seen unasked, is said to callers, and ends once the log is mended', async (cause, right, wrong) => {
   await server.stop();
   changeLog(`UPDATE entries SET entry = replace(entry, '${right}', '${wrong}')`);

@@ -17,6 +17,10 @@ export const auditEvents = {
         .object({ size: z.int(), root: z.string() })
         .nullable()
         .describe('The last checkpoint that the node remembered, if this log does not begin with it.'),
+    },
+    seals: { note },
+  }).nextVersion({
+    data: {
       journal: z
         .enum(['applied', 'no-newer', 'lost'])
         .optional()
@@ -24,6 +28,6 @@ export const auditEvents = {
           "The node's journal of erasures and revocations. Those that the log had lost follow, unless it held nothing newer than the log, or was lost too.",
         ),
     },
-    seals: { note },
+    lift: (data) => data,
   }),
 };

@@ -27,9 +27,14 @@ export type Envelope = z.infer<typeof Envelope>;
 export type DataOf<Type extends EventType> = z.infer<EventDefinitions[Type]['data']>;
 export type SealsOf<Type extends EventType> = z.infer<EventDefinitions[Type]['seals']>;
 
-/** An entry of the log. */
+/** An entry of the log, lifted to its type's latest version. */
 export type Event<Type extends EventType = EventType> = {
   [T in Type]: Envelope & { type: T; data: DataOf<T>; seals: SealsOf<T> };
+}[Type];
+
+/** An entry as it was written, in any version. */
+export type Entry<Type extends EventType = EventType> = {
+  [T in Type]: Omit<Event<T>, 'data'> & { data: DataOf<T> | NonNullable<EventDefinitions[T]['earlierData']> };
 }[Type];
 
 /** What a decision yields. The writer adds the envelope. */

@@ -21,11 +21,16 @@ export const guardEvents = {
       version: z.int(),
       against: z.int().describe('The last known-good revision.'),
       criteria: z.array(z.string()).describe('The ids of those that both revisions have.'),
+      baseline: MeasureCounts,
+      runs: z.int(),
+    },
+  }).nextVersion({
+    data: {
       mode: Mode.optional().describe("The agent's mode. A guard without one counts the runs of both modes together."),
       baseline: MeasureCounts.describe('Of the runs in that mode.'),
       otherBaseline: MeasureCounts.optional().describe('Of the runs in the other mode.'),
-      runs: z.int(),
     },
+    lift: (data) => data,
   }),
   GuardPassedOver: defineEvent({
     about: 'A guard stopped waiting for a run that stayed unjudged for ten minutes.',

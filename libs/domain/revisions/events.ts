@@ -35,9 +35,9 @@ export const revisionEvents = {
   RevisionSaved: defineEvent({
     about: "A version was saved, which clears the actor's edits and voids any approval.",
     subject: 'agent',
-    data: { ...ofRevision, version: z.int(), hash, manifest: Manifest },
+    data: { ...ofRevision, version: z.int(), hash, manifest: Manifest.omit({ foreignTools: true }) },
     seals: { config: Seal, provenance: provenance.optional() },
-  }),
+  }).nextVersion({ data: { manifest: Manifest }, lift: (data) => data }),
   RevisionApproved: defineEvent({
     about: 'The actor approved this exact configuration.',
     subject: 'agent',

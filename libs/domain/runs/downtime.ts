@@ -36,11 +36,7 @@ export function* recordDowntime({ state, now }: Context, gaps: Gap[], always = f
   if (!always && !(isLong && (isTimingUptime(state) || (outage && hasOpenLeases(state))))) return;
   yield {
     type: 'DowntimeRecorded',
-    data: {
-      since: new Date(until - length).toISOString(),
-      until: new Date(until).toISOString(),
-      ...(outage && { outage }),
-    },
+    data: { since: new Date(until - length).toISOString(), until: new Date(until).toISOString(), outage },
   };
 }
 

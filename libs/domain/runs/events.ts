@@ -81,11 +81,10 @@ export const runEvents = {
   }),
   DowntimeRecorded: defineEvent({
     about: 'The server or its store was away, or its clock jumped ahead. That time uses up no patience and no seconds.',
-    data: {
-      since: z.string(),
-      until: z.string(),
-      outage: z.literal(true).optional().describe('The store failed or the server stalled. Every lease begins again.'),
-    },
+    data: { since: z.string(), until: z.string() },
+  }).nextVersion({
+    data: { outage: z.boolean().describe('The store failed or the server stalled. Every lease begins again.') },
+    lift: (data) => ({ ...data, outage: false }),
   }),
   ClockSetBack: defineEvent({
     about: "The clock was found to be behind the log. Entries keep the log's `time` until it has caught up.",

@@ -28,13 +28,11 @@ export const triggerEvents = {
   TriggerCreated: defineEvent({
     about: "An agent gained a trigger. A webhook's secret is the sender's own, or follows from this command's id.",
     subject: 'trigger',
-    data: {
-      ...ofTrigger,
-      kind: TriggerKind,
-      ...Intake.partial().shape,
-      scheme: Scheme.optional().describe('For a webhook. `standard` where it is missing.'),
-    },
+    data: { ...ofTrigger, kind: TriggerKind, ...Intake.partial().shape },
+  }).nextVersion({
+    data: { scheme: Scheme.optional().describe('For a webhook. `standard` where it is missing.') },
     seals: ownSecret,
+    lift: (data) => data,
   }),
   TriggerChanged: defineEvent({
     about: 'A case trigger changed, and is now this.',
@@ -56,19 +54,18 @@ export const triggerEvents = {
     about: "A webhook has a new secret. It is the sender's own, or follows from this command's id.",
     subject: 'trigger',
     data: { ...ofTrigger, graceSeconds: z.int().describe('How long the secret before it is still accepted.') },
-    seals: ownSecret,
-  }),
+  }).nextVersion({ seals: ownSecret, lift: (data) => data }),
   TriggerRemoved: defineEvent({ about: 'A trigger was removed.', subject: 'trigger', data: ofTrigger }),
   DeliveryAccepted: defineEvent({
     about: 'A signed delivery came to a webhook. Unless it is a repeat, the same command requests its run.',
     subject: 'trigger',
-    data: {
-      ...ofTrigger,
-      run: z.string(),
-      delivery: z.string().describe("The keyed hash of the delivery's id."),
-      signed: z.string().optional().describe('The keyed hash of what was signed, where that leaves out the id.'),
-      repeat: z.literal(true).optional().describe('A known id came under a new signature. `run` is the first one.'),
-    },
+    data: { ...ofTrigger, run: z.string(), delivery: z.string().describe("The keyed hash of the delivery's id.") },
     seals: { delivery: Seal.describe("The delivery's id.") },
+  }).nextVersion({
+    data: {
+      signed: z.string().optional().describe('The keyed hash of what was signed, where that leaves out the id.'),
+      repeat: z.boolean().describe('A known id came under a new signature. `run` is the first one.'),
+    },
+    lift: (data) => ({ ...data, repeat: false }),
   }),
 };

@@ -119,7 +119,7 @@ export function* deliver(context: Context, { trigger, id, hash, signed, input }:
   // A retry that is signed anew goes on record too, or a copy of it would pass under another id.
   yield {
     type: 'DeliveryAccepted',
-    data: { trigger, agent, run, delivery: hash, signed, repeat: first ? true : undefined },
+    data: { trigger, agent, run, delivery: hash, signed, repeat: first !== undefined },
     seals: { delivery: seal(id) },
   };
   if (first) return first;
