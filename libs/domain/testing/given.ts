@@ -58,11 +58,13 @@ class Story {
     const { state, actor, now } = this;
     const [time, command] = [new Date(now).toISOString(), `command-${++this.counts.command}`];
     const record = (draft: NewEvent) => {
-      const { version, data, seals } = EVENTS[draft.type];
+      const { earlier, data, seals } = EVENTS[draft.type];
+      const version = earlier.length + 1;
       const envelope = { workspace: 'default', position: this.events.length, version, time, actor, command };
       // As it would be stored, and so held to its schema.
       const stored = JSON.parse(JSON.stringify({ seals: {}, ...draft }));
       const parsed = { type: draft.type, data: data.parse(stored.data), seals: seals.parse(stored.seals) };
+      expect(parsed).toEqual(stored);
       const event = { ...envelope, subject: subjectOf(draft), ...parsed } as Event;
       followClock(state, event);
       writeModel.evolve(state, event);
