@@ -154,6 +154,10 @@ test('a test of the address is answered and makes no run, also while the webhook
   expect(await server.head()).toBe(head);
 });
 
+test("another sender's form is a delivery, though it looks like Slack's test of a certificate", async () => {
+  expect((await send(await create('standard'), 'a', { body: 'ssl_check=1' })).status).toBe(202);
+});
+
 test.each([
   ['command=%2Frefund&text=order+7&trigger_id=1.2', { command: '/refund', text: 'order 7', trigger_id: '1.2' }],
   ['payload=%7B%22type%22%3A%22block_actions%22%7D', { type: 'block_actions' }],

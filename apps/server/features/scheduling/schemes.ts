@@ -125,9 +125,12 @@ export function isSignedWith(secret: string, sender: Sender, signed: Signed, bod
   return signed.signatures.some((signature) => isSameSecret(signature, expected));
 }
 
-/** Slack tests the certificate of a slash command's address so, and signs nothing. */
-export function isCertificateCheck(body: Buffer): boolean {
-  return body.length < 256 && fieldsOf(body)?.ssl_check === '1';
+/** Slack tests the certificate of a slash command's address so, and need not sign that. Another sender's form is a delivery. */
+export function isCertificateCheck(body: Buffer, header: Header): boolean {
+  if (body.length >= 256 || fieldsOf(body)?.ssl_check !== '1') return false;
+  return !Object.values(SENDERS).some(
+    (sender) => sender !== SENDERS.slack && sender.signed(header).signatures.some(Boolean),
+  );
 }
 
 function standard(header: Header, name: string): string {

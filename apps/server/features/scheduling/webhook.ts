@@ -62,7 +62,7 @@ export class WebhookHandler {
     const { params, headers, body = Buffer.alloc(0) } = request;
     const { clock } = this;
     const header: Header = (name) => headers[name]?.toString() ?? '';
-    if (isCertificateCheck(body)) return { acknowledgement: '' };
+    if (isCertificateCheck(body, header)) return { acknowledgement: '' };
     const trigger = Id.safeParse(params.trigger).data;
     if (trigger === undefined) throw badSignature();
 
