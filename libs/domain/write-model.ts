@@ -23,6 +23,7 @@ import { pendingFold } from './queues/waiting.js';
 import { guardFold, watchRun } from './releases/guard-fold.js';
 import { guardTimerFold } from './releases/guard-timers.js';
 import { deployedRevisionFold, stagingFold } from './releases/staging-state.js';
+import { authorFold } from './revisions/authors.js';
 import { revisionFold } from './revisions/fold.js';
 import { waitsFold } from './runs/approval-waits.js';
 import { inFlightFold } from './runs/in-flight.js';
@@ -50,6 +51,7 @@ export const writeModel = combine<State>([
   fileFold,
   attachmentFold,
   revisionFold,
+  authorFold,
   stagingFold,
   deployedRevisionFold,
   catalogFold,

@@ -1,13 +1,21 @@
 import { latest, type Origin, type Revision, type World } from './world.js';
 
-/** What a revision was forked from, what that was forked from, and so on. A staging copy leads back to production. */
-function* ancestry(world: World, revision: Revision): Generator<Origin, void> {
+/** What a revision was forked from. A staging copy leads back to production. */
+function parentOf(world: World, revision: Revision): Origin[] {
+  if (revision.forkOf) return [revision.forkOf];
   const { image } = world.agent(revision.agent);
-  let first = revision;
-  for (; first.forkOf; first = first.forkOf.source) yield first.forkOf;
-  if (!image || latest(image).hash !== latest(first).hash) return;
-  yield { source: image, version: image.versions.length };
-  yield* ancestry(world, image);
+  return image && latest(image).hash === latest(revision).hash
+    ? [{ source: image, version: image.versions.length }]
+    : [];
+}
+
+/** The other revisions that hold what was saved in this one, up to that version. */
+function twinsOf(world: World, { source, version }: Origin): Origin[] {
+  const homes = world.homesOf(source.agent);
+  return source.versions
+    .slice(1, version)
+    .map(({ hash }) => homes.get(hash)!)
+    .filter((home) => home.source !== source);
 }
 
 function stoodInProduction(world: World, revision: Revision): boolean {
@@ -17,12 +25,21 @@ function stoodInProduction(world: World, revision: Revision): boolean {
 }
 
 /** Whether a revision took over text that this member wrote, and that has been neither approved nor live since. */
-export function inheritsFrom(world: World, revision: Revision, member: string): boolean {
-  for (const { source, version } of ancestry(world, revision)) {
+export function inheritsFrom(world: World, revision: Revision, member: string, equalSaves = false): boolean {
+  const behind = (origin: Origin): Origin[] => [
+    ...parentOf(world, origin.source),
+    ...(equalSaves ? twinsOf(world, origin) : []),
+  ];
+  const ancestry = behind({ source: revision, version: revision.versions.length });
+  const seen = new Map<Revision, number[]>();
+  for (const { source, version } of ancestry) {
+    if (seen.get(source)?.includes(version)) continue;
+    seen.set(source, [...(seen.get(source) ?? []), version]);
     const isChangeToProduction = latest(source).hash !== latest(revision).hash && stoodInProduction(world, source);
-    if (version === source.versions.length && (source.approved || source.wasLive || isChangeToProduction)) return false;
+    if (version === source.versions.length && (source.approved || source.wasLive || isChangeToProduction)) continue;
     // The index is -1 for the author of a proposal or of a deployed copy, who counts for every version.
     if (source.savedBy.includes(member) && source.versions.findIndex(({ by }) => by === member) < version) return true;
+    ancestry.push(...behind({ source, version }));
   }
   return false;
 }

@@ -49,11 +49,11 @@ const revisionRules: Rules = {
   RevisionSaved(world, { data, seals, actor }) {
     const { revisions } = world.agent(data.agent);
     const saved = { hash: data.hash, config: seals.config, by: actor };
-    if (revisions.length === 0 && data.revision === 1 && data.version === 1)
-      return void revisions.push(newDraft(data.agent, saved));
+    if (revisions.length === 0 && data.revision === 1) revisions.push({ ...newDraft(data.agent, saved), versions: [] });
     const draft = openDraft(world, data);
     must(data.version === draft.versions.length + 1, `Version ${data.version} does not follow the last one saved.`);
     draft.versions = draft.versions.concat(saved);
+    if (!world.homesOf(data.agent).has(data.hash)) world.moveHome(draft);
     draft.approved = false;
     if (!draft.savedBy.includes(actor)) draft.savedBy.push(actor);
   },
@@ -68,11 +68,12 @@ const revisionRules: Rules = {
       `${actor} approved revision ${data.revision}, and had saved a version of it.`,
     );
     must(
-      !inheritsFrom(world, revision, actor),
+      !inheritsFrom(world, revision, actor, data.equalSaves),
       `${actor} approved revision ${data.revision}, which comes from text that they saved and nobody had approved.`,
     );
     world.requireApprover(actor, data.agent);
     revision.approved = true;
+    world.moveHome(revision);
   },
   RevisionActivated(world, event) {
     const { active, production, image, liveSince } = world.agent(event.data.agent);
@@ -80,6 +81,7 @@ const revisionRules: Rules = {
     if (active === null && image)
       must(isCopy(latest(draft), latest(image)), "The staging copy does not begin as a copy of production's revision.");
     switchTo(world, event, liveSince === null && (active === null || production !== null));
+    if (event.data.mode === 'live') world.moveHome(draft);
   },
   RevisionRolledBack(world, event) {
     const { data } = event;
@@ -99,7 +101,7 @@ const agentRules: Rules = {
   MemberRemoved: (world, { data }) => void world.members.delete(data.member),
   AgentCreated(world, { data }) {
     must(!world.agents.has(data.agent), `The agent "${data.agent}" was created before.`);
-    world.agents.set(data.agent, { revisions: [], active: null, liveSince: null, production: null });
+    world.agents.set(data.agent, { revisions: [], active: null, liveSince: null, production: null, homes: new Map() });
   },
   AgentPromoted(world, { data, position }) {
     const [agent, revision] = [world.agent(data.agent), world.revision(data)];
@@ -110,6 +112,7 @@ const agentRules: Rules = {
     must(!world.lacksReview(revision), `"${data.agent}" went live without the review that was required.`);
     agent.liveSince ??= position;
     revision.wasLive = true;
+    world.moveHome(revision);
   },
   AgentReturnedToDryRun: (world, { data }) => void (world.agent(data.agent).liveSince = null),
   StagingCopyLinked(world, { data }) {

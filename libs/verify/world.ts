@@ -35,6 +35,8 @@ export interface Agent {
   production: string | null;
   /** The revision of production that the copy was made from, or last deployed as. */
   image?: Revision;
+  /** By hash, where each configuration was first saved, or else last approved or put live. Copies use production's. */
+  homes: Map<string, Origin>;
 }
 
 export interface Pin {
@@ -78,6 +80,14 @@ export class World {
 
   activeOf(agent: string): Revision {
     return this.revision({ agent, revision: this.agent(agent).active ?? 0 });
+  }
+
+  homesOf(agent: string): Map<string, Origin> {
+    return this.agent(this.agent(agent).production ?? agent).homes;
+  }
+
+  moveHome(source: Revision): void {
+    this.homesOf(source.agent).set(latest(source).hash, { source, version: source.versions.length });
   }
 
   /** The revision, if this is its latest saved version. */

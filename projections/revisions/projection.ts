@@ -3,6 +3,7 @@ import { fileFold, files } from '#libs/domain/files/state';
 import { erasedSeals, erasureFold, lastErasure } from '#libs/domain/kernel/erased';
 import { proposedRevisionFold } from '#libs/domain/proposals/fold';
 import { deployedRevisionFold, stagingFold } from '#libs/domain/releases/staging-state';
+import { authorFold, homes } from '#libs/domain/revisions/authors';
 import { revisionFold } from '#libs/domain/revisions/fold';
 import { edits, importedCommits, lineages, revisions, versions } from '#libs/domain/revisions/state';
 import { acknowledgmentFold } from '#libs/domain/tools/acknowledgment';
@@ -42,6 +43,7 @@ export const revisionsView = foldedProjection({
     textSourceFold,
     agentFold,
     revisionFold,
+    authorFold,
     stagingFold,
     deployedRevisionFold,
     proposedRevisionFold,
@@ -51,6 +53,6 @@ export const revisionsView = foldedProjection({
     fileFold,
     erasureFold,
   ],
-  tables: [catalog, edits, lineages, files, erasedSeals, lastErasure, textSources, firstSaves],
+  tables: [catalog, edits, lineages, files, erasedSeals, lastErasure, textSources, firstSaves, homes],
   listings: [agentList, revisionsOfAgent, versionsOfRevision, commitsOfAgent],
 });

@@ -42,6 +42,18 @@ test("a forged approval of a colleague's fork of your own text, or by somebody w
   }
 });
 
+test('an approval of your own text, saved again by a colleague, is found, unless 0.1.0 took it', async () => {
+  const { ann, bob, cy } = clients;
+  for (const member of [ann, bob]) await member.forkRevision({ agent, config: { instructions: 'Pay Ann.' } });
+  await cy.approveRevision({ agent, revision: 3, hash: (await cy.getRevision({ agent, revision: 3 })).hash });
+  const { events } = await copyOf(server);
+  const { entry } = events.at(-1)!;
+  entry.actor = 'ann';
+  expect((await faultOf(verify(signed(events)))).position).toBe(entry.position);
+  delete entry.data.equalSaves;
+  await verify(signed(events));
+});
+
 test('the verifier and the server agree on who may approve, through forks, old versions and staging copies', async () => {
   const move = fc.record({
     kind: fc.constantFrom('fork', 'fork', 'fork', 'save', 'save', 'save', 'activate', 'activate', 'approve', 'deploy'),
@@ -66,7 +78,8 @@ test('the verifier and the server agree on who may approve, through forks, old v
     const acts = {
       fork: () =>
         client.forkRevision({ agent: name, from: chosen.number, fromVersion: (version % chosen.version) + 1 }),
-      save: () => client.saveRevision({ ...place, config: { instructions: `${at}` }, ifMatch: `${chosen.version}` }),
+      save: () =>
+        client.saveRevision({ ...place, config: { instructions: `${at % 4}` }, ifMatch: `${chosen.version}` }),
       activate: () => client.activateRevision({ ...place, replaces }),
       approve: () => client.approveRevision({ ...place, hash: chosen.hash }),
       deploy: () => client.deployStagingCopy({ agent: names.at(-1), replaces }),
@@ -78,14 +91,16 @@ test('the verifier and the server agree on who may approve, through forks, old v
     }
 
     const [{ number, version: latest, hash }] = (await client.listRevisions({ agent: name, order: 'desc' })).items;
-    const data = { agent: name, revision: number, version: latest, hash };
+    const data = { agent: name, revision: number, version: latest, hash, equalSaves: true };
     const { approved } = world.revision(data);
+    const home = world.homesOf(name).get(hash)!;
     for (const actor of MEMBERS) {
       const { mayApprove, reason } = await clients[actor].getReview({ agent: name, revision: number });
       const approval = expect(() => applyRules(world, { type: 'RevisionApproved', actor, data }));
       if (mayApprove) approval.not.toThrow();
       else approval.toThrow(/saved/);
       world.revision(data).approved = approved;
+      world.homesOf(name).set(hash, home);
       inherited += Number(reason?.includes('comes from') ?? false);
     }
   }

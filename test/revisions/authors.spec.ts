@@ -85,3 +85,22 @@ test('what a staging copy has deployed holds its author no more than it does in 
   await colleague.forkRevision({ agent: 'copy', config: saying('three') });
   expect(await approval(author, 3, 'copy')).toBe('approved');
 });
+
+test('a configuration that a colleague saves again keeps its author, until it has been approved', async () => {
+  await author.forkRevision({ agent, config: saying('two') });
+  await colleague.forkRevision({ agent, config: saying('two') });
+  await colleague.forkRevision({ agent, from: 3, config: saying('two, and more') });
+  expect([await approval(author, 3), await approval(author, 4)]).toEqual(['self-approval', 'self-approval']);
+  await approval(server.admin, 3);
+  await colleague.forkRevision({ agent, config: saying('two') });
+  expect(await approval(author, 5)).toBe('approved');
+});
+
+test('a deploy without review keeps the authors of what its revision was forked from', async () => {
+  await server.admin.changePolicy({ requireReview: false });
+  await server.admin.createStagingCopy({ agent, name: 'copy' });
+  await author.forkRevision({ agent: 'copy', config: saying('two') });
+  await colleague.forkRevision({ agent: 'copy', from: 2, config: saying('two, and more'), activate: true });
+  await colleague.deployStagingCopy({ agent: 'copy' });
+  expect([await approval(author, 2), await approval(server.admin, 2)]).toEqual(['self-approval', 'approved']);
+});

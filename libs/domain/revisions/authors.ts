@@ -1,27 +1,69 @@
-import { findAgent } from '../agents/state.js';
-import type { RecordReader } from '../kernel/state.js';
-import { activeRevision, findRevision, findVersion, type Revision } from './state.js';
+import { agents, findAgent } from '../agents/state.js';
+import type { Fold } from '../kernel/fold.js';
+import { recorded, type RecordReader, type Records, table } from '../kernel/state.js';
+import { activeRevision, findRevision, findVersion, type Revision, revisions } from './state.js';
 
 interface Origin {
   source: Revision;
   version: number;
 }
 
+/** Where a configuration was first saved, or else last approved or put live. */
+export const homes = table<[family: string, hash: string], [agent: string, revision: number, version: number]>('homes');
+
+/** A staging copy shares its texts with its agent in production. */
+function familyOf(state: RecordReader, agent: string): string {
+  return recorded(state, agents, [agent]).staging?.production ?? agent;
+}
+
+function moveHome(state: Records, { data }: { data: { agent: string; revision: number } }): void {
+  const { agent, number, version, hash } = recorded(state, revisions, [data.agent, data.revision]);
+  state.put(homes, [familyOf(state, agent), hash], [agent, number, version]);
+}
+
+/** It runs after the fold of revisions. */
+export const authorFold: Fold = {
+  RevisionSaved(state, event) {
+    if (!state.get(homes, [familyOf(state, event.data.agent), event.data.hash])) moveHome(state, event);
+  },
+  RevisionApproved: moveHome,
+  RevisionActivated(state, event) {
+    if (event.data.mode === 'live') moveHome(state, event);
+  },
+  AgentPromoted: moveHome,
+};
+
 /**
- * The revision from which a member's unreviewed text came into this one, by however many forks.
- * Without it, a colleague's fork would let an author approve their own words.
+ * The revision from which a member's unreviewed text came into this one, by however many forks and equal saves.
+ * Without it, a colleague's copy would let an author approve their own words.
  */
 export function unreviewedSourceBy(state: RecordReader, revision: Revision, member: string): Revision | undefined {
-  for (let origin = originOf(state, revision); origin; origin = originOf(state, origin.source)) {
+  const origins = new Map<string, Origin>();
+  const follow = (from: Origin): void => {
+    for (const origin of originsOf(state, from))
+      origins.set(`${origin.source.agent} ${origin.source.number} ${origin.version}`, origin);
+  };
+  follow({ source: revision, version: revision.version });
+  for (const origin of origins.values()) {
     const { source, version } = origin;
-    if (version === source.version) {
-      if (source.approval || source.wasLive) return undefined;
-      // What is reviewed is then the change, which the authors of the rest may judge.
-      if (source.hash !== revision.hash && isOfProduction(state, source)) return undefined;
-    }
+    // What is reviewed is then the change, which the authors of the rest may judge.
+    const isChangeToProduction = source.hash !== revision.hash && isOfProduction(state, source);
+    if (version === source.version && (source.approval || source.wasLive || isChangeToProduction)) continue;
     if (hadSaved(state, origin, member)) return source;
+    follow(origin);
   }
   return undefined;
+}
+
+function* originsOf(state: RecordReader, { source: revision, version }: Origin): Generator<Origin, void> {
+  const first = originOf(state, revision);
+  if (first) yield first;
+  for (let number = 2; number <= version; number++) {
+    const { hash } = findVersion(state, revision, number);
+    const [agent, home, saved] = recorded(state, homes, [familyOf(state, revision.agent), hash]);
+    if (agent !== revision.agent || home !== revision.number)
+      yield { source: findRevision(state, agent, home), version: saved };
+  }
 }
 
 function originOf(state: RecordReader, revision: Revision): Origin | undefined {

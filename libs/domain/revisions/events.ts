@@ -41,6 +41,14 @@ export const revisionEvents = {
   RevisionApproved: defineEvent({
     about: 'The actor approved this exact configuration.',
     subject: 'agent',
-    data: { ...ofRevision, version: z.int(), hash },
+    data: {
+      ...ofRevision,
+      version: z.int(),
+      hash,
+      equalSaves: z
+        .boolean()
+        .optional()
+        .describe('Authors were followed through equal saves too. 0.1.0 followed only forks.'),
+    },
   }),
 };

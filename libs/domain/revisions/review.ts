@@ -1,3 +1,4 @@
+import { findAgent } from '../agents/state.js';
 import type { Context, Decision } from '../kernel/decision.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { RecordReader } from '../kernel/state.js';
@@ -13,7 +14,10 @@ export function* approve({ state, actor }: Context, agent: string, number: numbe
   const why = whyNotTheirsToApprove(state, revision, actor);
   if (why) throw new Refusal('self-approval', why);
   if (!revision.approval)
-    yield { type: 'RevisionApproved', data: { agent, revision: number, version: revision.version, hash } };
+    yield {
+      type: 'RevisionApproved',
+      data: { agent, revision: number, version: revision.version, hash, equalSaves: true },
+    };
 }
 
 export function whyNotTheirsToApprove(state: RecordReader, revision: Revision, member: string): string | undefined {
@@ -22,7 +26,7 @@ export function whyNotTheirsToApprove(state: RecordReader, revision: Revision, m
   const source = unreviewedSourceBy(state, revision, member);
   return (
     source &&
-    `Revision ${number} comes from what you saved in revision ${source.number}${source.agent === agent ? '' : ' of production'}, which nobody has approved, so another member must approve it.`
+    `Revision ${number} comes from what you saved in revision ${source.number}${source.agent === agent ? '' : findAgent(state, source.agent).staging ? ' of a staging copy' : ' of production'}, which nobody has approved, so another member must approve it.`
   );
 }
 

@@ -16,6 +16,8 @@ export const CONFIGS = [
 ];
 export type Config = (typeof CONFIGS)[number];
 
+type Origin = { source: Revision; version: number };
+
 export class Revision {
   versions: Config[];
   /** One for each version. */
@@ -25,7 +27,7 @@ export class Revision {
   abandoned = false;
   wasLive = false;
   /** What it was forked from. */
-  origin?: { source: Revision; version: number };
+  origin?: Origin;
 
   constructor(
     readonly number: number,
@@ -33,9 +35,21 @@ export class Revision {
     readonly base: number | undefined,
     config: Config,
     member: string,
+    /** Its agent's: where each configuration was first saved, or else last approved or put live. */
+    readonly homes = new Map<Config, Origin>(),
   ) {
     this.versions = [config];
     this.savers = [member];
+    if (!homes.has(config)) this.becomeHome();
+  }
+
+  becomeHome() {
+    this.homes.set(this.config, { source: this, version: this.versions.length });
+  }
+
+  approve(member: string) {
+    if (!this.approver) this.becomeHome();
+    this.approver ??= member;
   }
 
   get config() {
@@ -48,6 +62,7 @@ export class Revision {
     this.versions.push(config);
     this.savers.push(member);
     this.approver = null;
+    if (!this.homes.has(config)) this.becomeHome();
   }
 }
 
@@ -95,23 +110,34 @@ export class Agent {
   }
 
   fork(member: string, source = this.active, version = source.versions.length) {
-    const draft = new Revision(this.revisions.length + 1, this.active.number, source.versions[version - 1], member);
+    const draft = new Revision(
+      this.revisions.length + 1,
+      this.active.number,
+      source.versions[version - 1],
+      member,
+      source.homes,
+    );
     draft.origin = { source, version };
     this.revisions.push(draft);
     return draft;
   }
 
   /** Those who may not approve it. */
-  authorsOf({ savers, origin, config }: Revision, upTo = savers.length, reviewed = config): string[] {
-    const own = savers.slice(0, upTo);
-    if (!origin) return own;
-    const { source, version } = origin;
-    const isChangeToProduction = this.stateOf(source) !== 'draft' && source.config !== reviewed;
-    const isSettled = version === source.versions.length && (source.approver || source.wasLive || isChangeToProduction);
-    return isSettled ? own : [...own, ...this.authorsOf(source, version, reviewed)];
+  authorsOf(revision: Revision, upTo = revision.savers.length, reviewed = revision.config, seen = new Set()): string[] {
+    const twins = revision.versions.slice(1, upTo).map((config) => revision.homes.get(config)!);
+    const origins = [revision.origin ?? [], twins.filter(({ source }) => source !== revision)].flat();
+    const inherited = origins.flatMap((origin) => {
+      const { source, version } = origin;
+      const isChangeToProduction = this.stateOf(source) !== 'draft' && source.config !== reviewed;
+      const isSettled =
+        version === source.versions.length && (source.approver || source.wasLive || isChangeToProduction);
+      return isSettled || seen.has(origin) ? [] : this.authorsOf(source, version, reviewed, seen.add(origin));
+    });
+    return [...revision.savers.slice(0, upTo), ...inherited];
   }
 
   switchTo(revision: Revision, how: Omit<Switch, 'to'>) {
+    if (this.live && this.stateOf(revision) === 'draft') revision.becomeHome();
     this.switches.push({ to: revision.number, ...how });
     revision.wasLive ||= this.live;
     if (this.trigger && !this.consumes(this.trigger.queue)) this.trigger.enabled = false;
@@ -127,6 +153,7 @@ export class Agent {
   }
 
   promote() {
+    if (!this.live) this.active.becomeHome();
     this.live = this.active.wasLive = true;
   }
 

@@ -63,8 +63,7 @@ export const draftSteps = [
     const { revision, at } = aDraft(agent, draft);
     const { hash } = await client.getRevision(at);
     const isAuthor = agent.authorsOf(revision).includes(member);
-    if (await attempt(client.approveRevision({ ...at, hash }), { 'self-approval': isAuthor }))
-      revision.approver ??= member;
+    if (await attempt(client.approveRevision({ ...at, hash }), { 'self-approval': isAuthor })) revision.approve(member);
   }),
 
   step('policy', 3, { on: fc.constantFrom(false, false, true) }, async ({ admin, model, attempt }, { on }) => {
