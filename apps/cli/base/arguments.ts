@@ -1,4 +1,4 @@
-import { Argument, InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { Time } from '#libs/api/fields';
 import { Name } from '#libs/configuration/names';
 import { UsageError } from './errors.js';
@@ -45,10 +45,6 @@ const END_OF_DAY = '23:59:59.999';
 export const pastTime = timeOrSpan(-1, '00:00:00');
 export const untilTime = timeOrSpan(-1, END_OF_DAY);
 export const futureTime = timeOrSpan(1, END_OF_DAY);
-
-export function agentArgument(): Argument {
-  return new Argument('<agent>', "the agent's name").argParser(validName);
-}
 
 /** For a command that takes its agent as an argument or as --agent. */
 export function oneAgent(argument: string | undefined, flag: string | undefined): string | undefined {

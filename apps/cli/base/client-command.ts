@@ -1,7 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
 import { type Command, Option } from 'commander';
 import { type Client, type Connection, createClient, ProblemError } from '#libs/api/client';
-import { type ConnectionOptions, connectionFailure, DEFAULT_DATA, DEFAULT_URL, findConnection } from './connection.js';
+import { validName } from './arguments.js';
+import { connectionFailure, type ConnectionOptions, DEFAULT_DATA, DEFAULT_URL, findConnection } from './connection.js';
 import { Failure } from './errors.js';
 import { type Lines, print, printJson } from './output/terminal.js';
 
@@ -33,6 +34,11 @@ export function addClientOptions(command: Command): Command {
 /** A command that talks to a server. Give it its action through `connected`. */
 export function clientCommand(parent: Command, name: string, description: string, isDefault = false): Command {
   return addClientOptions(parent.command(name, { isDefault }).description(description));
+}
+
+/** A client command whose first argument is an agent. In a group, `list` is the default. */
+export function agentCommand(parent: Command, name: string, description: string): Command {
+  return clientCommand(parent, name, description, name === 'list').argument('<agent>', "the agent's name", validName);
 }
 
 /** An action that gets the context, then the command's arguments, then its options. */

@@ -48,11 +48,21 @@ export function* release(context: Context, agent: string, number: number, wanted
   if (wanted.guard) yield* armGuard(state, revision, wanted.guard);
 }
 
-function requireReady(state: RecordReader, draft: Revision, { replaces, base = draft.base, via }: Release): void {
+/** Releasing a draft that builds on another revision than the active one undoes a change, so it takes `replaces`. */
+export function requireCurrent(
+  state: RecordReader,
+  draft: Revision,
+  { replaces, base = draft.base, via }: Partial<Release>,
+): void {
   const active = activeRevision(state, draft.agent);
-  requireIntact(state, draft, 'be activated');
   if (replaces === undefined && base !== undefined && base !== active.number)
     throw outdated(draft, findRevision(state, draft.agent, base), active, via);
+}
+
+function requireReady(state: RecordReader, draft: Revision, wanted: Release): void {
+  const active = activeRevision(state, draft.agent);
+  requireIntact(state, draft, 'be activated');
+  requireCurrent(state, draft, wanted);
   if (needsReview(state, draft)) requireReviewed(state, draft, 'be activated');
   if (modeOf(findAgent(state, draft.agent)) === 'live') requireAcknowledged(state, draft, active);
 }

@@ -1,12 +1,10 @@
 import type { Command } from 'commander';
 import { Settings } from '#libs/domain/agents/settings';
-import { agentArgument } from '../../base/arguments.js';
 import { readAssignments, valuesTable } from '../../base/assignments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 
 export function addSettings(program: Command): void {
-  clientCommand(program, 'settings', "Show or change an agent's settings")
-    .addArgument(agentArgument())
+  agentCommand(program, 'settings', "Show or change an agent's settings")
     .argument('[key=value...]', `any of ${Object.keys(Settings.shape).join(', ')}`)
     .action(connected(showOrChange));
 }

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { agentArgument } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { modeOf } from '../../base/output/words.js';
 
 export const addDryRun = aSwitch('dry-run', 'returnToDryRun', "Stop an agent's real writes, at once");
@@ -18,5 +17,5 @@ function aSwitch(
     const after = await client[route]({ agent });
     report(after, `${agent}: revision ${after.activeRevision} is active (${modeOf(after)}).`);
   };
-  return (program) => clientCommand(program, name, description).addArgument(agentArgument()).action(connected(flip));
+  return (program) => agentCommand(program, name, description).action(connected(flip));
 }

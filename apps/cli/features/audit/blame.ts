@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Blame } from '#libs/api/routes/audit/audit';
 import { shortTime } from '#libs/wording/words';
-import { agentArgument, type AsOf, asOfOption, positiveInteger } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { type AsOf, asOfOption, positiveInteger } from '../../base/arguments.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { yellow } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
 
@@ -14,8 +14,7 @@ function whereWritten({ writtenIn, proposal }: Line): string | undefined {
 }
 
 export function addBlame(program: Command): void {
-  clientCommand(program, 'blame', 'Show which revision and member brought in each line of the instructions')
-    .addArgument(agentArgument())
+  agentCommand(program, 'blame', 'Show which revision and member brought in each line of the instructions')
     .argument('[revision]', "a revision's number (default: the active one)", positiveInteger)
     .addOption(asOfOption())
     .action(connected(blame));

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { agentArgument, type AsOf, asOfOption, pastTime, untilTime } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { type AsOf, asOfOption, pastTime, untilTime } from '../../base/arguments.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 
 interface Options extends AsOf {
   since?: string;
@@ -8,8 +8,7 @@ interface Options extends AsOf {
 }
 
 export function addPostmortem(program: Command): void {
-  clientCommand(program, 'postmortem', 'Write what changed in a window, and how runs went around it, as Markdown')
-    .addArgument(agentArgument())
+  agentCommand(program, 'postmortem', 'Write what changed in a window, and how runs went around it, as Markdown')
     .option('--since <when>', "a time, a date, or a span ago such as 2h (default: the agent's creation)", pastTime)
     .option('--until <when>', 'the end of the window (default: the latest event)', untilTime)
     .addOption(asOfOption())

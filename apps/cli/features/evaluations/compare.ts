@@ -2,15 +2,8 @@ import { type Command, Option } from 'commander';
 import type { RevisionComparison } from '#libs/api/routes/evaluations';
 import { Mode } from '#libs/domain/agents/settings';
 import type { ComparisonVerdict } from '#libs/statistics/comparison';
-import {
-  agentArgument,
-  type AsOf,
-  asOfOption,
-  endedSinceOption,
-  endedUntilOption,
-  positiveInteger,
-} from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { type AsOf, asOfOption, endedSinceOption, endedUntilOption, positiveInteger } from '../../base/arguments.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { green, red } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
 import { rateText, RUNS_IN } from './rates.js';
@@ -18,12 +11,11 @@ import { rateText, RUNS_IN } from './rates.js';
 type Row = RevisionComparison['measures'][number];
 
 export function addCompare(program: Command): void {
-  clientCommand(
+  agentCommand(
     program,
     'compare',
     'Compare two revisions on their common criteria, and exit 1 if the candidate is worse',
   )
-    .addArgument(agentArgument())
     .argument('[base]', 'default: the revision that the active one replaced', positiveInteger)
     .argument('[candidate]', 'default: the active revision', positiveInteger)
     .addOption(endedSinceOption())

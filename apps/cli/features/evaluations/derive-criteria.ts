@@ -1,8 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { WITHHELD } from '#libs/configuration/withheld';
-import { agentArgument } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { Failure } from '../../base/errors.js';
 import { table } from '../../base/output/table.js';
 import { next } from '../../base/output/words.js';
@@ -11,12 +10,7 @@ import { chosenRevision, draftArgument, noteUnsavedEdits, openDraft, placeOf } f
 const POLL_MILLISECONDS = 250;
 
 export function addDeriveCriteria(program: Command): void {
-  clientCommand(
-    program,
-    'derive-criteria',
-    "Have a model write criteria from a draft's instructions, for you to review",
-  )
-    .addArgument(agentArgument())
+  agentCommand(program, 'derive-criteria', "Have a model write criteria from a draft's instructions, for you to review")
     .addArgument(draftArgument())
     .option('--model <provider:model>', "default: the operator's judge")
     .action(connected(deriveCriteria));

@@ -7,8 +7,8 @@ import type { Revision } from '#libs/api/routes/revisions/revisions';
 import { LIMITS } from '#libs/configuration/limits';
 import { isProduction } from '#libs/domain/runs/state';
 import { count } from '#libs/wording/words';
-import { agentArgument, integerFrom } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { integerFrom } from '../../base/arguments.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { Failure } from '../../base/errors.js';
 import { green, red } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
@@ -28,12 +28,11 @@ type Pair = Trial['pairs'][number];
 const POLL_MILLISECONDS = 250;
 
 export function addTry(program: Command): void {
-  clientCommand(
+  agentCommand(
     program,
     'try',
     'Replay past runs on a draft, and say which it fixed or broke; exit 1 if it broke any, or none compare',
   )
-    .addArgument(agentArgument())
     .addArgument(draftArgument())
     .addOption(
       new Option('-n, --last <count>', 'the latest production runs that completed or failed')

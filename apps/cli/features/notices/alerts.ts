@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { Alert, AlertRecipients } from '#libs/api/routes/notices';
 import { shortTime } from '#libs/wording/words';
-import { agentArgument, validName } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { validName } from '../../base/arguments.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
 
@@ -15,8 +15,7 @@ interface Options {
 }
 
 export function addAlerts(program: Command): void {
-  clientCommand(program, 'alerts', "Show or change where an agent's failed runs are reported")
-    .addArgument(agentArgument())
+  agentCommand(program, 'alerts', "Show or change where an agent's failed runs are reported")
     .option('--email <address>', 'mail them to this address')
     .option('--endpoint <name>', "post them to this endpoint of the operator's file", validName)
     .addOption(new Option('--off', 'report them nowhere').conflicts(['email', 'endpoint']))

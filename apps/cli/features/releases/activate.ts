@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import type { Preview } from '#libs/api/routes/releases/activation';
-import { agentArgument } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { bold, dim } from '../../base/output/style.js';
 import { details } from '../../base/output/table.js';
 import { modeOf } from '../../base/output/words.js';
@@ -18,8 +17,7 @@ interface Options extends Guarded, Replaces, Yes {
 }
 
 export function addActivate(program: Command): void {
-  withGuardOptions(clientCommand(program, 'activate', 'Show what a revision would change, and make it the active one'))
-    .addArgument(agentArgument())
+  withGuardOptions(agentCommand(program, 'activate', 'Show what a revision would change, and make it the active one'))
     .addArgument(draftArgument())
     .option('--name <text>', 'what to call the revision (default: written from the diff)')
     .option('--description <text>', 'why it was made (default: written from the diff)')
@@ -59,7 +57,7 @@ async function activate(context: Context, agent: string, number: number | undefi
   ];
   await noteUnsavedEdits(client, target);
   if (options.preview) return report(preview, [...lines, ...obstacles(preview)]);
-  requireReplaceable(preview, options);
+  await requireReplaceable(client, placeOf(target), options, preview.outdated);
   await confirm(context, options, lines, `Activate revision ${revision}?`);
 
   const active = await client.activateRevision({

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Guard, GuardRequest } from '#libs/api/routes/releases/guards';
 import { Measure } from '#libs/statistics/counts';
-import { agentArgument, positiveInteger } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { positiveInteger } from '../../base/arguments.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { yellow } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
 
@@ -34,8 +34,7 @@ function guardLines({ summary, warnings }: Guard): string[] {
 }
 
 export function addGuard(program: Command): void {
-  clientCommand(program, 'guard', "Show what an agent's latest guard has seen")
-    .addArgument(agentArgument())
+  agentCommand(program, 'guard', "Show what an agent's latest guard has seen")
     .option('--disarm', 'end it, and keep the revision')
     .action(connected(showGuard));
 }

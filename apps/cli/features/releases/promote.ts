@@ -1,20 +1,19 @@
 import type { Command } from 'commander';
 import type { Agent } from '#libs/api/routes/agents';
-import { agentArgument, positiveInteger } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { positiveInteger } from '../../base/arguments.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { differenceLines } from '../../base/output/difference.js';
 import { bold } from '../../base/output/style.js';
 import { modeOf } from '../../base/output/words.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
-import { myEdits, openDraft } from '../revisions/drafts.js';
+import { myEdits, openDraft, placeOf } from '../revisions/drafts.js';
 import { previewLines, triggerLines } from '../revisions/revision-lines.js';
 import { editsDifference } from '../revisions/saving.js';
 import { type Replaces, replacesOption, requireReplaceable } from './activation.js';
 import { armedLines, type Guarded, guardRequest, withGuardOptions } from './guard.js';
 
 export function addPromote(program: Command): void {
-  withGuardOptions(clientCommand(program, 'promote', 'Take an agent out of dry run, so that it writes for real'))
-    .addArgument(agentArgument())
+  withGuardOptions(agentCommand(program, 'promote', 'Take an agent out of dry run, so that it writes for real'))
     .argument('[revision]', 'first save your edits of this draft, and activate it', positiveInteger)
     .addOption(replacesOption())
     .addOption(yesOption())
@@ -42,7 +41,7 @@ async function promote(
   const target = await client.getRevision({ agent, revision });
   if (target.state === 'draft') openDraft(target);
   const preview = await client.previewActivation({ agent, revision });
-  requireReplaceable(preview, options);
+  await requireReplaceable(client, placeOf(target), options, preview.outdated);
   const edits = await myEdits(client, target);
   const lines = [
     bold(`${agent}: live on revision ${revision}. Runs that are requested from now on write for real.`),

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import type { Preview } from '#libs/api/routes/releases/activation';
-import { agentArgument, positiveInteger } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { positiveInteger } from '../../base/arguments.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { Failure } from '../../base/errors.js';
 import { bold, yellow } from '../../base/output/style.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { previewLines, triggerLines } from '../revisions/revision-lines.js';
-import { type Replaces, replacesOption, requireStillActive } from './activation.js';
+import { type Replaces, replacesOption, requireReplaceable } from './activation.js';
 
 interface Options extends Replaces, Yes {
   to?: number;
@@ -14,9 +14,8 @@ interface Options extends Replaces, Yes {
 }
 
 export function addRollback(program: Command): void {
-  clientCommand(program, 'rollback', 'Go back to an earlier revision')
+  agentCommand(program, 'rollback', 'Go back to an earlier revision')
     .usage('[options] <agent> [--to <revision>]')
-    .addArgument(agentArgument())
     .option('--to <revision>', 'which one (default: the last known-good one)', positiveInteger)
     .option('-m, --reason <text>', 'why, for the log')
     .addOption(replacesOption())
@@ -28,7 +27,7 @@ async function rollBack(context: Context, agent: string, options: Options): Prom
   const { client, report } = context;
   // Read first and sent with the rollback, so that what was shown is what happens.
   const { activeRevision: ifActive } = await client.getAgent({ agent });
-  requireStillActive(ifActive, options.replaces);
+  await requireReplaceable(client, { agent, revision: ifActive }, options);
   const target = await (options.to
     ? client.getRevision({ agent, revision: options.to })
     : client.getKnownGood({ agent }));

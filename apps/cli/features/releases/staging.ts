@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { agentArgument, validName } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { validName } from '../../base/arguments.js';
+import { agentCommand, clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
 import { differenceLines } from '../../base/output/difference.js';
 import { bold } from '../../base/output/style.js';
@@ -12,8 +12,7 @@ import { type Replaces, replacesOption } from './activation.js';
 import { armedLines, type Guarded, guardRequest, withGuardOptions } from './guard.js';
 
 export function addStaging(program: Command): void {
-  clientCommand(program, 'staging', "List an agent's staging copies, or make one")
-    .addArgument(agentArgument())
+  agentCommand(program, 'staging', "List an agent's staging copies, or make one")
     .argument('[name]', 'make a copy of this name', validName)
     .action(connected(listOrCopy));
 }

@@ -1,13 +1,9 @@
 import type { Command } from 'commander';
-import { agentArgument } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { chosenRevision, draftArgument, placeOf } from './drafts.js';
 
 export function addAbandon(program: Command): void {
-  clientCommand(program, 'abandon', 'Give up a draft')
-    .addArgument(agentArgument())
-    .addArgument(draftArgument())
-    .action(connected(abandon));
+  agentCommand(program, 'abandon', 'Give up a draft').addArgument(draftArgument()).action(connected(abandon));
 }
 
 async function abandon({ client, report }: Context, agent: string, number?: number): Promise<void> {

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { agentArgument } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { differenceLines } from '../../base/output/difference.js';
 import { bold } from '../../base/output/style.js';
 import { next } from '../../base/output/words.js';
@@ -13,8 +12,7 @@ interface Options extends Yes {
 }
 
 export function addApprove(program: Command): void {
-  clientCommand(program, 'approve', "Review a colleague's revision, and approve exactly what it holds")
-    .addArgument(agentArgument())
+  agentCommand(program, 'approve', "Review a colleague's revision, and approve exactly what it holds")
     .addArgument(draftArgument())
     .option('--hash <hash>', 'the hash that you read earlier, from `revline show`')
     .addOption(yesOption())

@@ -3,8 +3,7 @@ import type { Command } from 'commander';
 import { LIMITS } from '#libs/configuration/limits';
 import { Configuration } from '#libs/configuration/schema';
 import { count } from '#libs/wording/words';
-import { agentArgument } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { UsageError } from '../../base/errors.js';
 import { readBytes } from '../../base/local-files.js';
 import { next } from '../../base/output/words.js';
@@ -12,9 +11,8 @@ import { chosenRevision, configOf, myEdits, openDraft, placeOf, revisionAndFiles
 import { saveDraft } from './saving.js';
 
 export function addAttach(program: Command): void {
-  clientCommand(program, 'attach', 'Upload a file into a draft, in place of any with its name')
+  agentCommand(program, 'attach', 'Upload a file into a draft, in place of any with its name')
     .usage('[options] <agent> [revision] <file>')
-    .addArgument(agentArgument())
     .argument('<revision-and-file...>', 'the draft (default: the one open draft), and the file')
     .option('--name <name>', "its name in the configuration (default: the file's)")
     .action(connected(attach));

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
-import { agentArgument, positiveInteger } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { positiveInteger } from '../../base/arguments.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { UsageError } from '../../base/errors.js';
 import { differenceLines } from '../../base/output/difference.js';
 import { bold } from '../../base/output/style.js';
@@ -9,8 +9,7 @@ import { chosenRevision, draftArgument, myEdits, noteUnsavedEdits, placeOf } fro
 import { editsDifference } from './saving.js';
 
 export function addDiff(program: Command): void {
-  clientCommand(program, 'diff', 'Compare a revision with the active one, or two revisions')
-    .addArgument(agentArgument())
+  agentCommand(program, 'diff', 'Compare a revision with the active one, or two revisions')
     .addArgument(draftArgument())
     .argument('[other]', 'show what changes from the first revision to this one', positiveInteger)
     .option('--edits', 'compare your unsaved edits with the saved draft')

@@ -1,11 +1,9 @@
 import type { Command } from 'commander';
-import { agentArgument } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { chosenRevision, draftArgument, myEdits, placeOf } from './drafts.js';
 
 export function addDiscard(program: Command): void {
-  clientCommand(program, 'discard', 'Throw away your unsaved edits of a draft')
-    .addArgument(agentArgument())
+  agentCommand(program, 'discard', 'Throw away your unsaved edits of a draft')
     .addArgument(draftArgument())
     .action(connected(discard));
 }

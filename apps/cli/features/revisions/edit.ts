@@ -7,8 +7,7 @@ import type { AgentFile } from '#libs/agent-file/read';
 import type { Edits, Revision } from '#libs/api/routes/revisions/revisions';
 import { sameValue } from '#libs/configuration/normalise';
 import { Configuration } from '#libs/configuration/schema';
-import { agentArgument } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { explain, Failure } from '../../base/errors.js';
 import { keptKeysNotice, loadAgentFile, noteOtherName } from '../../base/local-files.js';
 import { warn } from '../../base/output/terminal.js';
@@ -25,8 +24,7 @@ interface Options {
 }
 
 export function addEdit(program: Command): void {
-  clientCommand(program, 'edit', 'Edit a draft in $VISUAL or $EDITOR, and keep the result as your edits')
-    .addArgument(agentArgument())
+  agentCommand(program, 'edit', 'Edit a draft in $VISUAL or $EDITOR, and keep the result as your edits')
     .addArgument(draftArgument())
     .option('--fork', 'fork a new draft first, from that revision or the active one')
     .option('--save', 'save the edits as a version')

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { agentArgument, positiveInteger } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { positiveInteger } from '../../base/arguments.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { next } from '../../base/output/words.js';
 
 interface Options {
@@ -11,8 +11,7 @@ interface Options {
 }
 
 export function addFork(program: Command): void {
-  clientCommand(program, 'fork', 'Start a draft, as a copy of a revision')
-    .addArgument(agentArgument())
+  agentCommand(program, 'fork', 'Start a draft, as a copy of a revision')
     .option('--from <revision>', 'copy this revision (default: the active one)', positiveInteger)
     .option('--from-version <version>', 'copy this version of it (default: the latest)', positiveInteger)
     .option('--name <text>', 'what to call the draft')

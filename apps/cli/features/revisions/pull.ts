@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
-import { agentArgument, type AsOf, asOfOption, positiveInteger } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { type AsOf, asOfOption, positiveInteger } from '../../base/arguments.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { configOf } from './drafts.js';
 
 export function addPull(program: Command): void {
-  clientCommand(program, 'pull', "Print an agent's file")
-    .addArgument(agentArgument())
+  agentCommand(program, 'pull', "Print an agent's file")
     .option('--revision <n>', 'this revision (default: the active one)', positiveInteger)
     .addOption(asOfOption())
     .action(connected(pull));

@@ -1,24 +1,22 @@
 import { type Command, Option } from 'commander';
 import { RevisionState } from '#libs/domain/revisions/state';
 import { shortTime } from '#libs/wording/words';
-import { agentArgument, type AsOf, asOfOption } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { type AsOf, asOfOption } from '../../base/arguments.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
 import { chosenOrActive, draftArgument, placeOf } from './drafts.js';
 import { commitOf, stateOf } from './revision-lines.js';
 
 export function addRevisions(program: Command): void {
-  clientCommand(program, 'revisions', "List an agent's revisions")
-    .addArgument(agentArgument())
+  agentCommand(program, 'revisions', "List an agent's revisions")
     .addOption(new Option('--state <state>', 'only those in this state').choices(RevisionState.options))
     .addOption(asOfOption())
     .action(connected(listRevisions));
 }
 
 export function addVersions(program: Command): void {
-  clientCommand(program, 'versions', "List a revision's saved versions")
-    .addArgument(agentArgument())
+  agentCommand(program, 'versions', "List a revision's saved versions")
     .addArgument(draftArgument())
     .action(connected(listVersions));
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { sameValue } from '#libs/configuration/normalise';
-import { agentArgument, positiveInteger } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { positiveInteger } from '../../base/arguments.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { Failure, UsageError } from '../../base/errors.js';
 import { keptKeysNotice, loadAgentFile, noteOtherName } from '../../base/local-files.js';
 import { chosenRevision, configOf, myEdits, myLastVersion, openDraft, placeOf, revisionAndFiles } from './drafts.js';
@@ -13,9 +13,8 @@ interface Options {
 }
 
 export function addSave(program: Command): void {
-  clientCommand(program, 'save', 'Save your edits, or a file, as a version of a draft')
+  agentCommand(program, 'save', 'Save your edits, or a file, as a version of a draft')
     .usage('[options] <agent> [revision] [file]')
-    .addArgument(agentArgument())
     .argument('[revision-and-file...]', 'the draft (default: the one open draft), and a file in place of your edits')
     .option('--from-version <version>', 'restore this earlier version of the draft', positiveInteger)
     .option('--base <version>', "the version that you build on, once you have seen a colleague's save", positiveInteger)

@@ -1,15 +1,14 @@
 import type { Command } from 'commander';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
-import { agentArgument, type AsOf, asOfOption, positiveInteger } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { type AsOf, asOfOption, positiveInteger } from '../../base/arguments.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
 import { details } from '../../base/output/table.js';
 import { byAndWhen, modeOf } from '../../base/output/words.js';
 import { commitOf, fileLines, stateOf } from './revision-lines.js';
 
 export function addShow(program: Command): void {
-  clientCommand(program, 'show', 'Show an agent, or one of its revisions')
-    .addArgument(agentArgument())
+  agentCommand(program, 'show', 'Show an agent, or one of its revisions')
     .argument('[revision]', "a revision's number", positiveInteger)
     .addOption(asOfOption())
     .action(connected(show));

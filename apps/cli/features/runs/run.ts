@@ -3,8 +3,8 @@ import { type Command, Option } from 'commander';
 import type { Client } from '#libs/api/client';
 import type { Run } from '#libs/api/routes/runs';
 import { TestWrites } from '#libs/domain/runs/events';
-import { agentArgument, positiveInteger } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { positiveInteger } from '../../base/arguments.js';
+import { agentCommand, clientCommand, connected, type Context } from '../../base/client-command.js';
 import { valueLines } from '../../base/output/sections.js';
 import { warn } from '../../base/output/terminal.js';
 import { next } from '../../base/output/words.js';
@@ -22,11 +22,9 @@ const POLL_MILLISECONDS = 250;
 
 function runCommand(program: Command, name: string, description: string): Command {
   return addInputOptions(
-    clientCommand(program, name, description),
+    agentCommand(program, name, description),
     new Option('--replay <run>', 'the input of a past run'),
-  )
-    .addArgument(agentArgument())
-    .addOption(waitOption());
+  ).addOption(waitOption());
 }
 
 function waitOption(): Option {

@@ -2,8 +2,8 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Case } from '#libs/api/routes/scheduling/queues';
 import { CaseStatus } from '#libs/domain/queues/events';
 import { shortTime } from '#libs/wording/words';
-import { agentArgument, type AsOf, asOfOption, positiveInteger, validName } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { type AsOf, asOfOption, positiveInteger, validName } from '../../base/arguments.js';
+import { agentCommand, clientCommand, connected, type Context } from '../../base/client-command.js';
 import { latest } from '../../base/lists.js';
 import { section, valueLines } from '../../base/output/sections.js';
 import { details, table } from '../../base/output/table.js';
@@ -35,8 +35,7 @@ export function addCases(program: Command): void {
     .argument('<case>', 'its id')
     .addOption(yesOption())
     .action(connected(reopenCase));
-  clientCommand(cases, 'reopen-revision', 'Reopen every case that an inactive revision left completed, failed or held')
-    .addArgument(agentArgument())
+  agentCommand(cases, 'reopen-revision', 'Reopen every case that an inactive revision left completed, failed or held')
     .argument('<revision>', 'its number', positiveInteger)
     .addOption(yesOption())
     .action(connected(reopenHandled));

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { Schedule } from '#libs/api/routes/scheduling/schedules';
 import { shortTime } from '#libs/wording/words';
-import { agentArgument, type AsOf, asOfOption, integerFrom, positiveInteger } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { type AsOf, asOfOption, integerFrom, positiveInteger } from '../../base/arguments.js';
+import { agentCommand, clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
 import { addInputOptions, type InputOptions, requestedInput } from '../runs/run-input.js';
@@ -30,15 +30,15 @@ function addSettable(command: Command): Command {
 
 export function addSchedules(program: Command): void {
   const schedules = program.command('schedules').description("List, add and change an agent's schedules");
-  const ofAgent = (name: string, description: string): Command =>
-    clientCommand(schedules, name, description, name === 'list').addArgument(agentArgument());
   const ofOne = (name: string, description: string): Command =>
-    ofAgent(name, description).argument('<schedule>', 'its id');
+    agentCommand(schedules, name, description).argument('<schedule>', 'its id');
 
-  ofAgent('list', 'List them, with their next ticks (the default)').addOption(asOfOption()).action(connected(list));
-  addSettable(ofAgent('add', 'Run the active revision on a cron line').argument('<cron>', CRON_HELP)).action(
-    connected(add),
-  );
+  agentCommand(schedules, 'list', 'List them, with their next ticks (the default)')
+    .addOption(asOfOption())
+    .action(connected(list));
+  addSettable(
+    agentCommand(schedules, 'add', 'Run the active revision on a cron line').argument('<cron>', CRON_HELP),
+  ).action(connected(add));
   addSettable(ofOne('change', 'Change one').option('--cron <line>', CRON_HELP)).action(connected(change));
   ofOne('enable', 'Switch one on').action(connected(switchBy('enableSchedule')));
   ofOne('disable', 'Switch one off').action(connected(switchBy('disableSchedule')));

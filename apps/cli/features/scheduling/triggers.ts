@@ -2,8 +2,8 @@ import { type Command, Option } from 'commander';
 import type { Trigger } from '#libs/api/routes/scheduling/triggers';
 import { LIMITS } from '#libs/configuration/limits';
 import { SCHEMES } from '#libs/configuration/webhook-schemes';
-import { agentArgument, type AsOf, asOfOption, integerFrom, validName } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { type AsOf, asOfOption, integerFrom, validName } from '../../base/arguments.js';
+import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { UsageError } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';
 import { readBytes } from '../../base/local-files.js';
@@ -40,13 +40,13 @@ function addIntake(command: Command): Command {
 
 export function addTriggers(program: Command): void {
   const triggers = program.command('triggers').description("List, add and change an agent's case trigger and webhooks");
-  const ofAgent = (name: string, description: string): Command =>
-    clientCommand(triggers, name, description, name === 'list').addArgument(agentArgument());
   const ofOne = (name: string, description: string): Command =>
-    ofAgent(name, description).argument('<trigger>', 'its id');
+    agentCommand(triggers, name, description).argument('<trigger>', 'its id');
 
-  ofAgent('list', 'List them, with why any is off (the default)').addOption(asOfOption()).action(connected(list));
-  addIntake(ofAgent('add', 'Run the active revision for each case of a queue, or each delivery'))
+  agentCommand(triggers, 'list', 'List them, with why any is off (the default)')
+    .addOption(asOfOption())
+    .action(connected(list));
+  addIntake(agentCommand(triggers, 'add', 'Run the active revision for each case of a queue, or each delivery'))
     .addOption(new Option('--webhook', 'take signed deliveries').conflicts(['queue', 'inDryRun']))
     .addOption(
       new Option('--scheme <name>', 'how the sender signs (default: standard)')

@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
-import { agentArgument, validName } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { validName } from '../../base/arguments.js';
+import { agentCommand, clientCommand, connected, type Context } from '../../base/client-command.js';
 import { UsageError } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
@@ -20,8 +20,7 @@ export function addCredentials(program: Command): void {
   ofMember('list', 'List the connectors that have one (the default)').action(connected(list));
   ofMember('set', 'Set one, from standard input').argument('<connector>', 'its name').action(connected(set));
   ofMember('remove', 'Stop using one').argument('<connector>', 'its name').action(connected(remove));
-  clientCommand(credentials, 'run-as', "Choose whose credentials an agent's tools use")
-    .addArgument(agentArgument())
+  agentCommand(credentials, 'run-as', "Choose whose credentials an agent's tools use")
     .argument('[member]', 'yourself, unless you are an admin', validName)
     .option('--owner', "go back to those of the agent's owner")
     .action(connected(runAs));

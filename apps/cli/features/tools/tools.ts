@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import type { Client } from '#libs/api/client';
 import type { Tool } from '#libs/api/routes/tools/tools';
 import { count } from '#libs/wording/words';
-import { agentArgument, validName } from '../../base/arguments.js';
-import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { validName } from '../../base/arguments.js';
+import { agentCommand, clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
 import { red, yellow } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
@@ -15,8 +15,7 @@ export function addTools(program: Command): void {
   clientCommand(tools, 'list', "List the catalog, or what becomes of an agent's tools (the default)", true)
     .argument('[agent]', "an agent's name", validName)
     .action(connected(list));
-  clientCommand(tools, 'acknowledge', 'Accept that an agent may call destructive tools for real')
-    .addArgument(agentArgument())
+  agentCommand(tools, 'acknowledge', 'Accept that an agent may call destructive tools for real')
     .argument('<tool...>', 'such as crm.delete_customer')
     .action(connected(acknowledge));
   clientCommand(tools, 'refresh', "Read a connector's list of tools again")

@@ -4,11 +4,10 @@ import type { ReactNode } from 'react';
 interface EmptyProps {
   icon: LucideIcon;
   title: string;
-  action?: ReactNode;
   children?: ReactNode;
 }
 
-export function Empty({ icon: Icon, title, action, children }: EmptyProps): ReactNode {
+export function Empty({ icon: Icon, title, children }: EmptyProps): ReactNode {
   return (
     <div className="empty">
       <span className="empty-icon">
@@ -16,7 +15,6 @@ export function Empty({ icon: Icon, title, action, children }: EmptyProps): Reac
       </span>
       <strong>{title}</strong>
       {children && <p>{children}</p>}
-      {action}
     </div>
   );
 }

@@ -32,12 +32,28 @@ export function Loaded<Data>({ reading, children }: LoadedProps<Data>): ReactNod
   );
 }
 
-export function More({ of: { more, loadingMore } }: { of: Pick<Pages<unknown>, 'more' | 'loadingMore'> }): ReactNode {
+export function More({ of: { more, loadingMore } }: { of: Partial<Pages<unknown>> }): ReactNode {
   return (
     more && (
       <Button className="more" busy={loadingMore} onClick={more}>
         Show more
       </Button>
     )
+  );
+}
+
+interface LoadedListProps<Item> {
+  reading: Reading<Item[]>;
+  empty: ReactNode;
+  children: (item: Item) => ReactNode;
+}
+
+export function LoadedList<Item>({ reading, empty, children }: LoadedListProps<Item>): ReactNode {
+  return (
+    <Loaded reading={reading}>
+      {(items) =>
+        items.length === 0 ? <div className="card">{empty}</div> : <ol className="card list">{items.map(children)}</ol>
+      }
+    </Loaded>
   );
 }

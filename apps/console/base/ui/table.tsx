@@ -1,4 +1,6 @@
 import type { Key, ReactNode } from 'react';
+import type { Pages, Reading } from '../api/queries.js';
+import { Loaded, More } from './loaded.js';
 
 interface TableProps<Row> {
   label: string;
@@ -37,5 +39,18 @@ export function Table<Row>({ label, rows, keyOf, columns, empty }: TableProps<Ro
         </tbody>
       </table>
     </div>
+  );
+}
+
+/** A table of a list that is being read, with a button for its next page if it has one. */
+export function LoadedTable<Row>({
+  reading,
+  ...table
+}: Omit<TableProps<Row>, 'rows'> & { reading: Reading<Row[]> & Partial<Pages<Row>> }): ReactNode {
+  return (
+    <>
+      <Loaded reading={reading}>{(rows) => <Table {...table} rows={rows} />}</Loaded>
+      <More of={reading} />
+    </>
   );
 }

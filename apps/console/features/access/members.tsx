@@ -9,9 +9,8 @@ import { Secret } from '../../base/ui/copy-button.js';
 import { Dialog, FormDialog, Opener } from '../../base/ui/dialog.js';
 import { Select, TextField } from '../../base/ui/fields.js';
 import type { Entries } from '../../base/ui/form.js';
-import { Loaded, More } from '../../base/ui/loaded.js';
 import { Page } from '../../base/ui/section.js';
-import { Table } from '../../base/ui/table.js';
+import { LoadedTable } from '../../base/ui/table.js';
 import { Time } from '../../base/ui/time.js';
 import { sentence } from '../../base/ui/words.js';
 import { Policy } from './policy.js';
@@ -65,23 +64,18 @@ export function Members(): ReactNode {
   );
   return (
     <Page title="Members" actions={add}>
-      <Loaded reading={members}>
-        {(rows) => (
-          <Table
-            label="Members"
-            rows={rows}
-            keyOf={({ name }) => name}
-            columns={{
-              Member: ({ name }) => <b>{name}</b>,
-              Role: ({ role }) => sentence(role),
-              Agents: ({ agents }) => agents?.join(', ') ?? 'All',
-              Added: ({ createdAt }) => <Time at={createdAt} />,
-              Actions: (member) => <Actions member={member} administers={administers} />,
-            }}
-          />
-        )}
-      </Loaded>
-      <More of={members} />
+      <LoadedTable
+        label="Members"
+        reading={members}
+        keyOf={({ name }) => name}
+        columns={{
+          Member: ({ name }) => <b>{name}</b>,
+          Role: ({ role }) => sentence(role),
+          Agents: ({ agents }) => agents?.join(', ') ?? 'All',
+          Added: ({ createdAt }) => <Time at={createdAt} />,
+          Actions: (member) => <Actions member={member} administers={administers} />,
+        }}
+      />
       <Policy />
       {added && (
         <Dialog title={`The token of ${added.name}`} onClose={() => setAdded(undefined)}>

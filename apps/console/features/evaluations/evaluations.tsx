@@ -6,10 +6,10 @@ import { useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
 import { Badge, Status } from '../../base/ui/badges.js';
 import { Empty } from '../../base/ui/empty.js';
 import { later } from '../../base/ui/later.js';
-import { Loaded, More } from '../../base/ui/loaded.js';
+import { Loaded } from '../../base/ui/loaded.js';
 import { Rate } from '../../base/ui/rate.js';
 import { Section } from '../../base/ui/section.js';
-import { Table } from '../../base/ui/table.js';
+import { LoadedTable, Table } from '../../base/ui/table.js';
 import { NoText } from '../../base/ui/value.js';
 import { useWindow, WindowChoice } from '../../base/ui/window.js';
 import { duration, figure } from '../../base/ui/words.js';
@@ -97,31 +97,26 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
         title="Revisions"
         about={`${shown ? `Their ${shown === 'live' ? 'live' : 'dry'} runs. ` : ''}Choose one to see its criteria, and how it compares.`}
       >
-        <Loaded reading={revisions}>
-          {(rows) => (
-            <Table
-              label="Revisions"
-              rows={rows}
-              keyOf={(row) => row.revision}
-              columns={{
-                Revision: ({ revision: number }) => (
-                  <div className="row">
-                    <button className="row-link" aria-pressed={number === revision} onClick={() => choose(number)}>
-                      Revision {number}
-                    </button>
-                    {number === agent.activeRevision && <Badge hue="good">Active</Badge>}
-                  </div>
-                ),
-                Runs: ({ runs }) => figure(runs),
-                'Issue rate': ({ issueRate, interval }) => <Rate rate={issueRate} interval={interval} />,
-                'Failure rate': (row) => <Rate rate={row.failureRate} interval={row.failureInterval} />,
-                'Mean credits': ({ meanCredits }) => meanCredits !== null && figure(meanCredits),
-                'Mean duration': ({ meanDurationSeconds: seconds }) => seconds !== null && duration(seconds),
-              }}
-            />
-          )}
-        </Loaded>
-        <More of={revisions} />
+        <LoadedTable
+          label="Revisions"
+          reading={revisions}
+          keyOf={(row) => row.revision}
+          columns={{
+            Revision: ({ revision: number }) => (
+              <div className="row">
+                <button className="row-link" aria-pressed={number === revision} onClick={() => choose(number)}>
+                  Revision {number}
+                </button>
+                {number === agent.activeRevision && <Badge hue="good">Active</Badge>}
+              </div>
+            ),
+            Runs: ({ runs }) => figure(runs),
+            'Issue rate': ({ issueRate, interval }) => <Rate rate={issueRate} interval={interval} />,
+            'Failure rate': (row) => <Rate rate={row.failureRate} interval={row.failureInterval} />,
+            'Mean credits': ({ meanCredits }) => meanCredits !== null && figure(meanCredits),
+            'Mean duration': ({ meanDurationSeconds: seconds }) => seconds !== null && duration(seconds),
+          }}
+        />
       </Section>
     </>
   );

@@ -8,9 +8,9 @@ import { proposalAddress, runAddress } from '../../base/ui/addresses.js';
 import { Status } from '../../base/ui/badges.js';
 import { Dialog, Opener } from '../../base/ui/dialog.js';
 import { Empty } from '../../base/ui/empty.js';
-import { Loaded, More } from '../../base/ui/loaded.js';
+import { Loaded } from '../../base/ui/loaded.js';
 import { Section } from '../../base/ui/section.js';
-import { Table } from '../../base/ui/table.js';
+import { LoadedTable } from '../../base/ui/table.js';
 import { Time } from '../../base/ui/time.js';
 import { SOURCE_HIDDEN, Withheld } from '../../base/ui/value.js';
 import { shortId } from '../../base/ui/words.js';
@@ -65,34 +65,29 @@ function List({ agent }: { agent: string }): ReactNode {
   );
   return (
     <Section title="Proposals" about="Nothing changes until an operator applies one." actions={start}>
-      <Loaded reading={proposals}>
-        {(rows) => (
-          <Table
-            label="Proposals"
-            rows={rows}
-            keyOf={({ id }) => id}
-            empty={
-              <Empty icon={MessagesSquare} title="No proposals yet">
-                Open a run that went wrong, and choose “Revise from this run”.
-              </Empty>
-            }
-            columns={{
-              Instruction: ({ id, instruction }) => (
-                <p className="clip">
-                  <Link href={proposalAddress(agent, id)} className="row-link">
-                    {instruction ?? 'Erased'}
-                  </Link>
-                </p>
-              ),
-              Status: ({ status }) => <Status of={status} />,
-              From: ({ run }) => (run ? <Link href={runAddress(run)}>Run {shortId(run)}</Link> : 'The agent'),
-              By: ({ createdBy }) => createdBy,
-              Opened: ({ createdAt }) => <Time at={createdAt} />,
-            }}
-          />
-        )}
-      </Loaded>
-      <More of={proposals} />
+      <LoadedTable
+        label="Proposals"
+        reading={proposals}
+        keyOf={({ id }) => id}
+        empty={
+          <Empty icon={MessagesSquare} title="No proposals yet">
+            Open a run that went wrong, and choose “Revise from this run”.
+          </Empty>
+        }
+        columns={{
+          Instruction: ({ id, instruction }) => (
+            <p className="clip">
+              <Link href={proposalAddress(agent, id)} className="row-link">
+                {instruction ?? 'Erased'}
+              </Link>
+            </p>
+          ),
+          Status: ({ status }) => <Status of={status} />,
+          From: ({ run }) => (run ? <Link href={runAddress(run)}>Run {shortId(run)}</Link> : 'The agent'),
+          By: ({ createdBy }) => createdBy,
+          Opened: ({ createdAt }) => <Time at={createdAt} />,
+        }}
+      />
     </Section>
   );
 }

@@ -8,9 +8,8 @@ import { ModeBadge } from '../../base/ui/badges.js';
 import { FormDialog, Opener } from '../../base/ui/dialog.js';
 import { Empty } from '../../base/ui/empty.js';
 import { TextField } from '../../base/ui/fields.js';
-import { Loaded } from '../../base/ui/loaded.js';
 import { Section } from '../../base/ui/section.js';
-import { Table } from '../../base/ui/table.js';
+import { LoadedTable } from '../../base/ui/table.js';
 import { Time } from '../../base/ui/time.js';
 
 export function StagingCopies({ agent }: { agent: string }): ReactNode {
@@ -33,26 +32,22 @@ export function StagingCopies({ agent }: { agent: string }): ReactNode {
   );
   return (
     <Section title="Staging copies" about="Linked agents to try changes on, and deploy from." actions={add}>
-      <Loaded reading={useAll('listStagingCopies', { agent })}>
-        {(copies) => (
-          <Table
-            label="Staging copies"
-            rows={copies}
-            keyOf={({ name }) => name}
-            empty={<Empty icon={Layers} title="No staging copies" />}
-            columns={{
-              Copy: ({ name }) => (
-                <Link href={agentAddress(name)} className="row-link">
-                  {name}
-                </Link>
-              ),
-              Mode: ({ mode }) => <ModeBadge mode={mode} />,
-              'Made by': ({ createdBy }) => createdBy,
-              Made: ({ createdAt }) => <Time at={createdAt} />,
-            }}
-          />
-        )}
-      </Loaded>
+      <LoadedTable
+        label="Staging copies"
+        reading={useAll('listStagingCopies', { agent })}
+        keyOf={({ name }) => name}
+        empty={<Empty icon={Layers} title="No staging copies" />}
+        columns={{
+          Copy: ({ name }) => (
+            <Link href={agentAddress(name)} className="row-link">
+              {name}
+            </Link>
+          ),
+          Mode: ({ mode }) => <ModeBadge mode={mode} />,
+          'Made by': ({ createdBy }) => createdBy,
+          Made: ({ createdAt }) => <Time at={createdAt} />,
+        }}
+      />
     </Section>
   );
 }

@@ -7,9 +7,8 @@ import { type Input, usePages, useRead } from '../../base/api/queries.js';
 import { runAddress, useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
 import { Badge, Status } from '../../base/ui/badges.js';
 import { Empty } from '../../base/ui/empty.js';
-import { Loaded, More } from '../../base/ui/loaded.js';
 import { Segments } from '../../base/ui/segments.js';
-import { Table } from '../../base/ui/table.js';
+import { LoadedTable } from '../../base/ui/table.js';
 import { Time } from '../../base/ui/time.js';
 import { duration, sentence, shortId } from '../../base/ui/words.js';
 
@@ -77,40 +76,35 @@ export function RunList({ agent, actions }: { agent?: string; actions?: ReactNod
         <span className="grow" />
         {actions}
       </div>
-      <Loaded reading={runs}>
-        {(rows) => (
-          <Table
-            label="Runs"
-            rows={rows}
-            keyOf={({ id }) => id}
-            empty={
-              <Empty icon={Activity} title={(status ?? revision) ? 'No run matches' : `No ${group} runs yet`}>
-                {ORIGINS[group]}
-              </Empty>
-            }
-            columns={{
-              Run: (run) => (
-                <div className="row">
-                  <Link href={runAddress(run.id)} className="row-link mono">
-                    {shortId(run.id)}
-                  </Link>
-                  <Status of={run.status} />
-                  <IssueMark run={run} rows={rows} />
-                </div>
-              ),
-              Agent: !agent && ((run) => run.agent),
-              Revision: (run) => run.revision,
-              Mode: group !== 'internal' && (({ mode }) => sentence(mode)),
-              Source: group === 'production' && (({ source }) => (source === 'api' ? 'API' : sentence(source))),
-              Input: ({ input }) =>
-                input !== null && <code className="excerpt clip">{JSON.stringify(input).slice(0, 100)}</code>,
-              Requested: ({ requestedAt }) => <Time at={requestedAt} />,
-              Took: ({ durationSeconds: seconds }) => seconds !== null && duration(seconds),
-            }}
-          />
-        )}
-      </Loaded>
-      <More of={runs} />
+      <LoadedTable
+        label="Runs"
+        reading={runs}
+        keyOf={({ id }) => id}
+        empty={
+          <Empty icon={Activity} title={(status ?? revision) ? 'No run matches' : `No ${group} runs yet`}>
+            {ORIGINS[group]}
+          </Empty>
+        }
+        columns={{
+          Run: (run) => (
+            <div className="row">
+              <Link href={runAddress(run.id)} className="row-link mono">
+                {shortId(run.id)}
+              </Link>
+              <Status of={run.status} />
+              <IssueMark run={run} rows={runs.data ?? []} />
+            </div>
+          ),
+          Agent: !agent && ((run) => run.agent),
+          Revision: (run) => run.revision,
+          Mode: group !== 'internal' && (({ mode }) => sentence(mode)),
+          Source: group === 'production' && (({ source }) => (source === 'api' ? 'API' : sentence(source))),
+          Input: ({ input }) =>
+            input !== null && <code className="excerpt clip">{JSON.stringify(input).slice(0, 100)}</code>,
+          Requested: ({ requestedAt }) => <Time at={requestedAt} />,
+          Took: ({ durationSeconds: seconds }) => seconds !== null && duration(seconds),
+        }}
+      />
     </div>
   );
 }

@@ -4,7 +4,7 @@ import type { Part } from '#libs/transcripts/parts';
 import { readStep } from '#libs/transcripts/reader';
 import { usePages } from '../../base/api/queries.js';
 import { Empty } from '../../base/ui/empty.js';
-import { Loaded, More } from '../../base/ui/loaded.js';
+import { LoadedList, More } from '../../base/ui/loaded.js';
 import { Value, Withheld } from '../../base/ui/value.js';
 import { sentence } from '../../base/ui/words.js';
 
@@ -12,21 +12,9 @@ export function Transcript({ run }: { run: string }): ReactNode {
   const steps = usePages('listSteps', { run, limit: 100 });
   return (
     <>
-      <Loaded reading={steps}>
-        {(all) =>
-          all.length === 0 ? (
-            <div className="card">
-              <Empty icon={MessagesSquare} title="Its worker has reported no steps" />
-            </div>
-          ) : (
-            <ol className="card list">
-              {all.map(({ index, step }) => (
-                <Step key={index} step={step} />
-              ))}
-            </ol>
-          )
-        }
-      </Loaded>
+      <LoadedList reading={steps} empty={<Empty icon={MessagesSquare} title="Its worker has reported no steps" />}>
+        {({ index, step }) => <Step key={index} step={step} />}
+      </LoadedList>
       <More of={steps} />
     </>
   );

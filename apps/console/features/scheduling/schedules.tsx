@@ -11,7 +11,7 @@ import { Removal } from '../../base/ui/confirmation.js';
 import { FormDialog, Opener } from '../../base/ui/dialog.js';
 import { Empty } from '../../base/ui/empty.js';
 import { Checkbox, TextArea, TextField } from '../../base/ui/fields.js';
-import { Loaded } from '../../base/ui/loaded.js';
+import { LoadedList } from '../../base/ui/loaded.js';
 import { Section } from '../../base/ui/section.js';
 import { Time } from '../../base/ui/time.js';
 
@@ -22,21 +22,12 @@ export function Schedules({ agent }: { agent: Agent }): ReactNode {
   const about = agent.paused ? 'While the agent is paused, each tick is skipped.' : 'Ticks are in your local time.';
   return (
     <Section title="Schedules" about={about} actions={add}>
-      <Loaded reading={useAll('listSchedules', { agent: agent.name })}>
-        {(schedules) =>
-          schedules.length === 0 ? (
-            <div className="card">
-              <Empty icon={CalendarClock} title="No schedules" />
-            </div>
-          ) : (
-            <ul className="card list">
-              {schedules.map((schedule) => (
-                <Row key={schedule.id} schedule={schedule} />
-              ))}
-            </ul>
-          )
-        }
-      </Loaded>
+      <LoadedList
+        reading={useAll('listSchedules', { agent: agent.name })}
+        empty={<Empty icon={CalendarClock} title="No schedules" />}
+      >
+        {(schedule) => <Row key={schedule.id} schedule={schedule} />}
+      </LoadedList>
     </Section>
   );
 }

@@ -11,7 +11,7 @@ import { Removal } from '../../base/ui/confirmation.js';
 import { FormDialog, Opener } from '../../base/ui/dialog.js';
 import { Empty } from '../../base/ui/empty.js';
 import { Checkbox, Select } from '../../base/ui/fields.js';
-import { Loaded } from '../../base/ui/loaded.js';
+import { LoadedList } from '../../base/ui/loaded.js';
 import { Notice } from '../../base/ui/notice.js';
 import { Section } from '../../base/ui/section.js';
 import { Segments } from '../../base/ui/segments.js';
@@ -31,21 +31,12 @@ export function Triggers({ agent }: { agent: Agent }): ReactNode {
   );
   return (
     <Section title="Triggers" about="A case or a signed delivery starts a run of the active revision." actions={add}>
-      <Loaded reading={useAll('listTriggers', { agent: agent.name })}>
-        {(triggers) =>
-          triggers.length === 0 ? (
-            <div className="card">
-              <Empty icon={Zap} title="No triggers" />
-            </div>
-          ) : (
-            <ul className="card list">
-              {triggers.map((trigger) => (
-                <Row key={trigger.id} {...{ agent, trigger, consumed, reveal }} />
-              ))}
-            </ul>
-          )
-        }
-      </Loaded>
+      <LoadedList
+        reading={useAll('listTriggers', { agent: agent.name })}
+        empty={<Empty icon={Zap} title="No triggers" />}
+      >
+        {(trigger) => <Row key={trigger.id} {...{ agent, trigger, consumed, reveal }} />}
+      </LoadedList>
       {revealed?.path && <SenderSettings trigger={revealed} onClose={() => reveal(undefined)} />}
     </Section>
   );

@@ -3,8 +3,9 @@ import { LIMITS } from '#libs/configuration/limits';
 import { type Note, suggestNote } from '#libs/configuration/note';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { awaitingAcknowledgment } from '#libs/domain/releases/acknowledgment';
-import { needsReview } from '#libs/domain/releases/activation';
+import { needsReview, requireStillActive } from '#libs/domain/releases/activation';
 import { rollbackTo } from '#libs/domain/releases/known-good';
+import { requireCurrent } from '#libs/domain/releases/release';
 import { between, difference } from '#libs/domain/revisions/difference';
 import { activeRevision, findRevision, isOutdated } from '#libs/domain/revisions/state';
 import { waitingCounts } from '#libs/domain/runs/state';
@@ -26,8 +27,10 @@ export class ReleaseQueries {
   readonly previewActivation = query(routes.previewActivation, {
     permission: 'readAgents',
     views: [revisionsView, runsView, schedulingView, queuesView, accessView],
-    async answer({ views, workspace }, { agent, revision: number }) {
+    async answer({ views, workspace }, { agent, revision: number, check, replaces }) {
       const revision = findRevision(views, agent, number);
+      requireStillActive(views, agent, { replaces });
+      if (check && revision.state === 'draft') requireCurrent(views, revision, { replaces });
       const active = activeRevision(views, agent);
       const outdated = isOutdated(views, revision);
       const { suggested, own } = await workspace.content.open<{ suggested: Note; own: Partial<Note> | null }>({

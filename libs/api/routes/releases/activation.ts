@@ -36,7 +36,11 @@ export const activationRoutes = {
   previewActivation: route('GET /agents/{agent}/revisions/{revision}/preview', {
     summary: 'Say what activating a revision would do',
     params: ofRevision,
-    query: asOf,
+    query: {
+      replaces,
+      check: z.literal('outdated').optional().describe('Refuse an outdated draft as its activation would.'),
+      ...asOf,
+    },
     answer: Preview,
   }),
   approveRevision: route('POST /agents/{agent}/revisions/{revision}/approve', {
