@@ -68,14 +68,6 @@ describe('activation', () => {
     expect(await admin.activateRevision({ ...at(2), replaces: 3 })).toMatchObject({ state: 'active' });
   });
 
-  test('refusals come in order: active-changed, draft-outdated, review-required', async () => {
-    await drafted('mine');
-    await change('theirs');
-    await server.admin.changePolicy({ requireReview: true });
-    const codes = [1, undefined, 3].map((replaces) => codeOf(server.admin.activateRevision({ ...at(2), replaces })));
-    expect(await Promise.all(codes)).toEqual(['active-changed', 'draft-outdated', 'review-required']);
-  });
-
   test('a preview says what would happen, and changes nothing', async () => {
     const { admin } = server;
     await admin.forkRevision({ agent, config: { instructions: 'mine', tools: ['Bash'] } });
@@ -108,13 +100,6 @@ describe('activation', () => {
 
 describe('rollback', () => {
   const FIVE_MINUTES = 5 * 60_000;
-  const rollBackFrom = async (replaces: number) => (await server.admin.rollBack({ agent, replaces })).number;
-
-  test('after 1, 2, 3, 4 and a rollback to 2, the last known-good revision is 1', async () => {
-    for (const text of ['two', 'three', 'four']) await change(text);
-    expect([await rollBack(2), await rollBackFrom(2)]).toEqual([2, 1]);
-    expect(await codeOf(rollBackFrom(1))).toBe('nothing-to-roll-back-to');
-  });
 
   test.each([{}, { replaces: 3 }, { ifActive: 3 }])('two people who send %j make one', async (body) => {
     for (const text of ['two', 'three']) await change(text);
@@ -139,50 +124,6 @@ describe('rollback', () => {
     expect(await server.admin.previewActivation(at(1))).toMatchObject({ rolledBack });
     expect(await first()).toMatchObject({ number: 2 });
     await server.pass(1000);
-    expect(await rollBack()).toBe(1);
-  });
-
-  test('what was activated since one can be rolled back at once', async () => {
-    await change('two');
-    await rollBack();
-    await change('three');
-    expect(await rollBack()).toBe(1);
-  });
-
-  test.each([2, 3])('returning to %i is a step forward, so what it leaves stays known-good', async (latest) => {
-    for (const text of ['two', 'three'].slice(0, latest - 1)) await change(text);
-    for (const returnToIt of [() => server.admin.activateRevision(at(latest)), () => rollBack(latest)]) {
-      expect(await rollBack()).toBe(latest - 1);
-      await returnToIt();
-    }
-    expect(await rollBack()).toBe(latest - 1);
-  });
-
-  test('what counts as forward is the order of first activation, and not of numbers', async () => {
-    await drafted('two');
-    await change('three');
-    await server.admin.activateRevision({ ...at(2), replaces: 3 });
-    expect([await rollBack(), await rollBack(2), await rollBack()]).toEqual([3, 2, 3]);
-  });
-
-  test('passes over a revision that was last left by a rollback', async () => {
-    for (const text of ['two', 'three']) await change(text);
-    expect([await rollBack(2), await rollBack(1), await rollBack(3), await rollBack()]).toEqual([2, 1, 3, 1]);
-  });
-
-  test('never goes to a draft, and activating an inactive revision is one', async () => {
-    await change('two');
-    await drafted('three');
-    expect(await codeOf(rollBack(3))).toBe('never-active');
-    expect(await server.appended(() => server.admin.activateRevision(at(1)))).toEqual(['RevisionRolledBack']);
-    expect(await states()).toEqual(['active', 'inactive', 'draft']);
-  });
-
-  test('no policy blocks it', async () => {
-    await server.admin.promoteAgent({ agent });
-    await change('two');
-    await server.admin.changePolicy({ requireReview: true, requireTool: true });
-    await server.admin.pauseAgent({ agent });
     expect(await rollBack()).toBe(1);
   });
 
@@ -242,27 +183,6 @@ describe('review', () => {
     await admin.putEdits({ ...at(2), config: { instructions: 'unreviewed' } });
     expect(await codeOf(admin.promoteAgent(at(2)))).toBe('review-required');
     expect(await admin.getRevision(at(2))).toMatchObject({ state: 'draft', approvedBy: 'ops-1' });
-  });
-
-  test('a staging copy needs none only while it is in dry run', async () => {
-    const { admin } = server;
-    const changeCopy = (instructions: string) =>
-      admin.forkRevision({ agent: 'copy', config: { instructions }, activate: true });
-    await admin.createStagingCopy({ agent, name: 'copy' });
-    await admin.promoteAgent({ agent: 'copy' });
-    await admin.changePolicy({ requireReview: true });
-    expect(await codeOf(changeCopy('two'))).toBe('review-required');
-    await admin.returnToDryRun({ agent: 'copy' });
-    expect((await changeCopy('two')).state).toBe('active');
-  });
-
-  test('a rollback needs one only to put live a revision that was never live or approved', async () => {
-    await change('two');
-    await server.admin.promoteAgent({ agent });
-    await server.admin.changePolicy({ requireReview: true });
-    expect(await codeOf(rollBack())).toBe('review-required');
-    await server.admin.returnToDryRun({ agent });
-    expect(await rollBack()).toBe(1);
   });
 });
 

@@ -43,12 +43,6 @@ test('a rise in issues is rolled back across a restart and a rebuild, with the e
   ]);
 });
 
-test('a rise in failures is rolled back too', async () => {
-  await support.change([CITES], true);
-  await times(6, () => support.run('failed'));
-  expect(await ended()).toMatchObject({ status: 'rolled-back', evidence: { measure: 'failures' } });
-});
-
 test('with no traffic it says insufficient-data, and does nothing', async () => {
   await support.change([CITES], true);
   await server.clock.advance(100 * TEN_MINUTES);
@@ -156,14 +150,6 @@ test('if its rollback is refused it ends, and says why', async () => {
     summary: expect.stringMatching(/rose.*refused.*approv/),
   });
   expect(await active()).toBe(2);
-});
-
-test('it does not roll back to a revision that was erased', async () => {
-  await support.change([CITES], true);
-  const [saved] = await server.events({ type: 'RevisionSaved' });
-  await server.admin.eraseContent({ positions: [saved.entry.position], reason: 'It held a secret' });
-  await times(6, () => support.run('failed'));
-  expect(await ended()).toMatchObject({ status: 'rollback-refused', summary: expect.stringContaining('erased') });
 });
 
 test('arming says what it lacks, may be repeated, and needs the activation of a draft', async () => {

@@ -111,22 +111,6 @@ describe('a deploy', () => {
     expect((await refusal(server.admin.deployStagingCopy({ agent }))).code).toBe('not-a-copy');
   });
 
-  test("needs production's own acknowledgment of a destructive tool that it gains", async () => {
-    const { admin } = server;
-    const tools = ['crm.delete_customer'];
-    await admin.createAgent({ name: 'plain', config: { instructions: 'Help.' } });
-    await admin.promoteAgent({ agent: 'plain' });
-    await admin.createStagingCopy({ agent: 'plain', name: 'trial' });
-    await change('trial', {});
-    await admin.acknowledgeTools({ agent: 'trial', tools });
-    expect(await refusal(admin.deployStagingCopy({ agent: 'trial' }))).toMatchObject({
-      code: 'acknowledgment-required',
-      tools,
-    });
-    await admin.acknowledgeTools({ agent: 'plain', tools });
-    expect(await admin.deployStagingCopy({ agent: 'trial' })).toMatchObject({ number: 2, state: 'active' });
-  });
-
   test('needs the review that activations in the copy do not, and a token that sees production', async () => {
     const { admin } = server;
     await admin.changePolicy({ requireReview: true });

@@ -10,7 +10,7 @@ import { recorded, type RecordReader } from '../kernel/state.js';
 import { appendVersion } from '../revisions/drafts.js';
 import { requireIntact } from '../revisions/intact.js';
 import { awaitsReview, requireReviewed } from '../revisions/review.js';
-import { activeRevision, findRevision, type Revision, revisions } from '../revisions/state.js';
+import { findRevision, type Revision, revisions } from '../revisions/state.js';
 import { lastKnownGood, requireNoRecentRollback } from './known-good.js';
 import { disableOrphanedTrigger } from './orphaned-triggers.js';
 

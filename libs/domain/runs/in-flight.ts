@@ -66,7 +66,7 @@ function followWait(state: Records, event: Event<'ApprovalRequested' | 'Approval
   update(state, leases, [agent, id], isWaiting ? { left } : { position: event.position });
 }
 
-/** Leases are not timed by the due index. One timer with no duty says that they are owed a watcher. */
+/** Leases are not timed by the due index. One timer with no job says that they are owed a watcher. */
 function countLeases(state: Records, change: number): void {
   const count = (state.get(leaseCount, []) ?? 0) + change;
   state.put(leaseCount, [], count);
