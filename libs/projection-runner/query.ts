@@ -19,11 +19,21 @@ export interface ViewContext {
 export type SealedAnswer<Answer> =
   Sealable<Answer> | (Answer extends { items: (infer Item)[] } ? Page<Sealable<Item>> : never);
 
-interface Query<R extends Route> {
-  /** The views that it reads, and so waits for. */
+type Answer<R extends Route> = (
+  context: ViewContext,
+  input: InputOf<R>,
+) => SealedAnswer<AnswerOf<R>> | Promise<SealedAnswer<AnswerOf<R>>>;
+
+export interface ViewQuery {
+  name: keyof Routes;
   views: Projection[];
-  answer(context: ViewContext, input: InputOf<R>): SealedAnswer<AnswerOf<R>> | Promise<SealedAnswer<AnswerOf<R>>>;
+  answer(context: ViewContext, input: unknown): unknown;
 }
 
-/** Each under the name of its route, which gives it its types. */
-export type Queries = { [Name in keyof Routes]?: Query<Routes[Name]> };
+/** Queries that read these views, and so wait for them. Each has the name of its route, which gives it its types. */
+export function queriesOn(
+  views: Projection[],
+  answers: { [Name in keyof Routes]?: Answer<Routes[Name]> },
+): ViewQuery[] {
+  return Object.entries(answers).map(([name, answer]) => ({ name, views, answer }) as ViewQuery);
+}

@@ -12,7 +12,7 @@ import {
 import type { Event } from '#libs/domain/kernel/event';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { activeRevision, findRevision, type Revision } from '#libs/domain/revisions/state';
-import type { Queries, ViewContext } from '#libs/projection-runner/query';
+import { queriesOn, type ViewContext } from '#libs/projection-runner/query';
 import { compareRevisions, type Comparison } from '#libs/statistics/comparison';
 import type { CountsByMeasure } from '#libs/statistics/counts';
 import { revisionsView } from '#projections/revisions/projection';
@@ -64,37 +64,34 @@ function weightOf({ verdict, measures }: Comparison): number {
   return verdict === 'insufficient-data' ? Math.max(...sides) : 4;
 }
 
-export const comparisonQuery: Queries = {
-  compareRevisions: {
-    views: [revisionsView, evaluationsView, timeline],
-    async answer(context, { agent, since, until, mode: wanted, ...named }) {
-      const { views } = context;
-      requireOrdered({ since, until });
-      const candidate = named.candidate ? findRevision(views, agent, named.candidate) : activeRevision(views, agent);
-      const baseNumber = named.base ?? candidate.firstReplaced;
-      if (baseNumber === undefined)
-        throw new Refusal(
-          'invalid',
-          `Revision ${candidate.number} has replaced no other. Name the base to compare it with.`,
-        );
-      const base = findRevision(views, agent, baseNumber);
-      const common = commonCriteria(criteriaOfRevision(views, base), criteriaOfRevision(views, candidate));
-      const compareIn = async (mode: Mode): Promise<Comparison & { mode: Mode }> => {
-        const measure = (revision: Revision): Promise<CountsByMeasure> =>
-          measuresWithin(context, revision, common, { since, until, mode });
-        return { mode, ...compareRevisions(await measure(base), await measure(candidate)) };
-      };
-      let comparison = await compareIn(wanted ?? 'live');
-      if (!wanted && comparison.verdict === 'insufficient-data') {
-        const dry = await compareIn('dry-run');
-        if (weightOf(dry) > weightOf(comparison)) comparison = dry;
-      }
-      return {
-        base: base.number,
-        candidate: candidate.number,
-        commonCriteria: common.map(({ id }) => id),
-        ...comparison,
-      };
-    },
+export const comparisonQuery = queriesOn([revisionsView, evaluationsView, timeline], {
+  async compareRevisions(context, { agent, since, until, mode: wanted, ...named }) {
+    const { views } = context;
+    requireOrdered({ since, until });
+    const candidate = named.candidate ? findRevision(views, agent, named.candidate) : activeRevision(views, agent);
+    const baseNumber = named.base ?? candidate.firstReplaced;
+    if (baseNumber === undefined)
+      throw new Refusal(
+        'invalid',
+        `Revision ${candidate.number} has replaced no other. Name the base to compare it with.`,
+      );
+    const base = findRevision(views, agent, baseNumber);
+    const common = commonCriteria(criteriaOfRevision(views, base), criteriaOfRevision(views, candidate));
+    const compareIn = async (mode: Mode): Promise<Comparison & { mode: Mode }> => {
+      const measure = (revision: Revision): Promise<CountsByMeasure> =>
+        measuresWithin(context, revision, common, { since, until, mode });
+      return { mode, ...compareRevisions(await measure(base), await measure(candidate)) };
+    };
+    let comparison = await compareIn(wanted ?? 'live');
+    if (!wanted && comparison.verdict === 'insufficient-data') {
+      const dry = await compareIn('dry-run');
+      if (weightOf(dry) > weightOf(comparison)) comparison = dry;
+    }
+    return {
+      base: base.number,
+      candidate: candidate.number,
+      commonCriteria: common.map(({ id }) => id),
+      ...comparison,
+    };
   },
-};
+});

@@ -6,7 +6,7 @@ import { evaluations } from '#libs/domain/evaluations/state';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { activeRevision, findRevision, findVersion, type Revision } from '#libs/domain/revisions/state';
 import { listPage } from '#libs/projection-runner/page';
-import type { Queries } from '#libs/projection-runner/query';
+import { queriesOn } from '#libs/projection-runner/query';
 import { agentList, revisionsOfAgent, revisionsView } from '#projections/revisions/projection';
 import { runsView } from '#projections/runs/projection';
 import { requireOrdered, type Window } from '#projections/timeline/window';
@@ -22,10 +22,9 @@ function figuresWithin(state: RecordReader, revision: Revision, window: Window &
   return presentFigures(state, revision, tallyWithin(state, revision.agent, revision.number, window));
 }
 
-export const figureQueries: Queries = {
-  getEvaluations: {
-    views: [revisionsView, evaluationsView],
-    answer({ views }, { agent, revision: number, ...window }) {
+export const figureQueries = [
+  ...queriesOn([revisionsView, evaluationsView], {
+    getEvaluations({ views }, { agent, revision: number, ...window }) {
       requireOrdered(window);
       const revision = findRevision(views, agent, number);
       const tally = tallyWithin(views, agent, number, window);
@@ -35,50 +34,37 @@ export const figureQueries: Queries = {
       }));
       return { ...presentFigures(views, revision, tally), criteria };
     },
-  },
 
-  listEvaluations: {
-    views: [revisionsView, evaluationsView],
-    answer({ views }, { agent, ...rest }) {
+    listEvaluations({ views }, { agent, ...rest }) {
       requireOrdered(rest);
       const where = { agent: findAgent(views, agent).name, state: ['active', 'inactive'] };
       return listPage(views, revisionsOfAgent, rest, { where }, (revision) => figuresWithin(views, revision, rest));
     },
-  },
 
-  listActiveEvaluations: {
-    views: [revisionsView, evaluationsView],
-    answer({ views, caller }, input) {
+    listActiveEvaluations({ views, caller }, input) {
       requireOrdered(input);
       return listPage(views, agentList, input, { where: { agent: inReach(caller, undefined) } }, ({ name }) =>
         figuresWithin(views, activeRevision(views, name), input),
       );
     },
-  },
 
-  getDerivation: {
-    views: [revisionsView, evaluationsView],
-    answer: ({ views }, { agent, revision }) => presentDerivation(views, agent, revision),
-  },
-
+    getDerivation: ({ views }, { agent, revision }) => presentDerivation(views, agent, revision),
+  }),
   ...comparisonQuery,
   ...seriesQuery,
   ...trialQuery,
-};
+];
 
-export const verdictQueries: Queries = {
-  getRunEvaluation: {
-    views: [runsView, revisionsView, evaluationsView],
-    answer: ({ views }, { run }) => presentRunEvaluation(views, run),
-  },
-
-  findRunsWithIssues: {
-    views: [evaluationsView],
-    answer: ({ views, caller }, { among }) => ({
+export const verdictQueries = [
+  ...queriesOn([runsView, revisionsView, evaluationsView], {
+    getRunEvaluation: ({ views }, { run }) => presentRunEvaluation(views, run),
+  }),
+  ...queriesOn([evaluationsView], {
+    findRunsWithIssues: ({ views, caller }, { among }) => ({
       items: among.split(',').filter((run) => {
         const evaluation = views.get(evaluations, [run]);
         return !!evaluation?.missed?.length && sees(caller, evaluation.agent);
       }),
     }),
-  },
-};
+  }),
+];

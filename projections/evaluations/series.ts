@@ -5,7 +5,7 @@ import type { Totals } from '#libs/domain/evaluations/state';
 import { add, subtract, type Tally } from '#libs/domain/evaluations/tally';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { findRevision } from '#libs/domain/revisions/state';
-import type { Queries } from '#libs/projection-runner/query';
+import { queriesOn } from '#libs/projection-runner/query';
 import { revisionsView } from '#projections/revisions/projection';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin, requireOrdered } from '#projections/timeline/window';
@@ -44,35 +44,32 @@ function bucketsOf(
   });
 }
 
-export const seriesQuery: Queries = {
-  getEvaluationSeries: {
-    views: [revisionsView, evaluationsView, timeline],
-    answer({ views }, { agent, revision, mode, buckets = DEFAULT_BUCKETS, ...window }) {
-      requireOrdered(window);
-      if (revision === undefined) findAgent(views, agent);
-      else findRevision(views, agent, revision);
-      const sums = views
-        .list(totalsOfAgent, { where: { agent, revision, mode }, limit: Number.MAX_SAFE_INTEGER })
-        .map(({ record }) => record);
-      const from = Date.parse(window.since ?? sums[0]?.first ?? '');
-      const to = Date.parse(
-        window.until ??
-          sums
-            .map(({ last }) => last)
-            .sort()
-            .at(-1) ??
-          '',
-      );
-      const marks = views.list(marksOfAgent, {
-        where: { agent },
-        ...positionsWithin(views, window),
-        descending: true,
-        limit: LIMITS.pageItems,
-      });
-      return {
-        buckets: from <= to ? bucketsOf(views, agent, sums, from, to, buckets) : [],
-        activations: marks.reverse().map(({ position, record: { agent: _, ...mark } }) => ({ position, ...mark })),
-      };
-    },
+export const seriesQuery = queriesOn([revisionsView, evaluationsView, timeline], {
+  getEvaluationSeries({ views }, { agent, revision, mode, buckets = DEFAULT_BUCKETS, ...window }) {
+    requireOrdered(window);
+    if (revision === undefined) findAgent(views, agent);
+    else findRevision(views, agent, revision);
+    const sums = views
+      .list(totalsOfAgent, { where: { agent, revision, mode }, limit: Number.MAX_SAFE_INTEGER })
+      .map(({ record }) => record);
+    const from = Date.parse(window.since ?? sums[0]?.first ?? '');
+    const to = Date.parse(
+      window.until ??
+        sums
+          .map(({ last }) => last)
+          .sort()
+          .at(-1) ??
+        '',
+    );
+    const marks = views.list(marksOfAgent, {
+      where: { agent },
+      ...positionsWithin(views, window),
+      descending: true,
+      limit: LIMITS.pageItems,
+    });
+    return {
+      buckets: from <= to ? bucketsOf(views, agent, sums, from, to, buckets) : [],
+      activations: marks.reverse().map(({ position, record: { agent: _, ...mark } }) => ({ position, ...mark })),
+    };
   },
-};
+});

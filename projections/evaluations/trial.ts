@@ -5,7 +5,7 @@ import { commonCriteria } from '#libs/domain/evaluations/totals';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { findRevision, findVersion } from '#libs/domain/revisions/state';
 import { findRun, isOpen, type Run } from '#libs/domain/runs/state';
-import type { Queries } from '#libs/projection-runner/query';
+import { queriesOn } from '#libs/projection-runner/query';
 import { revisionsView } from '#projections/revisions/projection';
 import { runList, runsView } from '#projections/runs/projection';
 import { evaluationsView } from './projection.js';
@@ -46,25 +46,22 @@ function pairOf(state: RecordReader, original: Run, replay: Run): Pair {
   return { ...difference, original: side(original), replay: side(replay) };
 }
 
-export const trialQuery: Queries = {
-  getTrial: {
-    views: [revisionsView, evaluationsView, runsView],
-    answer({ views }, { agent, revision, version: wanted, after }) {
-      const { version } = findVersion(views, findRevision(views, agent, revision), wanted);
-      const where = { agent, revision, source: 'test' };
-      const tests = views.list(runList, { where, after, descending: true, limit: LIMITS.pageItems + 1 });
-      const latest = new Map<string, Run>();
-      for (const { record: run } of tests.slice(0, LIMITS.pageItems).reverse()) {
-        if (run.replayOf !== undefined && run.pin?.version === version) latest.set(run.replayOf, run);
-      }
-      const pairs = [...latest].map(([original, replay]) => pairOf(views, findRun(views, original), replay));
-      return {
-        revision,
-        version,
-        counts: countResults(pairs),
-        pairs,
-        truncated: tests.length > LIMITS.pageItems,
-      };
-    },
+export const trialQuery = queriesOn([revisionsView, evaluationsView, runsView], {
+  getTrial({ views }, { agent, revision, version: wanted, after }) {
+    const { version } = findVersion(views, findRevision(views, agent, revision), wanted);
+    const where = { agent, revision, source: 'test' };
+    const tests = views.list(runList, { where, after, descending: true, limit: LIMITS.pageItems + 1 });
+    const latest = new Map<string, Run>();
+    for (const { record: run } of tests.slice(0, LIMITS.pageItems).reverse()) {
+      if (run.replayOf !== undefined && run.pin?.version === version) latest.set(run.replayOf, run);
+    }
+    const pairs = [...latest].map(([original, replay]) => pairOf(views, findRun(views, original), replay));
+    return {
+      revision,
+      version,
+      counts: countResults(pairs),
+      pairs,
+      truncated: tests.length > LIMITS.pageItems,
+    };
   },
-};
+});

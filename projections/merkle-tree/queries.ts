@@ -1,6 +1,6 @@
 import { LIMITS } from '#libs/configuration/limits';
 import { Refusal } from '#libs/domain/kernel/refusal';
-import type { Queries } from '#libs/projection-runner/query';
+import { queriesOn } from '#libs/projection-runner/query';
 import { Snapshot } from '#libs/projection-runner/snapshot';
 import { consistencyProof, inclusionProof } from '#libs/proofs/tree';
 import { merkleTree } from './projection.js';
@@ -23,31 +23,22 @@ function presentHashes(hashes: Buffer[]): { hashes: string[] } {
   return { hashes: hashes.map((hash) => hash.toString('base64')) };
 }
 
-export const proofQueries: Queries = {
-  getInclusionProof: {
-    views: [merkleTree],
-    answer({ views }, { position, size }) {
-      requireLeaf(views, position, size);
-      return presentHashes(inclusionProof(position, size, views.reader(merkleTree)));
-    },
+export const proofQueries = queriesOn([merkleTree], {
+  getInclusionProof({ views }, { position, size }) {
+    requireLeaf(views, position, size);
+    return presentHashes(inclusionProof(position, size, views.reader(merkleTree)));
   },
 
-  getLeafHashes: {
-    views: [merkleTree],
-    answer({ views }, { position, size }) {
-      requireLeaf(views, position, size);
-      const nodeAt = views.reader(merkleTree);
-      const length = Math.min(size - position, LIMITS.pageItems);
-      return presentHashes(Array.from({ length }, (_, offset) => nodeAt(0, position + offset)));
-    },
+  getLeafHashes({ views }, { position, size }) {
+    requireLeaf(views, position, size);
+    const nodeAt = views.reader(merkleTree);
+    const length = Math.min(size - position, LIMITS.pageItems);
+    return presentHashes(Array.from({ length }, (_, offset) => nodeAt(0, position + offset)));
   },
 
-  getConsistencyProof: {
-    views: [merkleTree],
-    answer({ views }, { from, to }) {
-      requireReached(views, 'to', to);
-      if (from > to) throw new Refusal('invalid', `from: ${from} is larger than to, which is ${to}. Swap them.`);
-      return presentHashes(consistencyProof(from, to, views.reader(merkleTree)));
-    },
+  getConsistencyProof({ views }, { from, to }) {
+    requireReached(views, 'to', to);
+    if (from > to) throw new Refusal('invalid', `from: ${from} is larger than to, which is ${to}. Swap them.`);
+    return presentHashes(consistencyProof(from, to, views.reader(merkleTree)));
   },
-};
+});

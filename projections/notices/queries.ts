@@ -4,7 +4,7 @@ import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { alertRecipients } from '#libs/domain/notices/state';
 import { listPage } from '#libs/projection-runner/page';
-import type { Queries } from '#libs/projection-runner/query';
+import { queriesOn } from '#libs/projection-runner/query';
 import { revisionsView } from '#projections/revisions/projection';
 import { alertList, noticesView } from './projection.js';
 
@@ -13,19 +13,13 @@ export function presentRecipients(state: RecordReader, agent: string): Sealable<
   return { email: sealed<string>(email?.address), endpoint };
 }
 
-export const noticeQueries: Queries = {
-  getAlertRecipients: {
-    views: [revisionsView, noticesView],
-    answer: ({ views }, { agent }) => presentRecipients(views, agent),
-  },
+export const noticeQueries = queriesOn([revisionsView, noticesView], {
+  getAlertRecipients: ({ views }, { agent }) => presentRecipients(views, agent),
 
-  listAlerts: {
-    views: [revisionsView, noticesView],
-    answer: ({ views }, { agent, status, ...paging }) =>
-      listPage(views, alertList, paging, { where: { agent: findAgent(views, agent).name, status } }, (alert) => ({
-        ...alert,
-        dueAt: alert.dueAt ?? null,
-        lastFailure: alert.lastFailure ?? null,
-      })),
-  },
-};
+  listAlerts: ({ views }, { agent, status, ...paging }) =>
+    listPage(views, alertList, paging, { where: { agent: findAgent(views, agent).name, status } }, (alert) => ({
+      ...alert,
+      dueAt: alert.dueAt ?? null,
+      lastFailure: alert.lastFailure ?? null,
+    })),
+});

@@ -2,50 +2,35 @@ import { findCase, findQueue } from '#libs/domain/queues/state';
 import { queueInReach, queuesInReach } from '#libs/domain/scheduling/queue-scope';
 import { requireLeft } from '#libs/domain/scheduling/reopening';
 import { listPage } from '#libs/projection-runner/page';
-import type { Queries } from '#libs/projection-runner/query';
+import { queriesOn } from '#libs/projection-runner/query';
 import { revisionsView } from '#projections/revisions/projection';
 import { toolsView } from '#projections/tools/projection';
 import { presentCase, presentReopening } from './present.js';
 import { caseList, queueList, queuesView } from './projection.js';
 
-export const queueQueries: Queries = {
-  listQueues: {
-    views: [queuesView, revisionsView],
-    answer: ({ views, caller }, paging) =>
+export const queueQueries = [
+  ...queriesOn([queuesView, revisionsView], {
+    listQueues: ({ views, caller }, paging) =>
       listPage(views, queueList, paging, { where: { queue: queuesInReach(views, caller) } }, (queue) => queue),
-  },
 
-  getQueue: {
-    views: [queuesView, revisionsView],
-    answer: ({ views, caller }, { queue }) => findQueue(views, queueInReach(views, caller, queue)),
-  },
+    getQueue: ({ views, caller }, { queue }) => findQueue(views, queueInReach(views, caller, queue)),
 
-  listCases: {
-    views: [queuesView, revisionsView],
-    answer({ views, caller }, { queue, status, ...paging }) {
+    listCases({ views, caller }, { queue, status, ...paging }) {
       const where = { queue: queueInReach(views, caller, queue), status };
       return listPage(views, caseList, paging, { where }, (found) => presentCase(caller, found));
     },
-  },
 
-  getCase: {
-    views: [queuesView, revisionsView],
-    answer: ({ views, caller }, { queue, case: id }) =>
+    getCase: ({ views, caller }, { queue, case: id }) =>
       presentCase(caller, findCase(views, queueInReach(views, caller, queue), id)),
-  },
-
-  previewReopenCase: {
-    views: [queuesView, revisionsView, toolsView],
-    answer: (context, { queue, case: id }) =>
+  }),
+  ...queriesOn([queuesView, revisionsView, toolsView], {
+    previewReopenCase: (context, { queue, case: id }) =>
       presentReopening(context, findCase(context.views, queueInReach(context.views, context.caller, queue), id)),
-  },
 
-  previewReopenHandledCases: {
-    views: [queuesView, revisionsView, toolsView],
-    answer(context, { agent, revision, ...paging }) {
+    previewReopenHandledCases(context, { agent, revision, ...paging }) {
       requireLeft(context.views, agent, revision);
       const where = { handledBy: `${agent} ${revision}` };
       return listPage(context.views, caseList, paging, { where }, (found) => presentReopening(context, found));
     },
-  },
-};
+  }),
+];

@@ -8,7 +8,7 @@ import { isIntact } from '#libs/domain/revisions/intact';
 import { awaitsReview, whyNotTheirsToApprove } from '#libs/domain/revisions/review';
 import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
 import { listPage } from '#libs/projection-runner/page';
-import type { Queries, ViewContext } from '#libs/projection-runner/query';
+import { queriesOn, type ViewContext } from '#libs/projection-runner/query';
 import { accessView } from '#projections/access/projection';
 import { presentEdits, presentRevision, presentSummary, presentVersion } from './present.js';
 import { revisionsOfAgent, revisionsView, versionsOfRevision } from './projection.js';
@@ -20,66 +20,42 @@ function whyNotApprovable({ views, caller }: ViewContext, agent: string, number:
   return whyNotTheirsToApprove(views, revision, caller.name);
 }
 
-export const revisionQueries: Queries = {
-  getActiveRevision: {
-    views: [revisionsView],
-    answer: ({ views, caller }, { agent }) => presentRevision(views, activeRevision(views, agent), caller),
-  },
+export const revisionQueries = [
+  ...queriesOn([revisionsView], {
+    getActiveRevision: ({ views, caller }, { agent }) => presentRevision(views, activeRevision(views, agent), caller),
 
-  getKnownGood: {
-    views: [revisionsView],
-    answer: ({ views, caller }, { agent }) => presentRevision(views, lastKnownGood(views, agent), caller),
-  },
+    getKnownGood: ({ views, caller }, { agent }) => presentRevision(views, lastKnownGood(views, agent), caller),
 
-  getRevision: {
-    views: [revisionsView],
-    answer: ({ views, caller }, { agent, revision }) =>
+    getRevision: ({ views, caller }, { agent, revision }) =>
       presentRevision(views, findRevision(views, agent, revision), caller),
-  },
 
-  listRevisions: {
-    views: [revisionsView],
-    answer({ views, caller }, { agent, state, ...paging }) {
+    listRevisions({ views, caller }, { agent, state, ...paging }) {
       findAgent(views, agent);
       return listPage(views, revisionsOfAgent, paging, { where: { agent, state } }, (revision) =>
         presentSummary(views, revision, caller),
       );
     },
-  },
 
-  getEdits: {
-    views: [revisionsView],
-    answer: ({ views, caller }, { agent, revision }) => presentEdits(views, agent, revision, caller.name),
-  },
+    getEdits: ({ views, caller }, { agent, revision }) => presentEdits(views, agent, revision, caller.name),
 
-  listVersions: {
-    views: [revisionsView],
-    answer({ views }, { agent, revision, ...paging }) {
+    listVersions({ views }, { agent, revision, ...paging }) {
       findRevision(views, agent, revision);
       return listPage(views, versionsOfRevision, paging, { where: { agent, revision } }, presentVersion);
     },
-  },
 
-  getVersion: {
-    views: [revisionsView],
-    answer({ views }, { agent, revision, version }) {
+    getVersion({ views }, { agent, revision, version }) {
       const found = findVersion(views, findRevision(views, agent, revision), version);
       return { ...presentVersion(found), config: sealed<Configuration>(found.config) };
     },
-  },
 
-  diffRevision: {
-    views: [revisionsView],
-    answer({ views, caller }, { agent, revision, base, baseAgent = agent }) {
+    diffRevision({ views, caller }, { agent, revision, base, baseAgent = agent }) {
       if (!sees(caller, baseAgent)) throw noSuchAgent(baseAgent);
       const before = findRevision(views, baseAgent, base ?? findAgent(views, baseAgent).activeRevision);
       return { base: before.number, revision, ...difference(before, findRevision(views, agent, revision)) };
     },
-  },
-
-  getReview: {
-    views: [revisionsView, accessView],
-    answer(context, { agent, revision }) {
+  }),
+  ...queriesOn([revisionsView, accessView], {
+    getReview(context, { agent, revision }) {
       const reason = whyNotApprovable(context, agent, revision) ?? null;
       return {
         mayApprove: reason === null,
@@ -87,5 +63,5 @@ export const revisionQueries: Queries = {
         awaited: awaitsReview(context.views, findRevision(context.views, agent, revision)),
       };
     },
-  },
-};
+  }),
+];

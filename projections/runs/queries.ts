@@ -7,7 +7,7 @@ import { interruptingAction } from '#libs/domain/runs/ending';
 import { RunSource } from '#libs/domain/runs/events';
 import { findRun, isProduction, type StepBatch, stepBatches } from '#libs/domain/runs/state';
 import { listPage, Page, pageSize } from '#libs/projection-runner/page';
-import type { Queries } from '#libs/projection-runner/query';
+import { queriesOn } from '#libs/projection-runner/query';
 import { revisionsView } from '#projections/revisions/projection';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin } from '#projections/timeline/window';
@@ -36,10 +36,9 @@ function sourcesOf(named: RunSource | undefined, group: string | undefined): Run
   );
 }
 
-export const runQueries: Queries = {
-  getRun: {
-    views: [runsView, revisionsView],
-    answer({ views, caller }, input) {
+export const runQueries = [
+  ...queriesOn([runsView, revisionsView], {
+    getRun({ views, caller }, input) {
       const run = findRun(views, input.run);
       return {
         ...presentRun(views, run),
@@ -47,11 +46,9 @@ export const runQueries: Queries = {
         actions: { interrupt: interruptingAction(caller, run), revise: revisingAction(caller, run) },
       };
     },
-  },
-
-  listRuns: {
-    views: [runsView, revisionsView, timeline],
-    answer({ views, caller }, { agent, revision, status, source, group, tool, ...rest }) {
+  }),
+  ...queriesOn([runsView, revisionsView, timeline], {
+    listRuns({ views, caller }, { agent, revision, status, source, group, tool, ...rest }) {
       const where = {
         agent: inReach(caller, agent),
         revision,
@@ -64,11 +61,9 @@ export const runQueries: Queries = {
         presentRun(views, run),
       );
     },
-  },
-
-  listSteps: {
-    views: [runsView],
-    answer({ views }, { run, ...paging }) {
+  }),
+  ...queriesOn([runsView], {
+    listSteps({ views }, { run, ...paging }) {
       const rows = [];
       for (const { batch, offset, cursor } of stepsAfter(views, findRun(views, run).id, Number(paging.cursor ?? -1))) {
         const item = {
@@ -80,5 +75,5 @@ export const runQueries: Queries = {
       }
       return new Page(rows, paging);
     },
-  },
-};
+  }),
+];

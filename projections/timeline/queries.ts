@@ -3,7 +3,7 @@ import type { Routes } from '#libs/api/routes';
 import { LIMITS } from '#libs/configuration/limits';
 import { type Caller, inReach } from '#libs/domain/access/caller';
 import { Page, sliceOf } from '#libs/projection-runner/page';
-import type { Queries } from '#libs/projection-runner/query';
+import { queriesOn } from '#libs/projection-runner/query';
 import { CHANGE_TYPES } from './changes.js';
 import { entriesUpTo } from './entries.js';
 import { presentEvent } from './present.js';
@@ -21,18 +21,15 @@ export function filterFor(
   return { agent: inReach(caller, agent), subject: contradictory ? [] : (subject ?? ofRun), type: types, actor };
 }
 
-export const eventQueries: Queries = {
-  listEvents: {
-    views: [timeline],
-    async answer(context, input) {
-      const { views, caller } = context;
-      const slice = sliceOf(input, positionsWithin(views, input));
-      const { entries, isWhole } = await entriesUpTo(LIMITS.pageBytes, context, filterFor(caller, input), slice);
-      return new Page(
-        entries.map((entry) => ({ cursor: entry.position, item: presentEvent(entry, caller) })),
-        input,
-        !isWhole,
-      );
-    },
+export const eventQueries = queriesOn([timeline], {
+  async listEvents(context, input) {
+    const { views, caller } = context;
+    const slice = sliceOf(input, positionsWithin(views, input));
+    const { entries, isWhole } = await entriesUpTo(LIMITS.pageBytes, context, filterFor(caller, input), slice);
+    return new Page(
+      entries.map((entry) => ({ cursor: entry.position, item: presentEvent(entry, caller) })),
+      input,
+      !isWhole,
+    );
   },
-};
+});

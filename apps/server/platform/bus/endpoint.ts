@@ -1,13 +1,13 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { AnswerOf, InputOf, Route } from '#libs/api/route';
-import { type Routes, routes } from '#libs/api/routes';
+import { routes } from '#libs/api/routes';
 import type { Caller } from '#libs/domain/access/caller';
 import type { Context, Decision } from '#libs/domain/kernel/decision';
 import type { Sealable } from '#libs/domain/kernel/sealed';
 import type { StateReader } from '#libs/domain/kernel/state';
 import type { Keys } from '#libs/keys/keys';
 import type { Projection } from '#libs/projection-runner/projection';
-import type { Queries, SealedAnswer } from '#libs/projection-runner/query';
+import type { SealedAnswer, ViewQuery } from '#libs/projection-runner/query';
 import type { Snapshot } from '#libs/projection-runner/snapshot';
 import type { ContentReader } from '../content/content-reader.js';
 import type { Workspace } from '../workspaces/workspace.js';
@@ -125,8 +125,6 @@ export function query<R extends Route>(route: R, definition: QueryDefinition<Inp
 }
 
 /** Puts a projection's queries on the QueryBus, for callers with this permission. */
-export function serve(permission: Permissions, queries: Queries, needsSource?: string): Endpoint[] {
-  return (Object.keys(queries) as (keyof Routes)[]).map(
-    (name) => new QueryEndpoint(routes[name], { permission, needsSource, ...queries[name]! }),
-  );
+export function serve(permission: Permissions, queries: ViewQuery[], needsSource?: string): Endpoint[] {
+  return queries.map(({ name, ...rest }) => new QueryEndpoint(routes[name], { permission, needsSource, ...rest }));
 }
