@@ -9,15 +9,14 @@ import { repeatFold } from './calls/repeats.js';
 import { callFold, caseWritesFold, toolUseFold } from './calls/state.js';
 import { derivationFold } from './evaluations/derivation.js';
 import { evaluationFold } from './evaluations/fold.js';
-import { evaluationTimerFold } from './evaluations/timers.js';
 import { fileFold } from './files/state.js';
 import { erasureFold } from './kernel/erased.js';
 import { combine } from './kernel/fold.js';
 import { offsetFold } from './kernel/log-clock.js';
 import { nameFold } from './kernel/names.js';
 import type { State } from './kernel/state.js';
-import { alertFold, alertTimerFold } from './notices/state.js';
-import { proposalFold, proposedRevisionFold, revisingTimerFold } from './proposals/fold.js';
+import { alertFold } from './notices/state.js';
+import { proposalFold, proposedRevisionFold, roundOutboxFold } from './proposals/fold.js';
 import { queueFold } from './queues/state.js';
 import { pendingFold } from './queues/waiting.js';
 import { guardFold, watchRun } from './releases/guard-fold.js';
@@ -37,7 +36,7 @@ import { credentialFold, runAsFold } from './tools/credential-state.js';
 import { workspaceFold } from './workspace/state.js';
 
 /** Raise this when a fold or a record changes: a write state of another version is rebuilt from the log. */
-export const WRITE_MODEL_VERSION = 4;
+export const WRITE_MODEL_VERSION = 5;
 
 /** In order: a fold may read what those before it made of the same event. */
 export const writeModel = combine<State>([
@@ -71,7 +70,6 @@ export const writeModel = combine<State>([
   fixtureFold,
   evaluationFold(watchRun),
   derivationFold,
-  evaluationTimerFold,
   guardFold,
   guardTimerFold,
   scheduleFold,
@@ -82,8 +80,7 @@ export const writeModel = combine<State>([
   pendingFold,
   caseWritesFold,
   alertFold,
-  alertTimerFold,
   proposalFold,
   proposedRevisionFold,
-  revisingTimerFold,
+  roundOutboxFold,
 ]);

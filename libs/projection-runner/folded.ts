@@ -43,6 +43,7 @@ export function foldedProjection({ name, version, folds, listings = [], ...defin
     );
     let position = 0;
     const records: Records = {
+      isView: true,
       get: <K extends Key, Value>(table: Table<K, Value>, key: K) =>
         historyOf(table).latest(encodeKey(key))?.record as Value | undefined,
       put: (table, key, record) => histories.get(table)?.set(encodeKey(key), record, position),

@@ -1,9 +1,16 @@
 import type * as api from '#libs/api/routes/evaluations';
 import type { CriterionOutline } from '#libs/configuration/criteria';
 import type { Configuration } from '#libs/configuration/schema';
-import { derivations } from '#libs/domain/evaluations/derivation';
+import { derivationId, derivationOutbox, derivations } from '#libs/domain/evaluations/derivation';
 import type { Reasons } from '#libs/domain/evaluations/events';
-import { defaultJudge, type Evaluation, evaluations, judgeOf, type Verdict } from '#libs/domain/evaluations/state';
+import {
+  defaultJudge,
+  type Evaluation,
+  evaluations,
+  judgeOf,
+  judgeOutboxes,
+  type Verdict,
+} from '#libs/domain/evaluations/state';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { type Sealable, type SealableFields, sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
@@ -30,11 +37,11 @@ function presentVerdict(id: string, { passed, source, reasons, by, at }: Verdict
 
 function whyUnjudged(
   state: RecordReader,
-  { owed }: Evaluation,
+  { run }: Evaluation,
   criterion: CriterionOutline,
 ): Sealable<Judged['unjudged']> {
   const judge = judgeOf(criterion, state.get(defaultJudge, []) === true);
-  const attempts = judge && owed?.[judge];
+  const attempts = judge && state.get(judgeOutboxes[judge], [run]);
   if (!attempts) {
     return {
       waitsFor: 'evaluator',
@@ -79,7 +86,8 @@ export function presentDerivation(state: RecordReader, agent: string, revision: 
   findRevision(state, agent, revision);
   const derivation = state.get(derivations, [agent, revision]);
   if (!derivation) throw new Refusal('not-found', `Nobody has asked a model for the criteria of revision ${revision}.`);
-  const { version, dueAt, model, failure, requestedBy, requestedAt } = derivation;
+  const { version, model, requestedBy, requestedAt } = derivation;
+  const { dueAt, failure } = state.get(derivationOutbox, [derivationId({ agent, revision })]) ?? {};
   return {
     status: version ? 'saved' : dueAt ? 'pending' : 'failed',
     model: sealed<string>(model),

@@ -1,9 +1,10 @@
-import { derivationFold, derivations } from '#libs/domain/evaluations/derivation';
+import { derivationFold, derivationOutbox, derivations } from '#libs/domain/evaluations/derivation';
 import { evaluationFold } from '#libs/domain/evaluations/fold';
 import {
   criteriaSets,
   defaultJudge,
   evaluations,
+  judgeOutboxes,
   patternIndexes,
   patterns,
   totals,
@@ -50,7 +51,7 @@ export const totalsOfAgent = listing(totals, {
 /** Verdicts, each revision's figures for any window, and guards. */
 export const evaluationsView = foldedProjection({
   name: 'evaluations',
-  version: 1,
+  version: 2,
   folds: [
     evaluationFold(countInWindows, watchRun),
     derivationFold,
@@ -65,6 +66,8 @@ export const evaluationsView = foldedProjection({
     patternIndexes,
     partialSums,
     derivations,
+    derivationOutbox,
+    ...Object.values(judgeOutboxes),
     guards,
     guardProgress,
     guardQueues,

@@ -1,4 +1,4 @@
-import { alertFold, alertRecipients, alerts } from '#libs/domain/notices/state';
+import { alertFold, alertOutbox, alertRecipients, alerts } from '#libs/domain/notices/state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 
@@ -11,8 +11,8 @@ export const alertList = listing(alerts, {
 /** Failure alerts, and who gets them. */
 export const noticesView = foldedProjection({
   name: 'notices',
-  version: 1,
+  version: 2,
   folds: [alertFold],
-  tables: [alertRecipients],
+  tables: [alertRecipients, alertOutbox],
   listings: [alertList],
 });

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { EventType } from '#libs/domain/kernel/event';
+import type { ServerOptions } from '../../apps/server/server.js';
 import { Crm } from '../support/crm.js';
 import { eventually } from '../support/gateway.js';
 import { ModelServer } from '../support/model-server.js';
@@ -13,10 +14,14 @@ export const MINUTE = 60_000;
 /** A server on SQLite, with a connector, a model and a ticket desk to reach out to. */
 export class Stage {
   readonly crm = new Crm();
-  readonly server = new TestServer({ config: this.crm.config, store: undefined });
+  readonly server: TestServer;
   provider!: ModelServer;
   deskStatus = 204;
   private readonly desk = createServer((_, response) => response.writeHead(this.deskStatus).end());
+
+  constructor(options: Partial<ServerOptions> = {}) {
+    this.server = new TestServer({ config: this.crm.config, store: undefined, ...options });
+  }
 
   async open() {
     this.provider = await ModelServer.start();

@@ -1,10 +1,10 @@
 import type { Context, Decision } from '../kernel/decision.js';
 import { Refusal } from '../kernel/refusal.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
+import { type Failure, type RetryPolicy, retryTime } from '../outbox/decisions.js';
 import { findRun } from '../runs/state.js';
-import { claimUntil, type Failure, JUDGING_TIMERS, retryTime } from './attempts.js';
 import { Judge, type Reasons, type VerdictSource } from './events.js';
-import { criteriaOf, defaultJudge, type Evaluation, evaluations, owedBy } from './state.js';
+import { criteriaOf, defaultJudge, type Evaluation, evaluations, judgeOutboxes, owedBy } from './state.js';
 
 export interface GivenVerdict {
   criterion: string;
@@ -63,35 +63,41 @@ function* recordVerdicts(
   };
 }
 
-/** Returns whether this node is the one to ask the model now. */
-export function* claimJudging(context: Context, run: string): Decision<boolean> {
-  const { agent } = recorded(context.state, evaluations, [run]);
-  const until = claimUntil(context, JUDGING_TIMERS.model, run);
-  if (until) yield { type: 'JudgingStarted', data: { run, agent, judge: 'model', until } };
-  return until !== undefined;
+export const MODEL_RETRIES = {
+  mostAttempts: 10,
+  backOff: { firstSeconds: 2, factor: 3, longestSeconds: 3600 },
+  /** After a crash the work waits this long. Another node may repeat a call that takes longer. */
+  claimSeconds: 30,
+};
+
+function* startJudging({ state }: Context, run: string, until: string): Decision<string> {
+  const { agent } = recorded(state, evaluations, [run]);
+  yield { type: 'JudgingStarted', data: { run, agent, judge: 'model', until } };
+  return run;
 }
+
+export const JUDGING: Record<Judge, RetryPolicy<string>> = {
+  check: { ...MODEL_RETRIES, outbox: judgeOutboxes.check },
+  model: { ...MODEL_RETRIES, outbox: judgeOutboxes.model, claim: startJudging },
+};
 
 /** The server never replaces a verdict, so one that an evaluator gave meanwhile stands. */
 export function* recordJudgments(context: Context, run: string, judge: Judge, judgments: Judgment[]): Decision {
-  const { state, now, seal } = context;
+  const { state, seal } = context;
   const current = (): Evaluation => recorded(state, evaluations, [run]);
   for (const judgment of judgments.filter((each) => 'verdicts' in each)) {
     const open = judgment.verdicts.filter(({ criterion }) => !current().verdicts?.[criterion]);
     yield* recordVerdicts(context, current(), judge, open, judgment.model);
   }
 
-  const { agent, owed } = current();
-  const attempts = owed?.[judge];
-  if (!attempts?.dueAt) return;
+  if (!state.get(judgeOutboxes[judge], [run])?.dueAt) return;
+  const { agent } = current();
   const failed = judgments.filter((each) => 'failure' in each);
   const reasons = failed.flatMap(({ criteria, failure }) =>
     criteria.map((id): [string, string] => [id, failure.reason]),
   );
-  const retryAt = retryTime(
-    attempts,
-    failed.map(({ failure }) => failure),
-    now,
-  );
+  const causes = failed.map(({ failure }) => failure);
+  const retryAt = retryTime(context, JUDGING[judge], run, causes);
   const piece: Reasons = { reasons: Object.fromEntries(reasons) };
   yield { type: 'JudgingFailed', data: { run, agent, judge, retryAt }, seals: { reasons: seal(piece) } };
 }
@@ -99,7 +105,7 @@ export function* recordJudgments(context: Context, run: string, judge: Judge, ju
 export function* retryJudging({ state }: Context, run: string): Decision {
   const evaluation = completedRun(state, run);
   const isStuck = (judge: Judge): boolean =>
-    owedBy(state, evaluation, judge).length > 0 && evaluation.owed?.[judge]?.failures !== 0;
+    owedBy(state, evaluation, judge).length > 0 && state.get(judgeOutboxes[judge], [run])?.failures !== 0;
   if (Judge.options.some(isStuck)) yield { type: 'JudgingRetried', data: { run, agent: evaluation.agent } };
 }
 

@@ -1,18 +1,20 @@
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Context, Decision } from '../kernel/decision.js';
+import type { DataOf } from '../kernel/event.js';
 import type { Fold } from '../kernel/fold.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
-import { recorded, type RecordReader, table, update } from '../kernel/state.js';
+import { type RecordReader, table, update } from '../kernel/state.js';
+import { type Failure, type RetryPolicy, retryTime } from '../outbox/decisions.js';
+import { noteClaim, noteFailure, type Outbox, owe, settle } from '../outbox/state.js';
 import { openDraft, save } from '../revisions/drafts.js';
 import { requireIntact } from '../revisions/intact.js';
 import { findVersion, type Revision } from '../revisions/state.js';
-import { claimUntil, DERIVATION_TIMER, type Failure, retryTime } from './attempts.js';
+import { MODEL_RETRIES } from './decisions.js';
 import type { derivationEvents } from './events.js';
-import type { Attempts } from './state.js';
 
 /** A request that a model write a draft's criteria. */
-export interface Derivation extends Attempts {
+export interface Derivation {
   model: Seal;
   requestedBy: string;
   requestedAt: string;
@@ -21,25 +23,26 @@ export interface Derivation extends Attempts {
 }
 
 export const derivations = table<[agent: string, revision: number], Derivation>('derivations');
+export const derivationOutbox: Outbox = table('derivation_outbox');
+
+export type DraftName = DataOf<'CriteriaRequested'>;
+
+export function derivationId({ agent, revision }: DraftName): string {
+  return `${agent}/${revision}`;
+}
 
 export const derivationFold: Fold<keyof typeof derivationEvents> = {
-  CriteriaRequested(state, { data, seals: { model }, actor, time, clock = time }) {
-    state.put(derivations, [data.agent, data.revision], {
-      model,
-      requestedBy: actor,
-      requestedAt: time,
-      failures: 0,
-      dueAt: clock,
-    });
+  CriteriaRequested(state, event) {
+    const { data, seals, actor: requestedBy, time: requestedAt } = event;
+    state.put(derivations, [data.agent, data.revision], { model: seals.model, requestedBy, requestedAt });
+    owe(state, derivationOutbox, derivationId(data), event);
   },
-  CriteriaDerivationStarted: (state, { data }) =>
-    update(state, derivations, [data.agent, data.revision], { dueAt: data.until }),
-  CriteriaDerivationFailed(state, { data: { agent, revision, retryAt }, seals }) {
-    const { failures } = recorded(state, derivations, [agent, revision]);
-    update(state, derivations, [agent, revision], { failures: failures + 1, dueAt: retryAt, failure: seals.reason });
-  },
-  CriteriaDerived(state, { data: { agent, revision, version } }) {
-    update(state, derivations, [agent, revision], { version, dueAt: null, failure: undefined });
+  CriteriaDerivationStarted: (state, { data }) => noteClaim(state, derivationOutbox, derivationId(data), data.until),
+  CriteriaDerivationFailed: (state, { data, seals }) =>
+    noteFailure(state, derivationOutbox, derivationId(data), data.retryAt, seals.reason),
+  CriteriaDerived(state, { data }) {
+    update(state, derivations, [data.agent, data.revision], { version: data.version });
+    settle(state, derivationOutbox, derivationId(data));
   },
 };
 
@@ -56,41 +59,36 @@ export function draftWithoutCriteria(state: RecordReader, agent: string, number:
 /** A request takes the place of one whose attempts fail, so that another model can be named. */
 export function* requestCriteria({ state, seal }: Context, agent: string, revision: number, model: string): Decision {
   draftWithoutCriteria(state, agent, revision);
-  if (state.get(derivations, [agent, revision])?.failures === 0 && isPending(state, agent, revision)) return;
+  if (state.get(derivationOutbox, [derivationId({ agent, revision })])?.failures === 0) return;
   yield { type: 'CriteriaRequested', data: { agent, revision }, seals: { model: seal(model) } };
 }
 
-function isPending(state: RecordReader, agent: string, revision: number): boolean {
-  return recorded(state, derivations, [agent, revision]).dueAt !== null;
+function isPending(state: RecordReader, draft: DraftName): boolean {
+  return Boolean(state.get(derivationOutbox, [derivationId(draft)])?.dueAt);
 }
 
-/** Returns whether this node is the one to ask the model now. */
-export function* claimDerivation(context: Context, agent: string, revision: number): Decision<boolean> {
-  const until = claimUntil(context, DERIVATION_TIMER, `${agent}/${revision}`);
-  if (until) yield { type: 'CriteriaDerivationStarted', data: { agent, revision, until } };
-  return until !== undefined;
-}
+export const DERIVING: RetryPolicy<DraftName> = {
+  outbox: derivationOutbox,
+  ...MODEL_RETRIES,
+  *claim(_context, id, until) {
+    const [agent = '', number] = id.split('/');
+    const draft = { agent, revision: Number(number) };
+    yield { type: 'CriteriaDerivationStarted', data: { ...draft, until } };
+    return draft;
+  },
+};
 
 export function* saveDerived(context: Context, draft: Revision, candidate: Candidate): Decision {
   const { agent, number, version } = draft;
-  if (!isPending(context.state, agent, number)) return;
+  if (!isPending(context.state, { agent, revision: number })) return;
   // The candidate is a copy of the draft, and would bring back what was erased while the model wrote.
   requireIntact(context.state, draft, 'be given criteria');
   yield* save(context, agent, number, { candidate, baseVersion: version });
   yield { type: 'CriteriaDerived', data: { agent, revision: number, version: version + 1 } };
 }
 
-export function* failDerivation(
-  { state, now, seal }: Context,
-  agent: string,
-  revision: number,
-  failure: Failure,
-): Decision {
-  if (!isPending(state, agent, revision)) return;
-  const retryAt = retryTime(recorded(state, derivations, [agent, revision]), [failure], now);
-  yield {
-    type: 'CriteriaDerivationFailed',
-    data: { agent, revision, retryAt },
-    seals: { reason: seal(failure.reason) },
-  };
+export function* failDerivation(context: Context, draft: DraftName, failure: Failure): Decision {
+  if (!isPending(context.state, draft)) return;
+  const data = { ...draft, retryAt: retryTime(context, DERIVING, derivationId(draft), [failure]) };
+  yield { type: 'CriteriaDerivationFailed', data, seals: { reason: context.seal(failure.reason) } };
 }

@@ -1,15 +1,17 @@
+import type { Envelope } from '../kernel/event.js';
 import { extended } from '../kernel/extended.js';
 import type { Fold } from '../kernel/fold.js';
-import { recorded, type RecordReader, type Records } from '../kernel/state.js';
+import { recorded, type Records } from '../kernel/state.js';
+import { noteClaim, noteFailure, owe, settle } from '../outbox/state.js';
 import { isProduction } from '../runs/state.js';
 import { type evaluationEvents, Judge } from './events.js';
 import {
-  type Attempts,
   criteriaOf,
   criteriaSets,
   defaultJudge,
   type Evaluation,
   evaluations,
+  judgeOutboxes,
   owedBy,
   totals,
 } from './state.js';
@@ -18,21 +20,9 @@ import { countInTotals } from './totals.js';
 /** Hears when a production run starts, ends or gets verdicts, with its record on either side of that. */
 export type RunFollower = (state: Records, before: Evaluation | undefined, after: Evaluation) => void;
 
-/** Attempts by each judge that still owes a verdict. */
-function stillOwed(
-  state: RecordReader,
-  evaluation: Evaluation,
-  attemptsOf: (judge: Judge) => Attempts | undefined,
-): Evaluation['owed'] {
-  const owing = Judge.options.filter((judge) => owedBy(state, evaluation, judge).length > 0);
-  return owing.length > 0 ? Object.fromEntries(owing.map((judge) => [judge, attemptsOf(judge)])) : undefined;
-}
-
-function changeAttempts(state: Records, run: string, judge: Judge, change: (before: Attempts) => Attempts): void {
-  const evaluation = recorded(state, evaluations, [run]);
-  const attempts = evaluation.owed?.[judge];
-  if (attempts)
-    state.put(evaluations, [run], { ...evaluation, owed: { ...evaluation.owed, [judge]: change(attempts) } });
+function oweVerdicts(state: Records, evaluation: Evaluation, event: Envelope): void {
+  for (const judge of Judge.options)
+    if (owedBy(state, evaluation, judge).length > 0) owe(state, judgeOutboxes[judge], evaluation.run, event);
 }
 
 export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof evaluationEvents> {
@@ -60,17 +50,18 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
       const before = data.credits > 0 && state.get(evaluations, [data.run]);
       if (before) state.put(evaluations, [data.run], { ...before, credits: before.credits + data.credits });
     },
-    RunFinished(state, { data: { run, outcome }, time, clock = time }) {
+    RunFinished(state, event) {
+      const { run, outcome } = event.data;
       const before = state.get(evaluations, [run]);
       if (!before) return;
       const counts = before.production && (outcome === 'completed' || outcome === 'failed');
       const { agent, revision, mode } = before;
       const after = extended(before, {
-        end: { outcome, at: time },
+        end: { outcome, at: event.time },
         ordinal: counts ? (state.get(totals, [agent, revision, mode])?.tally.runs ?? 0) + 1 : undefined,
-        owed: outcome === 'completed' ? stillOwed(state, before, () => ({ failures: 0, dueAt: clock })) : undefined,
       });
       change(state, before, after);
+      if (outcome === 'completed') oweVerdicts(state, after, event);
     },
 
     RunEvaluated(state, { data: { run, source, verdicts: given }, seals: { reasons }, actor, time }) {
@@ -79,27 +70,15 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
       for (const { criterion, ...verdict } of given)
         verdicts[criterion] = { source, by: actor, at: time, reasons, ...verdict };
       const ids = criteriaOf(state, before).map(({ id }) => id);
-      const judged = extended(before, { verdicts });
-      const after = extended(judged, {
-        missed: ids.every((id) => verdicts[id]) ? ids.filter((id) => !verdicts[id]?.passed) : undefined,
-        owed: stillOwed(state, judged, (judge) => before.owed?.[judge]),
-      });
+      const missed = ids.every((id) => verdicts[id]) ? ids.filter((id) => !verdicts[id]?.passed) : undefined;
+      const after = extended(before, { verdicts, missed });
       change(state, before, after);
+      for (const judge of Judge.options)
+        if (owedBy(state, after, judge).length === 0) settle(state, judgeOutboxes[judge], run);
     },
-    JudgingStarted: (state, { data }) =>
-      changeAttempts(state, data.run, data.judge, (attempts) => ({ ...attempts, dueAt: data.until })),
+    JudgingStarted: (state, { data }) => noteClaim(state, judgeOutboxes[data.judge], data.run, data.until),
     JudgingFailed: (state, { data, seals }) =>
-      changeAttempts(state, data.run, data.judge, ({ failures }) => ({
-        failures: failures + 1,
-        dueAt: data.retryAt,
-        failure: seals.reasons,
-      })),
-    JudgingRetried(state, { data: { run }, time, clock = time }) {
-      const before = recorded(state, evaluations, [run]);
-      state.put(evaluations, [run], {
-        ...before,
-        owed: stillOwed(state, before, () => ({ failures: 0, dueAt: clock })),
-      });
-    },
+      noteFailure(state, judgeOutboxes[data.judge], data.run, data.retryAt, seals.reasons),
+    JudgingRetried: (state, event) => oweVerdicts(state, recorded(state, evaluations, [event.data.run]), event),
   };
 }

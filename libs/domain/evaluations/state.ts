@@ -2,6 +2,7 @@ import type { CriterionOutline } from '#libs/configuration/criteria';
 import type { Mode } from '../agents/settings.js';
 import type { Seal } from '../kernel/sealed.js';
 import { type RecordReader, table } from '../kernel/state.js';
+import type { Outbox } from '../outbox/state.js';
 import type { RunEnding } from '../runs/events.js';
 import type { Judge, VerdictSource } from './events.js';
 import type { Tally } from './tally.js';
@@ -13,15 +14,6 @@ export interface Verdict {
   at: string;
   reasons?: Seal;
   reasonHash?: string;
-}
-
-/** How work that the server owes stands. */
-export interface Attempts {
-  failures: number;
-  /** Of the next one. Null once it has been given up. */
-  dueAt: string | null;
-  /** Why the last one failed. */
-  failure?: Seal;
 }
 
 /** A run that has started, as far as judging and figures go. */
@@ -43,7 +35,6 @@ export interface Evaluation {
   verdicts?: Record<string, Verdict>;
   /** The criteria that it did not meet. It is there only once the run is evaluated. */
   missed?: string[];
-  owed?: Partial<Record<Judge, Attempts>>;
 }
 
 /** A revision's production runs of one mode. Simulated writes give other outcomes than real ones, so the two stay apart. */
@@ -60,6 +51,8 @@ export interface Totals {
 }
 
 export const evaluations = table<[run: string], Evaluation>('evaluations');
+/** The runs that each judge owes verdicts. */
+export const judgeOutboxes: Record<Judge, Outbox> = { check: table('check_outbox'), model: table('judge_outbox') };
 export const totals = table<[agent: string, revision: number, mode: Mode], Totals>('evaluation_totals');
 
 /** How many runs missed just these criteria, from which issues can be counted again on fewer criteria. */

@@ -30,6 +30,8 @@ export interface RecordReader {
 
 /** What both the write state and a view offer to a fold. */
 export interface Records extends RecordReader {
+  /** A view has no timers. */
+  readonly isView?: true;
   put<K extends Key, Value>(table: Table<K, Value>, key: NoInfer<K>, value: NoInfer<Value>): void;
   delete<K extends Key>(table: Table<K>, key: NoInfer<K>): void;
 }

@@ -1,15 +1,9 @@
 import { findAgent } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { recorded } from '../kernel/state.js';
-import { isDue } from '../kernel/timers.js';
+import type { RetryPolicy } from '../outbox/decisions.js';
 import { AlertChannel, type AlertFailure } from './events.js';
-import { ALERT_TIMER, alertRecipients, alerts } from './state.js';
-
-/** Longer than a send may take, so that two nodes do not send one alert at once. */
-const FIRST_RETRY_SECONDS = 60;
-const LONGEST_RETRY_SECONDS = 3600;
-/** About a day. */
-const MOST_ATTEMPTS = 30;
+import { type Alert, alertOutbox, alertRecipients, alerts } from './state.js';
 
 export function* setRecipients(
   context: Context,
@@ -35,22 +29,27 @@ export function* raiseAlerts({ state, newId }: Context, run: { id: string; agent
   }
 }
 
-/** Claims the next attempt on the log. Returns whether the caller is to make it. */
-export function* attemptAlert(context: Context, alert: string): Decision<boolean> {
-  const { state, now } = context;
-  const { agent, channel, attempts } = recorded(state, alerts, [alert]);
-  if (!isDue(context, ALERT_TIMER, alert)) return false;
-  const switchedOff = !state.get(alertRecipients, [agent])?.[channel];
-  if (switchedOff || attempts >= MOST_ATTEMPTS) {
-    yield { type: 'AlertAbandoned', data: { alert, agent, reason: switchedOff ? 'switched-off' : 'out-of-attempts' } };
-    return false;
-  }
-  const wait = Math.min(FIRST_RETRY_SECONDS * 2 ** attempts, LONGEST_RETRY_SECONDS) * 1000;
-  yield { type: 'AlertAttempted', data: { alert, agent, retryAt: new Date(now + wait).toISOString() } };
-  return true;
-}
+export const ALERTS: RetryPolicy<Alert> = {
+  outbox: alertOutbox,
+  mostAttempts: 30,
+  // The first wait is longer than a send may take, so that two nodes do not send one alert at once.
+  backOff: { firstSeconds: 60, factor: 2, longestSeconds: 3600 },
+  *claim({ state }, id, retryAt) {
+    const alert = recorded(state, alerts, [id]);
+    yield { type: 'AlertAttempted', data: { alert: id, agent: alert.agent, retryAt } };
+    return alert;
+  },
+  isCalledOff(state, id) {
+    const { agent, channel } = recorded(state, alerts, [id]);
+    return !state.get(alertRecipients, [agent])?.[channel];
+  },
+  *giveUp({ state }, alert, isCalledOff) {
+    const { agent } = recorded(state, alerts, [alert]);
+    yield { type: 'AlertAbandoned', data: { alert, agent, reason: isCalledOff ? 'switched-off' : 'out-of-attempts' } };
+  },
+};
 
-export function* recordAttempt({ state }: Context, alert: string, failure: AlertFailure | undefined): Decision {
+export function* recordAttempt({ state }: Context, alert: string, failure?: AlertFailure): Decision {
   const { agent, status } = recorded(state, alerts, [alert]);
   if (status === 'sent') return;
   if (failure) yield { type: 'AlertAttemptFailed', data: { alert, agent, ...failure } };

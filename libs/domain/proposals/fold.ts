@@ -1,6 +1,6 @@
 import type { Fold } from '../kernel/fold.js';
 import { recorded, type Records, update } from '../kernel/state.js';
-import { setTimer } from '../kernel/timers.js';
+import { noteClaim, noteFailure, owe, settle } from '../outbox/state.js';
 import { revisions } from '../revisions/state.js';
 import { runs } from '../runs/state.js';
 import type { proposalEvents, RoundOutcome } from './events.js';
@@ -11,9 +11,8 @@ import {
   proposals,
   type ProposalStatus,
   type Round,
+  roundOutbox,
 } from './state.js';
-
-export const REVISING_TIMER = 'revise';
 
 const STATUS_AFTER: Record<RoundOutcome, ProposalStatus> = {
   question: 'asking',
@@ -74,21 +73,16 @@ export const proposedRevisionFold: Fold = {
   },
 };
 
-function clearTimer(state: Records, { data }: { data: { proposal: string } }): void {
-  setTimer(state, REVISING_TIMER, data.proposal, undefined);
-}
-
-/** While the reviser works, its run's lease is what is watched. If that run ends first, the round is owed again. */
-export const revisingTimerFold: Fold = {
-  ProposalRoundOpened(state, { data, seals, time, clock = time }) {
-    if (seals.model) setTimer(state, REVISING_TIMER, data.proposal, Date.parse(clock));
+/** While the reviser works, its run's lease is what is watched. If that run ends first, the round is due again. */
+export const roundOutboxFold: Fold = {
+  ProposalRoundOpened(state, event) {
+    if (event.seals.model) owe(state, roundOutbox, event.data.proposal, event);
   },
-  ProposalRoundClaimed: clearTimer,
-  ProposalRoundEnded: clearTimer,
-  ProposalDiscarded: clearTimer,
+  ProposalRoundClaimed: (state, { data }) => noteClaim(state, roundOutbox, data.proposal, null),
+  ProposalRoundEnded: (state, { data }) => settle(state, roundOutbox, data.proposal),
+  ProposalDiscarded: (state, { data }) => settle(state, roundOutbox, data.proposal),
   RunFinished(state, { data, time, clock = time }) {
     const { proposal } = recorded(state, runs, [data.run]);
-    if (proposal && recorded(state, proposals, [proposal]).status === 'working')
-      setTimer(state, REVISING_TIMER, proposal, Date.parse(clock));
+    if (proposal) noteFailure(state, roundOutbox, proposal, clock);
   },
 };

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { notFound, type Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { type RecordReader, table } from '../kernel/state.js';
+import type { Outbox } from '../outbox/state.js';
 import { activeRevision, findRevision } from '../revisions/state.js';
 import type { RoundOutcome } from './events.js';
 
@@ -47,6 +48,8 @@ export interface Proposal {
 }
 
 export const proposals = table<[id: string], Proposal>('proposals');
+/** The proposals whose last round waits for the reviser. */
+export const roundOutbox: Outbox = table('round_outbox');
 export const latestProposalOfRun = table<[run: string], string>('latest_proposal_of_run');
 export const proposalOfDraft = table<[agent: string, revision: number], string>('proposal_of_draft');
 

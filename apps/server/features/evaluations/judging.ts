@@ -1,16 +1,14 @@
 import { Inject } from '@nestjs/common';
 import { Checker } from '#libs/checks/checker';
-import { JUDGING_TIMERS } from '#libs/domain/evaluations/attempts';
-import { claimJudging, type Judgment, noteDefaultJudge, recordJudgments } from '#libs/domain/evaluations/decisions';
+import { JUDGING, type Judgment, noteDefaultJudge, recordJudgments } from '#libs/domain/evaluations/decisions';
 import type { Judge } from '#libs/domain/evaluations/events';
 import { defaultJudge } from '#libs/domain/evaluations/state';
 import { Models } from '#libs/models/models';
 import { OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
+import { type Outcome, whenOwed } from '../../platform/outbox/outbox.js';
 import { Reactor, type ReactorContext } from '../../platform/timers/reactor.js';
-import { runThroughOutages } from '../../platform/timers/retries.js';
-import { whenDue } from '../../platform/timers/when-due.js';
 import { Workspace } from '../../platform/workspaces/workspace.js';
 import { Evidence, type OwedCriterion } from './evidence.js';
 import { failureOf } from './failure.js';
@@ -21,18 +19,20 @@ const CRITERIA_PER_CALL = 20;
 
 type Judging = (workspace: Workspace, evidence: Evidence, criteria: OwedCriterion[]) => Promise<Judgment[]>;
 
-async function judgeRun(reactor: ReactorContext, run: string, judge: Judge, judging: Judging): Promise<void> {
-  const evidence = new Evidence(reactor.workspace, run);
-  const ids = evidence.owedIds(judge);
-  const failed = (error: unknown): Judgment[] => [{ criteria: ids, failure: failureOf(reactor.workspace, error) }];
-  const judgments = await evidence
-    .criteria(ids)
-    .then((criteria) => judging(reactor.workspace, evidence, criteria))
-    .catch(failed);
-  await runThroughOutages(reactor, '@judge', (context) => {
-    const loss = evidence.lossIn(context.state);
-    return recordJudgments(context, run, judge, loss ? failed(loss) : judgments);
-  });
+function judgeWhenOwed(judge: Judge, concurrency: number, judging: Judging): Reactor {
+  function failed({ workspace }: ReactorContext, run: string, error: unknown): Outcome {
+    const judgment = { criteria: new Evidence(workspace, run).owedIds(judge), failure: failureOf(workspace, error) };
+    return (context) => recordJudgments(context, run, judge, [judgment]);
+  }
+  async function attempt(reactor: ReactorContext, run: string): Promise<Outcome> {
+    const evidence = new Evidence(reactor.workspace, run);
+    const judgments = await judging(reactor.workspace, evidence, await evidence.criteria(evidence.owedIds(judge)));
+    return (context) => {
+      const loss = evidence.lossIn(context.state);
+      return loss ? failed(reactor, run, loss)(context) : recordJudgments(context, run, judge, judgments);
+    };
+  }
+  return whenOwed(JUDGING[judge], { actor: '@judge', concurrency, attempt, failed });
 }
 
 @Handlers()
@@ -48,21 +48,6 @@ export class Judges {
     const present = this.defaultJudgeOf(workspace) !== undefined;
     if (present === (workspace.writer.state.get(defaultJudge, []) ?? false)) return;
     await run('@judge', (context) => noteDefaultJudge(context, present));
-  });
-
-  readonly runChecks = whenDue({
-    kind: JUDGING_TIMERS.check,
-    concurrency: 32,
-    perform: (reactor, { id }) => judgeRun(reactor, id, 'check', this.byChecks),
-  });
-
-  readonly askModels = whenDue({
-    kind: JUDGING_TIMERS.model,
-    concurrency: 16,
-    perform: async (reactor, { id }) => {
-      if (await reactor.run('@judge', (context) => claimJudging(context, id)))
-        await judgeRun(reactor, id, 'model', this.byModels);
-    },
   });
 
   /** The operator's judge, if its provider serves this workspace. */
@@ -105,4 +90,7 @@ export class Judges {
     }
     return Promise.all(calls);
   };
+
+  readonly runChecks = judgeWhenOwed('check', 32, this.byChecks);
+  readonly askModels = judgeWhenOwed('model', 16, this.byModels);
 }

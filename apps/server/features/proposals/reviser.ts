@@ -1,17 +1,16 @@
 import { Inject } from '@nestjs/common';
 import { noop } from 'rxjs';
 import { Refusal } from '#libs/domain/kernel/refusal';
-import { REVISING_TIMER } from '#libs/domain/proposals/fold';
-import { claimRound, finishRound, REVISER_LEASE_SECONDS, type RoundResult } from '#libs/domain/proposals/revising';
+import { finishRound, REVISER_LEASE_SECONDS, REVISING, type RoundResult } from '#libs/domain/proposals/revising';
 import { REVISER } from '#libs/domain/proposals/state';
 import { heartbeat } from '#libs/domain/runs/leases';
 import { findRun, isOpen } from '#libs/domain/runs/state';
 import { ModelError } from '#libs/models/model-error';
 import { Reading } from '../../platform/content/reading.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
+import { whenOwed } from '../../platform/outbox/outbox.js';
 import type { ReactorContext } from '../../platform/timers/reactor.js';
-import { isOutage, runThroughOutages } from '../../platform/timers/retries.js';
-import { whenDue } from '../../platform/timers/when-due.js';
+import { isOutage } from '../../platform/timers/retries.js';
 import { watchedFor } from '../runs/runs.module.js';
 import { lossOf, Rounds } from './round.js';
 
@@ -61,20 +60,18 @@ function failureOf({ workspace }: ReactorContext, run: string, error: unknown): 
 export class Reviser {
   constructor(@Inject(Rounds) private readonly rounds: Rounds) {}
 
-  readonly revise = whenDue({
-    kind: REVISING_TIMER,
+  readonly revise = whenOwed(REVISING, {
+    actor: REVISER,
     concurrency: 4,
-    perform: async (reactor, { id }) => {
-      const run = await reactor.run(REVISER, (context) => claimRound(context, id));
-      if (run === undefined) return;
+    attempt: async (reactor, { id, run }) => {
       const reading = new Reading(reactor.workspace.content);
       const result = await holding(reactor, run, (signal) =>
         this.rounds.workOn(reactor, id, run, reading, signal),
       ).catch((error: unknown) => failureOf(reactor, run, error));
-      await runThroughOutages(reactor, REVISER, (context) => {
+      return (context) => {
         const loss = lossOf(reading, context.state);
         return finishRound(context, id, run, loss ? { outcome: 'failure', reply: loss } : result);
-      });
+      };
     },
   });
 }
