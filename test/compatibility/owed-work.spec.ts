@@ -50,7 +50,7 @@ test.each(['AlertRaised', 'AlertAttemptFailed'])('an alert is sent after %s', as
 
 test('a run whose judge was being asked gets its verdict', async () => {
   const { position, data } = await upgradeAfter('JudgingStarted');
-  const [{ id: criterion }] = (await stage.server.admin.getEvaluation({ run: data.run as string })).criteria;
+  const [{ id: criterion }] = (await stage.server.admin.getRunEvaluation({ run: data.run as string })).criteria;
   stage.provider.script({ object: { verdicts: [{ criterion, reason: 'It was.', passed: true }] } });
   await expectSoon('RunEvaluated', position, { run: data.run, source: 'model' });
 });
