@@ -45,7 +45,7 @@ export function defineEvent<Data extends Shape, Seals extends Shape = Empty>(
     seals,
     earlier,
     nextVersion({ lift, ...next }) {
-      const changed = { data: { ...shapes.data, ...next.data }, seals: { ...shapes.seals, ...next.seals } as Shape };
+      const changed = { data: { ...shapes.data, ...next.data }, seals: { ...shapes.seals, ...next.seals } };
       return defineEvent({ about, subject, ...changed }, [...earlier, { data, seals, lift }]) as never;
     },
   };
