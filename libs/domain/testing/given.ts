@@ -5,10 +5,15 @@ import type { Context, Decision } from '../kernel/decision.js';
 import type { Event, EventType, NewEvent } from '../kernel/event.js';
 import { followClock } from '../kernel/log-clock.js';
 import { type ProblemCode, Refusal } from '../kernel/refusal.js';
+import type { StateReader } from '../kernel/state.js';
 import { startLog } from '../workspace/decisions.js';
 import { writeModel } from '../write-model.js';
 import { MemoryState } from './memory-state.js';
 
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+/** A Monday. */
 export const START = Date.parse('2027-01-04T09:30:00Z');
 
 /** One command, or one event as it stands, or a change of who acts and when. A list is played in order. */
@@ -22,6 +27,30 @@ interface Move {
 export type Expected = EventType | [EventType, object];
 
 export const digest = (...parts: string[]) => createHash('sha256').update(parts.join(' ')).digest('hex');
+
+/** A decision with its arguments: `step(pause, agent)`. */
+export function step<Rest extends unknown[]>(
+  decide: (context: Context, ...rest: Rest) => Decision<unknown>,
+  ...rest: Rest
+) {
+  return (context: Context) => decide(context, ...rest);
+}
+
+/** Chooses the first id that a command gives out, so that later steps can name what it made. */
+export function withId(id: string, decide: (context: Context) => Decision<unknown>): Step {
+  return (context) => {
+    const ids = [id];
+    return decide({ ...context, newId: () => ids.pop() ?? context.newId() });
+  };
+}
+
+/** A check that refuses or passes, and appends nothing. What it returns is the answer. */
+export function asking(ask: (context: Context) => unknown): Step {
+  // eslint-disable-next-line require-yield
+  return function* (context) {
+    return ask(context);
+  };
+}
 
 export function by(actor: string, ...steps: Step[]): Step {
   return { move: (story) => story.as(actor, steps) };
@@ -114,6 +143,18 @@ export function given(...history: Step[]) {
         const more =
           typeof mentions === 'string' ? { message: expect.stringContaining(mentions) } : { details: mentions };
         expect({ refusal: error }).toMatchObject({ refusal: { code, ...more } });
+      },
+
+      /** What the last command returned. */
+      thenAnswers(expected: unknown): void {
+        happen();
+        expect({ answer: story.outcome }).toMatchObject({ answer: expected });
+      },
+
+      /** What is then read from the state. Of an object, only the fields that are expected count. */
+      thenReads(read: (state: StateReader) => unknown, expected: unknown): void {
+        happen();
+        expect({ read: read(story.state) }).toMatchObject({ read: expected });
       },
 
       /** For what the events alone do not show: the state, the outcome or a piece. */

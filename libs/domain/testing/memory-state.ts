@@ -16,9 +16,10 @@ export class MemoryState implements State {
   }
 
   scan<K extends Key, Value>(table: Table<K, Value>, prefix: Key, limit: number, after?: Key) {
-    const start = prefix.length > 0 ? `${encodeKey(prefix)} ` : '';
+    const isUnder = (key: string, parts: Key) => parts.length === 0 || `${key} `.startsWith(`${encodeKey(parts)} `);
+    // As in the write state, `after` may be a prefix, and all that is under it is then passed over.
     return [...this.rowsOf(table)]
-      .filter(([key]) => key.startsWith(start) && (!after || key > encodeKey(after)))
+      .filter(([key]) => isUnder(key, prefix) && (!after || (key > encodeKey(after) && !isUnder(key, after))))
       .sort(([left], [right]) => (left < right ? -1 : 1))
       .slice(0, limit)
       .map(([, value]) => value);
