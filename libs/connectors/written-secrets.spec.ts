@@ -19,6 +19,7 @@ test.each([
   ...[
     ...['sk-live-abcdefghijkl', 'my-secret-value', 'hunter2hunter2', '0f8fad5b-d9cb-469f-a165-70867728950e'],
     ...['wJalrXUtnFEMI/K7MDENG/bPxRfiCY', 'eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln', '110201543:AAHdqTcvCH1vGWJxfSeo'],
+    ...['s3cr3t-Pa55', 'Tr0ub4dor&3'],
   ].map((secret) => [secret, ['crm.js', secret]] as [string, string[]]),
 ])('%s is blotted out where the arguments are %j', (secret, args) => {
   expect(redactorOf({ command: 'crm', args })(`It is ${secret}.`)).toBe('It is [redacted].');

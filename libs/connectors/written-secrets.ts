@@ -7,6 +7,8 @@ const SECRET_FLAG =
 /** Such a value looks random, and yet replies need it. */
 const IDENTIFIER_NAME = /(?:ids?|ref|account|project|tenant|channel|model|version|commit|host|bucket|database)$/i;
 const SHORTEST_TOKEN = 12;
+/** What rules for passwords ask for. It is a token from 8 characters on. */
+const MIXED = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d).{8}/;
 const FLAG = /^--?[a-z][\w.-]*$/i;
 const PATH = /^(?:\.{1,2}\/|~\/|[a-z]:[\\/]|\/[a-z]{2,12}(?:\/|$))/i;
 /** Such as "server", "MyDatabase", "UTC" or "python3". */
@@ -45,7 +47,7 @@ function secretsIn(value: string, isSecret: boolean): string[] {
 
 /** One long run of characters that is no flag, path, address, file, number, variable's name or string of words. */
 function looksLikeToken(text: string): boolean {
-  if (text.length < SHORTEST_TOKEN || PATH.test(text)) return false;
+  if ((text.length < SHORTEST_TOKEN && !MIXED.test(text)) || PATH.test(text)) return false;
   if (/^[@{[-]|\s|:\/\/|\.[a-z]{2,6}$|^[A-Z_]+$|^\d+$|^[A-Z_]+=[^=]/.test(text)) return false;
   const isWords = text.split(/[-_./@=,:]/).every((part) => WORD.test(part));
   return !isWords || TOKEN_PREFIX.test(text) || /secret|passw|token/i.test(text);
