@@ -1,6 +1,6 @@
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeEach, expect, test } from '@jest/globals';
+import { beforeEach, expect, jest, test } from '@jest/globals';
 import { backUp } from '../../apps/server/maintenance/backup.js';
 import { runCli } from '../support/cli.js';
 import { useCrm } from '../support/crm.js';
@@ -179,7 +179,11 @@ test('a folder that has no journal gets one from its log, and a restore without 
   await server.admin.eraseContent({ text, reason });
   await server.stop();
   rmSync(path('journals'), { recursive: true });
-  await server.start();
+  const logged = jest.spyOn(process.stderr, 'write').mockReturnValue(true);
+  await server.start({ logLevel: 'warn' });
+  await server.restart({ logLevel: 'warn' });
+  expect(logged.mock.calls).toEqual([[expect.stringContaining('If the log is from a backup: Erase again')]]);
+  logged.mockRestore();
   await restore();
   expect((await server.admin.searchContent({ text })).items).toEqual([]);
 

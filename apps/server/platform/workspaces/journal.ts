@@ -41,6 +41,10 @@ export class Journal {
     this.mark = this.file.markAtOpening;
   }
 
+  get isEmpty(): boolean {
+    return this.mark.length === 0;
+  }
+
   requireContinued(name: string): Promise<void> {
     return requireAllSeen(this.log, this.mark, name);
   }

@@ -16,6 +16,8 @@ const WHAT_THE_JOURNAL_KNEW = {
   lost: `This node's journal of erasures and revocations is lost or damaged. ${BY_HAND}`,
 };
 
+export const NO_JOURNAL = `This node has no journal of the log, as is usual for a new node or after an upgrade, and makes one. If the log is from a backup: ${BY_HAND}`;
+
 /** Puts a restore on record, and applies again the erasures and revocations that it undid. */
 export async function restore(workspace: Workspace, journal: Journal, reason: string): Promise<void> {
   const { tail, log, logger } = workspace;

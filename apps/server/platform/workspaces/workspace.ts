@@ -4,6 +4,7 @@ import type { Logger } from 'pino';
 import type { Clock } from '#libs/clock/clock';
 import type { Context, Decision } from '#libs/domain/kernel/decision';
 import { startLog } from '#libs/domain/workspace/decisions';
+import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import type { EventLog, Store } from '#libs/event-log/event-log';
 import { FORMAT_VERSION } from '#libs/event-log/format';
 import { LogTail } from '#libs/event-log/tail';
@@ -15,7 +16,7 @@ import { ContentReader } from '../content/content-reader.js';
 import { Checkpoints } from './checkpoints.js';
 import { Journal } from './journal.js';
 import { keyFingerprint, requireOwnLog } from './own-log.js';
-import { restore } from './restore.js';
+import { NO_JOURNAL, restore } from './restore.js';
 import { Usage } from './usage.js';
 import { Views, writeStateFile } from './views.js';
 
@@ -127,6 +128,7 @@ export class Workspace {
       if (restored === undefined) {
         await workspace.checkpoints.requireContinued();
         await journal.requireContinued(name);
+        if (journal.isEmpty && tail.length > 0 && name === DEFAULT_WORKSPACE) logger.warn(NO_JOURNAL);
       }
       if (tail.length === 0) {
         const tokenHash = keys.tokenHash(firstAdminToken());
