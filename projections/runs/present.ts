@@ -36,6 +36,6 @@ export function presentRun(state: RecordReader, run: Run): SealableFields<api.Ru
     worker: start?.worker ?? null,
     startedAt: start?.at ?? null,
     finishedAt: finishedAt ?? null,
-    durationSeconds: start && finishedAt ? (Date.parse(finishedAt) - Date.parse(start.at)) / 1000 : null,
+    durationSeconds: run.milliseconds === undefined ? null : run.milliseconds / 1000,
   };
 }

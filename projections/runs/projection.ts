@@ -26,7 +26,7 @@ export const runList = listing(runs, {
 /** Runs and their transcripts. */
 export const runsView = foldedProjection({
   name: 'runs',
-  version: 2,
+  version: 3,
   folds: [runFold, waitsFold, toolUseFold],
   tables: [stepBatches, waitingCounts],
   listings: [runList],

@@ -166,3 +166,13 @@ test('a clock that is set back a little repeats no tick, and one that had leapt 
   await server.pass(MINUTE);
   expect((await ticks()).slice(9)).toEqual(['2027-01-04T10:10', '2027-01-04T09:41']);
 });
+
+test('runs keep their durations while the time of entries stands still', async () => {
+  await leap(YEAR);
+  await command();
+  await leap(-YEAR);
+  const { id: run, lease } = await server.admin.requestRun({ agent, claim: true });
+  await server.pass(5 * SECOND);
+  expect((await server.admin.finishRun({ run, lease, outcome: 'completed' })).durationSeconds).toBe(5);
+  expect(await server.admin.getEvaluations({ agent, revision: 1 })).toMatchObject({ meanDurationSeconds: 5 });
+});

@@ -1,6 +1,7 @@
 import type { Envelope } from '../kernel/event.js';
 import { extended } from '../kernel/extended.js';
 import type { Fold } from '../kernel/fold.js';
+import { trueTimeOf } from '../kernel/log-clock.js';
 import { recorded, type Records } from '../kernel/state.js';
 import { noteClaim, noteFailure, owe, settle } from '../outbox/state.js';
 import { isProduction } from '../runs/state.js';
@@ -40,10 +41,22 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
     },
     DefaultJudgeChanged: (state, { data }) => state.put(defaultJudge, [], data.present),
 
-    RunStarted(state, { data: { run, agent, revision, version, source, mode }, position, time }) {
+    RunStarted(state, event) {
+      const { run, agent, revision, version, source, mode } = event.data;
+      const { position, time } = event;
       if (source === 'internal') return;
       const production = isProduction({ source });
-      const started = { run, agent, revision, version, production, mode, position, startedAt: time, credits: 0 };
+      const started = {
+        run,
+        agent,
+        revision,
+        version,
+        production,
+        mode,
+        position,
+        startedAt: trueTimeOf(event) ?? time,
+        credits: 0,
+      };
       change(state, undefined, started);
     },
     RunStepsRecorded(state, { data }) {
@@ -57,7 +70,7 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
       const counts = before.production && (outcome === 'completed' || outcome === 'failed');
       const { agent, revision, mode } = before;
       const after = extended(before, {
-        end: { outcome, at: event.time },
+        end: { outcome, at: event.time, trueAt: trueTimeOf(event) },
         ordinal: counts ? (state.get(totals, [agent, revision, mode])?.tally.runs ?? 0) + 1 : undefined,
       });
       change(state, before, after);

@@ -29,7 +29,7 @@ export interface Evaluation {
   position: number;
   startedAt: string;
   credits: number;
-  end?: { outcome: RunEnding; at: string };
+  end?: { outcome: RunEnding; at: string; trueAt?: string };
   /** Its place, from 1, among the revision's production runs of its mode that completed or failed. */
   ordinal?: number;
   verdicts?: Record<string, Verdict>;

@@ -2,6 +2,7 @@ import type { CriterionOutline } from '#libs/configuration/criteria';
 import type { Severity } from '#libs/configuration/schema';
 import type { Counts, CountsByMeasure } from '#libs/statistics/counts';
 import type { Mode } from '../agents/settings.js';
+import { millisecondsBetween } from '../kernel/log-clock.js';
 import { recorded, type RecordReader, type Records } from '../kernel/state.js';
 import type { Revision } from '../revisions/state.js';
 import { criteriaOf, type Evaluation, patternIndexes, patterns, totals } from './state.js';
@@ -9,7 +10,7 @@ import { add, issueTally, subtract, type Tally } from './tally.js';
 
 function tallyOf({ end, startedAt, credits, missed }: Evaluation, criteria: CriterionOutline[]): Tally {
   if (!end) return {};
-  const milliseconds = Date.parse(end.at) - Date.parse(startedAt);
+  const milliseconds = millisecondsBetween(startedAt, end.trueAt ?? end.at);
   return { runs: 1, failed: Number(end.outcome === 'failed'), credits, milliseconds, ...issueTally(missed, criteria) };
 }
 

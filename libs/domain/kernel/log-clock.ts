@@ -37,6 +37,16 @@ export function timeOn(state: RecordReader, scale: Scale, reading = logClockOf(s
   return reading + offsetOf(state, scale);
 }
 
+/** Where an entry's `time` stands still after a wild one, this is the true time. Otherwise it is undefined. */
+export function trueTimeOf({ time, clock }: Envelope): string | undefined {
+  return clock !== undefined && Date.parse(clock) < Date.parse(time) ? clock : undefined;
+}
+
+/** It is 0 where the clock was set back in between. */
+export function millisecondsBetween(start: string, end: string): number {
+  return Math.max(0, Date.parse(end) - Date.parse(start));
+}
+
 export function wasSetBack(reading: number, now: number): boolean {
   return now < reading - SET_BACK_MILLISECONDS;
 }

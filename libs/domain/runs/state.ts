@@ -1,6 +1,7 @@
 import type { Mode } from '../agents/settings.js';
 import type { Agent } from '../agents/state.js';
 import { changesNothing, type Fold } from '../kernel/fold.js';
+import { millisecondsBetween, trueTimeOf } from '../kernel/log-clock.js';
 import { notFound, type Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { addTo, recorded, type RecordReader, type Records, table, update } from '../kernel/state.js';
@@ -25,7 +26,7 @@ export interface Run {
   fixtures?: boolean;
   pin?: Pin;
   /** The lease follows from `command`, the id of the claim. */
-  start?: { worker: string; at: string; mode: Mode; command: string; leaseSeconds: number };
+  start?: { worker: string; at: string; trueAt?: string; mode: Mode; command: string; leaseSeconds: number };
   steps: number;
   credits: number;
   /** Those that it called through the gateway, refused calls aside. */
@@ -34,6 +35,7 @@ export interface Run {
   disarmed?: true;
   waits?: Waits;
   finishedAt?: string;
+  milliseconds?: number;
   reason?: EndReason;
   output?: Seal;
 }
@@ -84,9 +86,17 @@ export const runFold: Fold<keyof typeof runEvents> = {
     });
     if (!test) addTo(state, waitingCounts, [agent], 1);
   },
-  RunStarted(state, { data: { run, revision, version, hash, mode, leaseSeconds }, actor, time, command }) {
+  RunStarted(state, event) {
+    const { run, revision, version, hash, mode, leaseSeconds } = event.data;
     stopWaiting(state, run);
-    const start = { worker: actor, at: time, mode, command, leaseSeconds };
+    const start = {
+      worker: event.actor,
+      at: event.time,
+      trueAt: trueTimeOf(event),
+      mode,
+      command: event.command,
+      leaseSeconds,
+    };
     update(state, runs, [run], { status: 'running', pin: { revision, version, hash }, start });
   },
   RunStepsRecorded(state, { data, seals, time }) {
@@ -95,12 +105,15 @@ export const runFold: Fold<keyof typeof runEvents> = {
       state.put(stepBatches, [id, steps], { run: id, first: steps, count: data.steps, time, steps: seals.steps });
     update(state, runs, [id], { steps: steps + data.steps, credits: credits + data.credits });
   },
-  RunFinished(state, { data, seals, time }) {
+  RunFinished(state, event) {
+    const { data, seals, time } = event;
+    const { start } = recorded(state, runs, [data.run]);
     stopWaiting(state, data.run);
     update(state, runs, [data.run], {
       status: data.outcome,
       reason: data.reason,
       finishedAt: time,
+      milliseconds: start && millisecondsBetween(start.trueAt ?? start.at, trueTimeOf(event) ?? time),
       output: seals.output,
     });
   },
