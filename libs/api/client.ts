@@ -1,7 +1,8 @@
 import type { z } from 'zod';
+import { fullPath, SIGNATURE_HEADERS } from './address.js';
 import { type ClientRoute, clientRoutes } from './client-routes.js';
 import type { Problem } from './problem.js';
-import { type AnswerOf, fullPath, type Route, SIGNATURE_HEADERS } from './route.js';
+import type { AnswerOf, Route } from './route.js';
 import type { Routes } from './routes.js';
 import { readMessages, SERVER_SENT } from './server-sent.js';
 import { Timeout } from './timeout.js';

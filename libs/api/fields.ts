@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
-import { Name } from '#libs/configuration/names';
 import { type Configuration, JsonObject } from '#libs/configuration/schema';
 
 /** A whole number that may arrive as the text of a path or a query. Unlike z.coerce, it does not read "" as 0. */
@@ -31,9 +30,6 @@ export const Time = z
   .meta({ format: 'date-time' });
 
 export const Timestamp = z.string().meta({ format: 'date-time' });
-
-export const ofAgent = { agent: Name };
-export const ofRevision = { agent: Name, revision: RevisionNumber };
 
 export const asOf = {
   asOf: z

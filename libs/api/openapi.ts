@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { Configuration } from '#libs/configuration/schema';
 import { EVENTS, VERSIONS } from '#libs/domain/events';
+import { fullPath, SIGNATURE_HEADERS } from './address.js';
 import { ShortText } from './fields.js';
 import { Problem } from './problem.js';
-import { fullPath, type Route, SIGNATURE_HEADERS } from './route.js';
+import type { Route } from './route.js';
 import { routeGroups } from './routes.js';
 import { streamItems } from './server-sent.js';
 

@@ -1,11 +1,33 @@
 import { z } from 'zod';
+import { Name } from '#libs/configuration/names';
+import { Id, RevisionNumber } from './fields.js';
 
 type Shape = Record<string, z.ZodType>;
 type None = Record<never, never>;
 
-export const SIGNATURE_HEADERS = ['webhook-id', 'webhook-timestamp', 'webhook-signature'] as const;
+/** A name in braces means the same in every path. */
+const PATH_PARAMETERS = {
+  agent: Name,
+  member: Name,
+  queue: Name,
+  revision: RevisionNumber,
+  version: RevisionNumber,
+  approval: Id,
+  call: Id,
+  case: Id,
+  connector: Id,
+  file: Id,
+  id: Id,
+  proposal: Id,
+  run: Id,
+  schedule: Id,
+  trigger: Id,
+};
 
-interface RouteParts<Params, Query, Body, Headers, Answer> {
+type NamesIn<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | NamesIn<Rest> : never;
+export type ParamsOf<Path> = Pick<typeof PATH_PARAMETERS, NamesIn<Path> & keyof typeof PATH_PARAMETERS>;
+
+interface RouteParts<Query, Body, Headers, Answer> {
   summary: string;
   /** Under /v1 itself, and for the admins of `default`. Other routes stand under a workspace. */
   atRoot?: true;
@@ -13,7 +35,6 @@ interface RouteParts<Params, Query, Body, Headers, Answer> {
   signed?: true;
   /** It may wait for a model or a connector, or read the whole log, so a client allows it more time. */
   slow?: true;
-  params?: Params;
   query?: Query;
   body?: Body;
   /** Input that travels outside the JSON: `ifMatch` and `lastEventId` as those headers, and `content` as the whole body. */
@@ -31,31 +52,30 @@ export interface Route<Input extends z.ZodType = z.ZodType, Answer extends z.Zod
   Shape,
   Shape,
   Shape,
-  Shape,
   Answer
 > {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   path: string;
+  /** Those that the path names, if any. The workspace is no part of the input. */
+  params?: Shape;
   input: Input;
 }
 
 export function route<
+  Line extends `${Route['method']} /${string}`,
   Answer extends z.ZodType,
-  Params extends Shape = None,
   Query extends Shape = None,
   Body extends Shape = None,
   Raw extends Shape = None,
 >(
-  line: `${Route['method']} /${string}`,
-  parts: RouteParts<Params, Query, Body, Raw, Answer>,
-): Route<z.ZodObject<Params & Query & Body & Raw, z.core.$strict>, Answer> {
+  line: Line,
+  parts: RouteParts<Query, Body, Raw, Answer>,
+): Route<z.ZodObject<ParamsOf<Line> & Query & Body & Raw, z.core.$strict>, Answer> {
   const [method, path] = line.split(' ') as [Route['method'], string];
-  const shape = { ...parts.params, ...parts.query, ...parts.body, ...parts.raw } as Params & Query & Body & Raw;
-  return { ...parts, method, path, input: z.strictObject(shape) };
-}
-
-export function fullPath({ atRoot, path }: Pick<Route, 'atRoot' | 'path'>): string {
-  return atRoot ? `/v1${path}` : `/v1/workspaces/{workspace}${path}`;
+  const names = path.match(/(?<=\{)(?!workspace\})\w+/g) as (keyof typeof PATH_PARAMETERS)[] | null;
+  const params = names ? Object.fromEntries(names.map((name) => [name, PATH_PARAMETERS[name]])) : undefined;
+  const shape = { ...params, ...parts.query, ...parts.body, ...parts.raw } as ParamsOf<Line> & Query & Body & Raw;
+  return { ...parts, method, path, params, input: z.strictObject(shape) as z.ZodObject<typeof shape, z.core.$strict> };
 }
 
 export type InputOf<R extends Route> = z.output<R['input']>;

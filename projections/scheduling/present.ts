@@ -1,4 +1,4 @@
-import { fullPath } from '#libs/api/route';
+import { fullPath } from '#libs/api/address';
 import { routes } from '#libs/api/routes';
 import type { Schedule as ShownSchedule } from '#libs/api/routes/scheduling/schedules';
 import type * as api from '#libs/api/routes/scheduling/triggers';

@@ -3,13 +3,12 @@ import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { Role } from '#libs/domain/access/roles';
 import { Policy } from '#libs/domain/workspace/events';
-import { asOf, Id, pageOf, paging, Time, Timestamp } from '../fields.js';
+import { asOf, pageOf, paging, Time, Timestamp } from '../fields.js';
 import { route } from '../route.js';
 
 const Scope = z.array(Name).min(1).max(LIMITS.listItems).describe('The only agents in reach.');
 const ShownScope = z.array(z.string()).nullable().describe('The only agents in reach. Null means all.');
 const secret = { token: z.string().describe('Shown only here. Revline keeps its hash.') };
-const ofMember = { member: Name };
 
 export const Member = z
   .object({ name: z.string(), role: Role, agents: ShownScope, createdAt: Timestamp })
@@ -70,31 +69,26 @@ export const accessRoutes = {
   }),
   changeMember: route('PATCH /members/{member}', {
     summary: "Change a member's role or scope",
-    params: ofMember,
     body: { role: Role.optional(), agents: Scope.nullish().describe('Null lifts the scope.') },
     answer: Member,
   }),
   removeMember: route('DELETE /members/{member}', {
     summary: 'Remove a member, which ends all their tokens',
-    params: ofMember,
     answer: z.null(),
   }),
   issueToken: route('POST /members/{member}/tokens', {
     summary: 'Give a member another token',
-    params: ofMember,
     body: { agents: Scope.optional(), expiresAt: Time.optional() },
     answer: Token.extend(secret),
     status: 201,
   }),
   listTokens: route('GET /members/{member}/tokens', {
     summary: "List a member's tokens",
-    params: ofMember,
     query: { ...paging, ...asOf },
     answer: pageOf(Token),
   }),
   revokeToken: route('DELETE /members/{member}/tokens/{id}', {
     summary: 'Revoke a token',
-    params: { ...ofMember, id: Id },
     answer: Token,
   }),
   getPolicy: route('GET /policy', { summary: "Read the workspace's policy", query: asOf, answer: Policy }),

@@ -4,7 +4,6 @@ import { Mode, Settings } from '#libs/domain/agents/settings';
 import {
   asOf,
   ifActive,
-  ofAgent,
   pageOf,
   paging,
   ReadHash,
@@ -35,8 +34,6 @@ export const Agent = z
   .meta({ id: 'Agent' });
 export type Agent = z.infer<typeof Agent>;
 
-const onAgent = { params: ofAgent, answer: Agent };
-
 export const agentRoutes = {
   createAgent: route('POST /agents', {
     summary: 'Create an agent, in dry run, with revision 1 active',
@@ -49,21 +46,20 @@ export const agentRoutes = {
     query: { ...paging, ...asOf },
     answer: pageOf(Agent),
   }),
-  getAgent: route('GET /agents/{agent}', { summary: 'Read an agent', ...onAgent, query: asOf }),
+  getAgent: route('GET /agents/{agent}', { summary: 'Read an agent', query: asOf, answer: Agent }),
   changeSettings: route('PATCH /agents/{agent}/settings', {
     summary: "Change an agent's settings",
-    ...onAgent,
     body: Settings.partial().shape,
+    answer: Agent,
   }),
-  pauseAgent: route('POST /agents/{agent}/pause', { summary: 'Start nothing but simulated test runs', ...onAgent }),
-  resumeAgent: route('POST /agents/{agent}/resume', { summary: 'End a pause', ...onAgent }),
+  pauseAgent: route('POST /agents/{agent}/pause', { summary: 'Start nothing but simulated test runs', answer: Agent }),
+  resumeAgent: route('POST /agents/{agent}/resume', { summary: 'End a pause', answer: Agent }),
   stopAgent: route('POST /agents/{agent}/stop', {
     summary: 'Pause, interrupt every run in flight and hold their cases, in one commit',
-    ...onAgent,
+    answer: Agent,
   }),
   promoteAgent: route('POST /agents/{agent}/promote', {
     summary: 'Go live',
-    ...onAgent,
     body: {
       revision: RevisionNumber.optional().describe(
         'Save your edits of this draft and activate it, in the same commit.',
@@ -77,6 +73,6 @@ export const agentRoutes = {
   }),
   returnToDryRun: route('POST /agents/{agent}/return-to-dry-run', {
     summary: 'Stop writing for real, at once',
-    ...onAgent,
+    answer: Agent,
   }),
 };

@@ -7,10 +7,7 @@ import { RunStatus } from '#libs/domain/runs/events';
 import { Comparison } from '#libs/statistics/comparison';
 import {
   asOf,
-  Id,
   LongText,
-  ofAgent,
-  ofRevision,
   ordering,
   pageOf,
   paging,
@@ -53,7 +50,6 @@ export type RevisionFigures = z.infer<typeof RevisionFigures>;
 const criterion = { id: z.string(), text: z.string().nullable().describe('Null once erased.'), severity: Severity };
 
 export const RevisionEvaluations = RevisionFigures.extend({ criteria: z.array(Figures.extend(criterion)) });
-export type RevisionEvaluations = z.infer<typeof RevisionEvaluations>;
 
 export const RunEvaluation = z
   .object({
@@ -162,23 +158,22 @@ const window = {
   mode: Mode.optional().describe('Only runs that started in this mode.'),
   ...asOf,
 };
-const onRun = { params: { run: Id }, answer: RunEvaluation };
 
 export const evaluationRoutes = {
   evaluateRun: route('POST /runs/{run}/evaluation', {
     summary: 'Give verdicts on a completed run. Each replaces any earlier one',
-    ...onRun,
     body: {
       verdicts: z
         .array(z.strictObject({ criterion: ShortText, passed: z.boolean(), reason: LongText.optional() }))
         .min(1)
         .max(LIMITS.listItems),
     },
+    answer: RunEvaluation,
   }),
   getRunEvaluation: route('GET /runs/{run}/evaluation', {
     summary: "Read a run's criteria, each with its verdict or why it has none",
-    ...onRun,
     query: asOf,
+    answer: RunEvaluation,
   }),
   findRunsWithIssues: route('GET /runs/with-issues', {
     summary: 'Say which of some runs were evaluated and missed a criterion',
@@ -187,23 +182,20 @@ export const evaluationRoutes = {
   }),
   retryJudging: route('POST /runs/{run}/evaluation/retry', {
     summary: 'Try again now to get the verdicts that a check or a model failed to give',
-    ...onRun,
+    answer: RunEvaluation,
   }),
   getEvaluations: route('GET /agents/{agent}/revisions/{revision}/evaluations', {
     summary: "Read a revision's figures, with each criterion's",
-    params: ofRevision,
     query: window,
     answer: RevisionEvaluations,
   }),
   listEvaluations: route('GET /agents/{agent}/evaluations', {
     summary: 'List the figures of each revision that is or was active',
-    params: ofAgent,
     query: { ...window, ...ordering, ...paging },
     answer: pageOf(RevisionFigures),
   }),
   getEvaluationSeries: route('GET /agents/{agent}/evaluations/series', {
     summary: "Read an agent's figures over time, by revision. By default from its first run to its last",
-    params: ofAgent,
     query: {
       ...window,
       revision: RevisionNumber.optional(),
@@ -218,7 +210,6 @@ export const evaluationRoutes = {
   }),
   compareRevisions: route('GET /agents/{agent}/compare', {
     summary: 'Say whether a revision did better or worse than another, in one mode and on their common criteria',
-    params: ofAgent,
     query: {
       base: RevisionNumber.optional().describe('By default the revision that the candidate first replaced.'),
       candidate: RevisionNumber.optional().describe('The active revision by default.'),
@@ -229,7 +220,6 @@ export const evaluationRoutes = {
   }),
   getTrial: route('GET /agents/{agent}/revisions/{revision}/trial', {
     summary: 'Pair past runs with their latest replays on a revision',
-    params: ofRevision,
     query: {
       version: RevisionNumber.optional().describe('The latest by default.'),
       after: Position.optional().describe('Only replays that were requested after this position.'),
@@ -239,14 +229,12 @@ export const evaluationRoutes = {
   }),
   deriveCriteria: route('POST /agents/{agent}/revisions/{revision}/derived-criteria', {
     summary: "Ask a model to write criteria from a draft's instructions, and save them in it for review",
-    params: ofRevision,
     body: { model: ShortText.optional().describe("The operator's `serve.judge` by default.") },
     answer: Derivation,
     status: 202,
   }),
   getDerivation: route('GET /agents/{agent}/revisions/{revision}/derived-criteria', {
     summary: 'Read how the latest such request stands',
-    params: ofRevision,
     query: asOf,
     answer: Derivation,
   }),

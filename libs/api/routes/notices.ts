@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Name } from '#libs/configuration/names';
 import { AlertChannel, AlertFailure } from '#libs/domain/notices/events';
-import { asOf, ofAgent, ordering, pageOf, paging, Timestamp } from '../fields.js';
+import { asOf, ordering, pageOf, paging, Timestamp } from '../fields.js';
 import { route } from '../route.js';
 
 export const AlertRecipients = z
@@ -35,7 +35,6 @@ const Email = z
 export const alertRoutes = {
   setAlertRecipients: route('PUT /agents/{agent}/alert-recipients', {
     summary: 'Say where failed production runs are reported. What is left out is switched off',
-    params: ofAgent,
     body: {
       email: Email.nullish(),
       endpoint: Name.nullish().describe("A name under `alertEndpoints` in the operator's file."),
@@ -44,13 +43,11 @@ export const alertRoutes = {
   }),
   getAlertRecipients: route('GET /agents/{agent}/alert-recipients', {
     summary: 'Read where failed production runs are reported',
-    params: ofAgent,
     query: asOf,
     answer: AlertRecipients,
   }),
   listAlerts: route('GET /agents/{agent}/alerts', {
     summary: "List the reports of an agent's failed runs, and how far each has got",
-    params: ofAgent,
     query: { status: AlertStatus.optional(), ...ordering, ...paging, ...asOf },
     answer: pageOf(Alert),
   }),

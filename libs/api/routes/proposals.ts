@@ -8,7 +8,6 @@ import {
   asOf,
   Id,
   LongText,
-  ofAgent,
   ordering,
   pageOf,
   paging,
@@ -85,20 +84,16 @@ const author = {
   hash: ShortText.optional().describe('The active hash that `config` was made from. If it has moved: 409.'),
 };
 const opening = { body: { instruction: Message, ...author }, answer: Proposal, status: 201 } as const;
-const params = { proposal: Id };
-const onProposal = { params, answer: Proposal };
-const switching = { params, answer: Proposal.extend(TriggerEffects.shape) };
+const SwitchedProposal = Proposal.extend(TriggerEffects.shape);
 const round = RevisionNumber.optional().describe('The round that you read. A later one gets 409.');
 
 export const proposalRoutes = {
   proposeFromRun: route('POST /runs/{run}/proposals', {
     summary: 'Propose a change from a run that completed, failed or waits for approval',
-    params: { run: Id },
     ...opening,
   }),
   proposeForAgent: route('POST /agents/{agent}/proposals', {
     summary: 'Propose a change from the agent alone',
-    params: ofAgent,
     ...opening,
   }),
   listProposals: route('GET /proposals', {
@@ -115,46 +110,44 @@ export const proposalRoutes = {
   }),
   getProposal: route('GET /proposals/{proposal}', {
     summary: 'Read a proposal, with every round',
-    ...onProposal,
     query: asOf,
+    answer: Proposal,
   }),
   replyToProposal: route('POST /proposals/{proposal}/reply', {
     summary: 'Answer a question, ask for changes, or have a diagnosis reconsidered. By default the same model goes on',
-    ...onProposal,
     body: { message: Message, ...author },
+    answer: Proposal,
   }),
   retryProposal: route('POST /proposals/{proposal}/retry', {
     summary: 'Repeat a round that failed',
-    ...onProposal,
     body: { model },
+    answer: Proposal,
   }),
   stageProposal: route('POST /proposals/{proposal}/stage', {
     summary: 'Save the proposed change in a draft, to test it',
-    ...onProposal,
     body: { round },
+    answer: Proposal,
   }),
   applyProposal: route('POST /proposals/{proposal}/apply', {
     summary: 'Make the proposed change the active revision. Where review is required, it is staged until approved',
-    ...switching,
     body: { round, name: ShortText.optional(), description: LongText.optional(), guard: GuardRequest.optional() },
-    answer: switching.answer.extend({ guard: armedGuard }),
+    answer: SwitchedProposal.extend({ guard: armedGuard }),
   }),
   restoreProposal: route('POST /proposals/{proposal}/restore', {
     summary: 'Roll an applied proposal back, while its revision is still active',
-    ...switching,
     body: { reason: LongText.optional() },
+    answer: SwitchedProposal,
   }),
   acceptDiagnosis: route('POST /proposals/{proposal}/accept', {
     summary: 'Agree that the agent is not at fault',
-    ...onProposal,
+    answer: Proposal,
   }),
   discardProposal: route('POST /proposals/{proposal}/discard', {
     summary: 'Give up a proposal. It stays in history',
-    ...onProposal,
+    answer: Proposal,
   }),
   getProposalPrompt: route('GET /proposals/{proposal}/prompt', {
     summary: 'Write a prompt that hands the work to a coding agent',
-    params,
     query: asOf,
     answer: z.object({ prompt: z.string() }),
   }),

@@ -9,8 +9,6 @@ import {
   Action,
   asOf,
   Id,
-  ofAgent,
-  ofRevision,
   ordering,
   pageOf,
   paging,
@@ -69,7 +67,6 @@ export const Claim = Run.extend(claimed).meta({ id: 'Claim' });
 export type Claim = z.infer<typeof Claim>;
 
 const RunOrClaim = Run.extend(z.object(claimed).partial().shape);
-const ofRun = { run: Id };
 const leaseSeconds = z.number().min(1).max(86_400).optional().describe('60 by default.');
 const request = {
   input: Payload.optional(),
@@ -89,14 +86,12 @@ export type RunInFull = z.infer<typeof RunInFull>;
 export const runRoutes = {
   requestRun: route('POST /agents/{agent}/runs', {
     summary: 'Request a run of whichever revision is active when it starts',
-    params: ofAgent,
     body: request,
     answer: RunOrClaim,
     status: 201,
   }),
   requestTestRun: route('POST /agents/{agent}/revisions/{revision}/test-runs', {
     summary: "Request a test run of a revision's latest saved version",
-    params: ofRevision,
     body: {
       ...request,
       writes: TestWrites.optional().describe(
@@ -128,7 +123,6 @@ export const runRoutes = {
   }),
   heartbeat: route('POST /runs/{run}/heartbeat', {
     summary: 'Renew the lease of a run that you hold',
-    params: ofRun,
     body: { lease: ShortText },
     answer: z.object({
       mode: Mode.describe('Whether the run may write for real now.'),
@@ -137,7 +131,6 @@ export const runRoutes = {
   }),
   recordSteps: route('POST /runs/{run}/steps', {
     summary: 'Add to the transcript and the cost of a run that you hold',
-    params: ofRun,
     body: {
       lease: ShortText,
       steps: z.array(Payload).max(LIMITS.listItems).describe('By convention, chat messages.'),
@@ -147,7 +140,6 @@ export const runRoutes = {
   }),
   finishRun: route('POST /runs/{run}/finish', {
     summary: 'End a run that you hold',
-    params: ofRun,
     body: {
       lease: ShortText,
       outcome: z.enum(['completed', 'failed']),
@@ -158,7 +150,6 @@ export const runRoutes = {
   }),
   interruptRun: route('POST /runs/{run}/interrupt', {
     summary: 'End a run that waits or is in flight',
-    params: ofRun,
     answer: Run,
   }),
   listRuns: route('GET /runs', {
@@ -181,13 +172,11 @@ export const runRoutes = {
   }),
   getRun: route('GET /runs/{run}', {
     summary: 'Read a run',
-    params: ofRun,
     query: asOf,
     answer: RunInFull,
   }),
   listSteps: route('GET /runs/{run}/steps', {
     summary: "Read a run's transcript",
-    params: ofRun,
     query: { ...paging, ...asOf },
     answer: pageOf(z.object({ index: z.int(), time: Timestamp, step: z.unknown() })),
   }),

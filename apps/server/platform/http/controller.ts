@@ -1,6 +1,7 @@
 import { Controller, Inject, Req, RequestMapping, RequestMethod, Res, type Type } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { fullPath, type Route } from '#libs/api/route';
+import { fullPath } from '#libs/api/address';
+import type { Route } from '#libs/api/route';
 import { AdmittedBy } from './admission.js';
 import type { Request } from './request.js';
 import { Responder } from './responder.js';

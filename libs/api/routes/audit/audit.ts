@@ -1,17 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
-import {
-  asOf,
-  Id,
-  LongText,
-  ofAgent,
-  pageOf,
-  paging,
-  Position,
-  RevisionNumber,
-  Timestamp,
-  wholeNumber,
-} from '../../fields.js';
+import { asOf, Id, LongText, pageOf, paging, Position, RevisionNumber, Timestamp, wholeNumber } from '../../fields.js';
 import { route } from '../../route.js';
 
 const TreeSize = wholeNumber(z.int().min(1));
@@ -77,7 +66,6 @@ export type Erasure = z.infer<typeof Erasure>;
 export const auditRoutes = {
   getBlame: route('GET /agents/{agent}/blame', {
     summary: 'Say which revision and member brought in each line of the instructions',
-    params: ofAgent,
     query: {
       revision: RevisionNumber.optional().describe('The active revision by default.'),
       cursor: z

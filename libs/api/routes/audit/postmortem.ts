@@ -3,7 +3,7 @@ import { CapabilityChange } from '#libs/configuration/capabilities';
 import { FieldChange } from '#libs/configuration/diff';
 import { Mode } from '#libs/domain/agents/settings';
 import { DisableReason } from '#libs/domain/scheduling/trigger-events';
-import { asOf, ofAgent, Time, Timestamp } from '../../fields.js';
+import { asOf, Time, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 import { Figures, RevisionFigures } from '../evaluations.js';
 import { ToolCall } from '../tools/calls.js';
@@ -83,24 +83,21 @@ export const Postmortem = z
   .meta({ id: 'Postmortem' });
 export type Postmortem = z.infer<typeof Postmortem>;
 
-const input = {
-  params: ofAgent,
-  query: {
-    since: Time.optional().describe("Inclusive. By default the agent's creation."),
-    until: Time.optional().describe('Inclusive. By default the latest event.'),
-    ...asOf,
-  },
+const query = {
+  since: Time.optional().describe("Inclusive. By default the agent's creation."),
+  until: Time.optional().describe('Inclusive. By default the latest event.'),
+  ...asOf,
 };
 
 export const postmortemRoutes = {
   getPostmortem: route('GET /agents/{agent}/postmortem', {
     summary: 'Say what changed in a window, and how runs went on each side of each change',
-    ...input,
+    query,
     answer: Postmortem,
   }),
   getPostmortemMarkdown: route('GET /agents/{agent}/postmortem.md', {
     summary: 'The post-mortem as a Markdown document',
-    ...input,
+    query,
     answer: z.string(),
     media: 'text/markdown',
   }),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { FieldChange } from '#libs/configuration/diff';
-import { asOf, ifActive, LongText, ofAgent, ofRevision, ReadHash, replaces, RevisionNumber } from '../../fields.js';
+import { asOf, ifActive, LongText, ReadHash, replaces, RevisionNumber } from '../../fields.js';
 import { PastRollback } from '../../problem.js';
 import { route } from '../../route.js';
 import { difference, note, Revision, SwitchedRevision } from '../revisions/revisions.js';
@@ -35,7 +35,6 @@ export type Preview = z.infer<typeof Preview>;
 export const activationRoutes = {
   previewActivation: route('GET /agents/{agent}/revisions/{revision}/preview', {
     summary: 'Say what activating a revision would do',
-    params: ofRevision,
     query: {
       replaces,
       check: z.literal('outdated').optional().describe('Refuse an outdated draft as its activation would.'),
@@ -45,25 +44,21 @@ export const activationRoutes = {
   }),
   approveRevision: route('POST /agents/{agent}/revisions/{revision}/approve', {
     summary: 'Approve the exact configuration that you read',
-    params: ofRevision,
     body: { hash: ReadHash },
     answer: Revision,
   }),
   activateRevision: route('POST /agents/{agent}/revisions/{revision}/activate', {
     summary: 'Make a revision the active one. On an inactive revision this is a rollback',
-    params: ofRevision,
     body: { ...note, replaces, ifActive, hash: ReadHash.optional(), guard: GuardRequest.optional() },
     answer: SwitchedRevision,
   }),
   getKnownGood: route('GET /agents/{agent}/known-good', {
     summary: 'Read the revision that a rollback without a target would go to',
-    params: ofAgent,
     query: asOf,
     answer: Revision,
   }),
   rollBack: route('POST /agents/{agent}/rollback', {
     summary: 'Go back to an earlier revision',
-    params: ofAgent,
     body: {
       to: RevisionNumber.optional().describe('The last known-good revision by default.'),
       replaces,

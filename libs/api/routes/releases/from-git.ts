@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { FileResult } from '#libs/domain/releases/from-git';
-import { asOf, ofAgent, pageOf, paging, replaces, SentConfiguration } from '../../fields.js';
+import { asOf, pageOf, paging, replaces, SentConfiguration } from '../../fields.js';
 import { route } from '../../route.js';
 import { Agent } from '../agents.js';
 import { note, Provenance, RevisionSummary } from '../revisions/revisions.js';
@@ -23,7 +23,6 @@ export type FileAnswer = z.infer<typeof FileAnswer>;
 export const gitRoutes = {
   pushAgentFile: route('POST /agents/{agent}/pushes', {
     summary: 'Create an agent or save a draft of it, as `revline push` does',
-    params: ofAgent,
     body: {
       config: SentConfiguration,
       activate: z.boolean().optional(),
@@ -38,7 +37,6 @@ export const gitRoutes = {
   }),
   importCommit: route('POST /agents/{agent}/commits', {
     summary: "Take in one commit's version of an agent file, as `revline import` does, oldest first",
-    params: ofAgent,
     body: {
       config: SentConfiguration,
       provenance: Provenance,
@@ -52,7 +50,6 @@ export const gitRoutes = {
   }),
   listCommits: route('GET /agents/{agent}/commits', {
     summary: 'List the commits that were imported',
-    params: ofAgent,
     query: { ...paging, ...asOf },
     answer: pageOf(z.object({ revision: z.int(), provenance: Provenance.nullable() })),
   }),

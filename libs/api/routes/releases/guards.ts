@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Mode } from '#libs/domain/agents/settings';
 import { GuardEnding, MeasureCounts } from '#libs/domain/releases/guard-events';
 import { GuardEvidence } from '#libs/statistics/guard';
-import { asOf, ofAgent, RevisionNumber, Timestamp } from '../../fields.js';
+import { asOf, RevisionNumber, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 
 export const GuardRequest = z
@@ -54,13 +54,11 @@ export const armedGuard = Guard.optional().describe('In the answer to a release 
 export const guardRoutes = {
   getGuard: route('GET /agents/{agent}/guard', {
     summary: "Read an agent's latest guard; 404 if it never had one",
-    params: ofAgent,
     query: { revision: RevisionNumber.optional().describe('The guard of this revision instead.'), ...asOf },
     answer: Guard,
   }),
   disarmGuard: route('POST /agents/{agent}/guard/disarm', {
     summary: 'End the guard, and keep the revision',
-    params: ofAgent,
     answer: Guard,
   }),
 };

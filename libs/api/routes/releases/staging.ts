@@ -1,5 +1,5 @@
 import { Name } from '#libs/configuration/names';
-import { asOf, LongText, ofAgent, pageOf, paging, ReadHash, replaces, ShortText } from '../../fields.js';
+import { asOf, LongText, pageOf, paging, ReadHash, replaces, ShortText } from '../../fields.js';
 import { route } from '../../route.js';
 import { Agent } from '../agents.js';
 import { SwitchedRevision } from '../revisions/revisions.js';
@@ -8,20 +8,17 @@ import { GuardRequest } from './guards.js';
 export const stagingRoutes = {
   createStagingCopy: route('POST /agents/{agent}/staging-copies', {
     summary: 'Make a linked agent, in dry run, from the active configuration',
-    params: ofAgent,
     body: { name: Name },
     answer: Agent,
     status: 201,
   }),
   listStagingCopies: route('GET /agents/{agent}/staging-copies', {
     summary: "List an agent's staging copies",
-    params: ofAgent,
     query: { ...paging, ...asOf },
     answer: pageOf(Agent),
   }),
   deployStagingCopy: route('POST /agents/{agent}/deploy', {
     summary: "Make a staging copy's active configuration the new active revision of its production agent",
-    params: ofAgent,
     body: {
       replaces,
       guard: GuardRequest.optional(),

@@ -11,7 +11,6 @@ export const fileRoutes = {
   }),
   downloadFile: route('GET /files/{file}', {
     summary: "Read a file's bytes",
-    params: { file: Id },
     query: { run: Id.optional().describe('A run that you hold, and that uses the file. Hidden source needs it.') },
     answer: Bytes,
     media: 'application/octet-stream',

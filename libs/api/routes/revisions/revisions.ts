@@ -1,14 +1,13 @@
 import { z } from 'zod';
 import { CapabilityChange } from '#libs/configuration/capabilities';
 import { FieldChange } from '#libs/configuration/diff';
+import { Name } from '#libs/configuration/names';
 import { Configuration, JsonObject } from '#libs/configuration/schema';
 import { RevisionState } from '#libs/domain/revisions/state';
 import {
   asOf,
   bounded,
   LongText,
-  ofAgent,
-  ofRevision,
   ordering,
   pageOf,
   paging,
@@ -105,29 +104,25 @@ export const difference = {
 };
 
 export const note = { name: ShortText.optional(), description: LongText.optional() };
-const onRevision = { params: ofRevision, answer: Revision };
 
 export const revisionRoutes = {
   getActiveRevision: route('GET /agents/{agent}/active', {
     summary: 'Read the active revision',
-    params: ofAgent,
     query: asOf,
     answer: Revision,
   }),
   listRevisions: route('GET /agents/{agent}/revisions', {
     summary: "List an agent's revisions",
-    params: ofAgent,
     query: { state: RevisionState.optional(), ...ordering, ...paging, ...asOf },
     answer: pageOf(RevisionSummary),
   }),
   getRevision: route('GET /agents/{agent}/revisions/{revision}', {
     summary: 'Read a revision',
-    ...onRevision,
     query: asOf,
+    answer: Revision,
   }),
   getReview: route('GET /agents/{agent}/revisions/{revision}/review', {
     summary: 'Say whether you may approve a revision, and why not',
-    params: ofRevision,
     query: asOf,
     answer: z.object({
       mayApprove: z.boolean(),
@@ -137,7 +132,6 @@ export const revisionRoutes = {
   }),
   forkRevision: route('POST /agents/{agent}/revisions', {
     summary: 'Fork a draft. In the same commit it can be saved and activated',
-    params: ofAgent,
     body: {
       from: RevisionNumber.optional().describe('The active revision by default.'),
       fromVersion: RevisionNumber.optional().describe('The latest version by default.'),
@@ -152,17 +146,16 @@ export const revisionRoutes = {
   }),
   saveRevision: route('PUT /agents/{agent}/revisions/{revision}', {
     summary: 'Save a version of a draft',
-    ...onRevision,
     body: { config: SentConfiguration },
     raw: { ifMatch: z.string().min(1).describe('The ETag of the version that this save builds on, or its number.') },
+    answer: Revision,
   }),
   abandonDraft: route('POST /agents/{agent}/revisions/{revision}/abandon', {
     summary: 'Give up a draft. It stays in history',
-    ...onRevision,
+    answer: Revision,
   }),
   putEdits: route('PUT /agents/{agent}/revisions/{revision}/edits', {
     summary: 'Keep your unsaved work on a draft. It is not checked, and never runs',
-    params: ofRevision,
     body: {
       config: bounded(JsonObject),
       baseVersion: RevisionNumber.optional().describe('By default that of your earlier edits, or else the latest.'),
@@ -171,34 +164,28 @@ export const revisionRoutes = {
   }),
   getEdits: route('GET /agents/{agent}/revisions/{revision}/edits', {
     summary: 'Read your edits; 404 if you have none',
-    params: ofRevision,
     query: asOf,
     answer: Edits,
   }),
   discardEdits: route('DELETE /agents/{agent}/revisions/{revision}/edits', {
     summary: 'Discard your edits',
-    ...onRevision,
+    answer: Revision,
   }),
   listVersions: route('GET /agents/{agent}/revisions/{revision}/versions', {
     summary: "List a revision's saved versions",
-    params: ofRevision,
     query: { ...ordering, ...paging, ...asOf },
     answer: pageOf(Version),
   }),
   getVersion: route('GET /agents/{agent}/revisions/{revision}/versions/{version}', {
     summary: 'Read a saved version. To restore it, save its configuration or fork from it',
-    params: { ...ofRevision, version: RevisionNumber },
     query: asOf,
     answer: Version.extend({ config }),
   }),
   diffRevision: route('GET /agents/{agent}/revisions/{revision}/diff', {
     summary: 'Compare a revision with another',
-    params: ofRevision,
     query: {
       base: RevisionNumber.optional().describe('The active revision by default.'),
-      baseAgent: ofAgent.agent
-        .optional()
-        .describe('Whose revision `base` is, such as the production of a staging copy.'),
+      baseAgent: Name.optional().describe('Whose revision `base` is, such as the production of a staging copy.'),
       ...asOf,
     },
     answer: z.object({ base: z.int(), revision: z.int(), ...difference }),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { CaseStatus, HIGHEST_PRIORITY, HoldReason } from '#libs/domain/queues/events';
-import { asOf, Id, ofRevision, ordering, pageOf, paging, Payload, Position, Timestamp } from '../../fields.js';
+import { asOf, Id, ordering, pageOf, paging, Payload, Position, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 import { ToolCall } from '../tools/calls.js';
 
@@ -51,8 +51,6 @@ export type Reopening = z.infer<typeof Reopening>;
 const seenThrough = Position.optional().describe(
   'From the preview. A case that made real writes is reopened only if its last run had ended by this position.',
 );
-const ofQueue = { queue: Name };
-const onCase = { params: { ...ofQueue, case: Id }, answer: Case };
 
 export const queueRoutes = {
   createQueue: route('POST /queues', { summary: 'Create a queue', body: { name: Name }, answer: Queue, status: 201 }),
@@ -61,10 +59,9 @@ export const queueRoutes = {
     query: { ...paging, ...asOf },
     answer: pageOf(Queue),
   }),
-  getQueue: route('GET /queues/{queue}', { summary: 'Read a queue', params: ofQueue, query: asOf, answer: Queue }),
+  getQueue: route('GET /queues/{queue}', { summary: 'Read a queue', query: asOf, answer: Queue }),
   addCase: route('POST /queues/{queue}/cases', {
     summary: 'Add a case, for whichever revision is active when it is claimed',
-    params: ofQueue,
     body: {
       input: Payload.optional(),
       priority: z
@@ -79,31 +76,27 @@ export const queueRoutes = {
   }),
   listCases: route('GET /queues/{queue}/cases', {
     summary: "List a queue's cases",
-    params: ofQueue,
     query: { status: CaseStatus.optional(), ...ordering, ...paging, ...asOf },
     answer: pageOf(Case),
   }),
-  getCase: route('GET /queues/{queue}/cases/{case}', { summary: 'Read a case', ...onCase, query: asOf }),
+  getCase: route('GET /queues/{queue}/cases/{case}', { summary: 'Read a case', query: asOf, answer: Case }),
   previewReopenCase: route('GET /queues/{queue}/cases/{case}/reopen', {
     summary: 'Read the real writes that a case made, which a new run may make again',
-    ...onCase,
     query: asOf,
     answer: Reopening,
   }),
   reopenCase: route('POST /queues/{queue}/cases/{case}/reopen', {
     summary: 'Make a case pending again',
-    ...onCase,
     body: { seenThrough },
+    answer: Case,
   }),
   previewReopenHandledCases: route('GET /agents/{agent}/revisions/{revision}/reopen-cases', {
     summary: 'List the cases that an inactive revision left completed, failed or held, with their real writes',
-    params: ofRevision,
     query: { ...paging, ...asOf },
     answer: pageOf(Reopening),
   }),
   reopenHandledCases: route('POST /agents/{agent}/revisions/{revision}/reopen-cases', {
     summary: 'Reopen the cases that an inactive revision left completed, failed or held, a page at a time',
-    params: ofRevision,
     body: {
       limit: paging.limit.describe(`${LIMITS.pageItems} by default.`),
       cursor: Id.optional().describe('The `next` of the call before.'),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ScheduleSettings } from '#libs/domain/scheduling/schedule-events';
-import { asOf, Id, ofAgent, pageOf, paging, Payload, ShortText, Time, Timestamp, wholeNumber } from '../../fields.js';
+import { asOf, pageOf, paging, Payload, ShortText, Time, Timestamp, wholeNumber } from '../../fields.js';
 import { route } from '../../route.js';
 import { fromFreshCopy, maybeFromFreshCopy, wired } from '../wiring.js';
 
@@ -20,46 +20,42 @@ const cron = ShortText.overwrite((line) => line.trim().replace(/\s+/g, ' ')).des
 );
 const timeZone = ShortText.trim().optional().describe('An IANA zone. UTC by default.');
 const settable = { ...ScheduleSettings.partial().shape, cron: cron.optional(), timeZone, input: Payload.optional() };
-const onSchedule = { params: { ...ofAgent, schedule: Id }, answer: Schedule };
 
 export const scheduleRoutes = {
   createSchedule: route('POST /agents/{agent}/schedules', {
     summary: 'Run whichever revision is active, on a cron line',
-    params: ofAgent,
     body: { ...settable, cron },
     answer: Schedule,
     status: 201,
   }),
   listSchedules: route('GET /agents/{agent}/schedules', {
     summary: "List an agent's schedules",
-    params: ofAgent,
     query: { ...paging, ...asOf },
     answer: pageOf(Schedule),
   }),
   getSchedule: route('GET /agents/{agent}/schedules/{schedule}', {
     summary: 'Read a schedule',
-    ...onSchedule,
     query: asOf,
+    answer: Schedule,
   }),
   changeSchedule: route('PATCH /agents/{agent}/schedules/{schedule}', {
     summary: 'Change a schedule',
-    ...onSchedule,
     ...fromFreshCopy,
     body: settable,
+    answer: Schedule,
   }),
   enableSchedule: route('POST /agents/{agent}/schedules/{schedule}/enable', {
     summary: 'Switch a schedule on, from its next tick',
-    ...onSchedule,
     ...maybeFromFreshCopy,
+    answer: Schedule,
   }),
   disableSchedule: route('POST /agents/{agent}/schedules/{schedule}/disable', {
     summary: 'Switch a schedule off',
-    ...onSchedule,
     ...maybeFromFreshCopy,
+    answer: Schedule,
   }),
   removeSchedule: route('DELETE /agents/{agent}/schedules/{schedule}', {
     summary: 'Remove a schedule. It stays in history',
-    ...onSchedule,
     ...maybeFromFreshCopy,
     answer: z.null(),
   }),

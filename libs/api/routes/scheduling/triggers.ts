@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { DisableReason, Scheme, TriggerKind } from '#libs/domain/scheduling/trigger-events';
-import { asOf, Bytes, Id, ofAgent, pageOf, paging, ShortText, Timestamp } from '../../fields.js';
+import { asOf, Bytes, pageOf, paging, ShortText, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 import { fromFreshCopy, maybeFromFreshCopy, wired } from '../wiring.js';
 
@@ -42,12 +42,10 @@ const ownSecret = z
   .refine((text) => !/[\p{Cc}\uFFFD]/u.test(text), 'A secret is one line of text, in UTF-8')
   .optional()
   .describe("The sender's own, which no answer shows. Without it, Revline makes one for `standard` and `github`.");
-const onTrigger = { params: { ...ofAgent, trigger: Id }, answer: Trigger };
 
 export const triggerRoutes = {
   createTrigger: route('POST /agents/{agent}/triggers', {
     summary: 'Run whichever revision is active, for each case of a queue or each signed delivery',
-    params: ofAgent,
     body: {
       kind: TriggerKind,
       ...intake,
@@ -59,7 +57,6 @@ export const triggerRoutes = {
   }),
   listTriggers: route('GET /agents/{agent}/triggers', {
     summary: "List an agent's triggers",
-    params: ofAgent,
     query: { ...paging, ...asOf },
     answer: pageOf(Trigger),
   }),
@@ -72,26 +69,29 @@ export const triggerRoutes = {
     },
     answer: pageOf(Trigger),
   }),
-  getTrigger: route('GET /agents/{agent}/triggers/{trigger}', { summary: 'Read a trigger', ...onTrigger, query: asOf }),
+  getTrigger: route('GET /agents/{agent}/triggers/{trigger}', {
+    summary: 'Read a trigger',
+    query: asOf,
+    answer: Trigger,
+  }),
   changeTrigger: route('PATCH /agents/{agent}/triggers/{trigger}', {
     summary: 'Change a trigger',
-    ...onTrigger,
     ...fromFreshCopy,
     body: { ...intake, enabled: z.boolean().optional() },
+    answer: Trigger,
   }),
   enableTrigger: route('POST /agents/{agent}/triggers/{trigger}/enable', {
     summary: 'Switch a trigger on',
-    ...onTrigger,
     ...maybeFromFreshCopy,
+    answer: Trigger,
   }),
   disableTrigger: route('POST /agents/{agent}/triggers/{trigger}/disable', {
     summary: 'Switch a trigger off',
-    ...onTrigger,
     ...maybeFromFreshCopy,
+    answer: Trigger,
   }),
   rotateSecret: route('POST /agents/{agent}/triggers/{trigger}/rotate-secret', {
     summary: 'Give a webhook a new secret',
-    ...onTrigger,
     body: {
       secret: ownSecret,
       graceSeconds: z
@@ -101,10 +101,10 @@ export const triggerRoutes = {
         .optional()
         .describe('How long the old one is still accepted. 0 by default.'),
     },
+    answer: Trigger,
   }),
   removeTrigger: route('DELETE /agents/{agent}/triggers/{trigger}', {
     summary: 'Remove a trigger. It stays in history',
-    ...onTrigger,
     ...maybeFromFreshCopy,
     answer: z.null(),
   }),
@@ -112,7 +112,6 @@ export const triggerRoutes = {
     summary: "Deliver a run's input as JSON or text, signed by the webhook's scheme. A repeat gets its first run",
     atRoot: true,
     signed: true,
-    params: { trigger: Id },
     raw: {
       content: Bytes,
       'webhook-id': ShortText.describe('These three are for the scheme `standard`. Other senders have their own.'),

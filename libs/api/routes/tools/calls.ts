@@ -43,12 +43,10 @@ export const Approval = z
 export type Approval = z.infer<typeof Approval>;
 
 const listed = { ...ordering, ...paging, ...asOf };
-const onApproval = { params: { approval: Id }, answer: Approval };
 
 export const callRoutes = {
   listCalls: route('GET /runs/{run}/calls', {
     summary: "List a run's calls through the gateway",
-    params: { run: Id },
     query: listed,
     answer: pageOf(ToolCall),
   }),
@@ -67,7 +65,6 @@ export const callRoutes = {
   }),
   settleWrite: route('POST /writes/{call}/settle', {
     summary: 'Say whether a write with an unknown outcome was made',
-    params: { call: Id },
     body: { outcome: CallOutcome.exclude(['unknown']), reason: LongText.optional() },
     answer: ToolCall,
   }),
@@ -76,14 +73,14 @@ export const callRoutes = {
     query: { run: Id.optional(), agent: Name.optional(), status: ApprovalStatus.optional(), ...listed },
     answer: pageOf(Approval),
   }),
-  getApproval: route('GET /approvals/{approval}', { summary: 'Read an approval', ...onApproval, query: asOf }),
+  getApproval: route('GET /approvals/{approval}', { summary: 'Read an approval', query: asOf, answer: Approval }),
   approveCall: route('POST /approvals/{approval}/approve', {
     summary: 'Let exactly this call be made, once',
-    ...onApproval,
+    answer: Approval,
   }),
   denyCall: route('POST /approvals/{approval}/deny', {
     summary: 'Refuse this call. Its run goes on',
-    ...onApproval,
     body: { reason: LongText.optional().describe('The run is told it.') },
+    answer: Approval,
   }),
 };

@@ -3,7 +3,7 @@ import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { JsonObject } from '#libs/configuration/schema';
 import { Effect } from '#libs/domain/tools/events';
-import { asOf, Id, ofAgent, pageOf, paging, ShortText, Timestamp } from '../../fields.js';
+import { asOf, Id, pageOf, paging, ShortText, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 import { Agent } from '../agents.js';
 
@@ -38,7 +38,6 @@ export const Credential = z
   .meta({ id: 'Credential' });
 export type Credential = z.infer<typeof Credential>;
 
-const ofCredential = { member: Name, connector: Id };
 const Secret = z
   .string()
   .trim()
@@ -60,35 +59,29 @@ export const toolRoutes = {
   refreshConnector: route('POST /connectors/{connector}/refresh', {
     summary: "Read a connector's list of tools again, now",
     slow: true,
-    params: { connector: Id },
     answer: Connector,
   }),
   acknowledgeTools: route('POST /agents/{agent}/acknowledge', {
     summary: 'Accept that an agent may call these destructive tools for real',
-    params: ofAgent,
     body: { tools: z.array(ShortText).max(LIMITS.listItems) },
     answer: Agent,
   }),
   setRunAs: route('PUT /agents/{agent}/run-as', {
     summary: "Choose whose credentials an agent's tools use",
-    params: ofAgent,
     body: { member: Name.nullable().describe("Yourself, unless you are an admin. Null is the agent's owner.") },
     answer: Agent,
   }),
   setCredential: route('PUT /members/{member}/credentials/{connector}', {
     summary: "Set a member's credential for a connector. No answer ever shows it",
-    params: ofCredential,
     body: { secret: Secret },
     answer: Credential,
   }),
   removeCredential: route('DELETE /members/{member}/credentials/{connector}', {
     summary: "Stop using a member's credential",
-    params: ofCredential,
     answer: z.null(),
   }),
   listCredentials: route('GET /members/{member}/credentials', {
     summary: 'List the connectors for which a member has a credential',
-    params: { member: Name },
     query: { ...paging, ...asOf },
     answer: pageOf(Credential),
   }),
