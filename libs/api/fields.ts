@@ -53,6 +53,14 @@ export const paging = {
 
 export const ordering = { order: z.enum(['asc', 'desc']).optional().describe('Oldest first by default.') };
 
+/** An object that OpenAPI, and so a generated client, knows by this name. */
+export function named<Shape extends z.ZodRawShape>(
+  id: string,
+  shape: Shape,
+): z.ZodObject<z.core.util.Writeable<Shape>> {
+  return z.object(shape).meta({ id });
+}
+
 export function pageOf<Item extends z.ZodType>(
   item: Item,
 ): z.ZodObject<{ items: z.ZodArray<Item>; next: z.ZodNullable<z.ZodString> }> {

@@ -3,9 +3,9 @@ import { CapabilityChange } from '#libs/configuration/capabilities';
 import { FieldChange } from '#libs/configuration/diff';
 import { Fault } from '#libs/configuration/faults';
 import { PROBLEM_STATUS, type ProblemCode } from '#libs/domain/kernel/refusal';
-import { Timestamp } from './fields.js';
+import { named, Timestamp } from './fields.js';
 
-export const PastRollback = z.object({ from: z.int(), by: z.string(), at: Timestamp }).meta({ id: 'PastRollback' });
+export const PastRollback = named('PastRollback', { from: z.int(), by: z.string(), at: Timestamp });
 
 /** RFC 9457. */
 export const Problem = z

@@ -3,28 +3,24 @@ import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { Role } from '#libs/domain/access/roles';
 import { Policy } from '#libs/domain/workspace/events';
-import { asOf, pageOf, paging, Time, Timestamp } from '../fields.js';
+import { asOf, named, pageOf, paging, Time, Timestamp } from '../fields.js';
 import { route } from '../route.js';
 
 const Scope = z.array(Name).min(1).max(LIMITS.listItems).describe('The only agents in reach.');
 const ShownScope = z.array(z.string()).nullable().describe('The only agents in reach. Null means all.');
 const secret = { token: z.string().describe('Shown only here. Revline keeps its hash.') };
 
-export const Member = z
-  .object({ name: z.string(), role: Role, agents: ShownScope, createdAt: Timestamp })
-  .meta({ id: 'Member' });
+export const Member = named('Member', { name: z.string(), role: Role, agents: ShownScope, createdAt: Timestamp });
 export type Member = z.infer<typeof Member>;
 
-export const Token = z
-  .object({
-    id: z.string(),
-    member: z.string(),
-    agents: ShownScope,
-    createdAt: Timestamp,
-    expiresAt: Timestamp.nullable(),
-    revokedAt: Timestamp.nullable(),
-  })
-  .meta({ id: 'Token' });
+export const Token = named('Token', {
+  id: z.string(),
+  member: z.string(),
+  agents: ShownScope,
+  createdAt: Timestamp,
+  expiresAt: Timestamp.nullable(),
+  revokedAt: Timestamp.nullable(),
+});
 export type Token = z.infer<typeof Token>;
 
 export const accessRoutes = {

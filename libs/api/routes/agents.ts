@@ -4,6 +4,7 @@ import { Mode, Settings } from '#libs/domain/agents/settings';
 import {
   asOf,
   ifActive,
+  named,
   pageOf,
   paging,
   ReadHash,
@@ -16,22 +17,20 @@ import { route } from '../route.js';
 import { armedGuard, GuardRequest } from './releases/guards.js';
 import { TriggerEffects } from './wiring.js';
 
-export const Agent = z
-  .object({
-    name: z.string(),
-    title: z.string().nullable().describe("The active revision's."),
-    activeRevision: z.int(),
-    mode: Mode,
-    paused: z.boolean(),
-    settings: Settings,
-    unenforced: z.array(z.string()).describe("The active revision's tools that bypass the gateway, and so dry run."),
-    acknowledged: z.array(z.string()).describe('The destructive tools that it may call for real.'),
-    runAs: z.string().nullable().describe('Whose credentials its tools use. Null means those of `createdBy`.'),
-    stagingOf: z.string().nullable().describe('For a staging copy, the agent that it deploys to.'),
-    createdBy: z.string(),
-    createdAt: Timestamp,
-  })
-  .meta({ id: 'Agent' });
+export const Agent = named('Agent', {
+  name: z.string(),
+  title: z.string().nullable().describe("The active revision's."),
+  activeRevision: z.int(),
+  mode: Mode,
+  paused: z.boolean(),
+  settings: Settings,
+  unenforced: z.array(z.string()).describe("The active revision's tools that bypass the gateway, and so dry run."),
+  acknowledged: z.array(z.string()).describe('The destructive tools that it may call for real.'),
+  runAs: z.string().nullable().describe('Whose credentials its tools use. Null means those of `createdBy`.'),
+  stagingOf: z.string().nullable().describe('For a staging copy, the agent that it deploys to.'),
+  createdBy: z.string(),
+  createdAt: Timestamp,
+});
 export type Agent = z.infer<typeof Agent>;
 
 export const agentRoutes = {

@@ -8,6 +8,7 @@ import { Comparison } from '#libs/statistics/comparison';
 import {
   asOf,
   LongText,
+  named,
   ordering,
   pageOf,
   paging,
@@ -30,77 +31,71 @@ export const Figures = z.object({
 });
 export type Figures = z.infer<typeof Figures>;
 
-export const RevisionFigures = z
-  .object({
-    agent: z.string(),
-    revision: z.int(),
-    runs: z.int().describe('Production runs that completed or failed.'),
-    failed: z.int(),
-    failureRate: z.number().nullable(),
-    failureInterval: Interval,
-    ...Figures.shape,
-    bySeverity: z.record(Severity, Figures).describe('A severity that no criterion has evaluates no runs.'),
-    credits: z.number().describe('Of all those runs.'),
-    meanCredits: z.number().nullable(),
-    meanDurationSeconds: z.number().nullable(),
-  })
-  .meta({ id: 'RevisionFigures' });
+export const RevisionFigures = named('RevisionFigures', {
+  agent: z.string(),
+  revision: z.int(),
+  runs: z.int().describe('Production runs that completed or failed.'),
+  failed: z.int(),
+  failureRate: z.number().nullable(),
+  failureInterval: Interval,
+  ...Figures.shape,
+  bySeverity: z.record(Severity, Figures).describe('A severity that no criterion has evaluates no runs.'),
+  credits: z.number().describe('Of all those runs.'),
+  meanCredits: z.number().nullable(),
+  meanDurationSeconds: z.number().nullable(),
+});
 export type RevisionFigures = z.infer<typeof RevisionFigures>;
 
 const criterion = { id: z.string(), text: z.string().nullable().describe('Null once erased.'), severity: Severity };
 
 export const RevisionEvaluations = RevisionFigures.extend({ criteria: z.array(Figures.extend(criterion)) });
 
-export const RunEvaluation = z
-  .object({
-    run: z.string(),
-    agent: z.string(),
-    revision: z.int().nullable(),
-    status: z
-      .enum(['evaluated', 'unjudged', 'no-criteria', 'not-completed'])
-      .describe('A run is evaluated once every criterion has a verdict.'),
-    hasIssues: z.boolean().nullable().describe('Null unless it is evaluated.'),
-    criteria: z.array(
-      z.object({
-        ...criterion,
-        verdict: z
-          .object({
-            passed: z.boolean(),
-            source: VerdictSource,
-            model: z.string().nullable(),
-            reason: z.string().nullable(),
-            by: z.string(),
-            at: Timestamp,
-          })
-          .nullable(),
-        unjudged: z
-          .object({
-            waitsFor: z.enum([...VerdictSource.options, 'retry-by-hand']),
-            reason: z.string().nullable(),
-            retryAt: Timestamp.nullable(),
-          })
-          .nullable()
-          .describe('Why a completed run lacks this verdict.'),
-      }),
-    ),
-  })
-  .meta({ id: 'RunEvaluation' });
+export const RunEvaluation = named('RunEvaluation', {
+  run: z.string(),
+  agent: z.string(),
+  revision: z.int().nullable(),
+  status: z
+    .enum(['evaluated', 'unjudged', 'no-criteria', 'not-completed'])
+    .describe('A run is evaluated once every criterion has a verdict.'),
+  hasIssues: z.boolean().nullable().describe('Null unless it is evaluated.'),
+  criteria: z.array(
+    z.object({
+      ...criterion,
+      verdict: z
+        .object({
+          passed: z.boolean(),
+          source: VerdictSource,
+          model: z.string().nullable(),
+          reason: z.string().nullable(),
+          by: z.string(),
+          at: Timestamp,
+        })
+        .nullable(),
+      unjudged: z
+        .object({
+          waitsFor: z.enum([...VerdictSource.options, 'retry-by-hand']),
+          reason: z.string().nullable(),
+          retryAt: Timestamp.nullable(),
+        })
+        .nullable()
+        .describe('Why a completed run lacks this verdict.'),
+    }),
+  ),
+});
 export type RunEvaluation = z.infer<typeof RunEvaluation>;
 
-export const Series = z
-  .object({
-    buckets: z.array(
-      z.object({
-        since: Timestamp,
-        until: Timestamp.describe('Inclusive.'),
-        revisions: z.array(RevisionFigures).describe('Those of which runs ended in this bucket.'),
-      }),
-    ),
-    activations: z
-      .array(z.object({ position: z.int(), time: Timestamp, revision: z.int(), rollback: z.boolean(), by: z.string() }))
-      .describe('The latest 1,000 at most, oldest first.'),
-  })
-  .meta({ id: 'Series' });
+export const Series = named('Series', {
+  buckets: z.array(
+    z.object({
+      since: Timestamp,
+      until: Timestamp.describe('Inclusive.'),
+      revisions: z.array(RevisionFigures).describe('Those of which runs ended in this bucket.'),
+    }),
+  ),
+  activations: z
+    .array(z.object({ position: z.int(), time: Timestamp, revision: z.int(), rollback: z.boolean(), by: z.string() }))
+    .describe('The latest 1,000 at most, oldest first.'),
+});
 export type Series = z.infer<typeof Series>;
 
 export const RevisionComparison = Comparison.extend({
@@ -116,23 +111,21 @@ export type PairResult = z.infer<typeof PairResult>;
 
 const PairedRun = z.object({ run: z.string(), revision: z.int().nullable(), status: RunStatus });
 
-export const Trial = z
-  .object({
-    revision: z.int(),
-    version: z.int(),
-    counts: z.record(PairResult, z.int()),
-    pairs: z.array(
-      z.object({
-        result: PairResult,
-        original: PairedRun,
-        replay: PairedRun,
-        fixed: z.array(z.string()).describe('The common criteria that only the replay met.'),
-        broken: z.array(z.string()).describe('Those that only the original met.'),
-      }),
-    ),
-    truncated: z.boolean().describe('There are older test runs than the 1,000 that were read.'),
-  })
-  .meta({ id: 'Trial' });
+export const Trial = named('Trial', {
+  revision: z.int(),
+  version: z.int(),
+  counts: z.record(PairResult, z.int()),
+  pairs: z.array(
+    z.object({
+      result: PairResult,
+      original: PairedRun,
+      replay: PairedRun,
+      fixed: z.array(z.string()).describe('The common criteria that only the replay met.'),
+      broken: z.array(z.string()).describe('Those that only the original met.'),
+    }),
+  ),
+  truncated: z.boolean().describe('There are older test runs than the 1,000 that were read.'),
+});
 export type Trial = z.infer<typeof Trial>;
 
 export function countResults(pairs: Trial['pairs']): Trial['counts'] {
@@ -140,16 +133,14 @@ export function countResults(pairs: Trial['pairs']): Trial['counts'] {
   return Object.fromEntries(counts) as Trial['counts'];
 }
 
-export const Derivation = z
-  .object({
-    status: z.enum(['pending', 'saved', 'failed']),
-    model: z.string().nullable(),
-    requestedBy: z.string(),
-    requestedAt: Timestamp,
-    version: z.int().nullable().describe('The version of the draft that holds the criteria.'),
-    reason: z.string().nullable().describe('Why the last attempt failed.'),
-  })
-  .meta({ id: 'Derivation' });
+export const Derivation = named('Derivation', {
+  status: z.enum(['pending', 'saved', 'failed']),
+  model: z.string().nullable(),
+  requestedBy: z.string(),
+  requestedAt: Timestamp,
+  version: z.int().nullable().describe('The version of the draft that holds the criteria.'),
+  reason: z.string().nullable().describe('Why the last attempt failed.'),
+});
 export type Derivation = z.infer<typeof Derivation>;
 
 const window = {

@@ -1,29 +1,28 @@
 import { z } from 'zod';
 import { Name } from '#libs/configuration/names';
 import { AlertChannel, AlertFailure } from '#libs/domain/notices/events';
-import { asOf, ordering, pageOf, paging, Timestamp } from '../fields.js';
+import { asOf, named, ordering, pageOf, paging, Timestamp } from '../fields.js';
 import { route } from '../route.js';
 
-export const AlertRecipients = z
-  .object({ email: z.string().nullable(), endpoint: z.string().nullable() })
-  .meta({ id: 'AlertRecipients' });
+export const AlertRecipients = named('AlertRecipients', {
+  email: z.string().nullable(),
+  endpoint: z.string().nullable(),
+});
 export type AlertRecipients = z.infer<typeof AlertRecipients>;
 
 const AlertStatus = z.enum(['owed', 'sent', 'abandoned']);
 
-export const Alert = z
-  .object({
-    id: z.string(),
-    agent: z.string(),
-    run: z.string(),
-    channel: AlertChannel,
-    status: AlertStatus,
-    raisedAt: Timestamp,
-    attempts: z.int(),
-    dueAt: Timestamp.nullable().describe('When it is next tried.'),
-    lastFailure: AlertFailure.nullable(),
-  })
-  .meta({ id: 'Alert' });
+export const Alert = named('Alert', {
+  id: z.string(),
+  agent: z.string(),
+  run: z.string(),
+  channel: AlertChannel,
+  status: AlertStatus,
+  raisedAt: Timestamp,
+  attempts: z.int(),
+  dueAt: Timestamp.nullable().describe('When it is next tried.'),
+  lastFailure: AlertFailure.nullable(),
+});
 export type Alert = z.infer<typeof Alert>;
 
 const Email = z

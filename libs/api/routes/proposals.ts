@@ -8,6 +8,7 @@ import {
   asOf,
   Id,
   LongText,
+  named,
   ordering,
   pageOf,
   paging,
@@ -23,49 +24,42 @@ import { TriggerEffects } from './wiring.js';
 
 const change = { config: Configuration.nullable().describe('The whole proposed configuration.'), ...difference };
 
-export const ProposalRound = z
-  .object({
-    number: z.int(),
-    by: z.string(),
-    at: Timestamp,
-    message: z.string().nullable().describe('The instruction, an answer, or a request for changes.'),
-    model: z.string().nullable().describe('Null for a finished change from outside.'),
-    base: z.int().describe('The revision that was active, from which the diff goes.'),
-    runs: z.array(z.string()).describe("The reviser's internal runs."),
-    outcome: RoundOutcome.nullable().describe('Null until the round ends.'),
-    endedAt: Timestamp.nullable(),
-    reply: z
-      .string()
-      .nullable()
-      .describe("The question, the change's summary, the diagnosis, or why the round failed."),
-    ...change,
-  })
-  .meta({ id: 'ProposalRound' });
+export const ProposalRound = named('ProposalRound', {
+  number: z.int(),
+  by: z.string(),
+  at: Timestamp,
+  message: z.string().nullable().describe('The instruction, an answer, or a request for changes.'),
+  model: z.string().nullable().describe('Null for a finished change from outside.'),
+  base: z.int().describe('The revision that was active, from which the diff goes.'),
+  runs: z.array(z.string()).describe("The reviser's internal runs."),
+  outcome: RoundOutcome.nullable().describe('Null until the round ends.'),
+  endedAt: Timestamp.nullable(),
+  reply: z.string().nullable().describe("The question, the change's summary, the diagnosis, or why the round failed."),
+  ...change,
+});
 export type ProposalRound = z.infer<typeof ProposalRound>;
 
-export const ProposalSummary = z
-  .object({
-    id: z.string(),
-    agent: z.string(),
-    run: z.string().nullable().describe('The run that it started from.'),
-    status: ProposalStatus,
-    open: z.boolean().describe('It is not yet applied, accepted or discarded.'),
-    instruction: z.string().nullable(),
-    round: z.int().describe('The number of its last round.'),
-    base: z.int().describe('The revision that its last round was made from.'),
-    sourceChanged: z.boolean().describe('It is open, and the active hash is no longer that of `base`.'),
-    revision: z.int().nullable().describe('The draft that it was staged in, or the revision that it made active.'),
-    awaitingReview: z.boolean().describe('It is staged, and its draft needs an approval before it is applied.'),
-    previous: z.int().nullable().describe('The revision that it replaced, to which a restore goes back.'),
-    restorable: z.boolean().describe('It is applied, and its revision is still active.'),
-    createdBy: z.string(),
-    createdAt: Timestamp,
-    decidedBy: z.string().nullable().describe('Who applied, accepted or discarded it.'),
-    decidedAt: Timestamp.nullable(),
-    restoredBy: z.string().nullable(),
-    restoredAt: Timestamp.nullable(),
-  })
-  .meta({ id: 'ProposalSummary' });
+export const ProposalSummary = named('ProposalSummary', {
+  id: z.string(),
+  agent: z.string(),
+  run: z.string().nullable().describe('The run that it started from.'),
+  status: ProposalStatus,
+  open: z.boolean().describe('It is not yet applied, accepted or discarded.'),
+  instruction: z.string().nullable(),
+  round: z.int().describe('The number of its last round.'),
+  base: z.int().describe('The revision that its last round was made from.'),
+  sourceChanged: z.boolean().describe('It is open, and the active hash is no longer that of `base`.'),
+  revision: z.int().nullable().describe('The draft that it was staged in, or the revision that it made active.'),
+  awaitingReview: z.boolean().describe('It is staged, and its draft needs an approval before it is applied.'),
+  previous: z.int().nullable().describe('The revision that it replaced, to which a restore goes back.'),
+  restorable: z.boolean().describe('It is applied, and its revision is still active.'),
+  createdBy: z.string(),
+  createdAt: Timestamp,
+  decidedBy: z.string().nullable().describe('Who applied, accepted or discarded it.'),
+  decidedAt: Timestamp.nullable(),
+  restoredBy: z.string().nullable(),
+  restoredAt: Timestamp.nullable(),
+});
 export type ProposalSummary = z.infer<typeof ProposalSummary>;
 
 export const Proposal = ProposalSummary.extend({

@@ -1,66 +1,65 @@
 import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
-import { asOf, Id, LongText, pageOf, paging, Position, RevisionNumber, Timestamp, wholeNumber } from '../../fields.js';
+import {
+  asOf,
+  Id,
+  LongText,
+  named,
+  pageOf,
+  paging,
+  Position,
+  RevisionNumber,
+  Timestamp,
+  wholeNumber,
+} from '../../fields.js';
 import { route } from '../../route.js';
 
 const TreeSize = wholeNumber(z.int().min(1));
 const Ids = z.union([Id, z.array(Id).max(LIMITS.listItems)]);
-const Proof = z
-  .object({ hashes: z.array(z.string()).describe('In base64, from the leaves up.') })
-  .meta({ id: 'Proof' });
+const Proof = named('Proof', { hashes: z.array(z.string()).describe('In base64, from the leaves up.') });
 
-export const Blame = z
-  .object({
-    revision: z.int(),
-    lines: z.array(
-      z.object({
-        text: z.string(),
-        revision: z.int().describe('The revision that brought the line in.'),
-        version: z.int(),
-        member: z.string().describe('Who wrote it, which may be before somebody else saved it there.'),
-        time: Timestamp,
-        description: z.string().nullable().describe('The reason given for it, cut to 200 characters.'),
-        commit: z.string().nullable().describe('The git commit that the version came from.'),
-        writtenIn: z
-          .object({ agent: z.string(), revision: z.int() })
-          .nullable()
-          .describe('For a line that came from a staging copy, or into one.'),
-        proposal: z.string().nullable().describe('The proposal in which it was written.'),
-        uncertain: z.boolean().describe('The version before it was erased, and may have held the line already.'),
-      }),
-    ),
-    next: z.string().nullable().describe('The `cursor` for the rest, past 20,000 lines.'),
-  })
-  .meta({ id: 'Blame' });
+export const Blame = named('Blame', {
+  revision: z.int(),
+  lines: z.array(
+    z.object({
+      text: z.string(),
+      revision: z.int().describe('The revision that brought the line in.'),
+      version: z.int(),
+      member: z.string().describe('Who wrote it, which may be before somebody else saved it there.'),
+      time: Timestamp,
+      description: z.string().nullable().describe('The reason given for it, cut to 200 characters.'),
+      commit: z.string().nullable().describe('The git commit that the version came from.'),
+      writtenIn: z
+        .object({ agent: z.string(), revision: z.int() })
+        .nullable()
+        .describe('For a line that came from a staging copy, or into one.'),
+      proposal: z.string().nullable().describe('The proposal in which it was written.'),
+      uncertain: z.boolean().describe('The version before it was erased, and may have held the line already.'),
+    }),
+  ),
+  next: z.string().nullable().describe('The `cursor` for the rest, past 20,000 lines.'),
+});
 export type Blame = z.infer<typeof Blame>;
 
-export const Finding = z
-  .object({
-    position: z.int(),
-    time: Timestamp,
-    actor: z.string(),
-    type: z.string(),
-    subject: z.string(),
-    pieces: z.array(z.string()).describe('The names of the pieces that hold the text.'),
-    inEntry: z.boolean().describe('A name in the entry holds it. Entries cannot be erased.'),
-  })
-  .meta({ id: 'Finding' });
+export const Finding = named('Finding', {
+  position: z.int(),
+  time: Timestamp,
+  actor: z.string(),
+  type: z.string(),
+  subject: z.string(),
+  pieces: z.array(z.string()).describe('The names of the pieces that hold the text.'),
+  inEntry: z.boolean().describe('A name in the entry holds it. Entries cannot be erased.'),
+});
 export type Finding = z.infer<typeof Finding>;
 
-export const Erasure = z
-  .object({
-    position: z.int().nullable().describe('Of its last ContentErased event. Null if nothing was left to erase.'),
-    pieces: z.int(),
-    sharedWith: z
-      .array(z.int())
-      .describe('The positions of other events that name one of the pieces, and lost it too.'),
-    quotedBy: z
-      .array(z.string())
-      .describe(
-        'The proposals that began from a run which lost a piece. They may quote it, and are not erased with it.',
-      ),
-  })
-  .meta({ id: 'Erasure' });
+export const Erasure = named('Erasure', {
+  position: z.int().nullable().describe('Of its last ContentErased event. Null if nothing was left to erase.'),
+  pieces: z.int(),
+  sharedWith: z.array(z.int()).describe('The positions of other events that name one of the pieces, and lost it too.'),
+  quotedBy: z
+    .array(z.string())
+    .describe('The proposals that began from a run which lost a piece. They may quote it, and are not erased with it.'),
+});
 export type Erasure = z.infer<typeof Erasure>;
 
 export const auditRoutes = {

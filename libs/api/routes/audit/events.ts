@@ -4,22 +4,18 @@ import { Name, normalText } from '#libs/configuration/names';
 import { EVENTS } from '#libs/domain/events';
 import { Envelope, type EventType } from '#libs/domain/kernel/event';
 import { Piece, Seal } from '#libs/domain/kernel/sealed';
-import { Id, ordering, pageOf, paging, Position, Time } from '../../fields.js';
+import { Id, named, ordering, pageOf, paging, Position, Time } from '../../fields.js';
 import { route } from '../../route.js';
 import { SERVER_SENT, streamOf } from '../../server-sent.js';
 
-export const LoggedEvent = z
-  .object({
-    entry: Envelope.extend({
-      type: z.string(),
-      data: z.record(z.string(), z.unknown()),
-      seals: z.record(z.string(), Seal),
-    }),
-    content: z
-      .record(z.string(), Piece)
-      .describe('The piece for each name in `entry.seals`, unless erased or withheld.'),
-  })
-  .meta({ id: 'LoggedEvent' });
+export const LoggedEvent = named('LoggedEvent', {
+  entry: Envelope.extend({
+    type: z.string(),
+    data: z.record(z.string(), z.unknown()),
+    seals: z.record(z.string(), Seal),
+  }),
+  content: z.record(z.string(), Piece).describe('The piece for each name in `entry.seals`, unless erased or withheld.'),
+});
 export type LoggedEvent = z.infer<typeof LoggedEvent>;
 
 const TypeName = z.enum(Object.keys(EVENTS) as EventType[]).meta({ id: 'EventType' });
@@ -41,7 +37,7 @@ export const eventFilters = {
   until: Time.optional().describe('Inclusive.'),
 };
 
-const Head = z.object({ position: z.int() }).meta({ id: 'Head' });
+const Head = named('Head', { position: z.int() });
 
 export const eventRoutes = {
   listEvents: route('GET /events', {

@@ -3,7 +3,7 @@ import { CapabilityChange } from '#libs/configuration/capabilities';
 import { FieldChange } from '#libs/configuration/diff';
 import { Mode } from '#libs/domain/agents/settings';
 import { DisableReason } from '#libs/domain/scheduling/trigger-events';
-import { asOf, Time, Timestamp } from '../../fields.js';
+import { asOf, named, Time, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 import { Figures, RevisionFigures } from '../evaluations.js';
 import { ToolCall } from '../tools/calls.js';
@@ -32,55 +32,51 @@ export const Period = z
   .meta({ id: 'Period' });
 export type Period = z.infer<typeof Period>;
 
-export const Change = z
-  .object({
-    ...moment,
-    kind: z.enum(['activation', 'rollback']),
-    revision: z.int(),
-    previous: z.int().nullable(),
-    name: z.string().nullable(),
-    reason: z.string().nullable().describe("An activation's description, or a rollback's reason."),
-    savedBy: z.array(z.string()),
-    approvedBy: z.string().nullable(),
-    diff: z.array(FieldChange).nullable().describe('Null for a first revision, or if a configuration was erased.'),
-    capabilityChanges: z.array(CapabilityChange).nullable().describe('Where they are too many, without their items.'),
-    mode: Mode.describe('The figures of `before` and `after` count only the runs of this mode.'),
-    before: Period.nullable(),
-    after: Period,
-  })
-  .meta({ id: 'Change' });
+export const Change = named('Change', {
+  ...moment,
+  kind: z.enum(['activation', 'rollback']),
+  revision: z.int(),
+  previous: z.int().nullable(),
+  name: z.string().nullable(),
+  reason: z.string().nullable().describe("An activation's description, or a rollback's reason."),
+  savedBy: z.array(z.string()),
+  approvedBy: z.string().nullable(),
+  diff: z.array(FieldChange).nullable().describe('Null for a first revision, or if a configuration was erased.'),
+  capabilityChanges: z.array(CapabilityChange).nullable().describe('Where they are too many, without their items.'),
+  mode: Mode.describe('The figures of `before` and `after` count only the runs of this mode.'),
+  before: Period.nullable(),
+  after: Period,
+});
 export type Change = z.infer<typeof Change>;
 
-export const Postmortem = z
-  .object({
-    agent: z.string(),
-    since: Timestamp,
-    until: Timestamp,
-    timeline: z
-      .array(z.object({ ...moment, type: z.string(), data: z.record(z.string(), z.unknown()) }))
-      .describe(
-        "The agent's events, but for those of single runs, ticks, alerts and edits. At most the latest 1,000, or 2 MiB.",
-      ),
-    timelineCut: z.boolean().describe('Earlier events of the window were left out.'),
-    periods: z.array(Period),
-    changes: z.array(Change),
-    writes: z
-      .array(ToolCall.omit({ arguments: true, reply: true }))
-      .describe('The real writes, at most the latest 1,000. `GET /writes` has them all, with their arguments.'),
-    writesCut: z.boolean().describe('Earlier writes of the window were left out.'),
-    triggersDisabled: z
-      .array(
-        z.object({
-          ...moment,
-          trigger: z.string(),
-          reason: DisableReason,
-          queue: z.string().nullable(),
-          revision: z.int().nullable().describe('The revision that does not consume the queue.'),
-        }),
-      )
-      .describe('At most the latest 1,000.'),
-  })
-  .meta({ id: 'Postmortem' });
+export const Postmortem = named('Postmortem', {
+  agent: z.string(),
+  since: Timestamp,
+  until: Timestamp,
+  timeline: z
+    .array(z.object({ ...moment, type: z.string(), data: z.record(z.string(), z.unknown()) }))
+    .describe(
+      "The agent's events, but for those of single runs, ticks, alerts and edits. At most the latest 1,000, or 2 MiB.",
+    ),
+  timelineCut: z.boolean().describe('Earlier events of the window were left out.'),
+  periods: z.array(Period),
+  changes: z.array(Change),
+  writes: z
+    .array(ToolCall.omit({ arguments: true, reply: true }))
+    .describe('The real writes, at most the latest 1,000. `GET /writes` has them all, with their arguments.'),
+  writesCut: z.boolean().describe('Earlier writes of the window were left out.'),
+  triggersDisabled: z
+    .array(
+      z.object({
+        ...moment,
+        trigger: z.string(),
+        reason: DisableReason,
+        queue: z.string().nullable(),
+        revision: z.int().nullable().describe('The revision that does not consume the queue.'),
+      }),
+    )
+    .describe('At most the latest 1,000.'),
+});
 export type Postmortem = z.infer<typeof Postmortem>;
 
 const query = {

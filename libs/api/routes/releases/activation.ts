@@ -1,35 +1,30 @@
 import { z } from 'zod';
 import { FieldChange } from '#libs/configuration/diff';
-import { asOf, ifActive, LongText, ReadHash, replaces, RevisionNumber } from '../../fields.js';
+import { asOf, ifActive, LongText, named, ReadHash, replaces, RevisionNumber } from '../../fields.js';
 import { PastRollback } from '../../problem.js';
 import { route } from '../../route.js';
 import { difference, note, Revision, SwitchedRevision } from '../revisions/revisions.js';
 import { WiringPreview } from '../wiring.js';
 import { GuardRequest } from './guards.js';
 
-export const Preview = z
-  .object({
-    revision: z.int(),
-    replaces: z.int().describe('The active revision.'),
-    rollback: z.boolean(),
-    rolledBack: PastRollback.nullable().describe('The rollback that led to the active revision, if one did.'),
-    ...difference,
-    name: z.string().describe('Suggested.'),
-    description: z.string().describe('Suggested.'),
-    outdated: z.boolean(),
-    undoes: z
-      .array(FieldChange)
-      .nullable()
-      .describe('For an outdated draft, what changed in production since its fork.'),
-    reviewRequired: z.boolean(),
-    unacknowledged: z.array(z.string()).describe('Its destructive tools that nobody has acknowledged for the agent.'),
-    runsInFlight: z
-      .array(z.object({ id: z.string(), revision: z.int() }))
-      .describe('They keep their revision. At most 1,000 are listed.'),
-    waitingRuns: z.int().describe('They will start on the new revision.'),
-    ...WiringPreview.shape,
-  })
-  .meta({ id: 'Preview' });
+export const Preview = named('Preview', {
+  revision: z.int(),
+  replaces: z.int().describe('The active revision.'),
+  rollback: z.boolean(),
+  rolledBack: PastRollback.nullable().describe('The rollback that led to the active revision, if one did.'),
+  ...difference,
+  name: z.string().describe('Suggested.'),
+  description: z.string().describe('Suggested.'),
+  outdated: z.boolean(),
+  undoes: z.array(FieldChange).nullable().describe('For an outdated draft, what changed in production since its fork.'),
+  reviewRequired: z.boolean(),
+  unacknowledged: z.array(z.string()).describe('Its destructive tools that nobody has acknowledged for the agent.'),
+  runsInFlight: z
+    .array(z.object({ id: z.string(), revision: z.int() }))
+    .describe('They keep their revision. At most 1,000 are listed.'),
+  waitingRuns: z.int().describe('They will start on the new revision.'),
+  ...WiringPreview.shape,
+});
 export type Preview = z.infer<typeof Preview>;
 
 export const activationRoutes = {

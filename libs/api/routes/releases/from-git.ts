@@ -1,23 +1,21 @@
 import { z } from 'zod';
 import { FileResult } from '#libs/domain/releases/from-git';
-import { asOf, pageOf, paging, replaces, SentConfiguration } from '../../fields.js';
+import { asOf, named, pageOf, paging, replaces, SentConfiguration } from '../../fields.js';
 import { route } from '../../route.js';
 import { Agent } from '../agents.js';
 import { note, Provenance, RevisionSummary } from '../revisions/revisions.js';
 import { TriggerEffects } from '../wiring.js';
 import { armedGuard, GuardRequest } from './guards.js';
 
-export const FileAnswer = z
-  .object({
-    result: FileResult,
-    awaitingReview: z.boolean().describe('An activation or a promotion was left undone, for want of an approval.'),
-    agent: Agent,
-    revision: RevisionSummary,
-    unenforced: z.array(z.string()).describe("That revision's tools that bypass the gateway, and so dry run."),
-    guard: armedGuard,
-    ...TriggerEffects.shape,
-  })
-  .meta({ id: 'FileAnswer' });
+export const FileAnswer = named('FileAnswer', {
+  result: FileResult,
+  awaitingReview: z.boolean().describe('An activation or a promotion was left undone, for want of an approval.'),
+  agent: Agent,
+  revision: RevisionSummary,
+  unenforced: z.array(z.string()).describe("That revision's tools that bypass the gateway, and so dry run."),
+  guard: armedGuard,
+  ...TriggerEffects.shape,
+});
 export type FileAnswer = z.infer<typeof FileAnswer>;
 
 export const gitRoutes = {

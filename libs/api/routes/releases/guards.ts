@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Mode } from '#libs/domain/agents/settings';
 import { GuardEnding, MeasureCounts } from '#libs/domain/releases/guard-events';
 import { GuardEvidence } from '#libs/statistics/guard';
-import { asOf, RevisionNumber, Timestamp } from '../../fields.js';
+import { asOf, named, RevisionNumber, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 
 export const GuardRequest = z
@@ -23,30 +23,28 @@ export const GuardRequest = z
   .describe('Roll back if failures or issues clearly rise against the revision before.');
 export type GuardRequest = z.infer<typeof GuardRequest>;
 
-export const Guard = z
-  .object({
-    agent: z.string(),
-    revision: z.int(),
-    against: z.int().describe('The last known-good revision, to which it would roll back.'),
-    status: z.enum(['watching', 'rolled-back', 'superseded', ...GuardEnding.options]),
-    verdict: z.enum(['insufficient-data', 'no-clear-rise', 'rise']),
-    summary: z.string(),
-    warnings: z.array(z.object({ code: z.enum(['no-criteria', 'no-baseline', 'small-baseline']), detail: z.string() })),
-    runs: z.int().describe('How many it watches at most.'),
-    commonCriteria: z.array(z.string()),
-    mode: Mode.nullable().describe(
-      "Of the runs that this answer is about: that of a rise, or else the agent's. Null if it counts both together.",
-    ),
-    baseline: MeasureCounts,
-    candidate: MeasureCounts,
-    waiting: z.int().describe('Runs that have started, and that it has not taken yet.'),
-    passedOver: z.int(),
-    evidence: GuardEvidence.nullable().describe('Of the measure that speaks most for a rise.'),
-    armedBy: z.string(),
-    armedAt: Timestamp,
-    endedAt: Timestamp.nullable(),
-  })
-  .meta({ id: 'Guard' });
+export const Guard = named('Guard', {
+  agent: z.string(),
+  revision: z.int(),
+  against: z.int().describe('The last known-good revision, to which it would roll back.'),
+  status: z.enum(['watching', 'rolled-back', 'superseded', ...GuardEnding.options]),
+  verdict: z.enum(['insufficient-data', 'no-clear-rise', 'rise']),
+  summary: z.string(),
+  warnings: z.array(z.object({ code: z.enum(['no-criteria', 'no-baseline', 'small-baseline']), detail: z.string() })),
+  runs: z.int().describe('How many it watches at most.'),
+  commonCriteria: z.array(z.string()),
+  mode: Mode.nullable().describe(
+    "Of the runs that this answer is about: that of a rise, or else the agent's. Null if it counts both together.",
+  ),
+  baseline: MeasureCounts,
+  candidate: MeasureCounts,
+  waiting: z.int().describe('Runs that have started, and that it has not taken yet.'),
+  passedOver: z.int(),
+  evidence: GuardEvidence.nullable().describe('Of the measure that speaks most for a rise.'),
+  armedBy: z.string(),
+  armedAt: Timestamp,
+  endedAt: Timestamp.nullable(),
+});
 export type Guard = z.infer<typeof Guard>;
 
 export const armedGuard = Guard.optional().describe('In the answer to a release that asked for one, if it is armed.');

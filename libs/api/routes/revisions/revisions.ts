@@ -8,6 +8,7 @@ import {
   asOf,
   bounded,
   LongText,
+  named,
   ordering,
   pageOf,
   paging,
@@ -35,33 +36,29 @@ export type Provenance = z.infer<typeof Provenance>;
 
 const config = Configuration.nullable().describe('Null once erased.');
 
-export const RevisionSummary = z
-  .object({
-    agent: z.string(),
-    number: z.int(),
-    state: RevisionState,
-    abandoned: z.boolean(),
-    open: z.boolean().describe('A draft that is not abandoned. Any other revision is frozen.'),
-    outdated: z
-      .boolean()
-      .describe('A draft that was forked while another revision was active than the one that is now.'),
-    version: z.int(),
-    hash: z.string(),
-    name: z.string().nullable(),
-    description: z.string().nullable(),
-    provenance: Provenance.nullable(),
-    forkedFrom: z.int().nullable(),
-    deployedFrom: z.object({ copy: z.string(), revision: z.int() }).nullable(),
-    proposal: z.string().nullable().describe('The proposal that was saved in it.'),
-    createdBy: z.string(),
-    createdAt: Timestamp,
-    savedBy: z.array(z.string()),
-    approvedBy: z.string().nullable(),
-    approvedAt: Timestamp.nullable(),
-    activatedBy: z.string().nullable().describe('Who last activated it, or rolled back to it.'),
-    activatedAt: Timestamp.nullable(),
-  })
-  .meta({ id: 'RevisionSummary' });
+export const RevisionSummary = named('RevisionSummary', {
+  agent: z.string(),
+  number: z.int(),
+  state: RevisionState,
+  abandoned: z.boolean(),
+  open: z.boolean().describe('A draft that is not abandoned. Any other revision is frozen.'),
+  outdated: z.boolean().describe('A draft that was forked while another revision was active than the one that is now.'),
+  version: z.int(),
+  hash: z.string(),
+  name: z.string().nullable(),
+  description: z.string().nullable(),
+  provenance: Provenance.nullable(),
+  forkedFrom: z.int().nullable(),
+  deployedFrom: z.object({ copy: z.string(), revision: z.int() }).nullable(),
+  proposal: z.string().nullable().describe('The proposal that was saved in it.'),
+  createdBy: z.string(),
+  createdAt: Timestamp,
+  savedBy: z.array(z.string()),
+  approvedBy: z.string().nullable(),
+  approvedAt: Timestamp.nullable(),
+  activatedBy: z.string().nullable().describe('Who last activated it, or rolled back to it.'),
+  activatedAt: Timestamp.nullable(),
+});
 export type RevisionSummary = z.infer<typeof RevisionSummary>;
 
 export const Revision = RevisionSummary.extend({
@@ -76,26 +73,22 @@ export type Revision = z.infer<typeof Revision>;
 export const SwitchedRevision = Revision.extend(TriggerEffects.shape).meta({ id: 'SwitchedRevision' });
 export type SwitchedRevision = z.infer<typeof SwitchedRevision>;
 
-export const Version = z
-  .object({
-    version: z.int(),
-    hash: z.string(),
-    savedBy: z.string(),
-    savedAt: Timestamp,
-    provenance: Provenance.nullable(),
-  })
-  .meta({ id: 'Version' });
+export const Version = named('Version', {
+  version: z.int(),
+  hash: z.string(),
+  savedBy: z.string(),
+  savedAt: Timestamp,
+  provenance: Provenance.nullable(),
+});
 export type Version = z.infer<typeof Version>;
 
-export const Edits = z
-  .object({
-    config: JsonObject.nullable(),
-    baseVersion: z.int().describe('The version that the edits build on: the If-Match of their save.'),
-    editedAt: Timestamp,
-    differs: z.boolean().describe('They differ from the saved version.'),
-    savedSince: z.boolean().describe('Somebody has saved since they began.'),
-  })
-  .meta({ id: 'Edits' });
+export const Edits = named('Edits', {
+  config: JsonObject.nullable(),
+  baseVersion: z.int().describe('The version that the edits build on: the If-Match of their save.'),
+  editedAt: Timestamp,
+  differs: z.boolean().describe('They differ from the saved version.'),
+  savedSince: z.boolean().describe('Somebody has saved since they began.'),
+});
 export type Edits = z.infer<typeof Edits>;
 
 export const difference = {

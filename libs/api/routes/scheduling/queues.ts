@@ -2,36 +2,32 @@ import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { CaseStatus, HIGHEST_PRIORITY, HoldReason } from '#libs/domain/queues/events';
-import { asOf, Id, ordering, pageOf, paging, Payload, Position, Timestamp } from '../../fields.js';
+import { asOf, Id, named, ordering, pageOf, paging, Payload, Position, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 import { ToolCall } from '../tools/calls.js';
 
-export const Queue = z
-  .object({
-    name: z.string(),
-    cases: z.record(CaseStatus, z.int()).describe('How many it holds of each status.'),
-    createdBy: z.string(),
-    createdAt: Timestamp,
-  })
-  .meta({ id: 'Queue' });
+export const Queue = named('Queue', {
+  name: z.string(),
+  cases: z.record(CaseStatus, z.int()).describe('How many it holds of each status.'),
+  createdBy: z.string(),
+  createdAt: Timestamp,
+});
 export type Queue = z.infer<typeof Queue>;
 
-export const Case = z
-  .object({
-    id: z.string(),
-    queue: z.string(),
-    status: CaseStatus,
-    priority: z.int(),
-    input: z.unknown(),
-    run: z.string().nullable().describe('Its latest run.'),
-    agent: z.string().nullable(),
-    revision: z.int().nullable().describe("That run's, once it has ended."),
-    postponedUntil: Timestamp.nullable(),
-    heldFor: HoldReason.nullable(),
-    addedBy: z.string(),
-    addedAt: Timestamp,
-  })
-  .meta({ id: 'Case' });
+export const Case = named('Case', {
+  id: z.string(),
+  queue: z.string(),
+  status: CaseStatus,
+  priority: z.int(),
+  input: z.unknown(),
+  run: z.string().nullable().describe('Its latest run.'),
+  agent: z.string().nullable(),
+  revision: z.int().nullable().describe("That run's, once it has ended."),
+  postponedUntil: Timestamp.nullable(),
+  heldFor: HoldReason.nullable(),
+  addedBy: z.string(),
+  addedAt: Timestamp,
+});
 export type Case = z.infer<typeof Case>;
 
 export const WRITES_SHOWN = 20;

@@ -1,18 +1,16 @@
 import { z } from 'zod';
 import { ScheduleSettings } from '#libs/domain/scheduling/schedule-events';
-import { asOf, pageOf, paging, Payload, ShortText, Time, Timestamp, wholeNumber } from '../../fields.js';
+import { asOf, named, pageOf, paging, Payload, ShortText, Time, Timestamp, wholeNumber } from '../../fields.js';
 import { route } from '../../route.js';
 import { fromFreshCopy, maybeFromFreshCopy, wired } from '../wiring.js';
 
-export const Schedule = z
-  .object({
-    ...wired,
-    ...ScheduleSettings.shape,
-    input: z.unknown().describe('The input of each of its runs.'),
-    nextTick: Timestamp.nullable(),
-    lastRun: z.string().nullable(),
-  })
-  .meta({ id: 'Schedule' });
+export const Schedule = named('Schedule', {
+  ...wired,
+  ...ScheduleSettings.shape,
+  input: z.unknown().describe('The input of each of its runs.'),
+  nextTick: Timestamp.nullable(),
+  lastRun: z.string().nullable(),
+});
 export type Schedule = z.infer<typeof Schedule>;
 
 const cron = ShortText.overwrite((line) => line.trim().replace(/\s+/g, ' ')).describe(

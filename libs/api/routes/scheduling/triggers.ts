@@ -2,32 +2,30 @@ import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { DisableReason, Scheme, TriggerKind } from '#libs/domain/scheduling/trigger-events';
-import { asOf, Bytes, pageOf, paging, ShortText, Timestamp } from '../../fields.js';
+import { asOf, Bytes, named, pageOf, paging, ShortText, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 import { fromFreshCopy, maybeFromFreshCopy, wired } from '../wiring.js';
 
-export const Trigger = z
-  .object({
-    ...wired,
-    kind: TriggerKind,
-    enabled: z.boolean(),
-    disabled: z
-      .object({
-        reason: DisableReason,
-        revision: z.int().nullable().describe('The revision that does not consume the queue.'),
-        by: z.string(),
-        at: Timestamp,
-      })
-      .nullable(),
-    queue: z.string().optional(),
-    inDryRun: z.boolean().optional(),
-    path: z.string().optional().describe("Where a webhook's deliveries go, from the root."),
-    url: z.string().optional().describe('The whole address, where the operator has set `serve.publicUrl`.'),
-    scheme: Scheme.optional(),
-    needsSecret: z.boolean().optional().describe("It refuses deliveries until it is given the sender's secret."),
-    secret: z.string().optional().describe('Only one that Revline made, and only in the answer to that command.'),
-  })
-  .meta({ id: 'Trigger' });
+export const Trigger = named('Trigger', {
+  ...wired,
+  kind: TriggerKind,
+  enabled: z.boolean(),
+  disabled: z
+    .object({
+      reason: DisableReason,
+      revision: z.int().nullable().describe('The revision that does not consume the queue.'),
+      by: z.string(),
+      at: Timestamp,
+    })
+    .nullable(),
+  queue: z.string().optional(),
+  inDryRun: z.boolean().optional(),
+  path: z.string().optional().describe("Where a webhook's deliveries go, from the root."),
+  url: z.string().optional().describe('The whole address, where the operator has set `serve.publicUrl`.'),
+  scheme: Scheme.optional(),
+  needsSecret: z.boolean().optional().describe("It refuses deliveries until it is given the sender's secret."),
+  secret: z.string().optional().describe('Only one that Revline made, and only in the answer to that command.'),
+});
 export type Trigger = z.infer<typeof Trigger>;
 
 const intake = {

@@ -4,42 +4,38 @@ import { JsonObject } from '#libs/configuration/schema';
 import { ApprovalStatus } from '#libs/domain/calls/approval-events';
 import { CallOutcome, CallRefusal, CallStatus } from '#libs/domain/calls/events';
 import { Effect } from '#libs/domain/tools/events';
-import { asOf, Id, LongText, ordering, pageOf, paging, RevisionNumber, Time, Timestamp } from '../../fields.js';
+import { asOf, Id, LongText, named, ordering, pageOf, paging, RevisionNumber, Time, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 
 const ofRun = { id: z.string(), run: z.string(), agent: z.string(), revision: z.int() };
 
-export const ToolCall = z
-  .object({
-    ...ofRun,
-    tool: z.string().nullable(),
-    effect: Effect.nullable().describe('Null for a tool that is not in the catalog.'),
-    arguments: JsonObject.nullable(),
-    status: CallStatus.describe('The first four are those of a real call.'),
-    reason: CallRefusal.nullable().describe('Why it was refused.'),
-    approval: z.string().nullable(),
-    member: z.string().nullable().describe('Whose credential it used.'),
-    reply: JsonObject.nullable().describe('An MCP tool result. Kept only with consent to record fixtures.'),
-    calledAt: Timestamp,
-    finishedAt: Timestamp.nullable(),
-    settled: z.object({ by: z.string(), at: Timestamp, reason: z.string().nullable() }).nullable(),
-  })
-  .meta({ id: 'ToolCall' });
+export const ToolCall = named('ToolCall', {
+  ...ofRun,
+  tool: z.string().nullable(),
+  effect: Effect.nullable().describe('Null for a tool that is not in the catalog.'),
+  arguments: JsonObject.nullable(),
+  status: CallStatus.describe('The first four are those of a real call.'),
+  reason: CallRefusal.nullable().describe('Why it was refused.'),
+  approval: z.string().nullable(),
+  member: z.string().nullable().describe('Whose credential it used.'),
+  reply: JsonObject.nullable().describe('An MCP tool result. Kept only with consent to record fixtures.'),
+  calledAt: Timestamp,
+  finishedAt: Timestamp.nullable(),
+  settled: z.object({ by: z.string(), at: Timestamp, reason: z.string().nullable() }).nullable(),
+});
 export type ToolCall = z.infer<typeof ToolCall>;
 
-export const Approval = z
-  .object({
-    ...ofRun,
-    tool: z.string(),
-    arguments: JsonObject.nullable(),
-    status: ApprovalStatus.describe('It is voided if its run ends before the call is made.'),
-    requestedAt: Timestamp,
-    decidedBy: z.string().nullable(),
-    decidedAt: Timestamp.nullable(),
-    reason: z.string().nullable().describe('Why it was denied.'),
-    call: z.string().nullable().describe('The call that it came to.'),
-  })
-  .meta({ id: 'Approval' });
+export const Approval = named('Approval', {
+  ...ofRun,
+  tool: z.string(),
+  arguments: JsonObject.nullable(),
+  status: ApprovalStatus.describe('It is voided if its run ends before the call is made.'),
+  requestedAt: Timestamp,
+  decidedBy: z.string().nullable(),
+  decidedAt: Timestamp.nullable(),
+  reason: z.string().nullable().describe('Why it was denied.'),
+  call: z.string().nullable().describe('The call that it came to.'),
+});
 export type Approval = z.infer<typeof Approval>;
 
 const listed = { ...ordering, ...paging, ...asOf };

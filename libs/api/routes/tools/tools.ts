@@ -3,39 +3,36 @@ import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { JsonObject } from '#libs/configuration/schema';
 import { Effect } from '#libs/domain/tools/events';
-import { asOf, Id, pageOf, paging, ShortText, Timestamp } from '../../fields.js';
+import { asOf, Id, named, pageOf, paging, ShortText, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 import { Agent } from '../agents.js';
 
-export const Tool = z
-  .object({
-    name: z.string().describe('`connector.tool`'),
-    connector: z.string(),
-    effect: Effect.describe('In dry run only a read is real. A destructive tool needs an acknowledgment.'),
-    description: z.string().nullable(),
-    inputSchema: JsonObject.nullable(),
-  })
-  .meta({ id: 'Tool' });
+export const Tool = named('Tool', {
+  name: z.string().describe('`connector.tool`'),
+  connector: z.string(),
+  effect: Effect.describe('In dry run only a read is real. A destructive tool needs an acknowledgment.'),
+  description: z.string().nullable(),
+  inputSchema: JsonObject.nullable(),
+});
 export type Tool = z.infer<typeof Tool>;
 
-export const Connector = z
-  .object({
-    name: z.string(),
-    tools: z.int().describe('How many it has in the catalog.'),
-    memberCredentials: z.boolean().describe("Each call needs a member's credential."),
-    problem: z
-      .string()
-      .nullable()
-      .describe(
-        'Why the node that answers could not read its list, or what the list shows to be wrong in its settings.',
-      ),
-  })
-  .meta({ id: 'Connector' });
+export const Connector = named('Connector', {
+  name: z.string(),
+  tools: z.int().describe('How many it has in the catalog.'),
+  memberCredentials: z.boolean().describe("Each call needs a member's credential."),
+  problem: z
+    .string()
+    .nullable()
+    .describe('Why the node that answers could not read its list, or what the list shows to be wrong in its settings.'),
+});
 export type Connector = z.infer<typeof Connector>;
 
-export const Credential = z
-  .object({ member: z.string(), connector: z.string(), setBy: z.string(), setAt: Timestamp })
-  .meta({ id: 'Credential' });
+export const Credential = named('Credential', {
+  member: z.string(),
+  connector: z.string(),
+  setBy: z.string(),
+  setAt: Timestamp,
+});
 export type Credential = z.infer<typeof Credential>;
 
 const Secret = z
