@@ -68,7 +68,7 @@ const revisionRules: Rules = {
       `${actor} approved revision ${data.revision}, and had saved a version of it.`,
     );
     must(
-      !inheritsFrom(world, revision, actor, data.equalSaves),
+      !inheritsFrom(world, revision, actor, 'equalSaves' in data && data.equalSaves),
       `${actor} approved revision ${data.revision}, which comes from text that they saved and nobody had approved.`,
     );
     world.requireApprover(actor, data.agent);

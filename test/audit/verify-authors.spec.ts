@@ -51,6 +51,7 @@ test('an approval of your own text, saved again by a colleague, is found, unless
   entry.actor = 'ann';
   expect((await faultOf(verify(signed(events)))).position).toBe(entry.position);
   delete entry.data.equalSaves;
+  entry.version = 1;
   await verify(signed(events));
 });
 

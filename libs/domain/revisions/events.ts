@@ -41,14 +41,9 @@ export const revisionEvents = {
   RevisionApproved: defineEvent({
     about: 'The actor approved this exact configuration.',
     subject: 'agent',
-    data: {
-      ...ofRevision,
-      version: z.int(),
-      hash,
-      equalSaves: z
-        .boolean()
-        .optional()
-        .describe('Authors were followed through equal saves too. 0.1.0 followed only forks.'),
-    },
+    data: { ...ofRevision, version: z.int(), hash },
+  }).nextVersion({
+    data: { equalSaves: z.boolean().describe('Authors were followed through equal saves too, and not only forks.') },
+    lift: (data) => ({ ...data, equalSaves: false }),
   }),
 };
