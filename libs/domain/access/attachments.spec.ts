@@ -31,7 +31,7 @@ describe('a scoped token', () => {
       .then('DraftForked', 'RevisionSaved'));
 
   test('cannot attach what a wider token has uploaded', () =>
-    given(payroll, uploaded('salaries', [agent, 'payroll']))
+    given(anAgent(), uploaded('salaries', [agent, 'payroll']))
       .when(attached)
       .thenRefused('invalid-configuration'));
 

@@ -3,6 +3,7 @@ import { LIMITS } from '#libs/configuration/limits';
 import { Role } from '../access/roles.js';
 import type { ProblemCode } from '../kernel/refusal.js';
 import type { StateReader } from '../kernel/state.js';
+import { claimAttempt } from '../outbox/decisions.js';
 import { save } from '../revisions/drafts.js';
 import { asking, by, digest, given, step, withId } from '../testing/given.js';
 import { approved, changed, released, reviewRequired } from '../testing/release-steps.js';
@@ -13,7 +14,7 @@ import { requireMayGoOn } from './actions.js';
 import { apply, type Change, restore, stage } from './applying.js';
 import { acceptDiagnosis, type Author, discard, openProposal, reply } from './conversation.js';
 import { RoundOutcome } from './events.js';
-import { claimRound, finishRound } from './revising.js';
+import { finishRound, REVISING } from './revising.js';
 import { findProposal } from './state.js';
 
 const id = 'proposal-1';
@@ -80,7 +81,7 @@ describe('a proposal', () => {
 });
 
 describe("the reviser's round", () => {
-  const takenUp = withId(run, step(claimRound, id));
+  const takenUp = withId(run, step(claimAttempt, REVISING, id));
   const answered = (outcome: RoundOutcome, more = {}) => step(finishRound, id, run, { outcome, reply: 'So.', ...more });
   const working = [anAgent(), proposed(reviser), takenUp];
 

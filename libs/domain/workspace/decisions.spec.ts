@@ -1,16 +1,13 @@
 import { test } from '@jest/globals';
-import { digest, given, type Step } from '../testing/given.js';
+import { digest, given, step } from '../testing/given.js';
+import { reviewRequired } from '../testing/release-steps.js';
 import { changePolicy, createWorkspace, startLog } from './decisions.js';
 
-const created =
-  (name: string): Step =>
-  (context) =>
-    createWorkspace(context, name);
-const reviewRequired: Step = (context) => changePolicy(context, { requireReview: true });
+const created = (name: string) => step(createWorkspace, name);
 
 test('a log begins once, whichever node gets there first', () =>
   given()
-    .when((context) => startLog(context, { log: 'another', format: 1, key: digest('key') }, digest('token')))
+    .when(step(startLog, { log: 'another', format: 1, key: digest('key') }, digest('token')))
     .then());
 
 test('a workspace takes a free name', () =>
@@ -23,7 +20,7 @@ test('a name that differs only by case is taken', () =>
 
 test('a change of policy keeps what it does not name', () =>
   given(reviewRequired)
-    .when((context) => changePolicy(context, { requireTool: true }))
+    .when(step(changePolicy, { requireTool: true }))
     .then(['PolicyChanged', { requireReview: true, requireTool: true }]));
 
 test('asking for the policy that holds appends nothing', () => given(reviewRequired).when(reviewRequired).then());
