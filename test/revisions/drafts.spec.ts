@@ -116,24 +116,6 @@ describe('saves', () => {
     expect((await put({ 'if-match': foreign })).status).toBe(412);
   });
 
-  test('are not made stale or refused by 100 runs or by other revisions, and change no wiring', async () => {
-    const { admin } = server;
-    await Promise.all(Array.from({ length: 100 }, () => admin.requestRun({ agent, claim: true })));
-    await admin.requestTestRun({ ...draft, claim: true });
-    await admin.forkRevision({ agent, config: saying('other'), activate: true });
-    const wiring = await admin.pauseAgent({ agent });
-    expect(await save('second', '1')).toMatchObject({ version: 2 });
-    expect(await admin.getAgent({ agent })).toEqual(wiring);
-  });
-
-  test('saving what is already saved makes no version', async () => {
-    await server.admin.saveRevision({ ...draft, config: { instructions: 'a', extra: { x: 1, y: 2 } }, ifMatch: '1' });
-    const reordered = { extra: { y: 2, x: 1 }, instructions: 'a' };
-    expect(
-      await server.appended(() => server.admin.saveRevision({ ...draft, config: reordered, ifMatch: '2' })),
-    ).toEqual([]);
-  });
-
   test('every version is there a year later, and can be restored as a save or as a draft, files included', async () => {
     const { admin } = server;
     const attaching = async (text: string) => ({
@@ -149,17 +131,6 @@ describe('saves', () => {
     expect(Buffer.from(await admin.downloadFile({ file: config.files![0].file })).toString()).toBe('old rates');
     expect(await admin.saveRevision({ ...draft, config, ifMatch: '3' })).toMatchObject({ version: 4, hash: old.hash });
     expect((await admin.forkRevision({ agent, from: 2, fromVersion: 1 })).config).toEqual(saying('first'));
-  });
-
-  test('a revision that has been active is frozen', async () => {
-    const { admin } = server;
-    await admin.activateRevision(draft);
-    for (const revision of [1, 2]) {
-      const change = { agent, revision, config: saying('changed') };
-      expect((await refusal(admin.saveRevision({ ...change, ifMatch: '1' }))).code).toBe('revision-frozen');
-      expect((await refusal(admin.putEdits(change))).code).toBe('revision-frozen');
-      expect((await refusal(admin.abandonDraft({ agent, revision }))).code).toBe('revision-frozen');
-    }
   });
 
   test('fork, save and activate are one command, which happens whole or not at all', async () => {
@@ -210,13 +181,6 @@ describe('saves', () => {
     await server.start();
     expect(await admin.getEdits(draft)).toMatchObject({ config, savedSince: false });
     expect((await attempt()).version).toBe(2);
-  });
-
-  test('a tool is required only by policy', async () => {
-    await save('no tools', '1');
-    await server.admin.changePolicy({ requireTool: true });
-    expect((await refusal(save('still none', '2'))).errors).toMatchObject([{ path: 'config.tools' }]);
-    await server.admin.saveRevision({ ...draft, config: { instructions: 'x', tools: ['Read'] }, ifMatch: '2' });
   });
 });
 

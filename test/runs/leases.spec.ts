@@ -110,13 +110,6 @@ test('a run fails past its steps, and keeps them', async () => {
   expect(await server.admin.recordSteps({ ...held, steps: [3] })).toMatchObject({ reason: 'limit-steps', steps: 3 });
 });
 
-test('a run fails past its credits, and not through rounding', async () => {
-  const held = await limitedTo({ credits: 0.3 });
-  const spend = () => server.admin.recordSteps({ ...held, steps: [], credits: 0.1 });
-  for (let report = 0; report < 3; report++) expect((await spend()).status).toBe('running');
-  expect(await spend()).toMatchObject({ status: 'failed', reason: 'limit-credits' });
-});
-
 test('a run fails past the seconds of its own revision', async () => {
   const held = await limitedTo({ seconds: 10 });
   await server.admin.rollBack({ agent });

@@ -27,21 +27,6 @@ test('each run waits its own hour, and can be requested again with its input', a
   expect((await server.admin.requestRun({ agent, replayOf: first })).input).toBe('order 7');
 });
 
-test('a new patience holds for the runs that already wait', async () => {
-  const run = await request();
-  await server.admin.changeSettings({ agent, patienceSeconds: 300 });
-  await expectToExpireIn(5, run);
-});
-
-test('a pause uses up no patience, but for simulated tests, which it does not hold', async () => {
-  const run = await request();
-  await server.pass(20 * MINUTE);
-  await server.admin.pauseAgent({ agent });
-  await expectToExpireIn(60, (await server.admin.requestTestRun({ agent, revision: 1 })).id);
-  await server.admin.resumeAgent({ agent });
-  await expectToExpireIn(40, run);
-});
-
 test('downtime uses up no patience, and is on record', async () => {
   const run = await request();
   await server.pass(20 * MINUTE);

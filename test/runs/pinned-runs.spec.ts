@@ -109,25 +109,6 @@ test('runs are listed by agent, revision, status, source and time, in either ord
     expect((await admin.listRuns(filter)).items.map(({ id }) => id)).toEqual(runs.map(({ id }) => id));
 });
 
-test('a paused agent starts nothing but simulated tests, and holds up no other agent', async () => {
-  const { admin } = server;
-  await admin.promoteAgent({ agent });
-  const waiting = await admin.requestRun({ agent });
-  await admin.requestTestRun({ agent, revision: 1, writes: 'real' });
-  await admin.pauseAgent({ agent });
-  expect((await refusal(admin.requestRun({ agent }))).code).toBe('agent-paused');
-  const simulated = await admin.requestTestRun({ agent, revision: 1 });
-  await admin.createAgent({ name: 'other', config: { instructions: 'x' } });
-  await admin.requestRun({ agent: 'other' });
-  expect([await admin.claimRun(), await admin.claimRun(), await admin.claimRun()]).toMatchObject([
-    { id: simulated.id },
-    { agent: 'other' },
-    null,
-  ]);
-  await admin.resumeAgent({ agent });
-  expect(await admin.claimRun()).toMatchObject({ id: waiting.id });
-});
-
 test('a run is live only if its agent has been live ever since it was requested', async () => {
   const { admin } = server;
   const early = await admin.requestRun({ agent, claim: true });

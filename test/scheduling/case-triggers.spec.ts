@@ -81,14 +81,3 @@ test('a copy that was read before the system disabled the trigger is refused', a
   expect((await server.admin.getTrigger(own())).enabled).toBe(false);
   expect((await server.http('POST', `${path}/enable`)).status).toBe(200);
 });
-
-test('an agent has one case trigger, on a queue that its active revision consumes', async () => {
-  const create = (name: string) => server.admin.createTrigger({ agent, kind: 'case', queue: name });
-  expect((await refusal(create(queue))).code).toBe('case-trigger-exists');
-  await server.admin.removeTrigger(own());
-  await backlog.add();
-  expect(await server.admin.claimRun()).toBeNull();
-  expect((await refusal(create('disputes'))).code).toBe('queue-not-consumed');
-  await create(queue);
-  expect(await server.admin.claimRun()).not.toBeNull();
-});

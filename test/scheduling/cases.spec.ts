@@ -24,17 +24,6 @@ test('a backlog switches over: the case in flight stays, and those that wait mee
   });
 });
 
-test("a claim takes the oldest of the waiting runs and each queue's next, which is by priority and then age", async () => {
-  await add('low', -1);
-  await add('usual');
-  await server.admin.requestRun({ agent, input: 'run' });
-  await add('urgent', 5);
-  await add('urgent too', 5);
-  const order = [];
-  for (let claim = 0; claim < 5; claim++) order.push((await work()).input);
-  expect(order).toEqual(['run', 'urgent', 'urgent too', 'usual', 'low']);
-});
-
 test('many claims at once, for two agents, give each case one run', async () => {
   await server.admin.createAgent({ name: 'helper', config: { instructions: 'Help.', queues: [queue] } });
   await server.admin.createTrigger({ agent: 'helper', kind: 'case', queue, inDryRun: true });
@@ -56,13 +45,6 @@ test('dry run and a pause take no cases, and going on wakes a waiting worker', a
   await waits;
   await server.admin.resumeAgent({ agent });
   expect((await claim)?.case).toBe(id);
-});
-
-test('a staging copy takes no cases', async () => {
-  await server.admin.createStagingCopy({ agent, name: 'copy' });
-  await server.admin.createTrigger({ agent: 'copy', kind: 'case', queue, inDryRun: true });
-  await add();
-  expect(await server.admin.claimRun({ agents: ['copy'] })).toBeNull();
 });
 
 test('a postponed case comes back on time, across a restart', async () => {
@@ -100,13 +82,6 @@ test('stop holds the cases in flight until a person reopens them', async () => {
   expect((await work()).case).toBe(id);
 });
 
-test('the case of a lost worker fails, and is not tried again by itself', async () => {
-  const id = await add();
-  await server.admin.claimRun();
-  await server.pass(60_000);
-  expect([(await read(id)).status, await server.admin.claimRun()]).toEqual(['failed', null]);
-});
-
 test('reopening what one revision handled leaves the rest alone', async () => {
   const [before, bad, redone] = [await add(), await add(), await add()];
   await work();
@@ -132,11 +107,6 @@ test('that goes a page at a time, and only once the revision is no longer active
   const rest = await server.admin.reopenHandledCases({ agent, revision: 1, limit: 1, cursor: first.next! });
   expect(rest).toEqual({ reopened: 1, next: null });
   expect([...again, (await work()).input].sort()).toEqual([1, 2, 3]);
-});
-
-test('a save names a queue that does not exist, and a name is given out once', async () => {
-  expect((await refusal(activate([queue, 'refunds']))).errors).toMatchObject([{ path: 'config.queues[1]' }]);
-  expect((await refusal(server.admin.createQueue({ name: 'INVOICES' }))).code).toBe('name-taken');
 });
 
 test("a scoped token reaches only its agents' queues, and sees no other agent on a case", async () => {

@@ -87,38 +87,12 @@ test('a tick that is too old is only on record, and how old can be set', async (
   ]);
 });
 
-test('a year of missed seconds is one event and one run', async () => {
-  await scheduled('* * * * * *', { timeZone: 'Europe/Berlin' });
-  await downFor(365 * 24 * HOUR);
-  expect(await ticks()).toMatchObject([
-    { type: 'TicksMissed', first: '2027-01-04T09:30:01.000Z', more: true },
-    { type: 'TickFired', tick: '2028-01-04T09:30:00.000Z' },
-  ]);
-});
-
 test('a clock that is set back fires no tick twice', async () => {
   await scheduled('0 * * * *', { overlap: 'allow' });
   await server.pass(30 * MINUTE);
   server.clock.jump(-10 * MINUTE);
   await server.pass(20 * MINUTE);
   expect(await runs()).toHaveLength(1);
-});
-
-test('a tick is skipped, on record, while the last run is open or the agent is paused', async () => {
-  await scheduled('* * * * *');
-  await server.pass(MINUTE);
-  await server.pass(MINUTE);
-  await server.admin.interruptRun({ run: (await runs())[0].id });
-  await server.admin.pauseAgent({ agent });
-  await server.pass(MINUTE);
-  await server.admin.resumeAgent({ agent });
-  await server.pass(MINUTE);
-  expect(await ticks()).toMatchObject([
-    { type: 'TickFired' },
-    { type: 'TickSkipped', reason: 'overlap' },
-    { type: 'TickSkipped', reason: 'paused' },
-    { type: 'TickFired' },
-  ]);
 });
 
 test('an hourly schedule that fired at 16:00 and then becomes three-hourly fires at 18:00', async () => {

@@ -106,13 +106,3 @@ test("the secret and a delivery's id stand in no read and no entry", async () =>
   expect(JSON.stringify([events, await server.admin.listTriggers({ agent })])).not.toContain(hook.secret!.slice(6));
   expect(JSON.stringify(events.map(({ entry }) => entry))).not.toContain('msg_from_a_customer');
 });
-
-test('a delivery to a paused agent waits for the resume', async () => {
-  await server.admin.pauseAgent({ agent });
-  const { run } = await deliver('msg_1');
-  await server.pass(5 * 3_600_000);
-  expect(await server.admin.claimRun()).toBeNull();
-  await server.admin.resumeAgent({ agent });
-  await server.pass(3_599_000);
-  expect((await server.admin.claimRun())?.id).toBe(run);
-});

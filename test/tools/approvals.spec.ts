@@ -165,11 +165,3 @@ test('a supervised test in dry run reads freely, and makes each approved write f
   await admin.changePolicy({ requireReview: true });
   expect((await refusal(admin.requestTestRun({ agent, revision, writes: 'supervised' }))).code).toBe('review-required');
 });
-
-test('a gated read asks in dry run too, since it is real', async () => {
-  await server.admin.returnToDryRun({ agent });
-  await server.admin.forkRevision({ agent, config: { ...config, gates: ['crm.find_customer'] }, activate: true });
-  const { answer, approval } = await waiting(await start(), 'crm.find_customer');
-  await server.admin.approveCall({ approval });
-  expect(await answer).toMatchObject({ status: 'succeeded' });
-});

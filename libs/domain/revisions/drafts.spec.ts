@@ -3,7 +3,7 @@ import { Configuration } from '#libs/configuration/schema';
 import type { StateReader } from '../kernel/state.js';
 import { by, digest, given, step } from '../testing/given.js';
 import { changed, erased, released } from '../testing/release-steps.js';
-import { started, tested } from '../testing/run-steps.js';
+import { aQueue, queue, started, tested } from '../testing/run-steps.js';
 import { agent, anAgent, attaching, candidate, paused } from '../testing/steps.js';
 import { changePolicy } from '../workspace/decisions.js';
 import { abandon, discardEdits, edit, fork, type Fork, save } from './drafts.js';
@@ -95,18 +95,18 @@ describe('a save', () => {
     given(aDraft, edited('Half')).when(saved({})).then('DraftEditsDiscarded'));
 
   test('names every fault', () =>
-    given(aDraft)
+    given(aDraft, aQueue())
       .when(
         saved({
           instructions: ' ',
           ...attaching('absent'),
-          queues: ['absent'],
+          queues: [queue, 'absent'],
           tools: ['Read', 'crm.refnud'],
           gates: ['crm.Refund'],
         }),
       )
       .thenRefused('invalid-configuration', {
-        errors: ['instructions', 'files[0]', 'queues[0]', 'tools[1]', 'gates[0]'].map((path) => ({
+        errors: ['instructions', 'files[0]', 'queues[1]', 'tools[1]', 'gates[0]'].map((path) => ({
           path: `config.${path}`,
         })),
       }));
