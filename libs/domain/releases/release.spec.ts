@@ -5,7 +5,6 @@ import { createTrigger } from '../scheduling/triggers.js';
 import { given, type Step } from '../testing/given.js';
 import {
   acknowledged,
-  aDestructiveTool,
   approved,
   changed,
   DESTRUCTIVE,
@@ -16,6 +15,7 @@ import {
   rolledBack,
 } from '../testing/release-steps.js';
 import { agent, anAgent, drafted } from '../testing/steps.js';
+import { aConnector } from '../testing/tool-steps.js';
 
 describe('releasing a draft', () => {
   test('activates it in place of the active revision', () =>
@@ -39,7 +39,7 @@ describe('releasing a draft', () => {
   });
 
   test('needs an acknowledgment of a destructive tool that a live agent would gain', () => {
-    const story = [aDestructiveTool, anAgent(), drafted(DESTRUCTIVE)];
+    const story = [aConnector(), anAgent(), drafted(DESTRUCTIVE)];
     given(story).when(released(2)).then('RevisionActivated');
     given(story, promoted()).when(released(2)).thenRefused('acknowledgment-required', DESTRUCTIVE);
     given(story, promoted(), acknowledged()).when(released(2)).then('RevisionActivated');
@@ -89,7 +89,7 @@ describe('a promotion', () => {
   });
 
   test('needs an acknowledgment of every destructive tool', () =>
-    given(aDestructiveTool, anAgent(DESTRUCTIVE)).when(promoted()).thenRefused('acknowledgment-required', DESTRUCTIVE));
+    given(aConnector(), anAgent(DESTRUCTIVE)).when(promoted()).thenRefused('acknowledgment-required', DESTRUCTIVE));
 
   test('is refused where a restore left an erased revision active', () =>
     given(anAgent(), erased(1)).when(promoted()).thenRefused('content-erased'));

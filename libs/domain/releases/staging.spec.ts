@@ -1,9 +1,8 @@
 import { describe, test } from '@jest/globals';
-import type { Configuration } from '#libs/configuration/schema';
+import { Configuration } from '#libs/configuration/schema';
 import { type Expected, given, type Step } from '../testing/given.js';
 import {
   acknowledged,
-  aDestructiveTool,
   approved,
   changed,
   DESTRUCTIVE,
@@ -12,6 +11,7 @@ import {
   rolledBack,
 } from '../testing/release-steps.js';
 import { agent, anAgent, NOTE } from '../testing/steps.js';
+import { aConnector } from '../testing/tool-steps.js';
 import type { Release } from './release.js';
 import { createStagingCopy, deploy } from './staging.js';
 
@@ -63,7 +63,7 @@ describe('a deploy', () => {
   });
 
   test("needs production's own acknowledgment of a destructive tool that it gains", () => {
-    const story = [aDestructiveTool, aCopy, promoted(), copyChanged(DESTRUCTIVE), acknowledged(copy)];
+    const story = [aConnector(), aCopy, promoted(), copyChanged(DESTRUCTIVE), acknowledged(copy)];
     given(story).when(deployed()).thenRefused('acknowledgment-required', DESTRUCTIVE);
     given(story, acknowledged())
       .when(deployed())

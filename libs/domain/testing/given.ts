@@ -113,7 +113,7 @@ class Story {
   }
 }
 
-/** `given(agent(), drafted()).when(activate(2)).then('RevisionActivated')`. Every story begins with a log and its admin. */
+/** `given(anAgent(), drafted()).when(released(2)).then('RevisionActivated')`. Every story begins with a log and its admin. */
 export function given(...history: Step[]) {
   const story = new Story();
   story.as('@server', [(context) => startLog(context, { log: 'log', format: 1, key: digest('key') }, digest('admin'))]);

@@ -1,14 +1,13 @@
-// Steps for the stories of releases.
-import type { Configuration } from '#libs/configuration/schema';
-import { type Rollback, rollBack } from '../releases/activation.js';
-import { type Release, release } from '../releases/release.js';
+// Steps that review, release and roll back.
+import { Configuration } from '#libs/configuration/schema';
+import { rollBack, type Rollback } from '../releases/activation.js';
+import { release, type Release } from '../releases/release.js';
 import { fork, save } from '../revisions/drafts.js';
 import { approve } from '../revisions/review.js';
 import { activeRevision, findRevision } from '../revisions/state.js';
 import { acknowledge } from '../tools/acknowledgment.js';
-import { recordOffer } from '../tools/catalog.js';
 import { changePolicy } from '../workspace/decisions.js';
-import { by, digest, type Step } from './given.js';
+import { by, type Step } from './given.js';
 import { agent, candidate, NOTE } from './steps.js';
 
 export const released =
@@ -47,15 +46,6 @@ export const erased = (revision: number): Step =>
   };
 
 export const DESTRUCTIVE = { tools: ['crm.delete'] };
-
-export const aDestructiveTool: Step = (context) => {
-  const tools = [{ name: 'delete', effect: 'destructive', hint: 'destructive' }] as const;
-  return recordOffer(
-    context,
-    { connector: 'crm', tools: [...tools], memberCredentials: false, hash: digest('crm') },
-    [],
-  );
-};
 
 export const acknowledged =
   (name = agent): Step =>

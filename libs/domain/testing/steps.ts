@@ -10,7 +10,6 @@ import { storeFile } from '../files/decisions.js';
 import { Seal } from '../kernel/sealed.js';
 import type { StateReader } from '../kernel/state.js';
 import { createAgent } from '../releases/activation.js';
-import { release } from '../releases/release.js';
 import { createStagingCopy } from '../releases/staging.js';
 import { fork, save } from '../revisions/drafts.js';
 import { resume } from '../revisions/intact.js';
@@ -35,11 +34,6 @@ export const drafted = (config?: Partial<Configuration>): Step =>
     const changed = candidate({ instructions: `Revision ${revision}.`, ...config });
     yield* save(context, agent, revision, { candidate: changed, baseVersion: 1 });
   };
-
-export const activated =
-  (revision: number, replaces?: number): Step =>
-  (context) =>
-    release(context, agent, revision, { note: NOTE, replaces });
 
 /** With a token whose id and hash are the member's name. */
 export const aMember = (member: string, role: Role, agents?: string[]) =>
