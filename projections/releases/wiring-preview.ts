@@ -1,8 +1,11 @@
-import type { WiringPreview } from '#libs/api/routes/wiring';
+import type { ReleasePreview, WiringPreview } from '#libs/api/routes/wiring';
 import { LIMITS } from '#libs/configuration/limits';
+import type { Configuration } from '#libs/configuration/schema';
+import { findAgent, modeOf } from '#libs/domain/agents/state';
 import { findQueue } from '#libs/domain/queues/state';
-import { orphanedBy, revivableUnder } from '#libs/domain/releases/orphaned-triggers';
-import type { Revision } from '#libs/domain/revisions/state';
+import { unacknowledgedBeyond } from '#libs/domain/releases/acknowledgment';
+import { orphanedBy, orphanedUnless, revivableUnder } from '#libs/domain/releases/orphaned-triggers';
+import { activeRevision, type Revision } from '#libs/domain/revisions/state';
 import { caseTriggerOf } from '#libs/domain/scheduling/trigger-state';
 import type { Snapshot } from '#libs/projection-runner/snapshot';
 import { scheduleList, triggerList } from '#projections/scheduling/projection';
@@ -22,5 +25,19 @@ export function previewWiring(views: Snapshot, revision: Revision): WiringPrevie
     triggersDisabled: orphan ? [orphan.id] : [],
     triggersStayingOff: views.list(triggerList, own).flatMap(({ record }) => (record.disabled ? [record.id] : [])),
     triggersToEnable: revivable ? [revivable.id] : [],
+  };
+}
+
+/** What releasing a configuration would mean, where it is no revision of that agent yet. */
+export function previewRelease(
+  views: Snapshot,
+  agent: string,
+  { tools = [], queues = [] }: Pick<Configuration, 'tools' | 'queues'>,
+): ReleasePreview {
+  const mode = modeOf(findAgent(views, agent));
+  return {
+    mode,
+    unacknowledged: mode === 'live' ? unacknowledgedBeyond(views, agent, tools, activeRevision(views, agent)) : [],
+    orphanedQueue: orphanedUnless(views, agent, queues)?.intake.queue ?? null,
   };
 }

@@ -70,6 +70,28 @@ test('a connector serves another workspace only where it lists it, and nobody on
   expect([await effects(), await effects(sales)]).toEqual([{}, {}]);
 });
 
+test('a deploy and an apply say beforehand what they need acknowledged, and what they switch off', async () => {
+  const { admin } = server;
+  await admin.createQueue({ name: 'inbox' });
+  await admin.createAgent({ name: agent, config: { ...using('crm.refund'), queues: ['inbox'] } });
+  await admin.createTrigger({ agent, kind: 'case', queue: 'inbox' });
+  await admin.createStagingCopy({ agent, name: 'copy' });
+  const config = using('crm.delete_customer');
+  await admin.forkRevision({ agent: 'copy', config, activate: true });
+  const { id: proposal } = await admin.proposeForAgent({ agent, instruction: 'Delete them.', config });
+  const previews = async () => [await admin.previewDeploy({ agent: 'copy' }), await admin.previewApply({ proposal })];
+
+  const dry = { mode: 'dry-run', unacknowledged: [], orphanedQueue: 'inbox' };
+  expect(await previews()).toEqual([dry, dry]);
+  await admin.promoteAgent({ agent });
+  const { tools } = await refusal(admin.applyProposal({ proposal }));
+  const live = { ...dry, mode: 'live', unacknowledged: tools };
+  expect([tools, ...(await previews())]).toEqual([config.tools, live, live]);
+  const scoped = await server.member('scoped', 'operator', ['copy']);
+  expect((await refusal(scoped.previewDeploy({ agent: 'copy' }))).code).toBe('forbidden');
+  expect((await refusal(scoped.previewApply({ proposal }))).code).toBe('not-found');
+});
+
 test('a destructive tool needs an acknowledgment before its agent goes live, or gains it live', async () => {
   const { admin } = server;
   const tools = ['crm.delete_customer'];

@@ -20,7 +20,7 @@ import {
 import { route } from '../route.js';
 import { armedGuard, GuardRequest } from './releases/guards.js';
 import { difference } from './revisions/revisions.js';
-import { TriggerEffects } from './wiring.js';
+import { ReleasePreview, TriggerEffects } from './wiring.js';
 
 const change = { config: Configuration.nullable().describe('The whole proposed configuration.'), ...difference };
 
@@ -139,6 +139,11 @@ export const proposalRoutes = {
   discardProposal: route('POST /proposals/{proposal}/discard', {
     summary: 'Give up a proposal. It stays in history',
     answer: Proposal,
+  }),
+  previewApply: route('GET /proposals/{proposal}/apply', {
+    summary: "Say what applying a proposal's change needs, and what it would switch off",
+    query: asOf,
+    answer: ReleasePreview,
   }),
   getProposalPrompt: route('GET /proposals/{proposal}/prompt', {
     summary: 'Write a prompt that hands the work to a coding agent',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Mode } from '#libs/domain/agents/settings';
 import { Timestamp } from '../fields.js';
 
 /** The fields that a schedule and a trigger share. */
@@ -33,3 +34,10 @@ export const WiringPreview = z.object({
   triggersStayingOff: z.array(z.string()),
 });
 export type WiringPreview = z.infer<typeof WiringPreview>;
+
+export const ReleasePreview = z.object({
+  mode: Mode.describe('Of the agent that it would change.'),
+  unacknowledged: z.array(z.string()).describe('The destructive tools that must be acknowledged first.'),
+  orphanedQueue: z.string().nullable().describe('The queue whose trigger would be switched off.'),
+});
+export type ReleasePreview = z.infer<typeof ReleasePreview>;

@@ -40,6 +40,10 @@ export function requireApplicable(state: RecordReader, proposal: Proposal): void
   if (hasSourceChanged(state, proposal)) throw sourceChanged(state, proposal.agent);
 }
 
+export function changeErased(id: string): Refusal {
+  return new Refusal('content-erased', `The change of proposal ${id} was erased. Ask for it again.`);
+}
+
 /** Returns the draft's number. */
 export function* stage(context: Context, id: string, { candidate, round }: Change): Decision<number> {
   const { state } = context;
@@ -47,7 +51,7 @@ export function* stage(context: Context, id: string, { candidate, round }: Chang
   const { agent, rounds } = proposal;
   requireRound(proposal, round);
   requireApplicable(state, proposal);
-  if (!candidate) throw new Refusal('content-erased', `The change of proposal ${id} was erased. Ask for it again.`);
+  if (!candidate) throw changeErased(id);
   requireSound(state, candidate);
 
   const draft = untouchedDraft(state, proposal);

@@ -3,12 +3,14 @@ import type { RecordReader } from '../kernel/state.js';
 import { findVersion, type Revision } from '../revisions/state.js';
 import { unacknowledged } from '../tools/acknowledgment.js';
 
-/** The destructive tools that would go live with this revision, beyond those of the one that is live already. */
+/** The destructive tools that would go live with these, beyond those of the revision that is live already. */
+export function unacknowledgedBeyond(state: RecordReader, agent: string, tools: string[], live?: Revision): string[] {
+  const already = live ? findVersion(state, live).manifest.tools : [];
+  return unacknowledged(state, agent, tools).filter((tool) => !already.includes(tool));
+}
+
 export function awaitingAcknowledgment(state: RecordReader, revision: Revision, live?: Revision): string[] {
-  const toolsOf = (each: Revision): string[] => findVersion(state, each).manifest.tools;
-  return unacknowledged(state, revision.agent, toolsOf(revision)).filter(
-    (tool) => !live || !toolsOf(live).includes(tool),
-  );
+  return unacknowledgedBeyond(state, revision.agent, findVersion(state, revision).manifest.tools, live);
 }
 
 export function requireAcknowledged(state: RecordReader, revision: Revision, live?: Revision): void {

@@ -1,12 +1,16 @@
 import type { Decision } from '../kernel/decision.js';
 import type { RecordReader } from '../kernel/state.js';
-import type { Revision } from '../revisions/state.js';
+import { findVersion, type Revision } from '../revisions/state.js';
 import { type CaseTrigger, caseTriggerOf, consumes } from '../scheduling/trigger-state.js';
 
-/** The enabled trigger that would fire into nothing with this revision active. */
+/** The enabled trigger that would fire into nothing if the agent consumed only these queues. */
+export function orphanedUnless(state: RecordReader, agent: string, queues: string[]): CaseTrigger | undefined {
+  const trigger = caseTriggerOf(state, agent);
+  return trigger && !trigger.disabled && !queues.includes(trigger.intake.queue) ? trigger : undefined;
+}
+
 export function orphanedBy(state: RecordReader, revision: Revision): CaseTrigger | undefined {
-  const trigger = caseTriggerOf(state, revision.agent);
-  return trigger && !trigger.disabled && !consumes(state, revision, trigger.intake.queue) ? trigger : undefined;
+  return orphanedUnless(state, revision.agent, findVersion(state, revision).manifest.queues);
 }
 
 /** The trigger that an activation disabled, and that a member could enable with this revision active. */

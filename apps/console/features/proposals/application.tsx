@@ -1,15 +1,20 @@
 import { type ReactNode, useState } from 'react';
 import type { Proposal } from '#libs/api/routes/proposals';
+import { useRead } from '../../base/api/queries.js';
 import { FormDialog } from '../../base/ui/dialog.js';
 import { Capabilities } from '../../base/ui/difference.js';
 import { TextField } from '../../base/ui/fields.js';
 import { Notice } from '../../base/ui/notice.js';
-import { Acknowledgment, announceRelease, GuardChoice, useArrival } from '../releases/conditions.js';
+import { Acknowledgment, announceRelease, GuardChoice } from '../releases/conditions.js';
 
 export function Application({ proposal, onClose }: { proposal: Proposal; onClose: () => void }): ReactNode {
   // The round that was read is the one that is applied.
-  const [{ id, agent, round, base, config, capabilityChanges }] = useState(proposal);
-  const { live, tools, orphaned } = useArrival(agent, config);
+  const [{ id, agent, round, base, capabilityChanges }] = useState(proposal);
+  const {
+    mode,
+    unacknowledged: tools = [],
+    orphanedQueue: orphaned,
+  } = useRead('previewApply', { proposal: id }).data ?? {};
   return (
     <FormDialog
       title="Apply this proposal?"
@@ -26,7 +31,8 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
       onClose={onClose}
     >
       <p>
-        It replaces revision {base} at once, in an agent that is <b>{live ? 'live' : 'in dry run'}</b>.
+        It replaces revision {base} at once, in an agent that is{' '}
+        <b>{mode === 'live' ? 'live' : mode && 'in dry run'}</b>.
       </p>
       <Capabilities changes={capabilityChanges} />
       {orphaned && <Notice tone="warning">The trigger on {orphaned} will be switched off.</Notice>}

@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Guard } from '#libs/api/routes/releases/guards';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
-import type { Configuration } from '#libs/configuration/schema';
-import { useAll, useRead } from '../../base/api/queries.js';
+import { useRead } from '../../base/api/queries.js';
 import { Action } from '../../base/ui/button.js';
 import { Checkbox } from '../../base/ui/fields.js';
 import { Notice } from '../../base/ui/notice.js';
@@ -26,28 +25,6 @@ export function ReviewNotice({ revision: { agent, number, hash } }: { revision: 
       {review.reason}
     </Notice>
   );
-}
-
-interface Arrival {
-  live: boolean;
-  /** The destructive tools that it would gain, and that nobody has acknowledged. */
-  tools: string[];
-  /** The queue whose trigger would be switched off. */
-  orphaned: string | undefined;
-}
-
-/** What a configuration would meet in an agent, where it is no revision of that agent yet, and so has no preview. */
-export function useArrival(agent: string, config: Configuration | null | undefined): Arrival {
-  const production = useRead('getAgent', { agent }).data;
-  const live = production?.mode === 'live';
-  const tools = (useAll('listTools', live && {}).data ?? [])
-    .filter(({ name, effect }) => effect === 'destructive' && config?.tools?.includes(name))
-    .map(({ name }) => name)
-    .filter((name) => live && !production.acknowledged.includes(name));
-  const trigger = useAll('listTriggers', { agent }).data?.find(
-    ({ enabled, queue }) => config && enabled && queue && !config.queues?.includes(queue),
-  );
-  return { live, tools, orphaned: trigger?.queue };
 }
 
 export function Acknowledgment({ tools }: { tools: string[] }): ReactNode {

@@ -9,7 +9,7 @@ import { Changes } from '../../base/ui/difference.js';
 import { Checkbox, TextField } from '../../base/ui/fields.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { Notice } from '../../base/ui/notice.js';
-import { Acknowledgment, announceRelease, GuardChoice, ReviewNotice, useArrival } from './conditions.js';
+import { Acknowledgment, announceRelease, GuardChoice, ReviewNotice } from './conditions.js';
 
 interface DeploymentProps {
   copy: Agent;
@@ -22,7 +22,11 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
   // What was read is what is sent: the server refuses the hash if the copy has moved on.
   const [revision] = useState(copy.activeRevision);
   const source = useRead('getRevision', { agent: copy.name, revision }).data;
-  const { live, tools, orphaned } = useArrival(production, source?.config);
+  const {
+    mode,
+    unacknowledged: tools = [],
+    orphanedQueue: orphaned,
+  } = useRead('previewDeploy', { agent: copy.name }).data ?? {};
   const difference = useRead('diffRevision', { agent: copy.name, revision, baseAgent: production });
   /** Production's active revision, once the server has said that it moved since the copy was made. */
   const [movedTo, setMovedTo] = useState<number>();
@@ -57,7 +61,7 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
           >
             <p>
               This copy's revision {revision} replaces revision {number} of <b>{production}</b>, which stays{' '}
-              <b>{live ? 'live' : 'in dry run'}</b> and keeps its own schedules and settings.
+              <b>{mode === 'live' ? 'live' : mode && 'in dry run'}</b> and keeps its own schedules and settings.
             </p>
             {source && <ReviewNotice revision={source} />}
             {orphaned && <Notice tone="warning">The trigger on {orphaned} will be switched off.</Notice>}

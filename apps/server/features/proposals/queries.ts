@@ -1,13 +1,18 @@
 import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/proposals';
+import { Configuration } from '#libs/configuration/schema';
 import { findAgent } from '#libs/domain/agents/state';
-import { findProposal } from '#libs/domain/proposals/state';
+import { sealed } from '#libs/domain/kernel/sealed';
+import { changeErased, requireApplicable } from '#libs/domain/proposals/applying';
+import { findProposal, lastRound } from '#libs/domain/proposals/state';
 import { accessView } from '#projections/access/projection';
 import { presentProposal } from '#projections/proposals/present';
 import { proposalsView } from '#projections/proposals/projection';
 import { proposalQueries } from '#projections/proposals/queries';
+import { previewRelease } from '#projections/releases/wiring-preview';
 import { revisionsView } from '#projections/revisions/projection';
+import { schedulingView } from '#projections/scheduling/projection';
 import { query, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { codingPrompt } from './coding-prompt.js';
@@ -21,6 +26,21 @@ export class ProposalQueries {
   constructor(@Inject(KnownSecrets) private readonly secrets: KnownSecrets) {}
 
   readonly queries = serve('readAgents', proposalQueries, needsSource);
+
+  readonly previewApply = query(routes.previewApply, {
+    permission: 'readAgents',
+    needsSource,
+    views: [proposalsView, revisionsView, schedulingView],
+    async answer({ views, workspace }, { proposal: id }) {
+      const proposal = findProposal(views, id);
+      requireApplicable(views, proposal);
+      const config = await workspace.content.open<Configuration | null>(
+        sealed<Configuration>(lastRound(proposal).end?.config),
+      );
+      if (!config) throw changeErased(id);
+      return previewRelease(views, proposal.agent, config);
+    },
+  });
 
   readonly getProposalPrompt = query(routes.getProposalPrompt, {
     permission: 'readAgents',

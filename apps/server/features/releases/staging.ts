@@ -5,9 +5,12 @@ import { Refusal } from '#libs/domain/kernel/refusal';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { createStagingCopy, deploy, linkOf } from '#libs/domain/releases/staging';
 import { requireHash } from '#libs/domain/revisions/review';
-import { activeRevision } from '#libs/domain/revisions/state';
+import { activeRevision, findVersion } from '#libs/domain/revisions/state';
 import { presentAgent } from '#projections/agents/present';
-import { command } from '../../platform/bus/endpoint.js';
+import { previewRelease } from '#projections/releases/wiring-preview';
+import { revisionsView } from '#projections/revisions/projection';
+import { schedulingView } from '#projections/scheduling/projection';
+import { command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { presentSwitch } from './activation.js';
 import { prepareNote } from './note.js';
@@ -26,6 +29,16 @@ export class StagingHandlers {
       return createStagingCopy(context, agent, name);
     },
     answer: ({ state, caller }, { name }) => presentAgent(state, name, caller),
+  });
+
+  readonly previewDeploy = query(routes.previewDeploy, {
+    permission: 'readAgents',
+    views: [revisionsView, schedulingView],
+    answer({ views, caller }, { agent: copy }) {
+      const { production } = linkOf(views, copy);
+      requireInReach(caller, production, 'the agent that this is a copy of');
+      return previewRelease(views, production, findVersion(views, activeRevision(views, copy)).manifest);
+    },
   });
 
   readonly deployStagingCopy = command(routes.deployStagingCopy, {

@@ -3,6 +3,7 @@ import { asOf, LongText, pageOf, paging, ReadHash, replaces, ShortText } from '.
 import { route } from '../../route.js';
 import { Agent } from '../agents.js';
 import { SwitchedRevision } from '../revisions/revisions.js';
+import { ReleasePreview } from '../wiring.js';
 import { GuardRequest } from './guards.js';
 
 export const stagingRoutes = {
@@ -16,6 +17,11 @@ export const stagingRoutes = {
     summary: "List an agent's staging copies",
     query: { ...paging, ...asOf },
     answer: pageOf(Agent),
+  }),
+  previewDeploy: route('GET /agents/{agent}/deploy', {
+    summary: 'Say what deploying a staging copy needs, and what it would switch off',
+    query: asOf,
+    answer: ReleasePreview,
   }),
   deployStagingCopy: route('POST /agents/{agent}/deploy', {
     summary: "Make a staging copy's active configuration the new active revision of its production agent",
