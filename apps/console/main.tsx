@@ -9,8 +9,12 @@ import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { Router } from 'wouter';
 import { BASE_PATH } from './base/api/base.js';
+import { watchKeyboard } from './base/ui/keyboard.js';
+import { watchShifts } from './base/ui/shifts.js';
 import { App } from './shell/app.js';
 
+watchKeyboard();
+watchShifts();
 createRoot(document.getElementById('console')!).render(
   <StrictMode>
     <Router base={BASE_PATH}>

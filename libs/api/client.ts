@@ -23,7 +23,7 @@ interface TimeLimit {
 }
 
 export interface CallOptions extends TimeLimit {
-  /** Makes a POST safe to send again. */
+  /** Makes a change safe to send again. */
   idempotencyKey?: string;
   signal?: AbortSignal;
   /** Hears the last position that the answer reflects. */

@@ -109,7 +109,7 @@ function parametersOf(route: Route, components: Components): Json[] {
     ...parameters('header', {
       'If-Match': route.raw?.ifMatch,
       'Last-Event-ID': route.raw?.lastEventId,
-      'Idempotency-Key': route.method === 'POST' && !route.signed ? key : undefined,
+      'Idempotency-Key': route.method !== 'GET' && !route.signed ? key : undefined,
       ...Object.fromEntries(SIGNATURE_HEADERS.map((name) => [name, route.raw?.[name]?.optional()])),
     }),
   ];

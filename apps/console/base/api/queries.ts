@@ -7,8 +7,10 @@ import {
   useQuery,
   useQueryClient,
 } from '@tanstack/react-query';
+import { useState } from 'react';
 import { allItems, type CallOptions, type Client, isRefusal } from '#libs/api/client';
 import { LIMITS } from '#libs/configuration/limits';
+import { Intent } from './intent.js';
 import { problemOf } from './problems.js';
 import { useSession } from './session.js';
 
@@ -114,15 +116,16 @@ export function usePages<N extends Name>(name: N, input: Input<N> | false): Page
   };
 }
 
-/** A change. It counts as pending until the page shows what came of it. */
+/** A change, which is made once however often it has to be tried. It counts as pending until the page shows what came of it. */
 export function useChange<Result, Argument = void>(
   change: (client: Client, argument: Argument) => Promise<Result>,
   onDone?: (result: Result) => void,
 ): UseMutationResult<Result, Error, Argument> {
   const { client } = useSession();
   const cache = useQueryClient();
+  const [intent] = useState(() => new Intent());
   return useMutation({
-    mutationFn: (argument: Argument) => change(client, argument),
+    mutationFn: (argument: Argument) => intent.attempt(client, (keyed) => change(keyed, argument)),
     async onSuccess(result) {
       await cache.invalidateQueries();
       onDone?.(result);

@@ -1,19 +1,39 @@
-import type { ComponentProps, ReactNode } from 'react';
-import type { Client } from '#libs/api/client';
+import { type ComponentPropsWithoutRef, type MouseEvent, type ReactNode, useRef, useState } from 'react';
+import { type Client, isRefusal } from '#libs/api/client';
 import { useChange } from '../api/queries.js';
-import { announce, announceFailure } from './toasts.js';
+import { useMoment, useShifted } from './shifts.js';
+import { announce, announceFailure, announceWarning } from './toasts.js';
 
 export type Tone = 'primary' | 'plain' | 'danger' | 'quiet';
-type ButtonProps = ComponentProps<'button'> & { tone?: Tone; busy?: boolean };
 
-/** A busy button is not `disabled`, which would drop the keyboard's focus. */
-export function Button({ tone = 'plain', busy, onClick, className = '', ...rest }: ButtonProps): ReactNode {
+type ButtonProps = ComponentPropsWithoutRef<'button'> & {
+  tone?: Tone;
+  busy?: boolean;
+  /** It is meant to be clicked in quick succession, and changes nothing. */
+  repeats?: boolean;
+};
+
+/**
+ * It takes neither the second click of a double click, nor a click just after it took another button's place.
+ * A busy button is not `disabled`, which would drop the keyboard's focus.
+ */
+export function Button({ tone = 'plain', busy, repeats, onClick, className = '', ...rest }: ButtonProps): ReactNode {
+  const ref = useRef<HTMLButtonElement>(null);
+  const shifted = useShifted(ref) && !repeats;
+  function click(event: MouseEvent<HTMLButtonElement>): void {
+    // `detail` counts the clicks. It is 0 for a key, which goes to the focus wherever that has moved.
+    if (busy || (event.detail > 1 && !repeats)) return event.preventDefault();
+    if (!shifted || event.detail === 0) return onClick?.(event);
+    event.preventDefault();
+    announceWarning('The page moved just as you clicked, so nothing was done.');
+  }
   return (
     <button
+      ref={ref}
       type="button"
       className={`button ${tone} ${className}`}
-      aria-disabled={busy || undefined}
-      onClick={busy ? (event) => event.preventDefault() : onClick}
+      aria-disabled={busy || shifted || undefined}
+      onClick={click}
       {...rest}
     />
   );
@@ -22,7 +42,49 @@ export function Button({ tone = 'plain', busy, onClick, className = '', ...rest 
 type ActionProps = ButtonProps & { change: (client: Client) => Promise<unknown>; done?: string };
 
 /** A button that makes one change, and says how it went. */
-export function Action({ change, done, ...rest }: ActionProps): ReactNode {
-  const { mutateAsync, isPending } = useChange(change, () => done && announce(done));
-  return <Button busy={isPending} onClick={() => void mutateAsync().catch(announceFailure)} {...rest} />;
+export function Action({ change, done, busy, ...rest }: ActionProps): ReactNode {
+  // However quick the server is, two presses in a row are one.
+  const [resting, startRest] = useMoment();
+  const { mutateAsync, isPending } = useChange(change, () => {
+    startRest();
+    if (done) announce(done);
+  });
+  return (
+    <Button busy={busy || isPending || resting} onClick={() => void mutateAsync().catch(announceFailure)} {...rest} />
+  );
+}
+
+interface ToggleProps {
+  on: boolean;
+  change: (client: Client, on: boolean) => Promise<unknown>;
+  done?: (on: boolean) => string;
+  /** The label for switching it on, or off. */
+  children: (on: boolean) => ReactNode;
+}
+
+/** Until its change is answered it goes on offering the state that was chosen, so pressing again never switches back. */
+export function Toggle({ on, change, done, children }: ToggleProps): ReactNode {
+  const [unanswered, setUnanswered] = useState<boolean>();
+  const wanted = unanswered ?? !on;
+  const [offered, setOffered] = useState(wanted);
+  const [justFlipped, flip] = useMoment();
+  if (offered !== wanted) {
+    setOffered(wanted);
+    flip();
+  }
+  async function send(client: Client): Promise<void> {
+    setUnanswered(wanted);
+    try {
+      await change(client, wanted);
+      setUnanswered(undefined);
+    } catch (error) {
+      if (isRefusal(error)) setUnanswered(undefined);
+      throw error;
+    }
+  }
+  return (
+    <Action change={send} done={done?.(wanted)} busy={justFlipped}>
+      {children(wanted)}
+    </Action>
+  );
 }

@@ -11,7 +11,10 @@ interface DialogProps {
   children?: ReactNode;
 }
 
-/** Open for as long as it is rendered. A click beside it does not close it, which would lose what was typed. */
+/**
+ * Open for as long as it is rendered. A click beside it does not close it, which would lose what was typed.
+ * `watchKeyboard` gives the focus back.
+ */
 export function Dialog({ title, onClose, size, children }: DialogProps): ReactNode {
   const popup = useRef<HTMLDivElement>(null);
   // Never a button, which a stray Enter would press. A wide dialog is there to be read first.
@@ -21,7 +24,7 @@ export function Dialog({ title, onClose, size, children }: DialogProps): ReactNo
     <Base.Root open onOpenChange={onClose} disablePointerDismissal>
       <Base.Portal>
         <Base.Backdrop className="backdrop" />
-        <Base.Popup ref={popup} className={`dialog ${size ?? ''}`} initialFocus={firstField}>
+        <Base.Popup ref={popup} className={`dialog ${size ?? ''}`} initialFocus={firstField} finalFocus={false}>
           <Base.Title>{title}</Base.Title>
           {children}
           <Base.Close className="button quiet icon close" aria-label="Close">

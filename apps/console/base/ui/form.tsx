@@ -1,15 +1,24 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { Client } from '#libs/api/client';
 import { exactJson } from '#libs/configuration/json';
-import { faultsIn } from '../api/problems.js';
+import { explain, faultsIn, useUnmended } from '../api/problems.js';
 import { useChange } from '../api/queries.js';
 import { Button, type Tone } from './button.js';
 import { FaultsContext } from './fields.js';
-import { Failure } from './notice.js';
+import { Notice } from './notice.js';
 
 /** What a form's controls hold, by name. A field that was left empty is undefined. */
 export class Entries {
-  constructor(private readonly form: FormData) {}
+  constructor(
+    private readonly form: FormData,
+    private readonly opened: FormData,
+  ) {}
+
+  /** Those of the values whose control the person changed, so that a colleague's change to another stands. */
+  changed<Values extends object>(values: Values): Partial<Values> {
+    const changed = Object.entries(values).filter(([name]) => this.form.get(name) !== this.opened.get(name));
+    return Object.fromEntries(changed) as Partial<Values>;
+  }
 
   text(name: string): string | undefined {
     const value = this.form.get(name);
@@ -49,24 +58,41 @@ export interface FormProps<Result> {
   children?: ReactNode;
 }
 
+function labelsIn(form: HTMLFormElement): Record<string, string | undefined> {
+  const controls = [...form.querySelectorAll<HTMLInputElement>('[name]')];
+  return Object.fromEntries(controls.map(({ name, labels }) => [name, labels?.[0]?.textContent ?? undefined]));
+}
+
 export function Form<Result>(props: FormProps<Result>): ReactNode {
   const { submit, tone = 'primary', blocked, change, onDone, beside, children } = props;
-  const { mutate, isPending, error } = useChange(change, onDone);
+  const { mutate, isPending, error: failure } = useChange(change, onDone);
+  const form = useRef<HTMLFormElement>(null);
+  const [opened, setOpened] = useState(new FormData());
+  const [values, setValues] = useState({});
+  const [labels, setLabels] = useState({});
+  const error = useUnmended(failure, values);
+  useEffect(() => setOpened(new FormData(form.current!)), []);
   return (
     <form
+      ref={form}
       className="form"
+      onChange={({ currentTarget }) => setValues(Object.fromEntries(new FormData(currentTarget)))}
       onSubmit={(event) => {
         event.preventDefault();
         // React passes a dialog's events on to the form that it was opened from.
         event.stopPropagation();
-        if (!isPending) mutate(new Entries(new FormData(event.currentTarget)));
+        if (isPending) return;
+        const sent = new FormData(event.currentTarget);
+        setValues(Object.fromEntries(sent));
+        setLabels(labelsIn(event.currentTarget));
+        mutate(new Entries(sent, opened));
       }}
     >
       <div className="form-body stack">
         <FaultsContext value={faultsIn(error)}>{children}</FaultsContext>
       </div>
       <div className="form-foot">
-        {error && <Failure error={error} />}
+        {error && <Notice tone="danger">{explain(error, labels)}</Notice>}
         {beside}
         <Button type="submit" tone={tone} busy={isPending} disabled={blocked}>
           {submit}

@@ -17,10 +17,20 @@ export function announceFailure(error: Error): void {
   announceWarning(explain(error));
 }
 
+/** On a phone they have a strip of their own, and the styles keep everything else above it. */
+function reserveRoom(viewport: HTMLDivElement | null): (() => void) | undefined {
+  if (!viewport) return undefined;
+  const observer = new ResizeObserver(() =>
+    document.documentElement.style.setProperty('--toasts-height', `${viewport.offsetHeight}px`),
+  );
+  observer.observe(viewport);
+  return () => observer.disconnect();
+}
+
 export function Toasts(): ReactNode {
   return (
     <Toast.Provider toastManager={manager}>
-      <Toast.Viewport className="toasts">
+      <Toast.Viewport ref={reserveRoom} className="toasts">
         <ToastList />
       </Toast.Viewport>
     </Toast.Provider>

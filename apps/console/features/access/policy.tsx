@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { Status } from '../../base/ui/badges.js';
-import { Action } from '../../base/ui/button.js';
+import { Toggle } from '../../base/ui/button.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { Section } from '../../base/ui/section.js';
 
@@ -27,9 +27,13 @@ export function Policy(): ReactNode {
                   <p className="hint">{about}</p>
                 </div>
                 {administers && (
-                  <Action change={(client) => client.changePolicy({ [rule]: !policy[rule] })}>
-                    Turn {policy[rule] ? 'off' : 'on'} <span className="unseen">{label}</span>
-                  </Action>
+                  <Toggle on={policy[rule]} change={(client, on) => client.changePolicy({ [rule]: on })}>
+                    {(on) => (
+                      <>
+                        Turn {on ? 'on' : 'off'} <span className="unseen">{label}</span>
+                      </>
+                    )}
+                  </Toggle>
                 )}
               </li>
             ))}

@@ -6,7 +6,7 @@ import { explain } from '../../base/api/problems.js';
 import { useAll, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { Badge } from '../../base/ui/badges.js';
-import { Action } from '../../base/ui/button.js';
+import { Toggle } from '../../base/ui/button.js';
 import { Removal } from '../../base/ui/confirmation.js';
 import { FormDialog, Opener } from '../../base/ui/dialog.js';
 import { Empty } from '../../base/ui/empty.js';
@@ -49,12 +49,13 @@ function Row({ schedule }: { schedule: Schedule }): ReactNode {
           <Opener label="Change" tone="quiet">
             {(close) => <ScheduleDialog agent={agent} schedule={schedule} onClose={close} />}
           </Opener>
-          <Action
-            change={(client) => (enabled ? client.disableSchedule(fresh) : client.enableSchedule(fresh))}
-            done={`The schedule is ${enabled ? 'off' : 'on'}`}
+          <Toggle
+            on={enabled}
+            change={(client, on) => (on ? client.enableSchedule(fresh) : client.disableSchedule(fresh))}
+            done={(on) => `The schedule is ${on ? 'on' : 'off'}`}
           >
-            {enabled ? 'Disable' : 'Enable'}
-          </Action>
+            {(on) => (on ? 'Enable' : 'Disable')}
+          </Toggle>
           <Removal what="this schedule" change={(client) => client.removeSchedule(fresh)}>
             It starts no more runs, and stays in history.
           </Removal>

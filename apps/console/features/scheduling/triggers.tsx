@@ -6,7 +6,7 @@ import type { Scheme, TriggerKind } from '#libs/domain/scheduling/trigger-events
 import { useAll, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { Badge } from '../../base/ui/badges.js';
-import { Action } from '../../base/ui/button.js';
+import { Toggle } from '../../base/ui/button.js';
 import { Removal } from '../../base/ui/confirmation.js';
 import { FormDialog, Opener } from '../../base/ui/dialog.js';
 import { Empty } from '../../base/ui/empty.js';
@@ -94,12 +94,13 @@ function Row({ agent, trigger, consumed, reveal }: RowProps): ReactNode {
               </Opener>
             )}
             {(enabled || possible) && (
-              <Action
-                change={(client) => (enabled ? client.disableTrigger(fresh) : client.enableTrigger(fresh))}
-                done={`The trigger is ${enabled ? 'off' : 'on'}`}
+              <Toggle
+                on={enabled}
+                change={(client, on) => (on ? client.enableTrigger(fresh) : client.disableTrigger(fresh))}
+                done={(on) => `The trigger is ${on ? 'on' : 'off'}`}
               >
-                {enabled ? 'Disable' : 'Enable'}
-              </Action>
+                {(on) => (on ? 'Enable' : 'Disable')}
+              </Toggle>
             )}
             <Removal what="this trigger" change={(client) => client.removeTrigger(fresh)}>
               It starts no more runs, and stays in history.

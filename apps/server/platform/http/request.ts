@@ -32,7 +32,7 @@ export function baseUrlOf({ headers }: Request, publicUrl: string | undefined): 
 }
 
 export function idempotencyKey({ method, headers }: Request): string | undefined {
-  const key = method === 'POST' ? headers['idempotency-key']?.toString() : undefined;
+  const key = method === 'GET' ? undefined : headers['idempotency-key']?.toString();
   if (key === '' || (key?.length ?? 0) > LONGEST_IDEMPOTENCY_KEY) {
     throw invalidAt(['Idempotency-Key'], `Must be 1 to ${LONGEST_IDEMPOTENCY_KEY} characters`);
   }
