@@ -1,9 +1,9 @@
 import { afterAll, expect, test } from '@jest/globals';
 import type { Check } from '#libs/configuration/schema';
-import { Checker } from './checker.js';
+import { Checker, CheckTurns } from './checker.js';
 
 const checker = new Checker();
-const owner = { closing: new AbortController().signal };
+const owner = new CheckTurns({ closing: new AbortController().signal });
 afterAll(() => checker.close());
 
 const schema = (value: object) => ({ kind: 'json-schema', schema: value }) as Check;
@@ -65,7 +65,7 @@ test('a schema that takes for ever is stopped, while this thread and the next ch
 test("a workspace's slow schemas hold up no other's runs or saves, and those that wait end when it closes", async () => {
   const subject = { output: {}, tools: [] };
   const closing = new AbortController();
-  const slow = { closing: closing.signal };
+  const slow = new CheckTurns({ closing: closing.signal });
   const jobs = Array.from({ length: 4 }, () => [
     checker.run(slow, [hostile, hostile], subject),
     checker.faultsOf(slow, [

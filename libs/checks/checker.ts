@@ -12,9 +12,12 @@ export interface Job {
   subject: Subject;
 }
 
-/** A workspace. Its jobs that still wait when it closes are given up. */
-interface Owner {
-  closing: AbortSignal;
+/** A workspace's turn in each pool. Its jobs that still wait when it closes are given up. */
+export class CheckTurns {
+  readonly judging = new Slots(1);
+  readonly saving = new Slots(1);
+
+  constructor(readonly workspace: { closing: AbortSignal }) {}
 }
 
 export type Result = Finding | { error: string };
@@ -29,12 +32,9 @@ class Pool {
   private readonly idle: Worker[] = [];
   private readonly threads = new Slots(THREADS);
   private readonly running = new Set<Promise<Result[]>>();
-  private readonly turns = new WeakMap<Owner, Slots>();
 
-  run(owner: Owner, job: Job): Promise<Result[]> {
-    const turn = this.turns.get(owner) ?? new Slots(1);
-    this.turns.set(owner, turn);
-    const results = turn.run(owner.closing, () => this.threads.run(owner.closing, () => this.exchange(job)));
+  run(turn: Slots, closing: AbortSignal, job: Job): Promise<Result[]> {
+    const results = turn.run(closing, () => this.threads.run(closing, () => this.exchange(job)));
     this.running.add(results);
     return results.finally(() => this.running.delete(results));
   }
@@ -69,18 +69,18 @@ export class Checker {
   /** Apart, so that a save never waits behind the checks of runs. */
   private readonly saving = new Pool();
 
-  run(owner: Owner, checks: Check[], subject: Subject): Promise<Result[]> {
-    return this.judging.run(owner, { checks, subject });
+  run({ judging, workspace }: CheckTurns, checks: Check[], subject: Subject): Promise<Result[]> {
+    return this.judging.run(judging, workspace.closing, { checks, subject });
   }
 
   /** Tries each pattern and schema on an empty object, which also finds a schema that refers to itself without end. */
-  async faultsOf(owner: Owner, criteria: Criterion[] = []): Promise<Fault[]> {
+  async faultsOf({ saving, workspace }: CheckTurns, criteria: Criterion[] = []): Promise<Fault[]> {
     const risky = criteria.flatMap(({ check }, index) =>
       check && ('pattern' in check || 'schema' in check) ? [{ check, index }] : [],
     );
     if (risky.length === 0) return [];
     const checks = risky.map(({ check }) => check);
-    const results = await this.saving.run(owner, { checks, subject: { output: {}, tools: [] } });
+    const results = await this.saving.run(saving, workspace.closing, { checks, subject: { output: {}, tools: [] } });
     return risky.flatMap(({ check, index }, at) => {
       const result = results[at];
       if (!result || !('error' in result)) return [];

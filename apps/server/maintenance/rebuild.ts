@@ -1,13 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemClock } from '#libs/clock/clock';
-import { scanAll } from '#libs/domain/kernel/state';
-import { DEFAULT_WORKSPACE, workspaces } from '#libs/domain/workspace/state';
+import { DEFAULT_WORKSPACE, workspaceNames } from '#libs/domain/workspace/state';
 import { connectToStore } from '#libs/event-log/connect';
 import type { EventLog } from '#libs/event-log/event-log';
 import { sqliteStore } from '#libs/event-log/sqlite-log';
 import { LogTail } from '#libs/event-log/tail';
-import { fileNameFor } from '#libs/sqlite/files';
 import { Writer } from '#libs/writer/writer';
 import { projections } from '#projections/all';
 import { DataFolder } from '../platform/config/data-folder.js';
@@ -30,7 +28,7 @@ async function rebuildOne(log: EventLog, workspace: string, folder: string, onPr
   const reporting = setInterval(report, REPORT_MILLISECONDS);
   try {
     const writer = await Writer.open({ workspace, path: writeStateFile(folder), tail, clock: systemClock, onError });
-    const listed = [...scanAll(writer.state, workspaces, [], ({ name }) => [name])].map(({ name }) => name);
+    const listed = workspaceNames(writer.state);
     await writer.close();
     await views.at(projections, length - 1);
     report();
@@ -61,7 +59,7 @@ export async function rebuildViews(
       for (const name of names) {
         const log = await store.open(name);
         events += await log.length();
-        const views = join(folder.views, fileNameFor(name));
+        const { views } = folder.filesOf(name);
         for (const listed of await rebuildOne(log, name, views, onProgress).finally(() => log.close()))
           names.add(listed);
       }

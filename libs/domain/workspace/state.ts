@@ -1,6 +1,6 @@
 import type { DataOf } from '../kernel/event.js';
 import { changesNothing, type Fold } from '../kernel/fold.js';
-import { type RecordReader, table } from '../kernel/state.js';
+import { type RecordReader, scanAll, type StateReader, table } from '../kernel/state.js';
 import type { Policy, workspaceEvents } from './events.js';
 
 export const DEFAULT_WORKSPACE = 'default';
@@ -28,6 +28,11 @@ export const workspaceFold: Fold<keyof typeof workspaceEvents> = {
   PolicyChanged: (state, { data }) => state.put(policy, [], data),
   CommandAcknowledged: changesNothing,
 };
+
+/** Only `default` lists others. */
+export function workspaceNames(state: StateReader): string[] {
+  return [...scanAll(state, workspaces, [], ({ name }) => [name])].map(({ name }) => name);
+}
 
 export function policyOf(state: RecordReader): Policy {
   return state.get(policy, []) ?? { requireReview: false, requireTool: false };

@@ -1,5 +1,5 @@
 import { Inject } from '@nestjs/common';
-import { Checker } from '#libs/checks/checker';
+import { Checker, CheckTurns } from '#libs/checks/checker';
 import { JUDGING, type Judgment, noteDefaultJudge, recordJudgments } from '#libs/domain/evaluations/decisions';
 import type { Judge } from '#libs/domain/evaluations/events';
 import { defaultJudge } from '#libs/domain/evaluations/state';
@@ -59,7 +59,8 @@ export class Judges {
   private readonly byChecks: Judging = async (workspace, evidence, criteria) => {
     const checks = criteria.flatMap(({ check }) => check ?? []);
     const use = checks.some((check) => 'tool' in check) ? await evidence.toolUse() : { tools: [] };
-    const results = await this.checker.run(workspace, checks, { output: await evidence.piece('output'), ...use });
+    const subject = { output: await evidence.piece('output'), ...use };
+    const results = await this.checker.run(workspace.attachOnce(CheckTurns), checks, subject);
     const outcomes = results.map((result, at) => ({ criterion: criteria[at]?.id ?? '', ...result }));
     return [
       { verdicts: outcomes.filter((outcome) => 'passed' in outcome) },

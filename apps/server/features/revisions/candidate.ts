@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { Checker } from '#libs/checks/checker';
+import { Checker, CheckTurns } from '#libs/checks/checker';
 import { type Candidate, toCandidate } from '#libs/configuration/candidate';
 import { lacksSource } from '#libs/configuration/withheld';
 import { Connectors } from '#libs/connectors/connectors';
@@ -28,7 +28,8 @@ export class Candidates {
   async prepare({ workspace, caller }: { workspace: Workspace; caller?: Caller }, config: object): Promise<Candidate> {
     const candidate = toCandidate(config, workspace.keys.digest);
     requireSource(candidate.config);
-    const faults = await this.checker.faultsOf(workspace, candidate.config.criteria).catch((error: unknown) => {
+    const turns = workspace.attachOnce(CheckTurns);
+    const faults = await this.checker.faultsOf(turns, candidate.config.criteria).catch((error: unknown) => {
       throw workspace.closing.aborted ? shuttingDown() : error;
     });
     const manifest = withForeignTools(candidate.manifest, this.connectors, workspace.name);

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import type { Event } from '#libs/domain/kernel/event';
 import { type Lease, leases, openLeases } from '#libs/domain/runs/in-flight';
 import { lapse, lapseMilliseconds } from '#libs/domain/runs/leases';
@@ -108,7 +107,7 @@ export const watchLeases = new Reactor(async (reactor) => {
   const { workspace } = reactor;
   const watch = workspace.attach(new LeaseWatch(reactor));
   const subscription = workspace.tail.length$.subscribe(() => watch.follow());
-  if (!workspace.closing.aborted) await once(workspace.closing, 'abort');
+  await workspace.untilClosing;
   subscription.unsubscribe();
   await watch.close();
 });

@@ -103,7 +103,7 @@ class WaitingRoom {
 
 export function waitForWork({ workspace }: RequestContext, wanted: Wanted, seconds: number, hungUp: AbortSignal): Poll {
   const { closing, clock } = workspace;
-  const room = workspace.attached(WaitingRoom) ?? workspace.attach(new WaitingRoom(workspace));
+  const room = workspace.attachOnce(WaitingRoom);
   const deadline = clock.monotonic() + seconds * 1000;
 
   function again(): Promise<boolean> {

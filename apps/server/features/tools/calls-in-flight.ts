@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject } from '@nestjs/common';
 import { Connectors } from '#libs/connectors/connectors';
@@ -36,7 +35,7 @@ export class CallsInFlight {
     const switchboard = workspace.attach(new Switchboard(reactor, this.connectors, this.folder));
     const lost = callsInFlightOn(workspace.writer.state, switchboard.node);
     await Promise.all(lost.map((call) => runThroughOutages(reactor, '@gateway', (context) => loseCall(context, call))));
-    if (!workspace.closing.aborted) await once(workspace.closing, 'abort');
+    await workspace.untilClosing;
     await Promise.race([switchboard.idle(), sleep(DRAIN_MILLISECONDS, undefined, { ref: false })]);
   });
 

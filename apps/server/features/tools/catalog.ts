@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { Inject } from '@nestjs/common';
 import type { Connector } from '#libs/connectors/connector';
 import { Connectors } from '#libs/connectors/connectors';
@@ -39,7 +38,7 @@ export class Catalog {
     const subscription = this.connectors.listed$.subscribe(update);
     // A slow connector may have answered since the workspace opened.
     if (this.connectors.serving(workspace.name).length > 0) update();
-    if (!workspace.closing.aborted) await once(workspace.closing, 'abort');
+    await workspace.untilClosing;
     subscription.unsubscribe();
   });
 

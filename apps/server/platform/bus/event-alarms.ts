@@ -1,5 +1,4 @@
 import type { Event } from '#libs/domain/kernel/event';
-import type { LogTail } from '#libs/event-log/tail';
 import { agentOf } from '#projections/timeline/projection';
 import type { TimelineFilter } from '#projections/timeline/search';
 import type { Workspace } from '../workspaces/workspace.js';
@@ -47,8 +46,8 @@ class EventAlarms {
   private readonly byTerm = new Map<string, Set<Alarm>>();
   private seenLength = 0;
 
-  constructor(private readonly tail: LogTail) {
-    tail.length$.subscribe((length) => {
+  constructor(private readonly workspace: Workspace) {
+    workspace.tail.length$.subscribe((length) => {
       const from = this.seenLength;
       this.seenLength = length;
       if (this.byTerm.size > 0) this.ringFor(from);
@@ -60,7 +59,7 @@ class EventAlarms {
    * Returns a way to cancel it.
    */
   set(after: number, interest: Interest, ring: (position: number) => void): () => void {
-    const missed = this.tail.keptFrom(after + 1);
+    const missed = this.workspace.tail.keptFrom(after + 1);
     const due = missed ? missed.find(({ event }) => concerns(interest, event))?.event.position : after + 1;
     if (due !== undefined) ring(due);
     const terms = due === undefined ? termsOf(interest) : [];
@@ -82,7 +81,7 @@ class EventAlarms {
   }
 
   private ringFor(from: number): void {
-    const appended = this.tail.keptFrom(from);
+    const appended = this.workspace.tail.keptFrom(from);
     if (!appended) for (const alarms of this.byTerm.values()) for (const alarm of alarms) alarm.ring(from);
     for (const { event } of appended ?? []) {
       for (const term of [EVERY_EVENT, ...COLUMNS.map((column) => `${column} ${cellOf(event, column)}`)]) {
@@ -106,11 +105,10 @@ export async function waitForEvent(
 ): Promise<number | undefined> {
   const { tail, closing } = workspace;
   if (signal.aborted || closing.aborted) return undefined;
-  const alarms = workspace.attached(EventAlarms) ?? workspace.attach(new EventAlarms(tail));
   let settle!: (passed: number | undefined) => void;
   const outcome = new Promise<number | undefined>((resolve) => (settle = resolve));
   const end = (): void => settle(undefined);
-  const cancelAlarm = alarms.set(after, interest, (position) => settle(position - 1));
+  const cancelAlarm = workspace.attachOnce(EventAlarms).set(after, interest, (position) => settle(position - 1));
   const cancelTimer = setTimer?.(() => settle(tail.length - 1));
   for (const each of [signal, closing]) each.addEventListener('abort', end);
   return outcome.finally(() => {

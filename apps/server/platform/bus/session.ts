@@ -35,7 +35,7 @@ export async function openSession(workspaces: Workspaces, workspaceName: string,
  * So the look-up before can be spared. Undefined unless the workspace is open and knows the token.
  */
 export function optimisticSession(workspaces: Workspaces, workspaceName: string, token: string): Session | undefined {
-  const workspace = workspaces.findOpen(workspaceName);
+  const workspace = workspaces.open.find(workspaceName);
   if (!workspace) return undefined;
   let caller: Caller;
   try {

@@ -2,9 +2,13 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { makePrivate, privateFile } from '#libs/private-files/private-files';
+import { fileNameFor } from '#libs/sqlite/files';
 import { tryLock } from '#libs/sqlite/lock';
 
 const SHORTEST_KEY = 32;
+
+/** What a node keeps of one workspace, apart from its log. */
+export type WorkspaceFiles = Record<'views' | 'checkpoint' | 'journal', string>;
 
 /** The files of one node, held by one process at a time. */
 export class DataFolder {
@@ -42,6 +46,11 @@ export class DataFolder {
       makePrivate,
     );
     return folder;
+  }
+
+  filesOf(workspace: string): WorkspaceFiles {
+    const under = (folder: string): string => join(folder, fileNameFor(workspace));
+    return { views: under(this.views), checkpoint: under(this.checkpoints), journal: under(this.journals) };
   }
 
   /** The deployment's key: the one given, or the folder's own, which the first start makes. */

@@ -26,7 +26,7 @@ export function admitBeforeReading(fastify: FastifyInstance, workspaces: Workspa
 
   /** Spares most requests a look-up of the head. */
   function isKnown(request: Request, admission: Admission): boolean {
-    const workspace = workspaces.findOpen(workspaceOf(request));
+    const workspace = workspaces.open.find(workspaceOf(request));
     if (!workspace) return false;
     try {
       admission(workspace.writer.state, workspace.keys, request);

@@ -41,7 +41,8 @@ export class HealthController {
   /** It is open to anybody, so it names views and never workspaces. */
   @Get('readyz')
   async readiness(@Res() reply: FastifyReply): Promise<void> {
-    const { home, allOpen: workspaces } = this.workspaces;
+    const { home } = this.workspaces;
+    const workspaces = this.workspaces.open.all;
     const failed = [
       ...((await logFails(home, workspaces)) ? ['log'] : []),
       ...((await isDiskFull(this.folder.path).catch(() => false)) ? ['disk'] : []),
@@ -52,7 +53,7 @@ export class HealthController {
     const catchingUp = viewsThatAre('catching-up', [home]);
     const ready = failed.length + catchingUp.length === 0 && !this.workspaces.stopping.aborted;
     // These leave the node ready: every node may meet the same bad log, and the other tenants must still be served.
-    const unavailableWorkspaces = this.workspaces.unavailableWorkspaces().length;
+    const unavailableWorkspaces = this.workspaces.onDemand.unavailable().length;
     reply.code(ready ? 200 : 503).send({ ready, failed, catchingUp, unavailableWorkspaces });
   }
 }

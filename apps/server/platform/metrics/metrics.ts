@@ -41,16 +41,16 @@ export class Metrics {
     workspaces.answered$.subscribe((answered) => this.count(answered));
     for (const outcome of ['ok', 'refused', 'failed']) this.commands.inc({ outcome }, 0);
     this.gauge('revline_open_workspaces', 'Workspaces that are open on this node.', [], (gauge) =>
-      gauge.set(workspaces.allOpen.length),
+      gauge.set(workspaces.open.all.length),
     );
     this.gauge('revline_workspace_unavailable', 'A workspace that this node refuses.', ['workspace'], (gauge) => {
-      for (const workspace of workspaces.unavailableWorkspaces()) gauge.set({ workspace }, 1);
+      for (const workspace of workspaces.onDemand.unavailable()) gauge.set({ workspace }, 1);
     });
     this.gauge('revline_waiting_runs', 'Runs that wait for a worker.', ['workspace'], (gauge) => {
-      for (const [workspace, count] of workspaces.waitingRuns()) gauge.set({ workspace }, count);
+      for (const [workspace, count] of workspaces.onDemand.waitingRuns()) gauge.set({ workspace }, count);
     });
     this.gauge('revline_projection_lag_events', 'Events that a view has yet to take in.', ['view'], (gauge) => {
-      for (const { projection, lag } of workspaces.allOpen.flatMap(({ views }) => views.runners))
+      for (const { projection, lag } of workspaces.open.all.flatMap(({ views }) => views.runners))
         gauge.inc({ view: projection.name }, lag);
     });
     this.gauge('process_resident_memory_bytes', 'Resident memory.', [], (gauge) =>

@@ -1,11 +1,9 @@
-import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Inject } from '@nestjs/common';
 import { noop } from 'rxjs';
 import { type Gap, isTimingUptime } from '#libs/domain/runs/downtime';
 import { hasOpenLeases } from '#libs/domain/runs/in-flight';
-import { fileNameFor } from '#libs/sqlite/files';
 import { STALL_MILLISECONDS } from '#libs/writer/timekeeper';
 import { DataFolder } from '../config/data-folder.js';
 import { Handlers } from '../discovery/handlers.js';
@@ -39,9 +37,9 @@ export class Pulse {
   ) {}
 
   readonly beat = new Reactor(async ({ workspace }) => {
-    const { writer, clock, closing } = workspace;
+    const { writer, clock } = workspace;
     const { home } = this.workspaces;
-    const file = join(this.folder.views, fileNameFor(workspace.name), 'alive');
+    const file = join(this.folder.filesOf(workspace.name).views, 'alive');
     // Before any await, so that no request is decided without them.
     for (const gap of this.gapsWhileClosed(workspace, lastSignOfLife(file)))
       if (gap.since < gap.until) writer.time.note(gap);
@@ -68,7 +66,7 @@ export class Pulse {
         .finally(() => (checking = undefined));
     };
     beat();
-    if (!closing.aborted) await once(closing, 'abort');
+    await workspace.untilClosing;
     cancel();
     await checking;
     if (!writer.time.isStoreAway) await check(true).catch(noop);

@@ -26,7 +26,7 @@ export class Reactors {
 
   start(): void {
     const reactors = this.handlers.all(Reactor);
-    this.workspaces.opened$.subscribe((workspace) => {
+    this.workspaces.open.opened$.subscribe((workspace) => {
       const context = this.contextIn(workspace);
       workspace.reactors.push(...reactors.map((reactor) => this.keepRunning(reactor, context)));
     });

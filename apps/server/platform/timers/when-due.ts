@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import type { Context, Decision } from '#libs/domain/kernel/decision';
 import { scanAll } from '#libs/domain/kernel/state';
 import { countOfTimersSet, dueAt, dueTimers, type Timer, timers } from '#libs/domain/kernel/timers';
@@ -104,7 +103,7 @@ export function whenDue(job: Job): Reactor {
     }
 
     const subscription = workspace.tail.length$.subscribe(() => hasNews() && lookSoon());
-    if (!workspace.closing.aborted) await once(workspace.closing, 'abort');
+    await workspace.untilClosing;
     subscription.unsubscribe();
     await Promise.all(working.values());
     for (const cancel of [cancelSleep, ...resting.values()]) cancel();

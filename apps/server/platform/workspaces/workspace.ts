@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { setMaxListeners } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
 import type { Clock } from '#libs/clock/clock';
 import type { Context, Decision } from '#libs/domain/kernel/decision';
@@ -11,6 +11,7 @@ import { LogTail } from '#libs/event-log/tail';
 import type { Keys } from '#libs/keys/keys';
 import { type Answered, Writer } from '#libs/writer/writer';
 import { pieceKindsView } from '#projections/piece-kinds/projection';
+import type { WorkspaceFiles } from '../config/data-folder.js';
 import { Erasures } from '../content/clearing.js';
 import { ContentReader } from '../content/content-reader.js';
 import { Checkpoints } from './checkpoints.js';
@@ -31,12 +32,7 @@ export class OpeningStep {
 export interface WorkspaceOptions {
   name: string;
   store: Store;
-  /** The folder for all that can be rebuilt. */
-  views: string;
-  /** The file that remembers the last checkpoint. */
-  checkpoint: string;
-  /** The journal's file. */
-  journal: string;
+  files: WorkspaceFiles;
   /** Why the log was put back from a backup, if it was. */
   restored?: string;
   hideSource: boolean;
@@ -56,6 +52,9 @@ export class Workspace {
   readonly usage: Usage;
   private readonly attachments = new Map<unknown, object>();
   private readonly ending = new AbortController();
+  /** Aborts when this node begins to close the workspace: it is idle, or the server stops. Reactors end then. */
+  readonly closing: AbortSignal = this.ending.signal;
+  readonly untilClosing: Promise<unknown> = once(this.closing, 'abort');
   /** What the workspace waits for as it closes. */
   readonly reactors: Promise<void>[] = [];
 
@@ -67,32 +66,19 @@ export class Workspace {
     readonly content: ContentReader,
     readonly views: Views,
     private readonly journal: Journal,
-    checkpointFile: string,
+    files: WorkspaceFiles,
     readonly clock: Clock,
     readonly logger: Logger,
   ) {
     this.erasures = new Erasures(tail.log, () => writer.state, logger);
     this.usage = new Usage(clock);
-    this.checkpoints = new Checkpoints(this, checkpointFile);
-    setMaxListeners(0, this.ending.signal);
+    this.checkpoints = new Checkpoints(this, files.checkpoint);
+    setMaxListeners(0, this.closing);
   }
 
-  static async open({
-    name,
-    store,
-    views: folder,
-    checkpoint,
-    journal: journalFile,
-    restored,
-    hideSource,
-    keys,
-    clock,
-    logger,
-    firstAdminToken,
-    openingSteps,
-    onAnswered,
-  }: WorkspaceOptions): Promise<Workspace> {
-    const log = await store.open(name);
+  static async open(options: WorkspaceOptions): Promise<Workspace> {
+    const { name, files, restored, hideSource, keys, clock, logger } = options;
+    const log = await options.store.open(name);
     const opened: { close(): Promise<void> }[] = [log];
     try {
       await requireOwnLog(log, name, keys);
@@ -100,7 +86,7 @@ export class Workspace {
       // Before the writer, so that views which are far behind catch up while it does.
       const views = await Views.open(
         {
-          folder,
+          folder: files.views,
           tail,
           readyAt: await log.length(),
           onError: (error, view) => logger.error({ err: error, view }, 'a view failed'),
@@ -112,33 +98,34 @@ export class Workspace {
       const content: ContentReader = new ContentReader(log, () => writer.state, pieceKinds);
       const writer = await Writer.open({
         workspace: name,
-        path: writeStateFile(folder),
+        path: writeStateFile(files.views),
         tail,
         clock,
         onStored: (contents) => content.remember(contents),
-        onAnswered,
+        onAnswered: options.onAnswered,
         onError: (error) => logger.error({ err: error }, 'the writer failed'),
       });
       opened.unshift(writer);
 
-      const journal = new Journal(journalFile, log);
+      const journal = new Journal(files.journal, log);
       opened.unshift(journal);
 
-      const workspace = new Workspace(name, keys, tail, writer, content, views, journal, checkpoint, clock, logger);
+      const workspace = new Workspace(name, keys, tail, writer, content, views, journal, files, clock, logger);
       if (restored === undefined) {
         await workspace.checkpoints.requireContinued();
         await journal.requireContinued(name);
         if (journal.isEmpty && tail.length > 0 && name === DEFAULT_WORKSPACE) logger.warn(NO_JOURNAL);
       }
       if (tail.length === 0) {
-        const tokenHash = keys.tokenHash(firstAdminToken());
+        const tokenHash = keys.tokenHash(options.firstAdminToken());
         await workspace.runAsServer((context) =>
           startLog(context, { log: randomUUID(), format: FORMAT_VERSION, key: keyFingerprint(keys) }, tokenHash),
         );
       }
       // Another node may have begun the log meanwhile.
       await requireOwnLog(log, name, keys);
-      for (const { decide } of openingSteps) await workspace.runAsServer((context) => decide(context, workspace));
+      for (const { decide } of options.openingSteps)
+        await workspace.runAsServer((context) => decide(context, workspace));
       if (restored !== undefined) await restore(workspace, journal, restored);
       await journal.catchUp(tail.length);
       // A failure is logged, and is no reason to stay down: the text is not served, and the next erasure tries again.
@@ -155,11 +142,6 @@ export class Workspace {
     return this.tail.log;
   }
 
-  /** Aborts when this node begins to close the workspace: it is idle, or the server stops. Reactors end then. */
-  get closing(): AbortSignal {
-    return this.ending.signal;
-  }
-
   /** Keeps one thing of its class for as long as the workspace is open. It ends its work on `closing`. */
   attach<Attachment extends object>(attachment: Attachment): Attachment {
     this.attachments.set(attachment.constructor, attachment);
@@ -168,6 +150,11 @@ export class Workspace {
 
   attached<Attachment>(kind: new (...parts: never[]) => Attachment): Attachment | undefined {
     return this.attachments.get(kind) as Attachment | undefined;
+  }
+
+  /** The same, but it is made when it is first asked for. */
+  attachOnce<Attachment extends object>(kind: new (workspace: Workspace) => Attachment): Attachment {
+    return this.attached(kind) ?? this.attach(new kind(this));
   }
 
   beginToClose(): void {

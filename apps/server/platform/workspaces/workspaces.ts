@@ -1,14 +1,12 @@
 import { setMaxListeners } from 'node:events';
-import { join } from 'node:path';
 import { Inject, Injectable } from '@nestjs/common';
-import { noop, type Observable, Subject } from 'rxjs';
+import { noop, Subject } from 'rxjs';
 import type { Clock } from '#libs/clock/clock';
 import { Refusal } from '#libs/domain/kernel/refusal';
-import { recorded, type RecordReader, scanAll } from '#libs/domain/kernel/state';
-import { DEFAULT_WORKSPACE, workspaces } from '#libs/domain/workspace/state';
+import { recorded, type RecordReader } from '#libs/domain/kernel/state';
+import { DEFAULT_WORKSPACE, workspaceNames, workspaces } from '#libs/domain/workspace/state';
 import { UnusableLogError } from '#libs/event-log/format';
 import { Keys } from '#libs/keys/keys';
-import { fileNameFor } from '#libs/sqlite/files';
 import type { Answered } from '#libs/writer/writer';
 import { NODE, type ServerNode } from '../config/node.js';
 import type { ContentReader } from '../content/content-reader.js';
@@ -44,8 +42,9 @@ export class Workspaces {
   private started = false;
   /** The workspaces whose creation this node is about to answer. */
   private readonly founding = new Set<string>();
-  private readonly open = new OpenWorkspaces((name) => this.optionsOf(name), this.stop.signal);
-  private readonly onDemand: OnDemand;
+  /** To be looked at. A request goes in by `enter`. */
+  readonly open = new OpenWorkspaces((name) => this.optionsOf(name), this.stop.signal);
+  readonly onDemand: OnDemand;
   /** `default`, which lists the others and never closes. */
   home!: Workspace;
 
@@ -65,23 +64,6 @@ export class Workspaces {
 
   get clock(): Clock {
     return this.node.clock;
-  }
-
-  get allOpen(): Workspace[] {
-    return this.open.all;
-  }
-
-  /** Every workspace that is open, and then each one that opens. */
-  get opened$(): Observable<Workspace> {
-    return this.open.opened$;
-  }
-
-  waitingRuns(): Map<string, number> {
-    return this.onDemand.waitingRuns();
-  }
-
-  unavailableWorkspaces(): string[] {
-    return this.onDemand.unavailable();
   }
 
   async start(): Promise<void> {
@@ -131,10 +113,6 @@ export class Workspaces {
     }
   }
 
-  findOpen(name: string): Workspace | undefined {
-    return this.open.find(name);
-  }
-
   /** Begins the log of a workspace that `default` has just listed. */
   async begin(name: string): Promise<void> {
     const { createdAt } = recorded(this.home.writer.state, workspaces, [name]);
@@ -177,10 +155,7 @@ export class Workspaces {
   }
 
   private names(): string[] {
-    return Array.from(
-      scanAll(this.home.writer.state, workspaces, [], ({ name }) => [name]),
-      ({ name }) => name,
-    );
+    return workspaceNames(this.home.writer.state);
   }
 
   private async exists(name: string): Promise<boolean> {
@@ -217,9 +192,7 @@ export class Workspaces {
     return {
       name,
       store,
-      views: join(folder.views, fileNameFor(name)),
-      checkpoint: join(folder.checkpoints, fileNameFor(name)),
-      journal: join(folder.journals, fileNameFor(name)),
+      files: folder.filesOf(name),
       restored,
       hideSource: this.node.operatorFile.serve.hideAgentSource,
       keys: this.keysOf(name),
