@@ -21,6 +21,11 @@ export const Name = normalText(LIMITS.nameLength, NAME_RULE)
   .refine((name) => NAME_PATTERN.test(name), NAME_RULE)
   .meta({ minLength: 1, maxLength: LIMITS.nameLength });
 
+/** Whether a connector, provider or channel of the operator's may be used there. Each serves `default`. */
+export function serves({ workspaces }: { workspaces: string[] }, workspace: string): boolean {
+  return workspace === 'default' || workspaces.includes(workspace);
+}
+
 /** Equal for names that differ only by case. Going through upper case also folds "ß" and the final sigma. */
 export function foldCase(name: string): string {
   return name.toLowerCase().toUpperCase().toLowerCase().normalize('NFC');

@@ -32,10 +32,6 @@ export class Connector {
     this.slots = new Slots(settings.concurrency);
   }
 
-  serves(workspace: string): boolean {
-    return workspace === 'default' || this.settings.workspaces.includes(workspace);
-  }
-
   /** Waits for a turn, and connects. Until `work` begins, `signal` gives up the wait and nothing has been sent. */
   withSession<Result>(
     credential: string | undefined,

@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import { Subject } from 'rxjs';
 import type { Clock } from '#libs/clock/clock';
 import { LIMITS } from '#libs/configuration/limits';
+import { serves } from '#libs/configuration/names';
 import { Connector } from './connector.js';
 import { diagnosticsOf } from './diagnostics.js';
 import type { ConnectorsSettings } from './settings.js';
@@ -54,11 +55,11 @@ export class Connectors {
   }
 
   serving(workspace: string): Connector[] {
-    return this.all.filter((connector) => connector.serves(workspace));
+    return this.all.filter(({ settings }) => serves(settings, workspace));
   }
 
   find(workspace: string, name: string): Connector | undefined {
-    return this.all.find((connector) => connector.name === name && connector.serves(workspace));
+    return this.all.find((connector) => connector.name === name && serves(connector.settings, workspace));
   }
 
   contactWith(connector: Connector): Contact {

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { serves } from '#libs/configuration/names';
 import type { Endpoint } from './attempt.js';
 import type { Answer, Prompt, Usage } from './conversation.js';
 import { ModelError } from './model-error.js';
@@ -62,7 +63,7 @@ export class Models {
   }
 
   #providersOf(workspace: string): Provider[] {
-    return this.#providers.filter(({ settings }) => workspace === 'default' || settings.workspaces.includes(workspace));
+    return this.#providers.filter(({ settings }) => serves(settings, workspace));
   }
 
   #resolve(workspace: string, model: string): { provider: Provider; modelId: string } | undefined {

@@ -1,14 +1,12 @@
 import type { CallToolRequest, CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { All, Controller, Inject, Req, Res } from '@nestjs/common';
-import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import { faultsOf } from '#libs/configuration/faults';
 import { assistantOf } from '#libs/domain/access/assistants';
 import { Refusal, refusalOf } from '#libs/domain/kernel/refusal';
 import type { Call } from '../../platform/bus/call.js';
-import { RunCommand } from '../../platform/bus/run-command.js';
-import { RunQuery } from '../../platform/bus/run-query.js';
+import { Endpoints } from '../../platform/bus/endpoints.js';
 import { openSession, type Session } from '../../platform/bus/session.js';
 import { LOGGER, OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
@@ -40,8 +38,7 @@ export class AssistantController {
     @Inject(AssistantTools) private readonly tools: AssistantTools,
     @Inject(LOGGER) private readonly logger: Logger,
     @Inject(OPERATOR_FILE) private readonly operatorFile: OperatorFile,
-    @Inject(CommandBus) private readonly commands: CommandBus,
-    @Inject(QueryBus) private readonly queries: QueryBus,
+    @Inject(Endpoints) private readonly endpoints: Endpoints,
   ) {}
 
   @All(ASSISTANT_PATH)
@@ -90,10 +87,7 @@ export class AssistantController {
       bytes: request.body?.length,
       origin: () => baseUrlOf(request, this.operatorFile.serve.publicUrl),
     };
-    const answer =
-      'command' in endpoint
-        ? (await this.commands.execute(new RunCommand(endpoint.command, call))).answer
-        : await this.queries.execute(new RunQuery(endpoint.query, call));
+    const { answer } = await this.endpoints.execute(endpoint, call);
     return said(typeof answer === 'string' ? answer : JSON.stringify(answer), false);
   }
 

@@ -2,9 +2,9 @@ import { Inject, Injectable } from '@nestjs/common';
 import { createTransport } from 'nodemailer';
 import { Webhook } from 'standardwebhooks';
 import type { Clock } from '#libs/clock/clock';
+import { serves } from '#libs/configuration/names';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import type { AlertFailure } from '#libs/domain/notices/events';
-import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import { CLOCK, OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
 
@@ -34,10 +34,6 @@ export function failureOf(error: unknown): AlertFailure {
   if (error instanceof Refusal) return { cause: 'not-configured' };
   const { responseCode: status } = error as { responseCode?: number };
   return status ? { cause: 'refused', status } : { cause: 'unreachable' };
-}
-
-function serves({ workspaces }: { workspaces: string[] }, name: string): boolean {
-  return name === DEFAULT_WORKSPACE || workspaces.includes(name);
 }
 
 function notConfigured(field: string, what: string): Refusal {

@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { KEEP_ALIVE_SECONDS } from '#libs/api/server-sent';
 import type { Caller } from '#libs/domain/access/caller';
 import type { QueryContext, QueryDefinition } from './endpoint.js';
 import { type Interest, waitForEvent } from './event-alarms.js';
 import { requireAny, type Session } from './session.js';
 
-/** Well under the minute after which proxies commonly drop a silent connection. */
-export const KEEP_ALIVE_MILLISECONDS = 15_000;
+export const KEEP_ALIVE_MILLISECONDS = KEEP_ALIVE_SECONDS * 1000;
 const OPENED_AT_ONCE = 8;
 const BATCHES_IN_A_TURN = 16;
 

@@ -20,7 +20,6 @@ export const MailSettings = z
   .refine(({ user, passwordEnv }) => (user === undefined) === (passwordEnv === undefined), {
     error: 'Give both user and passwordEnv, or neither',
   });
-export type MailSettings = z.infer<typeof MailSettings>;
 
 /** One of `alertEndpoints` in the operator's file. */
 export const EndpointSettings = z.strictObject({
@@ -30,4 +29,3 @@ export const EndpointSettings = z.strictObject({
   secretEnv: EnvironmentVariable.describe('It holds the Standard Webhooks secret that alerts are signed with.'),
   workspaces,
 });
-export type EndpointSettings = z.infer<typeof EndpointSettings>;

@@ -1,5 +1,4 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import type { Route } from '#libs/api/route';
@@ -10,8 +9,6 @@ import type { Call } from '../bus/call.js';
 import type { Endpoint } from '../bus/endpoint.js';
 import { Endpoints } from '../bus/endpoints.js';
 import type { OpenFeed } from '../bus/feed.js';
-import { RunCommand } from '../bus/run-command.js';
-import { RunQuery } from '../bus/run-query.js';
 import { openSession, optimisticSession, type Session } from '../bus/session.js';
 import { LOGGER, OPERATOR_FILE } from '../config/node.js';
 import { OperatorFile } from '../config/operator-file.js';
@@ -32,8 +29,6 @@ export class Responder {
     @Inject(Endpoints) private readonly endpoints: Endpoints,
     @Inject(LOGGER) private readonly logger: Logger,
     @Inject(OPERATOR_FILE) private readonly operatorFile: OperatorFile,
-    @Inject(CommandBus) private readonly commands: CommandBus,
-    @Inject(QueryBus) private readonly queries: QueryBus,
   ) {}
 
   async respond(route: Route, request: Request, reply: FastifyReply, mayBeOptimistic = true): Promise<void> {
@@ -57,10 +52,7 @@ export class Responder {
         origin: () => baseUrlOf(request, operatorFile.serve.publicUrl),
         hangUp: () => hangUpOf(reply),
       };
-      const { answer, changed } =
-        'command' in endpoint
-          ? await this.commands.execute(new RunCommand(endpoint.command, call))
-          : { answer: await this.queries.execute(new RunQuery(endpoint.query, call)), changed: false };
+      const { answer, changed } = await this.endpoints.execute(endpoint, call);
       this.withHeaders(reply, session);
       if (route.media === SERVER_SENT)
         await sendFeed(reply, answer as OpenFeed, this.workspaces.stopping, logger, this.stalled);
