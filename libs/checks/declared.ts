@@ -5,7 +5,6 @@ import { RE2JS } from 're2js';
 import { longIntegersIn } from '#libs/configuration/json';
 import type { Check } from '#libs/configuration/schema';
 import { listedName } from '#libs/configuration/tool-names';
-import { refuseUnlessAnnotation } from './annotations.js';
 
 /** What a check may look at. */
 export interface Subject {
@@ -85,6 +84,21 @@ function textOf(output: unknown): string {
 
 function linearPattern(pattern: string, flags = 0): RE2JS {
   return RE2JS.compile(RE2JS.translateRegExp(pattern), flags);
+}
+
+/** What OpenAPI, editors and model providers put in a schema, and which constrains no value. */
+const ANNOTATIONS = new Set(
+  `components discriminator example externalDocs xml
+  defaultSnippets deprecationMessage enumDescriptions enumNames errorMessage markdownDescription markdownEnumDescriptions
+  propertyOrder propertyOrdering`.split(/\s+/),
+);
+
+/** Takes Ajv's warnings. Any other unknown keyword may be a misspelt one, which would pass every output. */
+function refuseUnlessAnnotation(warning: unknown): void {
+  const message = String(warning);
+  if (!message.startsWith('strict mode:')) return;
+  const keyword = /unknown keyword: "([^]*)"$/.exec(message)?.[1] ?? '';
+  if (!/^x-/i.test(keyword) && !ANNOTATIONS.has(keyword)) throw new Error(message);
 }
 
 const AJV_OPTIONS: Options = {

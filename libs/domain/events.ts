@@ -1,8 +1,7 @@
 import { accessEvents } from './access/events.js';
 import { agentEvents } from './agents/events.js';
 import { auditEvents } from './audit/events.js';
-import { approvalEvents } from './calls/approval-events.js';
-import { callEvents } from './calls/events.js';
+import { approvalEvents, callEvents } from './calls/events.js';
 import { derivationEvents, evaluationEvents } from './evaluations/events.js';
 import { fileEvents } from './files/events.js';
 import type { EventVersion } from './kernel/define-event.js';
@@ -10,15 +9,13 @@ import type { Entry } from './kernel/event.js';
 import { alertEvents } from './notices/events.js';
 import { proposalEvents } from './proposals/events.js';
 import { queueEvents } from './queues/events.js';
-import { releaseEvents } from './releases/events.js';
+import { releaseEvents, stagingEvents } from './releases/events.js';
 import { guardEvents } from './releases/guard-events.js';
-import { stagingEvents } from './releases/staging-events.js';
 import { revisionEvents } from './revisions/events.js';
 import { runEvents } from './runs/events.js';
 import { scheduleEvents } from './scheduling/schedule-events.js';
 import { triggerEvents } from './scheduling/trigger-events.js';
-import { credentialEvents } from './tools/credential-events.js';
-import { toolEvents } from './tools/events.js';
+import { credentialEvents, toolEvents } from './tools/events.js';
 import { workspaceEvents } from './workspace/events.js';
 
 export const EVENTS = {

@@ -2,7 +2,7 @@ import { assistantAccessFold } from './access/assistants.js';
 import { attachmentFold } from './access/attachments.js';
 import { accessFold } from './access/state.js';
 import { agentFold } from './agents/state.js';
-import { approvalFold } from './calls/approval-state.js';
+import { approvalFold } from './calls/approvals.js';
 import { fixtureFold } from './calls/fixtures.js';
 import { callsInFlightFold } from './calls/in-flight.js';
 import { repeatFold } from './calls/repeats.js';
@@ -32,7 +32,7 @@ import { scheduleFold, tickTimerFold } from './scheduling/schedule-state.js';
 import { graceFold, triggerFold } from './scheduling/trigger-state.js';
 import { acknowledgmentFold } from './tools/acknowledgment.js';
 import { catalogFold, everOfferedFold } from './tools/catalog.js';
-import { credentialFold, runAsFold } from './tools/credential-state.js';
+import { credentialFold, runAsFold } from './tools/credentials.js';
 import { workspaceFold } from './workspace/state.js';
 
 /** Raise this when a fold or a record changes: a write state of another version is rebuilt from the log. */

@@ -32,6 +32,12 @@ export interface EventLog {
   close(): Promise<void>;
 }
 
+/** What an append comes to when the log was not as long as it expected: it may be a resend of what is there. */
+export async function outcomeOfLateAppend(log: EventLog, at: number, entries: EntryText[]): Promise<'ok' | 'conflict'> {
+  const present = await log.read(at, entries.length);
+  return entries.every((entry, index) => entry === present[index]) ? 'ok' : 'conflict';
+}
+
 /** Hears, soon but with no promise of order, of what any node appends. */
 export interface Watcher {
   moved(workspace: string, length: number): void;

@@ -6,8 +6,7 @@ import { privateFile, privateFolder } from '#libs/private-files/private-files';
 import { sqliteCode } from '#libs/sqlite/errors';
 import { fileNameFor } from '#libs/sqlite/files';
 import { LIMIT } from '#libs/sqlite/limit';
-import type { Content, EntryText, EventLog, Store } from './event-log.js';
-import { outcomeOfLateAppend } from './resend.js';
+import { type Content, type EntryText, type EventLog, outcomeOfLateAppend, type Store } from './event-log.js';
 import { SqliteContent } from './sqlite-content.js';
 
 const ERASED_AT_ONCE = 1000;

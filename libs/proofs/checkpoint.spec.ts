@@ -2,8 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { openCheckpoint, parseCheckpoint, signCheckpoint } from './checkpoint.js';
 import { leafHash } from './hashes.js';
-import { NoteError } from './note-error.js';
-import { parseVerifierKey, signerFromSeed } from './note-keys.js';
+import { NoteError, parseVerifierKey, signerFromSeed } from './note-keys.js';
 import { signNote } from './signed-note.js';
 
 const origin = 'example.com/behind-the-sofa';

@@ -1,8 +1,6 @@
 // https://c2sp.org/tlog-checkpoint. A log's origin is the name of its key, as the specification recommends.
-import { decodeBase64 } from './base64.js';
 import { HASH_BYTES } from './hashes.js';
-import { NoteError } from './note-error.js';
-import type { Signer, Verifier } from './note-keys.js';
+import { decodeBase64, NoteError, type Signer, type Verifier } from './note-keys.js';
 import { isTreeSize } from './shape.js';
 import { openNote, signNote } from './signed-note.js';
 import type { TreeHead } from './verification.js';

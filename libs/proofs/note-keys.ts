@@ -1,13 +1,16 @@
 // The Ed25519 keys of https://c2sp.org/signed-note.
 import { createPrivateKey, createPublicKey, hash, type KeyObject } from 'node:crypto';
-import { decodeBase64 } from './base64.js';
-import { NoteError } from './note-error.js';
 
 export const KEY_ID_BYTES = 4;
 const KEY_BYTES = 32;
 const ED25519 = 0x01;
 /** RFC 8410: what precedes the seed in a PKCS #8 key, the only form in which Node takes a bare seed. */
 const PKCS8_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
+
+/** A note, key or checkpoint that is malformed or not signed. The message quotes nothing from an unverified note. */
+export class NoteError extends Error {
+  override readonly name = 'NoteError';
+}
 
 export interface Verifier {
   name: string;
@@ -61,4 +64,10 @@ export function parseVerifierKey(text: string): Verifier {
     throw new NoteError("The verifier key's id does not match its name and key. Check that it was copied unchanged.");
   }
   return verifier;
+}
+
+/** Node's decoder skips what it does not know; this accepts only the one standard spelling of the bytes. */
+export function decodeBase64(text: string): Buffer | undefined {
+  const bytes = Buffer.from(text, 'base64');
+  return bytes.toString('base64') === text ? bytes : undefined;
 }

@@ -1,6 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { NoteError } from './note-error.js';
-import { parseVerifierKey, signerFromSeed } from './note-keys.js';
+import { NoteError, parseVerifierKey, signerFromSeed } from './note-keys.js';
 import { MAX_NOTE_BYTES, openNote, signNote } from './signed-note.js';
 
 const signer = signerFromSeed('example.com/log', Buffer.alloc(32, 1));

@@ -1,9 +1,7 @@
 // https://c2sp.org/signed-note
 import { isUtf8 } from 'node:buffer';
 import { sign, verify } from 'node:crypto';
-import { decodeBase64 } from './base64.js';
-import { NoteError } from './note-error.js';
-import { isKeyName, KEY_ID_BYTES, type Signer, type Verifier } from './note-keys.js';
+import { decodeBase64, isKeyName, KEY_ID_BYTES, NoteError, type Signer, type Verifier } from './note-keys.js';
 
 /** Both leave room for the 16 signatures of 5 kB each that the specification asks a verifier to accept. */
 export const MAX_NOTE_BYTES = 1024 * 1024;

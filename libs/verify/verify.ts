@@ -1,6 +1,5 @@
 import { type Checkpoint, openCheckpoint } from '#libs/proofs/checkpoint';
-import { NoteError } from '#libs/proofs/note-error';
-import { parseVerifierKey } from '#libs/proofs/note-keys';
+import { NoteError, parseVerifierKey } from '#libs/proofs/note-keys';
 import { Absences } from './absences.js';
 import { type Bytes, firstChangedEntry } from './changed-entry.js';
 import { readEventLine } from './event-line.js';

@@ -1,7 +1,7 @@
 import type * as api from '#libs/api/routes/access';
 import type { Credential as ShownCredential } from '#libs/api/routes/tools/tools';
 import type { Member, Token } from '#libs/domain/access/state';
-import type { Credential } from '#libs/domain/tools/credential-state';
+import type { Credential } from '#libs/domain/tools/credentials';
 
 export function presentMember({ name, role, agents, createdAt }: Member): api.Member {
   return { name, role, agents: agents ?? null, createdAt };

@@ -1,5 +1,5 @@
 import { accessFold, members, tokens } from '#libs/domain/access/state';
-import { credentialFold, credentials } from '#libs/domain/tools/credential-state';
+import { credentialFold, credentials } from '#libs/domain/tools/credentials';
 import { policy, workspaceFold, workspaces } from '#libs/domain/workspace/state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';

@@ -1,6 +1,5 @@
 import { findCase, findQueue } from '#libs/domain/queues/state';
-import { queueInReach, queuesInReach } from '#libs/domain/scheduling/queue-scope';
-import { requireLeft } from '#libs/domain/scheduling/reopening';
+import { queueInReach, queuesInReach, requireLeft } from '#libs/domain/scheduling/cases';
 import { listPage } from '#libs/projection-runner/page';
 import { queriesOn } from '#libs/projection-runner/query';
 import { revisionsView } from '#projections/revisions/projection';

@@ -8,7 +8,7 @@ import { revisionFold } from '#libs/domain/revisions/fold';
 import { edits, importedCommits, lineages, revisions, versions } from '#libs/domain/revisions/state';
 import { acknowledgmentFold } from '#libs/domain/tools/acknowledgment';
 import { catalog, catalogFold } from '#libs/domain/tools/catalog';
-import { runAsFold } from '#libs/domain/tools/credential-state';
+import { runAsFold } from '#libs/domain/tools/credentials';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 import { firstSaves, textSourceFold, textSources } from './sources.js';

@@ -1,6 +1,6 @@
 import type * as api from '#libs/api/routes/tools/calls';
 import type { Tool } from '#libs/api/routes/tools/tools';
-import type { Approval } from '#libs/domain/calls/approval-state';
+import type { Approval } from '#libs/domain/calls/approvals';
 import type { Call } from '#libs/domain/calls/state';
 import { Seal, type Sealable, type SealableFields, sealed } from '#libs/domain/kernel/sealed';
 import type { Offer, ToolDefinition } from '#libs/domain/tools/catalog';

@@ -1,4 +1,4 @@
-import { approvalFold, approvals } from '#libs/domain/calls/approval-state';
+import { approvalFold, approvals } from '#libs/domain/calls/approvals';
 import { CallStatus } from '#libs/domain/calls/events';
 import { callFold, calls, isRealWrite } from '#libs/domain/calls/state';
 import { foldedProjection } from '#libs/projection-runner/folded';

@@ -1,12 +1,8 @@
-import { activation } from './chapters/activation.js';
 import { audit } from './chapters/audit.js';
 import { backlog } from './chapters/backlog.js';
-import { draft } from './chapters/draft.js';
-import { firstPush } from './chapters/first-push.js';
+import { activation, draft, firstPush, record, rollback } from './chapters/first-change.js';
 import { guard } from './chapters/guard.js';
 import { proposal } from './chapters/proposal.js';
-import { record } from './chapters/record.js';
-import { rollback } from './chapters/rollback.js';
 import { tools } from './chapters/tools.js';
 import type { Chapter } from './stage/stage.js';
 

@@ -7,7 +7,7 @@ import type { Seal } from '../kernel/sealed.js';
 import { recorded, scanAll } from '../kernel/state.js';
 import { withdraw } from '../queues/decisions.js';
 import { cases } from '../queues/state.js';
-import { credentials } from '../tools/credential-state.js';
+import { credentials } from '../tools/credentials.js';
 import { usesIn } from './uses.js';
 
 export interface Erasure {

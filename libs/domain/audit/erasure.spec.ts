@@ -24,7 +24,7 @@ import {
 import { agent, aMember, anAgent, attaching, drafted, erasing, resumed, uploaded } from '../testing/steps.js';
 import { aConnector, aCredential, CRM } from '../testing/tool-steps.js';
 import { offerOf } from '../tools/catalog.js';
-import { credentialOf } from '../tools/credential-state.js';
+import { credentialOf } from '../tools/credentials.js';
 
 const configOf = (revision: number) => (state: StateReader) => findRevision(state, agent, revision).config;
 const theFile = (state: StateReader) => recorded(state, files, ['key']).chunks;

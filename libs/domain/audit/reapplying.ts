@@ -8,8 +8,7 @@ import type { Context, Decision } from '../kernel/decision.js';
 import type { DataOf, Event } from '../kernel/event.js';
 import type { RecordReader } from '../kernel/state.js';
 import { triggers } from '../scheduling/trigger-state.js';
-import { credentials } from '../tools/credential-state.js';
-import { setRunAs } from '../tools/credentials.js';
+import { credentials, setRunAs } from '../tools/credentials.js';
 import { changePolicy } from '../workspace/decisions.js';
 
 /** The types of entry that a journal keeps, and what each is about. Of those about one thing, the last one counts. */

@@ -7,8 +7,7 @@ import { changed, promoted } from '../testing/release-steps.js';
 import { finished, leaseLapsed, run, started, stopped, tested, theRun } from '../testing/run-steps.js';
 import { anAgent, backInDryRun } from '../testing/steps.js';
 import { aConnector, called } from '../testing/tool-steps.js';
-import { findApproval } from './approval-state.js';
-import { approveCall, denyCall } from './approvals.js';
+import { approveCall, denyCall, findApproval } from './approvals.js';
 
 const config = { tools: ['crm.find', 'crm.refund'], gates: ['crm.refund'], limits: { seconds: 100 } };
 const running = [aConnector(), anAgent(config), promoted(), started()];

@@ -1,8 +1,53 @@
 import { type Caller, sees } from '../access/caller.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
-import { Refusal } from '../kernel/refusal.js';
-import type { RecordReader } from '../kernel/state.js';
-import { type Approval, findApproval, noSuchApproval } from './approval-state.js';
+import type { Fold } from '../kernel/fold.js';
+import { notFound, Refusal } from '../kernel/refusal.js';
+import type { Seal } from '../kernel/sealed.js';
+import { type RecordReader, table, update } from '../kernel/state.js';
+import type { approvalEvents, ApprovalStatus } from './events.js';
+
+export interface Approval {
+  id: string;
+  run: string;
+  agent: string;
+  revision: number;
+  tool: string;
+  arguments: Seal;
+  status: ApprovalStatus;
+  requestedAt: string;
+  decidedBy?: string;
+  decidedAt?: string;
+  note?: Seal;
+  /** The call that it came to, which uses it up. */
+  call?: string;
+}
+
+export const approvals = table<[id: string], Approval>('approvals');
+
+export const approvalFold: Fold<keyof typeof approvalEvents> = {
+  ApprovalRequested(state, { data: { approval: id, run, agent, revision, tool }, seals, time }) {
+    const asked = { id, run, agent, revision, tool, arguments: seals.arguments };
+    state.put(approvals, [id], { ...asked, status: 'pending', requestedAt: time });
+  },
+  ApprovalGranted: (state, { data, actor, time }) =>
+    update(state, approvals, [data.approval], { status: 'approved', decidedBy: actor, decidedAt: time }),
+  ApprovalDenied: (state, { data, seals: { note }, actor, time }) =>
+    update(state, approvals, [data.approval], { status: 'denied', decidedBy: actor, decidedAt: time, note }),
+  ApprovalVoided: (state, { data }) => update(state, approvals, [data.approval], { status: 'voided' }),
+  ToolCalled(state, { data: { approval, call } }) {
+    if (approval !== undefined) update(state, approvals, [approval], { call });
+  },
+};
+
+export function noSuchApproval(id: string): Refusal {
+  return notFound(`approval ${id}`);
+}
+
+export function findApproval(state: RecordReader, id: string): Approval {
+  const approval = state.get(approvals, [id]);
+  if (!approval) throw noSuchApproval(id);
+  return approval;
+}
 
 export function* approveCall(approval: Approval): Decision {
   if (approval.status === 'approved') return;

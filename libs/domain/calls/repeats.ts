@@ -1,7 +1,7 @@
 import type { Fold } from '../kernel/fold.js';
 import { recorded, type RecordReader, type Records, table } from '../kernel/state.js';
 import { findRun } from '../runs/state.js';
-import { type Approval, approvals } from './approval-state.js';
+import { type Approval, approvals } from './approvals.js';
 import { hasUnservedFixture } from './fixtures.js';
 import { type Call, calls, isRealWrite } from './state.js';
 

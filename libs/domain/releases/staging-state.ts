@@ -2,7 +2,7 @@ import { agents } from '../agents/state.js';
 import type { Fold } from '../kernel/fold.js';
 import { recorded, update } from '../kernel/state.js';
 import { revisions } from '../revisions/state.js';
-import type { stagingEvents } from './staging-events.js';
+import type { stagingEvents } from './events.js';
 
 export const stagingFold: Fold<keyof typeof stagingEvents> = {
   StagingCopyLinked: (state, { data: { agent, production, base } }) =>

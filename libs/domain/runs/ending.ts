@@ -3,12 +3,15 @@ import { pause } from '../agents/decisions.js';
 import { findAgent } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { type Action, actionIf, Refusal } from '../kernel/refusal.js';
+import { recorded } from '../kernel/state.js';
+import { isDue } from '../kernel/timers.js';
 import { raiseAlerts } from '../notices/decisions.js';
 import { voidApprovals } from './approval-waits.js';
 import type { EndReason, RunEnding } from './events.js';
 import { openLeases } from './in-flight.js';
 import { type CaseWish, settleCase } from './settling-cases.js';
-import { findRun, isOpen, isProduction, type Run } from './state.js';
+import { findRun, isOpen, isProduction, type Run, runs } from './state.js';
+import { PATIENCE_TIMER, waitingRuns } from './waiting.js';
 
 export interface Ending {
   outcome: RunEnding;
@@ -62,4 +65,16 @@ export function* stop(context: Context, agent: string): Decision {
   yield* pause(context, agent);
   for (const { run } of inFlight)
     yield* end(context, findRun(state, run), { outcome: 'interrupted', reason: 'stopped' });
+}
+
+/** Keeps a commit small. The lane's timer is still due after it, which brings the next. */
+const EXPIRED_AT_ONCE = 500;
+
+export function* expireOverdue(context: Context, lane: string): Decision {
+  const { state } = context;
+  for (let count = 0; count < EXPIRED_AT_ONCE; count++) {
+    const first = waitingRuns.next(state, lane);
+    if (!first || !isDue(context, PATIENCE_TIMER, lane)) return;
+    yield* end(context, recorded(state, runs, [first.id]), { outcome: 'expired', reason: 'out-of-patience' });
+  }
 }

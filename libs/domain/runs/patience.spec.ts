@@ -4,7 +4,7 @@ import { after, by, given, HOUR, MINUTE, SECOND, START, step, type Step, withId 
 import { claimed, finished, requested, run, started, tested } from '../testing/run-steps.js';
 import { agent, anAgent, paused, resumed, settings } from '../testing/steps.js';
 import { recordDowntime, recordSetBack } from './downtime.js';
-import { expireOverdue } from './patience.js';
+import { expireOverdue } from './ending.js';
 import { type LaneKind, laneName } from './waiting.js';
 
 const overdue = (kind: LaneKind = 'api') => step(expireOverdue, laneName({ agent, kind }));

@@ -1,14 +1,16 @@
-import { type Agent, findAgent, modeOf } from '../agents/state.js';
+import { type Agent, agents, findAgent, modeOf } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { isErased } from '../kernel/erased.js';
 import type { DataOf } from '../kernel/event.js';
 import { Refusal } from '../kernel/refusal.js';
+import { recorded, type RecordReader } from '../kernel/state.js';
 import { requireIntact } from '../revisions/intact.js';
 import { requireReviewed } from '../revisions/review.js';
 import { activeRevision, findRevision, type Revision } from '../revisions/state.js';
 import type { Pin, TestWrites } from './events.js';
-import { isHeldByPause, requireSlot } from './slots.js';
-import { findRun, modeNow, noSuchRun, type Run } from './state.js';
+import { productionInFlight } from './in-flight.js';
+import { findRun, isProduction, modeNow, noSuchRun, type Run } from './state.js';
+import { type Lane, laneOf, sourceOf } from './waiting.js';
 
 export const DEFAULT_LEASE_SECONDS = 60;
 
@@ -94,5 +96,28 @@ function requireServable({ name, settings }: Agent, replayOf: string | undefined
   throw new Refusal(
     'no-fixture-consent',
     `"${name}" keeps no fixtures. Turn on its setting \`recordFixtures\`, and replay a run that is made after that.`,
+  );
+}
+
+type RunKind = Pick<Run, 'agent' | 'source' | 'writes'>;
+
+function isHeldByPause(state: RecordReader, run: RunKind): boolean {
+  return recorded(state, agents, [run.agent]).paused && run.writes !== 'simulated';
+}
+
+/** How many more runs may start in a lane. */
+export function room(state: RecordReader, { agent: name, kind }: Lane): number {
+  const agent = state.get(agents, [name]);
+  if (!agent || (agent.paused && kind !== 'simulated-test')) return 0;
+  const { concurrency } = agent.settings;
+  if (concurrency === null || !isProduction({ source: sourceOf(kind) })) return Infinity;
+  return concurrency - (state.get(productionInFlight, [name]) ?? 0);
+}
+
+function requireSlot(state: RecordReader, run: RunKind): void {
+  if (room(state, laneOf(run)) > 0) return;
+  throw new Refusal(
+    'concurrency-limit',
+    `"${run.agent}" has as many runs in flight as its settings allow. Try again when one has ended, or request the run without claiming it.`,
   );
 }

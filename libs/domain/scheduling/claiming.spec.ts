@@ -18,8 +18,8 @@ import {
   theCase,
 } from '../testing/run-steps.js';
 import { agent, anAgent, aStagingCopy, erasing, paused, settings } from '../testing/steps.js';
+import { reopenHandled } from './cases.js';
 import { claimRun, type Wanted } from './claiming.js';
-import { reopenHandled } from './reopening.js';
 import { createTrigger } from './triggers.js';
 
 const taking = [aQueue(), takingCases()];

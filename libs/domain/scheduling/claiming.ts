@@ -5,8 +5,7 @@ import { recorded, type RecordReader, type StateReader } from '../kernel/state.j
 import { cases } from '../queues/state.js';
 import { pendingCases } from '../queues/waiting.js';
 import type { ClaimSource } from '../runs/events.js';
-import { room } from '../runs/slots.js';
-import { start } from '../runs/starting.js';
+import { room, start } from '../runs/starting.js';
 import { findRun } from '../runs/state.js';
 import { LANE_KINDS, laneName, sourceOf, waitingRuns } from '../runs/waiting.js';
 import { caseTriggerOf, takers } from './trigger-state.js';

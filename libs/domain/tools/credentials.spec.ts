@@ -4,8 +4,7 @@ import { removeMember } from '../access/decisions.js';
 import { asking, given, step } from '../testing/given.js';
 import { agent, aMember, anAgent } from '../testing/steps.js';
 import { aConnector, aCredential, CRM } from '../testing/tool-steps.js';
-import { credentialOf } from './credential-state.js';
-import { removeCredential, requireSelfOrAdmin, setRunAs } from './credentials.js';
+import { credentialOf, removeCredential, requireSelfOrAdmin, setRunAs } from './credentials.js';
 
 const ann = aMember('ann', 'editor');
 const personal = [aConnector(CRM, true), ann];

@@ -1,10 +1,39 @@
 import type { Caller } from '../access/caller.js';
-import { findMember } from '../access/state.js';
-import { findAgent } from '../agents/state.js';
+import { findMember, members } from '../access/state.js';
+import { agents, findAgent } from '../agents/state.js';
 import type { Context, Decision } from '../kernel/decision.js';
+import type { Fold } from '../kernel/fold.js';
 import { notFound, Refusal } from '../kernel/refusal.js';
+import type { Seal } from '../kernel/sealed.js';
+import { type RecordReader, table, update } from '../kernel/state.js';
 import { offerOf } from './catalog.js';
-import { credentials } from './credential-state.js';
+
+export interface Credential {
+  member: string;
+  connector: string;
+  encrypted: Seal;
+  setBy: string;
+  setAt: string;
+}
+
+export const credentials = table<[member: string, connector: string], Credential>('credentials');
+
+export const credentialFold: Fold = {
+  CredentialSet(state, { data, seals, actor, time }) {
+    const credential = { ...data, encrypted: seals.credential, setBy: actor, setAt: time };
+    state.put(credentials, [data.member, data.connector], credential);
+  },
+  CredentialRemoved: (state, { data }) => state.delete(credentials, [data.member, data.connector]),
+};
+
+export const runAsFold: Fold = {
+  RunAsChanged: (state, { data }) => update(state, agents, [data.agent], { runAs: data.member ?? undefined }),
+};
+
+/** A removed member's credentials go with them. */
+export function credentialOf(state: RecordReader, member: string, connector: string): Credential | undefined {
+  return state.get(members, [member]) && state.get(credentials, [member, connector]);
+}
 
 /** `action` completes "Only that member or an admin can …". */
 export function requireSelfOrAdmin({ name, role, agents }: Caller, member: string, action: string): void {

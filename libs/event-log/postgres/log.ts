@@ -1,6 +1,5 @@
 import type { Seal } from '#libs/domain/kernel/sealed';
-import type { Content, EntryText, EventLog } from '../event-log.js';
-import { outcomeOfLateAppend } from '../resend.js';
+import { type Content, type EntryText, type EventLog, outcomeOfLateAppend } from '../event-log.js';
 import { sharedLookUp } from '../shared-look-up.js';
 import type { Outage } from '../unavailable.js';
 import type { Notices } from './notices.js';

@@ -1,4 +1,5 @@
 import type { LanguageModelV3, LanguageModelV3GenerateResult, SharedV3ProviderOptions } from '@ai-sdk/provider';
+import { isJsonObject } from '#libs/configuration/json';
 
 /** The key and the address are always given: left undefined, a package would read them from the environment. */
 export interface Connection {
@@ -28,4 +29,14 @@ export interface Api {
   read(result: LanguageModelV3GenerateResult, body: string): Reply;
   /** For an API that takes a call's arguments back as an object, and not as their text. */
   parsesArguments?: true;
+}
+
+/** A value's JSON text, from two readings of it: `rounded` knows what was a number, and `kept` has its digits. */
+export function asWritten(rounded: unknown, kept: unknown): string {
+  if (typeof rounded === 'number') return String(kept);
+  const inner = ([key, value]: [string, unknown]): string => asWritten(value, (kept as Record<string, unknown>)[key]);
+  if (Array.isArray(rounded)) return `[${Object.entries(rounded).map(inner).join()}]`;
+  if (!isJsonObject(rounded)) return JSON.stringify(rounded ?? null);
+  const fields = Object.entries(rounded).map((field) => `${JSON.stringify(field[0])}:${inner(field)}`);
+  return `{${fields.join()}}`;
 }

@@ -1,8 +1,7 @@
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import type { JSONObject } from '@ai-sdk/provider';
 import { jsonKeepingDigits } from '#libs/configuration/json';
-import type { Api } from './api.js';
-import { asWritten } from './as-written.js';
+import { type Api, asWritten } from './api.js';
 
 interface Completion {
   choices: [{ message: JSONObject & { tool_calls?: JSONObject[] | null } }];

@@ -1,7 +1,6 @@
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { jsonKeepingDigits } from '#libs/configuration/json';
-import type { Api } from './api.js';
-import { asWritten } from './as-written.js';
+import { type Api, asWritten } from './api.js';
 
 function inputsIn(reply: unknown): unknown[] {
   const { content } = reply as { content: { type: string; input?: unknown }[] };

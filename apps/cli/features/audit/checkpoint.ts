@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import type { Client } from '#libs/api/client';
 import { type Checkpoint, openCheckpoint } from '#libs/proofs/checkpoint';
-import { NoteError } from '#libs/proofs/note-error';
-import { parseVerifierKey, type Verifier } from '#libs/proofs/note-keys';
+import { NoteError, parseVerifierKey, type Verifier } from '#libs/proofs/note-keys';
 import { verifyConsistency } from '#libs/proofs/verification';
 import { count } from '#libs/wording/words';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';

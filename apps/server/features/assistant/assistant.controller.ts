@@ -5,7 +5,7 @@ import type { Logger } from 'pino';
 import { faultsOf } from '#libs/configuration/faults';
 import { assistantOf } from '#libs/domain/access/assistants';
 import { Refusal, refusalOf } from '#libs/domain/kernel/refusal';
-import type { Call } from '../../platform/bus/call.js';
+import type { Call } from '../../platform/bus/endpoint.js';
 import { Endpoints } from '../../platform/bus/endpoints.js';
 import { openSession, type Session } from '../../platform/bus/session.js';
 import { LOGGER, OPERATOR_FILE } from '../../platform/config/node.js';

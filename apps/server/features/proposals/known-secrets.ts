@@ -1,11 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { scanAll } from '#libs/domain/kernel/state';
 import { triggers } from '#libs/domain/scheduling/trigger-state';
-import { credentials } from '#libs/domain/tools/credential-state';
+import { credentials } from '#libs/domain/tools/credentials';
 import { Redactor } from '#libs/redaction/redactor';
 import { KEY, OPERATOR_FILE } from '../../platform/config/node.js';
-import { OperatorFile } from '../../platform/config/operator-file.js';
-import { operatorSecrets } from '../../platform/config/operator-secrets.js';
+import { OperatorFile, operatorSecrets } from '../../platform/config/operator-file.js';
 import { Workspace } from '../../platform/workspaces/workspace.js';
 import { revealSecret } from '../scheduling/scheduling.module.js';
 import { revealCredential } from '../tools/tools.module.js';

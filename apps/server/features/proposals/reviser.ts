@@ -9,8 +9,7 @@ import { ModelError } from '#libs/models/model-error';
 import { Reading } from '../../platform/content/reading.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { whenOwed } from '../../platform/outbox/outbox.js';
-import type { ReactorContext } from '../../platform/timers/reactor.js';
-import { isOutage } from '../../platform/timers/retries.js';
+import { isOutage, type ReactorContext } from '../../platform/timers/reactor.js';
 import { watchedFor } from '../runs/runs.module.js';
 import { lossOf, Rounds } from './round.js';
 

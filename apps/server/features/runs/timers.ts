@@ -1,5 +1,5 @@
 import { DEADLINE_TIMER } from '#libs/domain/runs/in-flight';
-import { expireOverdue } from '#libs/domain/runs/patience';
+import { expireOverdue } from '#libs/domain/runs/ending';
 import { enforceLimits } from '#libs/domain/runs/reporting';
 import { PATIENCE_TIMER } from '#libs/domain/runs/waiting';
 import { Handlers } from '../../platform/discovery/handlers.js';

@@ -1,15 +1,14 @@
 import { Inject } from '@nestjs/common';
 import type { Connector } from '#libs/connectors/connector';
 import { Connectors } from '#libs/connectors/connectors';
-import { effectOf, hintOf } from '#libs/connectors/effect';
+import { effectOf, hintOf } from '#libs/connectors/settings';
 import type { Context, Decision } from '#libs/domain/kernel/decision';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { keepOnlyConnectors, offerOf, recordOffer } from '#libs/domain/tools/catalog';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
 import { canonical } from '#libs/event-log/format';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { Reactor } from '../../platform/timers/reactor.js';
-import { runThroughOutages } from '../../platform/timers/retries.js';
+import { Reactor, runThroughOutages } from '../../platform/timers/reactor.js';
 import { OpeningStep, type Workspace } from '../../platform/workspaces/workspace.js';
 import { Workspaces } from '../../platform/workspaces/workspaces.js';
 import { requireNoMistake, strayNames } from './stray-names.js';

@@ -4,8 +4,14 @@ import { findMember } from '#libs/domain/access/state';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { recorded } from '#libs/domain/kernel/state';
-import { type Credential, credentials } from '#libs/domain/tools/credential-state';
-import { removeCredential, requireSelfOrAdmin, setCredential, setRunAs } from '#libs/domain/tools/credentials';
+import {
+  type Credential,
+  credentials,
+  removeCredential,
+  requireSelfOrAdmin,
+  setCredential,
+  setRunAs,
+} from '#libs/domain/tools/credentials';
 import { decrypt, encrypt } from '#libs/keys/encryption';
 import { presentCredential } from '#projections/access/present';
 import { credentialQueries } from '#projections/access/queries';

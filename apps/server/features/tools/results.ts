@@ -2,7 +2,7 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { CALL_KEY, CALL_RECEIPT, type CallReceipt } from '#libs/api/gateway';
 import { LIMITS } from '#libs/configuration/limits';
 import { findAgent } from '#libs/domain/agents/state';
-import { findApproval } from '#libs/domain/calls/approval-state';
+import { findApproval } from '#libs/domain/calls/approvals';
 import type { NewCall } from '#libs/domain/calls/decisions';
 import type { CallRefusal } from '#libs/domain/calls/events';
 import { actingMember } from '#libs/domain/calls/plan';

@@ -18,15 +18,14 @@ import { planCall } from '#libs/domain/calls/plan';
 import { attemptOf } from '#libs/domain/calls/repeats';
 import { findCall } from '#libs/domain/calls/state';
 import { splitToolName } from '#libs/domain/tools/catalog';
-import type { Credential } from '#libs/domain/tools/credential-state';
+import type { Credential } from '#libs/domain/tools/credentials';
 import { canonical } from '#libs/event-log/format';
 import { newId } from '#libs/keys/random';
 import { shuttingDown } from '#libs/writer/refusals';
 import { waitForEvent } from '../../platform/bus/event-alarms.js';
 import { DataFolder } from '../../platform/config/data-folder.js';
 import { said } from '../../platform/http/mcp.js';
-import type { ReactorContext } from '../../platform/timers/reactor.js';
-import { runThroughOutages } from '../../platform/timers/retries.js';
+import { type ReactorContext, runThroughOutages } from '../../platform/timers/reactor.js';
 import { revealCredential } from './credentials.js';
 import { type Heard, resultOf } from './results.js';
 

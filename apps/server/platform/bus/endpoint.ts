@@ -95,6 +95,20 @@ export interface RawRequest {
   body: Buffer | undefined;
 }
 
+/** One use of an endpoint, from HTTP or from Revline itself. */
+export interface Call {
+  session: Session;
+  route?: Route;
+  /** Parses and validates. It is asked only once the caller is known to have the permission. */
+  input(): unknown;
+  /** The size of the input as it was sent. */
+  bytes?: number;
+  idempotencyKey?: string;
+  origin?: () => string;
+  /** Gives a signal that aborts once nobody is left to hear the answer. */
+  hangUp?(): AbortSignal;
+}
+
 export class CommandEndpoint {
   constructor(
     readonly route: Route,

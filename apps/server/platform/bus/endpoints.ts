@@ -3,8 +3,7 @@ import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { Route } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
 import { HandlerRegistry } from '../discovery/handlers.js';
-import type { Call } from './call.js';
-import { CommandEndpoint, type Endpoint, QueryEndpoint } from './endpoint.js';
+import { type Call, CommandEndpoint, type Endpoint, QueryEndpoint } from './endpoint.js';
 import { type CommandResult, RunCommand } from './run-command.js';
 import { RunQuery } from './run-query.js';
 

@@ -7,8 +7,7 @@ import type { StateReader } from '#libs/domain/kernel/state';
 import { canonical } from '#libs/event-log/format';
 import type { KeyedRequest } from '#libs/writer/idempotency';
 import { outcomeUnknown, Undecided } from '#libs/writer/refusals';
-import type { Call } from './call.js';
-import type { CommandDefinition, RequestContext } from './endpoint.js';
+import type { Call, CommandDefinition, RequestContext } from './endpoint.js';
 import { requireAny, requireInScope } from './session.js';
 
 export interface CommandResult {

@@ -1,8 +1,7 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { sourceHidden } from '#libs/domain/audit/source';
 import { Page } from '#libs/projection-runner/page';
-import type { Call } from './call.js';
-import type { QueryDefinition } from './endpoint.js';
+import type { Call, QueryDefinition } from './endpoint.js';
 import { Feed, openFeed } from './feed.js';
 import { requireAny, requireInScope } from './session.js';
 

@@ -7,8 +7,7 @@ import { sqliteStore } from '#libs/event-log/sqlite-log';
 import { withItsReason } from '#libs/event-log/unavailable';
 import { errorSerializer } from '#libs/redaction/logged-error';
 import { DataFolder } from './data-folder.js';
-import { OperatorFile, readOperatorFile } from './operator-file.js';
-import { operatorSecrets } from './operator-secrets.js';
+import { OperatorFile, operatorSecrets, readOperatorFile } from './operator-file.js';
 
 export interface NodeOptions {
   data: string;

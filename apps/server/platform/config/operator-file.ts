@@ -6,6 +6,8 @@ import { ConnectorsSettings, secretVariablesOf } from '#libs/connectors/settings
 import { ModelProviders } from '#libs/models/provider-settings';
 import { EndpointSettings, MailSettings } from './notice-settings.js';
 import { readOperatorYaml } from './operator-yaml.js';
+import { secretsWrittenIn } from '#libs/connectors/written-secrets';
+import { proxySecrets } from '#libs/redaction/proxy-login';
 
 /** Where others reach this server, with no slash at its end. Its path is plain, since it is written into pages. */
 const PublicUrl = z
@@ -51,5 +53,15 @@ export function secretVariables({ models, connectors, mail, alertEndpoints }: Op
     ...Object.values(connectors).flatMap(secretVariablesOf),
     ...Object.values(alertEndpoints).map(({ secretEnv }) => secretEnv),
     ...(mail?.passwordEnv ? [mail.passwordEnv] : []),
+  ];
+}
+
+/** The secrets in the server's environment, and those that the operator's file holds. */
+export function operatorSecrets(file: OperatorFile): string[] {
+  const variables = ['REVLINE_KEY', 'REVLINE_ADMIN_TOKEN', 'REVLINE_STORE', ...secretVariables(file)];
+  return [
+    ...variables.flatMap((name) => process.env[name]?.trim() ?? []),
+    ...proxySecrets(),
+    ...Object.values(file.connectors).flatMap(secretsWrittenIn),
   ];
 }

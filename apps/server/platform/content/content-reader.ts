@@ -1,10 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { pacer } from '#libs/clock/pacing';
+import { withoutSource } from '#libs/configuration/withheld';
 import { isErased, lastErasureIn } from '#libs/domain/kernel/erased';
 import { type Piece, type Seal, type Sealable, Sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import type { Content, EventLog } from '#libs/event-log/event-log';
-import { openHiding } from './hiding.js';
+import { pieceKinds } from '#projections/piece-kinds/projection';
 
 const CACHE_BYTES = 8 * 1024 * 1024;
 const CACHE_ENTRY_OVERHEAD = 200;
@@ -117,4 +118,17 @@ function copyFinding(value: object, slots: Slot[]): Container {
     else copy[key] = copyFinding(inner, slots);
   }
   return copy;
+}
+
+/** Source is missing, as if erased, and so is a piece of unknown kind. What is left of a configuration has no salt. */
+function shownOf(kinds: RecordReader, seal: Seal, piece: Piece | undefined): Piece | undefined {
+  const kind = piece && kinds.get(pieceKinds, [seal]);
+  if (kind === 'configuration') return { salt: '', value: withoutSource(piece?.value as object) };
+  return kind === 'plain' ? piece : undefined;
+}
+
+/** Only a `Sealed` that says what it shows of source gets to see any. */
+function openHiding(sealed: Sealed<unknown>, pieces: (Piece | undefined)[], kinds: RecordReader): unknown {
+  if (sealed.whenHidden) return sealed.whenHidden(pieces);
+  return sealed.open(sealed.seals.map((seal, index) => shownOf(kinds, seal, pieces[index])));
 }

@@ -10,8 +10,7 @@ import type { ServerNode } from '../config/node.js';
 import { serveConsole } from './console.js';
 import { routerPath } from './controller.js';
 import { refuseForeignOrigins } from './mcp-origin.js';
-import { refuseLongHeaders } from './long-headers.js';
-import { asRefusal, sendProblem } from './problems.js';
+import { asRefusal, refuseLongHeaders, sendProblem } from './problems.js';
 
 /** A name of 128 characters, each of four bytes and percent-encoded, with room for a refusal by name. */
 const LONGEST_PATH_PARAMETER = 4096;

@@ -1,14 +1,13 @@
-import { STATUS_CODES } from 'node:http';
+import { maxHeaderSize, type Server, STATUS_CODES } from 'node:http';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import { LIMITS } from '#libs/configuration/limits';
 import { PROBLEM_STATUS, Refusal } from '#libs/domain/kernel/refusal';
-import { refuseWrongMethod } from './wrong-method.js';
 
 const MiB = 2 ** 20;
 
-export function problemText({ code, message }: Refusal, details: object = {}): string {
+function problemText({ code, message }: Refusal, details: object = {}): string {
   const status = PROBLEM_STATUS[code];
   return JSON.stringify({
     type: 'about:blank',
@@ -48,6 +47,17 @@ export function asRefusal(error: unknown, logger: Logger): Refusal {
   return new Refusal('internal', "Revline failed to answer. The server's own log has the cause.");
 }
 
+const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'];
+
+/** For a request that matched no route, at an address that has one under another method. It sets `Allow`. */
+function refuseWrongMethod(reply: FastifyReply): Refusal | undefined {
+  const { is404, method, url } = reply.request;
+  const allowed = is404 ? METHODS.filter((other) => reply.server.findRoute({ method: other, url })) : [];
+  if (allowed.length === 0 || allowed.includes(method)) return undefined;
+  reply.header('allow', allowed.join(', '));
+  return new Refusal('method-not-allowed', `This address takes ${allowed.join(', ')}, and not ${method}.`);
+}
+
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
   constructor(private readonly logger: Logger) {}
@@ -56,4 +66,17 @@ export class ProblemFilter implements ExceptionFilter {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
     sendProblem(reply, refuseWrongMethod(reply) ?? asRefusal(error, this.logger));
   }
+}
+
+/** Node refuses these before there is a request, and Fastify's own answer is no problem document. */
+export function refuseLongHeaders(server: Server): void {
+  const body = problemText(
+    new Refusal('headers-too-large', `The address and the headers are past the limit of ${maxHeaderSize / 1024} KiB.`),
+  );
+  const head = `HTTP/1.1 431 ${STATUS_CODES[431]}\r\ncontent-type: application/problem+json\r\ncontent-length: ${body.length}`;
+  server.prependListener('clientError', (error: NodeJS.ErrnoException, socket) => {
+    if (error.code !== 'HPE_HEADER_OVERFLOW' || !socket.writable) return;
+    socket.write(`${head}\r\nconnection: close\r\n\r\n${body}`);
+    socket.destroy();
+  });
 }

@@ -1,7 +1,6 @@
 import type { Context, Decision } from '#libs/domain/kernel/decision';
 import { claimAttempt, type RetryPolicy } from '#libs/domain/outbox/decisions';
-import type { Reactor, ReactorContext } from '../timers/reactor.js';
-import { runThroughOutages } from '../timers/retries.js';
+import { type Reactor, type ReactorContext, runThroughOutages } from '../timers/reactor.js';
 import { whenDue } from '../timers/when-due.js';
 
 /** Records what came of an attempt. It may run twice, or after another node has settled the work. */

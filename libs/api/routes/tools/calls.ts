@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { Name } from '#libs/configuration/names';
 import { JsonObject } from '#libs/configuration/schema';
-import { ApprovalStatus } from '#libs/domain/calls/approval-events';
-import { CallOutcome, CallRefusal, CallStatus } from '#libs/domain/calls/events';
+import { ApprovalStatus, CallOutcome, CallRefusal, CallStatus } from '#libs/domain/calls/events';
 import { Effect } from '#libs/domain/tools/events';
 import { asOf, Id, LongText, named, ordering, pageOf, paging, RevisionNumber, Time, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';

@@ -1,11 +1,25 @@
 import { LIMITS } from '#libs/configuration/limits';
+import type { Caller } from '../access/caller.js';
+import { agents } from '../agents/state.js';
 import type { Context, Decision } from '../kernel/decision.js';
 import { Refusal } from '../kernel/refusal.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
 import { lostItsInput, reopen } from '../queues/decisions.js';
-import { cases } from '../queues/state.js';
+import { cases, findQueue, noSuchQueue } from '../queues/state.js';
 import { handledCases } from '../queues/waiting.js';
-import { findRevision } from '../revisions/state.js';
+import { activeRevision, findRevision, findVersion } from '../revisions/state.js';
+
+/** A scoped token reaches the queues that the active revisions of its agents consume. Undefined means all. */
+export function queuesInReach(state: RecordReader, caller: Caller): string[] | undefined {
+  return caller.agents
+    ?.filter((agent) => state.get(agents, [agent])?.activeRevision)
+    .flatMap((agent) => findVersion(state, activeRevision(state, agent)).manifest.queues);
+}
+
+export function queueInReach(state: RecordReader, caller: Caller, queue: string): string {
+  if (queuesInReach(state, caller)?.includes(queue) === false) throw noSuchQueue(queue);
+  return findQueue(state, queue).name;
+}
 
 export function requireLeft(state: RecordReader, agent: string, revision: number): void {
   if (findRevision(state, agent, revision).state !== 'active') return;
