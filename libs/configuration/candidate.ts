@@ -1,6 +1,6 @@
 import canonicalize from 'canonicalize';
 import { z } from 'zod';
-import { CriterionOutline, outlineOf, withCriteria } from './criteria.js';
+import { ManifestCriterion, forManifest, withCriteria } from './criteria.js';
 import { type Fault, faultAt, faultsOf } from './faults.js';
 import { LIMITS } from './limits.js';
 import { normalise } from './normalise.js';
@@ -14,7 +14,7 @@ export const Manifest = z.object({
   queues: z.array(z.string()),
   files: z.array(z.string()),
   limits: RunLimits,
-  criteria: z.array(CriterionOutline),
+  criteria: z.array(ManifestCriterion),
 });
 export type Manifest = z.infer<typeof Manifest>;
 
@@ -65,7 +65,7 @@ function manifestOf(config: Configuration): Manifest {
     queues: config.queues ?? [],
     files: [...new Set(attachedFiles(config))],
     limits: config.limits ?? {},
-    criteria: (config.criteria ?? []).map(outlineOf),
+    criteria: (config.criteria ?? []).map(forManifest),
   };
 }
 

@@ -5,14 +5,14 @@ import { type Configuration, type Criterion, Severity } from './schema.js';
 import { successCriteria } from './success-criteria.js';
 
 /** What an entry says of a criterion. */
-export const CriterionOutline = z.object({
+export const ManifestCriterion = z.object({
   id: z.string(),
   severity: Severity,
   by: z.enum(['check', 'judge']).optional().describe('Missing if it names neither.'),
 });
-export type CriterionOutline = z.infer<typeof CriterionOutline>;
+export type ManifestCriterion = z.infer<typeof ManifestCriterion>;
 
-export function outlineOf({ id = '', severity = 'medium', check, judge }: Criterion): CriterionOutline {
+export function forManifest({ id = '', severity = 'medium', check, judge }: Criterion): ManifestCriterion {
   return { id, severity, ...((check ?? judge) && { by: check ? 'check' : 'judge' }) };
 }
 

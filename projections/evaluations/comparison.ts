@@ -1,4 +1,4 @@
-import type { CriterionOutline } from '#libs/configuration/criteria';
+import type { ManifestCriterion } from '#libs/configuration/criteria';
 import type { Mode } from '#libs/domain/agents/settings';
 import { evaluations } from '#libs/domain/evaluations/state';
 import { add, issueTally, type Tally } from '#libs/domain/evaluations/tally';
@@ -28,7 +28,7 @@ type Selection = Window & { mode: Mode };
 async function recount(
   context: ViewContext,
   { agent, number }: Revision,
-  criteria: CriterionOutline[],
+  criteria: ManifestCriterion[],
   window: Selection,
 ): Promise<Tally> {
   const { views } = context;
@@ -48,7 +48,7 @@ async function recount(
 async function measuresWithin(
   context: ViewContext,
   revision: Revision,
-  common: CriterionOutline[],
+  common: ManifestCriterion[],
   window: Selection,
 ): Promise<CountsByMeasure> {
   const { views } = context;

@@ -1,5 +1,5 @@
 import type { Change, Period, PeriodFigures } from '#libs/api/routes/audit/postmortem';
-import type { CriterionOutline } from '#libs/configuration/criteria';
+import type { ManifestCriterion } from '#libs/configuration/criteria';
 import { type Mode, otherMode } from '#libs/domain/agents/settings';
 import { type Evaluation, evaluations } from '#libs/domain/evaluations/state';
 import { add, issueTally, type Tally } from '#libs/domain/evaluations/tally';
@@ -17,7 +17,7 @@ class PeriodCounter {
   private readonly started = { live: 0, 'dry-run': 0 };
   private readonly ended: Record<Mode, Tally> = { live: {}, 'dry-run': {} };
 
-  constructor(private readonly criteria: CriterionOutline[]) {}
+  constructor(private readonly criteria: ManifestCriterion[]) {}
 
   count({ mode, end, missed }: Evaluation): void {
     this.started[mode]++;

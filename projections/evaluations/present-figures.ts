@@ -1,5 +1,5 @@
 import type * as api from '#libs/api/routes/evaluations';
-import type { CriterionOutline } from '#libs/configuration/criteria';
+import type { ManifestCriterion } from '#libs/configuration/criteria';
 import type { Tally } from '#libs/domain/evaluations/tally';
 import { criteriaOfRevision, measuresOf } from '#libs/domain/evaluations/totals';
 import type { RecordReader } from '#libs/domain/kernel/state';
@@ -24,7 +24,7 @@ function rounded(amount: number): number {
 
 export function presentIssues(
   tally: Tally,
-  criteria: CriterionOutline[],
+  criteria: ManifestCriterion[],
 ): api.Figures & Pick<api.RevisionFigures, 'bySeverity'> {
   const { issues, critical, medium, low } = measuresOf(tally, criteria);
   return {

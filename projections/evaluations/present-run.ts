@@ -1,5 +1,5 @@
 import type * as api from '#libs/api/routes/evaluations';
-import type { CriterionOutline } from '#libs/configuration/criteria';
+import type { ManifestCriterion } from '#libs/configuration/criteria';
 import type { Configuration } from '#libs/configuration/schema';
 import { derivationId, derivationOutbox, derivations } from '#libs/domain/evaluations/derivation';
 import type { Reasons } from '#libs/domain/evaluations/events';
@@ -38,7 +38,7 @@ function presentVerdict(id: string, { passed, source, reasons, by, at }: Verdict
 function whyUnjudged(
   state: RecordReader,
   { run }: Evaluation,
-  criterion: CriterionOutline,
+  criterion: ManifestCriterion,
 ): Sealable<Judged['unjudged']> {
   const judge = judgeOf(criterion, state.get(defaultJudge, []) === true);
   const attempts = judge && state.get(judgeOutboxes[judge], [run]);
@@ -61,13 +61,13 @@ export function presentRunEvaluation(state: RecordReader, id: string): Sealable<
   const { agent, pin, source, status } = findRun(state, id);
   const version = pin && source !== 'internal' ? state.get(versions, [agent, pin.revision, pin.version]) : undefined;
   const evaluation = status === 'completed' ? state.get(evaluations, [id]) : undefined;
-  const outlines = version?.manifest.criteria ?? [];
+  const inManifest = version?.manifest.criteria ?? [];
   const criteria = (version ? presentCriteria(version) : []).map((criterion, at) => {
-    const [verdict, outline] = [evaluation?.verdicts?.[criterion.id], outlines[at]];
+    const [verdict, listed] = [evaluation?.verdicts?.[criterion.id], inManifest[at]];
     return {
       ...criterion,
       verdict: verdict ? presentVerdict(criterion.id, verdict) : null,
-      unjudged: evaluation && outline && !verdict ? whyUnjudged(state, evaluation, outline) : null,
+      unjudged: evaluation && listed && !verdict ? whyUnjudged(state, evaluation, listed) : null,
     };
   });
   const missed = evaluation?.missed;

@@ -5,7 +5,7 @@ const server = useServer();
 const agent = 'invoices';
 const MINUTE = 60_000;
 
-// The clock starts at 09:30, so the duty of ticks sleeps towards 10:00.
+// The clock starts at 09:30, so the job that fires ticks sleeps towards 10:00.
 beforeEach(async () => {
   await server.admin.createAgent({ name: agent, config: { instructions: 'Pay.' } });
   await server.admin.createSchedule({ agent, cron: '0 10 * * *' });
@@ -14,7 +14,7 @@ beforeEach(async () => {
 
 const fired = () => server.events({ type: 'TickFired' });
 
-test('a duty sleeps through commits that set no timer of its kind', async () => {
+test('a job sleeps through commits that set no timer of its kind', async () => {
   const sleeps = jest.spyOn(server.clock, 'after');
   for (let commit = 0; commit < 10; commit++) await server.admin.forkRevision({ agent });
   await server.pass(0);

@@ -27,11 +27,11 @@ test('three nodes keep every promise through lost replies, conflicts, crashes an
 }, 300_000);
 
 test('a seed gives the same history each time', async () => {
-  const outline = async () => {
+  const summary = async () => {
     const { attempts, log } = await new History(7).run();
     return [attempts.map(({ answer, ...rest }) => rest), log.map(({ entry }) => [entry.type, entry.time])];
   };
-  expect(await outline()).toEqual(await outline());
+  expect(await summary()).toEqual(await summary());
 });
 
 describe('the checker can fail', () => {

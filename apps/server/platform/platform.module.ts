@@ -14,8 +14,8 @@ import { HealthController } from './http/health.controller.js';
 import { Responder } from './http/responder.js';
 import { Metrics } from './metrics/metrics.js';
 import { MetricsController } from './metrics/metrics.controller.js';
-import { Pulse } from './timers/pulse.js';
 import { Reactors } from './timers/reactors.js';
+import { Watchdog } from './timers/watchdog.js';
 import { Workspaces } from './workspaces/workspaces.js';
 
 /** What every feature stands on. It knows none of them, and finds their handlers through Nest. */
@@ -30,7 +30,7 @@ import { Workspaces } from './workspaces/workspaces.js';
     RunCommandHandler,
     RunQueryHandler,
     Reactors,
-    Pulse,
+    Watchdog,
     Responder,
     Metrics,
   ],

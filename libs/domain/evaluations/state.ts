@@ -1,4 +1,4 @@
-import type { CriterionOutline } from '#libs/configuration/criteria';
+import type { ManifestCriterion } from '#libs/configuration/criteria';
 import type { Mode } from '../agents/settings.js';
 import type { Seal } from '../kernel/sealed.js';
 import { type RecordReader, table } from '../kernel/state.js';
@@ -65,7 +65,7 @@ export const patternIndexes = table<[agent: string, revision: number, mode: Mode
 );
 
 /** The manifests' criteria, kept here too since a fold that views share reads only its own tables. */
-export const criteriaSets = table<[agent: string, revision: number, version: number], CriterionOutline[]>(
+export const criteriaSets = table<[agent: string, revision: number, version: number], ManifestCriterion[]>(
   'criteria_sets',
 );
 
@@ -75,11 +75,11 @@ export const defaultJudge = table<[], boolean>('default_judge');
 export function criteriaOf(
   state: RecordReader,
   { agent, revision, version }: Pick<Evaluation, 'agent' | 'revision' | 'version'>,
-): CriterionOutline[] {
+): ManifestCriterion[] {
   return state.get(criteriaSets, [agent, revision, version]) ?? [];
 }
 
-export function judgeOf({ by }: CriterionOutline, hasDefaultJudge: boolean): Judge | undefined {
+export function judgeOf({ by }: ManifestCriterion, hasDefaultJudge: boolean): Judge | undefined {
   if (by === 'check') return 'check';
   return by === 'judge' || hasDefaultJudge ? 'model' : undefined;
 }

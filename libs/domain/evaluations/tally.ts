@@ -1,4 +1,4 @@
-import type { CriterionOutline } from '#libs/configuration/criteria';
+import type { ManifestCriterion } from '#libs/configuration/criteria';
 import type { Severity } from '#libs/configuration/schema';
 import { extended } from '../kernel/extended.js';
 
@@ -20,7 +20,7 @@ export function subtract(tally: Tally, other: Tally): Tally {
 }
 
 /** One run's issues on these criteria alone. Without criteria or verdicts, it counts neither way. */
-export function issueTally(missed: string[] | undefined, criteria: CriterionOutline[]): Tally {
+export function issueTally(missed: string[] | undefined, criteria: ManifestCriterion[]): Tally {
   if (!missed || criteria.length === 0) return {};
   const tally: Tally = { evaluated: 1 };
   for (const { id, severity } of criteria) {

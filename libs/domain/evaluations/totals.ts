@@ -1,4 +1,4 @@
-import type { CriterionOutline } from '#libs/configuration/criteria';
+import type { ManifestCriterion } from '#libs/configuration/criteria';
 import type { Severity } from '#libs/configuration/schema';
 import type { Counts, CountsByMeasure } from '#libs/statistics/counts';
 import type { Mode } from '../agents/settings.js';
@@ -8,7 +8,7 @@ import type { Revision } from '../revisions/state.js';
 import { criteriaOf, type Evaluation, patternIndexes, patterns, totals } from './state.js';
 import { add, issueTally, subtract, type Tally } from './tally.js';
 
-function tallyOf({ end, startedAt, credits, missed }: Evaluation, criteria: CriterionOutline[]): Tally {
+function tallyOf({ end, startedAt, credits, missed }: Evaluation, criteria: ManifestCriterion[]): Tally {
   if (!end) return {};
   const milliseconds = millisecondsBetween(startedAt, end.trueAt ?? end.at);
   return { runs: 1, failed: Number(end.outcome === 'failed'), credits, milliseconds, ...issueTally(missed, criteria) };
@@ -54,17 +54,17 @@ export function countInTotals(state: Records, before: Evaluation | undefined, af
   });
 }
 
-export function criteriaOfRevision(state: RecordReader, { agent, number, version }: Revision): CriterionOutline[] {
+export function criteriaOfRevision(state: RecordReader, { agent, number, version }: Revision): ManifestCriterion[] {
   return criteriaOf(state, { agent, revision: number, version });
 }
 
 /** With the candidate's severities, so that both sides are counted alike. */
-export function commonCriteria(base: CriterionOutline[], candidate: CriterionOutline[]): CriterionOutline[] {
+export function commonCriteria(base: ManifestCriterion[], candidate: ManifestCriterion[]): ManifestCriterion[] {
   const ids = new Set(base.map(({ id }) => id));
   return candidate.filter(({ id }) => ids.has(id));
 }
 
-export function measuresOf(tally: Tally, criteria: CriterionOutline[]): CountsByMeasure {
+export function measuresOf(tally: Tally, criteria: ManifestCriterion[]): CountsByMeasure {
   const { runs = 0, failed = 0, evaluated = 0, issues = 0 } = tally;
   const of = (severity: Severity): Counts => ({
     trials: criteria.some((criterion) => criterion.severity === severity) ? evaluated : 0,
@@ -80,7 +80,7 @@ export function measuresOf(tally: Tally, criteria: CriterionOutline[]): CountsBy
 }
 
 /** Whether these are all of a revision's criteria, at its own severities, so that its sums need no recount. */
-export function isTalliedOn(state: RecordReader, revision: Revision, criteria: CriterionOutline[]): boolean {
+export function isTalliedOn(state: RecordReader, revision: Revision, criteria: ManifestCriterion[]): boolean {
   const severities = new Map(criteria.map(({ id, severity }) => [id, severity]));
   return criteriaOfRevision(state, revision).every(({ id, severity }) => severities.get(id) === severity);
 }
@@ -90,7 +90,7 @@ export function measuresOn(
   state: RecordReader,
   revision: Revision,
   mode: Mode,
-  criteria: CriterionOutline[],
+  criteria: ManifestCriterion[],
 ): CountsByMeasure {
   const { agent, number } = revision;
   const { tally = {}, patterns: count = 0 } = state.get(totals, [agent, number, mode]) ?? {};

@@ -1,4 +1,4 @@
-import type { CriterionOutline } from '#libs/configuration/criteria';
+import type { ManifestCriterion } from '#libs/configuration/criteria';
 import type { CountsByMeasure } from '#libs/statistics/counts';
 import { describeRise, type GuardEvidence, type GuardLook, lookForRise } from '#libs/statistics/guard';
 import type { Mode } from '../agents/settings.js';
@@ -20,7 +20,7 @@ export interface Guard {
   revision: number;
   against: number;
   /** Those that both revisions have. */
-  criteria: CriterionOutline[];
+  criteria: ManifestCriterion[];
   /** The agent's mode, for as long as it watches. */
   mode?: Mode;
   /** As they stood at the activation: the test's bound on errors is for a baseline that stays put. */

@@ -10,15 +10,15 @@ import { Handlers } from '../../platform/discovery/handlers.js';
 import { Reactor, runThroughOutages } from '../../platform/timers/reactor.js';
 import { whenDue } from '../../platform/timers/when-due.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
-import { Switchboard } from './switchboard.js';
+import { CallDispatcher } from './call-dispatcher.js';
 
 /** How long a stop waits for calls that have been sent, so that their outcomes are known. */
 const DRAIN_MILLISECONDS = 5000;
 
-export function switchboardOf(workspace: Workspace): Switchboard {
-  const switchboard = workspace.attached(Switchboard);
-  if (!switchboard) throw shuttingDown();
-  return switchboard;
+export function dispatcherOf(workspace: Workspace): CallDispatcher {
+  const dispatcher = workspace.attached(CallDispatcher);
+  if (!dispatcher) throw shuttingDown();
+  return dispatcher;
 }
 
 @Handlers()
@@ -31,11 +31,11 @@ export class CallsInFlight {
   /** It begins by giving up the calls that this node had in flight when it last ended. Other nodes' are left alone. */
   readonly carry = new Reactor(async (reactor) => {
     const { workspace } = reactor;
-    const switchboard = workspace.attach(new Switchboard(reactor, this.connectors, this.folder));
-    const lost = callsInFlightOn(workspace.writer.state, switchboard.node);
+    const dispatcher = workspace.attach(new CallDispatcher(reactor, this.connectors, this.folder));
+    const lost = callsInFlightOn(workspace.writer.state, dispatcher.node);
     await Promise.all(lost.map((call) => runThroughOutages(reactor, '@gateway', (context) => loseCall(context, call))));
     await workspace.untilClosing;
-    await Promise.race([switchboard.idle(), sleep(DRAIN_MILLISECONDS, undefined, { ref: false })]);
+    await Promise.race([dispatcher.idle(), sleep(DRAIN_MILLISECONDS, undefined, { ref: false })]);
   });
 
   /** For a node that never comes back. */
@@ -43,7 +43,7 @@ export class CallsInFlight {
     kind: LOST_CALL_TIMER,
     concurrency: 100,
     async perform({ workspace, run }, { id }) {
-      if (switchboardOf(workspace).isInHand(id)) return;
+      if (dispatcherOf(workspace).isInHand(id)) return;
       await run('@gateway', function* (context) {
         if (isDue(context, LOST_CALL_TIMER, id)) yield* loseCall(context, id);
       });

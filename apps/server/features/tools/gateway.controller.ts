@@ -24,7 +24,7 @@ import { asRefusal, sendProblem } from '../../platform/http/problems.js';
 import { bearerToken, type Request, workspaceOf } from '../../platform/http/request.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 import { Workspaces } from '../../platform/workspaces/workspaces.js';
-import { switchboardOf } from './calls-in-flight.js';
+import { dispatcherOf } from './calls-in-flight.js';
 
 const SentCall = z.object({
   name: ShortText,
@@ -91,7 +91,7 @@ function toolsOf(workspace: Workspace, run: Run): ToolServer {
       if (error) return refused(`${listFaults(faultsOf(error))}.`);
       const tool = catalogNameOf(workspace.writer.state, run, data.name);
       const request = { run: run.id, tool, arguments: data.arguments, key: data._meta?.[CALL_KEY] };
-      return switchboardOf(workspace).call({ ...request, gone });
+      return dispatcherOf(workspace).call({ ...request, gone });
     },
     refuseCall: ({ message }) => refused(message),
   };

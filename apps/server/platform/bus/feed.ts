@@ -16,7 +16,7 @@ export interface Message<Item = unknown> {
 }
 
 /** What follows a position, as far as `through`. */
-export interface Stretch<Item> {
+export interface FeedPage<Item> {
   messages: Message<Item>[];
   through: number;
   /** Nothing later can match. */
@@ -27,7 +27,7 @@ export interface Stretch<Item> {
 export class Feed<Item> {
   constructor(
     readonly after: number,
-    readonly pull: (context: QueryContext, after: number) => Promise<Stretch<Item>>,
+    readonly pull: (context: QueryContext, after: number) => Promise<FeedPage<Item>>,
     /** It must cover every event for which `pull` would give a message, or end the feed. */
     readonly interest: (caller: Caller) => Interest,
     /** The least time between two pulls, for a feed whose latest message replaces the earlier ones. */

@@ -13,7 +13,7 @@ import type { Workspaces } from '../workspaces/workspaces.js';
 export interface Session {
   workspace: Workspace;
   caller: Caller;
-  /** The head when the request arrived, unless it is optimistic, and then the last position that its answer reflects. */
+  /** First the head when the request arrived, or the last one known if optimistic. Later, the last that its answer reflects. */
   position: number;
   /** The caller is who this node last knew, and no turn has borne that out. Nothing has been done in their name. */
   isOptimistic?: boolean;

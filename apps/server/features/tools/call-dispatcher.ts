@@ -44,7 +44,7 @@ export interface ToolRequest {
 }
 
 /** Takes the tool calls of one workspace on this node through their decisions, and to their connectors. */
-export class Switchboard {
+export class CallDispatcher {
   /** The same after a restart, and for no two nodes at once, since one process holds a data folder. */
   readonly node: string;
   /** The requests in hand, by the id that their call has or would have. */

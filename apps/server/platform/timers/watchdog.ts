@@ -11,7 +11,7 @@ import { Workspace } from '../workspaces/workspace.js';
 import { Workspaces } from '../workspaces/workspaces.js';
 import { Reactor } from './reactor.js';
 
-const PULSE_MILLISECONDS = 1000;
+const CHECK_EVERY_MILLISECONDS = 1000;
 const SIGN_OF_LIFE_EVERY_MILLISECONDS = 10_000;
 
 function lastSignOfLife(file: string): number {
@@ -27,7 +27,7 @@ function lastSignOfLife(file: string): number {
  * out when it is over.
  */
 @Handlers()
-export class Pulse {
+export class Watchdog {
   /** When this node began to schedule. A workspace that it opens later was idle meanwhile, and not down. */
   private upSince = Infinity;
 
@@ -57,7 +57,7 @@ export class Pulse {
     let checking: Promise<void> | undefined;
     let cancel = noop;
     const beat = (late = 0): void => {
-      cancel = clock.after(PULSE_MILLISECONDS, beat);
+      cancel = clock.after(CHECK_EVERY_MILLISECONDS, beat);
       const now = clock.now();
       if (late >= STALL_MILLISECONDS) writer.time.note({ since: now - Math.round(late), until: now, outage: true });
       // The writer reports its own failures, and a lost sign of life only makes downtime count from earlier.
