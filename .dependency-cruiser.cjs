@@ -37,6 +37,19 @@ module.exports = {
     },
     { name: 'libs-stand-alone', severity: 'error', from: { path: '^libs/' }, to: { path: '^(apps|projections)/' } },
     { name: 'projections-know-no-app', severity: 'error', from: { path: '^projections/' }, to: { path: '^apps/' } },
+    {
+      name: 'only-apps-know-nest',
+      severity: 'error',
+      from: { path: '^(libs|projections)/' },
+      to: { path: 'node_modules/@nestjs/' },
+    },
+    {
+      name: 'apps-stand-apart',
+      comment: 'Only the command line imports other apps, since it starts them.',
+      severity: 'error',
+      from: { path: '^apps/(server|worker)/' },
+      to: { path: '^apps/', pathNot: '^apps/$1/' },
+    },
     // A query reads only the views of its own folder and of those before it.
     ...inOrder('projections', [
       ...'timeline merkle-tree piece-kinds access revisions agents runs tools queues scheduling'.split(' '),
