@@ -12,7 +12,7 @@ export interface ViewContext {
   /** As of the input's `asOf`, or else the head when the query arrived. */
   views: Snapshot;
   caller: Caller;
-  workspace: { name: string; log: Pick<EventLog, 'pick'> };
+  workspace: { name: string; log: Pick<EventLog, 'pick' | 'read'> };
 }
 
 /** An answer with seals in place of text, which the server opens. */

@@ -2,10 +2,12 @@ import type { InputOf } from '#libs/api/route';
 import type { Routes } from '#libs/api/routes';
 import { LIMITS } from '#libs/configuration/limits';
 import { type Caller, inReach } from '#libs/domain/access/caller';
+import { Refusal } from '#libs/domain/kernel/refusal';
+import { decodeEntry } from '#libs/event-log/format';
 import { Page, sliceOf } from '#libs/projection-runner/page';
 import { queriesOn } from '#libs/projection-runner/query';
 import { CHANGE_TYPES } from './changes.js';
-import { entriesUpTo } from './entries.js';
+import { entriesAt, entriesUpTo } from './entries.js';
 import { presentEvent } from './present.js';
 import { timeline } from './projection.js';
 import type { TimelineFilter } from './search.js';
@@ -31,5 +33,21 @@ export const eventQueries = queriesOn([timeline], {
       input,
       !isWhole,
     );
+  },
+});
+
+export const momentQueries = queriesOn([], {
+  /** A command's events are adjacent, and one may have thousands, so this takes steps that double and then halve. */
+  async getMoment({ views, workspace: { log } }) {
+    const [entry] = await entriesAt(log, [Math.max(views.position, 0)]);
+    if (!entry || views.position < 0) throw new Refusal('not-found', 'The log had not begun by then.');
+    let { position } = entry;
+    for (let step = 1; step >= 1;) {
+      const [later] = await log.read(position + step, 1);
+      const isSameCommand = later !== undefined && decodeEntry(later).event.command === entry.command;
+      if (isSameCommand) position += step;
+      step = isSameCommand ? step * 2 : step / 2;
+    }
+    return { position, time: entry.time };
   },
 });

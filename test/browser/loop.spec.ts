@@ -138,7 +138,7 @@ async function lookBack(tab: Tab) {
   await tab.see('Revision 1 is active');
   const slider = tab.find('slider', 'As of event');
   await tab.reach(slider);
-  while (!(await slider.getAttribute('aria-valuetext'))!.startsWith('Switched off the trigger'))
+  while (!(await slider.getAttribute('aria-valuetext'))!.includes('Switched off the trigger'))
     await tab.page.keyboard.press('ArrowLeft');
   await tab.see('Revision 2 was active');
   await tab.see('requests (off)');

@@ -4,6 +4,7 @@ import { useLiveUpdates } from '../base/api/live.js';
 import { problemOf } from '../base/api/problems.js';
 import { createCache } from '../base/api/queries.js';
 import { clientWith, type Credentials, SessionContext, useCredentials } from '../base/api/session.js';
+import { useParameter } from '../base/ui/addresses.js';
 import { Loaded } from '../base/ui/loaded.js';
 import { Toasts } from '../base/ui/toasts.js';
 import { Frame } from './frame.js';
@@ -14,7 +15,10 @@ import { Views } from './views.js';
 export function App(): ReactNode {
   useAppliedTheme();
   const credentials = useCredentials();
-  if (!credentials) return <SignIn />;
+  // A position means another moment in each workspace, so an address that holds one names its workspace.
+  const [workspace] = useParameter('workspace');
+  if (!credentials || (workspace ?? credentials.workspace) !== credentials.workspace)
+    return <SignIn workspace={workspace} elsewhere={credentials?.workspace} />;
   return <OwnCache key={JSON.stringify(credentials)} credentials={credentials} />;
 }
 

@@ -1,4 +1,5 @@
 import { type ReactNode, useActionState, useState } from 'react';
+import { Link } from 'wouter';
 import { explain, problemOf } from '../base/api/problems.js';
 import { clientWith, signIn } from '../base/api/session.js';
 import { Button } from '../base/ui/button.js';
@@ -8,7 +9,14 @@ import icon from './icon.svg';
 
 const REFUSED = 'That token was not accepted. Check it, and the workspace.';
 
-export function SignIn({ workspace: last = 'default', ended }: { workspace?: string; ended?: boolean }): ReactNode {
+interface SignInProps {
+  workspace?: string;
+  ended?: boolean;
+  /** The workspace that they are signed in to, where the address is of another. */
+  elsewhere?: string;
+}
+
+export function SignIn({ workspace: last = 'default', ended, elsewhere }: SignInProps): ReactNode {
   const [token, setToken] = useState('');
   const [workspace, setWorkspace] = useState(last);
   const [failure, submit, pending] = useActionState(
@@ -33,6 +41,11 @@ export function SignIn({ workspace: last = 'default', ended }: { workspace?: str
       <form className="card padded stack" action={submit}>
         <img src={icon} alt="" width={36} height={36} />
         <h1>Sign in to Revline</h1>
+        {elsewhere && (
+          <Notice tone="info">
+            This address is of the workspace {last}. <Link href="/">Go back to {elsewhere}</Link>, or sign in.
+          </Notice>
+        )}
         {failure && <Notice tone="danger">{failure}</Notice>}
         <TextField
           label="Token"

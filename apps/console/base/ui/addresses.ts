@@ -6,13 +6,19 @@ export const revisionAddress = (agent: string, revision: number): string =>
 export const proposalAddress = (agent: string, id: string): string => agentAddress(agent, `/proposals/${id}`);
 export const runAddress = (run: string): string => `/runs/${run}`;
 
-/** State that stands in the address, so that it can be reloaded and sent to a colleague. */
-export function useParameter(name: string): [string | undefined, (value: string | number | undefined) => void] {
+type Setting = string | number | undefined;
+
+/** State that stands in the address, so that it can be reloaded and sent to a colleague. `along` is set with it. */
+export function useParameter(
+  name: string,
+): [string | undefined, (value: Setting, along?: Record<string, Setting>) => void] {
   const [parameters, setParameters] = useSearchParams();
-  function set(value: string | number | undefined): void {
+  function set(value: Setting, along: Record<string, Setting> = {}): void {
     const next = new URLSearchParams(location.search);
-    if (value === undefined || value === '') next.delete(name);
-    else next.set(name, String(value));
+    for (const [key, each] of Object.entries({ [name]: value, ...along })) {
+      if (each === undefined || each === '') next.delete(key);
+      else next.set(key, String(each));
+    }
     setParameters(next, { replace: true });
   }
   return [parameters.get(name) ?? undefined, set];

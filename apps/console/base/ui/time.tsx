@@ -1,6 +1,13 @@
 import type { ReactNode } from 'react';
 
-const MOMENT = { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
+const MOMENT = {
+  month: 'short',
+  day: 'numeric',
+  hour: '2-digit',
+  minute: '2-digit',
+  hourCycle: 'h23',
+  timeZoneName: 'short',
+} as const;
 const THIS_YEAR = new Intl.DateTimeFormat(undefined, { ...MOMENT, second: '2-digit' });
 const OTHER_YEAR = new Intl.DateTimeFormat(undefined, { ...MOMENT, year: 'numeric' });
 

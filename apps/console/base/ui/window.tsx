@@ -18,7 +18,7 @@ export function useWindow(): string | undefined {
 export function WindowChoice({ all = 'All time' }: { all?: string }): ReactNode {
   const [since, setSince] = useParameter('since');
   function choose(value: string): void {
-    setSince(value && new Date(Date.now() - Number(value)).toISOString());
+    setSince(value && new Date(Date.now() - Number(value)).toISOString(), { until: undefined });
   }
   return (
     <select className="input" aria-label="Window" value={since ?? ''} onChange={({ target }) => choose(target.value)}>

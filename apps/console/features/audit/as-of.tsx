@@ -13,19 +13,15 @@ import { Rate } from '../../base/ui/rate.js';
 import { Facts } from '../../base/ui/section.js';
 import { SOURCE_HIDDEN, Value, Withheld } from '../../base/ui/value.js';
 
-/** The agent at one position. Its parts are read together, so that no two moments are ever mixed. */
-export function AsOf({ agent, asOf }: { agent: string; asOf: number | undefined }): ReactNode {
+/** The agent at the end of one command. Its parts are read together, so that no two moments are ever mixed. */
+export function AsOf({ agent, asOf }: { agent: string; asOf: number | string | undefined }): ReactNode {
   const { client } = useSession();
   const reading = useQuery({
     queryKey: ['asOf', agent, asOf],
     placeholderData: keepPreviousData,
     async queryFn({ signal }) {
-      let position = asOf;
-      const revision = await client.getActiveRevision(
-        { agent, asOf },
-        { signal, onPosition: (at) => (position ??= at) },
-      );
-      const then = { agent, asOf: position };
+      const then = { agent, asOf: (await client.getMoment({ asOf }, { signal })).position };
+      const revision = await client.getActiveRevision(then, { signal });
       const [{ mode, paused }, triggers, schedules, figures] = await Promise.all([
         client.getAgent(then, { signal }),
         client.listTriggers(then, { signal }),

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type * as api from '#libs/api/routes/audit/audit';
-import { useRead } from '../../base/api/queries.js';
+import { useAll, useRead } from '../../base/api/queries.js';
 import { useSourceHidden } from '../../base/api/session.js';
-import { revisionAddress } from '../../base/ui/addresses.js';
+import { revisionAddress, useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { Section } from '../../base/ui/section.js';
 import { Time } from '../../base/ui/time.js';
@@ -29,45 +29,62 @@ function stretchesOf(lines: Line[]): { start: number; origin: Line; texts: strin
 
 export function Blame({ agent }: { agent: string }): ReactNode {
   const hidden = useSourceHidden();
-  const blame = useRead('getBlame', !hidden && { agent });
+  const [chosen, choose] = useParameter('revision');
+  const blame = useRead('getBlame', !hidden && { agent, revision: wholeNumberIn(chosen) });
+  const revisions = useAll('listRevisions', !hidden && { agent }).data ?? [];
   if (hidden) return <Withheld>{SOURCE_HIDDEN}</Withheld>;
   return (
-    <Loaded reading={blame}>
-      {({ revision, lines, next }) => (
-        <Section
-          title={`Who brought in each line of revision ${revision}`}
-          about={next && `The first ${figure(lines.length)} lines. The command line shows them all.`}
-        >
-          <ol className="card list blame">
-            {stretchesOf(lines).map(({ start, origin, texts }) => (
-              <li key={start}>
-                <div className="hint">
-                  <Link href={revisionAddress(agent, origin.revision)}>Revision {origin.revision}</Link>
-                  {origin.uncertain && ' or earlier'}, {origin.member}, <Time at={origin.time} />
-                  {origin.writtenIn && (
-                    <>
-                      , in{' '}
-                      <Link href={revisionAddress(origin.writtenIn.agent, origin.writtenIn.revision)}>
-                        {origin.writtenIn.agent}
-                      </Link>
-                    </>
-                  )}
-                  <p className="clip" title={origin.description ?? undefined}>
-                    {origin.description}
-                  </p>
-                </div>
-                <div>
-                  {texts.map((text, offset) => (
-                    <pre key={offset} className="value" data-line={start + offset}>
-                      {text}
-                    </pre>
-                  ))}
-                </div>
-              </li>
-            ))}
-          </ol>
-        </Section>
-      )}
-    </Loaded>
+    <>
+      <select
+        className="input"
+        aria-label="Revision"
+        value={chosen ?? ''}
+        onChange={({ target }) => choose(target.value)}
+      >
+        <option value="">The active revision</option>
+        {revisions.toReversed().map(({ number, state, name }) => (
+          <option key={number} value={number}>
+            Revision {number} ({state}) {name}
+          </option>
+        ))}
+      </select>
+      <Loaded reading={blame}>
+        {({ revision, lines, next }) => (
+          <Section
+            title={`Who brought in each line of revision ${revision}`}
+            about={next && `The first ${figure(lines.length)} lines. The command line shows them all.`}
+          >
+            <ol className="card list blame">
+              {stretchesOf(lines).map(({ start, origin, texts }) => (
+                <li key={start}>
+                  <div className="hint">
+                    <Link href={revisionAddress(agent, origin.revision)}>Revision {origin.revision}</Link>
+                    {origin.uncertain && ' or earlier'}, {origin.member}, <Time at={origin.time} />
+                    {origin.writtenIn && (
+                      <>
+                        , in{' '}
+                        <Link href={revisionAddress(origin.writtenIn.agent, origin.writtenIn.revision)}>
+                          {origin.writtenIn.agent}
+                        </Link>
+                      </>
+                    )}
+                    <p className="clip" title={origin.description ?? undefined}>
+                      {origin.description}
+                    </p>
+                  </div>
+                  <div>
+                    {texts.map((text, offset) => (
+                      <pre key={offset} className="value" data-line={start + offset}>
+                        {text}
+                      </pre>
+                    ))}
+                  </div>
+                </li>
+              ))}
+            </ol>
+          </Section>
+        )}
+      </Loaded>
+    </>
   );
 }

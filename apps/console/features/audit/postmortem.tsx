@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import type { Client } from '#libs/api/client';
 import type { Change, Period } from '#libs/api/routes/audit/postmortem';
 import { useRead } from '../../base/api/queries.js';
+import { useParameter } from '../../base/ui/addresses.js';
 import { Badge } from '../../base/ui/badges.js';
 import { Action } from '../../base/ui/button.js';
 import { Changes } from '../../base/ui/difference.js';
@@ -11,7 +12,8 @@ import { Loaded } from '../../base/ui/loaded.js';
 import { Rate } from '../../base/ui/rate.js';
 import { Section } from '../../base/ui/section.js';
 import { Time } from '../../base/ui/time.js';
-import { useWindow, WindowChoice } from '../../base/ui/window.js';
+import { TimeField } from '../../base/ui/time-field.js';
+import { WindowChoice } from '../../base/ui/window.js';
 import { count, figure } from '../../base/ui/words.js';
 import { Calls } from '../tools/calls.js';
 
@@ -19,16 +21,17 @@ const LATEST_CHANGES = 20;
 const LATEST_WRITES = 10;
 
 export function Postmortem({ agent }: { agent: string }): ReactNode {
-  const chosen = useWindow();
-  const switches = useRead('getEvaluationSeries', !chosen && { agent, buckets: 1 });
+  const [chosen, setSince] = useParameter('since');
+  const [until, setUntil] = useParameter('until');
+  const switches = useRead('getEvaluationSeries', !chosen && { agent, until, buckets: 1 });
   // Without a window, an agent with a long history is shown from one of its latest changes.
   const since = chosen ?? switches.data?.activations.at(-LATEST_CHANGES)?.time;
   const ready = chosen ?? switches.data ?? switches.error;
-  const postmortem = useRead('getPostmortem', !!ready && { agent, since });
-  const writes = useRead('listWrites', !!ready && { agent, since, order: 'desc', limit: LATEST_WRITES }).data;
+  const postmortem = useRead('getPostmortem', !!ready && { agent, since, until });
+  const writes = useRead('listWrites', !!ready && { agent, since, until, order: 'desc', limit: LATEST_WRITES }).data;
 
   async function download(client: Client): Promise<void> {
-    const file = new Blob([await client.getPostmortemMarkdown({ agent, since })], { type: 'text/markdown' });
+    const file = new Blob([await client.getPostmortemMarkdown({ agent, since, until })], { type: 'text/markdown' });
     const href = URL.createObjectURL(file);
     Object.assign(document.createElement('a'), { href, download: `${agent}-postmortem.md` }).click();
     URL.revokeObjectURL(href);
@@ -44,6 +47,10 @@ export function Postmortem({ agent }: { agent: string }): ReactNode {
   );
   return (
     <div className="stack loose">
+      <div className="row window">
+        <TimeField label="From" day="start" value={since} onChange={setSince} />
+        <TimeField label="To" day="end" value={until} onChange={setUntil} />
+      </div>
       <Section title="What changed, and how runs went" about="Latest first." actions={actions}>
         <Loaded reading={postmortem}>
           {({ changes }) =>

@@ -1,10 +1,12 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { useMay } from '../../base/api/session.js';
+import { useRead } from '../../base/api/queries.js';
+import { useMay, useSession } from '../../base/api/session.js';
 import { useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
 import { Button } from '../../base/ui/button.js';
 import { Checkbox } from '../../base/ui/fields.js';
 import { Loaded, More } from '../../base/ui/loaded.js';
 import { localTime, Time } from '../../base/ui/time.js';
+import { TimeField } from '../../base/ui/time-field.js';
 import { AsOf } from './as-of.js';
 import { type Moment, useMoments } from './moments.js';
 
@@ -14,7 +16,20 @@ export default function Timeline({ agent }: { agent: string }): ReactNode {
   const [everything, setEverything] = useParameter('everything');
   const moments = useMoments(agent, everything !== undefined);
   const [parameter, setParameter] = useParameter('asOf');
-  const asOf = wholeNumberIn(parameter);
+  const asOf = wholeNumberIn(parameter) ?? parameter;
+  const { client, workspace } = useSession();
+  // The server says which moment the address means, so that it is the same for every role and every list.
+  const moment = useRead('getMoment', parameter !== undefined && { asOf });
+  const show = (to: number | string | undefined): void =>
+    setParameter(to, { workspace: to === undefined ? undefined : workspace });
+  /** The address gets a position, since a time that has yet to come would later mean another moment. */
+  function goToTime(time: string | undefined): void {
+    if (time === undefined) return show(undefined);
+    client.getMoment({ asOf: time }).then(
+      ({ position }) => show(position),
+      () => show(time),
+    );
+  }
   // The slider moves at once. The address and the reads follow when it rests, since browsers ration both.
   const [dragged, drag] = useState<{ to: number | undefined }>();
   const settling = useRef<number>(undefined);
@@ -22,9 +37,9 @@ export default function Timeline({ agent }: { agent: string }): ReactNode {
   function go(to: number | undefined): void {
     drag({ to });
     clearTimeout(settling.current);
-    settling.current = window.setTimeout(() => [setParameter(to), drag(undefined)], SETTLING_MILLISECONDS);
+    settling.current = window.setTimeout(() => [show(to), drag(undefined)], SETTLING_MILLISECONDS);
   }
-  const position = dragged ? dragged.to : asOf;
+  const position = dragged ? dragged.to : (moment.data?.position ?? wholeNumberIn(parameter));
   const readsLog = useMay('readLog');
 
   return (
@@ -33,7 +48,20 @@ export default function Timeline({ agent }: { agent: string }): ReactNode {
         const index = position === undefined ? 0 : all.findIndex((moment) => moment.position <= position);
         return (
           <>
-            <Slider moments={all} index={index} position={position} go={go} />
+            <Slider
+              moments={all}
+              index={index}
+              position={position}
+              time={dragged ? undefined : moment.data?.time}
+              go={go}
+            >
+              <TimeField
+                label="Go to a time"
+                day="end"
+                value={typeof asOf === 'string' ? asOf : undefined}
+                onChange={goToTime}
+              />
+            </Slider>
             <div className="timeline">
               <div className="stack tight">
                 {readsLog && (
@@ -65,7 +93,14 @@ interface ChoiceProps {
   go: (position: number | undefined) => void;
 }
 
-function Slider({ moments, index, position, go }: ChoiceProps & { position: number | undefined }): ReactNode {
+interface SliderProps extends ChoiceProps {
+  position: number | undefined;
+  /** That of the position, which may be later than the chosen event's. */
+  time: string | undefined;
+  children: ReactNode;
+}
+
+function Slider({ moments, index, position, time, go, children }: SliderProps): ReactNode {
   const moment = moments[index];
   const last = moments.length - 1;
   const said = moment ? `${moment.text}, ${localTime(moment.time)}` : 'Before these events';
@@ -73,8 +108,12 @@ function Slider({ moments, index, position, go }: ChoiceProps & { position: numb
     <div className="card padded stack tight">
       <div className="row slider-head">
         <p className="grow">
-          <b>{position === undefined ? 'Now' : `As of position ${position}`}</b> <span className="muted">· {said}</span>
+          <b>
+            {position === undefined ? 'Now' : `As of position ${position}`}
+            {time && `, ${localTime(time)}`}
+          </b>
         </p>
+        {children}
         {position !== undefined && <Button onClick={() => go(undefined)}>Back to now</Button>}
       </div>
       <input

@@ -2,7 +2,7 @@ import { routes } from '#libs/api/routes';
 import { entriesUpTo } from '#projections/timeline/entries';
 import { presentEvent } from '#projections/timeline/present';
 import { timeline } from '#projections/timeline/projection';
-import { eventQueries, filterFor } from '#projections/timeline/queries';
+import { eventQueries, filterFor, momentQueries } from '#projections/timeline/queries';
 import { positionsWithin, type Window } from '#projections/timeline/window';
 import { query, serve } from '../../platform/bus/endpoint.js';
 import type { Interest } from '../../platform/bus/event-alarms.js';
@@ -23,6 +23,8 @@ function endOf({ before, until }: Window): Interest['isEndedBy'] {
 @Handlers()
 export class EventHandlers {
   readonly queries = serve('readLog', eventQueries);
+
+  readonly moments = serve('member', momentQueries);
 
   readonly streamHead = query(routes.streamHead, {
     permission: 'member',

@@ -4,7 +4,7 @@ import { Name, normalText } from '#libs/configuration/names';
 import { EVENTS } from '#libs/domain/events';
 import { Envelope, type EventType } from '#libs/domain/kernel/event';
 import { Piece, Seal } from '#libs/domain/kernel/sealed';
-import { Id, named, ordering, pageOf, paging, Position, Time } from '../../fields.js';
+import { asOf, Id, named, ordering, pageOf, paging, Position, Time, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 import { SERVER_SENT, streamOf } from '../../server-sent.js';
 
@@ -56,6 +56,11 @@ export const eventRoutes = {
     raw: { lastEventId: Position.optional().describe('Resume after this position. It overrides `after`.') },
     answer: streamOf(LoggedEvent),
     media: SERVER_SENT,
+  }),
+  getMoment: route('GET /moment', {
+    summary: 'Find the position and time at which the command at a position or time ended. Any member may',
+    query: asOf,
+    answer: named('Moment', { position: z.int().describe('Never inside a command.'), time: Timestamp }),
   }),
   streamHead: route('GET /head/stream', {
     summary: 'Hear the last position at once, and again when it moves. It holds no content, so any member may',
