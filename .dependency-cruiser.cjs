@@ -109,7 +109,10 @@ module.exports = {
       severity: 'error',
       from: { path: '^libs/(domain|configuration|statistics)/' },
       to: {
-        pathNot: ['^libs/(domain|configuration|statistics)/', 'node_modules/(zod|diff|croner|canonicalize)/'],
+        pathNot: [
+          '^libs/(domain|configuration|statistics)/',
+          'node_modules/(zod|diff|node-diff3|croner|canonicalize)/',
+        ],
         dependencyTypesNot: ['type-only'],
       },
     },

@@ -26,6 +26,7 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     edit: async () => (await import('./features/revisions/edit.js')).addEdit,
     save: async () => (await import('./features/revisions/save.js')).addSave,
     attach: async () => (await import('./features/revisions/attach.js')).addAttach,
+    rebase: async () => (await import('./features/revisions/rebase.js')).addRebase,
     discard: async () => (await import('./features/revisions/discard.js')).addDiscard,
     abandon: async () => (await import('./features/revisions/abandon.js')).addAbandon,
     test: async () => (await import('./features/runs/run.js')).addTest,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { CapabilityChange } from '#libs/configuration/capabilities';
 import { FieldChange } from '#libs/configuration/diff';
 import { Fault } from '#libs/configuration/faults';
+import { Conflict } from '#libs/configuration/merge';
 import { PROBLEM_STATUS, type ProblemCode } from '#libs/domain/kernel/refusal';
 import { named, Timestamp } from './fields.js';
 
@@ -17,6 +18,11 @@ export const Problem = z
     detail: z.string().describe('What happened, and what to do next.'),
     errors: z.array(Fault).optional(),
     activeRevision: z.int().optional(),
+    rebase: z
+      .object({ agent: z.string(), revision: z.int() })
+      .optional()
+      .describe('The draft that a rebase would mend.'),
+    conflicts: z.array(Conflict).optional(),
     rolledBack: PastRollback.optional(),
     diff: z.array(FieldChange).nullish().describe('The change that the request would have undone.'),
     capabilityChanges: z.array(CapabilityChange).nullish(),

@@ -1,7 +1,7 @@
 import canonicalize from 'canonicalize';
 import type { Configuration } from './schema.js';
 
-function isEmpty(value: unknown): boolean {
+export function isEmpty(value: unknown): boolean {
   return value === undefined || value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
 }
 

@@ -1,5 +1,6 @@
 import { type CapabilityChange, capabilityChanges } from './capabilities.js';
 import { diffConfigurations, type FieldChange } from './diff.js';
+import type { Conflict } from './merge.js';
 import type { Configuration } from './schema.js';
 
 export const WITHHELD = '[withheld: this server hides agent source]';
@@ -35,4 +36,10 @@ export function capabilityChangesWithoutSource(before: Configuration, after: Con
   return capabilityChanges(before, after).map(({ item, ...change }) =>
     isShown(change.field) ? { ...change, item } : change,
   );
+}
+
+/** It says in which field, and not where in it. */
+export function conflictWithoutSource(conflict: Conflict): Conflict {
+  const { field } = conflict;
+  return isShown(field) ? conflict : { field, path: [], line: null, base: WITHHELD, mine: WITHHELD, theirs: WITHHELD };
 }

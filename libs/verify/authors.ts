@@ -18,6 +18,13 @@ function twinsOf(world: World, { source, version }: Origin): Origin[] {
     .filter((home) => home.source !== source);
 }
 
+/** The revisions that it was rebased on, up to that version. */
+function mergedInto({ source, version }: Origin): Origin[] {
+  return source.versions
+    .slice(0, version)
+    .flatMap(({ merged }) => (merged ? [{ source: merged, version: merged.versions.length }] : []));
+}
+
 function stoodInProduction(world: World, revision: Revision): boolean {
   const { production, revisions } = world.agent(revision.agent);
   if (production === null) return revision.state === 'frozen';
@@ -28,6 +35,7 @@ function stoodInProduction(world: World, revision: Revision): boolean {
 export function inheritsFrom(world: World, revision: Revision, member: string, equalSaves = false): boolean {
   const behind = (origin: Origin): Origin[] => [
     ...parentOf(world, origin.source),
+    ...mergedInto(origin),
     ...(equalSaves ? twinsOf(world, origin) : []),
   ];
   const ancestry = behind({ source: revision, version: revision.versions.length });

@@ -36,10 +36,11 @@ const revisionRules: Rules = {
   DraftForked(world, { data, seals, actor }) {
     const { revisions, active } = world.agent(data.agent);
     const source = world.revision({ agent: data.agent, revision: data.from });
-    const saved = { hash: data.hash, config: seals.config, by: actor };
+    const saved = { hash: data.hash, config: seals.config, by: actor, base: data.base };
+    const kept = source.state === 'frozen' ? data.from : source.versions[data.fromVersion - 1]?.base;
     must(data.revision === revisions.length + 1, `The next revision is ${revisions.length + 1}, not ${data.revision}.`);
     must(isCopy(source.versions[data.fromVersion - 1], saved), 'The fork is not a copy of its source.');
-    must(data.base === active, `Revision ${active} was active at the fork, not ${data.base}.`);
+    must(data.base === active || data.base === kept, `Revision ${active} was active at the fork, not ${data.base}.`);
     revisions.push({ ...newDraft(data.agent, saved), forkOf: { source, version: data.fromVersion } });
   },
   DraftEdited: (world, { data }) => void openDraft(world, data),
@@ -47,12 +48,15 @@ const revisionRules: Rules = {
   CommitImported: (world, { data }) => void world.revision(data),
   DraftAbandoned: (world, { data }) => void (openDraft(world, data).state = 'abandoned'),
   RevisionSaved(world, { data, seals, actor }) {
-    const { revisions } = world.agent(data.agent);
-    const saved = { hash: data.hash, config: seals.config, by: actor };
+    const { revisions, active } = world.agent(data.agent);
+    const rebasedOn = 'rebasedOn' in data ? data.rebasedOn : undefined;
+    const merged = rebasedOn === undefined ? undefined : world.activeOf(data.agent);
+    must(!merged || rebasedOn === active, `Revision ${active} was active at the rebase, not ${rebasedOn}.`);
+    const saved = { hash: data.hash, config: seals.config, by: actor, merged };
     if (revisions.length === 0 && data.revision === 1) revisions.push({ ...newDraft(data.agent, saved), versions: [] });
     const draft = openDraft(world, data);
     must(data.version === draft.versions.length + 1, `Version ${data.version} does not follow the last one saved.`);
-    draft.versions = draft.versions.concat(saved);
+    draft.versions = draft.versions.concat({ ...saved, base: rebasedOn ?? draft.versions.at(-1)?.base });
     if (!world.homesOf(data.agent).has(data.hash)) world.moveHome(draft);
     draft.approved = false;
     if (!draft.savedBy.includes(actor)) draft.savedBy.push(actor);

@@ -6,6 +6,9 @@ export interface Saved {
   /** The seal of the configuration. */
   config: string;
   by: string;
+  /** The revision that it builds on, and that revision itself if this save merged it in. */
+  base?: number;
+  merged?: Revision;
 }
 
 export interface Revision {

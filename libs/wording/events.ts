@@ -56,7 +56,11 @@ const WORDINGS: { [Type in EventType]: Wording<DataOf<Type>> } = {
   DraftEdited: ['Edited', draft],
   DraftEditsDiscarded: ['Discarded edits of', draft],
   DraftAbandoned: ['Abandoned', draft],
-  RevisionSaved: ['Saved', named('revision', 'version')],
+  RevisionSaved: [
+    'Saved',
+    ({ revision, version, rebasedOn }) =>
+      `revision ${revision}, version ${version}${rebasedOn ? `, rebased on revision ${rebasedOn}` : ''}`,
+  ],
   RevisionApproved: ['Approved', named('revision', 'version')],
 
   RevisionActivated: [

@@ -1,3 +1,5 @@
+import type { Conflict } from '#libs/configuration/merge';
+
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
@@ -5,4 +7,9 @@ export function count(amount: number, noun: string): string {
 /** In UTC, to the second. */
 export function shortTime(time: string): string {
   return time.replace(/\.\d+Z$/, 'Z');
+}
+
+/** Such as `skills › refunds › instructions, line 3`. */
+export function placeOfConflict({ field, path, line }: Conflict): string {
+  return `${[field, ...path].join(' › ')}${line === null ? '' : `, line ${line}`}`;
 }

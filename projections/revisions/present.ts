@@ -13,6 +13,7 @@ import {
   isOpenDraft,
   isOutdated,
   type Revision,
+  tagOf,
   type Version,
 } from '#libs/domain/revisions/state';
 import { isUnknownTool, unenforcedAmong } from '#libs/domain/tools/catalog';
@@ -76,6 +77,7 @@ export function presentEdits(
   if (!own) throw new Refusal('not-found', `You have no unsaved edits of revision ${number}.`);
   return {
     config: sealed<Record<string, unknown>>(own.config),
+    tag: tagOf(own),
     baseVersion: own.baseVersion,
     editedAt: own.editedAt,
     differs: own.hash !== revision.hash,

@@ -38,7 +38,7 @@ export const commitsOfAgent = listing(importedCommits, {
 /** Agents and their revisions, since neither is shown without the other, with versions, edits, files and the catalog. */
 export const revisionsView = foldedProjection({
   name: 'revisions',
-  version: 1,
+  version: 2,
   folds: [
     textSourceFold,
     agentFold,

@@ -15,11 +15,12 @@ function latestOf(state: RecordReader, agent: string, revision: number): Version
 
 /** It runs before the fold of revisions. */
 export const textSourceFold: Fold = {
-  RevisionSaved(state, { data: { agent, revision, version, hash }, seals }) {
+  RevisionSaved(state, { data: { agent, revision, version, hash, rebasedOn }, seals }) {
     const restored = state.get(firstSaves, [agent, hash]);
     if (!restored) state.put(firstSaves, [agent, hash], [agent, revision, version]);
     // What comes from git belongs to its commit, even if that is a revert.
     else if (!seals.provenance) state.put(textSources, [agent, revision, version], { version: restored });
+    if (rebasedOn) state.put(textSources, [agent, revision, version], { version: latestOf(state, agent, rebasedOn) });
   },
   StagingCopyLinked: (state, { data: { agent, production, base } }) =>
     state.put(textSources, [agent, 1, 1], { version: latestOf(state, production, base) }),

@@ -21,7 +21,16 @@ const SIGNED = ['deliverWebhook'];
 const REPORTS = ['heartbeat', 'recordSteps', 'finishRun'];
 /** An editor interrupts only their own tests, and a worker requests only what it claims: see access.spec.ts. */
 const EDITING = [
-  ...['createAgent', 'forkRevision', 'saveRevision', 'abandonDraft', 'putEdits', 'discardEdits', 'deriveCriteria'],
+  ...[
+    'createAgent',
+    'forkRevision',
+    'saveRevision',
+    'rebaseDraft',
+    'abandonDraft',
+    'putEdits',
+    'discardEdits',
+    'deriveCriteria',
+  ],
   ...['pushAgentFile', 'importCommit', 'uploadFile', 'createStagingCopy', 'requestTestRun', 'interruptRun'],
   ...['proposeFromRun', 'proposeForAgent', 'replyToProposal', 'retryProposal', 'stageProposal'],
   ...['acceptDiagnosis', 'discardProposal'],

@@ -57,7 +57,19 @@ test('an approval of your own text, saved again by a colleague, is found, unless
 
 test('the verifier and the server agree on who may approve, through forks, old versions and staging copies', async () => {
   const move = fc.record({
-    kind: fc.constantFrom('fork', 'fork', 'fork', 'save', 'save', 'save', 'activate', 'activate', 'approve', 'deploy'),
+    kind: fc.constantFrom(
+      'fork',
+      'fork',
+      'fork',
+      'save',
+      'save',
+      'save',
+      'activate',
+      'activate',
+      'approve',
+      'deploy',
+      'rebase',
+    ),
     member: fc.constantFrom(...MEMBERS),
     staged: fc.boolean(),
     back: fc.nat(2),
@@ -81,6 +93,7 @@ test('the verifier and the server agree on who may approve, through forks, old v
         client.forkRevision({ agent: name, from: chosen.number, fromVersion: (version % chosen.version) + 1 }),
       save: () =>
         client.saveRevision({ ...place, config: { instructions: `${at % 4}` }, ifMatch: `${chosen.version}` }),
+      rebase: () => client.rebaseDraft({ ...place, keep: 'theirs' }),
       activate: () => client.activateRevision({ ...place, replaces }),
       approve: () => client.approveRevision({ ...place, hash: chosen.hash }),
       deploy: () => client.deployStagingCopy({ agent: names.at(-1), replaces }),

@@ -1,6 +1,8 @@
 import { getSystemErrorMap } from 'node:util';
 import { ProblemError } from '#libs/api/client';
 import type { Problem } from '#libs/api/problem';
+import type { Conflict } from '#libs/configuration/merge';
+import { placeOfConflict } from '#libs/wording/words';
 import type { ProblemCode } from '#libs/domain/kernel/refusal';
 import { differenceLines } from './output/difference.js';
 import { red, yellow } from './output/style.js';
@@ -23,14 +25,20 @@ export class UsageError extends Failure {}
 const replaceOnPurpose = ({ activeRevision }: Problem): string =>
   `To replace revision ${activeRevision} all the same, add --replaces ${activeRevision}.`;
 
+export const rebaseCommand = ({ agent, revision }: NonNullable<Problem['rebase']>, ...more: string[]): string =>
+  `\`${['revline rebase', agent, revision, ...more].join(' ')}\` saves a version with both changes.`;
+
 /** A problem's detail speaks of the API. These say the same in the words of the command line. */
-const HINTS: Partial<Record<ProblemCode, (problem: Problem) => string>> = {
+const HINTS: Partial<Record<ProblemCode, (problem: Problem) => string | undefined>> = {
   unauthenticated: () => 'The token comes from REVLINE_TOKEN, or from admin-token in the --data folder.',
   forbidden: () => '`revline whoami` shows your role.',
   'proposal-open': () => '`revline revise --proposal ID` goes on with it.',
   'source-changed': () => '`revline revise --proposal ID -m TEXT` starts a round from the active revision.',
   'active-changed': replaceOnPurpose,
-  'draft-outdated': replaceOnPurpose,
+  'draft-outdated': (problem) =>
+    `${problem.rebase ? `${rebaseCommand(problem.rebase)} ` : ''}${replaceOnPurpose(problem)}`,
+  'stale-version': ({ rebase }) => rebase && rebaseCommand(rebase),
+  'merge-conflict': () => 'Add --keep mine, theirs or both. A list, such as mine,theirs, settles each in turn.',
   'production-moved': replaceOnPurpose,
   'just-rolled-back': ({ activeRevision }) => `To go further back, add --replaces ${activeRevision}, or --to N.`,
   'revision-frozen': () => '`revline fork AGENT --from N` makes a draft of it.',
@@ -61,7 +69,7 @@ export function explain(error: unknown): string[] {
 }
 
 export function explainProblem(problem: Problem): string[] {
-  const { code, detail, errors = [], diff, capabilityChanges } = problem;
+  const { code, detail, errors = [], diff, capabilityChanges, conflicts = [] } = problem;
   const untold = errors.filter(({ path, message }) => !detail.includes(path) || !detail.includes(message));
   return [
     `${red('error:')} ${detail}`,
@@ -69,10 +77,24 @@ export function explainProblem(problem: Problem): string[] {
     ...(diff?.length
       ? ['', 'The change that would be undone:', ...differenceLines({ diff, capabilityChanges }), '']
       : []),
+    ...conflictLines(conflicts),
     ...hintLines(HINTS[code]?.(problem)),
   ];
 }
 
 function hintLines(hint: string | undefined): string[] {
   return hint === undefined ? [] : [`${yellow('hint:')} ${hint}`];
+}
+
+export function conflictLines(conflicts: Conflict[]): string[] {
+  const side = (name: string, value: unknown): string[] =>
+    (typeof value === 'string' ? value : value === null ? '(nothing)' : JSON.stringify(value))
+      .split('\n')
+      .map((line, index) => `  ${(index === 0 ? `${name}:` : '').padEnd(8)}${line}`);
+  return conflicts.flatMap((conflict) => [
+    placeOfConflict(conflict),
+    ...side('was', conflict.base),
+    ...side('mine', conflict.mine),
+    ...side('theirs', conflict.theirs),
+  ]);
 }

@@ -15,6 +15,7 @@ import {
 } from '../fields.js';
 import { route } from '../route.js';
 import { armedGuard, GuardRequest } from './releases/guards.js';
+import { ifEdits } from './revisions/revisions.js';
 import { TriggerEffects } from './wiring.js';
 
 export const Agent = named('Agent', {
@@ -67,6 +68,7 @@ export const agentRoutes = {
       ifActive,
       guard: GuardRequest.optional(),
       hash: ReadHash.optional(),
+      ifEdits,
     },
     answer: Agent.extend({ ...TriggerEffects.shape, guard: armedGuard }),
   }),

@@ -50,6 +50,7 @@ export const ProposalSummary = named('ProposalSummary', {
   base: z.int().describe('The revision that its last round was made from.'),
   sourceChanged: z.boolean().describe('It is open, and the active hash is no longer that of `base`.'),
   revision: z.int().nullable().describe('The draft that it was staged in, or the revision that it made active.'),
+  draftChanged: z.boolean().describe('Other text has been saved in that draft. Apply takes it with `draftHash`.'),
   awaitingReview: z.boolean().describe('It is staged, and its draft needs an approval before it is applied.'),
   previous: z.int().nullable().describe('The revision that it replaced, to which a restore goes back.'),
   restorable: z.boolean().describe('It is applied, and its revision is still active.'),
@@ -124,7 +125,13 @@ export const proposalRoutes = {
   }),
   applyProposal: route('POST /proposals/{proposal}/apply', {
     summary: 'Make the proposed change the active revision. Where review is required, it is staged until approved',
-    body: { round, name: ShortText.optional(), description: LongText.optional(), guard: GuardRequest.optional() },
+    body: {
+      round,
+      draftHash: ShortText.optional().describe('Apply the staged draft as it stands, which you read with this hash.'),
+      name: ShortText.optional(),
+      description: LongText.optional(),
+      guard: GuardRequest.optional(),
+    },
     answer: SwitchedProposal.extend({ guard: armedGuard }),
   }),
   restoreProposal: route('POST /proposals/{proposal}/restore', {

@@ -13,6 +13,7 @@ export const PROBLEM_STATUS = {
   'last-admin': 409,
   'active-changed': 409,
   'draft-outdated': 409,
+  'merge-conflict': 409,
   'draft-abandoned': 409,
   'revision-frozen': 409,
   'never-active': 409,

@@ -6,7 +6,8 @@ import type { RecordReader } from '../kernel/state.js';
 import { needsReview, rollBack } from '../releases/activation.js';
 import { requireGuarded } from '../releases/guards.js';
 import { type Release, release } from '../releases/release.js';
-import { fork, save } from '../revisions/drafts.js';
+import { fork, openDraft, save } from '../revisions/drafts.js';
+import { requireHash } from '../revisions/review.js';
 import { requireSound } from '../revisions/save-checks.js';
 import { activeRevision, findRevision, isOpenDraft, isOutdated, type Revision } from '../revisions/state.js';
 import { requireStatusFor, sourceChanged } from './conversation.js';
@@ -17,6 +18,8 @@ export interface Change {
   candidate?: Candidate;
   /** The round that the caller read. */
   round?: number;
+  /** Apply the staged draft as it stands, which the caller read with this hash. */
+  draftHash?: string;
 }
 
 function requireRound(proposal: Proposal, read: number | undefined): void {
@@ -33,6 +36,22 @@ function untouchedDraft(state: RecordReader, { agent, staged }: Proposal): Revis
   const draft = staged && findRevision(state, agent, staged.revision);
   const isOpen = draft && isOpenDraft(draft) && !isOutdated(state, draft);
   return isOpen && draft.hash === staged?.hash && !isErased(state, draft.config) ? draft : undefined;
+}
+
+/** Somebody has saved other text in the draft that it is staged in. */
+export function hasDraftChanged(state: RecordReader, { agent, status, staged }: Proposal): boolean {
+  const draft = status === 'staged' && staged && findRevision(state, agent, staged.revision);
+  return !!draft && isOpenDraft(draft) && draft.hash !== staged.hash;
+}
+
+function stagedDraft(state: RecordReader, proposal: Proposal, { round, draftHash }: Change): number {
+  const { id, agent, status, staged } = proposal;
+  requireRound(proposal, round);
+  requireApplicable(state, proposal);
+  if (status !== 'staged' || !staged)
+    throw new Refusal('proposal-status', `Proposal ${id} is in no draft. Stage it first.`);
+  requireHash(openDraft(state, agent, staged.revision), draftHash);
+  return staged.revision;
 }
 
 export function requireApplicable(state: RecordReader, proposal: Proposal): void {
@@ -80,7 +99,7 @@ export function* apply(
     if (wanted.guard && staged) requireGuarded(state, findRevision(state, agent, staged.revision));
     return;
   }
-  const revision = yield* stage(context, id, change);
+  const revision = change.draftHash ? stagedDraft(state, proposal, change) : yield* stage(context, id, change);
   const wasStaged = status === 'staged' && staged?.revision === revision;
   if (!wasStaged && needsReview(state, findRevision(state, agent, revision))) return;
   yield* release(context, agent, revision, wanted);

@@ -53,10 +53,12 @@ export const proposalFold: Fold<keyof typeof proposalEvents> = {
     const id = state.get(proposalOfDraft, [agent, revision]);
     if (id === undefined) return;
     const { status, staged } = recorded(state, proposals, [id]);
-    if (status !== 'staged' || staged?.revision !== revision || staged.hash !== hash) return;
-    update(state, proposals, [id], { status: 'applied', previous: previous ?? undefined, decided: { by, at } });
+    if (status !== 'staged' || staged?.revision !== revision) return;
+    update(state, proposals, [id], { previous: previous ?? undefined });
+    if (staged.hash === hash) update(state, proposals, [id], { status: 'applied', decided: { by, at } });
   },
-  ProposalApplied: (state, { data }) => update(state, proposals, [data.proposal], { status: 'applied' }),
+  ProposalApplied: (state, { data, actor: by, time: at }) =>
+    update(state, proposals, [data.proposal], { status: 'applied', decided: { by, at } }),
   ProposalRestored: (state, { data, actor: by, time: at }) =>
     update(state, proposals, [data.proposal], { status: 'restored', restored: { by, at } }),
   DiagnosisAccepted: (state, { data, actor: by, time: at }) =>

@@ -3,7 +3,7 @@ import type { Context, Decision } from '../kernel/decision.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { RecordReader } from '../kernel/state.js';
 import { difference } from '../revisions/difference.js';
-import { openDraft } from '../revisions/drafts.js';
+import { openDraft, rebasePath } from '../revisions/drafts.js';
 import { requireIntact } from '../revisions/intact.js';
 import { requireReviewed } from '../revisions/review.js';
 import { activeRevision, findRevision, type Revision } from '../revisions/state.js';
@@ -74,20 +74,19 @@ function* goLive(state: RecordReader, revision: Revision): Decision {
   yield { type: 'AgentPromoted', data: { agent: revision.agent, revision: revision.number } };
 }
 
-function outdated(
-  { agent, number, deployedFrom }: Revision,
-  base: Revision,
-  active: Revision,
-  via: Release['via'],
-): Refusal {
+function outdated(draft: Revision, base: Revision, active: Revision, via: Release['via']): Refusal {
+  const { agent, number, deployedFrom } = draft;
+  // The draft of a push or a deploy is undone with the refusal.
+  const rebase = via || deployedFrom ? undefined : { agent, revision: number };
+  const remedy = rebase ? `Rebase it to keep both changes: POST ${rebasePath(draft)}. Or, if` : 'If';
   const builtOn = via
     ? `The last push or import activated revision ${base.number} of "${agent}"`
     : deployedFrom
       ? `"${deployedFrom.copy}" builds on revision ${base.number} of "${agent}"`
-      : `Draft ${number} was forked while revision ${base.number} was active`;
+      : `Draft ${number} builds on revision ${base.number}`;
   return new Refusal(
     via ? 'production-moved' : 'draft-outdated',
-    `${builtOn}, and ${active.activation?.by} has made revision ${active.number} active since. This would undo that change. If you mean to, say that it replaces revision ${active.number}.`,
-    { activeRevision: active.number, ...difference(base, active) },
+    `${builtOn}, and ${active.activation?.by} has made revision ${active.number} active since. This would undo that change. ${remedy} you mean to undo it, say that it replaces revision ${active.number}.`,
+    { activeRevision: active.number, rebase, ...difference(base, active) },
   );
 }

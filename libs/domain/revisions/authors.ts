@@ -34,7 +34,7 @@ export const authorFold: Fold = {
 };
 
 /**
- * The revision from which a member's unreviewed text came into this one, by however many forks and equal saves.
+ * The revision from which a member's unreviewed text came into this one, by however many forks, rebases and equal saves.
  * Without it, a colleague's copy would let an author approve their own words.
  */
 export function unreviewedSourceBy(state: RecordReader, revision: Revision, member: string): Revision | undefined {
@@ -59,7 +59,9 @@ function* originsOf(state: RecordReader, { source: revision, version }: Origin):
   const first = originOf(state, revision);
   if (first) yield first;
   for (let number = 2; number <= version; number++) {
-    const { hash } = findVersion(state, revision, number);
+    const { hash, rebasedOn } = findVersion(state, revision, number);
+    const merged = rebasedOn && findRevision(state, revision.agent, rebasedOn);
+    if (merged) yield { source: merged, version: merged.version };
     const [agent, home, saved] = recorded(state, homes, [familyOf(state, revision.agent), hash]);
     if (agent !== revision.agent || home !== revision.number)
       yield { source: findRevision(state, agent, home), version: saved };

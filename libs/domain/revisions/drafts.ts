@@ -7,19 +7,27 @@ import { Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
 import { requireSound } from './save-checks.js';
-import { edits, findRevision, findVersion, lineages, type Revision } from './state.js';
+import { edits, findRevision, findVersion, lineages, type Revision, tagOf } from './state.js';
 
 export interface Fork {
   from?: number;
   fromVersion?: number;
+  /** It builds on what its source does, so it is outdated if production has moved on from that. */
+  keepBase?: boolean;
   note?: Partial<Note>;
 }
 
 /** Returns the draft's number. */
-export function* fork(context: Context, agent: string, { from, fromVersion, note }: Fork = {}): Decision<number> {
+export function* fork(
+  context: Context,
+  agent: string,
+  { from, fromVersion, keepBase, note }: Fork = {},
+): Decision<number> {
   const { state } = context;
-  const base = findAgent(state, agent).activeRevision;
-  const source = findVersion(state, findRevision(state, agent, from ?? base), fromVersion);
+  const active = findAgent(state, agent).activeRevision;
+  const original = findRevision(state, agent, from ?? active);
+  const source = findVersion(state, original, fromVersion);
+  const base = !keepBase ? active : original.state === 'draft' ? (source.base ?? active) : original.number;
   const revision = recorded(state, lineages, [agent]).latest + 1;
   yield {
     type: 'DraftForked',
@@ -33,25 +41,28 @@ export interface Save {
   candidate: Candidate;
   baseVersion: number;
   provenance?: Seal;
+  /** The tag of the edits that it clears. */
+  ifEdits?: string;
 }
 
 export function* save(
   context: Context,
   agent: string,
   number: number,
-  { candidate, baseVersion, provenance }: Save,
+  { candidate, baseVersion, provenance, ifEdits }: Save,
 ): Decision {
   const draft = openDraft(context.state, agent, number);
   const alreadySaved =
     candidate.faults.length === 0 && candidate.hash === draft.hash && !isErased(context.state, draft.config);
-  if (alreadySaved) return yield* discardEdits(context, agent, number);
+  if (alreadySaved) return yield* discardEdits(context, agent, number, ifEdits);
   if (baseVersion !== draft.version) throw staleSave(context.state, draft);
+  requireEditsSeen(context, agent, number, ifEdits);
   yield* appendVersion(context, { agent, revision: number, version: draft.version + 1 }, candidate, provenance);
 }
 
 export function* appendVersion(
   { state, seal }: Context,
-  place: { agent: string; revision: number; version: number },
+  place: { agent: string; revision: number; version: number; rebasedOn?: number },
   candidate: Candidate,
   provenance?: Seal,
 ): Decision {
@@ -64,13 +75,17 @@ export interface Edit {
   config: object;
   hash: string;
   baseVersion?: number;
+  /** The tag of the edits that these replace. */
+  ifEdits?: string;
 }
 
-export function* edit({ state, actor, seal }: Context, agent: string, revision: number, wanted: Edit): Decision {
+export function* edit(context: Context, agent: string, revision: number, wanted: Edit): Decision {
+  const { state, actor, seal } = context;
   const draft = openDraft(state, agent, revision);
   const current = state.get(edits, [agent, revision, actor]);
   const baseVersion = findVersion(state, draft, wanted.baseVersion ?? current?.baseVersion).version;
   if (current?.hash === wanted.hash && current.baseVersion === baseVersion && !isErased(state, current.config)) return;
+  requireEditsSeen(context, agent, revision, wanted.ifEdits);
   yield {
     type: 'DraftEdited',
     data: { agent, revision, baseVersion, hash: wanted.hash },
@@ -78,9 +93,22 @@ export function* edit({ state, actor, seal }: Context, agent: string, revision: 
   };
 }
 
-export function* discardEdits({ state, actor }: Context, agent: string, revision: number): Decision {
-  findRevision(state, agent, revision);
-  if (state.get(edits, [agent, revision, actor])) yield { type: 'DraftEditsDiscarded', data: { agent, revision } };
+export function* discardEdits(context: Context, agent: string, revision: number, ifEdits?: string): Decision {
+  findRevision(context.state, agent, revision);
+  if (!context.state.get(edits, [agent, revision, context.actor])) return;
+  requireEditsSeen(context, agent, revision, ifEdits);
+  yield { type: 'DraftEditsDiscarded', data: { agent, revision } };
+}
+
+/** One member may have a draft open in two places. Neither replaces or clears edits that it has not seen. */
+export function requireEditsSeen({ state, actor }: Context, agent: string, revision: number, seen?: string): void {
+  const tag = tagOf(state.get(edits, [agent, revision, actor]));
+  if (seen === undefined || seen === tag) return;
+  throw new Refusal(
+    'stale-version',
+    `Your edits of draft ${revision} have changed since you read them, as from another window. Read them again, and merge this change with them.`,
+    { tag },
+  );
 }
 
 export function* abandon({ state }: Context, agent: string, revision: number): Decision {
@@ -106,7 +134,11 @@ function staleSave(state: RecordReader, draft: Revision): Refusal {
   const { savedBy, savedAt } = findVersion(state, draft);
   return new Refusal(
     'stale-version',
-    `This save does not build on the latest version of draft ${draft.number}, which is version ${draft.version}, saved by ${savedBy} at ${savedAt}. Read it again, bring in your change, and save on top of it.`,
-    { version: draft.version },
+    `This save does not build on the latest version of draft ${draft.number}, which is version ${draft.version}, saved by ${savedBy} at ${savedAt}. Rebase it to save both changes: POST ${rebasePath(draft)} merges your edits, or a \`config\` with its \`baseVersion\`. Or read it again, and save on top of it.`,
+    { version: draft.version, rebase: { agent: draft.agent, revision: draft.number } },
   );
+}
+
+export function rebasePath({ agent, number }: Revision): string {
+  return `/agents/${agent}/revisions/${number}/rebase`;
 }

@@ -15,7 +15,7 @@ export const revisionEvents = {
       ...ofRevision,
       from: z.int(),
       fromVersion: z.int(),
-      base: z.int().describe('The revision that was active.'),
+      base: z.int().describe('The revision that it builds on: the active one, unless it kept the base of its source.'),
       hash,
     },
     seals: { config: Seal, note: note.optional() },
@@ -37,7 +37,16 @@ export const revisionEvents = {
     subject: 'agent',
     data: { ...ofRevision, version: z.int(), hash, manifest: Manifest.omit({ foreignTools: true }) },
     seals: { config: Seal, provenance: provenance.optional() },
-  }).nextVersion({ data: { manifest: Manifest }, lift: (data) => data }),
+  }).nextVersion({
+    data: {
+      manifest: Manifest,
+      rebasedOn: z
+        .int()
+        .optional()
+        .describe('The active revision, whose changes it took in, and on which it now builds.'),
+    },
+    lift: (data) => data,
+  }),
   RevisionApproved: defineEvent({
     about: 'The actor approved this exact configuration.',
     subject: 'agent',

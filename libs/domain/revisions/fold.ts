@@ -32,7 +32,15 @@ export const revisionFold: Fold<keyof typeof revisionEvents> = {
 
   DraftForked(state, { data: { agent, revision, from, fromVersion, base, hash }, seals, actor, time }) {
     const source = recorded(state, versions, [agent, from, fromVersion]);
-    const copy = { revision, version: 1, provenance: undefined, savedBy: actor, savedAt: time };
+    const copy = {
+      revision,
+      version: 1,
+      provenance: undefined,
+      base,
+      rebasedOn: undefined,
+      savedBy: actor,
+      savedAt: time,
+    };
     state.put(versions, [agent, revision, 1], { ...source, ...copy, copyOf: [from, fromVersion] });
     putOpenDraft(state, {
       agent,
@@ -62,20 +70,27 @@ export const revisionFold: Fold<keyof typeof revisionEvents> = {
     update(state, revisions, [data.agent, data.revision], { abandoned: true });
   },
 
-  RevisionSaved(state, { data: { agent, revision, version, hash, manifest }, seals, actor, time }) {
-    const saved = { version, hash, config: seals.config, provenance: seals.provenance };
+  RevisionSaved(state, { data: { agent, revision, version, hash, manifest, rebasedOn }, seals, actor, time }) {
+    // Only an agent's first revision begins with a save and not with a fork.
+    const before = state.get(revisions, [agent, revision]);
+    const saved = {
+      version,
+      hash,
+      base: rebasedOn ?? before?.base,
+      config: seals.config,
+      provenance: seals.provenance,
+    };
     state.put(versions, [agent, revision, version], {
       agent,
       revision,
       ...saved,
       manifest,
+      rebasedOn,
       savedBy: actor,
       savedAt: time,
     });
     state.delete(edits, [agent, revision, actor]);
 
-    // Only an agent's first revision begins with a save and not with a fork.
-    const before = state.get(revisions, [agent, revision]);
     if (before) closeDraft(state, agent, revision);
     const draft = before ?? { agent, number: revision, state: 'draft', createdBy: actor, createdAt: time };
     const savedBy = [...new Set([...(before?.savedBy ?? []), actor])];

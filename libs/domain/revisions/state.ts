@@ -32,7 +32,7 @@ export interface Revision {
   createdBy: string;
   createdAt: string;
   forkedFrom?: number;
-  /** The revision that was active at the fork. */
+  /** The revision that it builds on: as a rule, the one that was active at its fork or its last rebase. */
   base?: number;
   savedBy: string[];
   approval?: { by: string; at: string };
@@ -59,6 +59,10 @@ export interface Version {
   manifest: Manifest;
   /** Version 1 of a fork is a copy of this one. */
   copyOf?: [revision: number, version: number];
+  /** The revision's base as of this version. */
+  base?: number;
+  /** It took in the changes of that revision. */
+  rebasedOn?: number;
   savedBy: string;
   savedAt: string;
 }
@@ -109,7 +113,12 @@ export function findVersion(state: RecordReader, revision: Revision, number = re
   return version;
 }
 
-/** Forked while another revision was active than the one that is now. */
+/** It changes with the edits, and a caller names it to say which edits it saw. */
+export function tagOf(own: Edits | undefined): string {
+  return own ? `${own.baseVersion}-${own.hash.slice(0, 16)}` : 'none';
+}
+
+/** It builds on another revision than the active one. */
 export function isOutdated(state: RecordReader, revision: Revision): boolean {
   return revision.state === 'draft' && revision.base !== findAgent(state, revision.agent).activeRevision;
 }

@@ -5,6 +5,7 @@ import { differenceLines } from '../../base/output/difference.js';
 import { bold, yellow } from '../../base/output/style.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { armedLines, type Guarded, guardRequest, withGuardOptions } from '../releases/guard.js';
+import { noteUnsavedEdits, placeOf } from '../revisions/drafts.js';
 import { previewLines, triggerLines } from '../revisions/revision-lines.js';
 import { standingLines } from './proposal-lines.js';
 
@@ -36,12 +37,17 @@ async function apply(context: Context, proposal: string, options: ApplyOptions):
   const guard = guardRequest(options);
   const read = await client.getProposal({ proposal });
   const { agent, base, round } = read;
+  const draft = read.revision && read.open ? await client.getRevision({ agent, revision: read.revision }) : undefined;
+  if (draft) await noteUnsavedEdits(client, draft);
+  const changed = read.draftChanged ? draft : undefined;
   // Where there is nothing to apply, the server says why.
   if (read.actions.apply.allowed && read.diff) {
     const title = bold(`${agent}: proposal ${proposal} in place of revision ${base}`);
-    await confirm(context, options, [title, '', ...differenceLines(read)], 'Apply it?');
+    const including = changed ? [`With what has been saved in its draft ${changed.number} since it was staged.`] : [];
+    const difference = changed ? await client.diffRevision(placeOf(changed)) : read;
+    await confirm(context, options, [title, ...including, '', ...differenceLines(difference)], 'Apply it?');
   }
-  const applied = await client.applyProposal({ proposal, round, name, description, guard });
+  const applied = await client.applyProposal({ proposal, round, draftHash: changed?.hash, name, description, guard });
   const unguarded = guard ? [`${yellow('note:')} No guard is armed yet. Give --guard again when you apply it.`] : [];
   report(applied, [
     ...triggerLines(agent, applied),

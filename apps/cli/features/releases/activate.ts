@@ -80,7 +80,10 @@ async function activate(context: Context, agent: string, number: number | undefi
 function obstacles({ outdated, reviewRequired, replaces }: Preview): string[] {
   return [
     ...(outdated
-      ? ['', `The draft is outdated: it would undo a later change, so it needs --replaces ${replaces}.`]
+      ? [
+          '',
+          `The draft is outdated: it would undo a later change. \`revline rebase\` keeps both, or else it needs --replaces ${replaces}.`,
+        ]
       : []),
     ...(reviewRequired ? ['', 'It needs an approval first.'] : []),
   ];

@@ -58,6 +58,7 @@ async function promote(
     replaces: options.replaces,
     ifActive: preview.replaces,
     hash: target.hash,
+    ifEdits: edits?.tag ?? 'none',
     guard,
   });
   report(promoted, [inWords(promoted), ...armedLines(options, promoted), ...triggerLines(agent, promoted)]);

@@ -7,8 +7,8 @@ import { agentCommand, connected, type Context } from '../../base/client-command
 import { UsageError } from '../../base/errors.js';
 import { readBytes } from '../../base/local-files.js';
 import { next } from '../../base/output/words.js';
-import { chosenRevision, configOf, myEdits, openDraft, placeOf, revisionAndFiles } from './drafts.js';
-import { saveDraft } from './saving.js';
+import { chosenRevision, configOf, myEdits, openDraft, revisionAndFiles } from './drafts.js';
+import { keepEdits, saveDraft } from './saving.js';
 
 export function addAttach(program: Command): void {
   agentCommand(program, 'attach', 'Upload a file into a draft, in place of any with its name')
@@ -42,8 +42,8 @@ async function attach(context: Context, agent: string, words: string[], options:
       `${uploaded} It is in your unsaved edits of draft ${draft.number}.`,
       next(`save ${agent} ${draft.number}`),
     ];
-    return report(await client.putEdits({ ...placeOf(draft), config }), lines);
+    return report(await keepEdits(client, draft, edits, { config }), lines);
   }
   say(uploaded);
-  await saveDraft(context, draft, config, draft.version);
+  await saveDraft(context, draft, { config, base: draft.version, edits });
 }

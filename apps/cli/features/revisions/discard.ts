@@ -12,7 +12,7 @@ async function discard({ client, report }: Context, agent: string, number?: numb
   const draft = await chosenRevision(client, agent, number);
   const edits = await myEdits(client, draft);
   report(
-    await client.discardEdits(placeOf(draft)),
+    await client.discardEdits({ ...placeOf(draft), ifMatch: edits?.tag }),
     `${edits ? 'Discarded your' : 'You have no'} edits of revision ${draft.number} of ${agent}.`,
   );
 }

@@ -13,9 +13,9 @@ import { keptKeysNotice, loadAgentFile, noteOtherName } from '../../base/local-f
 import { warn } from '../../base/output/terminal.js';
 import { next, shellWord } from '../../base/output/words.js';
 import { ask, canAsk } from '../../base/prompt.js';
-import { chosenOrActive, configOf, draftArgument, myEdits, myLastVersion, openDraft, placeOf } from './drafts.js';
+import { chosenOrActive, configOf, draftArgument, myEdits, myLastVersion, openDraft } from './drafts.js';
 import { editorCommand, runEditor } from './editor.js';
-import { saveDraft } from './saving.js';
+import { keepEdits, saveDraft } from './saving.js';
 
 interface Options {
   fork?: boolean;
@@ -41,7 +41,7 @@ async function edit(context: Context, agent: string, number: number | undefined,
   const keep = async (path: string): Promise<Edits> => {
     const file = await readUntilSound(editor, path);
     noteOtherName(file, agent);
-    const edits = await client.putEdits({ ...placeOf(draft), config: file.config, baseVersion });
+    const edits = await keepEdits(client, draft, before, { config: file.config, baseVersion });
     if (!sameValue(file.config.extra, (before ?? draft).config?.extra)) say(keptKeysNotice(file));
     return edits;
   };
@@ -56,7 +56,7 @@ async function edit(context: Context, agent: string, number: number | undefined,
 
   const place = `${agent} ${draft.number}`;
   if (!edits) return report(null, `Nothing was changed in draft ${draft.number} of ${agent}.`);
-  if (options.save) return saveDraft(context, draft, edits.config ?? {}, edits.baseVersion);
+  if (options.save) return saveDraft(context, draft, { config: edits.config ?? {}, base: edits.baseVersion, edits });
   report(edits, [
     `Kept your edits of draft ${draft.number} of ${agent}. They never run until you save them.`,
     ...(edits.savedSince ? ['Somebody has saved the draft since you began.'] : []),

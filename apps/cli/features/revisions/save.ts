@@ -34,7 +34,7 @@ async function save(context: Context, agent: string, words: string[], { fromVers
   const config = file?.config ?? restored;
 
   if (!config) {
-    if (edits) return saveDraft(context, draft, edits.config ?? {}, base ?? edits.baseVersion);
+    if (edits) return saveDraft(context, draft, { config: edits.config ?? {}, base: base ?? edits.baseVersion, edits });
     return report(draft, `You have no edits of draft ${draft.number} of ${agent}, so there is nothing to save.`);
   }
   if (edits?.differs && !sameValue(edits.config, config)) {
@@ -43,8 +43,13 @@ async function save(context: Context, agent: string, words: string[], { fromVers
       `Run \`revline save ${agent} ${draft.number}\` or \`revline discard ${agent} ${draft.number}\` first.`,
     );
   }
-  if (!file) return saveDraft(context, draft, config, base ?? draft.version);
+  if (!file) return saveDraft(context, draft, { config, base: base ?? draft.version, edits });
   noteOtherName(file, agent);
   say(keptKeysNotice(file));
-  await saveDraft(context, draft, config, base ?? (await myLastVersion(client, draft)));
+  await saveDraft(context, draft, {
+    config,
+    base: base ?? (await myLastVersion(client, draft)),
+    edits,
+    file: files[0],
+  });
 }

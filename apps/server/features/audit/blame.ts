@@ -14,7 +14,7 @@ import { revisionsView } from '#projections/revisions/projection';
 import { query, type QueryContext } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { reasonFor, type Writing, writingOf } from './blame-history.js';
-import { keptLines, linesOf } from './line-origins.js';
+import { keptLines, linesOf } from '#libs/configuration/line-origins';
 
 type Origin = Omit<Blame['lines'][number], 'text'>;
 

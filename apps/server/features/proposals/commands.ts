@@ -16,7 +16,7 @@ import { presentArmed } from '#projections/releases/present-guard';
 import { presentTriggerEffects } from '#projections/scheduling/present';
 import { type AnswerContext, command, type CommandContext, type Preparation } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { prepareNote } from '../releases/releases.module.js';
+import { prepareNote, prepareNoteOfRevision } from '../releases/releases.module.js';
 import { Candidates } from '../revisions/revisions.module.js';
 import { needsSource } from './queries.js';
 
@@ -90,11 +90,13 @@ export class ProposalCommands {
     needsSource,
     prepare: async (preparation, input) => {
       const candidate = await this.prepareChange(preparation, input);
-      const agent = preparation.rely((state) => findProposal(state, input.proposal).agent);
+      const { agent, staged } = preparation.rely((state) => findProposal(state, input.proposal));
+      if (input.draftHash && staged)
+        return { note: await prepareNoteOfRevision(preparation, agent, staged.revision, input) };
       return { candidate, note: await prepareNote(preparation, agent, candidate?.config ?? null, input) };
     },
-    decide: (context, { proposal, round, guard }, { candidate, note }) =>
-      apply(context, proposal, { candidate, round }, { note, guard }),
+    decide: (context, { proposal, round, draftHash, guard }, { candidate, note }) =>
+      apply(context, proposal, { candidate, round, draftHash }, { note, guard }),
     answer(context, input) {
       const { state } = context;
       const { agent, staged } = findProposal(state, input.proposal);

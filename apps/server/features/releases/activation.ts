@@ -56,15 +56,19 @@ export class ActivationHandlers {
       const next = candidate?.config ?? sealed<Configuration>(source());
       return { candidate, activationNote: await prepareNote(preparation, agent, next, { name, description }) };
     },
-    *decide(context, { agent, from, fromVersion, replaces, guard, name, description }, { candidate, activationNote }) {
+    *decide(
+      context,
+      { agent, from, fromVersion, keepBase, replaces, guard, name, description },
+      { candidate, activationNote },
+    ) {
       if (activationNote) requirePermission(context.caller, 'operate');
       requireStillActive(context.state, agent, { replaces });
       const note = activationNote || (name ?? description) === undefined ? undefined : { name, description };
       if (from && !candidate)
         requireIntact(context.state, findRevision(context.state, agent, from), 'be forked as it is', fromVersion);
-      const revision = yield* fork(context, agent, { from, fromVersion, note });
+      const revision = yield* fork(context, agent, { from, fromVersion, keepBase, note });
       if (candidate) yield* save(context, agent, revision, { candidate, baseVersion: 1 });
-      if (activationNote) yield* release(context, agent, revision, { note: activationNote, guard });
+      if (activationNote) yield* release(context, agent, revision, { note: activationNote, guard, replaces });
       return revision;
     },
     answer: presentSwitch,

@@ -8,7 +8,7 @@ import { Refusal } from '#libs/domain/kernel/refusal';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { requireStillActive } from '#libs/domain/releases/activation';
 import { release } from '#libs/domain/releases/release';
-import { save } from '#libs/domain/revisions/drafts';
+import { requireEditsSeen, save } from '#libs/domain/revisions/drafts';
 import { requireHash } from '#libs/domain/revisions/review';
 import { edits, findRevision } from '#libs/domain/revisions/state';
 import { presentAgent } from '#projections/agents/present';
@@ -35,9 +35,10 @@ export class PromotionHandler {
   readonly promoteAgent = command(routes.promoteAgent, {
     permission: 'operate',
     prepare: (preparation, input) => this.prepare(preparation, input),
-    *decide(context, { agent, replaces, ifActive, hash, guard }, { revision, note, edited }) {
+    *decide(context, { agent, replaces, ifActive, hash, ifEdits, guard }, { revision, note, edited }) {
       requireStillActive(context.state, agent, { replaces, ifActive });
       requireHash(findRevision(context.state, agent, revision), hash);
+      requireEditsSeen(context, agent, revision, edited && ifEdits);
       if (edited) yield* save(context, agent, revision, edited);
       yield* release(context, agent, revision, { note, replaces, guard, live: true });
       return revision;

@@ -7,7 +7,7 @@ import { ReleaseQueries } from './preview.js';
 import { PromotionHandler } from './promotion.js';
 import { StagingHandlers } from './staging.js';
 
-export { prepareNote } from './note.js';
+export { prepareNote, prepareNoteOfRevision } from './note.js';
 
 @Module({
   imports: [RevisionsModule],

@@ -5,6 +5,8 @@ import { lacksSource } from '#libs/configuration/withheld';
 import { Connectors } from '#libs/connectors/connectors';
 import type { Caller } from '#libs/domain/access/caller';
 import { Refusal } from '#libs/domain/kernel/refusal';
+import { canonical } from '#libs/event-log/format';
+import { Keys } from '#libs/keys/keys';
 import { shuttingDown } from '#libs/writer/refusals';
 import { Workspace } from '../../platform/workspaces/workspace.js';
 import { withForeignTools } from './foreign-tools.js';
@@ -15,6 +17,12 @@ export function requireSource(config: object): void {
     'source-hidden',
     'This configuration was read with its source withheld, and saving it would wipe the instructions, files and `extra`. Send a whole one, from where the source is kept.',
   );
+}
+
+/** Edits that are sound have the hash that their save would. */
+export function hashOfEdits({ digest }: Keys, config: object): string {
+  const { faults, hash } = toCandidate(config, digest);
+  return faults.length === 0 ? hash : digest('configuration', canonical({ unsound: config }));
 }
 
 /** Every configuration that is to be saved comes through here, which also tries its patterns and schemas. */

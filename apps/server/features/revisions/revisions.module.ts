@@ -3,13 +3,14 @@ import { Checker } from '#libs/checks/checker';
 import { ToolsModule } from '../tools/tools.module.js';
 import { Candidates } from './candidate.js';
 import { FileHandlers } from './files.js';
+import { RebaseHandler } from './rebase.js';
 import { RevisionHandlers } from './revisions.js';
 
 export { Candidates };
 
 @Module({
   imports: [ToolsModule],
-  providers: [Candidates, RevisionHandlers, FileHandlers, Checker],
+  providers: [Candidates, RevisionHandlers, RebaseHandler, FileHandlers, Checker],
   exports: [Candidates, Checker],
 })
 export class RevisionsModule {

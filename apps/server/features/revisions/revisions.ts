@@ -1,20 +1,18 @@
 import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/revisions/revisions';
-import { toCandidate } from '#libs/configuration/candidate';
 import type { Sealable } from '#libs/domain/kernel/sealed';
 import { abandon, discardEdits, edit, save } from '#libs/domain/revisions/drafts';
 import { approve } from '#libs/domain/revisions/review';
 import { findRevision } from '#libs/domain/revisions/state';
-import { canonical } from '#libs/event-log/format';
 import { presentEdits, presentRevision } from '#projections/revisions/present';
 import { revisionQueries } from '#projections/revisions/queries';
 import { type AnswerContext, command, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { versionIn } from '../../platform/http/entity-tags.js';
-import { Candidates, requireSource } from './candidate.js';
+import { tagIn, versionIn } from '../../platform/http/entity-tags.js';
+import { Candidates, hashOfEdits, requireSource } from './candidate.js';
 
-function theRevision(
+export function theRevision(
   { state, caller }: AnswerContext,
   { agent, revision }: { agent: string; revision: number },
 ): Sealable<api.Revision> {
@@ -30,8 +28,8 @@ export class RevisionHandlers {
   readonly saveRevision = command(routes.saveRevision, {
     permission: 'edit',
     prepare: (preparation, { config }) => this.candidates.prepare(preparation, config),
-    decide: (context, { agent, revision, ifMatch }, candidate) =>
-      save(context, agent, revision, { candidate, baseVersion: versionIn(ifMatch, revision) }),
+    decide: (context, { agent, revision, ifMatch, ifEdits }, candidate) =>
+      save(context, agent, revision, { candidate, baseVersion: versionIn(ifMatch, revision), ifEdits }),
     answer: theRevision,
   });
 
@@ -45,17 +43,16 @@ export class RevisionHandlers {
     permission: 'edit',
     prepare({ keys }, { config }) {
       requireSource(config);
-      const { faults, hash } = toCandidate(config, keys.digest);
-      return faults.length === 0 ? hash : keys.digest('configuration', canonical({ unsound: config }));
+      return hashOfEdits(keys, config);
     },
-    decide: (context, { agent, revision, config, baseVersion }, hash) =>
-      edit(context, agent, revision, { config, hash, baseVersion }),
+    decide: (context, { agent, revision, config, baseVersion, ifMatch }, hash) =>
+      edit(context, agent, revision, { config, hash, baseVersion, ifEdits: tagIn(ifMatch) }),
     answer: ({ state, caller }, { agent, revision }) => presentEdits(state, agent, revision, caller.name),
   });
 
   readonly discardEdits = command(routes.discardEdits, {
     permission: 'edit',
-    decide: (context, { agent, revision }) => discardEdits(context, agent, revision),
+    decide: (context, { agent, revision, ifMatch }) => discardEdits(context, agent, revision, tagIn(ifMatch)),
     answer: theRevision,
   });
 

@@ -1,10 +1,11 @@
 import type { Route } from '#libs/api/route';
-import { Revision, SwitchedRevision } from '#libs/api/routes/revisions/revisions';
+import { Edits, Revision, SwitchedRevision } from '#libs/api/routes/revisions/revisions';
 import { Schedule } from '#libs/api/routes/scheduling/schedules';
 import { Trigger } from '#libs/api/routes/scheduling/triggers';
 
 export function entityTagOf({ answer: shape }: Route, answer: unknown): string | undefined {
   if (shape === Revision || shape === SwitchedRevision) return entityTag(answer as Revision);
+  if (shape === Edits) return `"${(answer as Edits).tag}"`;
   return shape === Schedule || shape === Trigger ? `"${(answer as Schedule | Trigger).version}"` : undefined;
 }
 
@@ -21,4 +22,9 @@ function entityTag({ number, version }: { number: number; version: number }): st
 export function versionIn(ifMatch: string, revision: number): number {
   const [, number = revision, version = 0] = /^(?:W\/)?"?(?:(\d+)\.)?(\d+)"?$/.exec(ifMatch) ?? [];
   return Number(number) === revision ? Number(version) : 0;
+}
+
+/** A tag may come bare, or as an ETag. */
+export function tagIn(ifMatch: string | undefined): string | undefined {
+  return ifMatch?.replace(/^(?:W\/)?"(.*)"$/, '$1');
 }

@@ -1,17 +1,21 @@
 import { z } from 'zod';
 import { CapabilityChange } from '#libs/configuration/capabilities';
 import { FieldChange } from '#libs/configuration/diff';
+import { LIMITS } from '#libs/configuration/limits';
+import { Side } from '#libs/configuration/merge';
 import { Name } from '#libs/configuration/names';
 import { Configuration, JsonObject } from '#libs/configuration/schema';
 import { RevisionState } from '#libs/domain/revisions/state';
 import {
   asOf,
   bounded,
+  ifActive,
   LongText,
   named,
   ordering,
   pageOf,
   paging,
+  ReadHash,
   replaces,
   RevisionNumber,
   SentConfiguration,
@@ -42,7 +46,7 @@ export const RevisionSummary = named('RevisionSummary', {
   state: RevisionState,
   abandoned: z.boolean(),
   open: z.boolean().describe('A draft that is not abandoned. Any other revision is frozen.'),
-  outdated: z.boolean().describe('A draft that was forked while another revision was active than the one that is now.'),
+  outdated: z.boolean().describe('A draft that builds on another revision than the active one. A rebase mends that.'),
   version: z.int(),
   hash: z.string(),
   name: z.string().nullable(),
@@ -84,6 +88,7 @@ export type Version = z.infer<typeof Version>;
 
 export const Edits = named('Edits', {
   config: JsonObject.nullable(),
+  tag: z.string().describe('Their ETag. It changes when they do.'),
   baseVersion: z.int().describe('The version that the edits build on: the If-Match of their save.'),
   editedAt: Timestamp,
   differs: z.boolean().describe('They differ from the saved version.'),
@@ -97,6 +102,11 @@ export const difference = {
 };
 
 export const note = { name: ShortText.optional(), description: LongText.optional() };
+
+export const ifEdits = z
+  .string()
+  .optional()
+  .describe('The `tag` of your edits as you read them, or "none". Refused if they have changed since.');
 
 export const revisionRoutes = {
   getActiveRevision: route('GET /agents/{agent}/active', {
@@ -128,6 +138,10 @@ export const revisionRoutes = {
     body: {
       from: RevisionNumber.optional().describe('The active revision by default.'),
       fromVersion: RevisionNumber.optional().describe('The latest version by default.'),
+      keepBase: z
+        .boolean()
+        .optional()
+        .describe('Build on what the source does, and so be outdated if production has moved on from that.'),
       config: SentConfiguration.optional(),
       activate: z.boolean().optional(),
       guard: GuardRequest.optional(),
@@ -139,8 +153,22 @@ export const revisionRoutes = {
   }),
   saveRevision: route('PUT /agents/{agent}/revisions/{revision}', {
     summary: 'Save a version of a draft',
-    body: { config: SentConfiguration },
+    body: { config: SentConfiguration, ifEdits },
     raw: { ifMatch: z.string().min(1).describe('The ETag of the version that this save builds on, or its number.') },
+    answer: Revision,
+  }),
+  rebaseDraft: route('POST /agents/{agent}/revisions/{revision}/rebase', {
+    summary: "Save a version that merges a draft with production's changes, and with your edits if they are stale",
+    body: {
+      config: SentConfiguration.optional().describe('That of a stale save, to merge in place of your edits.'),
+      baseVersion: RevisionNumber.optional().describe('The version that `config` builds on.'),
+      keep: z
+        .union([Side, z.array(Side.nullable()).max(LIMITS.listItems)])
+        .optional()
+        .describe('The side to keep in every conflict, or in each by its order.'),
+      hash: ReadHash.optional(),
+      ifActive,
+    },
     answer: Revision,
   }),
   abandonDraft: route('POST /agents/{agent}/revisions/{revision}/abandon', {
@@ -153,6 +181,7 @@ export const revisionRoutes = {
       config: bounded(JsonObject),
       baseVersion: RevisionNumber.optional().describe('By default that of your earlier edits, or else the latest.'),
     },
+    raw: { ifMatch: ifEdits },
     answer: Edits,
   }),
   getEdits: route('GET /agents/{agent}/revisions/{revision}/edits', {
@@ -162,6 +191,7 @@ export const revisionRoutes = {
   }),
   discardEdits: route('DELETE /agents/{agent}/revisions/{revision}/edits', {
     summary: 'Discard your edits',
+    raw: { ifMatch: ifEdits },
     answer: Revision,
   }),
   listVersions: route('GET /agents/{agent}/revisions/{revision}/versions', {

@@ -1,5 +1,5 @@
-import { diffArrays } from 'diff';
-import { mostEdits } from '#libs/configuration/diff';
+import { diffArrays } from 'diff/lib/diff/array.js';
+import { mostEdits } from './diff.js';
 
 /** Without their line ends: whoever gives a line one, or another kind, has not written it. */
 export function linesOf(text: string): string[] {
@@ -12,14 +12,14 @@ function sharedWith(lines: string[], others: string[]): number[] {
   return lines.flatMap((line, index) => (known.has(line) ? index : []));
 }
 
-/** For each later line that was there before, its index among the earlier lines. */
-export function keptLines(earlier: string[], later: string[]): Map<number, number> {
+/** For each later line that was there before, its index among the earlier lines. `share` is of the usual effort. */
+export function keptLines(earlier: string[], later: string[], share = 1): Map<number, number> {
   // Lines that only one side has cannot match, and leaving them out makes even a rewrite quick.
   const [from, to] = [sharedWith(earlier, later), sharedWith(later, earlier)];
   const parts = diffArrays(
     from.map((index) => earlier[index]),
     to.map((index) => later[index]),
-    { maxEditLength: mostEdits(from.length + to.length) },
+    { maxEditLength: Math.ceil(mostEdits(from.length + to.length) * share) },
   );
   if (!parts) {
     const places = new Map(earlier.map((line, index) => [line, index]));
