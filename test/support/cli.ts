@@ -15,9 +15,12 @@ export interface CliOptions {
   stdin?: string;
 }
 
+/** Extra certificates cost every process a sixth of its start, and no test leaves loopback. */
+const PERSONAL = /^(REVLINE_|NO_COLOR|VISUAL|EDITOR|NODE_EXTRA_CA_CERTS)/;
+
 /** Whatever the person who runs the tests has set for Revline or for colours stays out. */
 export function environment(env: NodeJS.ProcessEnv = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(REVLINE_|NO_COLOR|VISUAL|EDITOR)/.test(name));
+  const inherited = Object.entries(process.env).filter(([name]) => !PERSONAL.test(name));
   return { ...Object.fromEntries(inherited), ...env };
 }
 

@@ -19,6 +19,7 @@ export const ON_SQLITE = { store: undefined };
 export class TestServer {
   data!: string;
   clock!: ManualClock;
+  readonly admin = this.clientFor(ADMIN_TOKEN);
   private running?: RunningServer;
   private port = 0;
   private database?: string;
@@ -27,10 +28,6 @@ export class TestServer {
 
   get url() {
     return `http://127.0.0.1:${this.port}`;
-  }
-
-  get admin() {
-    return this.clientFor(ADMIN_TOKEN);
   }
 
   /** Starts on a new folder. */
@@ -66,6 +63,8 @@ export class TestServer {
 
   async destroy() {
     await this.stop();
+    // A test file stays loaded in its worker, and would keep the whole server there.
+    this.running = undefined;
     rmSync(this.data, { recursive: true, force: true });
     if (this.database) await dropDatabase(this.database);
   }

@@ -1,6 +1,7 @@
+import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { RunningServer } from '../../server/server.js';
+import type * as Server from '../../server/server.js';
 import { integerFrom, someText } from '../base/arguments.js';
 import { DEFAULT_DATA, DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL } from '../base/connection.js';
 import { bold } from '../base/output/style.js';
@@ -38,7 +39,8 @@ export function addServe(program: Command): void {
 
 async function serve({ data, port, host, config, hideAgentSource, resetAdminToken, restored }: Options): Promise<void> {
   const stopped = stopSignal();
-  const { startServer } = await import('../../server/server.js');
+  // Quicker than `import`, as in main.ts.
+  const { startServer } = createRequire(import.meta.url)('../../server/server.js') as typeof Server;
   const server = await startServer({
     data,
     port,
@@ -57,7 +59,7 @@ async function serve({ data, port, host, config, hideAgentSource, resetAdminToke
   await server.close();
 }
 
-function welcome({ url, publicUrl = url, adminTokenFile: tokenFile }: RunningServer, data: string): string[] {
+function welcome({ url, publicUrl = url, adminTokenFile: tokenFile }: Server.RunningServer, data: string): string[] {
   const token = tokenFile === undefined ? '<your token>' : `"$(cat ${shellWord(resolve(tokenFile))})"`;
   const findsToken = tokenFile !== undefined && resolve(data) === resolve(DEFAULT_DATA);
   return [
