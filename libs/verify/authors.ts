@@ -32,11 +32,12 @@ function stoodInProduction(world: World, revision: Revision): boolean {
 }
 
 /** Whether a revision took over text that this member wrote, and that has been neither approved nor live since. */
-export function inheritsFrom(world: World, revision: Revision, member: string, equalSaves = false): boolean {
+export function inheritsFrom(world: World, revision: Revision, member: string): boolean {
   const behind = (origin: Origin): Origin[] => [
     ...parentOf(world, origin.source),
     ...mergedInto(origin),
-    ...(equalSaves ? twinsOf(world, origin) : []),
+    // 0.1.0 did not follow authors through equal saves.
+    ...(world.isUpgraded ? twinsOf(world, origin) : []),
   ];
   const ancestry = behind({ source: revision, version: revision.versions.length });
   const seen = new Map<Revision, number[]>();

@@ -72,7 +72,7 @@ const revisionRules: Rules = {
       `${actor} approved revision ${data.revision}, and had saved a version of it.`,
     );
     must(
-      !inheritsFrom(world, revision, actor, 'equalSaves' in data && data.equalSaves),
+      !inheritsFrom(world, revision, actor),
       `${actor} approved revision ${data.revision}, which comes from text that they saved and nobody had approved.`,
     );
     world.requireApprover(actor, data.agent);
@@ -231,5 +231,6 @@ export function hasRule(type: EventType): boolean {
 }
 
 export function applyRules(world: World, event: Entry): void {
+  world.isUpgraded ||= event.version > 1;
   (RULES[event.type] as ((world: World, event: Entry) => void) | undefined)?.(world, event);
 }

@@ -61,6 +61,8 @@ export interface OpenRun {
 /** What the checker remembers of a log. Of a run that has ended it keeps only a short hash of the id. */
 export class World {
   requireReview = false;
+  /** 0.1.0 stops at an event of a later version, so it wrote nothing after one. */
+  isUpgraded = false;
   readonly agents = new Map<string, Agent>();
   readonly openRuns = new Map<string, OpenRun>();
   readonly runIds = new SeenIds();

@@ -49,9 +49,10 @@ test('an approval of your own text, saved again by a colleague, is found, unless
   const { events } = await copyOf(server);
   const { entry } = events.at(-1)!;
   entry.actor = 'ann';
-  expect((await faultOf(verify(signed(events)))).position).toBe(entry.position);
-  delete entry.data.equalSaves;
   entry.version = 1;
+  delete entry.data.equalSaves;
+  expect((await faultOf(verify(signed(events)))).position).toBe(entry.position);
+  for (const earlier of events) earlier.entry.version = 1;
   await verify(signed(events));
 });
 
