@@ -27,7 +27,8 @@ function expectOneCall(steps: unknown) {
 test.each(RECORDED)('the one call is read from $form', ({ steps }) => expectOneCall(steps));
 
 test("and from the worker's own steps, and each form of the Vercel AI SDK", async () => {
-  expectOneCall([asStep({ role: 'assistant', text: '', toolCalls: [{ id: 'c1', ...FIND, input: FIND.arguments }] })]);
+  const toolCalls = [{ id: 'c1', name: FIND.name, arguments: JSON.stringify(FIND.arguments) }];
+  expectOneCall([asStep({ role: 'assistant', text: '', toolCalls })]);
 
   const call = { type: 'tool-call', toolCallId: 'c1', toolName: FIND.name, input: '{"order":1001}' };
   const end = (unified: string) => ({ finishReason: { unified }, usage: { inputTokens: {}, outputTokens: {} } });

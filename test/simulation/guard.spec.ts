@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from '@jest/globals';
 
 let figures: Record<'unchanged' | 'exact' | 'rises', Record<string, number>[]>;
 
-// In a process of its own, on the build: Jest's sandbox makes each use of Math many times slower.
+// The simulation runs on the build, as `npm run simulate` does.
 beforeAll(() => {
   figures = JSON.parse(execFileSync(process.execPath, ['test/simulation/quick.js'], { encoding: 'utf8' }));
 });
