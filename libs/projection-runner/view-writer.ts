@@ -1,6 +1,6 @@
 import type Database from 'better-sqlite3';
+import type { DisposableFile } from '#libs/event-log/disposable';
 import { progressAt, type StoredEvent } from '#libs/event-log/format';
-import type { DisposableFile } from '#libs/sqlite/disposable';
 import type { Projection, View } from './projection.js';
 
 /**

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { followClock } from '#libs/domain/kernel/log-clock';
 import { WRITE_MODEL_VERSION, writeModel } from '#libs/domain/write-model';
+import { openDisposable } from '#libs/event-log/disposable';
 import {
   decodeChecked,
   decodeEntry,
@@ -10,7 +11,6 @@ import {
   type StoredEvent,
 } from '#libs/event-log/format';
 import type { LogTail } from '#libs/event-log/tail';
-import { openDisposable } from '#libs/sqlite/disposable';
 import { rememberRequest } from './idempotency.js';
 import { WriteState } from './write-state.js';
 

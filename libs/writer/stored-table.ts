@@ -1,5 +1,5 @@
 import type Database from 'better-sqlite3';
-import type { DisposableFile } from '#libs/sqlite/disposable';
+import type { DisposableFile } from '#libs/event-log/disposable';
 import { LIMIT } from '#libs/sqlite/limit';
 import { boundsOf, type KeyRange, storedKey } from './key-range.js';
 

@@ -2,8 +2,8 @@ import { expect, test } from '@jest/globals';
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { table } from '#libs/domain/kernel/state';
+import { DisposableFile } from '#libs/event-log/disposable';
 import { NO_PROGRESS } from '#libs/event-log/format';
-import { DisposableFile } from '#libs/sqlite/disposable';
 import { FEW_KEYS } from './stored-table.js';
 import { SCANNED_IN_MEMORY, WriteState } from './write-state.js';
 

@@ -1,6 +1,6 @@
 import { encodeKey, type Key, type State, type StateReader, type Table } from '#libs/domain/kernel/state';
+import type { DisposableFile } from '#libs/event-log/disposable';
 import type { Progress } from '#libs/event-log/format';
-import type { DisposableFile } from '#libs/sqlite/disposable';
 import { keysWithin } from './key-range.js';
 import { RecordFile, StoredTable } from './stored-table.js';
 

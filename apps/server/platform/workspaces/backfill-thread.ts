@@ -1,8 +1,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import Database from 'better-sqlite3';
+import { DisposableFile } from '#libs/event-log/disposable';
 import { decodeFrom } from '#libs/event-log/format';
 import { ViewWriter } from '#libs/projection-runner/view-writer';
-import { DisposableFile } from '#libs/sqlite/disposable';
 import { projectionsKept } from '#projections/all';
 import type { Assignment, Batch } from './backfill.js';
 

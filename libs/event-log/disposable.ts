@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import Database from 'better-sqlite3';
-import type { EventLog } from '#libs/event-log/event-log';
-import { isOnLog, NO_PROGRESS, type Progress } from '#libs/event-log/format';
 import { privateFile, privateFolder } from '#libs/private-files/private-files';
-import { isDamage, sqliteCode } from './errors.js';
+import { isDamage, sqliteCode } from '#libs/sqlite/errors';
+import type { EventLog } from './event-log.js';
+import { isOnLog, NO_PROGRESS, type Progress } from './format.js';
 
 /**
  * Opens a file whose whole content follows from the log. One that is damaged, of another version, made from
