@@ -13,3 +13,9 @@ export function shortTime(time: string): string {
 export function placeOfConflict({ field, path, line }: Conflict): string {
   return `${[field, ...path].join(' › ')}${line === null ? '' : `, line ${line}`}`;
 }
+
+/** "awaiting-approval" and "AwaitingApproval" are both "Awaiting approval". */
+export function sentence(word: string): string {
+  const spaced = word.replace(/-|(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase();
+  return spaced.charAt(0).toUpperCase() + spaced.slice(1);
+}

@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import { Redirect, Route, Switch, useLocation } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
+import { sentence } from '#libs/wording/words';
 import { useRead } from '../base/api/queries.js';
 import { agentAddress, wholeNumberIn } from '../base/ui/addresses.js';
 import { Badge, ModeBadge } from '../base/ui/badges.js';
 import { Boundary } from '../base/ui/boundary.js';
 import { Loaded } from '../base/ui/loaded.js';
 import { NavLink } from '../base/ui/nav-link.js';
-import { sentence } from '../base/ui/words.js';
 import { AgentNotices } from '../features/agents/agent-notices.js';
 import { History } from '../features/audit/history.js';
 import { Evaluations } from '../features/evaluations/evaluations.js';

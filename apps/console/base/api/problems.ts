@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { ProblemError } from '#libs/api/client';
 import type { Problem } from '#libs/api/problem';
 import { type Fault, listFaults } from '#libs/configuration/faults';
-import { sentence } from '../ui/words.js';
+import { sentence } from '#libs/wording/words';
 
 export function problemOf(error: unknown): Problem | undefined {
   return error instanceof ProblemError ? error.problem : undefined;

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { RevisionSummary } from '#libs/api/routes/revisions/revisions';
 import type { Mode } from '#libs/domain/agents/settings';
+import { sentence } from '#libs/wording/words';
 import type { Hue } from './notice.js';
-import { sentence } from './words.js';
 
 export function Badge({ hue = 'neutral', children }: { hue?: Hue; children: ReactNode }): ReactNode {
   return <span className={`badge hue-${hue}`}>{children}</span>;

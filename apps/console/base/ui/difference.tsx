@@ -3,9 +3,9 @@ import { memo, type ReactNode } from 'react';
 import type { CapabilityChange } from '#libs/configuration/capabilities';
 import type { FieldChange } from '#libs/configuration/diff';
 import { WITHHELD } from '#libs/configuration/withheld';
+import { sentence } from '#libs/wording/words';
 import { Status } from './badges.js';
 import { SOURCE_HIDDEN, Withheld } from './value.js';
-import { sentence } from './words.js';
 import './difference.css';
 
 /** Past this many changed words, a line reads better as replaced whole. */

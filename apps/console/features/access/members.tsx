@@ -2,6 +2,7 @@ import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Member } from '#libs/api/routes/access';
 import type { Role } from '#libs/domain/access/roles';
+import { sentence } from '#libs/wording/words';
 import { usePages } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { Removal } from '../../base/ui/confirmation.js';
@@ -12,7 +13,6 @@ import type { Entries } from '../../base/ui/form.js';
 import { Page } from '../../base/ui/section.js';
 import { LoadedTable } from '../../base/ui/table.js';
 import { Time } from '../../base/ui/time.js';
-import { sentence } from '../../base/ui/words.js';
 import { Policy } from './policy.js';
 import { Tokens } from './tokens.js';
 

@@ -1,9 +1,9 @@
 import { Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type Check, type Criterion, Severity } from '#libs/configuration/schema';
+import { sentence } from '#libs/wording/words';
 import { Button } from '../../base/ui/button.js';
 import { Faults, Select, TextField, useFaults } from '../../base/ui/fields.js';
-import { sentence } from '../../base/ui/words.js';
 import { JsonField } from './json-field.js';
 import type { PartProps } from './part.js';
 

@@ -2,6 +2,7 @@ import { FlaskConical } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
+import { sentence } from '#libs/wording/words';
 import { useRead } from '../../base/api/queries.js';
 import { runAddress } from '../../base/ui/addresses.js';
 import { Status } from '../../base/ui/badges.js';
@@ -11,7 +12,7 @@ import { Section } from '../../base/ui/section.js';
 import { Table } from '../../base/ui/table.js';
 import { Time } from '../../base/ui/time.js';
 import { asText } from '../../base/ui/value.js';
-import { sentence, shortId } from '../../base/ui/words.js';
+import { shortId } from '../../base/ui/words.js';
 
 export function TestRuns({ revision: { agent, number: revision } }: { revision: Revision }): ReactNode {
   const runs = useRead('listRuns', { agent, revision, source: 'test', order: 'desc', limit: 20 });

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Run } from '#libs/api/routes/runs';
 import type { RunStatus } from '#libs/domain/runs/events';
+import { sentence } from '#libs/wording/words';
 import { type Input, usePages, useRead } from '../../base/api/queries.js';
 import { runAddress, useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
 import { Badge, Status } from '../../base/ui/badges.js';
@@ -10,7 +11,7 @@ import { Empty } from '../../base/ui/empty.js';
 import { Segments } from '../../base/ui/segments.js';
 import { LoadedTable } from '../../base/ui/table.js';
 import { Time } from '../../base/ui/time.js';
-import { duration, sentence, shortId } from '../../base/ui/words.js';
+import { duration, shortId } from '../../base/ui/words.js';
 
 type Group = NonNullable<Input<'listRuns'>['group']>;
 

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { Run, RunInFull } from '#libs/api/routes/runs';
+import { sentence } from '#libs/wording/words';
 import { useAll, usePages, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { agentAddress, proposalAddress, revisionAddress, runAddress } from '../../base/ui/addresses.js';
@@ -12,7 +13,7 @@ import { Failure } from '../../base/ui/notice.js';
 import { Facts, Page, Section } from '../../base/ui/section.js';
 import { Time } from '../../base/ui/time.js';
 import { Value, Withheld } from '../../base/ui/value.js';
-import { duration, figure, sentence, shortId } from '../../base/ui/words.js';
+import { duration, figure, shortId } from '../../base/ui/words.js';
 import { Unenforced } from '../agents/agent-notices.js';
 import { ProposalsOfRun, ReviseFromRun } from '../proposals/from-run.js';
 import { ApprovalCard } from '../tools/approval-card.js';

@@ -2,11 +2,11 @@ import { MessagesSquare } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Part } from '#libs/transcripts/parts';
 import { readStep } from '#libs/transcripts/reader';
+import { sentence } from '#libs/wording/words';
 import { usePages } from '../../base/api/queries.js';
 import { Empty } from '../../base/ui/empty.js';
 import { LoadedList, More } from '../../base/ui/loaded.js';
 import { Value, Withheld } from '../../base/ui/value.js';
-import { sentence } from '../../base/ui/words.js';
 
 export function Transcript({ run }: { run: string }): ReactNode {
   const steps = usePages('listSteps', { run, limit: 100 });

@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { sentence } from '#libs/wording/words';
 import { usePages } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { runAddress } from '../../base/ui/addresses.js';
 import { Dialog, Opener } from '../../base/ui/dialog.js';
 import { Loaded, More } from '../../base/ui/loaded.js';
 import { asText } from '../../base/ui/value.js';
-import { sentence, shortId } from '../../base/ui/words.js';
+import { shortId } from '../../base/ui/words.js';
 import { ReopenCase } from './reopening.js';
 
 export function HeldCases({ queue, onClose }: { queue: string; onClose: () => void }): ReactNode {

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Approval } from '#libs/api/routes/tools/calls';
+import { sentence } from '#libs/wording/words';
 import { useMay } from '../../base/api/session.js';
 import { runAddress } from '../../base/ui/addresses.js';
 import { Status } from '../../base/ui/badges.js';
@@ -9,7 +10,7 @@ import { FormDialog, Opener } from '../../base/ui/dialog.js';
 import { TextField } from '../../base/ui/fields.js';
 import { Time } from '../../base/ui/time.js';
 import { asText, Withheld } from '../../base/ui/value.js';
-import { sentence, shortId } from '../../base/ui/words.js';
+import { shortId } from '../../base/ui/words.js';
 
 /** The arguments are never cut short, since an approval is for exactly these. */
 export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import type { ToolCall } from '#libs/api/routes/tools/calls';
+import { sentence } from '#libs/wording/words';
 import { useMay } from '../../base/api/session.js';
 import { Badge, Status } from '../../base/ui/badges.js';
 import { Action } from '../../base/ui/button.js';
 import { Notice } from '../../base/ui/notice.js';
 import { Time } from '../../base/ui/time.js';
 import { Value, Withheld } from '../../base/ui/value.js';
-import { sentence } from '../../base/ui/words.js';
 
 function Handling({ call: { effect, status, reason } }: { call: ToolCall }): ReactNode {
   const kind = effect === 'read' ? 'read' : 'write';
