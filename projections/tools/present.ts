@@ -1,8 +1,10 @@
 import type * as api from '#libs/api/routes/tools/calls';
 import type { Tool } from '#libs/api/routes/tools/tools';
 import type { Approval } from '#libs/domain/calls/approvals';
+import { handlingIfApproved } from '#libs/domain/calls/plan';
 import type { Call } from '#libs/domain/calls/state';
 import { Seal, type Sealable, type SealableFields, sealed } from '#libs/domain/kernel/sealed';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import type { Offer, ToolDefinition } from '#libs/domain/tools/catalog';
 
 type Json = Record<string, unknown>;
@@ -32,7 +34,7 @@ export function presentCall(call: Call): SealableFields<api.ToolCall> {
   };
 }
 
-export function presentApproval(approval: Approval): SealableFields<api.Approval> {
+export function presentApproval(state: RecordReader, approval: Approval): SealableFields<api.Approval> {
   const { id, run, agent, revision, tool, status, requestedAt } = approval;
   return {
     id,
@@ -42,6 +44,7 @@ export function presentApproval(approval: Approval): SealableFields<api.Approval
     tool,
     arguments: sealed<Json>(approval.arguments),
     status,
+    handling: handlingIfApproved(state, approval),
     requestedAt,
     decidedBy: approval.decidedBy ?? null,
     decidedAt: approval.decidedAt ?? null,

@@ -1,9 +1,13 @@
 import { inReach } from '#libs/domain/access/caller';
 import { approvalInReach } from '#libs/domain/calls/approvals';
+import { callInReach } from '#libs/domain/calls/decisions';
+import { isRealWrite } from '#libs/domain/calls/state';
+import { notFound } from '#libs/domain/kernel/refusal';
 import { findRun } from '#libs/domain/runs/state';
 import { offersIn } from '#libs/domain/tools/catalog';
 import { listPage, pageOfAll } from '#libs/projection-runner/page';
 import { queriesOn } from '#libs/projection-runner/query';
+import { accessView } from '#projections/access/projection';
 import { revisionsView } from '#projections/revisions/projection';
 import { runsView } from '#projections/runs/projection';
 import { timeline } from '#projections/timeline/projection';
@@ -23,13 +27,20 @@ export const callQueries = [
     },
   }),
   ...queriesOn([toolsView], {
+    getWrite({ views, caller }, { call: id }) {
+      const call = callInReach({ state: views, caller }, id);
+      if (!isRealWrite(call)) throw notFound(`real write ${id}`);
+      return presentCall(call);
+    },
+  }),
+  ...queriesOn([toolsView, runsView, revisionsView, accessView], {
     listApprovals({ views, caller }, { agent, run, status, ...paging }) {
       const where = { agent: inReach(caller, agent), run, status };
-      return listPage(views, approvalList, paging, { where }, presentApproval);
+      return listPage(views, approvalList, paging, { where }, (approval) => presentApproval(views, approval));
     },
 
     getApproval: ({ views, caller }, { approval }) =>
-      presentApproval(approvalInReach({ state: views, caller }, approval)),
+      presentApproval(views, approvalInReach({ state: views, caller }, approval)),
   }),
 ];
 

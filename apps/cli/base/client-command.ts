@@ -4,6 +4,7 @@ import { type Client, type Connection, createClient, ProblemError } from '#libs/
 import { validName } from './arguments.js';
 import { connectionFailure, type ConnectionOptions, DEFAULT_DATA, DEFAULT_URL, findConnection } from './connection.js';
 import { Failure } from './errors.js';
+import { recoveringLostAnswers } from './lost-answers.js';
 import { type Lines, print, printJson } from './output/terminal.js';
 
 /** What a client command works with. */
@@ -51,7 +52,7 @@ export function connected<Args extends unknown[]>(
     const { json = false, ...options } = this.optsWithGlobals<ConnectionOptions & { json?: boolean }>();
     const connection = await findConnection(options, process.env);
     const context: Context = {
-      client: createClient(connection),
+      client: recoveringLostAnswers(createClient(connection)),
       connection,
       json,
       say: (lines) => (json ? undefined : print(lines)),

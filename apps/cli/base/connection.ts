@@ -60,12 +60,19 @@ async function localToken(data: string, url: URL): Promise<string> {
 
 const MAY_BE_MADE = 'A change may have been made all the same. `revline log` shows it, once the server is back.';
 
+/** A proxy's refusal of a tunnel is one cause further down. */
+const reasonOf = (cause: Error): NodeJS.ErrnoException => (cause.cause ?? cause) as NodeJS.ErrnoException;
+
+export function connectionBroke(error: unknown): boolean {
+  if (!(error instanceof TypeError && error.cause instanceof Error)) return false;
+  return ['ECONNRESET', 'UND_ERR_SOCKET'].includes(reasonOf(error.cause).code ?? '');
+}
+
 /** Fetch reports whatever goes wrong on the network as a TypeError, with the reason as its cause. */
 export function connectionFailure(error: unknown, url: string): Failure | undefined {
   if (error instanceof DOMException && error.name === 'TimeoutError') return new Failure(error.message, MAY_BE_MADE);
   if (!(error instanceof TypeError && error.cause instanceof Error)) return undefined;
-  // A proxy's refusal of a tunnel is one cause further down.
-  const { code, message } = (error.cause.cause ?? error.cause) as NodeJS.ErrnoException;
+  const { code, message } = reasonOf(error.cause);
   const mayBeProxied = !isLoopback(new URL(url)) && ['HTTP_PROXY', 'HTTPS_PROXY'].some(proxyVariable);
   if (code === 'ECONNREFUSED' && !mayBeProxied) {
     return new Failure(
@@ -73,7 +80,7 @@ export function connectionFailure(error: unknown, url: string): Failure | undefi
       'Start one with `revline serve`, or name another with --url or REVLINE_URL.',
     );
   }
-  if (code === 'ECONNRESET' || code === 'UND_ERR_SOCKET') {
+  if (connectionBroke(error)) {
     return new Failure(`The connection to ${url} broke before the answer came.`, MAY_BE_MADE);
   }
   const hint = `Check --url or REVLINE_URL${mayBeProxied ? ', and HTTP_PROXY, HTTPS_PROXY and NO_PROXY' : ''}.`;

@@ -65,7 +65,12 @@ export const accessRoutes = {
   }),
   changeMember: route('PATCH /members/{member}', {
     summary: "Change a member's role or scope",
-    body: { role: Role.optional(), agents: Scope.nullish().describe('Null lifts the scope.') },
+    body: {
+      role: Role.optional(),
+      agents: Scope.nullish().describe('Null lifts the scope.'),
+      ifRole: Role.optional().describe('The role that you read. Refused if somebody has changed it since.'),
+      ifAgents: Scope.nullish().describe('The scope that you read, likewise.'),
+    },
     answer: Member,
   }),
   removeMember: route('DELETE /members/{member}', {

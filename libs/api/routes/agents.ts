@@ -14,6 +14,7 @@ import {
   Timestamp,
 } from '../fields.js';
 import { route } from '../route.js';
+import { recipientFields } from './notices.js';
 import { armedGuard, GuardRequest } from './releases/guards.js';
 import { ifEdits } from './revisions/revisions.js';
 import { TriggerEffects } from './wiring.js';
@@ -48,8 +49,12 @@ export const agentRoutes = {
   }),
   getAgent: route('GET /agents/{agent}', { summary: 'Read an agent', query: asOf, answer: Agent }),
   changeSettings: route('PATCH /agents/{agent}/settings', {
-    summary: "Change an agent's settings",
-    body: Settings.partial().shape,
+    summary: "Change an agent's settings, alert recipients and run-as member, all or none. What is left out stays",
+    body: {
+      ...Settings.partial().shape,
+      ...recipientFields,
+      runAs: Name.nullish().describe('Whose credentials its tools use. Null means those of its owner.'),
+    },
     answer: Agent,
   }),
   pauseAgent: route('POST /agents/{agent}/pause', { summary: 'Start nothing but simulated test runs', answer: Agent }),

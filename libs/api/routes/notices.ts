@@ -31,13 +31,15 @@ const Email = z
   .max(254)
   .regex(z.regexes.html5Email, 'Give one address, such as ops@example.com, with no name around it');
 
+export const recipientFields = {
+  email: Email.nullish().describe('Where failed production runs are reported.'),
+  endpoint: Name.nullish().describe("A name under `alertEndpoints` in the operator's file."),
+};
+
 export const alertRoutes = {
   setAlertRecipients: route('PUT /agents/{agent}/alert-recipients', {
     summary: 'Say where failed production runs are reported. What is left out is switched off',
-    body: {
-      email: Email.nullish(),
-      endpoint: Name.nullish().describe("A name under `alertEndpoints` in the operator's file."),
-    },
+    body: recipientFields,
     answer: AlertRecipients,
   }),
   getAlertRecipients: route('GET /agents/{agent}/alert-recipients', {

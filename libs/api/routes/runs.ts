@@ -35,7 +35,7 @@ export const Run = named('Run', {
   version: z.int().nullable(),
   hash: z.string().nullable(),
   mode: Mode.describe('Whether it may write for real now. Once it has ended, whether it might when it started.'),
-  writes: TestWrites.nullable(),
+  writes: TestWrites.nullable().describe('Of a test. A supervised write is real once approved, whatever `mode` says.'),
   fixtures: z.boolean().describe('Its tool calls are served from the replies that `replayOf` got.'),
   unenforced: z.array(z.string()).describe("Its revision's tools that bypass the gateway, and so dry run."),
   tools: z.array(z.string()).describe('Those that it called through the gateway, refused calls aside.'),

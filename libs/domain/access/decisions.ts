@@ -2,7 +2,7 @@ import { sameValue } from '#libs/configuration/normalise';
 import type { Context, Decision } from '../kernel/decision.js';
 import type { DataOf } from '../kernel/event.js';
 import { requireFreeName } from '../kernel/names.js';
-import { notFound, Refusal } from '../kernel/refusal.js';
+import { invalidField, notFound, Refusal } from '../kernel/refusal.js';
 import { scanAll, type StateReader } from '../kernel/state.js';
 import type { Role } from './roles.js';
 import { findMember, isUsable, type Member, members, tokens } from './state.js';
@@ -19,12 +19,17 @@ export function* addMember(context: Context, member: DataOf<'MemberAdded'>, toke
 export function* changeMember(
   context: Context,
   name: string,
-  changes: { role?: Role; agents?: string[] | null },
+  changes: { role?: Role; agents?: string[] | null; ifRole?: Role; ifAgents?: string[] | null },
 ): Decision {
   const member = findMember(context.state, name);
   const role = changes.role ?? member.role;
   const agents = changes.agents === null ? undefined : (changes.agents ?? member.agents);
   if (role === member.role && sameValue(agents, member.agents)) return;
+  const { ifRole = member.role, ifAgents = member.agents } = changes;
+  if (ifRole !== member.role || !sameValue(ifAgents ?? undefined, member.agents)) {
+    const now = `${member.role}, for ${member.agents?.join(', ') ?? 'all agents'}`;
+    throw new Refusal('stale-version', `Somebody has changed ${name} meanwhile, who is now ${now}. Start from that.`);
+  }
   yield { type: 'MemberChanged', data: { member: name, role, agents } };
   requireAnAdmin(context);
 }
@@ -38,7 +43,7 @@ export function* removeMember(context: Context, name: string): Decision {
 export function* issueToken({ state, now, newId }: Context, member: string, token: NewToken): Decision<string> {
   findMember(state, member);
   if (token.expiresAt !== undefined && Date.parse(token.expiresAt) <= now) {
-    throw new Refusal('invalid', `expiresAt: ${token.expiresAt} has passed. Give a later time, or none.`);
+    throw invalidField('expiresAt', `${token.expiresAt} has passed. Give a later time, or none`);
   }
   const id = newId();
   yield { type: 'TokenIssued', data: { member, token: id, ...token } };

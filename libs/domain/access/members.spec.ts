@@ -24,6 +24,20 @@ describe('a member', () => {
       .when(step(changeMember, 'ann', { role: 'operator' }), step(changeMember, 'ann', { agents: ['a'] }))
       .then(['MemberChanged', { role: 'operator', agents: ['a'] }]));
 
+  test('is not changed by somebody who read an earlier role or scope', () => {
+    const ann = aMember('ann', 'editor', ['a']);
+    const promoted = (read: object) => step(changeMember, 'ann', { role: 'admin', ...read });
+    given(ann)
+      .when(promoted({ ifRole: 'operator' }))
+      .thenRefused('stale-version');
+    given(ann)
+      .when(promoted({ ifAgents: null }))
+      .thenRefused('stale-version');
+    given(ann)
+      .when(promoted({ ifRole: 'editor', ifAgents: ['a'] }))
+      .then('MemberChanged');
+  });
+
   test('has a new role at once, under the token that they hold', () =>
     given(aMember('ann', 'editor'), step(changeMember, 'ann', { role: 'worker' }))
       .when(signedIn('ann'))

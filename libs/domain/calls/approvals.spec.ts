@@ -2,12 +2,13 @@ import { describe, test } from '@jest/globals';
 import { LIMITS } from '#libs/configuration/limits';
 import type { StateReader } from '../kernel/state.js';
 import { enforceLimits } from '../runs/reporting.js';
-import { after, type Expected, given, HOUR, SECOND, step, type Step, withId } from '../testing/given.js';
+import { after, asking, type Expected, given, HOUR, SECOND, step, type Step, withId } from '../testing/given.js';
 import { changed, promoted } from '../testing/release-steps.js';
 import { finished, leaseLapsed, run, started, stopped, tested, theRun } from '../testing/run-steps.js';
 import { anAgent, backInDryRun } from '../testing/steps.js';
 import { aConnector, called } from '../testing/tool-steps.js';
 import { approveCall, denyCall, findApproval } from './approvals.js';
+import { handlingIfApproved } from './plan.js';
 
 const config = { tools: ['crm.find', 'crm.refund'], gates: ['crm.refund'], limits: { seconds: 100 } };
 const running = [aConnector(), anAgent(config), promoted(), started()];
@@ -108,3 +109,12 @@ test('a supervised test in dry run reads freely, asks for each write, and makes 
   given(aConnector(), anAgent({ ...config, gates: [] }), tested(1, { writes: 'supervised', claim: true }))
     .when(called('crm.find'), asks(), granted, refund)
     .then(['ToolCalled', { handling: 'real' }], 'ApprovalRequested', 'ApprovalGranted', made));
+
+test('a waiting call says what approving it would come to', () => {
+  const handling = asking(({ state }) => ({ handling: handlingIfApproved(state, theApproval(state)) }));
+  const supervised = [aConnector(), anAgent(config), tested(1, { writes: 'supervised', claim: true }), asks()];
+  given(waiting).when(handling).thenAnswers({ handling: 'real' });
+  given(supervised).when(handling).thenAnswers({ handling: 'real' });
+  given(waiting, backInDryRun).when(handling).thenAnswers({ handling: 'simulated' });
+  given(waiting, denied).when(handling).thenAnswers({ handling: null });
+});

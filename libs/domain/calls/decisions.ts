@@ -1,14 +1,16 @@
+import { type Caller, sees } from '../access/caller.js';
 import { findAgent } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
+import type { RecordReader } from '../kernel/state.js';
 import { pinnedManifest } from '../runs/in-flight.js';
 import { enforceLimits } from '../runs/reporting.js';
 import { findRun } from '../runs/state.js';
 import { effectIn } from '../tools/catalog.js';
 import type { CallOutcome } from './events.js';
 import { type CallRequest, type Plan, planCall } from './plan.js';
-import { type Call, findCall } from './state.js';
+import { type Call, findCall, noSuchCall } from './state.js';
 
 /** What came of opening a session to the connector, for this credential. */
 export type Line = { credential?: Seal } & (
@@ -148,4 +150,10 @@ export function* settleCall(context: Context, call: Call, outcome: 'succeeded' |
 
 function about({ run, agent, id }: Call): { run: string; agent: string; call: string } {
   return { run, agent, call: id };
+}
+
+export function callInReach({ state, caller }: { state: RecordReader; caller: Caller }, id: string): Call {
+  const call = findCall(state, id);
+  if (!sees(caller, call.agent)) throw noSuchCall(id);
+  return call;
 }

@@ -47,8 +47,24 @@ export function planCall(state: RecordReader, request: CallRequest): Plan {
   return { ...rule(state, run, request, approval?.status === 'approved'), approval };
 }
 
+/** What approving a call would come to, as things stand. Null unless it waits for that. */
+export function handlingIfApproved(
+  state: RecordReader,
+  { run, tool, status }: Approval,
+): 'real' | 'simulated' | 'refused' | null {
+  if (status !== 'pending') return null;
+  // The hash only finds fixtures, and a run that is served from those never asks.
+  const { next } = rule(state, findRun(state, run), { tool, hash: '' }, true);
+  return next === 'real' || next === 'refused' ? next : 'simulated';
+}
+
 /** The tools and gates are the pinned ones. The catalog, the mode and the acknowledgments are those of now. */
-function rule(state: RecordReader, run: Run, { tool, hash }: CallRequest, isApproved: boolean): Ruling {
+function rule(
+  state: RecordReader,
+  run: Run,
+  { tool, hash }: Pick<CallRequest, 'tool' | 'hash'>,
+  isApproved: boolean,
+): Ruling {
   const { tools, gates } = pinnedManifest(state, run);
   if (!tools.includes(tool)) return refused('not-in-revision');
   const effect = effectIn(state, tool);

@@ -94,6 +94,10 @@ export function refusalOf(code: ProblemCode, faults: Fault[], lead = ''): Refusa
   return new Refusal(code, `${lead}${listFaults(faults)}.`, { errors: faults.slice(0, LIMITS.namedFaults) });
 }
 
+export function invalidField(path: string, message: string): Refusal {
+  return refusalOf('invalid', [{ path, message }]);
+}
+
 export function notFound(what: string): Refusal {
   return new Refusal('not-found', `There is no ${what}. Check its name, and the workspace.`);
 }

@@ -5,11 +5,12 @@ import type { RetryPolicy } from '../outbox/decisions.js';
 import { AlertChannel, type AlertFailure } from './events.js';
 import { type Alert, alertOutbox, alertRecipients, alerts } from './state.js';
 
-export function* setRecipients(
-  context: Context,
-  agent: string,
-  { email, endpoint }: { email?: { hash: string; address: string }; endpoint?: string },
-): Decision {
+export interface Recipients {
+  email?: { hash: string; address: string };
+  endpoint?: string;
+}
+
+export function* setRecipients(context: Context, agent: string, { email, endpoint }: Recipients): Decision {
   findAgent(context.state, agent);
   const current = context.state.get(alertRecipients, [agent]);
   if (current?.email?.hash === email?.hash && current?.endpoint === endpoint) return;

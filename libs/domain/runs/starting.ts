@@ -2,7 +2,7 @@ import { type Agent, agents, findAgent, modeOf } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { isErased } from '../kernel/erased.js';
 import type { DataOf } from '../kernel/event.js';
-import { Refusal } from '../kernel/refusal.js';
+import { invalidField, Refusal } from '../kernel/refusal.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
 import { requireIntact } from '../revisions/intact.js';
 import { requireReviewed } from '../revisions/review.js';
@@ -91,7 +91,7 @@ export function* start({ state }: Context, run: Run, leaseSeconds = DEFAULT_LEAS
 
 function requireServable({ name, settings }: Agent, replayOf: string | undefined, writes: TestWrites): void {
   if (replayOf === undefined || writes !== 'simulated')
-    throw new Refusal('invalid', 'fixtures: Only a replay with simulated writes can be served from fixtures.');
+    throw invalidField('fixtures', 'Only a replay with simulated writes can be served from fixtures');
   if (settings.recordFixtures) return;
   throw new Refusal(
     'no-fixture-consent',

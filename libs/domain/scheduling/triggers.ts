@@ -2,7 +2,7 @@ import { faultAt } from '#libs/configuration/faults';
 import { takesOurSecret } from '#libs/configuration/webhook-schemes';
 import { findAgent } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
-import { Refusal, refusalOf } from '../kernel/refusal.js';
+import { invalidField, Refusal, refusalOf } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
 import { findQueue } from '../queues/state.js';
@@ -41,7 +41,7 @@ export function* createTrigger(
   if (scheme ?? secret)
     throw new Refusal('invalid', '`scheme` and `secret` belong to a webhook. Leave them out for a case trigger.');
   const { queue, inDryRun = false } = intake;
-  if (queue === undefined) throw new Refusal('invalid', 'queue: a case trigger names the queue that it takes from.');
+  if (queue === undefined) throw invalidField('queue', 'a case trigger names the queue that it takes from');
   const existing = caseTriggerOf(state, agent);
   if (existing) {
     throw new Refusal(

@@ -1,7 +1,7 @@
 import { agents, findAgent } from '../agents/state.js';
 import type { Context, Decision } from '../kernel/decision.js';
 import type { Fold } from '../kernel/fold.js';
-import { Refusal } from '../kernel/refusal.js';
+import { invalidField } from '../kernel/refusal.js';
 import { recorded, type RecordReader, update } from '../kernel/state.js';
 import { effectIn } from './catalog.js';
 
@@ -22,7 +22,7 @@ export function* acknowledge({ state }: Context, agent: string, wanted: string[]
   findAgent(state, agent);
   const unknown = wanted.filter((tool) => effectIn(state, tool) === undefined);
   if (unknown.length > 0)
-    throw new Refusal('invalid', `tools: The catalog does not have ${unknown.join(', ')}. Check the names.`);
+    throw invalidField('tools', `The catalog does not have ${unknown.join(', ')}. Check the names`);
   const tools = unacknowledged(state, agent, [...new Set(wanted)]);
   if (tools.length > 0) yield { type: 'DestructiveToolsAcknowledged', data: { agent, tools } };
 }

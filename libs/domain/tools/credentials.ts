@@ -64,6 +64,10 @@ export function* removeCredential({ state }: Context, member: string, connector:
   if (state.get(credentials, [member, connector])) yield { type: 'CredentialRemoved', data: { member, connector } };
 }
 
+export function requireMayRunAs(caller: Caller, member: string | null): void {
+  if (member !== null) requireSelfOrAdmin(caller, member, 'let an agent use their credentials');
+}
+
 export function* setRunAs({ state }: Context, agent: string, member: string | null): Decision {
   if (member !== null) findMember(state, member);
   if ((findAgent(state, agent).runAs ?? null) !== member) yield { type: 'RunAsChanged', data: { agent, member } };

@@ -33,12 +33,13 @@ function statusOf({ status, lastFailure }: Alert): string {
 }
 
 async function showOrChange({ client, report }: Context, agent: string, options: Options): Promise<void> {
-  const current = await client.getAlertRecipients({ agent });
   if (options.off ?? options.email ?? options.endpoint) {
-    const { email = current.email, endpoint = current.endpoint } = options;
-    const changed = await client.setAlertRecipients({ agent, ...(options.off ? {} : { email, endpoint }) });
+    const { email, endpoint } = options.off ? { email: null, endpoint: null } : options;
+    await client.changeSettings({ agent, email, endpoint });
+    const changed = await client.getAlertRecipients({ agent });
     return report(changed, inWords(agent, changed));
   }
+  const current = await client.getAlertRecipients({ agent });
   const alerts = (await collect((page) => client.listAlerts({ agent, order: 'desc', ...page }), LISTED)).reverse();
   const lines = table(
     alerts,

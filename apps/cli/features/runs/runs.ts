@@ -83,7 +83,7 @@ async function showRun({ client, report }: Context, id: string): Promise<void> {
       Trigger: run.trigger,
       Case: run.case,
       Proposal: run.proposal,
-      Mode: modeOf(run),
+      Mode: run.writes === 'supervised' ? 'supervised: each write is real, once it is approved' : modeOf(run),
       Unenforced: run.unenforced.join(', ') || undefined,
       'Replay of': run.replayOf,
       Requested: byAndWhen(run.requestedBy, run.requestedAt),

@@ -10,6 +10,12 @@ import { byAndWhen, next } from '../../base/output/words.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { argumentsOf } from './call-lines.js';
 
+const QUESTIONS = {
+  real: 'Make this call for real?',
+  simulated: 'Approve this call? It will only be simulated.',
+  refused: 'Approve this call? It will be refused all the same.',
+};
+
 export function addApprovals(program: Command): void {
   const approvals = program.command('approvals').description('List the tool calls that wait, and approve or deny one');
   clientCommand(approvals, 'list', 'List those that are pending (the default)', true)
@@ -56,6 +62,7 @@ function approvalLines(approval: Approval): string[] {
       Agent: `${approval.agent}, revision ${approval.revision}`,
       Run: approval.run,
       Status: approval.status,
+      'If approved': approval.status === 'pending' ? approval.handling : null,
       Decided: byAndWhen(approval.decidedBy, approval.decidedAt),
       Reason: approval.reason,
     }),
@@ -70,7 +77,8 @@ async function show({ client, report }: Context, id: string): Promise<void> {
 
 async function approve(context: Context, approval: string, options: Yes): Promise<void> {
   const asked = await context.client.getApproval({ approval });
-  if (asked.status === 'pending') await confirm(context, options, approvalLines(asked), 'Make this call for real?');
+  if (asked.status === 'pending' && asked.handling)
+    await confirm(context, options, approvalLines(asked), QUESTIONS[asked.handling]);
   context.report(await context.client.approveCall({ approval }), `Approved this call to ${asked.tool}.`);
 }
 

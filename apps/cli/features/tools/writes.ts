@@ -1,9 +1,12 @@
 import { Argument, type Command } from 'commander';
+import type { ToolCall } from '#libs/api/routes/tools/calls';
 import { shortTime } from '#libs/wording/words';
 import { pastTime, positiveInteger, untilTime, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { latest } from '../../base/lists.js';
-import { table } from '../../base/output/table.js';
+import { section, valueLines } from '../../base/output/sections.js';
+import { details, table } from '../../base/output/table.js';
+import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { argumentsOf, callLine, callStatusOf } from './call-lines.js';
 
 interface Filters {
@@ -30,6 +33,7 @@ export function addWrites(program: Command): void {
     .argument('<call>', 'its id')
     .addArgument(new Argument('<outcome>', 'what you found').choices(['succeeded', 'failed']))
     .option('-m, --reason <text>', 'how you know, for the log')
+    .addOption(yesOption())
     .action(connected(settle));
 }
 
@@ -57,12 +61,29 @@ async function list({ client, report }: Context, agent: string | undefined, opti
   warnIfCut();
 }
 
+function writeLines(write: ToolCall): string[] {
+  const { tool, agent, revision, run, calledAt } = write;
+  return [
+    ...details({
+      Tool: tool ?? '(erased)',
+      Agent: `${agent}, revision ${revision}`,
+      Run: run,
+      Sent: shortTime(calledAt),
+    }),
+    ...section('Arguments', valueLines(write.arguments)),
+  ];
+}
+
 async function settle(
-  { client, report }: Context,
+  context: Context,
   call: string,
   outcome: 'succeeded' | 'failed',
-  { reason }: { reason?: string },
+  options: Yes & { reason?: string },
 ): Promise<void> {
-  const settled = await client.settleWrite({ call, outcome, reason });
+  const { client, report } = context;
+  const write = await client.getWrite({ call });
+  const question = `Record that this call was ${outcome === 'succeeded' ? 'made' : 'not made'}?`;
+  if (write.status === 'unknown') await confirm(context, options, writeLines(write), question);
+  const settled = await client.settleWrite({ call, outcome, reason: options.reason });
   report(settled, callLine(settled));
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { RevisionSummary } from '#libs/api/routes/revisions/revisions';
+import type { Run } from '#libs/api/routes/runs';
 import type { Mode } from '#libs/domain/agents/settings';
 import { sentence } from '#libs/wording/words';
 import type { Hue } from './notice.js';
@@ -27,6 +28,8 @@ export function RevisionBadge({ of }: { of: RevisionSummary }): ReactNode {
   return <Status of={of.abandoned ? 'abandoned' : of.state} />;
 }
 
-export function ModeBadge({ mode }: { mode: Mode }): ReactNode {
+/** Give a run's `writes` too: a supervised test writes for real in either mode. */
+export function ModeBadge({ mode, writes }: { mode: Mode; writes?: Run['writes'] }): ReactNode {
+  if (writes === 'supervised') return <span className="badge mode live">Supervised</span>;
   return <span className={`badge mode ${mode}`}>{mode === 'live' ? 'Live' : 'Dry run'}</span>;
 }

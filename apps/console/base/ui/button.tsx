@@ -39,19 +39,25 @@ export function Button({ tone = 'plain', busy, repeats, onClick, className = '',
   );
 }
 
+/** A change that stays busy for a moment after it is done, so that two presses in a row are one on a quick server too. */
+export function usePress<Result, Argument = void>(
+  change: (client: Client, argument: Argument) => Promise<Result>,
+  onDone?: (result: Result) => void,
+): ReturnType<typeof useChange<Result, Argument>> & { busy: boolean } {
+  const [resting, rest] = useMoment();
+  const mutation = useChange(change, (result) => {
+    rest();
+    onDone?.(result);
+  });
+  return { ...mutation, busy: mutation.isPending || resting };
+}
+
 type ActionProps = ButtonProps & { change: (client: Client) => Promise<unknown>; done?: string };
 
 /** A button that makes one change, and says how it went. */
 export function Action({ change, done, busy, ...rest }: ActionProps): ReactNode {
-  // However quick the server is, two presses in a row are one.
-  const [resting, startRest] = useMoment();
-  const { mutateAsync, isPending } = useChange(change, () => {
-    startRest();
-    if (done) announce(done);
-  });
-  return (
-    <Button busy={busy || isPending || resting} onClick={() => void mutateAsync().catch(announceFailure)} {...rest} />
-  );
+  const press = usePress(change, () => done && announce(done));
+  return <Button busy={busy || press.busy} onClick={() => void press.mutateAsync().catch(announceFailure)} {...rest} />;
 }
 
 interface ToggleProps {

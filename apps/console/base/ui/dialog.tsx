@@ -8,6 +8,8 @@ interface DialogProps {
   title: string;
   onClose: () => void;
   size?: 'wide' | 'side';
+  /** It opens at its top, and not at its first field. A wide one always does. */
+  readFirst?: boolean;
   children?: ReactNode;
 }
 
@@ -15,11 +17,10 @@ interface DialogProps {
  * Open for as long as it is rendered. A click beside it does not close it, which would lose what was typed.
  * `watchKeyboard` gives the focus back.
  */
-export function Dialog({ title, onClose, size, children }: DialogProps): ReactNode {
+export function Dialog({ title, onClose, size, readFirst = size === 'wide', children }: DialogProps): ReactNode {
   const popup = useRef<HTMLDivElement>(null);
-  // Never a button, which a stray Enter would press. A wide dialog is there to be read first.
-  const firstField = (): HTMLElement | null =>
-    (size !== 'wide' && popup.current?.querySelector('.input')) || popup.current;
+  // Never a button, which a stray Enter would press.
+  const firstField = (): HTMLElement | null => (!readFirst && popup.current?.querySelector('.input')) || popup.current;
   return (
     <Base.Root open onOpenChange={onClose} disablePointerDismissal>
       <Base.Portal>
@@ -53,9 +54,9 @@ export function DialogForm<Result>({
   );
 }
 
-export function FormDialog<Result>({ title, size, ...form }: DialogProps & FormProps<Result>): ReactNode {
+export function FormDialog<Result>({ title, size, readFirst, ...form }: DialogProps & FormProps<Result>): ReactNode {
   return (
-    <Dialog {...{ title, size }} onClose={form.onClose}>
+    <Dialog {...{ title, size, readFirst }} onClose={form.onClose}>
       <DialogForm {...form} />
     </Dialog>
   );

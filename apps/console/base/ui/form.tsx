@@ -2,8 +2,7 @@ import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { Client } from '#libs/api/client';
 import { exactJson } from '#libs/configuration/json';
 import { explain, faultsIn, useUnmended } from '../api/problems.js';
-import { useChange } from '../api/queries.js';
-import { Button, type Tone } from './button.js';
+import { Button, type Tone, usePress } from './button.js';
 import { FaultsContext } from './fields.js';
 import { Notice } from './notice.js';
 
@@ -65,7 +64,7 @@ function labelsIn(form: HTMLFormElement): Record<string, string | undefined> {
 
 export function Form<Result>(props: FormProps<Result>): ReactNode {
   const { submit, tone = 'primary', blocked, change, onDone, beside, children } = props;
-  const { mutate, isPending, error: failure } = useChange(change, onDone);
+  const { mutate, busy, error: failure } = usePress(change, onDone);
   const form = useRef<HTMLFormElement>(null);
   const [opened, setOpened] = useState(new FormData());
   const [values, setValues] = useState({});
@@ -81,7 +80,7 @@ export function Form<Result>(props: FormProps<Result>): ReactNode {
         event.preventDefault();
         // React passes a dialog's events on to the form that it was opened from.
         event.stopPropagation();
-        if (isPending) return;
+        if (busy) return;
         const sent = new FormData(event.currentTarget);
         setValues(Object.fromEntries(sent));
         setLabels(labelsIn(event.currentTarget));
@@ -94,7 +93,7 @@ export function Form<Result>(props: FormProps<Result>): ReactNode {
       <div className="form-foot">
         {error && <Notice tone="danger">{explain(error, labels)}</Notice>}
         {beside}
-        <Button type="submit" tone={tone} busy={isPending} disabled={blocked}>
+        <Button type="submit" tone={tone} busy={busy} disabled={blocked}>
           {submit}
         </Button>
       </div>

@@ -1,5 +1,6 @@
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import type { Client } from '#libs/api/client';
 import type { Member } from '#libs/api/routes/access';
 import type { Role } from '#libs/domain/access/roles';
 import { sentence } from '#libs/wording/words';
@@ -10,11 +11,12 @@ import { Secret } from '../../base/ui/copy-button.js';
 import { Dialog, FormDialog, Opener } from '../../base/ui/dialog.js';
 import { Select, TextField } from '../../base/ui/fields.js';
 import type { Entries } from '../../base/ui/form.js';
+import { Notice } from '../../base/ui/notice.js';
 import { Page } from '../../base/ui/section.js';
 import { LoadedTable } from '../../base/ui/table.js';
 import { Time } from '../../base/ui/time.js';
 import { Policy } from './policy.js';
-import { Tokens } from './tokens.js';
+import { ExpiryField, expiryIn, Tokens } from './tokens.js';
 
 const ROLES: Record<Role, string> = {
   editor: 'drafts, tests and proposes',
@@ -52,12 +54,15 @@ export function Members(): ReactNode {
         <FormDialog
           title="Add a member"
           submit="Add"
-          change={(client, entries) => client.addMember({ name: entries.text('name') ?? '', ...accessIn(entries) })}
+          change={(client, entries) =>
+            client.addMember({ name: entries.text('name') ?? '', ...accessIn(entries), expiresAt: expiryIn(entries) })
+          }
           onDone={setAdded}
           onClose={close}
         >
           <TextField name="name" label="Name" placeholder="ops-1" required />
           <AccessFields />
+          <ExpiryField />
         </FormDialog>
       )}
     </Opener>
@@ -99,19 +104,7 @@ function Actions({ member, administers }: { member: Member; administers: boolean
       {administers && (
         <>
           <Opener label="Change" name={`Change ${name}`} tone="quiet">
-            {(close) => (
-              <FormDialog
-                title={`Change ${name}`}
-                submit="Save"
-                change={(client, entries) => {
-                  const { role, agents = null } = accessIn(entries);
-                  return client.changeMember({ member: name, role, agents });
-                }}
-                onClose={close}
-              >
-                <AccessFields member={member} />
-              </FormDialog>
-            )}
+            {(close) => <ChangeDialog member={member} onClose={close} />}
           </Opener>
           <Removal what={name} change={(client) => client.removeMember({ member: name })}>
             All their tokens end at once. What they did stays in the log.
@@ -119,6 +112,30 @@ function Actions({ member, administers }: { member: Member; administers: boolean
         </>
       )}
     </div>
+  );
+}
+
+function ChangeDialog({ member, onClose }: { member: Member; onClose: () => void }): ReactNode {
+  const [read] = useState(member);
+  function change(client: Client, entries: Entries): Promise<Member> {
+    const access = accessIn(entries);
+    const { role, agents } = entries.changed({ ...access, agents: access.agents ?? null });
+    return client.changeMember({
+      member: read.name,
+      ...(role !== undefined && { role, ifRole: read.role }),
+      ...(agents !== undefined && { agents, ifAgents: read.agents }),
+    });
+  }
+  return (
+    <FormDialog title={`Change ${read.name}`} submit="Save" change={change} onClose={onClose}>
+      {JSON.stringify(member) !== JSON.stringify(read) && (
+        <Notice tone="warning">
+          Since you opened this, {read.name} became {member.role}, for {member.agents?.join(', ') ?? 'all agents'}. To
+          change that again, open this anew.
+        </Notice>
+      )}
+      <AccessFields member={read} />
+    </FormDialog>
   );
 }
 

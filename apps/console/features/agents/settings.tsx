@@ -44,31 +44,22 @@ interface SettingsDialogProps {
   onClose: () => void;
 }
 
-/** Only what the person changed is sent, so that a colleague's change meanwhile stands. */
-function changedIn<Fields extends object>(before: Fields, after: Fields): Partial<Fields> | undefined {
-  const changed = Object.entries(after).filter(([key, value]) => value !== before[key as keyof Fields]);
-  return changed.length > 0 ? (Object.fromEntries(changed) as Partial<Fields>) : undefined;
-}
-
 function SettingsDialog({ agent, recipients, onClose }: SettingsDialogProps): ReactNode {
   const [{ settings, runAs, alerts }] = useState({ ...agent, alerts: recipients });
 
-  async function change(client: Client, entries: Entries): Promise<void> {
-    const changed = changedIn(settings, {
-      concurrency: entries.number('concurrency') ?? null,
-      patienceSeconds: entries.number('patienceSeconds') ?? settings.patienceSeconds,
-      recordFixtures: entries.checked('recordFixtures'),
-      assistantAccess: entries.checked('assistantAccess'),
+  const change = (client: Client, entries: Entries): Promise<Agent> =>
+    client.changeSettings({
+      agent: agent.name,
+      ...entries.changed({
+        concurrency: entries.number('concurrency') ?? null,
+        patienceSeconds: entries.number('patienceSeconds'),
+        recordFixtures: entries.checked('recordFixtures'),
+        assistantAccess: entries.checked('assistantAccess'),
+        email: entries.text('email') ?? null,
+        endpoint: entries.text('endpoint') ?? null,
+        runAs: entries.text('runAs') ?? null,
+      }),
     });
-    if (changed) await client.changeSettings({ agent: agent.name, ...changed });
-    const told = changedIn(alerts, {
-      email: entries.text('email') ?? null,
-      endpoint: entries.text('endpoint') ?? null,
-    });
-    if (told) await client.setAlertRecipients({ agent: agent.name, ...recipients, ...told });
-    const member = entries.text('member') ?? null;
-    if (member !== runAs) await client.setRunAs({ agent: agent.name, member });
-  }
 
   return (
     <FormDialog title="Change the settings" submit="Save" change={change} onClose={onClose}>
@@ -91,7 +82,7 @@ function SettingsDialog({ agent, recipients, onClose }: SettingsDialogProps): Re
         <TextField name="endpoint" label="Ticket endpoint" defaultValue={alerts.endpoint ?? ''} />
       </div>
       <TextField
-        name="member"
+        name="runAs"
         label="Run as"
         placeholder={agent.createdBy}
         hint="Whose credentials its tools use."

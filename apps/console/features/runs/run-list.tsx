@@ -98,7 +98,7 @@ export function RunList({ agent, actions }: { agent?: string; actions?: ReactNod
           ),
           Agent: !agent && ((run) => run.agent),
           Revision: (run) => run.revision,
-          Mode: group !== 'internal' && (({ mode }) => sentence(mode)),
+          Mode: group !== 'internal' && (({ mode, writes }) => sentence(writes === 'supervised' ? writes : mode)),
           Source: group === 'production' && (({ source }) => (source === 'api' ? 'API' : sentence(source))),
           Input: ({ input }) =>
             input !== null && <code className="excerpt clip">{JSON.stringify(input).slice(0, 100)}</code>,

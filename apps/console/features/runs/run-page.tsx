@@ -87,8 +87,8 @@ function Details({ run }: { run: Run }): ReactNode {
               run.revision === null
                 ? 'Nothing until it starts'
                 : link(revisionAddress(run.agent, run.revision), `Revision ${run.revision}, version ${run.version}`),
-            Mode: <ModeBadge mode={run.mode} />,
-            Writes: run.writes && sentence(run.writes),
+            Mode: <ModeBadge mode={run.mode} writes={run.writes} />,
+            Writes: run.writes === 'supervised' ? 'Real, each once it is approved' : run.writes && sentence(run.writes),
             Source: `${run.source === 'api' ? 'API' : sentence(run.source)}, by ${run.requestedBy}`,
             'Replay of': run.replayOf && <Link href={runAddress(run.replayOf)}>{shortId(run.replayOf)}</Link>,
             'Works on': run.proposal && link(proposalAddress(run.agent, run.proposal), 'A proposal'),

@@ -12,10 +12,16 @@ import { Time } from '../../base/ui/time.js';
 import { asText, Withheld } from '../../base/ui/value.js';
 import { shortId } from '../../base/ui/words.js';
 
+const IF_APPROVED = {
+  real: 'Approving makes exactly this call, for real, once.',
+  simulated: 'This run is now in dry run, so approving only simulates the call.',
+  refused: 'Even if approved, this call is refused: its tool is gone, or lacks an acknowledgment or a credential.',
+};
+
 /** The arguments are never cut short, since an approval is for exactly these. */
 export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
-  const { id, run, agent, revision, tool, status, requestedAt, decidedBy, reason } = approval;
-  const decides = useMay('operate') && status === 'pending';
+  const { id, run, agent, revision, tool, status, handling, requestedAt, decidedBy, reason } = approval;
+  const decides = useMay('operate');
   return (
     <article className={`card padded stack approval ${status}`} aria-label={`Approval of ${tool}`}>
       <div>
@@ -33,9 +39,9 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
       ) : (
         <Withheld>Its arguments were erased.</Withheld>
       )}
-      {decides && (
+      {decides && handling && (
         <div className="row end">
-          <p className="hint grow wraps">Approving makes exactly this call, for real, once.</p>
+          <p className="hint grow wraps">{IF_APPROVED[handling]}</p>
           <div className="row">
             <Opener label="Deny">
               {(close) => (
@@ -51,6 +57,8 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
               )}
             </Opener>
             <Action
+              // If what it does changes, it is a new button in the old one's place, and so holds back a click.
+              key={handling}
               tone="primary"
               change={(client) => client.approveCall({ approval: id })}
               done={`${tool} is approved`}

@@ -3,10 +3,10 @@ import type { ToolCall } from '#libs/api/routes/tools/calls';
 import { sentence } from '#libs/wording/words';
 import { useMay } from '../../base/api/session.js';
 import { Badge, Status } from '../../base/ui/badges.js';
-import { Action } from '../../base/ui/button.js';
 import { Notice } from '../../base/ui/notice.js';
 import { Time } from '../../base/ui/time.js';
 import { Value, Withheld } from '../../base/ui/value.js';
+import { Settling } from './settling.js';
 
 function Handling({ call: { effect, status, reason } }: { call: ToolCall }): ReactNode {
   const kind = effect === 'read' ? 'read' : 'write';
@@ -43,17 +43,7 @@ export function Calls({ calls }: { calls: ToolCall[] }): ReactNode {
             </details>
           )}
           {call.status === 'unknown' && (
-            <Notice
-              tone="warning"
-              actions={
-                operates &&
-                (['succeeded', 'failed'] as const).map((outcome) => (
-                  <Action key={outcome} change={(client) => client.settleWrite({ call: call.id, outcome })}>
-                    {outcome === 'succeeded' ? 'It was made' : 'It was not'}
-                  </Action>
-                ))
-              }
-            >
+            <Notice tone="warning" actions={operates && <Settling call={call} />}>
               The connector did not say whether it made this call. Look in that system.
             </Notice>
           )}

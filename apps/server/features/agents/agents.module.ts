@@ -1,6 +1,8 @@
 import { Module } from '@nestjs/common';
+import { NoticesModule } from '../notices/notices.module.js';
 import { RevisionsModule } from '../revisions/revisions.module.js';
 import { AgentHandlers } from './agents.js';
+import { SettingsHandlers } from './settings.js';
 
-@Module({ imports: [RevisionsModule], providers: [AgentHandlers] })
+@Module({ imports: [NoticesModule, RevisionsModule], providers: [AgentHandlers, SettingsHandlers] })
 export class AgentsModule {}

@@ -3,7 +3,7 @@ import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/agents';
 import { FIRST_NOTE } from '#libs/configuration/note';
 import { sees } from '#libs/domain/access/caller';
-import { changeSettings, pause, returnToDryRun } from '#libs/domain/agents/decisions';
+import { pause, returnToDryRun } from '#libs/domain/agents/decisions';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import type { Sealable } from '#libs/domain/kernel/sealed';
 import { createAgent } from '#libs/domain/releases/activation';
@@ -34,12 +34,6 @@ export class AgentHandlers {
       return createAgent(context, name, candidate, { note: FIRST_NOTE });
     },
     answer: ({ state, caller }, { name }) => presentAgent(state, name, caller),
-  });
-
-  readonly changeSettings = command(routes.changeSettings, {
-    permission: 'operate',
-    decide: (context, { agent, ...settings }) => changeSettings(context, agent, settings),
-    answer: theAgent,
   });
 
   readonly pauseAgent = command(routes.pauseAgent, {

@@ -14,15 +14,7 @@ export class AlertHandlers {
 
   readonly setAlertRecipients = command(routes.setAlertRecipients, {
     permission: 'operate',
-    // A channel that cannot work is refused now, and not found out at the first failure.
-    prepare: ({ workspace, keys }, { email, endpoint }) => {
-      if (email) this.channels.mail(workspace.name, email);
-      if (endpoint) this.channels.endpoint(workspace.name, endpoint);
-      return {
-        email: email ? { address: email, hash: keys.digest('address', email) } : undefined,
-        endpoint: endpoint ?? undefined,
-      };
-    },
+    prepare: ({ workspace }, recipients) => this.channels.recipients(workspace, recipients),
     decide: (context, { agent }, recipients) => setRecipients(context, agent, recipients),
     answer: ({ state }, { agent }) => presentRecipients(state, agent),
   });

@@ -1,12 +1,15 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { createTransport } from 'nodemailer';
 import { Webhook } from 'standardwebhooks';
+import { AlertRecipients } from '#libs/api/routes/notices';
 import type { Clock } from '#libs/clock/clock';
 import { serves } from '#libs/configuration/names';
-import { Refusal } from '#libs/domain/kernel/refusal';
+import { invalidField, Refusal } from '#libs/domain/kernel/refusal';
+import type { Recipients } from '#libs/domain/notices/decisions';
 import type { AlertFailure } from '#libs/domain/notices/events';
 import { CLOCK, OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
+import { Workspace } from '../../platform/workspaces/workspace.js';
 
 const TIMEOUT_MILLISECONDS = 10_000;
 
@@ -37,7 +40,7 @@ export function failureOf(error: unknown): AlertFailure {
 }
 
 function notConfigured(field: string, what: string): Refusal {
-  return new Refusal('invalid', `${field}: ${what}. Ask whoever runs this server to set it up.`);
+  return invalidField(field, `${what}. Ask whoever runs this server to set it up`);
 }
 
 function letterFor({ workspace, agent, run, source, revision, reason, failedAt }: Report): string {
@@ -58,6 +61,16 @@ export class Channels {
     @Inject(OPERATOR_FILE) private readonly operatorFile: OperatorFile,
     @Inject(CLOCK) private readonly clock: Clock,
   ) {}
+
+  /** A channel that cannot work is refused now, and not found out at the first failure. */
+  recipients({ name, keys }: Workspace, { email, endpoint }: Partial<AlertRecipients>): Recipients {
+    if (email) this.mail(name, email);
+    if (endpoint) this.endpoint(name, endpoint);
+    return {
+      email: email ? { address: email, hash: keys.digest('address', email) } : undefined,
+      endpoint: endpoint ?? undefined,
+    };
+  }
 
   /** Refuses where the operator's file gives this workspace no usable mail server. */
   mail(workspace: string, to: string): Channel {

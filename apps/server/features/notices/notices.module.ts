@@ -3,5 +3,7 @@ import { AlertHandlers } from './alerts.js';
 import { Channels } from './channels.js';
 import { AlertSender } from './sender.js';
 
-@Module({ providers: [AlertHandlers, Channels, AlertSender] })
+export { Channels };
+
+@Module({ providers: [AlertHandlers, Channels, AlertSender], exports: [Channels] })
 export class NoticesModule {}

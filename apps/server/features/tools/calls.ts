@@ -1,23 +1,15 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/tools/calls';
-import { sees } from '#libs/domain/access/caller';
 import { approvalInReach, approveCall, denyCall } from '#libs/domain/calls/approvals';
-import { settleCall } from '#libs/domain/calls/decisions';
-import { type Call, findCall, noSuchCall } from '#libs/domain/calls/state';
+import { callInReach, settleCall } from '#libs/domain/calls/decisions';
 import type { Sealable } from '#libs/domain/kernel/sealed';
 import { presentApproval, presentCall } from '#projections/tools/present';
 import { callQueries } from '#projections/tools/queries';
-import { type AnswerContext, command, type CommandContext, serve } from '../../platform/bus/endpoint.js';
+import { type AnswerContext, command, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 
-function callInReach({ state, caller }: CommandContext | AnswerContext, id: string): Call {
-  const call = findCall(state, id);
-  if (!sees(caller, call.agent)) throw noSuchCall(id);
-  return call;
-}
-
 function theApproval(context: AnswerContext, { approval }: { approval: string }): Sealable<api.Approval> {
-  return presentApproval(approvalInReach(context, approval));
+  return presentApproval(context.state, approvalInReach(context, approval));
 }
 
 @Handlers()

@@ -8,6 +8,7 @@ import {
   type Credential,
   credentials,
   removeCredential,
+  requireMayRunAs,
   requireSelfOrAdmin,
   setCredential,
   setRunAs,
@@ -66,7 +67,7 @@ export class CredentialHandlers {
   readonly setRunAs = command(routes.setRunAs, {
     permission: 'operate',
     decide(context, { agent, member }) {
-      if (member !== null) requireSelfOrAdmin(context.caller, member, 'let an agent use their credentials');
+      requireMayRunAs(context.caller, member);
       return setRunAs(context, agent, member);
     },
     answer: ({ state, caller }, { agent }) => presentAgent(state, agent, caller),

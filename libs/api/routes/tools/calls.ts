@@ -29,6 +29,10 @@ export const Approval = named('Approval', {
   tool: z.string(),
   arguments: JsonObject.nullable(),
   status: ApprovalStatus.describe('It is voided if its run ends before the call is made.'),
+  handling: z
+    .enum(['real', 'simulated', 'refused'])
+    .nullable()
+    .describe('What approving it comes to, as things stand. Null unless it is pending.'),
   requestedAt: Timestamp,
   decidedBy: z.string().nullable(),
   decidedAt: Timestamp.nullable(),
@@ -58,6 +62,7 @@ export const callRoutes = {
     },
     answer: pageOf(ToolCall),
   }),
+  getWrite: route('GET /writes/{call}', { summary: 'Read a real write', query: asOf, answer: ToolCall }),
   settleWrite: route('POST /writes/{call}/settle', {
     summary: 'Say whether a write with an unknown outcome was made',
     body: { outcome: CallOutcome.exclude(['unknown']), reason: LongText.optional() },
