@@ -49,8 +49,6 @@ test('an approval of your own text, saved again by a colleague, is found, unless
   const { events } = await copyOf(server);
   const { entry } = events.at(-1)!;
   entry.actor = 'ann';
-  entry.version = 1;
-  delete entry.data.equalSaves;
   expect((await faultOf(verify(signed(events)))).position).toBe(entry.position);
   for (const earlier of events) earlier.entry.version = 1;
   await verify(signed(events));
@@ -106,7 +104,7 @@ test('the verifier and the server agree on who may approve, through forks, old v
     }
 
     const [{ number, version: latest, hash }] = (await client.listRevisions({ agent: name, order: 'desc' })).items;
-    const data = { agent: name, revision: number, version: latest, hash, equalSaves: true };
+    const data = { agent: name, revision: number, version: latest, hash };
     const { approved } = world.revision(data);
     const home = world.homesOf(name).get(hash)!;
     for (const actor of MEMBERS) {

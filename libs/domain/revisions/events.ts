@@ -51,8 +51,5 @@ export const revisionEvents = {
     about: 'The actor approved this exact configuration.',
     subject: 'agent',
     data: { ...ofRevision, version: z.int(), hash },
-  }).nextVersion({
-    data: { equalSaves: z.boolean().describe('Authors were followed through equal saves too, and not only forks.') },
-    lift: (data) => ({ ...data, equalSaves: false }),
   }),
 };

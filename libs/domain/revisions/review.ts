@@ -16,7 +16,7 @@ export function* approve({ state, actor }: Context, agent: string, number: numbe
   if (!revision.approval)
     yield {
       type: 'RevisionApproved',
-      data: { agent, revision: number, version: revision.version, hash, equalSaves: true },
+      data: { agent, revision: number, version: revision.version, hash },
     };
 }
 
