@@ -22,6 +22,7 @@ export const Problem = z
       .object({ agent: z.string(), revision: z.int() })
       .optional()
       .describe('The draft that a rebase would mend.'),
+    tag: z.string().optional().describe('That of your edits, which have changed.'),
     conflicts: z.array(Conflict).optional(),
     rolledBack: PastRollback.optional(),
     diff: z.array(FieldChange).nullish().describe('The change that the request would have undone.'),

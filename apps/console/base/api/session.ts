@@ -2,7 +2,7 @@ import { createContext, use } from 'react';
 import { type Client, createClient } from '#libs/api/client';
 import type { Permission } from '#libs/domain/access/roles';
 import { BASE_PATH } from './base.js';
-import { Stored, useStored } from './stored.js';
+import { type Area, Stored, useStored } from './stored.js';
 
 export interface Credentials {
   token: string;
@@ -54,7 +54,7 @@ export function useSourceHidden(): boolean {
 }
 
 /** Storage that another member, signing in on this browser, is not shown. */
-export function useOwnStorage<Value>(key: string): Stored<Value> {
+export function useOwnStorage<Value>(key: string, area?: Area): Stored<Value> {
   const { workspace, me } = useSession();
-  return Stored.at(`${workspace}/${me.name}/${key}`);
+  return Stored.at(`${workspace}/${me.name}/${key}`, area);
 }

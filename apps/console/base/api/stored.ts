@@ -1,13 +1,19 @@
 import { useSyncExternalStore } from 'react';
 import { BASE_PATH } from './base.js';
 
+/**
+ * With "window", each window has its own value, which no other changes under its hands. The last one that was set is
+ * also left for the next window to begin with, in case this one is closed.
+ */
+export type Area = 'localStorage' | 'sessionStorage' | 'window';
+
 /** A value that outlives a reload. Where the browser's storage is full or forbidden, it lasts as long as the page. */
 export class Stored<Value> {
   private static readonly all = new Map<string, Stored<unknown>>();
   private readonly listeners = new Set<() => void>();
   private value: Value | undefined;
 
-  static at<Value>(key: string, area: 'localStorage' | 'sessionStorage' = 'localStorage'): Stored<Value> {
+  static at<Value>(key: string, area: Area = 'localStorage'): Stored<Value> {
     const id = `${area}/${key}`;
     // Servers under two paths of one host share the browser's storage, and must not share a token.
     if (!this.all.has(id)) this.all.set(id, new Stored(`revline${BASE_PATH}/${key}`, area));
@@ -16,11 +22,11 @@ export class Stored<Value> {
 
   private constructor(
     private readonly key: string,
-    private readonly area: 'localStorage' | 'sessionStorage',
+    private readonly area: Area,
   ) {
     this.load();
     addEventListener('storage', (event) => {
-      if (event.key === key && event.storageArea === window[area]) this.load();
+      if (event.key === key && area !== 'window' && event.storageArea === window[area]) this.load();
     });
   }
 
@@ -33,17 +39,25 @@ export class Stored<Value> {
 
   set(value: Value | undefined): void {
     try {
-      if (value === undefined) window[this.area].removeItem(this.key);
-      else window[this.area].setItem(this.key, JSON.stringify(value));
+      for (const storage of this.storages()) {
+        if (value !== undefined) storage.setItem(this.key, JSON.stringify(value));
+        else if (this.area !== 'window' || storage.getItem(this.key) === JSON.stringify(this.value))
+          storage.removeItem(this.key);
+      }
     } catch {
       // It is still held in memory.
     }
     this.hold(value);
   }
 
+  private storages(): Storage[] {
+    return this.area === 'window' ? [sessionStorage, localStorage] : [window[this.area]];
+  }
+
   private load(): void {
     try {
-      this.hold((JSON.parse(window[this.area].getItem(this.key) ?? 'null') as Value | null) ?? undefined);
+      const text = this.storages().map((storage) => storage.getItem(this.key)).find((item) => item !== null);
+      this.hold((JSON.parse(text ?? 'null') as Value | null) ?? undefined);
     } catch {
       this.hold(undefined);
     }

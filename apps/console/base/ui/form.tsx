@@ -33,14 +33,14 @@ export class Entries {
     return this.form.has(name);
   }
 
-  /** JSON where it is that, and otherwise the text itself. */
-  payload(name: string): unknown {
-    const text = this.text(name);
+  /** What an `InputField` holds. Text keeps even its spaces. */
+  input(): unknown {
+    const text = this.form.get('input') as string;
+    if (this.form.get('inputKind') === 'text') return text || undefined;
     try {
-      return text && exactJson(text);
+      return this.text('input') && exactJson(text);
     } catch (error) {
-      if (!/^[{[]/.test(text ?? '')) return text;
-      throw new Error(`The ${name} is not valid JSON: ${(error as Error).message}`, { cause: error });
+      throw new Error(`The input is not valid JSON: ${(error as Error).message}`, { cause: error });
     }
   }
 }

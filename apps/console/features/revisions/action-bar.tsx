@@ -12,6 +12,7 @@ import { Action, Button } from '../../base/ui/button.js';
 import { Confirmation } from '../../base/ui/confirmation.js';
 import { Opener } from '../../base/ui/dialog.js';
 import { Failure } from '../../base/ui/notice.js';
+import { useUploading } from './knowledge.js';
 import { TestDialog } from './test-dialog.js';
 import type { Work } from './use-work.js';
 
@@ -39,7 +40,9 @@ export function ActionBar({ agent, revision, work, stale }: ActionBarProps): Rea
       ? `Revision ${number} is frozen, so this changes nothing yet. Go on in a draft?`
       : stale
         ? `Not saved: version ${version} came in between, and is shown above`
-        : `Unsaved edits, ${where}`;
+        : work.clash
+          ? 'Not saved: your other window changed the same part, which is shown above'
+          : `Unsaved edits, ${where}`;
   // One button that changes its job, so that the keyboard's focus stays on it from saving to activating.
   const next = work.unsaved
     ? draft && { label: 'Save', onClick: work.save }
@@ -106,9 +109,10 @@ function IntoDraft({ revision, work }: { revision: Revision; work: Work }): Reac
   return (
     <Action
       tone="primary"
+      busy={useUploading()}
       change={async (client) => {
         // Edits that began before the last save stay stale in the draft, or saving them would undo it unseen.
-        const draft = await client.forkRevision({ agent, from: number, fromVersion: work.baseVersion });
+        const draft = await client.forkRevision({ agent, from: number, fromVersion: work.baseVersion, keepBase: true });
         const into = { agent, revision: draft.number };
         if (config && work.baseVersion < version) await client.saveRevision({ ...into, config, ifMatch: '1' });
         let sent;

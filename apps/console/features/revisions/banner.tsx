@@ -16,7 +16,6 @@ export function Banner({ agent, revision }: { agent: Agent; revision: Revision }
     return (
       <Notice tone="draft">
         <b>Draft.</b> Nothing here reaches production until it is activated.{' '}
-        {revision.outdated && `It is outdated: revision ${agent.activeRevision} has become active since its fork. `}
         {revision.approvedBy && `${revision.approvedBy} approved version ${revision.version}.`}
       </Notice>
     );

@@ -11,19 +11,22 @@ import { Boundary } from '../../base/ui/boundary.js';
 import { FaultsContext } from '../../base/ui/fields.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { Withheld } from '../../base/ui/value.js';
+import { Outdated } from '../releases/rebase.js';
 import { ActionBar } from './action-bar.js';
 import { Banner } from './banner.js';
 import { ConfigurationForm } from './configuration-form.js';
-import { Conflict } from './conflict.js';
+import { Merge, SavedMeanwhile } from './conflict.js';
+import { LeftBehind } from './left-behind.js';
+import { useTypedStorage } from './typed.js';
 import { RevisionBar } from './revision-bar.js';
 import { TestRuns } from './test-runs.js';
-import { typedKey, useWork } from './use-work.js';
+import { useWork } from './use-work.js';
 import './builder.css';
 
 /** Without a number it follows the active revision, unless somebody has typed into the one that it shows. */
 export function Builder({ agent, number: chosen }: { agent: Agent; number?: number }): ReactNode {
   const [followed, follow] = useState(agent.activeRevision);
-  const typed = useStored(useOwnStorage(typedKey(agent.name, followed)));
+  const typed = useStored(useTypedStorage(agent.name).of(followed));
   if (followed !== agent.activeRevision && (!typed || chosen)) follow(agent.activeRevision);
 
   const ofRevision = { agent: agent.name, revision: chosen ?? followed };
@@ -31,6 +34,7 @@ export function Builder({ agent, number: chosen }: { agent: Agent; number?: numb
   return (
     <div className="stack">
       <RevisionBar agent={agent} number={ofRevision.revision} revision={revision.data} />
+      <LeftBehind agent={agent.name} shown={ofRevision.revision} />
       <Loaded reading={revision}>
         {(shown) => (
           <Loaded reading={edits}>
@@ -62,11 +66,21 @@ function Workbench({ agent, revision, saved, edits }: WorkbenchProps): ReactNode
   const work = useWork(revision, saved, lacksSource(saved) ? null : edits);
   // A save of what is left without source would wipe the rest.
   const mayEdit = useMay('edit') && !lacksSource(saved);
-  const stale = revision.open && work.unsaved && !work.saving && work.baseVersion < revision.version;
+  const { clash } = work;
+  const stale = revision.open && !clash && work.unsaved && !work.saving && work.baseVersion < revision.version;
   return (
     <FaultsContext value={faultsIn(work.refusal)}>
       <Banner agent={agent} revision={revision} />
-      {stale && <Conflict revision={revision} theirs={saved} work={work} />}
+      {clash && (
+        <Merge
+          title="You changed this draft in another window too."
+          other="The other window"
+          configs={{ ...clash, mine: work.config }}
+          onMerged={clash.settle}
+        />
+      )}
+      {stale && <SavedMeanwhile revision={revision} theirs={saved} work={work} />}
+      {revision.open && revision.outdated && !stale && <Outdated draft={revision} active={agent.activeRevision} />}
       <Boundary>
         <ConfigurationForm config={work.config} onChange={mayEdit ? work.type : undefined} revision={revision}>
           <TestRuns revision={revision} />

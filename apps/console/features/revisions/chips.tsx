@@ -1,5 +1,6 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useId, useState } from 'react';
+import { sameValue } from '#libs/configuration/normalise';
 import { Button } from '../../base/ui/button.js';
 import { Faults, useFaults } from '../../base/ui/fields.js';
 import type { Hue } from '../../base/ui/notice.js';
@@ -35,26 +36,30 @@ interface ChipsProps {
   /** Completes "Add …". */
   noun: string;
   hint: string;
-  items: string[];
+  /** A missing list is not always an empty one. */
+  items: string[] | undefined;
   suggestions: string[];
   markOf?: (item: string) => Mark | undefined;
   readOnly: boolean;
-  onChange: (items: string[]) => void;
+  onChange: (items: string[] | undefined) => void;
 }
 
 export function Chips(props: ChipsProps): ReactNode {
-  const { name, label, noun, hint, items, suggestions, markOf, readOnly, onChange } = props;
+  const { name, label, noun, hint, suggestions, markOf, readOnly, onChange } = props;
   const id = useId();
-  const [typed, setTyped] = useState('');
   const faults = useFaults(name);
+  // What is being typed is in the list at once, so that no save leaves it out. Enter only makes a chip of it.
+  const [typing, setTyping] = useState<{ text: string; before: string[] | undefined }>();
+  const isTyping = typing && sameValue(props.items, withItem(typing.before, typing.text));
+  const { text: typed, before } = isTyping ? typing : { text: '', before: props.items };
+  const items = before ?? [];
 
-  function add(): void {
-    const item = typed.trim();
-    if (item && !items.includes(item)) onChange([...items, item]);
-    setTyped('');
+  function type(text: string): void {
+    setTyping({ text, before });
+    onChange(withItem(before, text));
   }
   function remove(index: number): void {
-    onChange(items.toSpliced(index, 1));
+    onChange(props.items?.toSpliced(index, 1));
     document.getElementById(id)?.focus();
   }
 
@@ -78,9 +83,9 @@ export function Chips(props: ChipsProps): ReactNode {
               aria-describedby={`${id}-faults`}
               placeholder={`Add ${noun}…`}
               value={typed}
-              onChange={({ target }) => setTyped(target.value)}
-              onKeyDown={({ key }) => key === 'Enter' && add()}
-              onBlur={add}
+              onChange={({ target }) => type(target.value)}
+              onKeyDown={({ key }) => key === 'Enter' && setTyping(undefined)}
+              onBlur={() => setTyping(undefined)}
             />
             <datalist id={`${id}-suggestions`}>
               {suggestions.map((each) => !items.includes(each) && <option key={each} value={each} />)}
@@ -91,4 +96,9 @@ export function Chips(props: ChipsProps): ReactNode {
       <Faults id={`${id}-faults`} faults={faults} />
     </div>
   );
+}
+
+function withItem(items: string[] | undefined, text: string): string[] | undefined {
+  const item = text.trim();
+  return item === '' || items?.includes(item) ? items : [...(items ?? []), item];
 }

@@ -30,7 +30,7 @@ const SECTIONS = [
 interface ConfigurationFormProps {
   config: Configuration;
   /** Without it the form is read-only. */
-  onChange?: (config: Configuration) => void;
+  onChange?: (change: (config: Configuration) => Configuration) => void;
   /** Missing for an agent that does not exist yet. */
   revision?: Revision;
   /** The revision's tests. */
@@ -44,7 +44,7 @@ export function ConfigurationForm({ config, onChange, revision, children }: Conf
     config,
     revision,
     readOnly: !onChange,
-    set: (fields) => onChange?.(JSON.parse(JSON.stringify({ ...config, ...fields })) as Configuration),
+    set: (fields) => onChange?.((latest) => JSON.parse(JSON.stringify({ ...latest, ...fields })) as Configuration),
   };
   const faulty = (fields: string[]): boolean =>
     faults.some(({ path }) => fields.some((field) => isUnder(path, `config.${field}`)));

@@ -1,12 +1,20 @@
+import { useIsMutating, useMutation } from '@tanstack/react-query';
 import { Paperclip, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
 import type { AttachedFile, Skill } from '#libs/configuration/schema';
-import { useChange } from '../../base/api/queries.js';
+import { useSession } from '../../base/api/session.js';
 import { Button } from '../../base/ui/button.js';
 import { Faults, TextArea, TextField, useFaults } from '../../base/ui/fields.js';
 import { announceFailure } from '../../base/ui/toasts.js';
 import { Chip } from './chips.js';
 import type { PartProps } from './part.js';
+
+const UPLOAD = ['upload'];
+
+/** A file is on its way into the configuration, so nothing may take that elsewhere yet. */
+export function useUploading(): boolean {
+  return useIsMutating({ mutationKey: UPLOAD }) > 0;
+}
 
 export function Knowledge({ config: { files, skills = [] }, set, readOnly }: PartProps): ReactNode {
   const faults = useFaults('config.skills').filter(({ path }) => !path.includes('].'));
@@ -45,11 +53,12 @@ function Files({ name, files = [], readOnly, onChange }: FilesProps): ReactNode 
   // An upload takes a while, and must not undo what was typed meanwhile.
   const latest = useRef({ files, onChange });
   useLayoutEffect(() => void (latest.current = { files, onChange }));
-  const upload = useChange(async (client, chosen: File) => {
+  const { client } = useSession();
+  const upload = useMutation({ mutationKey: UPLOAD, onError: announceFailure, async mutationFn(chosen: File) {
     const { id } = await client.uploadFile({ content: new Uint8Array(await chosen.arrayBuffer()) });
     const others = latest.current.files.filter((file) => file.name !== chosen.name);
     latest.current.onChange([...others, { name: chosen.name, file: id }]);
-  });
+  }});
   return (
     <div className="stack tight">
       <div className="row">
@@ -70,7 +79,7 @@ function Files({ name, files = [], readOnly, onChange }: FilesProps): ReactNode 
               className="unseen"
               type="file"
               onChange={({ target }) => {
-                if (target.files?.[0]) upload.mutate(target.files[0], { onError: announceFailure });
+                if (target.files?.[0]) upload.mutate(target.files[0]);
                 target.value = '';
               }}
             />

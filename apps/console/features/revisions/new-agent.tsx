@@ -13,6 +13,7 @@ import { Page } from '../../base/ui/section.js';
 import { announce } from '../../base/ui/toasts.js';
 import { Discard } from './action-bar.js';
 import { ConfigurationForm } from './configuration-form.js';
+import { useUploading } from './knowledge.js';
 import './builder.css';
 
 interface Sketch {
@@ -24,7 +25,12 @@ const BLANK: Sketch = { name: '', config: { instructions: '' } };
 
 export function NewAgent(): ReactNode {
   const [, navigate] = useLocation();
-  const storage = useOwnStorage<Sketch>('new-agent');
+  const storage = useOwnStorage<Sketch>('new-agent', 'window');
+  const uploading = useUploading();
+  const change = (next: (sketch: Sketch) => Partial<Sketch>): void => {
+    const latest = storage.get() ?? BLANK;
+    storage.set({ ...latest, ...next(latest) });
+  };
   const kept = useStored(storage);
   const { name, config } = kept ?? BLANK;
   const { mutate, error, isPending } = useChange(
@@ -54,16 +60,17 @@ export function NewAgent(): ReactNode {
             placeholder="invoice-checker"
             autoFocus
             value={name}
-            onChange={({ target }) => storage.set({ name: target.value, config })}
+            readOnly={isPending}
+ onChange={({ target }) => change(() => ({ name: target.value }))}
           />
         </div>
-        <ConfigurationForm config={config} onChange={(next) => storage.set({ name, config: next })} />
+        <ConfigurationForm config={config} onChange={isPending ? undefined : (next) => change((latest) => ({ config: next(latest.config) }))} />
       </FaultsContext>
       <div className="action-bar" role="region" aria-label="Actions">
         {error && <Failure error={error} />}
-        <p className={kept ? 'state unsaved' : 'state'}>Kept in this browser until you deploy it</p>
+        <p className={kept ? 'state unsaved' : 'state'}>{uploading ? 'It can be deployed once the file is uploaded' : 'Kept in this browser until you deploy it'}</p>
         {kept && <Discard work={{ discard: () => Promise.resolve(storage.set(undefined)) }} />}
-        <Button tone="primary" busy={isPending} onClick={() => mutate()}>
+        <Button tone="primary" busy={isPending || uploading} onClick={() => mutate()}>
           Deploy as dry run
         </Button>
       </div>

@@ -1,3 +1,4 @@
+import { useTypedStorage } from './typed.js';
 import { ChevronsUpDown, GitBranchPlus, Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
@@ -24,6 +25,7 @@ interface RevisionBarProps {
 
 export function RevisionBar({ agent, number, revision }: RevisionBarProps): ReactNode {
   const [, navigate] = useLocation();
+  const typed = useTypedStorage(agent.name);
   const edits = useMay('edit');
   const operates = useMay('operate');
   const changes = !useSourceHidden() && edits;
@@ -62,7 +64,13 @@ export function RevisionBar({ agent, number, revision }: RevisionBarProps): Reac
       {changes && (
         <Action
           change={async (client) => {
-            const draft = await client.forkRevision({ agent: agent.name, from: number });
+            const draft = await client.forkRevision({ agent: agent.name, from: number, keepBase: true });
+            // What was typed into a frozen revision was meant for a draft.
+            const text = typed.of(number).get();
+            if (text && revision && !revision.open && text.baseVersion === revision.version) {
+              typed.of(draft.number).set({ config: text.config, baseVersion: draft.version });
+              typed.of(number).set(undefined);
+            }
             navigate(revisionAddress(agent.name, draft.number));
           }}
         >

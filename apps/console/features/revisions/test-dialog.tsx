@@ -1,3 +1,4 @@
+import { InputField } from '../../base/ui/input-field.js';
 import { type ReactNode, useState } from 'react';
 import type { Client } from '#libs/api/client';
 import type { Agent } from '#libs/api/routes/agents';
@@ -28,7 +29,7 @@ export function TestDialog({ agent, revision, onClose }: TestDialogProps): React
   async function start(client: Client, entries: Entries): Promise<number> {
     if (!replaying) {
       const writes = entries.text('writes') as TestWrites;
-      await client.requestTestRun({ ...ofRevision, input: entries.payload('input'), writes });
+      await client.requestTestRun({ ...ofRevision, input: entries.input(), writes });
       return 1;
     }
     const { items } = await client.listRuns({ agent: agent.name, group: 'production', order: 'desc', limit: REPLAYED });
@@ -65,7 +66,7 @@ export function TestDialog({ agent, revision, onClose }: TestDialogProps): React
         </p>
       ) : (
         <>
-          <TextArea name="input" label="Input" hint="Text or JSON." rows={5} />
+          <InputField label="Input" />
           <Select name="writes" label="Writes">
             <option value="simulated">Simulated</option>
             <option value="supervised">Supervised: each is real once it is approved</option>

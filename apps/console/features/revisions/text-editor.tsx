@@ -1,6 +1,7 @@
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
-import { Annotation, EditorState, Transaction } from '@codemirror/state';
+import { Annotation, type ChangeSpec, EditorState, Transaction } from '@codemirror/state';
 import { Decoration, EditorView, keymap, lineNumbers, placeholder } from '@codemirror/view';
+import { diffLines } from 'diff/lib/diff/line.js';
 import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef } from 'react';
 
 const nonce = document.querySelector<HTMLMetaElement>('meta[name=style-nonce]')!.content;
@@ -13,6 +14,18 @@ const boldHeadings = EditorView.decorations.of(({ state: { doc }, viewport }) =>
     if (/^#+ /.test(doc.lineAt(at).text)) starts.push(heading.range(doc.lineAt(at).from));
   return Decoration.set(starts);
 });
+
+/** Only the lines that differ are replaced, so that the cursor stays where the person is typing. */
+function changesBetween(before: string, after: string): ChangeSpec {
+  const parts = diffLines(before, after, { maxEditLength: 200 });
+  let at = 0;
+  const changes = parts?.flatMap(({ value, added, removed }): ChangeSpec[] => {
+    if (added) return [{ from: at, insert: value }];
+    at += value.length;
+    return removed ? [{ from: at - value.length, to: at }] : [];
+  });
+  return changes ?? { from: 0, to: before.length, insert: after };
+}
 
 export interface TextEditorProps {
   label: string;
@@ -54,7 +67,7 @@ export default function TextEditor({ label, value, hint, onChange }: TextEditorP
     const state = view.current?.state;
     if (!state || state.toText(value).eq(state.doc)) return;
     view.current?.dispatch({
-      changes: { from: 0, to: state.doc.length, insert: value },
+      changes: changesBetween(state.doc.toString(), state.toText(value).toString()),
       annotations: [fromOutside.of(true), Transaction.addToHistory.of(false)],
     });
   }, [value]);

@@ -9,7 +9,7 @@ import type { PartProps } from './part.js';
 const UNKNOWN: Mark = { text: 'unknown', hue: 'danger' };
 const UNENFORCED: Mark = { text: 'unenforced', hue: 'neutral' };
 
-export function Tools({ config: { tools = [], gates = [] }, revision, set, readOnly }: PartProps): ReactNode {
+export function Tools({ config: { tools, gates }, revision, set, readOnly }: PartProps): ReactNode {
   const catalog = useAll('listTools', {}).data;
   function markOf(tool: string): Mark | undefined {
     if (!isConnectorTool(tool)) return UNENFORCED;
@@ -36,7 +36,7 @@ export function Tools({ config: { tools = [], gates = [] }, revision, set, readO
         noun="a gate"
         hint="Gates: tools whose every real call waits for a person's approval."
         items={gates}
-        suggestions={tools.filter(isConnectorTool)}
+        suggestions={tools?.filter(isConnectorTool) ?? []}
         onChange={(next) => set({ gates: next })}
         {...{ markOf, readOnly }}
       />
@@ -44,9 +44,9 @@ export function Tools({ config: { tools = [], gates = [] }, revision, set, readO
   );
 }
 
-export function Queues({ config: { queues = [] }, set, readOnly }: PartProps): ReactNode {
+export function Queues({ config: { queues }, set, readOnly }: PartProps): ReactNode {
   const known = useAll('listQueues', {}).data?.map(({ name }) => name);
-  const missing = queues.filter((queue) => known && !known.includes(queue));
+  const missing = (queues ?? []).filter((queue) => known && !known.includes(queue));
   const creates = useMay('createQueues');
   return (
     <div className="card padded stack">

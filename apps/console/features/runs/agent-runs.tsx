@@ -1,3 +1,4 @@
+import { InputField } from '../../base/ui/input-field.js';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
@@ -21,7 +22,7 @@ export function AgentRuns({ agent: { name: agent, mode, activeRevision } }: { ag
         <FormDialog
           title={`Start a run of ${agent}`}
           submit="Start"
-          change={(client, entries) => client.requestRun({ agent, input: entries.payload('input') })}
+          change={(client, entries) => client.requestRun({ agent, input: entries.input() })}
           onDone={({ id }) => navigate(runAddress(id))}
           onClose={close}
         >
@@ -29,7 +30,7 @@ export function AgentRuns({ agent: { name: agent, mode, activeRevision } }: { ag
             This is a production run of revision {activeRevision}, with <b>{mode === 'live' ? 'real' : 'simulated'}</b>{' '}
             writes.
           </p>
-          <TextArea name="input" label="Input" hint="Text or JSON." rows={5} />
+          <InputField label="Input" />
         </FormDialog>
       )}
     </Opener>

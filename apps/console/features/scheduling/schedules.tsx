@@ -1,3 +1,4 @@
+import { InputField } from '../../base/ui/input-field.js';
 import { CalendarClock } from 'lucide-react';
 import { Fragment, type ReactNode, useState } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
@@ -87,14 +88,14 @@ function ScheduleDialog({ agent, schedule, onClose }: ScheduleDialogProps): Reac
   const [before] = useState(schedule);
   const [cron, setCron] = useState(before?.cron ?? '0 9 * * 1-5');
   const [timeZone, setTimeZone] = useState(before?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone);
-  const inputBefore = before && before.input !== null ? JSON.stringify(before.input, null, 2) : undefined;
   return (
     <FormDialog
       title={before ? 'Change the schedule' : 'Add a schedule'}
       submit={before ? 'Save' : 'Add'}
       change={(client, entries) => {
         const overlap = entries.checked('overlap') ? ('allow' as const) : ('skip' as const);
-        const input = entries.text('input') === inputBefore ? undefined : (entries.payload('input') ?? null);
+        const isAsBefore = before && Object.keys(entries.changed({ input: true, inputKind: true })).length === 0;
+        const input = isAsBefore ? undefined : (entries.input() ?? null);
         const wanted = { agent, cron, timeZone, overlap, input };
         return before
           ? client.changeSchedule({ ...wanted, schedule: before.id, ifMatch: String(before.version) })
@@ -126,7 +127,7 @@ function ScheduleDialog({ agent, schedule, onClose }: ScheduleDialogProps): Reac
       <p className="hint" role="status">
         <NextTicks cron={cron} timeZone={timeZone} />
       </p>
-      <TextArea name="input" label="Input of each run" hint="Text or JSON." defaultValue={inputBefore} />
+      <InputField label="Input of each run" initial={before?.input} />
       <Checkbox
         name="overlap"
         label="Start even while its last run is open"
