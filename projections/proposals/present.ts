@@ -5,7 +5,7 @@ import { findAgent } from '#libs/domain/agents/state';
 import { type SealableFields, sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { proposalActions } from '#libs/domain/proposals/actions';
-import { hasDraftChanged } from '#libs/domain/proposals/applying';
+import { changedDraft } from '#libs/domain/proposals/applying';
 import { hasSourceChanged, isUndecided, lastRound, type Proposal, type Round } from '#libs/domain/proposals/state';
 import { needsReview } from '#libs/domain/releases/activation';
 import { difference, differenceAmong } from '#libs/domain/revisions/difference';
@@ -57,7 +57,7 @@ export function presentProposalSummary(state: RecordReader, proposal: Proposal):
     base,
     sourceChanged: isUndecided(proposal) && hasSourceChanged(state, proposal),
     revision: staged?.revision ?? null,
-    draftChanged: hasDraftChanged(state, proposal),
+    draftHash: changedDraft(state, proposal)?.hash ?? null,
     awaitingReview: status === 'staged' && !!staged && needsReview(state, findRevision(state, agent, staged.revision)),
     previous: status === 'applied' || status === 'restored' ? (proposal.previous ?? null) : null,
     restorable: status === 'applied' && findAgent(state, agent).activeRevision === staged?.revision,

@@ -17,6 +17,7 @@ describeInChromium('forms', server, (openTab) => {
     await tab.replace('Cron line', '30 6 * * 1');
     await tab.replace('Time zone', 'Europe/Berlin', 'combobox');
     await tab.type('Input of each run', '{"batch": 5}');
+    await tab.press('JSON');
     await tab.submit('Add');
     const added = { cron: '30 6 * * 1', timeZone: 'Europe/Berlin', input: { batch: 5 }, overlap: 'skip' };
     expect(await schedules()).toMatchObject([added]);
@@ -86,6 +87,7 @@ describeInChromium('forms', server, (openTab) => {
     await tab.type('Skill', 'tone');
     await tab.type('How to do it', 'Be brief.');
     await tab.type('Fields that are kept and compared, but not acted on', '{"ledger": 9007199254740993}');
+    await tab.press('JSON');
     await tab.see('too large to keep exactly');
     await tab.replace('Fields that are kept and compared, but not acted on', '{"ledger": 7}');
     await tab.press('Save');
@@ -133,6 +135,7 @@ describeInChromium('forms', server, (openTab) => {
     await tab.press('Start');
     await tab.see('the number at "order" is too large to keep exactly');
     await tab.replace('Input', '9007199254740993');
+    await tab.press('Text');
     await tab.submit('Start');
     await tab.press('Interrupt');
     await tab.see('It ends now');

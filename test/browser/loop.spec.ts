@@ -60,6 +60,7 @@ async function draftAndTest(tab: Tab) {
 
   await tab.press('Test');
   await tab.type('Input', '{"order": 7}');
+  await tab.press('JSON');
   await tab.press('Start the test');
   await tab.see('Queued');
   const claim = (await server.admin.claimRun())!;

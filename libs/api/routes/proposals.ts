@@ -50,7 +50,7 @@ export const ProposalSummary = named('ProposalSummary', {
   base: z.int().describe('The revision that its last round was made from.'),
   sourceChanged: z.boolean().describe('It is open, and the active hash is no longer that of `base`.'),
   revision: z.int().nullable().describe('The draft that it was staged in, or the revision that it made active.'),
-  draftChanged: z.boolean().describe('Other text has been saved in that draft. Apply takes it with `draftHash`.'),
+  draftHash: z.string().nullable().describe('The hash of that draft, if other text has been saved in it since.'),
   awaitingReview: z.boolean().describe('It is staged, and its draft needs an approval before it is applied.'),
   previous: z.int().nullable().describe('The revision that it replaced, to which a restore goes back.'),
   restorable: z.boolean().describe('It is applied, and its revision is still active.'),
@@ -149,7 +149,7 @@ export const proposalRoutes = {
   }),
   previewApply: route('GET /proposals/{proposal}/apply', {
     summary: "Say what applying a proposal's change needs, and what it would switch off",
-    query: asOf,
+    query: { draftHash: ShortText.optional().describe('Preview the staged draft as it stands.'), ...asOf },
     answer: ReleasePreview,
   }),
   getProposalPrompt: route('GET /proposals/{proposal}/prompt', {

@@ -38,10 +38,10 @@ function untouchedDraft(state: RecordReader, { agent, staged }: Proposal): Revis
   return isOpen && draft.hash === staged?.hash && !isErased(state, draft.config) ? draft : undefined;
 }
 
-/** Somebody has saved other text in the draft that it is staged in. */
-export function hasDraftChanged(state: RecordReader, { agent, status, staged }: Proposal): boolean {
+/** The draft that it is staged in, if somebody has saved other text there. */
+export function changedDraft(state: RecordReader, { agent, status, staged }: Proposal): Revision | undefined {
   const draft = status === 'staged' && staged && findRevision(state, agent, staged.revision);
-  return !!draft && isOpenDraft(draft) && draft.hash !== staged.hash;
+  return draft && isOpenDraft(draft) && draft.hash !== staged.hash ? draft : undefined;
 }
 
 function stagedDraft(state: RecordReader, proposal: Proposal, { round, draftHash }: Change): number {

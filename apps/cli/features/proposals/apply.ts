@@ -39,7 +39,7 @@ async function apply(context: Context, proposal: string, options: ApplyOptions):
   const { agent, base, round } = read;
   const draft = read.revision && read.open ? await client.getRevision({ agent, revision: read.revision }) : undefined;
   if (draft) await noteUnsavedEdits(client, draft);
-  const changed = read.draftChanged ? draft : undefined;
+  const changed = read.draftHash ? draft : undefined;
   // Where there is nothing to apply, the server says why.
   if (read.actions.apply.allowed && read.diff) {
     const title = bold(`${agent}: proposal ${proposal} in place of revision ${base}`);

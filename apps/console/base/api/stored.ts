@@ -56,7 +56,9 @@ export class Stored<Value> {
 
   private load(): void {
     try {
-      const text = this.storages().map((storage) => storage.getItem(this.key)).find((item) => item !== null);
+      const text = this.storages()
+        .map((storage) => storage.getItem(this.key))
+        .find((item) => item !== null);
       this.hold((JSON.parse(text ?? 'null') as Value | null) ?? undefined);
     } catch {
       this.hold(undefined);

@@ -15,7 +15,11 @@ export function useChoices(conflicts: Conflict[]): Choices {
   const [sides, setSides] = useState<Record<string, Side>>({});
   const keys = conflicts.map((conflict, index) => JSON.stringify([index, conflict]));
   const keep = keys.map((key) => sides[key] ?? null);
-  return { keep, complete: !keep.includes(null), choose: (index, side) => setSides({ ...sides, [keys[index]!]: side }) };
+  return {
+    keep,
+    complete: !keep.includes(null),
+    choose: (index, side) => setSides({ ...sides, [keys[index]!]: side }),
+  };
 }
 
 interface ConflictsProps {

@@ -18,7 +18,9 @@ export function InputField({ label, initial = null }: InputFieldProps): ReactNod
   const isText = initial === null || typeof initial === 'string';
   const [kind, setKind] = useState<'text' | 'json'>(isText ? 'text' : 'json');
   const [text, setText] = useState(isText ? (initial ?? '') : JSON.stringify(initial, null, 2));
-  const asText = /^\s*[{[]/.test(text) ? 'It is sent as text. Choose JSON if it is that.' : 'It is sent as you type it.';
+  const asText = /^\s*[{[]/.test(text)
+    ? 'It is sent as text. Choose JSON if it is that.'
+    : 'It is sent as you type it.';
   return (
     <div className="stack tight">
       <TextArea

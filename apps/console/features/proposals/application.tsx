@@ -6,15 +6,17 @@ import { Capabilities } from '../../base/ui/difference.js';
 import { TextField } from '../../base/ui/fields.js';
 import { Notice } from '../../base/ui/notice.js';
 import { Acknowledgment, announceRelease, GuardChoice } from '../releases/conditions.js';
+import { StagedWork } from './staged-work.js';
 
 export function Application({ proposal, onClose }: { proposal: Proposal; onClose: () => void }): ReactNode {
   // The round that was read is the one that is applied.
   const [{ id, agent, round, base, capabilityChanges }] = useState(proposal);
+  const [draftHash] = useState(proposal.draftHash ?? undefined);
   const {
     mode,
     unacknowledged: tools = [],
     orphanedQueue: orphaned,
-  } = useRead('previewApply', { proposal: id }).data ?? {};
+  } = useRead('previewApply', { proposal: id, draftHash }).data ?? {};
   return (
     <FormDialog
       title="Apply this proposal?"
@@ -22,7 +24,13 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
       change={async (client, entries) => {
         if (tools.length > 0) await client.acknowledgeTools({ agent, tools });
         const guard = entries.checked('guard') || undefined;
-        const applied = await client.applyProposal({ proposal: id, round, name: entries.text('name'), guard });
+        const applied = await client.applyProposal({
+          proposal: id,
+          round,
+          draftHash,
+          name: entries.text('name'),
+          guard,
+        });
         announceRelease(
           applied.open ? 'It is staged, and waits for review' : `Revision ${applied.revision} is active`,
           applied,
@@ -34,7 +42,8 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
         It replaces revision {base} at once, in an agent that is{' '}
         <b>{mode === 'live' ? 'live' : mode && 'in dry run'}</b>.
       </p>
-      <Capabilities changes={capabilityChanges} />
+      {proposal.revision && <StagedWork agent={agent} revision={proposal.revision} changed={!!draftHash} />}
+      {!draftHash && <Capabilities changes={capabilityChanges} />}
       {orphaned && <Notice tone="warning">The trigger on {orphaned} will be switched off.</Notice>}
       <TextField name="name" label="Name" placeholder="Written from the diff by default" />
       <GuardChoice of="activation" back={`revision ${base}`} />

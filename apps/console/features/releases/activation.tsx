@@ -1,3 +1,4 @@
+import { Outdated } from './rebase.js';
 import { useIsMutating } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { Client } from '#libs/api/client';
@@ -102,9 +103,8 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
       {preview.reviewRequired && <ReviewNotice revision={{ ...target, hash: read.hash }} />}
       {preview.outdated && (
         <>
-          <Notice tone="warning">
-            This draft is outdated. Activating it may undo this, which went live since its fork:
-          </Notice>
+          <Outdated draft={{ agent: agent.name, number, hash: now.hash }} active={now.replaces} />
+          <p>Activating it as it is may undo this:</p>
           <Diff changes={preview.undoes} />
           {operates && <Checkbox required label={`Replace revision ${read.replaces} all the same`} />}
         </>

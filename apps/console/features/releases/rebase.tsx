@@ -1,5 +1,4 @@
-import type { ReactNode } from 'react';
-import { useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { Client } from '#libs/api/client';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
 import type { Conflict } from '#libs/configuration/merge';

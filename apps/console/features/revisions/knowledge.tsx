@@ -54,11 +54,15 @@ function Files({ name, files = [], readOnly, onChange }: FilesProps): ReactNode 
   const latest = useRef({ files, onChange });
   useLayoutEffect(() => void (latest.current = { files, onChange }));
   const { client } = useSession();
-  const upload = useMutation({ mutationKey: UPLOAD, onError: announceFailure, async mutationFn(chosen: File) {
-    const { id } = await client.uploadFile({ content: new Uint8Array(await chosen.arrayBuffer()) });
-    const others = latest.current.files.filter((file) => file.name !== chosen.name);
-    latest.current.onChange([...others, { name: chosen.name, file: id }]);
-  }});
+  const upload = useMutation({
+    mutationKey: UPLOAD,
+    onError: announceFailure,
+    async mutationFn(chosen: File) {
+      const { id } = await client.uploadFile({ content: new Uint8Array(await chosen.arrayBuffer()) });
+      const others = latest.current.files.filter((file) => file.name !== chosen.name);
+      latest.current.onChange([...others, { name: chosen.name, file: id }]);
+    },
+  });
   return (
     <div className="stack tight">
       <div className="row">

@@ -61,14 +61,19 @@ export function NewAgent(): ReactNode {
             autoFocus
             value={name}
             readOnly={isPending}
- onChange={({ target }) => change(() => ({ name: target.value }))}
+            onChange={({ target }) => change(() => ({ name: target.value }))}
           />
         </div>
-        <ConfigurationForm config={config} onChange={isPending ? undefined : (next) => change((latest) => ({ config: next(latest.config) }))} />
+        <ConfigurationForm
+          config={config}
+          onChange={isPending ? undefined : (next) => change((latest) => ({ config: next(latest.config) }))}
+        />
       </FaultsContext>
       <div className="action-bar" role="region" aria-label="Actions">
         {error && <Failure error={error} />}
-        <p className={kept ? 'state unsaved' : 'state'}>{uploading ? 'It can be deployed once the file is uploaded' : 'Kept in this browser until you deploy it'}</p>
+        <p className={kept ? 'state unsaved' : 'state'}>
+          {uploading ? 'It can be deployed once the file is uploaded' : 'Kept in this browser until you deploy it'}
+        </p>
         {kept && <Discard work={{ discard: () => Promise.resolve(storage.set(undefined)) }} />}
         <Button tone="primary" busy={isPending || uploading} onClick={() => mutate()}>
           Deploy as dry run

@@ -1,4 +1,3 @@
-import { InputField } from '../../base/ui/input-field.js';
 import { type ReactNode, useState } from 'react';
 import type { Client } from '#libs/api/client';
 import type { Agent } from '#libs/api/routes/agents';
@@ -6,8 +5,9 @@ import type { Revision } from '#libs/api/routes/revisions/revisions';
 import type { TestWrites } from '#libs/domain/runs/events';
 import { useMay } from '../../base/api/session.js';
 import { FormDialog } from '../../base/ui/dialog.js';
-import { Select, TextArea } from '../../base/ui/fields.js';
+import { Select } from '../../base/ui/fields.js';
 import type { Entries } from '../../base/ui/form.js';
+import { InputField } from '../../base/ui/input-field.js';
 import { Segments } from '../../base/ui/segments.js';
 import { announce } from '../../base/ui/toasts.js';
 import { count } from '../../base/ui/words.js';

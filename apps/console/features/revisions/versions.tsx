@@ -44,7 +44,12 @@ export function Versions({ revision, onClose }: { revision: Revision; onClose: (
                   {edits && (
                     <Action
                       change={async (client) => {
-                        const draft = await client.forkRevision({ agent, from: number, fromVersion: version, keepBase: true });
+                        const draft = await client.forkRevision({
+                          agent,
+                          from: number,
+                          fromVersion: version,
+                          keepBase: true,
+                        });
                         onClose();
                         navigate(revisionAddress(agent, draft.number));
                       }}

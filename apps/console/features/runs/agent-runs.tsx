@@ -1,4 +1,3 @@
-import { InputField } from '../../base/ui/input-field.js';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
@@ -6,7 +5,7 @@ import { useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { runAddress } from '../../base/ui/addresses.js';
 import { FormDialog, Opener } from '../../base/ui/dialog.js';
-import { TextArea } from '../../base/ui/fields.js';
+import { InputField } from '../../base/ui/input-field.js';
 import { Section } from '../../base/ui/section.js';
 import { ApprovalCard } from '../tools/approval-card.js';
 import { Calls } from '../tools/calls.js';

@@ -1,4 +1,3 @@
-import { InputField } from '../../base/ui/input-field.js';
 import { CalendarClock } from 'lucide-react';
 import { Fragment, type ReactNode, useState } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
@@ -11,7 +10,8 @@ import { Toggle } from '../../base/ui/button.js';
 import { Removal } from '../../base/ui/confirmation.js';
 import { FormDialog, Opener } from '../../base/ui/dialog.js';
 import { Empty } from '../../base/ui/empty.js';
-import { Checkbox, TextArea, TextField } from '../../base/ui/fields.js';
+import { Checkbox, TextField } from '../../base/ui/fields.js';
+import { InputField } from '../../base/ui/input-field.js';
 import { LoadedList } from '../../base/ui/loaded.js';
 import { Section } from '../../base/ui/section.js';
 import { Time } from '../../base/ui/time.js';
