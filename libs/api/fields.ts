@@ -9,6 +9,12 @@ export function wholeNumber(schema: z.ZodInt): z.ZodType<number, number> {
   return z.preprocess(digitsAsNumber, schema) as z.ZodType<number, number>;
 }
 
+/** A boolean that may arrive as the text of a query. */
+export const Flag = z.preprocess(
+  (value: unknown) => (value === 'true' || value === 'false' ? value === 'true' : value),
+  z.boolean('Expected true or false'),
+) as z.ZodType<boolean, boolean>;
+
 export const Id = z.string().regex(/^[\w-]{1,128}$/, 'An id is letters, digits, "_" and "-"');
 export const RevisionNumber = wholeNumber(z.int().min(1));
 export const Position = wholeNumber(z.int().min(0));

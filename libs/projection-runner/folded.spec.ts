@@ -25,7 +25,7 @@ const copies = table<[key: string], Item>('copies');
 const itemList = listing(items, {
   fixed: { owner: ({ key }) => OWNERS[key] },
   changing: { status: ({ status }) => status },
-  growing: { mark: marksOf },
+  sets: { mark: marksOf },
   options: { owner: [...new Set(Object.values(OWNERS))] },
   indexes: [['owner'], ['owner', 'status']],
 });

@@ -11,8 +11,18 @@ interface Candidate {
   key: string;
 }
 
-export interface ListQuery<Column extends string> extends Slice {
+interface MemberRows {
+  membersOf: (record: never) => string[];
+  upsert: Database.Statement<unknown[]>;
+  remove: Database.Statement<unknown[]>;
+}
+
+export interface ListQuery<Column extends string, Value = never> extends Slice {
   where?: Partial<Record<Column, Match>>;
+  /** Leaves out the records whose filters have all stood since this position, without reading them. */
+  changedAfter?: number;
+  /** No index serves it, so the rest of the query must leave it few records to turn down. */
+  accepts?: (record: Value) => boolean;
 }
 
 /** A record's span is the least of these that is no shorter than the stretch from its birth to its last change. */
@@ -30,13 +40,20 @@ function upsertSql(table: string, primary: string[], others: string[], changing:
     ON CONFLICT (${quoted(primary)}) DO UPDATE SET ${updates.join('')} key = iif(key = excluded.key, key, NULL)`;
 }
 
+function lostMembers({ membersOf }: MemberRows, before: unknown, after: unknown): string[] {
+  const had = membersOf(before as never);
+  if (had.length === 0) return had;
+  const kept = new Set(membersOf(after as never));
+  return had.filter((member) => !kept.has(member));
+}
+
 /**
  * One row for each record, with what its filters hold now and the position at which they last changed. Each member of
  * its sets has such a row too.
  */
 export class ListIndex {
   private readonly upsert: Database.Statement<unknown[]>;
-  private readonly sets: [membersOf: (record: never) => string[], upsert: Database.Statement<unknown[]>][];
+  private readonly sets: MemberRows[];
   private readonly prepare: (sql: string) => Database.Statement<unknown[], Candidate>;
 
   constructor(
@@ -44,14 +61,15 @@ export class ListIndex {
     private readonly history: History,
     { writing, reading }: Connections,
   ) {
-    const { columns, changing, growing } = listing;
+    const { columns, changing, sets } = listing;
     this.upsert = writing.prepare(
       upsertSql(listingTableName(listing), ['born'], [...BY_CHANGE, ...columns], [...BY_CHANGE, ...changing]),
     );
-    this.sets = Object.entries(growing).map(([set, membersOf]) => [
+    this.sets = Object.entries(sets).map(([set, membersOf]) => ({
       membersOf,
-      writing.prepare(upsertSql(listingTableName(listing, set), [set, 'born'], columns, changing)),
-    ]);
+      upsert: writing.prepare(upsertSql(listingTableName(listing, set), [set, 'born'], columns, changing)),
+      remove: writing.prepare(`DELETE FROM "${listingTableName(listing, set)}" WHERE "${set}" = ? AND born = ?`),
+    }));
     this.prepare = statementCache(reading);
   }
 
@@ -62,14 +80,20 @@ export class ListIndex {
     for (const { born, from, record } of values) {
       if (record === undefined) continue;
       const [cells, earlier] = [this.listing.cellsOf(record), latest.get(born)];
-      const differs = earlier && this.listing.changing.some((column) => cells[column] !== earlier.cells[column]);
+      const differs =
+        earlier &&
+        (this.listing.changing.some((column) => cells[column] !== earlier.cells[column]) ||
+          this.sets.some((set) => lostMembers(set, earlier.record, record).length > 0));
       latest.set(born, { changed: !earlier ? null : differs ? from : earlier.changed, cells, record });
     }
     for (const [born, { changed, cells, record }] of latest) {
       const row = this.listing.columns.map((column) => cells[column] ?? null);
       const span = changed ? SPANS.find((each) => each >= changed - born) : null;
       if (changed !== undefined) this.upsert.run(born, key, span, changed, ...row);
-      for (const [membersOf, upsert] of this.sets) {
+      for (const set of this.sets) {
+        const { membersOf, upsert, remove } = set;
+        if (before?.born === born)
+          for (const member of lostMembers(set, before.record, record)) remove.run(member, born);
         const written = changed === undefined ? membersOf(before?.record as never) : [];
         for (const member of membersOf(record as never))
           if (!written.includes(member)) upsert.run(member, born, key, ...row);
@@ -78,7 +102,15 @@ export class ListIndex {
   }
 
   list(
-    { where = {}, after = -1, before = Infinity, descending = false, limit }: ListQuery<string>,
+    {
+      where = {},
+      after = -1,
+      before = Infinity,
+      descending = false,
+      limit,
+      changedAfter = -1,
+      accepts,
+    }: ListQuery<string>,
     position: number,
   ): Held[] {
     if (matchesNothing(where)) return [];
@@ -86,16 +118,15 @@ export class ListIndex {
     const matches = (record: unknown): boolean => {
       const cells = this.listing.cellsOf(record);
       return filters.every(([column, match]) =>
-        (this.listing.growing[column]?.(record as never) ?? [cells[column]]).some((cell) =>
-          [match].flat().includes(cell),
-        ),
+        (this.listing.sets[column]?.(record as never) ?? [cells[column]]).some((cell) => [match].flat().includes(cell)),
       );
     };
     const slice = { after, before: Math.min(before, position + 1), descending, limit };
     const found: Held[] = [];
-    for (const { born, key } of this.candidates(filters, slice, position)) {
+    for (const { born, key } of this.candidates(filters, slice, position, changedAfter)) {
       const held = this.history.at(key, position);
-      if (held?.born === born && matches(held.record) && found.push(held) === limit) break;
+      if (held?.born !== born || !matches(held.record) || accepts?.(held.record as never) === false) continue;
+      if (found.push(held) === limit) break;
     }
     return found;
   }
@@ -105,13 +136,19 @@ export class ListIndex {
     filters: [string, Match][],
     slice: Required<Slice>,
     position: number,
+    changedAfter: number,
   ): Generator<Candidate, void> {
-    const lasting = filters.filter(([column]) => !this.listing.changing.includes(column));
-    const fixed = lasting.filter(([column]) => !this.listing.growing[column]);
-    const changed = lasting.length === filters.length ? [] : this.changedSince(fixed, slice, position);
+    const fixed = filters.filter(([column]) => !this.listing.changing.includes(column) && !this.listing.sets[column]);
+    const later = { ...slice, after: Math.max(slice.after, changedAfter) };
+    const earlier = { ...slice, before: Math.min(slice.before, changedAfter + 1) };
+    const parts = [
+      changedAfter > slice.after ? this.changedSince(fixed, earlier, changedAfter) : [],
+      fixed.length < filters.length ? this.changedSince(fixed, later, position) : [],
+    ];
+    const changed = (slice.descending ? parts.reverse() : parts).flat();
     const direction = slice.descending ? -1 : 1;
     let next = 0;
-    for (const current of this.matchingNow(filters, slice)) {
+    for (const current of this.matchingNow(filters, later)) {
       for (let other = changed[next]; other && (other.born - current.born) * direction <= 0; other = changed[++next]) {
         if (other.born !== current.born) yield other;
       }
@@ -130,7 +167,8 @@ export class ListIndex {
     );
     for (let range = [after, before]; ;) {
       const rows = select.all(...range, ...values, limit);
-      yield* rows;
+      // A record has a row for each of its members that the filter names.
+      yield* rows.filter(({ born }, at) => born !== rows[at - 1]?.born);
       const last = rows[limit - 1];
       if (!last) return;
       range = descending ? [after, last.born] : [last.born, before];
@@ -142,9 +180,9 @@ export class ListIndex {
    * as its rows fall outside the page, so no row is read that does not match.
    */
   private plan(filters: [string, Match][]): { source: string } & ReturnType<typeof conditions> {
-    const { growing, indexes, options } = this.listing;
-    const set = filters.find(([column]) => growing[column])?.[0];
-    const given = new Map(filters.filter(([column]) => column === set || !growing[column]));
+    const { sets, indexes, options } = this.listing;
+    const set = filters.find(([column]) => sets[column])?.[0];
+    const given = new Map(filters.filter(([column]) => column === set || !sets[column]));
     const index = indexes.findLast(
       (columns) =>
         columns.some((column) => given.has(column)) && columns.every((column) => given.has(column) || options[column]),

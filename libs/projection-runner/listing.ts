@@ -13,7 +13,7 @@ export interface Listing<Value = unknown, Column extends string = string> {
   cellsOf(record: Value): Record<Column, Cell>;
   columns: Column[];
   changing: Column[];
-  growing: Record<string, (record: never) => string[]>;
+  sets: Record<string, (record: never) => string[]>;
   options: Partial<Record<string, readonly string[]>>;
   indexes: Column[][];
 }
@@ -22,22 +22,22 @@ export function listing<
   Value,
   Fixed extends string = never,
   Changing extends string = never,
-  Growing extends string = never,
+  SetName extends string = never,
 >(
   table: Table<Key, Value>,
   filters: {
     /** What a record keeps for life. */
     fixed?: Columns<Value, Fixed>;
     changing?: Columns<Value, Changing>;
-    /** Sets that never lose a member. A filter matches one member, and is as quick as the others beside it. */
-    growing?: Record<Growing, (record: Value) => string[]>;
+    /** A filter matches any of its members. On one set of a query, it is as quick as the other filters beside it. */
+    sets?: Record<SetName, (record: Value) => string[]>;
     /** Every value of a column that has few, and is never empty. An index then serves a query that leaves it open. */
     options?: Partial<Record<NoInfer<Fixed | Changing>, readonly string[]>>;
     /** The combinations of filters that must be quick, from broad to narrow. A query takes the last that serves it. */
     indexes?: NoInfer<Fixed | Changing>[][];
   } = {},
-): Listing<Value, Fixed | Changing | Growing> {
-  type Column = Fixed | Changing | Growing;
+): Listing<Value, Fixed | Changing | SetName> {
+  type Column = Fixed | Changing | SetName;
   const readers = Object.entries<(record: Value) => Cell>({ ...filters.fixed, ...filters.changing });
   return {
     table,
@@ -48,7 +48,7 @@ export function listing<
     },
     columns: readers.map(([column]) => column as Column),
     changing: Object.keys(filters.changing ?? {}) as Column[],
-    growing: filters.growing ?? {},
+    sets: filters.sets ?? {},
     options: filters.options ?? {},
     indexes: filters.indexes ?? [],
   };
@@ -90,7 +90,7 @@ export function listingEntities(listed: Listing): EntitySchema[] {
   };
   return [
     entity(undefined, { born, changed: number, span: number }, [BY_CHANGE, ...listed.indexes]),
-    ...Object.keys(listed.growing).map((set) =>
+    ...Object.keys(listed.sets).map((set) =>
       entity(set, { [set]: { type: 'text', primary: true }, born }, listed.indexes),
     ),
   ];

@@ -72,10 +72,10 @@ export function listPage<Value, Column extends string, Item>(
   views: Snapshot,
   listing: Listing<Value, Column>,
   paging: Paging,
-  { where, ...bounds }: Omit<ListQuery<NoInfer<Column>>, 'limit'>,
+  query: Omit<ListQuery<NoInfer<Column>, NoInfer<Value>>, 'limit'>,
   present: (record: Value) => Item,
 ): Page<Item> {
-  const listed = views.list(listing, { where, ...sliceOf(paging, bounds) });
+  const listed = views.list(listing, { ...query, ...sliceOf(paging, query) });
   return new Page(
     listed.map(({ position, record }) => ({ cursor: position, item: present(record) })),
     paging,

@@ -24,7 +24,7 @@ export class Snapshot implements RecordReader {
 
   list<Value, Column extends string>(
     listing: Listing<Value, Column>,
-    query: ListQuery<NoInfer<Column>>,
+    query: ListQuery<NoInfer<Column>, NoInfer<Value>>,
   ): Listed<Value>[] {
     const rows = this.keeperOf(listing.table).list(listing, query, this.position);
     return rows.map(({ born, record }) => ({ position: born, record: record as Value }));

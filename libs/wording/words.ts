@@ -19,3 +19,10 @@ export function sentence(word: string): string {
   const spaced = word.replace(/-|(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase();
   return spaced.charAt(0).toUpperCase() + spaced.slice(1);
 }
+
+/** The end of an id, which is its random part. */
+export const shortId = (id: string): string => id.slice(-8);
+
+export function isShortId(text: unknown): text is string {
+  return typeof text === 'string' && /^[\da-f]{8}$/i.test(text);
+}

@@ -91,6 +91,7 @@ export const comparisonQuery = queriesOn([revisionsView, evaluationsView, timeli
       base: base.number,
       candidate: candidate.number,
       commonCriteria: common.map(({ id }) => id),
+      severities: Object.fromEntries(common.map(({ id, severity }) => [id, severity])),
       ...comparison,
     };
   },

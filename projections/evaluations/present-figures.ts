@@ -34,7 +34,8 @@ export function presentIssues(
 }
 
 export function presentFigures(state: RecordReader, revision: Revision, tally: Tally): api.RevisionFigures {
-  const { runs = 0, failed = 0, credits = 0, milliseconds = 0 } = tally;
+  const { runs = 0, failed = 0, credits = 0, milliseconds = 0, evaluated = 0 } = tally;
+  const criteria = criteriaOfRevision(state, revision);
   return {
     agent: revision.agent,
     revision: revision.number,
@@ -42,7 +43,8 @@ export function presentFigures(state: RecordReader, revision: Revision, tally: T
     failed,
     failureRate: runs === 0 ? null : failed / runs,
     failureInterval: wilsonInterval({ trials: runs, hits: failed }),
-    ...presentIssues(tally, criteriaOfRevision(state, revision)),
+    ...presentIssues(tally, criteria),
+    unjudged: criteria.length === 0 ? 0 : runs - failed - evaluated,
     credits: rounded(credits),
     meanCredits: runs === 0 ? null : rounded(credits / runs),
     meanDurationSeconds: runs === 0 ? null : milliseconds / runs / 1000,

@@ -1,6 +1,8 @@
 import type * as api from '#libs/api/routes/evaluations';
 import type { ManifestCriterion } from '#libs/configuration/criteria';
 import type { Configuration } from '#libs/configuration/schema';
+import type { Caller } from '#libs/domain/access/caller';
+import { retryingAction } from '#libs/domain/evaluations/decisions';
 import { derivationId, derivationOutbox, derivations } from '#libs/domain/evaluations/derivation';
 import type { Reasons } from '#libs/domain/evaluations/events';
 import {
@@ -57,7 +59,7 @@ function whyUnjudged(
   };
 }
 
-export function presentRunEvaluation(state: RecordReader, id: string): Sealable<api.RunEvaluation> {
+export function presentVerdicts(state: RecordReader, id: string): SealableFields<Omit<api.RunEvaluation, 'actions'>> {
   const { agent, pin, source, status } = findRun(state, id);
   const version = pin && source !== 'internal' ? state.get(versions, [agent, pin.revision, pin.version]) : undefined;
   const evaluation = status === 'completed' ? state.get(evaluations, [id]) : undefined;
@@ -80,6 +82,10 @@ export function presentRunEvaluation(state: RecordReader, id: string): Sealable<
     hasIssues: missed ? missed.length > 0 : null,
     criteria,
   };
+}
+
+export function presentRunEvaluation(state: RecordReader, caller: Caller, id: string): Sealable<api.RunEvaluation> {
+  return { ...presentVerdicts(state, id), actions: { retry: retryingAction(state, caller, id) } };
 }
 
 export function presentDerivation(state: RecordReader, agent: string, revision: number): Sealable<api.Derivation> {

@@ -57,7 +57,7 @@ export const figureQueries = [
 
 export const verdictQueries = [
   ...queriesOn([runsView, revisionsView, evaluationsView], {
-    getRunEvaluation: ({ views }, { run }) => presentRunEvaluation(views, run),
+    getRunEvaluation: ({ views, caller }, { run }) => presentRunEvaluation(views, caller, run),
   }),
   ...queriesOn([evaluationsView], {
     findRunsWithIssues: ({ views, caller }, { among }) => ({

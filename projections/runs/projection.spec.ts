@@ -10,7 +10,14 @@ const subsets = (columns: string[]) =>
   columns.reduce<string[][]>((sets, column) => [...sets, ...sets.map((set) => [...set, column])], [[]]);
 
 test.each([
-  ['runs', runsView, runList, [], ['agent', 'revision', 'status', 'source', 'tool']],
+  ['runs', runsView, runList, [], ['agent', 'revision', 'status', 'source', 'mode', 'verdict', 'tool']],
+  [
+    'runs that missed a criterion',
+    runsView,
+    runList,
+    ['missed'],
+    ['agent', 'revision', 'status', 'source', 'mode', 'verdict'],
+  ],
   ['writes', toolsView, callList, ['realWrite'], ['agent', 'revision', 'status']],
   ['approvals', toolsView, approvalList, [], ['agent', 'status']],
   ['proposals', proposalsView, proposalList, [], ['agent', 'status']],

@@ -1,24 +1,46 @@
+import { Mode } from '#libs/domain/agents/settings';
 import { toolUseFold } from '#libs/domain/calls/state';
+import { criteriaFold } from '#libs/domain/evaluations/fold';
+import { criteriaSets } from '#libs/domain/evaluations/state';
 import { waitsFold } from '#libs/domain/runs/approval-waits';
 import { RunSource, RunStatus } from '#libs/domain/runs/events';
-import { runFold, runs, stepBatches, waitingCounts } from '#libs/domain/runs/state';
+import { runFold, stepBatches, waitingCounts } from '#libs/domain/runs/state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
+import { judgedRuns, judgingFold } from './judging.js';
+import { shortIdFold, shortIds } from './short-ids.js';
 
-export const runList = listing(runs, {
+/** An index seeks one set, so a criterion that a run missed is also a member together with each of the run's tools. */
+export function missWith(criterion: string, tool: string | undefined): string {
+  return tool === undefined ? criterion : `${criterion},${tool}`;
+}
+
+const NOT_STARTED = 'not-started';
+const BY_OWNER = [[], ['agent'], ['revision'], ['agent', 'revision']] as const;
+const FEW_VALUED = ['status', 'source', 'mode'] as const;
+
+export const runList = listing(judgedRuns, {
   fixed: {
     agent: ({ agent }) => agent,
     source: ({ source }) => source,
     case: (run) => run.case,
   },
-  changing: { status: ({ status }) => status, revision: ({ pin }) => pin?.revision },
-  growing: { tool: ({ tools = [] }) => tools },
-  options: { status: RunStatus.options, source: RunSource.options },
+  changing: {
+    status: ({ status }) => status,
+    revision: ({ pin }) => pin?.revision,
+    mode: ({ start }) => start?.mode ?? NOT_STARTED,
+    verdict: ({ verdict }) => verdict,
+  },
+  sets: {
+    tool: ({ tools = [] }) => tools,
+    missed: ({ missed = [], tools = [] }) =>
+      missed.flatMap((id) => [undefined, ...tools].map((tool) => missWith(id, tool))),
+  },
+  options: { status: RunStatus.options, source: RunSource.options, mode: [...Mode.options, NOT_STARTED] },
   indexes: [
-    ['status', 'source'],
-    ['agent', 'status', 'source'],
-    ['revision', 'status', 'source'],
-    ['agent', 'revision', 'status', 'source'],
+    ...BY_OWNER.map((owner) => [...owner, ...FEW_VALUED]),
+    // An index holds no row with an empty cell, so these cost nothing until a run with criteria completes.
+    ...BY_OWNER.map((owner) => [...owner, 'verdict' as const, ...FEW_VALUED]),
     ['case'],
   ],
 });
@@ -26,8 +48,8 @@ export const runList = listing(runs, {
 /** Runs and their transcripts. */
 export const runsView = foldedProjection({
   name: 'runs',
-  version: 3,
-  folds: [runFold, waitsFold, toolUseFold],
-  tables: [stepBatches, waitingCounts],
+  version: 4,
+  folds: [runFold, waitsFold, toolUseFold, criteriaFold, judgingFold, shortIdFold],
+  tables: [stepBatches, waitingCounts, criteriaSets, shortIds],
   listings: [runList],
 });

@@ -1,18 +1,15 @@
 import { LIMITS } from '#libs/configuration/limits';
-import { inReach } from '#libs/domain/access/caller';
 import { sealed, wasErased } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { revisingAction } from '#libs/domain/proposals/actions';
 import { interruptingAction } from '#libs/domain/runs/ending';
-import { RunSource } from '#libs/domain/runs/events';
-import { findRun, isProduction, type StepBatch, stepBatches } from '#libs/domain/runs/state';
-import { listPage, Page, pageSize } from '#libs/projection-runner/page';
+import { findRun, type StepBatch, stepBatches } from '#libs/domain/runs/state';
+import { Page, pageSize } from '#libs/projection-runner/page';
 import { queriesOn } from '#libs/projection-runner/query';
 import { revisionsView } from '#projections/revisions/projection';
-import { timeline } from '#projections/timeline/projection';
-import { positionsWithin } from '#projections/timeline/window';
+import { listQuery } from './list.js';
 import { presentRun } from './present.js';
-import { runList, runsView } from './projection.js';
+import { runsView } from './projection.js';
 
 /** A step's cursor names its batch and its place in it, so that a page starts without a search. */
 function* stepsAfter(
@@ -29,13 +26,6 @@ function* stepsAfter(
   }
 }
 
-function sourcesOf(named: RunSource | undefined, group: string | undefined): RunSource | RunSource[] | undefined {
-  if (group === undefined) return named;
-  return (named ? [named] : RunSource.options).filter(
-    (source) => (isProduction({ source }) ? 'production' : source) === group,
-  );
-}
-
 export const runQueries = [
   ...queriesOn([runsView, revisionsView], {
     getRun({ views, caller }, input) {
@@ -47,21 +37,7 @@ export const runQueries = [
       };
     },
   }),
-  ...queriesOn([runsView, revisionsView, timeline], {
-    listRuns({ views, caller }, { agent, revision, status, source, group, tool, ...rest }) {
-      const where = {
-        agent: inReach(caller, agent),
-        revision,
-        status,
-        source: sourcesOf(source, group),
-        tool,
-        case: rest.case,
-      };
-      return listPage(views, runList, rest, { where, ...positionsWithin(views, rest) }, (run) =>
-        presentRun(views, run),
-      );
-    },
-  }),
+  ...listQuery,
   ...queriesOn([runsView], {
     listSteps({ views }, { run, ...paging }) {
       const rows = [];

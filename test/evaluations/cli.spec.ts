@@ -33,6 +33,16 @@ test('evals shows rates with intervals and trends, by revision, by agent and by 
   expect(await served.json('evals support --until 2001-01-01')).toMatchObject([{ runs: 0 }, { runs: 0 }]);
 });
 
+test('runs lists by verdict, and a short id names a run', async () => {
+  const [issues, unjudged, shown] = await Promise.all(
+    ['runs --issues medium --evaluated true', 'runs --evaluated=false', `verdicts ${bad[0].slice(-8)}`].map((line) =>
+      served.json(line),
+    ),
+  );
+  expect(issues.map(({ id }) => id).sort()).toEqual(bad.toSorted());
+  expect([unjudged, shown.run]).toEqual([[], bad[0]]);
+});
+
 test('compare exits 1 only when the candidate is worse', async () => {
   expect(await served.run('compare support')).toMatchObject({
     code: 1,

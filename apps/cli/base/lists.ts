@@ -1,5 +1,6 @@
 import { allItems, type Client } from '#libs/api/client';
 import { LIMITS } from '#libs/configuration/limits';
+import { isShortId } from '#libs/wording/words';
 import { isProblem } from './errors.js';
 import { warn } from './output/terminal.js';
 
@@ -34,4 +35,9 @@ export async function requireKnownAgent(client: Client, agent: string | undefine
   await client.getAgent({ agent }).catch((error: unknown) => {
     if (!isProblem(error, 'forbidden')) throw error;
   });
+}
+
+/** The server takes a short id anywhere. This is for a command that compares or stores the id itself. */
+export async function wholeRunId(client: Client, run: string): Promise<string> {
+  return isShortId(run) ? (await client.getRun({ run })).id : run;
 }

@@ -6,6 +6,7 @@ import { VerdictSource } from '#libs/domain/evaluations/events';
 import { RunStatus } from '#libs/domain/runs/events';
 import { Comparison } from '#libs/statistics/comparison';
 import {
+  Action,
   asOf,
   LongText,
   named,
@@ -40,6 +41,7 @@ export const RevisionFigures = named('RevisionFigures', {
   failureInterval: Interval,
   ...Figures.shape,
   bySeverity: z.record(Severity, Figures).describe('A severity that no criterion has evaluates no runs.'),
+  unjudged: z.int().describe('Completed runs that lack a verdict.'),
   credits: z.number().describe('Of all those runs.'),
   meanCredits: z.number().nullable(),
   meanDurationSeconds: z.number().nullable(),
@@ -81,6 +83,7 @@ export const RunEvaluation = named('RunEvaluation', {
         .describe('Why a completed run lacks this verdict.'),
     }),
   ),
+  actions: z.object({ retry: Action }),
 });
 export type RunEvaluation = z.infer<typeof RunEvaluation>;
 
@@ -103,6 +106,7 @@ export const RevisionComparison = Comparison.extend({
   candidate: z.int(),
   mode: Mode.describe('Only runs that started in this mode are counted.'),
   commonCriteria: z.array(z.string()).describe('Ids. Issues are counted on these alone.'),
+  severities: z.record(z.string(), Severity).describe('Theirs in the candidate, at which both sides are counted.'),
 }).meta({ id: 'RevisionComparison' });
 export type RevisionComparison = z.infer<typeof RevisionComparison>;
 

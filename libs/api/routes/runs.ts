@@ -1,14 +1,16 @@
 import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
-import { Configuration } from '#libs/configuration/schema';
+import { Configuration, Severity } from '#libs/configuration/schema';
 import { Mode } from '#libs/domain/agents/settings';
 import { ClaimSource, EndReason, RunSource, RunStatus, TestWrites } from '#libs/domain/runs/events';
 import { CaseWish } from '#libs/domain/runs/settling-cases';
 import {
   Action,
   asOf,
+  Flag,
   Id,
+  LongText,
   named,
   ordering,
   pageOf,
@@ -81,6 +83,18 @@ export const RunInFull = Run.extend({
   actions: z.object({ interrupt: Action, revise: Action }),
 });
 export type RunInFull = z.infer<typeof RunInFull>;
+
+export const ListedRun = Run.extend({
+  issues: z
+    .array(Severity)
+    .nullable()
+    .describe('The severities that it missed, worst first. Null unless it is evaluated.'),
+  unjudged: z.boolean().describe('It completed, and some criterion lacks a verdict.'),
+}).meta({ id: 'ListedRun' });
+export type ListedRun = z.infer<typeof ListedRun>;
+
+export const StatusFilter = z.enum([...RunStatus.options, 'completed-or-failed']);
+export const IssuesFilter = z.enum(['any', 'none', ...Severity.options]);
 
 export const runRoutes = {
   requestRun: route('POST /agents/{agent}/runs', {
@@ -156,18 +170,30 @@ export const runRoutes = {
     query: {
       agent: Name.optional(),
       revision: RevisionNumber.optional(),
-      status: RunStatus.optional(),
+      status: StatusFilter.optional(),
       source: RunSource.optional(),
       group: z.enum(['production', 'test', 'internal']).optional().describe('Production is every other source.'),
       tool: ShortText.optional().describe('It called this tool through the gateway.'),
       case: Id.optional(),
+      mode: Mode.optional().describe('It started in this mode.'),
+      issues: IssuesFilter.optional().describe(
+        'It is evaluated, and missed any criterion, none, or one of this severity.',
+      ),
+      criterion: LongText.min(1)
+        .optional()
+        .describe('It is evaluated, and missed this criterion, or any of these: ids, with commas between them.'),
+      evaluated: Flag.optional().describe(
+        'It completed, and all of its criteria have a verdict (true), or some lack one (false).',
+      ),
       since: Time.optional().describe('Requested at or after this time.'),
       until: Time.optional().describe('Requested at or before this time.'),
+      endedSince: Time.optional().describe('Ended at or after this time, which is how figures count.'),
+      endedUntil: Time.optional().describe('Ended at or before this time.'),
       ...ordering,
       ...paging,
       ...asOf,
     },
-    answer: pageOf(Run),
+    answer: pageOf(ListedRun),
   }),
   getRun: route('GET /runs/{run}', {
     summary: 'Read a run',

@@ -1,5 +1,6 @@
 import type { Context, Decision } from '../kernel/decision.js';
-import { Refusal } from '../kernel/refusal.js';
+import { type Caller, requirePermission } from '../access/caller.js';
+import { type Action, actionIf, Refusal } from '../kernel/refusal.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
 import { type Failure, type RetryPolicy, retryTime } from '../outbox/decisions.js';
 import { findRun } from '../runs/state.js';
@@ -102,11 +103,26 @@ export function* recordJudgments(context: Context, run: string, judge: Judge, ju
   yield { type: 'JudgingFailed', data: { run, agent, judge, retryAt }, seals: { reasons: seal(piece) } };
 }
 
+function isStuck(state: RecordReader, evaluation: Evaluation): boolean {
+  return Judge.options.some(
+    (judge) =>
+      owedBy(state, evaluation, judge).length > 0 && state.get(judgeOutboxes[judge], [evaluation.run])?.failures !== 0,
+  );
+}
+
 export function* retryJudging({ state }: Context, run: string): Decision {
   const evaluation = completedRun(state, run);
-  const isStuck = (judge: Judge): boolean =>
-    owedBy(state, evaluation, judge).length > 0 && state.get(judgeOutboxes[judge], [run])?.failures !== 0;
-  if (Judge.options.some(isStuck)) yield { type: 'JudgingRetried', data: { run, agent: evaluation.agent } };
+  if (isStuck(state, evaluation)) yield { type: 'JudgingRetried', data: { run, agent: evaluation.agent } };
+}
+
+export function retryingAction(state: RecordReader, caller: Caller, run: string): Action {
+  return actionIf(
+    () => requirePermission(caller, 'evaluate'),
+    () => {
+      if (!isStuck(state, completedRun(state, run)))
+        throw new Refusal('invalid', 'No check or model has failed to give a verdict that this run lacks.');
+    },
+  );
 }
 
 export function* noteDefaultJudge({ state }: Context, present: boolean): Decision {

@@ -26,6 +26,15 @@ function oweVerdicts(state: Records, evaluation: Evaluation, event: Envelope): v
     if (owedBy(state, evaluation, judge).length > 0) owe(state, judgeOutboxes[judge], evaluation.run, event);
 }
 
+export const criteriaFold: Fold = {
+  RevisionSaved(state, { data: { agent, revision, version, manifest } }) {
+    state.put(criteriaSets, [agent, revision, version], manifest.criteria);
+  },
+  DraftForked(state, { data: { agent, revision, from, fromVersion } }) {
+    state.put(criteriaSets, [agent, revision, 1], criteriaOf(state, { agent, revision: from, version: fromVersion }));
+  },
+};
+
 export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof evaluationEvents> {
   function change(state: Records, before: Evaluation | undefined, after: Evaluation): void {
     state.put(evaluations, [after.run], after);
@@ -33,12 +42,7 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
   }
 
   return {
-    RevisionSaved(state, { data: { agent, revision, version, manifest } }) {
-      state.put(criteriaSets, [agent, revision, version], manifest.criteria);
-    },
-    DraftForked(state, { data: { agent, revision, from, fromVersion } }) {
-      state.put(criteriaSets, [agent, revision, 1], criteriaOf(state, { agent, revision: from, version: fromVersion }));
-    },
+    ...criteriaFold,
     DefaultJudgeChanged: (state, { data }) => state.put(defaultJudge, [], data.present),
 
     RunStarted(state, event) {

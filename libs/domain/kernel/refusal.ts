@@ -9,6 +9,7 @@ export const PROBLEM_STATUS = {
   'not-found': 404,
   'method-not-allowed': 405,
 
+  'ambiguous-id': 409,
   'name-taken': 409,
   'last-admin': 409,
   'active-changed': 409,

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { count } from '#libs/wording/words';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { Failure, systemReason } from '../../base/errors.js';
+import { wholeRunId } from '../../base/lists.js';
 import { withProgress } from '../../base/output/progress.js';
 import { next, shellWord } from '../../base/output/words.js';
 
@@ -12,7 +13,11 @@ export function addExport(program: Command): void {
     .action(connected(exportLog));
 }
 
-async function exportLog({ client, report }: Context, { out, run }: { out: string; run?: string }): Promise<void> {
+async function exportLog(
+  { client, report }: Context,
+  { out, run: named }: { out: string; run?: string },
+): Promise<void> {
+  const run = named && (await wholeRunId(client, named));
   const { writeExport } = await import('./write-export.js');
   const written = await withProgress('Exporting {bar} {value}/{total} events', (progress) =>
     writeExport(client, out, run, progress),

@@ -1,15 +1,15 @@
 import { setTimeout } from 'node:timers/promises';
 import cliProgress from 'cli-progress';
 import { type Command, Option } from 'commander';
-import { allItems, type Client, ProblemError } from '#libs/api/client';
+import { type Client, ProblemError } from '#libs/api/client';
 import { countResults, PairResult, type Trial } from '#libs/api/routes/evaluations';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
 import { LIMITS } from '#libs/configuration/limits';
-import { isProduction } from '#libs/domain/runs/state';
 import { count } from '#libs/wording/words';
 import { integerFrom } from '../../base/arguments.js';
 import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { Failure } from '../../base/errors.js';
+import { collect, wholeRunId } from '../../base/lists.js';
 import { green, red } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
 import { warn } from '../../base/output/terminal.js';
@@ -57,7 +57,7 @@ async function tryDraft(
   let trial: Trial;
   if (options.report) trial = await client.getTrial(place);
   else {
-    const wanted = options.run ? [...new Set(options.run)] : await latestRuns(client, agent, options.last);
+    const wanted = options.run ? await wholeIds(client, options.run) : await latestRuns(client, agent, options.last);
     const past = await requestReplays(client, draft, wanted);
     say(
       `Replaying ${count(past.length, 'run')} on revision ${draft.number}, with simulated writes. They wait for a worker.`,
@@ -100,11 +100,16 @@ async function requestReplays(client: Client, draft: Revision, runs: string[]): 
   return replayed;
 }
 
+/** A pair names its past run by the whole id. */
+async function wholeIds(client: Client, named: string[]): Promise<string[]> {
+  const ids = new Set<string>();
+  for (const run of named) ids.add(await wholeRunId(client, run));
+  return [...ids];
+}
+
 async function latestRuns(client: Client, agent: string, most: number): Promise<string[]> {
-  const ids: string[] = [];
-  for await (const run of allItems((cursor) => client.listRuns({ agent, order: 'desc', cursor }))) {
-    if (isProduction(run) && ['completed', 'failed'].includes(run.status) && ids.unshift(run.id) === most) break;
-  }
+  const latest = { agent, group: 'production', status: 'completed-or-failed', order: 'desc' } as const;
+  const ids = (await collect((page) => client.listRuns({ ...latest, ...page }), most)).map(({ id }) => id).reverse();
   if (ids.length === 0)
     throw new Failure(`"${agent}" has no past runs to replay.`, `\`revline test ${agent}\` tries one input.`);
   return ids;

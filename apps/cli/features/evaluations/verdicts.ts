@@ -40,7 +40,7 @@ async function verdicts(
       : client.getRunEvaluation({ run }));
   const { agent, status, hasIssues, criteria } = evaluation;
   report(evaluation, [
-    `Run ${run} of ${agent}: ${status}${hasIssues ? ', with issues' : ''}.`,
+    `Run ${evaluation.run} of ${agent}: ${status}${hasIssues ? ', with issues' : ''}.`,
     ...criteria.flatMap(criterionLines),
   ]);
 }

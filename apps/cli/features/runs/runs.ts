@@ -1,26 +1,21 @@
 import { type Command, Option } from 'commander';
-import { RunSource, RunStatus } from '#libs/domain/runs/events';
+import type { InputOf } from '#libs/api/route';
+import type { Routes } from '#libs/api/routes';
+import { IssuesFilter, StatusFilter } from '#libs/api/routes/runs';
+import { Mode } from '#libs/domain/agents/settings';
+import { RunSource } from '#libs/domain/runs/events';
 import { shortTime } from '#libs/wording/words';
 import { oneAgent, pastTime, positiveInteger, untilTime, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect, latest, requireKnownAgent } from '../../base/lists.js';
 import { section, valueLines } from '../../base/output/sections.js';
 import { details, table } from '../../base/output/table.js';
+import { warn } from '../../base/output/terminal.js';
 import { byAndWhen, modeOf } from '../../base/output/words.js';
 import { callLine } from '../tools/call-lines.js';
 import { durationOf, statusOf, stepLines } from './run-lines.js';
 
-interface Filters {
-  agent?: string;
-  revision?: number;
-  status?: RunStatus;
-  source?: RunSource;
-  case?: string;
-  tool?: string;
-  since?: string;
-  until?: string;
-  limit: number;
-}
+type Filters = Omit<InputOf<Routes['listRuns']>, 'evaluated'> & { evaluated?: 'true' | 'false'; limit: number };
 
 export function addRuns(program: Command): void {
   const runs = program.command('runs').description('List runs, show one, or interrupt one');
@@ -28,12 +23,24 @@ export function addRuns(program: Command): void {
     .argument('[agent]', "only this agent's", validName)
     .option('--agent <name>', 'the same as the argument', validName)
     .option('--revision <n>', 'only those on this revision', positiveInteger)
-    .addOption(new Option('--status <status>', 'only those with this status').choices(RunStatus.options))
+    .addOption(new Option('--status <status>', 'only those with this status').choices(StatusFilter.options))
     .addOption(new Option('--source <source>', 'only those from this source').choices(RunSource.options))
+    .addOption(new Option('--group <group>', 'only those of this group').choices(['production', 'test', 'internal']))
+    .addOption(new Option('--mode <mode>', 'only those that started in this mode').choices(Mode.options))
+    .addOption(new Option('--issues <which>', 'only evaluated ones with such issues').choices(IssuesFilter.options))
+    .option('--criterion <id>', 'only evaluated ones that missed this criterion')
+    .addOption(
+      new Option('--evaluated <answer>', 'false for those that completed and lack a verdict').choices([
+        'true',
+        'false',
+      ]),
+    )
     .option('--case <id>', 'only those of this case')
     .option('--tool <name>', 'only those that called this tool through the gateway')
     .option('--since <when>', 'requested at or after a time, a date, or a span ago such as 2h', pastTime)
     .option('--until <when>', 'requested at or before that', untilTime)
+    .option('--ended-since <when>', 'ended at or after that, which is how figures count', pastTime)
+    .option('--ended-until <when>', 'ended at or before that', untilTime)
     .option('-n, --limit <count>', 'how many', positiveInteger, 50)
     .action(connected(listRuns));
   clientCommand(runs, 'show', 'Show a run, with its transcript').argument('<run>', 'its id').action(connected(showRun));
@@ -44,8 +51,13 @@ export function addRuns(program: Command): void {
 
 async function listRuns({ client, report }: Context, named: string | undefined, options: Filters): Promise<void> {
   const agent = oneAgent(named, options.agent);
-  const { revision, status, source, tool, since, until, limit } = options;
-  const filters = { agent, revision, status, source, tool, case: options.case, since, until };
+  const { revision, status, source, group, mode, tool, issues, criterion, limit } = options;
+  const { since, until, endedSince, endedUntil } = options;
+  const evaluated = options.evaluated && options.evaluated === 'true';
+  const filters = {
+    ...{ agent, revision, status, source, group, mode, tool, case: options.case },
+    ...{ issues, criterion, evaluated, since, until, endedSince, endedUntil },
+  };
   const { items: runs, warnIfCut } = await latest(
     (page) => client.listRuns({ ...filters, order: 'desc', ...page }),
     limit,
@@ -58,6 +70,7 @@ async function listRuns({ client, report }: Context, named: string | undefined, 
       agent: (run) => run.agent,
       revision: (run) => run.revision,
       status: statusOf,
+      issues: (run) => (run.unjudged ? 'unjudged' : run.issues && (run.issues.join(', ') || 'none')),
       source: (run) => run.source,
       requested: (run) => shortTime(run.requestedAt),
       took: durationOf,
@@ -66,6 +79,8 @@ async function listRuns({ client, report }: Context, named: string | undefined, 
   );
   report(runs, lines);
   warnIfCut();
+  if (revision !== undefined && new Set(runs.map((run) => run.agent)).size > 1)
+    warn(`Each agent has a revision ${revision} of its own, and these are of several. Name an agent to see one's.`);
 }
 
 async function showRun({ client, report }: Context, id: string): Promise<void> {

@@ -15,4 +15,4 @@ export function duration(seconds: number): string {
 }
 
 /** Ids begin with their time, so it is the end that tells them apart. */
-export const shortId = (id: string): string => id.slice(-8);
+export { shortId } from '#libs/wording/words';

@@ -1,9 +1,21 @@
 import type { ReactNode } from 'react';
-import { Area, CartesianGrid, ComposedChart, Line, ReferenceLine, Tooltip, XAxis, YAxis } from 'recharts';
+import {
+  Area,
+  CartesianGrid,
+  ComposedChart,
+  type DotItemDotProps,
+  Line,
+  ReferenceLine,
+  Tooltip,
+  XAxis,
+  YAxis,
+} from 'recharts';
 import type { Series } from '#libs/api/routes/evaluations';
+import type { Mode } from '#libs/domain/agents/settings';
 import { localTime } from '../../base/ui/time.js';
 import { count, percent } from '../../base/ui/words.js';
 import { EARLIER, plot, type Point } from './points.js';
+import { RunsLink } from './runs-link.js';
 
 const MOST_MARKS = 30;
 /** Of the chart's width. A mark that is nearer than this to the next has no room for its label. */
@@ -11,7 +23,14 @@ const LABEL_WIDTH = 0.04;
 
 const nameOf = (line: number): string => (line === EARLIER ? 'Earlier revisions' : `Revision ${line}`);
 
-export default function Chart({ series, active }: { series: Series; active: number }): ReactNode {
+interface ChartProps {
+  series: Series;
+  active: number;
+  agent: string;
+  mode: Mode | undefined;
+}
+
+export default function Chart({ series, active, agent, mode }: ChartProps): ReactNode {
   const { points, lines } = plot(series);
   const start = Date.parse(series.buckets[0]!.since);
   const marks = series.activations
@@ -23,6 +42,21 @@ export default function Chart({ series, active }: { series: Series; active: numb
     (marks[index + 1]?.time ?? Infinity) - marks[index]!.time > (end - start) * LABEL_WIDTH;
   const colourOf = (line: number): string =>
     line === active ? 'var(--accent)' : `var(--series-${lines.filter((each) => each !== active).indexOf(line)})`;
+  function dotOf(line: number, { cx, cy, payload }: DotItemDotProps): ReactNode {
+    const { since, until, earlier, lines: figures } = payload as Point;
+    const runs = figures.get(line)?.withIssues;
+    if (runs === undefined) return null;
+    // The clear ring makes it large enough for a finger.
+    const dot = <circle cx={cx} cy={cy} r={3} fill={colourOf(line)} stroke="transparent" strokeWidth={18} />;
+    const [revision, ...others] = line === EARLIER ? earlier : [line];
+    if (revision === undefined || others.length > 0) return dot;
+    return (
+      <RunsLink to={{ agent, revision, mode, issues: 'any', endedSince: since, endedUntil: until }} runs={runs}>
+        <title>{`${nameOf(revision)}: ${count(runs, 'run')} with issues, from ${localTime(since)}`}</title>
+        {dot}
+      </RunsLink>
+    );
+  }
   const axis = { tickLine: false, stroke: 'var(--line-strong)', tick: { fill: 'var(--muted)', fontSize: 12 } };
 
   return (
@@ -54,7 +88,8 @@ export default function Chart({ series, active }: { series: Series; active: numb
             dataKey={(point: Point) => point.lines.get(revision)?.issueRate}
             stroke={colourOf(revision)}
             strokeWidth={2}
-            dot={{ r: 2, fill: colourOf(revision) }}
+            dot={(props) => dotOf(revision, props)}
+            activeDot={false}
             isAnimationActive={false}
           />
         ))}

@@ -1,12 +1,14 @@
 import type { ReactNode } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
+import { RevisionComparison } from '#libs/api/routes/evaluations';
 import type { Mode } from '#libs/domain/agents/settings';
 import type { ComparisonVerdict } from '#libs/statistics/comparison';
 import type { Measure } from '#libs/statistics/counts';
-import { useRead } from '../../base/api/queries.js';
+import { type Input, useRead } from '../../base/api/queries.js';
 import { Status } from '../../base/ui/badges.js';
 import { Section } from '../../base/ui/section.js';
-import { count, figure, percent } from '../../base/ui/words.js';
+import { percent } from '../../base/ui/words.js';
+import { type Counted, RunsLink } from './runs-link.js';
 
 const MEASURES: Record<Measure, string> = {
   issues: 'Issues',
@@ -27,7 +29,6 @@ const VERDICTS: Record<ComparisonVerdict, string> = {
 export function Comparison({ agent, candidate, mode }: { agent: Agent; candidate: number; mode?: Mode }): ReactNode {
   const { data } = useRead('compareRevisions', candidate > 1 && { agent: agent.name, candidate, mode });
   if (!data) return null;
-  const rate = (value: number | null): string => (value === null ? '–' : percent(value));
   const measured = data.measures.filter(({ baseline, candidate: own }) => baseline.trials + own.trials > 0);
   return (
     <Section
@@ -35,22 +36,49 @@ export function Comparison({ agent, candidate, mode }: { agent: Agent; candidate
       about={`Over all their ${data.mode === 'live' ? 'live' : 'dry'} runs, on the criteria that they share.`}
     >
       <ul className="columns measures">
-        {measured.map(({ measure, verdict, baseline, candidate: own }) => (
-          <li key={measure} className="card padded measure">
-            <p className="row">
-              <span className="grow muted">{MEASURES[measure]}</span>
-              {(verdict === 'worse' || verdict === 'better') && <Status of={verdict} />}
-            </p>
-            <p>
-              <b>{rate(own.rate)}</b> <span className="muted">from {rate(baseline.rate)}</span>
-            </p>
-            <p className="hint">
-              {figure(own.hits)} of {count(own.trials, 'run')}, from {figure(baseline.hits)} of{' '}
-              {figure(baseline.trials)}
-            </p>
-          </li>
-        ))}
+        {measured.map(({ measure, verdict, baseline, candidate: own }) => {
+          const filters = filtersOf(measure, data);
+          const now = linked(own, filters, { agent: agent.name, revision: data.candidate, mode: data.mode });
+          const before = linked(baseline, filters, { agent: agent.name, revision: data.base, mode: data.mode });
+          return (
+            <li key={measure} className="card padded measure">
+              <p className="row">
+                <span className="grow muted">{MEASURES[measure]}</span>
+                {(verdict === 'worse' || verdict === 'better') && <Status of={verdict} />}
+              </p>
+              <p>
+                <b>{now.rate}</b> <span className="muted">from {before.rate}</span>
+              </p>
+              <p className="hint">
+                {now.hits} of {now.trials} {own.trials === 1 ? 'run' : 'runs'}, from {before.hits} of {before.trials}
+              </p>
+            </li>
+          );
+        })}
       </ul>
     </Section>
   );
+}
+
+type Side = RevisionComparison['measures'][number]['baseline'];
+type Filters = Record<'hits' | 'trials', Input<'listRuns'>>;
+
+/** Both sides count issues on the common criteria, at the candidate's severities. */
+function filtersOf(measure: Measure, { commonCriteria, severities }: RevisionComparison): Filters {
+  if (measure === 'failures') return { hits: { status: 'failed' }, trials: { status: 'completed-or-failed' } };
+  const criteria = commonCriteria.filter((id) => measure === 'issues' || severities[id] === measure);
+  return { hits: { criterion: criteria.join() }, trials: { evaluated: true } };
+}
+
+function linked(
+  { rate, hits, trials }: Side,
+  filters: Filters,
+  of: Counted,
+): Record<'rate' | keyof Filters, ReactNode> {
+  const toHits = { to: { ...filters.hits, ...of }, runs: hits };
+  return {
+    rate: rate === null ? '–' : <RunsLink {...toHits}>{percent(rate)}</RunsLink>,
+    hits: <RunsLink {...toHits} />,
+    trials: <RunsLink to={{ ...filters.trials, ...of }} runs={trials} />,
+  };
 }

@@ -1,20 +1,23 @@
 import { ChartLine, ListChecks } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
+import type { Figures, RevisionFigures } from '#libs/api/routes/evaluations';
 import { usePages, useRead } from '../../base/api/queries.js';
 import { useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
 import { Badge, Status } from '../../base/ui/badges.js';
 import { Empty } from '../../base/ui/empty.js';
 import { later } from '../../base/ui/later.js';
 import { Loaded } from '../../base/ui/loaded.js';
+import { Notice } from '../../base/ui/notice.js';
 import { Rate } from '../../base/ui/rate.js';
 import { Section } from '../../base/ui/section.js';
 import { LoadedTable, Table } from '../../base/ui/table.js';
 import { NoText } from '../../base/ui/value.js';
 import { useWindow, WindowChoice } from '../../base/ui/window.js';
-import { duration, figure } from '../../base/ui/words.js';
+import { count, duration, figure } from '../../base/ui/words.js';
 import { Comparison } from './comparison.js';
 import { GuardNotice } from './guard-notice.js';
+import { type Counted, RunsLink } from './runs-link.js';
 import './evaluations.css';
 
 // Drawing it is costly, so the other reads of this view must not draw it again.
@@ -28,6 +31,17 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
   // Rates that stand side by side are of one mode, unless the reader asks for both.
   const shown = chosenMode === 'both' ? undefined : (mode ?? agent.mode);
   const within = { agent: agent.name, since: useWindow(), mode: shown };
+  const countedIn = (number: number): Counted => ({
+    agent: agent.name,
+    revision: number,
+    mode: shown,
+    endedSince: within.since,
+  });
+  const allRuns = (row: RevisionFigures, shownAs?: ReactNode): ReactNode => (
+    <RunsLink to={{ ...countedIn(row.revision), status: 'completed-or-failed' }} runs={row.runs}>
+      {shownAs}
+    </RunsLink>
+  );
   const series = useRead('getEvaluationSeries', within, { keep: true });
   const revisions = usePages('listEvaluations', { ...within, order: 'desc', limit: 10 });
   const evaluations = useRead('getEvaluations', { ...within, revision }, { keep: true });
@@ -35,6 +49,15 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
   return (
     <>
       <GuardNotice agent={agent.name} active={agent.activeRevision} />
+      {evaluations.data && evaluations.data.unjudged > 0 && (
+        <Notice tone="warning">
+          The issue rates of revision {evaluations.data.revision} leave out{' '}
+          <RunsLink to={{ ...countedIn(evaluations.data.revision), evaluated: false }} runs={evaluations.data.unjudged}>
+            {count(evaluations.data.unjudged, 'unjudged run')}
+          </RunsLink>
+          .
+        </Notice>
+      )}
       <Comparison agent={agent} candidate={revision} mode={mode} />
       <Section
         title="Issue rate over time"
@@ -59,7 +82,7 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
           <Loaded reading={series}>
             {(data) =>
               data.buckets.some(({ revisions: some }) => some.some(({ evaluated }) => evaluated > 0)) ? (
-                <Chart series={data} active={agent.activeRevision} />
+                <Chart series={data} active={agent.activeRevision} agent={agent.name} mode={shown} />
               ) : (
                 <Empty icon={ChartLine} title="No judged runs in this window">
                   A production run counts once each criterion of its revision has a verdict.
@@ -72,7 +95,7 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
 
       <Section title={`Criteria of revision ${evaluations.data?.revision ?? revision}`}>
         <Loaded reading={evaluations}>
-          {({ criteria }) => (
+          {({ criteria, revision: number }) => (
             <Table
               label="Criteria"
               rows={criteria}
@@ -85,8 +108,13 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
               columns={{
                 Criterion: ({ text }) => text ?? <NoText />,
                 Severity: ({ severity }) => <Status of={severity} />,
-                Missed: ({ withIssues, evaluated }) => `${figure(withIssues)} of ${figure(evaluated)}`,
-                'Issue rate': ({ issueRate, interval }) => <Rate rate={issueRate} interval={interval} />,
+                Missed: ({ id, withIssues, evaluated }) => (
+                  <span>
+                    <RunsLink to={{ ...countedIn(number), criterion: id }} runs={withIssues} /> of{' '}
+                    <RunsLink to={{ ...countedIn(number), evaluated: true }} runs={evaluated} />
+                  </span>
+                ),
+                'Issue rate': (row) => <IssueRate of={row} to={{ ...countedIn(number), criterion: row.id }} />,
               }}
             />
           )}
@@ -110,14 +138,28 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
                 {number === agent.activeRevision && <Badge hue="good">Active</Badge>}
               </div>
             ),
-            Runs: ({ runs }) => figure(runs),
-            'Issue rate': ({ issueRate, interval }) => <Rate rate={issueRate} interval={interval} />,
-            'Failure rate': (row) => <Rate rate={row.failureRate} interval={row.failureInterval} />,
-            'Mean credits': ({ meanCredits }) => meanCredits !== null && figure(meanCredits),
-            'Mean duration': ({ meanDurationSeconds: seconds }) => seconds !== null && duration(seconds),
+            Runs: (row) => allRuns(row),
+            Unjudged: (row) => <RunsLink to={{ ...countedIn(row.revision), evaluated: false }} runs={row.unjudged} />,
+            'Issue rate': (row) => <IssueRate of={row} to={{ ...countedIn(row.revision), issues: 'any' }} />,
+            'Failure rate': (row) => (
+              <RunsLink to={{ ...countedIn(row.revision), status: 'failed' }} runs={row.failed}>
+                <Rate rate={row.failureRate} interval={row.failureInterval} />
+              </RunsLink>
+            ),
+            'Mean credits': (row) => row.meanCredits !== null && allRuns(row, figure(row.meanCredits)),
+            'Mean duration': (row) =>
+              row.meanDurationSeconds !== null && allRuns(row, duration(row.meanDurationSeconds)),
           }}
         />
       </Section>
     </>
+  );
+}
+
+function IssueRate({ of: { issueRate, interval, withIssues }, to }: { of: Figures; to: Counted }): ReactNode {
+  return (
+    <RunsLink to={to} runs={withIssues}>
+      <Rate rate={issueRate} interval={interval} />
+    </RunsLink>
   );
 }

@@ -7,6 +7,10 @@ export const EARLIER = 0;
 
 export interface Point {
   time: number;
+  since: string;
+  until: string;
+  /** Those that EARLIER stands for here. */
+  earlier: number[];
   /** By revision, or under EARLIER. */
   lines: Map<number, Figures>;
 }
@@ -29,7 +33,13 @@ export function plot({ buckets }: Series): { points: Point[]; lines: number[] } 
     const earlier = revisions.filter(({ revision }) => !own.includes(revision));
     if (earlier.length > 0) lines.set(EARLIER, together(earlier));
     for (const figures of revisions) if (own.includes(figures.revision)) lines.set(figures.revision, figures);
-    return { time: (Date.parse(since) + Date.parse(until)) / 2, lines };
+    return {
+      time: (Date.parse(since) + Date.parse(until)) / 2,
+      since,
+      until,
+      earlier: earlier.map(({ revision }) => revision),
+      lines,
+    };
   });
   return { points, lines: latestFirst.length > own.length ? [EARLIER, ...own] : own };
 }

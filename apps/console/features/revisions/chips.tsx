@@ -14,12 +14,14 @@ interface ChipProps {
   text: string;
   mark?: Mark;
   onRemove?: () => void;
+  /** In place of the plain text. */
+  children?: ReactNode;
 }
 
-export function Chip({ text, mark, onRemove }: ChipProps): ReactNode {
+export function Chip({ text, mark, onRemove, children = text }: ChipProps): ReactNode {
   return (
     <li className={`chip hue-${mark?.hue ?? 'neutral'}`}>
-      <code>{text}</code>
+      <code>{children}</code>
       {mark && <small>{mark.text}</small>}
       {onRemove && (
         <Button tone="quiet" className="icon" aria-label={`Remove ${text}`} onClick={onRemove}>

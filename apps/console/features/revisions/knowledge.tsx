@@ -7,6 +7,7 @@ import { Button } from '../../base/ui/button.js';
 import { Faults, TextArea, TextField, useFaults } from '../../base/ui/fields.js';
 import { announceFailure } from '../../base/ui/toasts.js';
 import { Chip } from './chips.js';
+import { FileName } from './file-viewer.js';
 import type { PartProps } from './part.js';
 
 const UPLOAD = ['upload'];
@@ -73,7 +74,9 @@ function Files({ name, files = [], readOnly, onChange }: FilesProps): ReactNode 
               key={index}
               text={file.name}
               onRemove={readOnly ? undefined : () => onChange(files.toSpliced(index, 1))}
-            />
+            >
+              <FileName of={file} />
+            </Chip>
           ))}
         </ul>
         {!readOnly && (

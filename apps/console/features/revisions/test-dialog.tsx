@@ -3,9 +3,10 @@ import type { Client } from '#libs/api/client';
 import type { Agent } from '#libs/api/routes/agents';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
 import type { TestWrites } from '#libs/domain/runs/events';
+import { problemOf } from '../../base/api/problems.js';
 import { useMay } from '../../base/api/session.js';
 import { FormDialog } from '../../base/ui/dialog.js';
-import { Select } from '../../base/ui/fields.js';
+import { Select, TextField } from '../../base/ui/fields.js';
 import type { Entries } from '../../base/ui/form.js';
 import { InputField } from '../../base/ui/input-field.js';
 import { Segments } from '../../base/ui/segments.js';
@@ -22,21 +23,32 @@ interface TestDialogProps {
 }
 
 export function TestDialog({ agent, revision, onClose }: TestDialogProps): ReactNode {
-  const [replaying, setReplaying] = useState(false);
+  const [on, setOn] = useState<'input' | 'run' | 'recent'>('input');
   const mayWrite = useMay('operate') && agent.mode === 'live';
   const ofRevision = { agent: agent.name, revision: revision.number };
 
-  async function start(client: Client, entries: Entries): Promise<number> {
-    if (!replaying) {
+  async function start(client: Client, entries: Entries): Promise<{ started: number; erased?: number }> {
+    if (on === 'input') {
       const writes = entries.text('writes') as TestWrites;
       await client.requestTestRun({ ...ofRevision, input: entries.input(), writes });
-      return 1;
+      return { started: 1 };
     }
-    const { items } = await client.listRuns({ agent: agent.name, group: 'production', order: 'desc', limit: REPLAYED });
-    const ended = items.filter(({ status }) => status === 'completed' || status === 'failed');
-    if (ended.length === 0) throw new Error('None of the latest production runs has ended. Give an input instead.');
-    for (const { id } of ended) await client.requestTestRun({ ...ofRevision, replayOf: id });
-    return ended.length;
+    if (on === 'run') {
+      await client.requestTestRun({ ...ofRevision, replayOf: entries.text('replayOf') });
+      return { started: 1 };
+    }
+    const latest = { group: 'production', status: 'completed-or-failed', order: 'desc', limit: REPLAYED } as const;
+    const { items } = await client.listRuns({ agent: agent.name, ...latest });
+    if (items.length === 0) throw new Error('No production run has ended yet. Give an input instead.');
+    const erased: unknown[] = [];
+    for (const { id } of items) {
+      await client.requestTestRun({ ...ofRevision, replayOf: id }).catch((error: unknown) => {
+        if (problemOf(error)?.code !== 'content-erased') throw error;
+        erased.push(error);
+      });
+    }
+    if (erased.length === items.length) throw erased[0];
+    return { started: items.length - erased.length, erased: erased.length };
   }
 
   return (
@@ -44,27 +56,39 @@ export function TestDialog({ agent, revision, onClose }: TestDialogProps): React
       title={`Test revision ${revision.number}, version ${revision.version}`}
       submit="Start the test"
       change={start}
-      onDone={(started) => {
-        announce(`${count(started, 'test run')} requested`);
+      onDone={({ started, erased }) => {
+        const leftOut = erased ? `. Left out ${count(erased, 'run')} whose input was erased.` : '';
+        announce(`${count(started, 'test run')} requested${leftOut}`);
         document.getElementById('tests')?.scrollIntoView();
       }}
       onClose={onClose}
     >
       <Segments
         label="Test on"
-        value={replaying}
-        onChange={setReplaying}
+        value={on}
+        onChange={setOn}
         options={[
-          [false, 'An input'],
-          [true, 'Recent runs'],
+          ['input', 'An input'],
+          ['run', 'A past run'],
+          ['recent', 'Recent runs'],
         ]}
       />
-      {replaying ? (
+      {on === 'run' && (
+        <TextField
+          name="replayOf"
+          label="Run"
+          hint="Its id, short or whole. Writes are simulated."
+          required
+          pattern=".*\S.*"
+        />
+      )}
+      {on === 'recent' && (
         <p>
           Replays the inputs of the latest {REPLAYED} production runs, with simulated writes, and says which are fixed
           and which are broken.
         </p>
-      ) : (
+      )}
+      {on === 'input' && (
         <>
           <InputField label="Input" />
           <Select name="writes" label="Writes">

@@ -4,7 +4,7 @@ import { Link } from 'wouter';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
 import { sentence } from '#libs/wording/words';
 import { useRead } from '../../base/api/queries.js';
-import { runAddress } from '../../base/ui/addresses.js';
+import { agentAddress, runAddress } from '../../base/ui/addresses.js';
 import { Status } from '../../base/ui/badges.js';
 import { Empty } from '../../base/ui/empty.js';
 import { Loaded } from '../../base/ui/loaded.js';
@@ -13,6 +13,7 @@ import { Table } from '../../base/ui/table.js';
 import { Time } from '../../base/ui/time.js';
 import { asText } from '../../base/ui/value.js';
 import { shortId } from '../../base/ui/words.js';
+import { MissedCriteria, VerdictBadge } from '../runs/verdicts.js';
 
 export function TestRuns({ revision: { agent, number: revision } }: { revision: Revision }): ReactNode {
   const runs = useRead('listRuns', { agent, revision, source: 'test', order: 'desc', limit: 20 });
@@ -26,6 +27,9 @@ export function TestRuns({ revision: { agent, number: revision } }: { revision: 
     <Section
       id="tests"
       title="Tests"
+      actions={
+        runs.data?.next && <Link href={agentAddress(agent, `/runs?group=test&revision=${revision}`)}>All of them</Link>
+      }
       about={tally ? `Against the runs that this version replayed: ${tally}.` : 'They stay out of production figures.'}
     >
       <Loaded reading={runs}>
@@ -41,15 +45,26 @@ export function TestRuns({ revision: { agent, number: revision } }: { revision: 
                   {shortId(id)}
                 </Link>
               ),
-              Status: ({ id, status }) => {
+              Status: (run) => {
+                const { id, status } = run;
                 const result = trial?.pairs.find(({ replay }) => replay.run === id)?.result;
                 return (
                   <div className="row">
                     <Status of={status} />
+                    <VerdictBadge run={run} />
                     {(result === 'fixed' || result === 'broken') && <Status of={result} />}
                   </div>
                 );
               },
+              Missed: ({ id, issues }) => !!issues?.length && <MissedCriteria run={id} />,
+              'Replay of':
+                replayed &&
+                (({ replayOf }) =>
+                  replayOf && (
+                    <Link href={runAddress(replayOf)} className="mono">
+                      {shortId(replayOf)}
+                    </Link>
+                  )),
               Version: ({ version }) => version,
               Output: ({ output }) => output !== null && <span className="excerpt clip">{asText(output)}</span>,
               Requested: ({ requestedAt }) => <Time at={requestedAt} />,

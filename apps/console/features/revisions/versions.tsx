@@ -5,10 +5,11 @@ import { usePages } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { proposalAddress, revisionAddress } from '../../base/ui/addresses.js';
 import { Action } from '../../base/ui/button.js';
-import { Dialog } from '../../base/ui/dialog.js';
+import { Dialog, Opener } from '../../base/ui/dialog.js';
 import { Loaded, More } from '../../base/ui/loaded.js';
 import { Facts } from '../../base/ui/section.js';
 import { Time } from '../../base/ui/time.js';
+import { VersionViewer } from './version-viewer.js';
 
 export function Versions({ revision, onClose }: { revision: Revision; onClose: () => void }): ReactNode {
   const { agent, number, description, approvedBy, activatedBy, provenance, hash } = revision;
@@ -41,6 +42,9 @@ export function Versions({ revision, onClose }: { revision: Revision; onClose: (
                       {savedBy}, <Time at={savedAt} />
                     </p>
                   </div>
+                  <Opener label="Open" name={`Open version ${version}`}>
+                    {(close) => <VersionViewer of={{ agent, revision: number, version }} onClose={close} />}
+                  </Opener>
                   {edits && (
                     <Action
                       change={async (client) => {

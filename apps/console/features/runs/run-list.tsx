@@ -1,42 +1,31 @@
 import { Activity } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Link } from 'wouter';
-import type { Run } from '#libs/api/routes/runs';
-import type { RunStatus } from '#libs/domain/runs/events';
+import { Link, useLocation } from 'wouter';
 import { sentence } from '#libs/wording/words';
-import { type Input, usePages, useRead } from '../../base/api/queries.js';
-import { runAddress, useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
-import { Badge, Status } from '../../base/ui/badges.js';
+import { useChange, usePages } from '../../base/api/queries.js';
+import { runAddress, useParameter } from '../../base/ui/addresses.js';
+import { Status } from '../../base/ui/badges.js';
 import { Empty } from '../../base/ui/empty.js';
 import { Segments } from '../../base/ui/segments.js';
 import { LoadedTable } from '../../base/ui/table.js';
 import { Time } from '../../base/ui/time.js';
+import { announceFailure } from '../../base/ui/toasts.js';
 import { duration, shortId } from '../../base/ui/words.js';
+import { type Filters, RunFilters, useFilters } from './run-filters.js';
+import { VerdictBadge, WhyUnjudged } from './verdicts.js';
+import './runs.css';
 
-type Group = NonNullable<Input<'listRuns'>['group']>;
-
-const PAGE = 30;
-const STATUSES: RunStatus[] = [
-  'queued',
-  'running',
-  'awaiting-approval',
-  'completed',
-  'failed',
-  'interrupted',
-  'expired',
-];
-const ORIGINS: Record<Group, string> = {
+const ORIGINS: Record<NonNullable<Filters['group']>, string> = {
   production: 'Schedules, triggers and the API start them, and a worker carries them out.',
   test: "Start one with Test, in an agent's builder.",
   internal: "These are Revline's own work, such as revising an agent from a run.",
 };
 
 export function RunList({ agent, actions }: { agent?: string; actions?: ReactNode }): ReactNode {
-  const [group = 'production', setGroup] = useParameter('group') as [Group | undefined, (group: Group) => void];
-  const [status, setStatus] = useParameter('status');
-  const [revision, setRevision] = useParameter('revision');
-  const filters = { agent, group, status: status as RunStatus | undefined, revision: wholeNumberIn(revision) };
-  const runs = usePages('listRuns', { ...filters, order: 'desc', limit: PAGE });
+  const { group = 'production', ...filters } = useFilters(agent);
+  const [, setGroup] = useParameter('group');
+  const runs = usePages('listRuns', { ...filters, group, order: 'desc', limit: 30 });
+  const isNarrowed = Object.values(filters).filter(Boolean).length > (agent ? 1 : 0);
   return (
     <div className="stack">
       <div className="row">
@@ -50,40 +39,18 @@ export function RunList({ agent, actions }: { agent?: string; actions?: ReactNod
             ['internal', 'Internal'],
           ]}
         />
-        <select
-          className="input"
-          aria-label="Status"
-          value={status ?? ''}
-          onChange={({ target }) => setStatus(target.value)}
-        >
-          <option value="">Any status</option>
-          {STATUSES.map((each) => (
-            <option key={each} value={each}>
-              {sentence(each)}
-            </option>
-          ))}
-        </select>
-        {agent && (
-          <input
-            className="input"
-            inputMode="numeric"
-            size={11}
-            aria-label="Revision"
-            placeholder="Any revision"
-            defaultValue={revision}
-            onChange={({ target }) => setRevision(target.value)}
-          />
-        )}
         <span className="grow" />
+        <GoToRun />
         {actions}
       </div>
+      <RunFilters filters={filters} choosesAgent={!agent} />
       <LoadedTable
         label="Runs"
         reading={runs}
         keyOf={({ id }) => id}
         empty={
-          <Empty icon={Activity} title={(status ?? revision) ? 'No run matches' : `No ${group} runs yet`}>
-            {ORIGINS[group]}
+          <Empty icon={Activity} title={isNarrowed ? 'No run matches' : `No ${group} runs yet`}>
+            {!isNarrowed && ORIGINS[group]}
           </Empty>
         }
         columns={{
@@ -93,9 +60,10 @@ export function RunList({ agent, actions }: { agent?: string; actions?: ReactNod
                 {shortId(run.id)}
               </Link>
               <Status of={run.status} />
-              <IssueMark run={run} rows={runs.data ?? []} />
+              <VerdictBadge run={run} />
             </div>
           ),
+          Why: String(filters.evaluated) === 'false' && (({ id }) => <WhyUnjudged run={id} />),
           Agent: !agent && ((run) => run.agent),
           Revision: (run) => run.revision,
           Mode: group !== 'internal' && (({ mode, writes }) => sentence(writes === 'supervised' ? writes : mode)),
@@ -110,13 +78,22 @@ export function RunList({ agent, actions }: { agent?: string; actions?: ReactNod
   );
 }
 
-/** The rows of a page ask the same question, so it is sent once. */
-function IssueMark({ run, rows }: { run: Run; rows: Run[] }): ReactNode {
-  const start = Math.floor(rows.indexOf(run) / PAGE) * PAGE;
-  const among = rows
-    .slice(start, start + PAGE)
-    .map(({ id }) => id)
-    .join();
-  const found = useRead('findRunsWithIssues', { among }, { keep: true }).data?.items.includes(run.id);
-  return found && <Badge hue="danger">Issues</Badge>;
+function GoToRun(): ReactNode {
+  const [, navigate] = useLocation();
+  const { mutate } = useChange(
+    (client, run: string) => client.getRun({ run }),
+    ({ id }) => navigate(runAddress(id)),
+  );
+  return (
+    <input
+      className="input"
+      type="search"
+      size={18}
+      aria-label="Open a run by its id"
+      placeholder="Open a run by its id"
+      onKeyDown={({ key, currentTarget: { value } }) => {
+        if (key === 'Enter' && value.trim()) mutate(value.trim(), { onError: announceFailure });
+      }}
+    />
+  );
 }

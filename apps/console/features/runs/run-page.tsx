@@ -18,6 +18,7 @@ import { Unenforced } from '../agents/agent-notices.js';
 import { ProposalsOfRun, ReviseFromRun } from '../proposals/from-run.js';
 import { ApprovalCard } from '../tools/approval-card.js';
 import { Calls } from '../tools/calls.js';
+import { ReplayDialog } from './replay.js';
 import { Transcript } from './transcript.js';
 import { Verdicts } from './verdicts.js';
 
@@ -107,7 +108,7 @@ function Details({ run }: { run: Run }): ReactNode {
 function Actions({ run }: { run: RunInFull }): ReactNode {
   const { id, agent, status, source, actions } = run;
   const [, navigate] = useLocation();
-  const operates = useMay('operate');
+  const [operates, edits] = [useMay('operate'), useMay('edit')];
   const production = source !== 'test' && source !== 'internal';
   return (
     <div className="row">
@@ -130,6 +131,9 @@ function Actions({ run }: { run: RunInFull }): ReactNode {
             </FormDialog>
           )}
         </Opener>
+      )}
+      {edits && source !== 'internal' && !run.erased.input && (
+        <Opener label="Replay on a draft">{(close) => <ReplayDialog run={run} onClose={close} />}</Opener>
       )}
       <ReviseFromRun run={run} />
     </div>

@@ -18,12 +18,12 @@ export class VerdictHandlers {
         reasonHash: verdict.reason ? keys.digest('verdict', verdict.reason) : undefined,
       })),
     decide: (context, { run }, verdicts) => evaluate(context, run, verdicts),
-    answer: ({ state }, { run }) => presentRunEvaluation(state, run),
+    answer: ({ state, caller }, { run }) => presentRunEvaluation(state, caller, run),
   });
 
   readonly retryJudging = command(routes.retryJudging, {
     permission: 'evaluate',
     decide: (context, { run }) => retryJudging(context, run),
-    answer: ({ state }, { run }) => presentRunEvaluation(state, run),
+    answer: ({ state, caller }, { run }) => presentRunEvaluation(state, caller, run),
   });
 }

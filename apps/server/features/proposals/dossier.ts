@@ -7,7 +7,7 @@ import { leftBy } from '#libs/domain/releases/known-good';
 import { activeRevision, findRevision, lineages } from '#libs/domain/revisions/state';
 import { findRun, stepBatches } from '#libs/domain/runs/state';
 import type { Redactor } from '#libs/redaction/redactor';
-import { presentRunEvaluation } from '#projections/evaluations/present-run';
+import { presentVerdicts } from '#projections/evaluations/present-run';
 import { bytesOf, presentSummary } from '#projections/revisions/present';
 import type { Reading } from '../../platform/content/reading.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
@@ -71,7 +71,7 @@ export class Dossier {
     const seen = await this.read<{ input: unknown; output: unknown; evaluation: unknown; kept: Step[] }>('the run', {
       input: sealed(input),
       output: sealed(output),
-      evaluation: presentRunEvaluation(this.state, id),
+      evaluation: presentVerdicts(this.state, id),
       kept: [...first, ...last],
     });
     const transcript: unknown[] = seen.kept.map(({ index, step }) => ({ index, step: shortened(step) }));

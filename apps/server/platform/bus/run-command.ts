@@ -9,6 +9,7 @@ import type { KeyedRequest } from '#libs/writer/idempotency';
 import { outcomeUnknown, Undecided } from '#libs/writer/refusals';
 import type { Call, CommandDefinition, RequestContext } from './endpoint.js';
 import { requireAny, requireInScope } from './session.js';
+import { hasShortIds, withFullIds } from './short-ids.js';
 
 export interface CommandResult {
   answer: unknown;
@@ -37,7 +38,8 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
     let { caller } = session;
     requireAny(caller, definition.permission);
     if (definition.needsSource && workspace.content.hidesSource) throw sourceHidden(definition.needsSource);
-    const input = call.input();
+    const sent = call.input();
+    const input = hasShortIds(sent) ? await withFullIds(session, sent) : sent;
     const requestContext = { workspace, caller };
     const request = keyedRequest(call, input);
     const hungUp = definition.poll && call.hangUp?.();

@@ -4,6 +4,7 @@ import { Page } from '#libs/projection-runner/page';
 import type { Call, QueryDefinition } from './endpoint.js';
 import { Feed, openFeed } from './feed.js';
 import { requireAny, requireInScope } from './session.js';
+import { hasShortIds, withFullIds } from './short-ids.js';
 
 export class RunQuery extends Query<unknown> {
   constructor(
@@ -22,7 +23,8 @@ export class RunQueryHandler implements IQueryHandler<RunQuery> {
     const { workspace, caller } = session;
     requireAny(caller, definition.permission);
     if (definition.needsSource && workspace.content.hidesSource) throw sourceHidden(definition.needsSource);
-    const input = call.input() as { asOf?: number | string };
+    const sent = call.input() as { asOf?: number | string };
+    const input = hasShortIds(sent) ? await withFullIds(session, sent) : sent;
     requireInScope(workspace.writer.state, caller, call.route?.params, input);
     if (input.asOf !== undefined) session.position = await workspace.views.resolve(input.asOf, session.position);
 
