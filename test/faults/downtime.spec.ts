@@ -153,7 +153,8 @@ describe('one node', () => {
     await server.restart().finally(() => found.mockRestore());
     expect(await failed()).toEqual(['reactors']);
     await server.pass(SECOND);
-    expect([await failed(), reactor.mock.calls.length]).toEqual([[], 2]);
+    // The views may still be catching up after the restart.
+    await until(async () => expect([await failed(), reactor.mock.calls.length]).toEqual([[], 2]));
   });
 });
 
