@@ -140,6 +140,7 @@ test.each([
     {},
     { skills: [{ name: 's', instructions: 'b' }] },
   ],
+  ['both reworded a criterion', ...['a', 'b', 'c'].map((words) => ({ criteria: [{ text: words }] }))],
   ['a line would double', text('abc'), text('aXYc'), text('abYc')],
 ])('it asks where %s', (_, base, mine, theirs) => expect(merge(base, mine, theirs).conflicts).toHaveLength(1));
 

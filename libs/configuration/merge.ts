@@ -83,7 +83,9 @@ export function mergeConfigurations<Config extends object>(configs: Three<Config
     const key = path[0] === 'extra' ? undefined : ITEM_KEYS.get(path.at(-1)!);
     if (key === undefined) return undefined;
     const items = each(lists, (list) => byKey(path[0] === 'criteria' ? asListed(list) : list, key));
-    return all(items, (map) => map instanceof Map) ? mergeEntries(path, items).map(([, item]) => item) : undefined;
+    if (!all(items, (map) => map instanceof Map)) return undefined;
+    const matched = key === 'text' ? each(items, (side) => withRewordings(items.base, side)) : items;
+    return mergeEntries(path, matched).map(([, item]) => item);
   }
 
   function mergeEntries(path: string[], maps: Three<Map<string, unknown>>): [string, unknown][] {
@@ -135,6 +137,17 @@ function byKey(list: unknown, key: string): Map<string, unknown> | undefined {
   const keys = list.map((item: unknown) => (isJsonObject(item) ? item[key] : item));
   if (!keys.every(isText) || new Set(keys).size < keys.length) return undefined;
   return new Map(keys.map((name, index) => [name, list[index]]));
+}
+
+/** A new criterion that stands where one is gone is that one in other words, and so keeps its key. */
+function withRewordings(base: Map<string, unknown>, side: Map<string, unknown>): Map<string, unknown> {
+  const before = [...base.keys()];
+  return new Map(
+    [...side].map(([key, item], index) => {
+      const replaced = before[index] ?? key;
+      return [base.has(key) || side.has(replaced) ? key : replaced, item];
+    }),
+  );
 }
 
 function isReordered(before: Map<string, unknown>, after: Map<string, unknown>): boolean {

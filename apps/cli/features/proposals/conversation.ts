@@ -30,20 +30,28 @@ async function untilAnswered(client: Client, proposal: Proposal): Promise<Propos
   return proposal;
 }
 
+/** The conversation shows only what was proposed, so it does not apply a draft that holds more, nor leave that out. */
+async function apply({ client, say }: Context, { id: proposal, agent, round }: Proposal): Promise<Proposal> {
+  const now = await client.getProposal({ proposal });
+  if (now.draftHash) {
+    warn(`Draft ${now.revision} has been changed. \`revline apply ${proposal}\` shows that, and applies it too.`);
+    return now;
+  }
+  const applied = await client.applyProposal({ proposal, round });
+  say(triggerLines(agent, applied));
+  return applied;
+}
+
 /** Undefined for a mistyped choice, which must not be sent to the model as a message. */
 function act(
-  { client, say }: Context,
-  { id: proposal, agent, round }: Proposal,
-  typed: string,
-): Promise<Proposal> | undefined {
+  context: Context, shown: Proposal, typed: string): Promise<Proposal> | undefined {
+  const { client } = context;
+  const { id: proposal, round } = shown;
   switch (typed) {
     case '/stage':
       return client.stageProposal({ proposal, round });
     case '/apply':
-      return client.applyProposal({ proposal, round }).then((applied) => {
-        say(triggerLines(agent, applied));
-        return applied;
-      });
+      return apply(context, shown);
     case '/accept':
       return client.acceptDiagnosis({ proposal });
     case '/retry':
