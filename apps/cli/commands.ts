@@ -15,6 +15,7 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
   },
   'Look around': {
     agents: async () => (await import('./features/agents/agents.js')).addAgents,
+    attention: async () => (await import('./features/notices/attention.js')).addAttention,
     show: async () => (await import('./features/revisions/show.js')).addShow,
     revisions: async () => (await import('./features/revisions/revisions.js')).addRevisions,
     versions: async () => (await import('./features/revisions/revisions.js')).addVersions,

@@ -1,5 +1,6 @@
 import { accessRoutes } from './routes/access.js';
 import { agentRoutes } from './routes/agents.js';
+import { attentionRoutes } from './routes/attention.js';
 import { auditRoutes } from './routes/audit/audit.js';
 import { eventRoutes } from './routes/audit/events.js';
 import { postmortemRoutes } from './routes/audit/postmortem.js';
@@ -34,6 +35,7 @@ export const routeGroups = {
   Triggers: triggerRoutes,
   Queues: queueRoutes,
   Alerts: alertRoutes,
+  Attention: attentionRoutes,
   Evaluations: evaluationRoutes,
   Guards: guardRoutes,
   Proposals: proposalRoutes,

@@ -84,6 +84,7 @@ const WORDINGS: { [Type in EventType]: Wording<DataOf<Type>> } = {
   ],
   GuardPassedOver: ["Left out of the guard's count:", named('run')],
   GuardEnded: ['Ended the guard of', ({ revision, ending }) => `revision ${revision}, ${ending}`],
+  GuardDismissed: ['Took note of the guard of', named('revision')],
 
   RunRequested: ['Requested', ({ run, source }) => `${source} run ${run}`],
   RunStarted: ['Started', ({ run, revision, mode }) => `run ${run} on revision ${revision}, ${mode}`],

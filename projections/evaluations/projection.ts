@@ -43,6 +43,12 @@ function mark(
 
 export const marksOfAgent = listing(marks, { fixed: { agent: ({ agent }) => agent }, indexes: [['agent']] });
 
+export const guardList = listing(guards, {
+  fixed: { agent: ({ agent }) => agent },
+  changing: { unheeded: ({ unheeded, end }) => (unheeded ? end?.status : undefined) },
+  indexes: [['unheeded']],
+});
+
 export const totalsOfAgent = listing(totals, {
   fixed: { agent: ({ agent }) => agent, revision: ({ revision }) => revision, mode: ({ mode }) => mode },
   indexes: [['agent']],
@@ -51,7 +57,7 @@ export const totalsOfAgent = listing(totals, {
 /** Verdicts, each revision's figures for any window, and guards. */
 export const evaluationsView = foldedProjection({
   name: 'evaluations',
-  version: 2,
+  version: 3,
   folds: [
     evaluationFold(countInWindows, watchRun),
     derivationFold,
@@ -68,10 +74,9 @@ export const evaluationsView = foldedProjection({
     derivations,
     derivationOutbox,
     ...Object.values(judgeOutboxes),
-    guards,
     guardProgress,
     guardQueues,
     latestGuards,
   ],
-  listings: [totalsOfAgent, marksOfAgent],
+  listings: [guardList, totalsOfAgent, marksOfAgent],
 });

@@ -5,7 +5,11 @@ import { cases, queueFold, queues } from '#libs/domain/queues/state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 
-export const queueList = listing(queues, { fixed: { queue: ({ name }) => name }, indexes: [['queue']] });
+export const queueList = listing(queues, {
+  fixed: { queue: ({ name }) => name },
+  changing: { holding: ({ cases: { held } }) => (held > 0 ? 1 : undefined) },
+  indexes: [['queue'], ['holding']],
+});
 export const caseList = listing(cases, {
   changing: {
     queue: ({ queue }) => queue,
@@ -33,7 +37,7 @@ const caseWriteFold: Fold = {
 /** Queues, their cases, and the real writes that those made. */
 export const queuesView = foldedProjection({
   name: 'queues',
-  version: 3,
+  version: 4,
   folds: [queueFold, caseWriteFold],
   tables: [caseOfRun],
   listings: [queueList, caseList, writesOfCase],

@@ -1,6 +1,6 @@
 import type * as api from '#libs/api/routes/releases/guards';
 import { measuresOf } from '#libs/domain/evaluations/totals';
-import { type Sealable, Sealed } from '#libs/domain/kernel/sealed';
+import { type Sealable, type SealableFields, Sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import {
   baselineOf,
@@ -71,7 +71,7 @@ function summaryOf({ revision, against, end }: Guard, seen: string): Sealable<st
   }
 }
 
-export function presentGuard(state: RecordReader, guard: Guard): Sealable<api.Guard> {
+export function presentGuard(state: RecordReader, guard: Guard): SealableFields<api.Guard> {
   const { agent, revision, against, runs, criteria, armedBy, armedAt, end } = guard;
   const progress = progressOf(state, guard);
   const { rise, tallies, started, taken, passedOver } = progress;
@@ -96,6 +96,7 @@ export function presentGuard(state: RecordReader, guard: Guard): Sealable<api.Gu
     armedBy,
     armedAt,
     endedAt: end?.at ?? null,
+    needsAttention: guard.unheeded ?? false,
   };
 }
 

@@ -1,17 +1,42 @@
+import type { RollbackTarget } from '#libs/api/routes/releases/activation';
 import { Provenance } from '#libs/api/routes/revisions/revisions';
+import type { Note } from '#libs/configuration/note';
 import { findAgent } from '#libs/domain/agents/state';
 import { sealed } from '#libs/domain/kernel/sealed';
+import type { RecordReader } from '#libs/domain/kernel/state';
 import { findGuard } from '#libs/domain/releases/guard-state';
+import { knownGood, leftBy } from '#libs/domain/releases/known-good';
+import { isIntact } from '#libs/domain/revisions/intact';
+import type { Revision } from '#libs/domain/revisions/state';
 import { listPage, sliceOf } from '#libs/projection-runner/page';
 import { queriesOn } from '#libs/projection-runner/query';
 import { presentAgents } from '#projections/agents/present';
+import { presentFigures } from '#projections/evaluations/present-figures';
 import { evaluationsView } from '#projections/evaluations/projection';
-import { agentList, commitsOfAgent, revisionsView } from '#projections/revisions/projection';
+import { tallyWithin } from '#projections/evaluations/windows';
+import { agentList, commitsOfAgent, revisionsOfAgent, revisionsView } from '#projections/revisions/projection';
 import { presentGuard } from './present-guard.js';
+
+function standingOf(state: RecordReader, revision: Revision): RollbackTarget['standing'] {
+  if (revision.state === 'active') return 'active';
+  if (!isIntact(state, revision)) return 'erased';
+  return leftBy(state, revision) === 'rollback' ? 'rolled-back' : 'inactive';
+}
 
 export const releaseQueries = [
   ...queriesOn([revisionsView, evaluationsView], {
     getGuard: ({ views }, { agent, revision }) => presentGuard(views, findGuard(views, agent, revision)),
+
+    listRollbackTargets({ views }, { agent, ...paging }) {
+      const good = knownGood(views, agent)?.number;
+      const where = { agent, state: ['active', 'inactive'] };
+      return listPage(views, revisionsOfAgent, { ...paging, order: 'desc' }, { where }, (revision) => ({
+        revision: revision.number,
+        name: sealed(revision.note, ({ name }: Note) => name),
+        standing: revision.number === good ? ('known-good' as const) : standingOf(views, revision),
+        figures: presentFigures(views, revision, tallyWithin(views, agent, revision.number, {})),
+      }));
+    },
   }),
   ...queriesOn([revisionsView], {
     listStagingCopies({ views, caller }, { agent, ...paging }) {

@@ -5,7 +5,7 @@ import { proposedRevisionFold } from '#libs/domain/proposals/fold';
 import { deployedRevisionFold, stagingFold } from '#libs/domain/releases/staging-state';
 import { authorFold, homes } from '#libs/domain/revisions/authors';
 import { revisionFold } from '#libs/domain/revisions/fold';
-import { edits, importedCommits, lineages, revisions, versions } from '#libs/domain/revisions/state';
+import { edits, importedCommits, isOpenDraft, lineages, revisions, versions } from '#libs/domain/revisions/state';
 import { acknowledgmentFold } from '#libs/domain/tools/acknowledgment';
 import { catalog, catalogFold } from '#libs/domain/tools/catalog';
 import { runAsFold } from '#libs/domain/tools/credentials';
@@ -21,8 +21,11 @@ export const agentList = listing(agents, {
 
 export const revisionsOfAgent = listing(revisions, {
   fixed: { agent: ({ agent }) => agent },
-  changing: { state: ({ state }) => state },
-  indexes: [['agent'], ['agent', 'state']],
+  changing: {
+    state: ({ state }) => state,
+    unapproved: (revision) => (isOpenDraft(revision) && !revision.approval ? 1 : undefined),
+  },
+  indexes: [['agent'], ['agent', 'state'], ['unapproved']],
 });
 
 export const versionsOfRevision = listing(versions, {

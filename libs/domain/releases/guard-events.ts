@@ -43,4 +43,9 @@ export const guardEvents = {
     data: { ...ofGuard, ending: GuardEnding },
     seals: { reason: Seal.optional().describe('Why the rollback was refused.') },
   }),
+  GuardDismissed: defineEvent({
+    about: "A member took note of a guard's rollback, or of its refusal, which then no longer needs a person.",
+    subject: 'agent',
+    data: ofGuard,
+  }),
 };

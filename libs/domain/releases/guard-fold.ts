@@ -9,6 +9,7 @@ import {
   groupOf,
   GROUPS,
   type Guard,
+  guardOf,
   guardProgress,
   guardQueues,
   guards,
@@ -86,9 +87,16 @@ function followMode(state: Records, agent: string, mode: Mode): void {
   if (guard?.mode) state.put(guards, [agent, guard.revision], { ...guard, mode });
 }
 
-function end(state: Records, agent: string, ending: Guard['end']): void {
+function heed(state: Records, agent: string): void {
+  const guard = guardOf(state, agent);
+  if (guard?.unheeded) state.put(guards, [agent, guard.revision], { ...guard, unheeded: false });
+}
+
+function end(state: Records, agent: string, ending: NonNullable<Guard['end']>): void {
   const guard = watchingGuard(state, agent);
-  if (guard) state.put(guards, [agent, guard.revision], { ...guard, end: ending });
+  if (!guard) return heed(state, agent);
+  const unheeded = ending.status === 'rolled-back' || ending.status === 'rollback-refused';
+  state.put(guards, [agent, guard.revision], { ...guard, end: ending, unheeded });
 }
 
 export const guardFold: Fold<keyof typeof guardEvents> = {
@@ -98,6 +106,7 @@ export const guardFold: Fold<keyof typeof guardEvents> = {
     const { agent, revision, mode } = armed;
     const baselines = mode ? { [mode]: baseline, [otherMode(mode)]: otherBaseline } : { all: baseline };
     const criteria = criteriaOf(state, { agent, revision, version }).filter(({ id }) => ids.includes(id));
+    heed(state, agent);
     state.put(guards, [agent, revision], { ...armed, criteria, baselines, armedBy: actor, armedAt: time, position });
     state.put(latestGuards, [agent], revision);
     state.put(guardProgress, [agent, revision], {
@@ -118,6 +127,7 @@ export const guardFold: Fold<keyof typeof guardEvents> = {
   AgentReturnedToDryRun: (state, { data }) => followMode(state, data.agent, 'dry-run'),
   GuardEnded: (state, { data, seals, time }) =>
     end(state, data.agent, { status: data.ending, at: time, reason: seals.reason }),
+  GuardDismissed: (state, { data }) => heed(state, data.agent),
   RevisionActivated: (state, { data, time }) => end(state, data.agent, { status: 'superseded', at: time }),
   RevisionRolledBack: (state, { data, time }) =>
     end(state, data.agent, { status: data.evidence ? 'rolled-back' : 'superseded', at: time }),

@@ -31,6 +31,8 @@ export interface Guard {
   /** Where it was armed. A revision that is promoted may have runs from before, which it leaves out. */
   position: number;
   end?: { status: GuardEnding | 'rolled-back' | 'superseded'; at: string; reason?: Seal };
+  /** It rolled back or was refused that, and since then nobody has dismissed it or released anything. */
+  unheeded?: boolean;
 }
 
 export interface Rise {

@@ -73,6 +73,12 @@ export function* disarm(context: Context, agent: string): Decision {
   if (!guard.end) yield* endGuard(context, guard, 'disarmed');
 }
 
+/** By default the latest. Naming the revision keeps a later rollback from being dismissed unseen. */
+export function* dismiss({ state }: Context, agent: string, revision?: number): Decision {
+  const guard = findGuard(state, agent, revision);
+  if (guard.unheeded) yield { type: 'GuardDismissed', data: { agent, revision: guard.revision } };
+}
+
 /** The fold looks after every verdict. This acts on what it saw, and passes over runs that have waited too long. */
 export function* keepWatch(context: Context, agent: string): Decision {
   const { state, now } = context;

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Guard, GuardRequest } from '#libs/api/routes/releases/guards';
 import { Measure } from '#libs/statistics/counts';
 import { positiveInteger } from '../../base/arguments.js';
@@ -36,11 +36,12 @@ function guardLines({ summary, warnings }: Guard): string[] {
 export function addGuard(program: Command): void {
   agentCommand(program, 'guard', "Show what an agent's latest guard has seen")
     .option('--disarm', 'end it, and keep the revision')
+    .addOption(new Option('--dismiss', 'take note of its rollback, or of the refusal of that').conflicts('disarm'))
     .action(connected(showGuard));
 }
 
-async function showGuard({ client, report }: Context, agent: string, { disarm }: { disarm?: boolean }): Promise<void> {
-  const guard = await (disarm ? client.disarmGuard({ agent }) : client.getGuard({ agent }));
+async function showGuard({ client, report }: Context, agent: string, { disarm, dismiss }: { disarm?: boolean; dismiss?: boolean }): Promise<void> {
+  const guard = await client[disarm ? 'disarmGuard' : dismiss ? 'dismissGuard' : 'getGuard']({ agent });
   const { baseline, candidate, waiting, passedOver } = guard;
   const columns = {
     measure: (measure: Measure) => measure,

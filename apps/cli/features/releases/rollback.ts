@@ -1,12 +1,17 @@
 import type { Command } from 'commander';
-import type { Preview } from '#libs/api/routes/releases/activation';
+import { allItems } from '#libs/api/client';
+import type { Preview, RollbackTarget } from '#libs/api/routes/releases/activation';
 import { positiveInteger } from '../../base/arguments.js';
 import { agentCommand, connected, type Context } from '../../base/client-command.js';
-import { Failure } from '../../base/errors.js';
+import { Failure, isProblem } from '../../base/errors.js';
 import { bold, yellow } from '../../base/output/style.js';
+import { table } from '../../base/output/table.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
+import { issuesText, rateText } from '../evaluations/rates.js';
 import { previewLines, triggerLines } from '../revisions/revision-lines.js';
 import { type Replaces, replacesOption, requireReplaceable } from './activation.js';
+
+const LISTED = 10;
 
 interface Options extends Replaces, Yes {
   to?: number;
@@ -30,7 +35,10 @@ async function rollBack(context: Context, agent: string, options: Options): Prom
   await requireReplaceable(client, { agent, revision: ifActive }, options);
   const target = await (options.to
     ? client.getRevision({ agent, revision: options.to })
-    : client.getKnownGood({ agent }));
+    : client.getKnownGood({ agent }).catch(async (error: unknown) => {
+        if (isProblem(error, 'nothing-to-roll-back-to')) context.say(await figureLines(context, agent, ifActive));
+        throw error;
+      }));
   const to = target.number;
   if (target.state === 'active') return report(target, `Revision ${to} of ${agent} is already active.`);
   if (target.state === 'draft') {
@@ -42,12 +50,32 @@ async function rollBack(context: Context, agent: string, options: Options): Prom
   await confirm(
     context,
     options,
-    [title, ...earlierRollback(preview), '', ...previewLines(preview)],
+    [title, ...earlierRollback(preview), '', ...(await figureLines(context, agent, ifActive, to)), '', ...previewLines(preview)],
     `Roll back to revision ${to}?`,
   );
   const { replaces, reason } = options;
   const active = await client.rollBack({ agent, to: options.to, replaces, ifActive, reason });
   report(active, [`Rolled back. Revision ${active.number} of ${agent} is active.`, ...triggerLines(agent, active)]);
+}
+
+/** The latest revisions, and however old they are, the active one and the target. */
+async function figureLines({ client }: Context, agent: string, active: number, to = active): Promise<string[]> {
+  const shown: RollbackTarget[] = [];
+  for await (const each of allItems((cursor) => client.listRollbackTargets({ agent, cursor }))) {
+    if (shown.length < LISTED || [active, to].includes(each.revision)) shown.push(each);
+    if (shown.length >= LISTED && each.revision <= Math.min(active, to)) break;
+  }
+  return table(
+    shown,
+    {
+      revision: ({ revision }) => `${revision === to && to !== active ? '>' : ' '} ${revision}`,
+      standing: ({ standing }) => standing,
+      issues: ({ figures }) => issuesText(figures),
+      failed: ({ figures: { failed, runs, failureInterval } }) => rateText(failed, runs, failureInterval),
+      name: ({ name }) => name,
+    },
+    '',
+  );
 }
 
 function earlierRollback({ rolledBack, replaces }: Preview): string[] {

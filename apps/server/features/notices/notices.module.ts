@@ -1,9 +1,10 @@
 import { Module } from '@nestjs/common';
 import { AlertHandlers } from './alerts.js';
+import { AttentionQueries } from './attention.js';
 import { Channels } from './channels.js';
 import { AlertSender } from './sender.js';
 
 export { Channels };
 
-@Module({ providers: [AlertHandlers, Channels, AlertSender], exports: [Channels] })
+@Module({ providers: [AlertHandlers, Channels, AlertSender, AttentionQueries], exports: [Channels] })
 export class NoticesModule {}

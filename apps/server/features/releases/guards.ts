@@ -1,7 +1,7 @@
 import { routes } from '#libs/api/routes';
 import { findGuard } from '#libs/domain/releases/guard-state';
 import { GUARD_TIMER } from '#libs/domain/releases/guard-timers';
-import { disarm, keepWatch } from '#libs/domain/releases/guards';
+import { disarm, dismiss, keepWatch } from '#libs/domain/releases/guards';
 import { presentGuard } from '#projections/releases/present-guard';
 import { command } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
@@ -13,6 +13,12 @@ export class GuardHandlers {
     permission: 'operate',
     decide: (context, { agent }) => disarm(context, agent),
     answer: ({ state }, { agent }) => presentGuard(state, findGuard(state, agent)),
+  });
+
+  readonly dismissGuard = command(routes.dismissGuard, {
+    permission: 'operate',
+    decide: (context, { agent, revision }) => dismiss(context, agent, revision),
+    answer: ({ state }, { agent, revision }) => presentGuard(state, findGuard(state, agent, revision)),
   });
 
   readonly keepWatch = whenDue({

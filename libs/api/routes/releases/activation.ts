@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { FieldChange } from '#libs/configuration/diff';
-import { asOf, ifActive, LongText, named, ReadHash, replaces, RevisionNumber } from '../../fields.js';
+import { asOf, ifActive, LongText, named, pageOf, paging, ReadHash, replaces, RevisionNumber } from '../../fields.js';
 import { PastRollback } from '../../problem.js';
 import { route } from '../../route.js';
+import { RevisionFigures } from '../evaluations.js';
 import { difference, note, Revision, SwitchedRevision } from '../revisions/revisions.js';
 import { WiringPreview } from '../wiring.js';
 import { GuardRequest } from './guards.js';
@@ -26,6 +27,16 @@ export const Preview = named('Preview', {
   ...WiringPreview.shape,
 });
 export type Preview = z.infer<typeof Preview>;
+
+export const RollbackTarget = named('RollbackTarget', {
+  revision: z.int(),
+  name: z.string().nullable(),
+  standing: z
+    .enum(['active', 'known-good', 'erased', 'rolled-back', 'inactive'])
+    .describe('"known-good" is the default target. "rolled-back" was left by a rollback. "erased" cannot be returned to.'),
+  figures: RevisionFigures.describe('Of all its production runs.'),
+});
+export type RollbackTarget = z.infer<typeof RollbackTarget>;
 
 export const activationRoutes = {
   previewActivation: route('GET /agents/{agent}/revisions/{revision}/preview', {
@@ -51,6 +62,11 @@ export const activationRoutes = {
     summary: 'Read the revision that a rollback without a target would go to',
     query: asOf,
     answer: Revision,
+  }),
+  listRollbackTargets: route('GET /agents/{agent}/rollback', {
+    summary: 'List the revisions that have been active, newest first, with how each fared',
+    query: { ...paging, ...asOf },
+    answer: pageOf(RollbackTarget),
   }),
   rollBack: route('POST /agents/{agent}/rollback', {
     summary: 'Go back to an earlier revision',

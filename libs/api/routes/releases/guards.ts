@@ -44,6 +44,7 @@ export const Guard = named('Guard', {
   armedBy: z.string(),
   armedAt: Timestamp,
   endedAt: Timestamp.nullable(),
+  needsAttention: z.boolean().describe('From its rollback, made or refused, until it is dismissed or production moves.'),
 });
 export type Guard = z.infer<typeof Guard>;
 
@@ -57,6 +58,11 @@ export const guardRoutes = {
   }),
   disarmGuard: route('POST /agents/{agent}/guard/disarm', {
     summary: 'End the guard, and keep the revision',
+    answer: Guard,
+  }),
+  dismissGuard: route('POST /agents/{agent}/guard/dismiss', {
+    summary: "Take note of a guard's rollback, or of its refusal, so that it no longer needs a person",
+    body: { revision: RevisionNumber.optional().describe('That of the guard which you read; by default the latest.') },
     answer: Guard,
   }),
 };
