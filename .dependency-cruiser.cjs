@@ -100,7 +100,7 @@ module.exports = {
     // A view stands above those that it shows inside itself, as the builder does the assistant's panel.
     ...inOrder('apps/console', [
       ...['base/styles', 'base/api', 'base/ui'],
-      ...features('access agents tools scheduling evaluations releases proposals runs revisions audit'),
+      ...features('access agents tools scheduling evaluations releases proposals runs revisions audit notices'),
       'shell',
     ]),
     {

@@ -4,8 +4,10 @@ import type { Configuration } from '#libs/configuration/schema';
 import { findAgent, modeOf } from '#libs/domain/agents/state';
 import { findQueue } from '#libs/domain/queues/state';
 import { unacknowledgedBeyond } from '#libs/domain/releases/acknowledgment';
+import { needsReview } from '#libs/domain/releases/activation';
 import { orphanedBy, orphanedUnless, revivableUnder } from '#libs/domain/releases/orphaned-triggers';
 import { activeRevision, type Revision } from '#libs/domain/revisions/state';
+import { takingTrigger } from '#libs/domain/scheduling/claiming';
 import { caseTriggerOf } from '#libs/domain/scheduling/trigger-state';
 import type { Snapshot } from '#libs/projection-runner/snapshot';
 import { scheduleList, triggerList } from '#projections/scheduling/projection';
@@ -15,7 +17,10 @@ export function previewWiring(views: Snapshot, revision: Revision): WiringPrevie
   const own = { where: { agent: revision.agent }, limit: LIMITS.pageItems };
   const trigger = caseTriggerOf(views, revision.agent);
   const [orphan, revivable] = [orphanedBy(views, revision), revivableUnder(views, revision)];
-  const cases = trigger && !trigger.disabled && !orphan ? findQueue(views, trigger.intake.queue).cases : undefined;
+  const cases =
+    trigger && takingTrigger(views, revision.agent) && !orphan
+      ? findQueue(views, trigger.intake.queue).cases
+      : undefined;
   return {
     nextTicks: views
       .list(scheduleList, own)
@@ -33,11 +38,13 @@ export function previewRelease(
   views: Snapshot,
   agent: string,
   { tools = [], queues = [] }: Pick<Configuration, 'tools' | 'queues'>,
+  approval: Revision['approval'],
 ): ReleasePreview {
-  const mode = modeOf(findAgent(views, agent));
+  const [mode, active] = [modeOf(findAgent(views, agent)), activeRevision(views, agent)];
   return {
     mode,
-    unacknowledged: mode === 'live' ? unacknowledgedBeyond(views, agent, tools, activeRevision(views, agent)) : [],
+    unacknowledged: mode === 'live' ? unacknowledgedBeyond(views, agent, tools, active) : [],
     orphanedQueue: orphanedUnless(views, agent, queues)?.intake.queue ?? null,
+    reviewRequired: needsReview(views, { ...active, state: 'draft', approval }),
   };
 }

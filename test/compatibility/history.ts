@@ -1,7 +1,7 @@
 // A short history with every type of event. A new type needs a step here.
 import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
-import { askedApproval, HeldRun } from '../support/gateway.js';
+import { askedApproval, eventually, HeldRun } from '../support/gateway.js';
 import { delivery } from '../support/webhook.js';
 import { MINUTE, model, type Stage } from './stage.js';
 
@@ -174,6 +174,16 @@ async function evaluations(stage: Stage) {
   await admin.abandonDraft(draft);
 }
 
+async function guardedRollback(stage: Stage) {
+  const { admin } = stage.server;
+  const agent = await stage.agent('sorter');
+  for (let run = 0; run < 8; run++) await stage.finishedRun(agent, 'completed');
+  await admin.forkRevision({ agent, config: { instructions: 'Guess.' }, activate: true, guard: true });
+  for (let run = 0; run < 8; run++) await stage.finishedRun(agent, 'failed');
+  await eventually(async () => (await admin.getGuard({ agent })).needsAttention);
+  await admin.dismissGuard({ agent });
+}
+
 async function proposals(stage: Stage) {
   const { admin } = stage.server;
   const change = { agent: 'reports', instruction: 'It is too long.' };
@@ -195,4 +205,15 @@ async function operations(stage: Stage) {
   await stage.logged('DefaultJudgeChanged');
 }
 
-export const HISTORY = [access, revisions, tools, cases, wiring, alerts, evaluations, proposals, operations];
+export const HISTORY = [
+  access,
+  revisions,
+  tools,
+  cases,
+  wiring,
+  alerts,
+  evaluations,
+  guardedRollback,
+  proposals,
+  operations,
+];

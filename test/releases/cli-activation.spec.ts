@@ -75,6 +75,17 @@ describe.each([
 });
 
 describe('rollback', () => {
+  test("shows each revision's figures, and `attention` what waits", async () => {
+    const [agent, { client }] = ['rated', served];
+    await agentWithDrafts(served, agent, two);
+    const { id: run, lease } = await client.requestRun({ agent, claim: true });
+    await client.finishRun({ run, lease: lease!, outcome: 'failed' });
+    await client.activateRevision({ agent, revision: 2 });
+    expect(await served.ok('rollback rated')).toMatch(/2 +active +- +-[^]*> 1 +known-good +- +1\/1 100%/);
+    const { id } = await client.proposeForAgent({ agent, instruction: 'More.', config: three });
+    expect(await served.ok('attention')).toMatch(new RegExp(`rated +proposal[^]*revline revise --proposal ${id}`));
+  });
+
   async function onThird(agent: string) {
     await agentWithDrafts(served, agent);
     for (const config of [two, three]) await served.client.forkRevision({ agent, config, activate: true });

@@ -5,6 +5,7 @@ import { useMay } from '../base/api/session.js';
 import { Empty } from '../base/ui/empty.js';
 import { Members } from '../features/access/members.js';
 import { AgentList } from '../features/agents/agent-list.js';
+import { Attention } from '../features/notices/attention.js';
 import { NewAgent } from '../features/revisions/new-agent.js';
 import { AllRuns } from '../features/runs/all-runs.js';
 import { RunPage } from '../features/runs/run-page.js';
@@ -16,7 +17,9 @@ export function Views(): ReactNode {
   const [readsAgents, readsRuns] = [useMay('readAgents'), useMay('readRuns')];
   return (
     <Switch>
-      <Route path="/">{!readsAgents && readsRuns ? <Redirect to="/runs" replace /> : <AgentList />}</Route>
+      <Route path="/">
+        {!readsAgents && readsRuns ? <Redirect to="/runs" replace /> : <AgentList above={<Attention />} />}
+      </Route>
       <Route path="/agents">
         <Redirect to="/" replace />
       </Route>

@@ -150,7 +150,12 @@ export const proposalRoutes = {
   previewApply: route('GET /proposals/{proposal}/apply', {
     summary: "Say what applying a proposal's change needs, and what it would switch off",
     query: { draftHash: ShortText.optional().describe('Preview the staged draft as it stands.'), ...asOf },
-    answer: ReleasePreview,
+    answer: ReleasePreview.extend({
+      draft: z
+        .int()
+        .nullable()
+        .describe('The staged draft that it would activate. With none, a review makes it only stage.'),
+    }),
   }),
   getProposalPrompt: route('GET /proposals/{proposal}/prompt', {
     summary: 'Write a prompt that hands the work to a coding agent',

@@ -26,7 +26,7 @@ export type TriggerEffects = z.infer<typeof TriggerEffects>;
 export const WiringPreview = z.object({
   waitingCases: z
     .int()
-    .describe("Pending or postponed in the queue of the agent's case trigger, if that stays enabled."),
+    .describe("Pending or postponed in the queue of the agent's case trigger, if that goes on taking them."),
   nextTicks: z
     .array(z.object({ schedule: z.string(), time: Timestamp }))
     .describe('Of up to 1,000 schedules, soonest first.'),
@@ -39,5 +39,6 @@ export const ReleasePreview = z.object({
   mode: Mode.describe('Of the agent that it would change.'),
   unacknowledged: z.array(z.string()).describe('The destructive tools that must be acknowledged first.'),
   orphanedQueue: z.string().nullable().describe('The queue whose trigger would be switched off.'),
+  reviewRequired: z.boolean().describe('It cannot become active until it is approved.'),
 });
 export type ReleasePreview = z.infer<typeof ReleasePreview>;

@@ -54,6 +54,11 @@ function stagedDraft(state: RecordReader, proposal: Proposal, { round, draftHash
   return staged.revision;
 }
 
+/** The draft that holds its last round as it was staged, so that an apply need not save one first. */
+export function unchangedDraft(state: RecordReader, proposal: Proposal): Revision | undefined {
+  return proposal.status === 'staged' ? untouchedDraft(state, proposal) : undefined;
+}
+
 export function requireApplicable(state: RecordReader, proposal: Proposal): void {
   requireStatusFor('stage', proposal);
   if (hasSourceChanged(state, proposal)) throw sourceChanged(state, proposal.agent);

@@ -56,7 +56,7 @@ function* caseOffers(state: StateReader, { agents: among, sources }: Wanted): Ge
   }
 }
 
-function takingTrigger(state: RecordReader, name: string): string | undefined {
+export function takingTrigger(state: RecordReader, name: string): string | undefined {
   const [trigger, agent] = [caseTriggerOf(state, name), recorded(state, agents, [name])];
   if (!trigger || trigger.disabled || agent.staging) return undefined;
   return trigger.intake.inDryRun || modeOf(agent) === 'live' ? trigger.id : undefined;

@@ -9,8 +9,8 @@ import { next } from '../../base/output/words.js';
 const NEXT_STEPS: Record<AttentionKind, (item: AttentionItem) => string[]> = {
   'rollback-refused': ({ agent }) => [`rollback ${agent}`, `guard ${agent} --dismiss`],
   'rolled-back': ({ agent }) => [`guard ${agent}`, `guard ${agent} --dismiss`],
-  'unknown-write': ({ agent }) => [`writes --agent ${agent} --status unknown`],
-  approval: () => ['approvals'],
+  'unknown-write': ({ agent }) => [`writes ${agent} --unknown`],
+  approval: ({ id }) => [`approvals show ${id}`],
   'held-cases': ({ id }) => [`cases ${id} --status held`],
   'trigger-off': ({ agent }) => [`triggers ${agent}`],
   review: ({ agent, id }) => [`approve ${agent} ${id}`],

@@ -45,7 +45,10 @@ async function apply(context: Context, proposal: string, options: ApplyOptions):
     const title = bold(`${agent}: proposal ${proposal} in place of revision ${base}`);
     const including = changed ? [`With what has been saved in its draft ${changed.number} since it was staged.`] : [];
     const difference = changed ? await client.diffRevision(placeOf(changed)) : read;
-    await confirm(context, options, [title, ...including, '', ...differenceLines(difference)], 'Apply it?');
+    const { reviewRequired } = await client.previewApply({ proposal, draftHash: read.draftHash ?? undefined });
+    const review = reviewRequired ? [yellow(`It needs a review first, so revision ${base} stays active for now.`)] : [];
+    const question = reviewRequired && !draft ? 'Stage it for review?' : 'Apply it?';
+    await confirm(context, options, [title, ...including, ...review, '', ...differenceLines(difference)], question);
   }
   const applied = await client.applyProposal({ proposal, round, draftHash: changed?.hash, name, description, guard });
   const unguarded = guard ? [`${yellow('note:')} No guard is armed yet. Give --guard again when you apply it.`] : [];

@@ -17,7 +17,7 @@ const CHOICES: Partial<Record<Proposal['status'], string>> = {
   proposed: ON_A_CHANGE,
   staged: ON_A_CHANGE,
   diagnosed: 'Say what to reconsider, or /accept or /discard.',
-  failed: 'Say it in other words, or /retry or /discard.',
+  failed: 'Say it in other words, or /retry [MODEL] or /discard.',
 };
 
 async function untilAnswered(client: Client, proposal: Proposal): Promise<Proposal> {
@@ -47,7 +47,8 @@ function act(
   context: Context, shown: Proposal, typed: string): Promise<Proposal> | undefined {
   const { client } = context;
   const { id: proposal, round } = shown;
-  switch (typed) {
+  const model = /^\/retry\s+(\S+)$/.exec(typed)?.[1];
+  switch (model ? '/retry' : typed) {
     case '/stage':
       return client.stageProposal({ proposal, round });
     case '/apply':
@@ -55,7 +56,7 @@ function act(
     case '/accept':
       return client.acceptDiagnosis({ proposal });
     case '/retry':
-      return client.retryProposal({ proposal });
+      return client.retryProposal({ proposal, model });
     case '/discard':
       return client.discardProposal({ proposal });
     default:

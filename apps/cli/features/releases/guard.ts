@@ -40,7 +40,11 @@ export function addGuard(program: Command): void {
     .action(connected(showGuard));
 }
 
-async function showGuard({ client, report }: Context, agent: string, { disarm, dismiss }: { disarm?: boolean; dismiss?: boolean }): Promise<void> {
+async function showGuard(
+  { client, report }: Context,
+  agent: string,
+  { disarm, dismiss }: { disarm?: boolean; dismiss?: boolean },
+): Promise<void> {
   const guard = await client[disarm ? 'disarmGuard' : dismiss ? 'dismissGuard' : 'getGuard']({ agent });
   const { baseline, candidate, waiting, passedOver } = guard;
   const columns = {

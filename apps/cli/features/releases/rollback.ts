@@ -50,7 +50,14 @@ async function rollBack(context: Context, agent: string, options: Options): Prom
   await confirm(
     context,
     options,
-    [title, ...earlierRollback(preview), '', ...(await figureLines(context, agent, ifActive, to)), '', ...previewLines(preview)],
+    [
+      title,
+      ...earlierRollback(preview),
+      '',
+      ...(await figureLines(context, agent, ifActive, to)),
+      '',
+      ...previewLines(preview),
+    ],
     `Roll back to revision ${to}?`,
   );
   const { replaces, reason } = options;

@@ -17,7 +17,7 @@ import { useConcerns } from './concerns.js';
 
 const SHOWN_AT_ONCE = 50;
 
-export function AgentList(): ReactNode {
+export function AgentList({ above }: { above: ReactNode }): ReactNode {
   const agents = useAll('listAgents', {});
   const figures = useAll('listActiveEvaluations', {}).data;
   const concernsOf = useConcerns();
@@ -82,10 +82,10 @@ export function AgentList(): ReactNode {
             Active: ({ agent }) => `Revision ${agent.activeRevision}`,
             Runs: (row) => row.figures && figure(row.figures.runs),
             'Issue rate': (row) => row.figures && <Rate rate={row.figures.issueRate} interval={row.figures.interval} />,
-            Attention: ({ agent, concerns }) => (
+            Attention: ({ concerns }) => (
               <div className="row">
-                {concerns.map(({ text, hue, view }) => (
-                  <Link key={text} href={agentAddress(agent.name, view)} className="badge-link">
+                {concerns.map(({ text, hue, href }) => (
+                  <Link key={text} href={href} className="badge-link">
                     <Badge hue={hue}>{text}</Badge>
                   </Link>
                 ))}
@@ -107,6 +107,7 @@ export function AgentList(): ReactNode {
   );
   return (
     <Page title="Agents" actions={create}>
+      {above}
       <Loaded reading={agents}>{(all) => (all.length > 0 ? listOf(all) : none)}</Loaded>
     </Page>
   );

@@ -1,44 +1,54 @@
 import type { Agent } from '#libs/api/routes/agents';
+import type { AttentionItem, AttentionKind } from '#libs/api/routes/attention';
 import type { RevisionFigures } from '#libs/api/routes/evaluations';
-import { useAll } from '../../base/api/queries.js';
-import { useSourceHidden } from '../../base/api/session.js';
+import { useRead } from '../../base/api/queries.js';
+import { agentAddress, proposalAddress, runAddress } from '../../base/ui/addresses.js';
 import type { Hue } from '../../base/ui/notice.js';
-import { count, percent } from '../../base/ui/words.js';
+import { percent } from '../../base/ui/words.js';
 
 /** A rate needs attention once all of its interval lies above this. */
 const HIGH_RATE = 0.2;
 
+export const KINDS: Record<AttentionKind, { text: string; hue: Hue }> = {
+  'rollback-refused': { text: 'Rollback refused', hue: 'danger' },
+  'rolled-back': { text: 'Rolled back', hue: 'warning' },
+  'unknown-write': { text: 'Unknown write', hue: 'warning' },
+  approval: { text: 'Approval', hue: 'warning' },
+  'held-cases': { text: 'Held cases', hue: 'warning' },
+  'trigger-off': { text: 'Trigger off', hue: 'warning' },
+  review: { text: 'Review', hue: 'draft' },
+  proposal: { text: 'Proposal', hue: 'info' },
+};
+
+/** Where an item of this agent is dealt with. */
+export function addressOf(agent: string, { kind, id, run }: AttentionItem): string {
+  if (run) return runAddress(run);
+  if (kind === 'proposal') return proposalAddress(agent, id);
+  if (kind === 'review') return agentAddress(agent, `/revisions/${id}?activate=${id}`);
+  return agentAddress(agent, kind === 'trigger-off' ? '/wiring' : '/evaluations');
+}
+
 interface Concern {
   text: string;
   hue: Hue;
-  /** Under the agent's address. */
-  view: string;
-}
-
-function countsOf(items: { agent: string }[] = []): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const { agent } of items) counts.set(agent, (counts.get(agent) ?? 0) + 1);
-  return counts;
+  href: string;
 }
 
 export function useConcerns(): (agent: Agent, figures: RevisionFigures | undefined) => Concern[] {
-  const approvals = countsOf(useAll('listApprovals', { status: 'pending' }).data);
-  const unknownWrites = countsOf(useAll('listWrites', { status: 'unknown' }).data);
-  const proposals = countsOf(useAll('listProposals', !useSourceHidden() && { status: 'proposed' }).data);
-  const orphaned = countsOf(useAll('listAllTriggers', { disabled: 'queue-not-consumed' }).data);
+  const itemsOf = Map.groupBy(useRead('getAttention', {}).data?.items ?? [], ({ agent }) => agent);
 
   return ({ name, paused }, figures) => {
     const concerns: Concern[] = [];
-    const add = (text: string, hue: Hue, view: string): number => concerns.push({ text, hue, view });
-    const [waiting, unknown] = [approvals.get(name), unknownWrites.get(name)];
+    const add = (text: string, hue: Hue, view: string): number =>
+      concerns.push({ text, hue, href: agentAddress(name, view) });
     if (figures && figures.failureInterval[0] > HIGH_RATE)
       add(`${percent(figures.failureRate ?? 0)} fail`, 'danger', '/runs?status=failed');
     if (figures && figures.interval[0] > HIGH_RATE) add('High issue rate', 'danger', '/evaluations');
     if (paused) add('Paused', 'warning', '');
-    if (orphaned.has(name)) add('Trigger off', 'warning', '/wiring');
-    if (waiting) add(count(waiting, 'approval'), 'warning', '/runs');
-    if (unknown) add(count(unknown, 'unknown write'), 'warning', '/runs');
-    if (proposals.has(name)) add('Proposal', 'info', '/proposals');
+    for (const item of itemsOf.get(name) ?? []) {
+      const kind = KINDS[item.kind];
+      if (!concerns.some(({ text }) => text === kind.text)) concerns.push({ ...kind, href: addressOf(name, item) });
+    }
     return concerns;
   };
 }

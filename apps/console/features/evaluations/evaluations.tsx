@@ -48,7 +48,7 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
 
   return (
     <>
-      <GuardNotice agent={agent.name} active={agent.activeRevision} />
+      <GuardNotice agent={agent.name} />
       {evaluations.data && evaluations.data.unjudged > 0 && (
         <Notice tone="warning">
           The issue rates of revision {evaluations.data.revision} leave out{' '}

@@ -4,23 +4,40 @@ import { useRead } from '../../base/api/queries.js';
 import { FormDialog } from '../../base/ui/dialog.js';
 import { Capabilities } from '../../base/ui/difference.js';
 import { TextField } from '../../base/ui/fields.js';
-import { Notice } from '../../base/ui/notice.js';
-import { Acknowledgment, announceRelease, GuardChoice } from '../releases/conditions.js';
+import { Failure, Notice } from '../../base/ui/notice.js';
+import { announce } from '../../base/ui/toasts.js';
+import { Acknowledgment, announceRelease, GuardChoice, ReviewNotice } from '../releases/conditions.js';
 import { StagedWork } from './staged-work.js';
 
 export function Application({ proposal, onClose }: { proposal: Proposal; onClose: () => void }): ReactNode {
   // The round that was read is the one that is applied.
   const [{ id, agent, round, base, capabilityChanges }] = useState(proposal);
   const [draftHash] = useState(proposal.draftHash ?? undefined);
-  const {
-    mode,
-    unacknowledged: tools = [],
-    orphanedQueue: orphaned,
-  } = useRead('previewApply', { proposal: id, draftHash }).data ?? {};
+  const { data: preview, error } = useRead('previewApply', { proposal: id, draftHash });
+  const { mode, unacknowledged: tools = [], orphanedQueue: orphaned, reviewRequired, draft } = preview ?? {};
+  const unapproved = useRead('getRevision', !!reviewRequired && !!draft && { agent, revision: draft }).data;
+  if (reviewRequired && !draft)
+    return (
+      <FormDialog
+        title="Apply this proposal?"
+        submit="Stage for review"
+        change={async (client) => {
+await client.stageProposal({ proposal: id, round });
+announce('It is staged, and waits for review');}}
+        onClose={onClose}
+      >
+        <p>
+          This workspace requires review, so revision {base} stays active for now. The change is saved as a draft, and
+          can be applied once another operator has approved it.
+        </p>
+        <Capabilities changes={capabilityChanges} />
+      </FormDialog>
+    );
   return (
     <FormDialog
       title="Apply this proposal?"
       submit="Apply"
+      blocked={!preview || reviewRequired}
       change={async (client, entries) => {
         if (tools.length > 0) await client.acknowledgeTools({ agent, tools });
         const guard = entries.checked('guard') || undefined;
@@ -39,9 +56,11 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
       onClose={onClose}
     >
       <p>
-        It replaces revision {base} at once, in an agent that is{' '}
+        It replaces revision {base} {reviewRequired ? 'once it is approved' : 'at once'}, in an agent that is{' '}
         <b>{mode === 'live' ? 'live' : mode && 'in dry run'}</b>.
       </p>
+      {!preview && error && <Failure error={error} />}
+      {unapproved && <ReviewNotice revision={unapproved} />}
       {proposal.revision && <StagedWork agent={agent} revision={proposal.revision} changed={!!draftHash} />}
       {!draftHash && <Capabilities changes={capabilityChanges} />}
       {orphaned && <Notice tone="warning">The trigger on {orphaned} will be switched off.</Notice>}

@@ -5,10 +5,11 @@ import type { Proposal, ProposalRound } from '#libs/api/routes/proposals';
 import type { RoundOutcome } from '#libs/domain/proposals/events';
 import { runAddress } from '../../base/ui/addresses.js';
 import { Changes } from '../../base/ui/difference.js';
-import { TextArea, TextField } from '../../base/ui/fields.js';
+import { TextArea } from '../../base/ui/fields.js';
 import { Form } from '../../base/ui/form.js';
 import { Time } from '../../base/ui/time.js';
 import { Value, Withheld } from '../../base/ui/value.js';
+import { useAuthoringModel } from './authoring-model.js';
 import { Decisions } from './decisions.js';
 import './proposals.css';
 
@@ -35,14 +36,14 @@ export function Conversation({ proposal }: { proposal: Proposal }): ReactNode {
 }
 
 /** What is typed stays until it is sent, whatever a colleague does with the proposal meanwhile. */
-function Reply({ proposal: { id, rounds, open, actions } }: { proposal: Proposal }): ReactNode {
+function Reply({ proposal }: { proposal: Proposal }): ReactNode {
+  const { id, rounds, open, actions } = proposal;
+  const model = useAuthoringModel(proposal);
   const [typed, setTyped] = useState('');
   const outcome = actions.reply.allowed ? rounds.at(-1)?.outcome : null;
   if (!outcome && typed === '') return null;
   const { prompt, submit } = outcome ? OUTCOMES[outcome] : { prompt: 'Your reply', submit: 'Send' };
   const obstacle = open ? 'The next reply can be sent when this round has ended.' : 'This proposal is closed.';
-  // A change from outside has no model to go on with.
-  const needsModel = rounds.every(({ model }) => !model);
   return (
     <div className="card padded">
       <Form
@@ -50,7 +51,7 @@ function Reply({ proposal: { id, rounds, open, actions } }: { proposal: Proposal
         tone={outcome === 'question' ? 'primary' : 'plain'}
         blocked={!outcome}
         change={async (client, entries) => {
-          await client.replyToProposal({ proposal: id, message: typed.trim(), model: entries.text('model') });
+          await client.replyToProposal({ proposal: id, message: typed.trim(), model: model.chosenIn(entries) });
           setTyped((now) => (now === typed ? '' : now));
         }}
       >
@@ -63,7 +64,7 @@ function Reply({ proposal: { id, rounds, open, actions } }: { proposal: Proposal
           value={typed}
           onChange={({ target }) => setTyped(target.value)}
         />
-        {needsModel && <TextField name="model" label="Authoring model" placeholder="provider:model" required />}
+        {model.field}
       </Form>
     </div>
   );

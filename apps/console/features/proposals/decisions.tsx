@@ -10,6 +10,7 @@ import { FormDialog, Opener } from '../../base/ui/dialog.js';
 import { TextField } from '../../base/ui/fields.js';
 import { Notice } from '../../base/ui/notice.js';
 import { Application } from './application.js';
+import { useAuthoringModel } from './authoring-model.js';
 
 /** How a proposal stands, and what can be done with it now. */
 export function Decisions({ proposal }: { proposal: Proposal }): ReactNode {
@@ -49,9 +50,9 @@ export function Decisions({ proposal }: { proposal: Proposal }): ReactNode {
         )}
         {prompt && <CopyButton text={prompt}>Copy for a coding agent</CopyButton>}
         {actions.retry.allowed && (
-          <Action tone="primary" change={(client) => client.retryProposal({ proposal: id })}>
-            Try again
-          </Action>
+          <Opener label="Try again…" tone="primary">
+            {(close) => <Retry proposal={proposal} onClose={close} />}
+          </Opener>
         )}
         {actions.accept.allowed && (
           <Action tone="primary" change={(client) => client.acceptDiagnosis({ proposal: id })}>
@@ -75,6 +76,20 @@ export function Decisions({ proposal }: { proposal: Proposal }): ReactNode {
         )}
       </div>
     </>
+  );
+}
+
+function Retry({ proposal, onClose }: { proposal: Proposal; onClose: () => void }): ReactNode {
+  const model = useAuthoringModel(proposal);
+  return (
+    <FormDialog
+      title="Repeat this round"
+      submit="Try again"
+      change={(client, entries) => client.retryProposal({ proposal: proposal.id, model: model.chosenIn(entries) })}
+      onClose={onClose}
+    >
+      {model.field}
+    </FormDialog>
   );
 }
 

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Proposal } from '#libs/api/routes/proposals';
-import { useOwnStorage } from '../../base/api/session.js';
-import { TextArea, TextField } from '../../base/ui/fields.js';
+import { TextArea } from '../../base/ui/fields.js';
 import { Form } from '../../base/ui/form.js';
+import { useAuthoringModel } from './authoring-model.js';
 
 interface OpeningProps {
   from: { agent: string } | { run: string };
@@ -10,17 +10,15 @@ interface OpeningProps {
 }
 
 export function Opening({ from, onDone }: OpeningProps): ReactNode {
-  const lastModel = useOwnStorage<string>('authoring-model');
+  const model = useAuthoringModel();
   return (
     <Form
       submit="Start revising"
-      change={async (client, entries) => {
-        const wanted = { instruction: entries.text('instruction') ?? '', model: entries.text('model') };
-        const proposal = await ('run' in from
+      change={(client, entries) => {
+        const wanted = { instruction: entries.text('instruction') ?? '', model: model.chosenIn(entries) };
+        return 'run' in from
           ? client.proposeFromRun({ ...from, ...wanted })
-          : client.proposeForAgent({ ...from, ...wanted }));
-        lastModel.set(wanted.model);
-        return proposal;
+          : client.proposeForAgent({ ...from, ...wanted });
       }}
       onDone={onDone}
     >
@@ -29,13 +27,7 @@ export function Opening({ from, onDone }: OpeningProps): ReactNode {
         changes until an operator applies it.
       </p>
       <TextArea name="instruction" label="What should change?" rows={4} required />
-      <TextField
-        name="model"
-        label="Authoring model"
-        placeholder="provider:model"
-        defaultValue={lastModel.get()}
-        required
-      />
+      {model.field}
     </Form>
   );
 }

@@ -5,10 +5,11 @@ import type { Client } from '#libs/api/client';
 import type { Agent } from '#libs/api/routes/agents';
 import type { Preview } from '#libs/api/routes/releases/activation';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
-import { useOptional, useRead } from '../../base/api/queries.js';
+import type { Note } from '#libs/configuration/note';
+import { useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
-import { Badge, ModeBadge } from '../../base/ui/badges.js';
+import { ModeBadge } from '../../base/ui/badges.js';
 import { Button } from '../../base/ui/button.js';
 import { Dialog, DialogForm } from '../../base/ui/dialog.js';
 import { Changes, Diff } from '../../base/ui/difference.js';
@@ -19,47 +20,52 @@ import { Notice } from '../../base/ui/notice.js';
 import { Time } from '../../base/ui/time.js';
 import { Acknowledgment, announceRelease, GuardChoice, ReviewNotice } from './conditions.js';
 import { Consequences } from './consequences.js';
+import { RollbackTargets } from './rollback-targets.js';
 import './activation.css';
 
 /** `?activate=N` on any view of an agent previews revision N, and activates it or rolls back to it. */
 export function Activation({ agent }: { agent: Agent }): ReactNode {
   const [wanted, want] = useParameter('activate');
   const number = wholeNumberIn(wanted);
-  return number !== undefined && <Opened key={number} agent={agent} number={number} onClose={() => want(undefined)} />;
+  return (
+    number !== undefined && <Opened agent={agent} number={number} onChoose={want} onClose={() => want(undefined)} />
+  );
 }
 
 interface OpenedProps {
   agent: Agent;
   number: number;
+  onChoose: (revision: number) => void;
   onClose: () => void;
 }
 
-function Opened({ agent, number, onClose }: OpenedProps): ReactNode {
+function Opened({ agent, number, onChoose, onClose }: OpenedProps): ReactNode {
   const ofRevision = { agent: agent.name, revision: number };
-  const revision = useRead('getRevision', ofRevision);
-  const preview = useRead('previewActivation', ofRevision);
+  const revision = useRead('getRevision', ofRevision, { keep: true });
+  const preview = useRead('previewActivation', ofRevision, { keep: true });
   const [rollback, setRollback] = useState<boolean>();
   if (rollback === undefined && revision.data) setRollback(revision.data.state === 'inactive');
   return (
     <Dialog title={`${rollback ? 'Roll back to' : 'Activate'} revision ${number}`} onClose={onClose} size="wide">
       <Loaded reading={revision}>
         {(target) => (
-          <Loaded reading={preview}>{(shown) => <Decision {...{ agent, target, onClose }} preview={shown} />}</Loaded>
+          <Loaded reading={preview}>
+            {(shown) => <Decision {...{ agent, number, target, onChoose, onClose }} preview={shown} />}
+          </Loaded>
         )}
       </Loaded>
     </Dialog>
   );
 }
 
-interface DecisionProps {
-  agent: Agent;
+interface DecisionProps extends OpenedProps {
   target: Revision;
   preview: Preview;
-  onClose: () => void;
 }
 
-function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode {
-  const { number } = target;
+function Decision({ agent, number, target, preview, onChoose, onClose }: DecisionProps): ReactNode {
+  // While another revision is being read, the last one stays, so that the form keeps its text and its focus.
+  const loading = target.number !== number || preview.revision !== number;
   const { rolledBack } = preview;
   const operates = useMay('operate');
   // What was read is what is sent. So two people who react to one incident make one rollback.
@@ -67,7 +73,8 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
   const [read, setRead] = useState(now);
   const sending = useIsMutating() > 0;
   const isActive = !sending && preview.replaces === number;
-  const moved = !sending && (read.replaces !== now.replaces || read.hash !== now.hash);
+  const saved = !read.rollback && read.hash !== target.hash;
+  const moved = !sending && (read.replaces !== now.replaces || saved);
   const tools = agent.mode === 'live' && !read.rollback ? preview.unacknowledged : [];
 
   async function change(client: Client, entries: Entries): Promise<Revision> {
@@ -87,8 +94,8 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
       {isActive && <Notice tone="good">Revision {number} is the active one now. There is nothing left to do.</Notice>}
       {moved && !isActive && (
         <Notice tone="warning" actions={<Button onClick={() => setRead(now)}>I have read it</Button>}>
-          {read.hash === now.hash ? `Revision ${now.replaces} became active` : 'Somebody saved this draft'} while this
-          was open. What follows is up to date.
+          {saved ? 'Somebody saved this draft' : `Revision ${now.replaces} became active`} while this was open. What
+          follows is up to date.
         </Notice>
       )}
       {read.rollback && rolledBack && !sending && (
@@ -100,7 +107,7 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
       {read.rollback && rolledBack && operates && !isActive && (
         <Checkbox key={read.replaces} required label={`Replace revision ${read.replaces} all the same`} />
       )}
-      {preview.reviewRequired && <ReviewNotice revision={{ ...target, hash: read.hash }} />}
+      {preview.reviewRequired && <ReviewNotice revision={read.rollback ? target : { ...target, hash: read.hash }} />}
       {preview.outdated && (
         <>
           <Outdated draft={{ agent: agent.name, number, hash: now.hash }} active={now.replaces} />
@@ -113,16 +120,19 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
     </>
   );
   const besideChanges = (rest: ReactNode): ReactNode => (
-    <div className="activation">
-      <div className="stack">
-        {shown}
-        {rest}
+    <>
+      {read.rollback && <RollbackTargets agent={agent.name} chosen={number} onChoose={onChoose} />}
+      <div className="activation">
+        <div className="stack">
+          {shown}
+          {rest}
+        </div>
+        <div className="stack">
+          <h3>Changes from revision {preview.replaces}</h3>
+          <Changes of={preview} />
+        </div>
       </div>
-      <div className="stack">
-        <h3>Changes from revision {preview.replaces}</h3>
-        <Changes of={preview} />
-      </div>
-    </div>
+    </>
   );
   if (!operates)
     return (
@@ -134,7 +144,7 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
   return (
     <DialogForm
       submit={read.rollback ? `Roll back to revision ${number}` : `Activate revision ${number}`}
-      blocked={isActive || moved || preview.reviewRequired}
+      blocked={loading || isActive || moved || preview.reviewRequired}
       change={change}
       onDone={(active) => announceRelease(`Revision ${number} is active`, active)}
       onClose={onClose}
@@ -144,13 +154,7 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
           <TextField name="reason" label="Reason" placeholder="Optional. It goes into the post-mortem." />
         ) : (
           <>
-            <TextField name="name" label="Name" defaultValue={target.name ?? preview.name} />
-            <TextArea
-              rows={2}
-              name="description"
-              label="Description"
-              defaultValue={target.description ?? preview.description}
-            />
+            <NoteFields suggested={preview} />
             <GuardChoice of="activation" back={`revision ${read.replaces}`} />
             <Acknowledgment tools={tools} />
           </>
@@ -160,15 +164,29 @@ function Decision({ agent, target, preview, onClose }: DecisionProps): ReactNode
   );
 }
 
+/** Each follows the suggestion, which follows the draft and production, until the person types in it. */
+function NoteFields({ suggested }: { suggested: Note }): ReactNode {
+  const [typed, setTyped] = useState<Partial<Note>>({});
+  const field = (name: keyof Note) => ({
+    name,
+    value: typed[name] ?? suggested[name],
+    onChange: ({ target }: { target: { value: string } }) => setTyped({ ...typed, [name]: target.value }),
+  });
+  return (
+    <>
+      <TextField label="Name" {...field('name')} />
+      <TextArea label="Description" rows={2} {...field('description')} />
+    </>
+  );
+}
+
 function Heading({ agent, target, replaces }: { agent: Agent; target: Revision; replaces: number }): ReactNode {
-  const knownGood = useOptional('getKnownGood', { agent: agent.name }).data;
   return (
     <div className="row">
       <ModeBadge mode={agent.mode} />
       <span>
         Revision {replaces} → <b>Revision {target.number}</b> <span className="muted">{target.name}</span>
       </span>
-      {knownGood?.number === target.number && <Badge hue="good">Last known good</Badge>}
     </div>
   );
 }

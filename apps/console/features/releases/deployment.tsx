@@ -1,11 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
-import { problemOf } from '../../base/api/problems.js';
 import { useRead } from '../../base/api/queries.js';
 import { agentAddress } from '../../base/ui/addresses.js';
 import { Dialog, DialogForm } from '../../base/ui/dialog.js';
-import { Changes } from '../../base/ui/difference.js';
+import { Changes, Diff } from '../../base/ui/difference.js';
 import { Checkbox, TextField } from '../../base/ui/fields.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { Notice } from '../../base/ui/notice.js';
@@ -22,57 +21,63 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
   // What was read is what is sent: the server refuses the hash if the copy has moved on.
   const [revision] = useState(copy.activeRevision);
   const source = useRead('getRevision', { agent: copy.name, revision }).data;
-  const {
-    mode,
-    unacknowledged: tools = [],
-    orphanedQueue: orphaned,
-  } = useRead('previewDeploy', { agent: copy.name }).data ?? {};
+  const preview = useRead('previewDeploy', { agent: copy.name });
   const difference = useRead('diffRevision', { agent: copy.name, revision, baseAgent: production });
-  /** Production's active revision, once the server has said that it moved since the copy was made. */
-  const [movedTo, setMovedTo] = useState<number>();
   return (
     <Dialog title={`Deploy to ${production}`} onClose={onClose} size="wide">
-      <Loaded reading={difference}>
-        {({ base: number, ...changes }) => (
-          <DialogForm
-            submit="Deploy"
-            blocked={!source}
-            change={async (client, entries) => {
-              if (tools.length > 0) await client.acknowledgeTools({ agent: production, tools });
-              return client
-                .deployStagingCopy({
+      <Loaded reading={preview}>
+        {({ mode, unacknowledged: tools, orphanedQueue, reviewRequired, unchanged, replaces, outdated, undoes }) =>
+          unchanged ? (
+            <Notice>
+              There is nothing to deploy: revision {replaces} of {production} has this configuration already. A draft of
+              this copy must be activated here first.
+            </Notice>
+          ) : (
+            <DialogForm
+              submit="Deploy"
+              blocked={!source || !difference.data || reviewRequired}
+              change={async (client, entries) => {
+                if (tools.length > 0) await client.acknowledgeTools({ agent: production, tools });
+                return client.deployStagingCopy({
                   agent: copy.name,
-                  replaces: movedTo,
+                  replaces: outdated ? replaces : undefined,
                   guard: entries.checked('guard'),
                   hash: source?.hash,
                   name: entries.text('name'),
                   description: entries.text('description'),
-                })
-                .catch((error: unknown) => {
-                  setMovedTo(problemOf(error)?.activeRevision);
-                  throw error;
                 });
-            }}
-            onDone={(deployed) => {
-              announceRelease(`Revision ${deployed.number} of ${production} is active`, deployed);
-              navigate(agentAddress(production));
-            }}
-            onClose={onClose}
-          >
-            <p>
-              This copy's revision {revision} replaces revision {number} of <b>{production}</b>, which stays{' '}
-              <b>{mode === 'live' ? 'live' : mode && 'in dry run'}</b> and keeps its own schedules and settings.
-            </p>
-            {source && <ReviewNotice revision={source} />}
-            {orphaned && <Notice tone="warning">The trigger on {orphaned} will be switched off.</Notice>}
-            <Changes of={changes} />
-            <TextField name="name" label="Name" placeholder="Written from the diff by default" />
-            <TextField name="description" label="Description" />
-            <GuardChoice of="deployment" back={`revision ${number}`} />
-            {movedTo && <Checkbox key={movedTo} required label={`Replace revision ${movedTo} all the same`} />}
-            <Acknowledgment tools={tools} />
-          </DialogForm>
-        )}
+              }}
+              onDone={(deployed) => {
+                announceRelease(`Revision ${deployed.number} of ${production} is active`, deployed);
+                navigate(agentAddress(production));
+              }}
+              onClose={onClose}
+            >
+              <p>
+                {reviewRequired ? 'Once it is approved, this' : 'This'} copy's revision {revision} replaces revision{' '}
+                {replaces} of <b>{production}</b>, which stays <b>{mode === 'live' ? 'live' : 'in dry run'}</b> and
+                keeps its own schedules and settings.
+              </p>
+              {source && reviewRequired && <ReviewNotice revision={source} />}
+              {outdated && (
+                <>
+                  <Notice tone="warning">
+                    This copy is outdated. Deploying it may undo this, which has changed in {production} since:
+                  </Notice>
+                  <Diff changes={undoes} />
+                  <Checkbox key={replaces} required label={`Replace revision ${replaces} all the same`} />
+                </>
+              )}
+              {orphanedQueue && <Notice tone="warning">The trigger on {orphanedQueue} will be switched off.</Notice>}
+              <h3>Changes from revision {replaces}</h3>
+              <Loaded reading={difference}>{(changes) => <Changes of={changes} />}</Loaded>
+              <TextField name="name" label="Name" placeholder="Written from the diff by default" />
+              <TextField name="description" label="Description" />
+              <GuardChoice of="deployment" back={`revision ${replaces}`} />
+              <Acknowledgment tools={tools} />
+            </DialogForm>
+          )
+        }
       </Loaded>
     </Dialog>
   );

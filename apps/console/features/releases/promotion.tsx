@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
-import { useRead } from '../../base/api/queries.js';
+import { useOptional, useRead } from '../../base/api/queries.js';
 import { Dialog, DialogForm } from '../../base/ui/dialog.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { Acknowledgment, announceRelease, GuardChoice, ReviewNotice } from './conditions.js';
@@ -10,12 +10,15 @@ export function Promotion({ agent, onClose }: { agent: Agent; onClose: () => voi
   const ofRevision = { agent: agent.name, revision: number };
   const revision = useRead('getRevision', ofRevision).data;
   const preview = useRead('previewActivation', ofRevision);
+  const review = useRead('getReview', ofRevision).data;
+  const knownGood = useOptional('getKnownGood', { agent: agent.name }).data;
   return (
     <Dialog title={`Promote ${agent.name} to live?`} onClose={onClose}>
       <Loaded reading={preview}>
         {({ unacknowledged: tools }) => (
           <DialogForm
             submit="Go live"
+            blocked={review?.awaited}
             change={async (client, entries) => {
               if (tools.length > 0) await client.acknowledgeTools({ agent: agent.name, tools });
               return client.promoteAgent({ agent: agent.name, ifActive: number, guard: entries.checked('guard') });
@@ -28,7 +31,7 @@ export function Promotion({ agent, onClose }: { agent: Agent; onClose: () => voi
               dry run.
             </p>
             {revision && <ReviewNotice revision={revision} />}
-            {number > 1 && <GuardChoice of="promotion" back="the last known-good revision" />}
+            {knownGood && <GuardChoice of="promotion" back={`revision ${knownGood.number}`} />}
             <Acknowledgment tools={tools} />
           </DialogForm>
         )}

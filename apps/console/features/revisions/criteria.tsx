@@ -1,6 +1,7 @@
 import { Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type Check, type Criterion, Severity } from '#libs/configuration/schema';
+import { successCriteria } from '#libs/configuration/success-criteria';
 import { sentence } from '#libs/wording/words';
 import { Button } from '../../base/ui/button.js';
 import { Faults, Select, TextField, useFaults } from '../../base/ui/fields.js';
@@ -17,10 +18,12 @@ const CHECKS: Record<Check['kind'], [label: string, blank: object]> = {
   'tool-not-called': ['Tool was not called', { tool: '' }],
 };
 
-export function Criteria({ config: { criteria = [] }, set, readOnly }: PartProps): ReactNode {
+export function Criteria({ config: { criteria = [], instructions }, set, readOnly }: PartProps): ReactNode {
   // Derived ones follow the instructions. Whoever changes one takes the list into their own hands.
   const change = (next: Criterion[]): void => set({ criteria: next.map(({ derived, ...listed }) => listed) });
   const faults = useFaults('config.criteria').filter(({ path }) => !path.includes('].'));
+  // A save would fill an empty list from that section again.
+  const lastStays = criteria.length === 1 && successCriteria(instructions).length > 0;
   return (
     <div className="card list">
       {criteria.map((criterion, index) => (
@@ -28,7 +31,7 @@ export function Criteria({ config: { criteria = [] }, set, readOnly }: PartProps
           key={index}
           {...{ criterion, index, readOnly }}
           onChange={(next) => change(criteria.with(index, next))}
-          onRemove={() => change(criteria.toSpliced(index, 1))}
+          onRemove={lastStays ? undefined : () => change(criteria.toSpliced(index, 1))}
         />
       ))}
       <div className="row">
@@ -37,6 +40,7 @@ export function Criteria({ config: { criteria = [] }, set, readOnly }: PartProps
           {criteria.some(({ derived }) => derived)
             ? 'These follow the “Success criteria” section of the instructions, until you change one here.'
             : 'Each completed run is judged on these. With none, a “Success criteria” section of the instructions gives them.'}
+          {lastStays && !readOnly && ' To have none, first take that section out of the instructions.'}
         </div>
         {!readOnly && (
           <Button onClick={() => change([...criteria, { text: '' }])}>
@@ -53,7 +57,7 @@ interface RowProps {
   index: number;
   readOnly: boolean;
   onChange: (criterion: Criterion) => void;
-  onRemove: () => void;
+  onRemove: (() => void) | undefined;
 }
 
 function Row({ criterion, index, readOnly, onChange, onRemove }: RowProps): ReactNode {
@@ -108,7 +112,7 @@ function Row({ criterion, index, readOnly, onChange, onRemove }: RowProps): Reac
           onChange={({ target }) => set({ judge: target.value || undefined })}
         />
       )}
-      {!readOnly && (
+      {!readOnly && onRemove && (
         <Button tone="quiet" className="icon" aria-label={`Remove criterion ${index + 1}`} onClick={onRemove}>
           <Trash2 />
         </Button>

@@ -17,23 +17,27 @@ import { Section } from '../../base/ui/section.js';
 import { Time } from '../../base/ui/time.js';
 
 export function Schedules({ agent }: { agent: Agent }): ReactNode {
-  const add = useMay('operate') && (
+  const add = useMay('operate') && !agent.stagingOf && (
     <Opener label="Add a schedule">{(close) => <ScheduleDialog agent={agent.name} onClose={close} />}</Opener>
   );
-  const about = agent.paused ? 'While the agent is paused, each tick is skipped.' : 'Ticks are in your local time.';
+  const about = agent.stagingOf
+    ? 'A staging copy’s schedules never fire, and a deploy does not take them along.'
+    : agent.paused
+      ? 'While the agent is paused, each tick is skipped.'
+      : 'Ticks are in your local time.';
   return (
     <Section title="Schedules" about={about} actions={add}>
       <LoadedList
         reading={useAll('listSchedules', { agent: agent.name })}
         empty={<Empty icon={CalendarClock} title="No schedules" />}
       >
-        {(schedule) => <Row key={schedule.id} schedule={schedule} />}
+        {(schedule) => <Row key={schedule.id} schedule={schedule} idle={agent.stagingOf !== null} />}
       </LoadedList>
     </Section>
   );
 }
 
-function Row({ schedule }: { schedule: Schedule }): ReactNode {
+function Row({ schedule, idle }: { schedule: Schedule; idle: boolean }): ReactNode {
   const { agent, id, version, cron, timeZone, enabled, nextTick } = schedule;
   const fresh = { agent, schedule: id, ifMatch: String(version) };
   return (
@@ -41,22 +45,26 @@ function Row({ schedule }: { schedule: Schedule }): ReactNode {
       <div className="grow wraps">
         <p className="row">
           <b className="mono">{cron}</b> <span className="muted">{timeZone}</span>
-          <Badge hue={enabled ? 'good' : 'warning'}>{enabled ? 'On' : 'Off'}</Badge>
+          <Badge hue={enabled && !idle ? 'good' : 'warning'}>{idle ? 'Never fires' : enabled ? 'On' : 'Off'}</Badge>
         </p>
         <p className="hint">{nextTick ? <NextTicks cron={cron} timeZone={timeZone} /> : 'No tick is due.'}</p>
       </div>
       {useMay('operate') && (
         <div className="row">
-          <Opener label="Change" tone="quiet">
-            {(close) => <ScheduleDialog agent={agent} schedule={schedule} onClose={close} />}
-          </Opener>
-          <Toggle
-            on={enabled}
-            change={(client, on) => (on ? client.enableSchedule(fresh) : client.disableSchedule(fresh))}
-            done={(on) => `The schedule is ${on ? 'on' : 'off'}`}
-          >
-            {(on) => (on ? 'Enable' : 'Disable')}
-          </Toggle>
+          {!idle && (
+            <>
+              <Opener label="Change" tone="quiet">
+                {(close) => <ScheduleDialog agent={agent} schedule={schedule} onClose={close} />}
+              </Opener>
+              <Toggle
+                on={enabled}
+                change={(client, on) => (on ? client.enableSchedule(fresh) : client.disableSchedule(fresh))}
+                done={(on) => `The schedule is ${on ? 'on' : 'off'}`}
+              >
+                {(on) => (on ? 'Enable' : 'Disable')}
+              </Toggle>
+            </>
+          )}
           <Removal what="this schedule" change={(client) => client.removeSchedule(fresh)}>
             It starts no more runs, and stays in history.
           </Removal>

@@ -26,11 +26,15 @@ export function Triggers({ agent }: { agent: Agent }): ReactNode {
   const [revealed, reveal] = useState<Trigger>();
   const add = useMay('operate') && (
     <Opener label="Add a trigger">
-      {(close) => <NewTrigger agent={agent.name} consumed={consumed} onDone={reveal} onClose={close} />}
+      {(close) => <NewTrigger agent={agent} consumed={consumed} onDone={reveal} onClose={close} />}
     </Opener>
   );
   return (
-    <Section title="Triggers" about="A case or a signed delivery starts a run of the active revision." actions={add}>
+    <Section
+      title="Triggers"
+      about={`${agent.stagingOf ? 'A' : 'A case or a'} signed delivery starts a run of the active revision.`}
+      actions={add}
+    >
       <LoadedList
         reading={useAll('listTriggers', { agent: agent.name })}
         empty={<Empty icon={Zap} title="No triggers" />}
@@ -54,6 +58,7 @@ function Row({ agent, trigger, consumed, reveal }: RowProps): ReactNode {
   const fresh = { agent: agent.name, trigger: id, ifMatch: String(version) };
   const cases = useRead('getQueue', queue !== undefined && { queue }).data?.cases;
   const possible = queue === undefined || consumed.includes(queue);
+  const idle = queue !== undefined && agent.stagingOf !== null;
   return (
     <li className="stack tight">
       <div className="row">
@@ -62,14 +67,15 @@ function Row({ agent, trigger, consumed, reveal }: RowProps): ReactNode {
             <b>
               {queue ? `Cases from ${queue}` : scheme === 'standard' ? 'Webhook' : `Webhook from ${SENDERS[scheme]}`}
             </b>
-            <Badge hue={enabled && !needsSecret ? 'good' : 'warning'}>
-              {!enabled ? 'Off' : needsSecret ? 'Needs its secret' : 'On'}
+            <Badge hue={enabled && !needsSecret && !idle ? 'good' : 'warning'}>
+              {!enabled ? 'Off' : idle ? 'Takes no cases' : needsSecret ? 'Needs its secret' : 'On'}
             </Badge>
           </p>
           <p className="hint">
             {path && <code>{addressOf(trigger)}</code>}
             {cases && `${figure(cases.pending)} pending, ${figure(cases.running)} running, ${figure(cases.held)} held.`}
             {queue &&
+              !idle &&
               agent.mode === 'dry-run' &&
               (inDryRun ? ' It takes cases in dry run too.' : ' It takes none in dry run.')}
           </p>
@@ -125,14 +131,14 @@ function Row({ agent, trigger, consumed, reveal }: RowProps): ReactNode {
 }
 
 interface NewTriggerProps {
-  agent: string;
+  agent: Agent;
   consumed: string[];
   onDone: (trigger: Trigger) => void;
   onClose: () => void;
 }
 
-function NewTrigger({ agent, consumed, ...dialog }: NewTriggerProps): ReactNode {
-  const [kind, setKind] = useState<TriggerKind>(consumed.length > 0 ? 'case' : 'webhook');
+function NewTrigger({ agent: { name: agent, stagingOf }, consumed, ...dialog }: NewTriggerProps): ReactNode {
+  const [kind, setKind] = useState<TriggerKind>(consumed.length > 0 && !stagingOf ? 'case' : 'webhook');
   return (
     <FormDialog
       title="Add a trigger"
@@ -149,15 +155,17 @@ function NewTrigger({ agent, consumed, ...dialog }: NewTriggerProps): ReactNode 
       }
       {...dialog}
     >
-      <Segments
-        label="Kind"
-        value={kind}
-        onChange={setKind}
-        options={[
-          ['case', 'Cases from a queue'],
-          ['webhook', 'Webhook'],
-        ]}
-      />
+      {!stagingOf && (
+        <Segments
+          label="Kind"
+          value={kind}
+          onChange={setKind}
+          options={[
+            ['case', 'Cases from a queue'],
+            ['webhook', 'Webhook'],
+          ]}
+        />
+      )}
       {kind === 'webhook' ? (
         <NewWebhookFields />
       ) : consumed.length === 0 ? (

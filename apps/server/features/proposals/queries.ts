@@ -4,7 +4,7 @@ import type * as api from '#libs/api/routes/proposals';
 import { Configuration } from '#libs/configuration/schema';
 import { findAgent } from '#libs/domain/agents/state';
 import { sealed } from '#libs/domain/kernel/sealed';
-import { changedDraft, changeErased, requireApplicable } from '#libs/domain/proposals/applying';
+import { changedDraft, changeErased, requireApplicable, unchangedDraft } from '#libs/domain/proposals/applying';
 import { findProposal, lastRound } from '#libs/domain/proposals/state';
 import { accessView } from '#projections/access/projection';
 import { presentProposal } from '#projections/proposals/present';
@@ -30,16 +30,16 @@ export class ProposalQueries {
   readonly previewApply = query(routes.previewApply, {
     permission: 'readAgents',
     needsSource,
-    views: [proposalsView, revisionsView, schedulingView],
+    views: [proposalsView, revisionsView, schedulingView, accessView],
     async answer({ views, workspace }, { proposal: id, draftHash }) {
       const proposal = findProposal(views, id);
       requireApplicable(views, proposal);
-      const draft = draftHash === undefined ? undefined : changedDraft(views, proposal);
+      const draft = draftHash === undefined ? unchangedDraft(views, proposal) : changedDraft(views, proposal);
       const config = await workspace.content.open<Configuration | null>(
         sealed<Configuration>((draft ?? lastRound(proposal).end)?.config),
       );
       if (!config) throw changeErased(id);
-      return previewRelease(views, proposal.agent, config);
+      return { ...previewRelease(views, proposal.agent, config, draft?.approval), draft: draft?.number ?? null };
     },
   });
 

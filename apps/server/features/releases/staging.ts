@@ -4,8 +4,10 @@ import { type Caller, sees } from '#libs/domain/access/caller';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { createStagingCopy, deploy, linkOf } from '#libs/domain/releases/staging';
+import { difference } from '#libs/domain/revisions/difference';
 import { requireHash } from '#libs/domain/revisions/review';
-import { activeRevision, findVersion } from '#libs/domain/revisions/state';
+import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
+import { accessView } from '#projections/access/projection';
 import { presentAgent } from '#projections/agents/present';
 import { previewRelease } from '#projections/releases/wiring-preview';
 import { revisionsView } from '#projections/revisions/projection';
@@ -33,11 +35,21 @@ export class StagingHandlers {
 
   readonly previewDeploy = query(routes.previewDeploy, {
     permission: 'readAgents',
-    views: [revisionsView, schedulingView],
+    views: [revisionsView, schedulingView, accessView],
     answer({ views, caller }, { agent: copy }) {
-      const { production } = linkOf(views, copy);
+      const { production, base } = linkOf(views, copy);
       requireInReach(caller, production, 'the agent that this is a copy of');
-      return previewRelease(views, production, findVersion(views, activeRevision(views, copy)).manifest);
+      const [source, active] = [activeRevision(views, copy), activeRevision(views, production)];
+      const unchanged = source.hash === active.hash;
+      const outdated = !unchanged && base !== active.number;
+      return {
+        ...previewRelease(views, production, findVersion(views, source).manifest, source.approval),
+        ...(unchanged && { reviewRequired: false }),
+        unchanged,
+        replaces: active.number,
+        outdated,
+        undoes: outdated ? difference(findRevision(views, production, base), active).diff : null,
+      };
     },
   });
 

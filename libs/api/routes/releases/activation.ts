@@ -33,7 +33,9 @@ export const RollbackTarget = named('RollbackTarget', {
   name: z.string().nullable(),
   standing: z
     .enum(['active', 'known-good', 'erased', 'rolled-back', 'inactive'])
-    .describe('"known-good" is the default target. "rolled-back" was left by a rollback. "erased" cannot be returned to.'),
+    .describe(
+      '"known-good" is the default target. "rolled-back" was left by a rollback. "erased" cannot be returned to.',
+    ),
   figures: RevisionFigures.describe('Of all its production runs.'),
 });
 export type RollbackTarget = z.infer<typeof RollbackTarget>;

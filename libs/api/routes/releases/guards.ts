@@ -44,7 +44,9 @@ export const Guard = named('Guard', {
   armedBy: z.string(),
   armedAt: Timestamp,
   endedAt: Timestamp.nullable(),
-  needsAttention: z.boolean().describe('From its rollback, made or refused, until it is dismissed or production moves.'),
+  needsAttention: z
+    .boolean()
+    .describe('From its rollback, made or refused, until it is dismissed or production moves.'),
 });
 export type Guard = z.infer<typeof Guard>;
 

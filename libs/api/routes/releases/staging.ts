@@ -1,3 +1,5 @@
+import { z } from 'zod';
+import { FieldChange } from '#libs/configuration/diff';
 import { Name } from '#libs/configuration/names';
 import { asOf, LongText, pageOf, paging, ReadHash, replaces, ShortText } from '../../fields.js';
 import { route } from '../../route.js';
@@ -21,7 +23,12 @@ export const stagingRoutes = {
   previewDeploy: route('GET /agents/{agent}/deploy', {
     summary: 'Say what deploying a staging copy needs, and what it would switch off',
     query: asOf,
-    answer: ReleasePreview,
+    answer: ReleasePreview.extend({
+      unchanged: z.boolean().describe('Production has this configuration already, so nothing would happen.'),
+      replaces: z.int().describe("Production's active revision."),
+      outdated: z.boolean().describe('Production has moved since the copy or its last deploy, so it takes `replaces`.'),
+      undoes: z.array(FieldChange).nullable().describe('If it is outdated, what has changed there.'),
+    }),
   }),
   deployStagingCopy: route('POST /agents/{agent}/deploy', {
     summary: "Make a staging copy's active configuration the new active revision of its production agent",
