@@ -22,8 +22,9 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
         title="Apply this proposal?"
         submit="Stage for review"
         change={async (client) => {
-await client.stageProposal({ proposal: id, round });
-announce('It is staged, and waits for review');}}
+          await client.stageProposal({ proposal: id, round });
+          announce('It is staged, and waits for review');
+        }}
         onClose={onClose}
       >
         <p>
