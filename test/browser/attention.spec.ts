@@ -91,7 +91,9 @@ describeInChromium('it says what is true', server, (openTab) => {
     await tab.press('Apply…');
     await tab.see('once it is approved');
     expect(await tab.find('button', 'Apply').isDisabled()).toBe(true);
-    await tab.press('Approve');
+    const reviewer = await server.member('ops-1', 'operator');
+    const { hash } = await reviewer.getRevision({ agent, revision: 2 });
+    await reviewer.approveRevision({ agent, revision: 2, hash });
     await tab.submit('Apply');
     expect(await editor.getAgent({ agent })).toMatchObject({ activeRevision: 2 });
   });
