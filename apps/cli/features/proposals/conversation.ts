@@ -43,8 +43,7 @@ async function apply({ client, say }: Context, { id: proposal, agent, round }: P
 }
 
 /** Undefined for a mistyped choice, which must not be sent to the model as a message. */
-function act(
-  context: Context, shown: Proposal, typed: string): Promise<Proposal> | undefined {
+function act(context: Context, shown: Proposal, typed: string): Promise<Proposal> | undefined {
   const { client } = context;
   const { id: proposal, round } = shown;
   const model = /^\/retry\s+(\S+)$/.exec(typed)?.[1];

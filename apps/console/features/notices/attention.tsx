@@ -59,16 +59,18 @@ function Row({ item }: { item: AttentionItem }): ReactNode {
         </p>
         <p>{summary}</p>
       </div>
-      {agent && ofGuard && mayAct && <Dismissal agent={agent} revision={Number(id)} />}
-      {agent ? (
-        <Link href={addressOf(agent, item)} className="button" aria-label={`Open: ${text}, ${agent}`}>
-          Open
-        </Link>
-      ) : (
-        <Opener label="Open" name={`Open: ${text}, ${id}`}>
-          {(close) => <HeldCases queue={id} onClose={close} />}
-        </Opener>
-      )}
+      <div className="row">
+        {agent && ofGuard && mayAct && <Dismissal agent={agent} revision={Number(id)} />}
+        {agent ? (
+          <Link href={addressOf(agent, item)} className="button" aria-label={`Open: ${text}, ${agent}`}>
+            Open
+          </Link>
+        ) : (
+          <Opener label="Open" name={`Open: ${text}, ${id}`}>
+            {(close) => <HeldCases queue={id} onClose={close} />}
+          </Opener>
+        )}
+      </div>
     </li>
   );
 }

@@ -50,16 +50,18 @@ export function RollbackTargets({ agent, chosen, onChoose }: RollbackTargetsProp
     );
   }
   return (
-    <LoadedTable
-      label="Revisions to go back to"
-      reading={targets}
-      keyOf={({ revision }) => revision}
-      columns={{
-        'Go back to': choice,
-        Runs: ({ figures }) => figure(figures.runs),
-        'Issue rate': ({ figures }) => <Rate rate={figures.issueRate} interval={figures.interval} />,
-        'Failure rate': ({ figures }) => <Rate rate={figures.failureRate} interval={figures.failureInterval} />,
-      }}
-    />
+    <div className="stack tight">
+      <LoadedTable
+        label="Revisions to go back to"
+        reading={targets}
+        keyOf={({ revision }) => revision}
+        columns={{
+          'Go back to': choice,
+          Runs: ({ figures }) => figure(figures.runs),
+          'Issue rate': ({ figures }) => <Rate rate={figures.issueRate} interval={figures.interval} />,
+          'Failure rate': ({ figures }) => <Rate rate={figures.failureRate} interval={figures.failureInterval} />,
+        }}
+      />
+    </div>
   );
 }
