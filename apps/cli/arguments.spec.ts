@@ -4,7 +4,6 @@ import { COMMANDS } from './commands.js';
 
 const optionsOf = (command: Command): Option[] => [...command.options, ...command.commands.flatMap(optionsOf)];
 const program = new Command();
-// One at a time, since Jest cannot link modules that load side by side.
 beforeAll(async () => {
   for (const load of Object.values(COMMANDS).flatMap(Object.values)) (await load())(program);
 });

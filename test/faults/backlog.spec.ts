@@ -12,7 +12,7 @@ afterAll(() => served.remove());
 
 type Post = (path: string, body: object) => Promise<{ id: string; case: string; revision: number } | null>;
 
-/** Each worker has a raw connection: under Jest, 20,000 calls of fetch cost more than the server spends on them. */
+/** Each worker has a raw connection: 20,000 calls of fetch cost more than the server spends on them. */
 function inParallel(work: (post: Post) => Promise<void>) {
   const worker = async () => {
     const { send, close } = connection(served.url);
