@@ -48,11 +48,13 @@ export default function Chart({ series, active, agent, mode }: ChartProps): Reac
     if (runs === undefined) return null;
     // The clear ring makes it large enough for a finger.
     const dot = <circle cx={cx} cy={cy} r={3} fill={colourOf(line)} stroke="transparent" strokeWidth={18} />;
-    const [revision, ...others] = line === EARLIER ? earlier : [line];
-    if (revision === undefined || others.length > 0) return dot;
+    const revisions = line === EARLIER ? earlier : [line];
+    // A list holds one revision's runs, or those of all.
+    if (revisions.length > 1 && figures.size > 1) return dot;
+    const revision = revisions.length > 1 ? undefined : revisions[0];
     return (
       <RunsLink to={{ agent, revision, mode, issues: 'any', endedSince: since, endedUntil: until }} runs={runs}>
-        <title>{`${nameOf(revision)}: ${count(runs, 'run')} with issues, from ${localTime(since)}`}</title>
+        <title>{`${nameOf(line)}: ${count(runs, 'run')} with issues, from ${localTime(since)}`}</title>
         {dot}
       </RunsLink>
     );

@@ -8,7 +8,6 @@ import { Badge, Status } from '../../base/ui/badges.js';
 import { Empty } from '../../base/ui/empty.js';
 import { later } from '../../base/ui/later.js';
 import { Loaded } from '../../base/ui/loaded.js';
-import { Notice } from '../../base/ui/notice.js';
 import { Rate } from '../../base/ui/rate.js';
 import { Section } from '../../base/ui/section.js';
 import { LoadedTable, Table } from '../../base/ui/table.js';
@@ -49,15 +48,6 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
   return (
     <>
       <GuardNotice agent={agent.name} />
-      {evaluations.data && evaluations.data.unjudged > 0 && (
-        <Notice tone="warning">
-          The issue rates of revision {evaluations.data.revision} leave out{' '}
-          <RunsLink to={{ ...countedIn(evaluations.data.revision), evaluated: false }} runs={evaluations.data.unjudged}>
-            {count(evaluations.data.unjudged, 'unjudged run')}
-          </RunsLink>
-          .
-        </Notice>
-      )}
       <Comparison agent={agent} candidate={revision} mode={mode} />
       <Section
         title="Issue rate over time"
@@ -93,7 +83,23 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
         </div>
       </Section>
 
-      <Section title={`Criteria of revision ${evaluations.data?.revision ?? revision}`}>
+      <Section
+        title={`Criteria of revision ${evaluations.data?.revision ?? revision}`}
+        about={
+          !!evaluations.data?.unjudged && (
+            <>
+              Its issue rates leave out{' '}
+              <RunsLink
+                to={{ ...countedIn(evaluations.data.revision), evaluated: false }}
+                runs={evaluations.data.unjudged}
+              >
+                {count(evaluations.data.unjudged, 'unjudged run')}
+              </RunsLink>
+              .
+            </>
+          )
+        }
+      >
         <Loaded reading={evaluations}>
           {({ criteria, revision: number }) => (
             <Table

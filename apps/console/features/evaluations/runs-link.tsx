@@ -5,7 +5,7 @@ import { agentAddress } from '../../base/ui/addresses.js';
 import { count, figure } from '../../base/ui/words.js';
 
 /** Filters of the run list. Its group is production, as that of every figure is. */
-export type Counted = Input<'listRuns'> & { agent: string; revision: number };
+export type Counted = Input<'listRuns'> & { agent: string };
 
 interface RunsLinkProps {
   to: Counted;

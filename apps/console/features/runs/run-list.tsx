@@ -26,6 +26,7 @@ export function RunList({ agent, actions }: { agent?: string; actions?: ReactNod
   const [, setGroup] = useParameter('group');
   const runs = usePages('listRuns', { ...filters, group, order: 'desc', limit: 30 });
   const isNarrowed = Object.values(filters).filter(Boolean).length > (agent ? 1 : 0);
+  const unjudged = String(filters.evaluated) === 'false';
   return (
     <div className="stack">
       <div className="row">
@@ -63,15 +64,16 @@ export function RunList({ agent, actions }: { agent?: string; actions?: ReactNod
               <VerdictBadge run={run} />
             </div>
           ),
-          Why: String(filters.evaluated) === 'false' && (({ id }) => <WhyUnjudged run={id} />),
+          Why: unjudged && (({ id }) => <WhyUnjudged run={id} />),
           Agent: !agent && ((run) => run.agent),
           Revision: (run) => run.revision,
           Mode: group !== 'internal' && (({ mode, writes }) => sentence(writes === 'supervised' ? writes : mode)),
-          Source: group === 'production' && (({ source }) => (source === 'api' ? 'API' : sentence(source))),
+          Source:
+            group === 'production' && !unjudged && (({ source }) => (source === 'api' ? 'API' : sentence(source))),
           Input: ({ input }) =>
             input !== null && <code className="excerpt clip">{JSON.stringify(input).slice(0, 100)}</code>,
           Requested: ({ requestedAt }) => <Time at={requestedAt} />,
-          Took: ({ durationSeconds: seconds }) => seconds !== null && duration(seconds),
+          Took: !unjudged && (({ durationSeconds: seconds }) => seconds !== null && duration(seconds)),
         }}
       />
     </div>

@@ -33,7 +33,11 @@ export function VerdictBadge({ run: { issues, unjudged } }: { run: ListedRun }):
 
 export function MissedCriteria({ run }: { run: string }): ReactNode {
   const criteria = useRead('getRunEvaluation', { run }).data?.criteria ?? [];
-  return criteria.map(({ id, text, verdict }) => verdict?.passed === false && <p key={id}>{text ?? <NoText />}</p>);
+  return (
+    <ul className="stack tight">
+      {criteria.map(({ id, text, verdict }) => verdict?.passed === false && <li key={id}>{text ?? <NoText />}</li>)}
+    </ul>
+  );
 }
 
 export function WhyUnjudged({ run }: { run: string }): ReactNode {
