@@ -147,6 +147,25 @@ describeInChromium('an action hits what the person saw, once', server, (openTab)
     expect([top > 600, covered]).toEqual([true, 0]);
   });
 
+  test("the builder's faults are in plain words, and each goes when its own field is mended", async () => {
+    await server.admin.createAgent({ name: agent, config });
+    await server.admin.forkRevision({ agent });
+    await server.admin.putEdits({
+      agent,
+      revision: 2,
+      config: { ...config, instructions: '', limits: { steps: 0 } },
+    });
+    const tab = await openTab(`/agents/${agent}/revisions/2`, ADMIN_TOKEN);
+    const alert = tab.find('region', 'Actions').getByRole('alert');
+    await tab.press('Save');
+    await tab.see(/Limits, steps: /, alert);
+    expect(await alert.textContent()).not.toContain('config.');
+    await tab.replace('Most steps in a run', '5', 'spinbutton');
+    await tab.see(/not saved\. Instructions: [^;]*$/, alert);
+    await tab.type('Instructions', 'Refund all.');
+    await alert.waitFor({ state: 'detached' });
+  });
+
   test('a policy is not switched back, an old role is not put back, and a token gets an expiry', async () => {
     await server.admin.addMember({ name: 'ann', role: 'admin' });
     const tab = await openTab('/members', ADMIN_TOKEN, { timezoneId: 'Europe/Berlin' });

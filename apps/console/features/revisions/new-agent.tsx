@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import type { Configuration } from '#libs/configuration/schema';
-import { faultsIn, problemOf } from '../../base/api/problems.js';
+import { faultsIn, problemOf, useUnmended } from '../../base/api/problems.js';
 import { useChange } from '../../base/api/queries.js';
 import { useMay, useOwnStorage } from '../../base/api/session.js';
 import { useStored } from '../../base/api/stored.js';
@@ -33,7 +33,11 @@ export function NewAgent(): ReactNode {
   };
   const kept = useStored(storage);
   const { name, config } = kept ?? BLANK;
-  const { mutate, error, isPending } = useChange(
+  const {
+    mutate,
+    error: failure,
+    isPending,
+  } = useChange(
     (client) => client.createAgent({ name: name.trim(), config }),
     (agent) => {
       navigate(agentAddress(agent.name));
@@ -41,6 +45,7 @@ export function NewAgent(): ReactNode {
       announce(`${agent.name} is deployed, in dry run`);
     },
   );
+  const error = useUnmended(failure, { name, config });
   const taken = problemOf(error)?.code === 'name-taken' && [{ path: 'name', message: 'That name is taken' }];
   if (!useMay('edit'))
     return (

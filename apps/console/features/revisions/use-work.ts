@@ -5,7 +5,8 @@ import type { Edits, Revision } from '#libs/api/routes/revisions/revisions';
 import { mergeConfigurations } from '#libs/configuration/merge';
 import { sameValue } from '#libs/configuration/normalise';
 import type { Configuration } from '#libs/configuration/schema';
-import { problemOf } from '../../base/api/problems.js';
+import { Intent } from '../../base/api/intent.js';
+import { problemOf, useUnmended } from '../../base/api/problems.js';
 import { useSession } from '../../base/api/session.js';
 import { useStored } from '../../base/api/stored.js';
 import { announceWarning } from '../../base/ui/toasts.js';
@@ -55,6 +56,7 @@ export function useWork(revision: Revision, saved: Configuration, edits: Edits |
   const held = heldOf(revision, saved, edits);
   const { config, baseVersion } = typed ?? held;
   const [rival, setRival] = useState<Held>();
+  const [intent] = useState(() => new Intent());
 
   // For requests that wait their turn, and uploads that end later.
   const shown = useRef(held);
@@ -100,6 +102,7 @@ export function useWork(revision: Revision, saved: Configuration, edits: Edits |
       if (!sent) return;
       try {
         const wanted = { config: sent.config, baseVersion: sent.baseVersion, ifMatch: sent.over?.tag };
+        // No Idempotency-Key: a repeat must hear that another window came in between, which the tag tells it.
         const answer = await client.putEdits({ ...ofRevision, ...wanted });
         await show('getEdits', answer);
         await rendered();
@@ -117,7 +120,7 @@ export function useWork(revision: Revision, saved: Configuration, edits: Edits |
     async mutationFn() {
       const sent = current();
       const wanted = { config: sent.config, ifMatch: `${sent.baseVersion}`, ifEdits: sent.over?.tag };
-      const answer = await client.saveRevision({ ...ofRevision, ...wanted });
+      const answer = await intent.attempt(client, (keyed) => keyed.saveRevision({ ...ofRevision, ...wanted }));
       await Promise.all([show('getRevision', answer), show('getEdits', null)]);
       await rendered();
       delivered(sent.config, { config: sent.config, baseVersion: answer.version, tag: NO_EDITS });
@@ -131,7 +134,8 @@ export function useWork(revision: Revision, saved: Configuration, edits: Edits |
     scope,
     async mutationFn() {
       try {
-        if (edits || revision.open) await client.discardEdits({ ...ofRevision, ifMatch: current().over?.tag });
+        const wanted = { ...ofRevision, ifMatch: current().over?.tag };
+        if (edits || revision.open) await intent.attempt(client, (keyed) => keyed.discardEdits(wanted));
         await show('getEdits', null);
       } catch (error) {
         if (!areEditsStale(error)) throw error;
@@ -143,6 +147,7 @@ export function useWork(revision: Revision, saved: Configuration, edits: Edits |
     onSuccess: () => [saving, keeping].forEach(({ reset }) => reset()),
   });
 
+  const refusal = useUnmended(saving.error, { config });
   const { mutate: keep, error: failure } = keeping;
   const clash = revision.open && typed?.over && rival && { base: typed.over.config, rival };
   const due = connected && revision.open && !clash && typed;
@@ -175,7 +180,7 @@ export function useWork(revision: Revision, saved: Configuration, edits: Edits |
           },
         }
       : undefined,
-    refusal: saving.error,
+    refusal: refusal ?? null,
     saving: saving.isPending,
     type(change, base) {
       const before = current();
