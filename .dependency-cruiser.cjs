@@ -89,7 +89,7 @@ module.exports = {
         .map((name) => `platform/${name}`),
       ...['platform', 'maintenance'],
       ...features(
-        'access tools revisions agents runs scheduling evaluations releases proposals audit notices assistant',
+        'access tools revisions runs scheduling evaluations releases proposals audit notices agents assistant',
       ),
     ]),
     ...inOrder('apps/cli', [

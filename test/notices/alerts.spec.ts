@@ -77,6 +77,15 @@ async function afterAttempts(count: number) {
   return items[0];
 }
 
+test('settings change one recipient and keep the other, or change nothing at all', async () => {
+  await server.admin.changeSettings({ agent, email: 'ops@example.com' });
+  await server.admin.changeSettings({ agent, endpoint: 'desk', concurrency: 2 });
+  const refused = server.admin.changeSettings({ agent, email: null, concurrency: 3, runAs: 'nobody' });
+  await expect(refused).rejects.toThrow('no member "nobody"');
+  expect(await server.admin.getAlertRecipients({ agent })).toEqual({ email: 'ops@example.com', endpoint: 'desk' });
+  expect((await server.admin.getAgent({ agent })).settings.concurrency).toBe(2);
+});
+
 test('only a failed production run is mailed, with none of its content', async () => {
   await server.admin.setAlertRecipients({ agent, email: 'ops@example.com' });
   await end('completed');

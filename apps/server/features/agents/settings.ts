@@ -1,6 +1,6 @@
 import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
-import { AlertRecipients } from '#libs/api/routes/notices';
+import type { AlertRecipients } from '#libs/api/routes/notices';
 import { changeSettings } from '#libs/domain/agents/decisions';
 import { setRecipients } from '#libs/domain/notices/decisions';
 import { requireMayRunAs, setRunAs } from '#libs/domain/tools/credentials';
@@ -8,7 +8,7 @@ import { presentAgent } from '#projections/agents/present';
 import { presentRecipients } from '#projections/notices/queries';
 import { command } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { Channels } from '../notices/channels.js';
+import { Channels } from '../notices/notices.module.js';
 
 @Handlers()
 export class SettingsHandlers {

@@ -4,7 +4,7 @@ import { AttentionQueries } from './attention.js';
 import { Channels } from './channels.js';
 import { AlertSender } from './sender.js';
 
-export { Channels };
+export { Channels } from './channels.js';
 
 @Module({ providers: [AlertHandlers, Channels, AlertSender, AttentionQueries], exports: [Channels] })
 export class NoticesModule {}
