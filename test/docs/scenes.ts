@@ -11,10 +11,13 @@ export type Scene = (reader: Reader) => Promise<Record<string, string> | void>;
 
 const agent = 'refunds';
 
+/** `revline try` compares runs by the criteria that they share. */
+const criteria = [{ text: 'Looks the order up', check: { kind: 'tool-called', tool: 'find_order' } }];
+
 /** The scene of a page that needs no other: a server with the agent `refunds`. */
-export async function withRefunds(reader: Reader, operatorFile = {}) {
+export async function withRefunds(reader: Reader, operatorFile = {}, config = {}) {
   const admin = await reader.serve(operatorFile);
-  await admin.createAgent({ name: agent, config: { instructions: 'Refund on request.' } });
+  await admin.createAgent({ name: agent, config: { instructions: 'Refund on request.', ...config } });
   return admin;
 }
 
@@ -97,9 +100,9 @@ export const SCENES: Record<string, Scene> = {
   },
 
   async 'docs/evaluations.md'(reader) {
-    const admin = await withRefunds(reader);
+    const admin = await withRefunds(reader, {}, { criteria });
     await finishedRun(admin, 'Order 1001');
-    await admin.forkRevision({ agent, config: { instructions: 'Refund within 30 days.' } });
+    await admin.forkRevision({ agent, config: { instructions: 'Refund within 30 days.', criteria } });
     completeEveryRun(reader, admin);
   },
 
@@ -108,7 +111,7 @@ export const SCENES: Record<string, Scene> = {
   async 'docs/proposals.md'(reader) {
     const change = { summary: 'It checks first.', replace: [{ find: 'on request', with: 'after a check' }] };
     const { baseUrl } = await modelThatCalls(reader, 'propose', change);
-    const admin = await withRefunds(reader, { models: { local: { api: 'openai-compatible', baseUrl } } });
+    const admin = await withRefunds(reader, { models: { local: { api: 'openai-compatible', baseUrl } } }, { criteria });
     const RUN = await finishedRun(admin, 'Order 1001');
     completeEveryRun(reader, admin);
     const PROPOSAL = `"$(revline proposals --json | "$NODE" -p 'JSON.parse(fs.readFileSync(0))[0].id')"`;
