@@ -83,7 +83,7 @@ export function mergeConfigurations<Config extends object>(configs: Three<Config
     const key = path[0] === 'extra' ? undefined : ITEM_KEYS.get(path.at(-1)!);
     if (key === undefined) return undefined;
     const items = each(lists, (list) => byKey(path[0] === 'criteria' ? asListed(list) : list, key));
-    if (!all(items, (map) => map instanceof Map)) return undefined;
+    if (!all<Map<string, unknown>>(items, (map) => map instanceof Map)) return undefined;
     const matched = key === 'text' ? each(items, (side) => withRewordings(items.base, side)) : items;
     return mergeEntries(path, matched).map(([, item]) => item);
   }

@@ -87,7 +87,6 @@ describeInChromium('forms', server, (openTab) => {
     await tab.type('Skill', 'tone');
     await tab.type('How to do it', 'Be brief.');
     await tab.type('Fields that are kept and compared, but not acted on', '{"ledger": 9007199254740993}');
-    await tab.press('JSON');
     await tab.see('too large to keep exactly');
     await tab.replace('Fields that are kept and compared, but not acted on', '{"ledger": 7}');
     await tab.press('Save');
@@ -132,6 +131,7 @@ describeInChromium('forms', server, (openTab) => {
     const tab = await openTab(`${AGENT}/runs`, ADMIN_TOKEN);
     await tab.press('Start a run');
     await tab.type('Input', '{"order": 9007199254740993}');
+    await tab.press('JSON');
     await tab.press('Start');
     await tab.see('the number at "order" is too large to keep exactly');
     await tab.replace('Input', '9007199254740993');
