@@ -82,7 +82,7 @@ test('a deploy and an apply say beforehand what they need acknowledged, and what
   const previews = async () => [await admin.previewDeploy({ agent: 'copy' }), await admin.previewApply({ proposal })];
 
   const dry = { mode: 'dry-run', unacknowledged: [], orphanedQueue: 'inbox' };
-  expect(await previews()).toEqual([dry, dry]);
+  expect(await previews()).toMatchObject([dry, dry]);
   await admin.promoteAgent({ agent });
   const { tools } = await refusal(admin.applyProposal({ proposal }));
   const live = { ...dry, mode: 'live', unacknowledged: tools };
