@@ -98,7 +98,11 @@ describeInChromium('forms', server, (openTab) => {
     });
 
     await tab.press('Version 2');
-    await tab.page.getByRole('listitem').filter({ hasText: 'Version 1' }).getByRole('button').press('Enter');
+    await tab.page
+      .getByRole('listitem')
+      .filter({ hasText: 'Version 1' })
+      .getByText('Restore as a draft')
+      .press('Enter');
     await tab.see('Saved as version 1');
     await tab.press('Abandon');
     await tab.see('can be forked again');
