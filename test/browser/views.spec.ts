@@ -98,7 +98,7 @@ describeInChromium('every view, in both themes and at both widths, passes axe', 
     ['apply', '/agents/refunds/proposals/{proposal}', 'Apply…', 'Guard this activation'],
     ['schedule', '/agents/refunds/wiring', 'Add a schedule', 'Cron line'],
     ['settings', '/agents/refunds/wiring', 'Change the settings', 'Record fixtures'],
-    ['test', '/agents/refunds/revisions/3', 'Test', 'Text or JSON'],
+    ['test', '/agents/refunds/revisions/3', 'Test', 'A past run'],
   ])('the %s dialog', async (view, address, button, landmark) => {
     const tab = await openAt(address);
     await tab.press(button);

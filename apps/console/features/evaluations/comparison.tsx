@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
-import { RevisionComparison } from '#libs/api/routes/evaluations';
+import type { RevisionComparison } from '#libs/api/routes/evaluations';
 import type { Mode } from '#libs/domain/agents/settings';
 import type { ComparisonVerdict } from '#libs/statistics/comparison';
 import type { Measure } from '#libs/statistics/counts';

@@ -1,7 +1,7 @@
 import { CircleCheck, CircleDashed, CircleX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunEvaluation } from '#libs/api/routes/evaluations';
-import { ListedRun } from '#libs/api/routes/runs';
+import type { ListedRun } from '#libs/api/routes/runs';
 import { useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { Badge } from '../../base/ui/badges.js';
