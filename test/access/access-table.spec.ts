@@ -9,6 +9,7 @@ const ROUTES = Object.entries<Route>(routes);
 /** Credentials are each member's own. */
 const ANYBODY = [
   'getMe',
+  'getMoment',
   'streamHead',
   'getPolicy',
   'getVerifierKey',
