@@ -83,6 +83,7 @@ export async function setScene(server: TestServer) {
   await Promise.all([0, 1, 2, 3, 4, 5].map((index) => completeRun(operator, index, true, 'invoice-checker')));
   await operator.pauseAgent({ agent: 'ticket-triage' });
   await editor.createStagingCopy({ agent, name: 'refunds-staging' });
+  await operator.forkRevision({ agent: 'refunds-staging', config: careful, activate: true });
   const badRun = await completeRun(operator, 99, false);
   const { id: proposal } = await editor.proposeFromRun({
     run: badRun,

@@ -176,7 +176,7 @@ async function evaluations(stage: Stage) {
 
 async function guardedRollback(stage: Stage) {
   const { admin } = stage.server;
-  const agent = await stage.agent('sorter');
+  const agent = await stage.agent('guesser');
   for (let run = 0; run < 8; run++) await stage.finishedRun(agent, 'completed');
   await admin.forkRevision({ agent, config: { instructions: 'Guess.' }, activate: true, guard: true });
   for (let run = 0; run < 8; run++) await stage.finishedRun(agent, 'failed');

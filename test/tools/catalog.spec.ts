@@ -81,12 +81,16 @@ test('a deploy and an apply say beforehand what they need acknowledged, and what
   const { id: proposal } = await admin.proposeForAgent({ agent, instruction: 'Delete them.', config });
   const previews = async () => [await admin.previewDeploy({ agent: 'copy' }), await admin.previewApply({ proposal })];
 
-  const dry = { mode: 'dry-run', unacknowledged: [], orphanedQueue: 'inbox' };
-  expect(await previews()).toMatchObject([dry, dry]);
+  const both = (shared: object) => [
+    { ...shared, unchanged: false, replaces: 1, outdated: false, undoes: null },
+    { ...shared, draft: null },
+  ];
+  const dry = { mode: 'dry-run', unacknowledged: [], orphanedQueue: 'inbox', reviewRequired: false };
+  expect(await previews()).toEqual(both(dry));
   await admin.promoteAgent({ agent });
   const { tools } = await refusal(admin.applyProposal({ proposal }));
   const live = { ...dry, mode: 'live', unacknowledged: tools };
-  expect([tools, ...(await previews())]).toEqual([config.tools, live, live]);
+  expect([tools, ...(await previews())]).toEqual([config.tools, ...both(live)]);
   const scoped = await server.member('scoped', 'operator', ['copy']);
   expect((await refusal(scoped.previewDeploy({ agent: 'copy' }))).code).toBe('forbidden');
   expect((await refusal(scoped.previewApply({ proposal }))).code).toBe('not-found');
