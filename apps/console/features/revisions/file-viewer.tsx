@@ -19,9 +19,7 @@ export function FileName({ of: { name, file } }: { of: AttachedFile }): ReactNod
       </button>
       {open && (
         <Dialog title={name} size="wide" onClose={() => setOpen(false)}>
-          <Loaded reading={bytes}>
-            {(read) => <Contents name={name} bytes={read} />}
-          </Loaded>
+          <Loaded reading={bytes}>{(read) => <Contents name={name} bytes={read} />}</Loaded>
         </Dialog>
       )}
     </>
