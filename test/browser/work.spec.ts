@@ -138,4 +138,54 @@ describeInChromium("nobody's work is lost", server, (openTab) => {
     await tab.submit('Apply');
     expect((await server.admin.getActiveRevision({ agent })).config).toEqual(lines('One.', 'By hand.'));
   });
+
+  test('Apply does not leave out a save that comes while its dialog is open', async () => {
+    const { id } = await server.admin.proposeForAgent({ agent, instruction: 'Shorter', config: lines('One.') });
+    await server.admin.stageProposal({ proposal: id });
+    const tab = await openTab(`/agents/${agent}/proposals/${id}`, ADMIN_TOKEN);
+    const read = tab.page.waitForResponse('**/revisions/3');
+    await tab.press('Apply…');
+    await (await read).finished();
+    await tab.page.route(
+      (url) => url.pathname.endsWith('/apply') && !url.search,
+      async (route) => {
+        if (route.request().method() === 'POST' && (await server.admin.getRevision({ agent, revision: 3 })).version < 3)
+          await server.admin.saveRevision({ agent, revision: 3, ifMatch: '2', config: lines('One.', 'Late.') });
+        await route.continue();
+      },
+    );
+    await tab.press('Apply');
+    await tab.see('Late.');
+    await tab.press('I have read it');
+    await tab.submit('Apply');
+    expect((await server.admin.getActiveRevision({ agent })).config).toEqual(lines('One.', 'Late.'));
+  });
+
+  test('consent to undo one revision does not pass to the next, nor one dialog to another address', async () => {
+    await server.admin.forkRevision({ agent, config: lines('First.'), activate: true });
+    const tab = await openTab(`${DRAFT}?activate=2`, ADMIN_TOKEN);
+    await tab.press('Replace revision 3 all the same', 'checkbox');
+    await server.admin.forkRevision({ agent, config: lines('Second.'), activate: true });
+    await tab.press('I have read it');
+    expect(await tab.find('checkbox', 'Replace revision 4 all the same').isChecked()).toBe(false);
+    await tab.page.evaluate(() => history.pushState(null, '', '?activate=1'));
+    await tab.find('button', 'Roll back to revision 1').waitFor();
+  });
+
+  test('a save whose answer was lost is no longer called a failure once it shows', async () => {
+    const tab = await openTab(DRAFT, ADMIN_TOKEN);
+    await tab.type('Instructions', ' Four.');
+    await tab.see('kept for you');
+    await tab.page.route('**/v1/**', async (route) => {
+      if (route.request().method() === 'GET') return route.continue();
+      await route.fetch();
+      await route.abort();
+    });
+    const lost = tab.page.waitForEvent('requestfailed', (request) => request.method() !== 'GET');
+    await tab.press('Save');
+    await lost;
+    await tab.see('Saved as version 2');
+    await tab.find('button', 'Activate…').click({ trial: true });
+    expect(await tab.page.getByText('its answer was lost').count()).toBe(0);
+  });
 });

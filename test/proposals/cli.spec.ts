@@ -49,3 +49,16 @@ test('a failed round exits 1, and a coding agent can finish the work with the co
   await served.ok(`restore ${id}`);
   expect(await activeNumber(served, agent)).toBe(1);
 }, 120_000);
+
+test('apply does not leave out what is saved in the staged draft while it asks', async () => {
+  const { client } = served;
+  const config = { instructions: 'Proposed.' };
+  const { id: proposal } = await client.proposeForAgent({ agent, instruction: 'Shorter', config });
+  const { revision } = await client.stageProposal({ proposal });
+  const terminal = onTerminal(`apply ${proposal}`, served.options());
+  await terminal.shows('Apply it?');
+  await client.saveRevision({ agent, revision: revision!, ifMatch: '2', config: { instructions: 'By hand.' } });
+  await terminal.answer('[y/N]', 'y\n');
+  expect((await terminal.ended).screen).toContain('not the one that you read');
+  expect((await client.getAgent({ agent })).activeRevision).toBe(1);
+});

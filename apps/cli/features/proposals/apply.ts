@@ -40,17 +40,21 @@ async function apply(context: Context, proposal: string, options: ApplyOptions):
   const draft = read.revision && read.open ? await client.getRevision({ agent, revision: read.revision }) : undefined;
   if (draft) await noteUnsavedEdits(client, draft);
   const changed = read.draftHash ? draft : undefined;
+  let draftHash = changed?.hash;
   // Where there is nothing to apply, the server says why.
   if (read.actions.apply.allowed && read.diff) {
     const title = bold(`${agent}: proposal ${proposal} in place of revision ${base}`);
     const including = changed ? [`With what has been saved in its draft ${changed.number} since it was staged.`] : [];
     const difference = changed ? await client.diffRevision(placeOf(changed)) : read;
-    const { reviewRequired } = await client.previewApply({ proposal, draftHash: read.draftHash ?? undefined });
+    const preview = await client.previewApply({ proposal, draftHash: read.draftHash ?? undefined });
+    const { reviewRequired } = preview;
+    // An unchanged draft is named too, so that a save while the question stands is not left out.
+    if (preview.draft) draftHash = draft?.hash;
     const review = reviewRequired ? [yellow(`It needs a review first, so revision ${base} stays active for now.`)] : [];
     const question = reviewRequired && !draft ? 'Stage it for review?' : 'Apply it?';
     await confirm(context, options, [title, ...including, ...review, '', ...differenceLines(difference)], question);
   }
-  const applied = await client.applyProposal({ proposal, round, draftHash: changed?.hash, name, description, guard });
+  const applied = await client.applyProposal({ proposal, round, draftHash, name, description, guard });
   const unguarded = guard ? [`${yellow('note:')} No guard is armed yet. Give --guard again when you apply it.`] : [];
   report(applied, [
     ...triggerLines(agent, applied),

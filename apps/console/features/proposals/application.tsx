@@ -6,16 +6,21 @@ import { Capabilities } from '../../base/ui/difference.js';
 import { TextField } from '../../base/ui/fields.js';
 import { Failure, Notice } from '../../base/ui/notice.js';
 import { announce } from '../../base/ui/toasts.js';
-import { Acknowledgment, announceRelease, GuardChoice, ReviewNotice } from '../releases/conditions.js';
+import { Acknowledgment, announceRelease, GuardChoice, Overtaken, ReviewNotice } from '../releases/conditions.js';
 import { StagedWork } from './staged-work.js';
 
 export function Application({ proposal, onClose }: { proposal: Proposal; onClose: () => void }): ReactNode {
   // The round that was read is the one that is applied.
   const [{ id, agent, round, base, capabilityChanges }] = useState(proposal);
-  const [draftHash] = useState(proposal.draftHash ?? undefined);
+  const draftHash = proposal.draftHash ?? undefined;
+  const [readHash, setReadHash] = useState(draftHash);
   const { data: preview, error } = useRead('previewApply', { proposal: id, draftHash });
   const { mode, unacknowledged: tools = [], orphanedQueue: orphaned, reviewRequired, draft } = preview ?? {};
-  const unapproved = useRead('getRevision', !!reviewRequired && !!draft && { agent, revision: draft }).data;
+  const staged = useRead('getRevision', !!draft && { agent, revision: draft }).data;
+  // A draft that nobody has changed is named by its hash too, so that a save at the last moment is not left out.
+  const [unchangedHash, setUnchangedHash] = useState<string>();
+  if (staged && !draftHash && !unchangedHash) setUnchangedHash(staged.hash);
+  const saved = readHash !== draftHash;
   if (reviewRequired && !draft)
     return (
       <FormDialog
@@ -38,14 +43,14 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
     <FormDialog
       title="Apply this proposal?"
       submit="Apply"
-      blocked={!preview || reviewRequired}
+      blocked={!preview || reviewRequired || saved}
       change={async (client, entries) => {
         if (tools.length > 0) await client.acknowledgeTools({ agent, tools });
         const guard = entries.checked('guard') || undefined;
         const applied = await client.applyProposal({
           proposal: id,
           round,
-          draftHash,
+          draftHash: readHash ?? unchangedHash,
           name: entries.text('name'),
           guard,
         });
@@ -61,7 +66,8 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
         <b>{mode === 'live' ? 'live' : mode && 'in dry run'}</b>.
       </p>
       {!preview && error && <Failure error={error} />}
-      {unapproved && <ReviewNotice revision={unapproved} />}
+      {saved && <Overtaken onRead={() => setReadHash(draftHash)}>Its draft was saved</Overtaken>}
+      {reviewRequired && staged && !saved && <ReviewNotice revision={staged} />}
       {proposal.revision && <StagedWork agent={agent} revision={proposal.revision} changed={!!draftHash} />}
       {!draftHash && <Capabilities changes={capabilityChanges} />}
       {orphaned && <Notice tone="warning">The trigger on {orphaned} will be switched off.</Notice>}

@@ -1,4 +1,3 @@
-import { Outdated } from './rebase.js';
 import { useIsMutating } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { Client } from '#libs/api/client';
@@ -10,7 +9,6 @@ import { useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
 import { ModeBadge } from '../../base/ui/badges.js';
-import { Button } from '../../base/ui/button.js';
 import { Dialog, DialogForm } from '../../base/ui/dialog.js';
 import { Changes, Diff } from '../../base/ui/difference.js';
 import { Checkbox, TextArea, TextField } from '../../base/ui/fields.js';
@@ -18,8 +16,9 @@ import type { Entries } from '../../base/ui/form.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { Notice } from '../../base/ui/notice.js';
 import { Time } from '../../base/ui/time.js';
-import { Acknowledgment, announceRelease, GuardChoice, ReviewNotice } from './conditions.js';
+import { Acknowledgment, announceRelease, GuardChoice, Overtaken, ReviewNotice } from './conditions.js';
 import { Consequences } from './consequences.js';
+import { Outdated } from './rebase.js';
 import { RollbackTargets } from './rollback-targets.js';
 import './activation.css';
 
@@ -27,9 +26,15 @@ import './activation.css';
 export function Activation({ agent }: { agent: Agent }): ReactNode {
   const [wanted, want] = useParameter('activate');
   const number = wholeNumberIn(wanted);
-  return (
-    number !== undefined && <Opened agent={agent} number={number} onChoose={want} onClose={() => want(undefined)} />
-  );
+  // A choice inside the dialog keeps its form. Any other change of the address opens it afresh.
+  const [choices, setChoices] = useState<{ first: number; chosen: number[] }>();
+  if (number === undefined) return null;
+  const { first, chosen } = choices?.chosen.includes(number) ? choices : { first: number, chosen: [number] };
+  function choose(revision: number): void {
+    setChoices({ first, chosen: [...chosen, revision] });
+    want(revision);
+  }
+  return <Opened key={first} agent={agent} number={number} onChoose={choose} onClose={() => want(undefined)} />;
 }
 
 interface OpenedProps {
@@ -93,10 +98,9 @@ function Decision({ agent, number, target, preview, onChoose, onClose }: Decisio
       <Heading agent={agent} target={target} replaces={read.replaces} />
       {isActive && <Notice tone="good">Revision {number} is the active one now. There is nothing left to do.</Notice>}
       {moved && !isActive && (
-        <Notice tone="warning" actions={<Button onClick={() => setRead(now)}>I have read it</Button>}>
-          {saved ? 'Somebody saved this draft' : `Revision ${now.replaces} became active`} while this was open. What
-          follows is up to date.
-        </Notice>
+        <Overtaken onRead={() => setRead(now)}>
+          {saved ? 'Somebody saved this draft' : `Revision ${now.replaces} became active`}
+        </Overtaken>
       )}
       {read.rollback && rolledBack && !sending && (
         <Notice tone="warning">
@@ -113,7 +117,9 @@ function Decision({ agent, number, target, preview, onChoose, onClose }: Decisio
           <Outdated draft={{ agent: agent.name, number, hash: now.hash }} active={now.replaces} />
           <p>Activating it as it is may undo this:</p>
           <Diff changes={preview.undoes} />
-          {operates && <Checkbox required label={`Replace revision ${read.replaces} all the same`} />}
+          {operates && (
+            <Checkbox key={read.replaces} required label={`Replace revision ${read.replaces} all the same`} />
+          )}
         </>
       )}
       <Consequences agent={agent.name} preview={preview} />

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Guard } from '#libs/api/routes/releases/guards';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
 import { useRead } from '../../base/api/queries.js';
-import { Action } from '../../base/ui/button.js';
+import { Action, Button } from '../../base/ui/button.js';
 import { Checkbox } from '../../base/ui/fields.js';
 import { Notice } from '../../base/ui/notice.js';
 import { announce, announceWarning } from '../../base/ui/toasts.js';
@@ -23,6 +23,15 @@ export function ReviewNotice({ revision: { agent, number, hash } }: { revision: 
     <Notice tone="warning" actions={approve}>
       This workspace requires review: an operator who saved none of its versions must approve revision {number} first.{' '}
       {review.reason}
+    </Notice>
+  );
+}
+
+/** What a dialog is about has changed. Its form waits until the person has read it again. */
+export function Overtaken({ onRead, children }: { onRead: () => void; children: ReactNode }): ReactNode {
+  return (
+    <Notice tone="warning" actions={<Button onClick={onRead}>I have read it</Button>}>
+      {children} while this was open. What follows is up to date.
     </Notice>
   );
 }

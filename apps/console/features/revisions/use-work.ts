@@ -164,10 +164,11 @@ export function useWork(revision: Revision, saved: Configuration, edits: Edits |
     return () => clearTimeout(timer);
   }, [failure, keep]);
 
+  const unsaved = !sameValue(config, saved);
   return {
     config,
     baseVersion,
-    unsaved: !sameValue(config, saved),
+    unsaved,
     unsent: typed !== undefined,
     unkept: isRefusal(failure) ? failure : null,
     clash: clash
@@ -180,7 +181,8 @@ export function useWork(revision: Revision, saved: Configuration, edits: Edits |
           },
         }
       : undefined,
-    refusal: refusal ?? null,
+    // A save whose answer was lost may turn out to have been made.
+    refusal: unsaved ? (refusal ?? null) : null,
     saving: saving.isPending,
     type(change, base) {
       const before = current();
