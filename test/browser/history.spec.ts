@@ -42,8 +42,9 @@ describeInChromium('history', server, (openTab) => {
     const address = tab.page.url().slice(server.url.length);
 
     const { token } = await server.admin.addMember({ name: 'editor-1', role: 'editor' });
-    const colleague = await openTab(address, token);
+    const colleague = await openTab(address, token, { viewport: { width: 390, height: 780 } });
     await colleague.see(heading);
+    expect((await colleague.page.getByText(heading).boundingBox())!.height).toBeLessThan(50);
     await colleague.see('Revision 3 was active');
     await colleague.open(address.replace('workspace=default', 'workspace=finance'));
     await colleague.see('This address is of the workspace finance');

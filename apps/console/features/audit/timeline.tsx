@@ -107,7 +107,7 @@ function Slider({ moments, index, position, time, go, children }: SliderProps): 
   return (
     <div className="card padded stack tight">
       <div className="row slider-head">
-        <p className="grow">
+        <p className="grow wraps">
           <b>
             {position === undefined ? 'Now' : `As of position ${position}`}
             {time && `, ${localTime(time)}`}
