@@ -172,6 +172,14 @@ describeInChromium("nobody's work is lost", server, (openTab) => {
     await tab.find('button', 'Roll back to revision 1').waitFor();
   });
 
+  test('Test takes a click as soon as a save has brought it back', async () => {
+    const tab = await openTab(DRAFT, ADMIN_TOKEN);
+    await tab.type('Instructions', ' Four.');
+    await tab.press('Save');
+    await tab.find('button', 'Test').dispatchEvent('click', { detail: 1 });
+    await tab.see('A past run');
+  });
+
   test('a save whose answer was lost is no longer called a failure once it shows', async () => {
     const tab = await openTab(DRAFT, ADMIN_TOKEN);
     await tab.type('Instructions', ' Four.');

@@ -67,15 +67,17 @@ interface OpenerProps {
   tone?: Tone;
   /** Where the label alone does not say what it acts on. */
   name?: string;
+  /** It is clicked right after it appears, and opening it by mistake does no harm. */
+  eager?: boolean;
   children: (close: () => void) => ReactNode;
 }
 
 /** A button, and the dialog that it opens. */
-export function Opener({ label, tone, name, children }: OpenerProps): ReactNode {
+export function Opener({ label, tone, name, eager, children }: OpenerProps): ReactNode {
   const [open, setOpen] = useState(false);
   return (
     <>
-      <Button tone={tone} aria-label={name} aria-haspopup="dialog" onClick={() => setOpen(true)}>
+      <Button tone={tone} repeats={eager} aria-label={name} aria-haspopup="dialog" onClick={() => setOpen(true)}>
         {label}
       </Button>
       {open && children(() => setOpen(false))}

@@ -62,6 +62,7 @@ export function ActionBar({ agent, revision, work, stale }: ActionBarProps): Rea
       {work.unsaved && !draft && <IntoDraft revision={revision} work={work} />}
       {edits && !work.unsaved && !revision.abandoned && (
         <Opener
+          eager
           label={
             <>
               <FlaskConical /> Test
