@@ -95,8 +95,9 @@ describeInChromium("nobody's work is lost", server, (openTab) => {
   test("a new agent waits for its file, and a schedule's text stays as it was typed", async () => {
     const tab = await openTab('/new', ADMIN_TOKEN);
     const upload = gate();
-    await tab.page.route('**/files', (route) => upload.promise.then(() => route.continue()));
     await tab.type('Name', 'fresh');
+    // Not before the page shows: Chromium may miss a route that is set while a document loads.
+    await tab.page.route('**/files', (route) => upload.promise.then(() => route.continue()));
     await tab.page.setInputFiles('[type=file]', {
       name: 'rates.txt',
       mimeType: 'text/plain',
