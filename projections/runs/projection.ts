@@ -48,7 +48,7 @@ export const runList = listing(judgedRuns, {
 /** Runs and their transcripts. */
 export const runsView = foldedProjection({
   name: 'runs',
-  version: 4,
+  version: 5,
   folds: [runFold, waitsFold, toolUseFold, criteriaFold, judgingFold, shortIdFold],
   tables: [stepBatches, waitingCounts, criteriaSets, shortIds],
   listings: [runList],

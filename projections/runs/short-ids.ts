@@ -5,17 +5,26 @@ import { type RecordReader, table } from '#libs/domain/kernel/state';
 import { findRun, noSuchRun } from '#libs/domain/runs/state';
 import { shortId } from '#libs/wording/words';
 
-export const shortIds = table<[short: string], string[]>('short_run_ids');
+/**
+ * Short ids are random, so one index of them all would have each commit write a page for each run, which slowed
+ * commands by a tenth. Kept by blocks of positions, they share pages, and a look-up reads once for each block.
+ */
+const BLOCK = 8192;
+
+export const shortIds = table<[block: number, short: string], string[]>('short_run_ids');
 
 export const shortIdFold: Fold = {
-  RunRequested(state, { data: { run } }) {
-    state.put(shortIds, [shortId(run)], [...(state.get(shortIds, [shortId(run)]) ?? []), run]);
+  RunRequested(state, { position, data: { run } }) {
+    const key: [number, string] = [Math.floor(position / BLOCK), shortId(run)];
+    state.put(shortIds, key, [...(state.get(shortIds, key) ?? []), run]);
   },
 };
 
 /** A run out of the caller's reach is neither found, nor makes another's short id ambiguous. */
-export function fullRunId(state: RecordReader, caller: Caller, short: string): string {
-  const ids = (state.get(shortIds, [short.toLowerCase()]) ?? []).filter((id) => sees(caller, findRun(state, id).agent));
+export function fullRunId(views: RecordReader & { position: number }, caller: Caller, short: string): string {
+  const ids = Array.from({ length: Math.floor(views.position / BLOCK) + 1 })
+    .flatMap((_, block) => views.get(shortIds, [block, short.toLowerCase()]) ?? [])
+    .filter((id) => sees(caller, findRun(views, id).agent));
   if (ids.length > 1)
     throw new Refusal('ambiguous-id', `More than one run's id ends in ${short}: ${ids.join(', ')}. Give the whole id.`);
   if (!ids[0]) throw noSuchRun(short);

@@ -96,6 +96,8 @@ describe('an outdated draft', () => {
     const problem = await refusal(server.admin.rebaseDraft(draft));
     expect(problem.conflicts).toMatchObject([{ field: 'instructions', line: null }]);
     expect(JSON.stringify(problem)).not.toContain('§');
+    const guess = { ...draft, config: lines('abcd'), baseVersion: 1 };
+    expect((await refusal(server.admin.rebaseDraft(guess))).code).toBe('source-hidden');
     await server.admin.rebaseDraft({ ...draft, keep: 'mine' });
     await server.restart();
     expect((await server.admin.getRevision(draft)).config).toEqual(lines('AbcD'));

@@ -1,10 +1,12 @@
 import { Inject } from '@nestjs/common';
 import { SentConfiguration } from '#libs/api/fields';
+import type { InputOf } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
 import { faultsOf } from '#libs/configuration/faults';
 import { LIMITS } from '#libs/configuration/limits';
 import { type Conflict, type Keep, mergeConfigurations } from '#libs/configuration/merge';
 import { conflictWithoutSource } from '#libs/configuration/withheld';
+import { sourceHidden } from '#libs/domain/audit/source';
 import { Refusal, refusalOf } from '#libs/domain/kernel/refusal';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { requireStillActive } from '#libs/domain/releases/activation';
@@ -12,7 +14,6 @@ import { openDraft } from '#libs/domain/revisions/drafts';
 import { mergeSources, rebase, type Rebased } from '#libs/domain/revisions/rebase';
 import { requireHash } from '#libs/domain/revisions/review';
 import { findRevision } from '#libs/domain/revisions/state';
-import type { InputOf } from '#libs/api/route';
 import { command, type Preparation } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { Candidates, hashOfEdits, requireSource } from './candidate.js';
@@ -34,6 +35,8 @@ export class RebaseHandler {
     const { caller, content, keys, rely } = preparation;
     const { agent, revision, config: sent, baseVersion, keep = [], hash, ifActive } = input;
     if (!sent !== !baseVersion) throw new Refusal('invalid', 'Send `config` and `baseVersion` together, or neither.');
+    // Whether a line conflicts would confirm a guess at it, and a refused rebase leaves no trace.
+    if (sent && content.hidesSource) throw sourceHidden('it merges only what is saved. Save on the latest version');
     if (sent) requireSource(sent);
     const { edits, production, ...sources } = rely((state) => {
       requireStillActive(state, agent, { ifActive });
