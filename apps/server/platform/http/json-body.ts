@@ -53,8 +53,7 @@ function inspect(value: unknown, path: (string | number)[]): boolean {
 }
 
 function refuseRoundedIntegers(text: string): void {
-  const withoutStrings = text.replace(/\\./g, '').replace(/"[^"]*"/g, '');
-  for (const digits of longIntegersIn(withoutStrings)) {
+  for (const digits of longIntegersIn(text)) {
     if (Number(digits).toLocaleString('en', { useGrouping: false }) === digits) continue;
     throw invalidAt([], `The number ${digits} has more digits than JSON keeps exactly. Send it as text`);
   }
