@@ -7,6 +7,7 @@ import { everyByteUnder } from './files.js';
 import { ManualClock } from './manual-clock.js';
 import { createDatabase, dropDatabase, sql } from './postgres-cluster.js';
 import { scratchFolder } from './scratch.js';
+import { finishWorkInFlight } from './work-in-flight.js';
 
 export const ADMIN_TOKEN = 'admin-token-for-tests';
 export const SHARED_KEY = 'the-key-that-all-nodes-in-a-test-share';
@@ -107,7 +108,7 @@ export class TestServer {
     return Number((await this.http('GET', '/me')).headers.get('revline-position'));
   }
 
-  /** Time passes, and the scheduler does what is then due: the log stays as it is over two round trips. */
+  /** Time passes, and the scheduler does what is then due: nothing is written, or waits to be, over two round trips. */
   async pass(milliseconds: number) {
     await this.settled();
     await this.clock.advance(milliseconds);
@@ -117,7 +118,8 @@ export class TestServer {
   private async settled() {
     for (let last = -1, still = 0; still < 2;) {
       const head = await this.head();
-      [last, still] = [head, head === last ? still + 1 : 0];
+      const wasBusy = await finishWorkInFlight();
+      [last, still] = [head, head === last && !wasBusy ? still + 1 : 0];
     }
   }
 
