@@ -4,6 +4,7 @@ import { Name } from '#libs/configuration/names';
 import { ModelName } from '#libs/configuration/schema';
 import { ConnectorsSettings, secretVariablesOf } from '#libs/connectors/settings';
 import { ModelProviders } from '#libs/models/provider-settings';
+import { Prices } from '#libs/prices/prices';
 import { EndpointSettings, MailSettings } from './notice-settings.js';
 import { readOperatorYaml } from './operator-yaml.js';
 import { secretsWrittenIn } from '#libs/connectors/written-secrets';
@@ -30,6 +31,7 @@ export const OperatorFile = z
       })
       .prefault({}),
     models: ModelProviders.prefault({}),
+    prices: Prices.prefault({}),
     mail: MailSettings.optional(),
     alertEndpoints: z.record(Name, EndpointSettings).prefault({}),
     connectors: ConnectorsSettings.prefault({}),
