@@ -5,6 +5,7 @@ import { fullPath, SIGNATURE_HEADERS } from './address.js';
 import { ShortText } from './fields.js';
 import { Problem } from './problem.js';
 import type { Route } from './route.js';
+import { Report } from './routes/reports.js';
 import { routeGroups } from './routes.js';
 import { streamItems } from './server-sent.js';
 
@@ -52,6 +53,7 @@ class Components {
 export function openApiDocument(version: string): Json {
   const components = new Components();
   components.convert(Configuration);
+  components.convert(Report);
   for (const [type, { about }] of Object.entries(EVENTS)) {
     const versions = VERSIONS.get(type)!.map(({ data, seals }, index) =>
       z.object({ type: z.literal(type), version: z.literal(index + 1), data, seals }),

@@ -11,6 +11,7 @@ import { activationRoutes } from './routes/releases/activation.js';
 import { gitRoutes } from './routes/releases/from-git.js';
 import { guardRoutes } from './routes/releases/guards.js';
 import { stagingRoutes } from './routes/releases/staging.js';
+import { reportRoutes } from './routes/reports.js';
 import { fileRoutes } from './routes/revisions/files.js';
 import { revisionRoutes } from './routes/revisions/revisions.js';
 import { runRoutes } from './routes/runs.js';
@@ -30,6 +31,7 @@ export const routeGroups = {
   Staging: stagingRoutes,
   Tools: toolRoutes,
   Runs: runRoutes,
+  Reports: reportRoutes,
   'Calls and approvals': callRoutes,
   Schedules: scheduleRoutes,
   Triggers: triggerRoutes,

@@ -7,6 +7,7 @@ export const LIMITS = {
   valueDepth: 64,
   listItems: 1000,
   itemNameLength: 256,
+  tags: 20,
   nameLength: 128,
   fileBytes: 10 * MiB,
   toolReplyBytes: 4 * MiB,

@@ -26,6 +26,7 @@ import { authorFold } from './revisions/authors.js';
 import { revisionFold } from './revisions/fold.js';
 import { waitsFold } from './runs/approval-waits.js';
 import { inFlightFold } from './runs/in-flight.js';
+import { productionHistoryFold } from './runs/production-history.js';
 import { runFold } from './runs/state.js';
 import { waitingFold } from './runs/waiting.js';
 import { scheduleFold, tickTimerFold } from './scheduling/schedule-state.js';
@@ -58,6 +59,7 @@ export const writeModel = combine<State>([
   acknowledgmentFold,
   credentialFold,
   runAsFold,
+  productionHistoryFold,
   runFold,
   waitsFold,
   toolUseFold,

@@ -19,6 +19,7 @@ export type KeyUse =
   | 'webhook'
   | 'delivery'
   | 'address'
+  | 'label'
   | 'token'
   | 'token-hash'
   | 'lease';

@@ -91,6 +91,11 @@ const WORDINGS: { [Type in EventType]: Wording<DataOf<Type>> } = {
   LeaseRenewed: ['Renewed the lease of', named('run')],
   RunStepsRecorded: ['Recorded for', ({ run, steps }) => `run ${run}, ${count(steps, 'step')}`],
   RunFinished: ['Finished:', ({ run, outcome, reason }) => `run ${run} ${outcome}${aside(reason)}`],
+  RunReported: [
+    'Reported',
+    ({ run, outcome, revision, stale }) =>
+      `run ${run} ${outcome} on revision ${revision}${stale ? ', stale' : ''} (the application's word, not a pin)`,
+  ],
 
   CatalogChanged: ['Listed', ({ connector, tools }) => `${connector}, ${count(tools.length, 'tool')}`],
   ConnectorRemoved: ['Removed', named('connector')],

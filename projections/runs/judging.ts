@@ -2,8 +2,8 @@ import { Severity } from '#libs/configuration/schema';
 import type { ManifestCriterion } from '#libs/configuration/criteria';
 import { criteriaOf } from '#libs/domain/evaluations/state';
 import type { Fold } from '#libs/domain/kernel/fold';
-import { recorded, type RecordReader, type Table, update } from '#libs/domain/kernel/state';
-import { type Run, runs } from '#libs/domain/runs/state';
+import { recorded, type RecordReader, type Records, type Table, update } from '#libs/domain/kernel/state';
+import { type Run, runs, whenRunEnds } from '#libs/domain/runs/state';
 
 /** A run in this view, with as much of its verdicts as lists filter by. */
 export interface JudgedRun extends Run {
@@ -34,10 +34,10 @@ function criteriaOfRun(state: RecordReader, { agent, pin, source }: Run): Manife
 }
 
 export const judgingFold: Fold = {
-  RunFinished(state, { data: { run, outcome } }) {
+  ...whenRunEnds<Records>((state, { data: { run, outcome } }) => {
     if (outcome === 'completed' && criteriaOfRun(state, recorded(state, runs, [run])).length > 0)
       update(state, judgedRuns, [run], { verdict: UNJUDGED });
-  },
+  }),
   RunEvaluated(state, { data }) {
     const run = recorded(state, judgedRuns, [data.run]);
     const criteria = criteriaOfRun(state, run);

@@ -5,6 +5,7 @@ import { recorded, type RecordReader } from '#libs/domain/kernel/state';
 import { pinnedManifest } from '#libs/domain/runs/in-flight';
 import { isOpen, modeNow, type Run } from '#libs/domain/runs/state';
 import { unenforcedAmong } from '#libs/domain/tools/catalog';
+import { presentLabels } from './present-labels.js';
 
 export function presentRun(state: RecordReader, run: Run): SealableFields<api.Run> {
   const { pin, start, finishedAt } = run;
@@ -28,6 +29,8 @@ export function presentRun(state: RecordReader, run: Run): SealableFields<api.Ru
     tools: run.tools ?? [],
     input: sealed(run.input),
     output: sealed(run.output),
+    ...presentLabels(run.labels),
+    stale: run.stale ?? false,
     replayOf: run.replayOf ?? null,
     steps: run.steps,
     credits: run.credits,

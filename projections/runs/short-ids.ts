@@ -1,7 +1,8 @@
 import { type Caller, sees } from '#libs/domain/access/caller';
+import type { Event } from '#libs/domain/kernel/event';
 import type { Fold } from '#libs/domain/kernel/fold';
 import { Refusal } from '#libs/domain/kernel/refusal';
-import { type RecordReader, table } from '#libs/domain/kernel/state';
+import { type RecordReader, type Records, table } from '#libs/domain/kernel/state';
 import { findRun, noSuchRun } from '#libs/domain/runs/state';
 import { shortId } from '#libs/wording/words';
 
@@ -13,12 +14,12 @@ const BLOCK = 8192;
 
 export const shortIds = table<[block: number, short: string], string[]>('short_run_ids');
 
-export const shortIdFold: Fold = {
-  RunRequested(state, { position, data: { run } }) {
-    const key: [number, string] = [Math.floor(position / BLOCK), shortId(run)];
-    state.put(shortIds, key, [...(state.get(shortIds, key) ?? []), run]);
-  },
-};
+function noteId(state: Records, { position, data: { run } }: Event<'RunRequested' | 'RunReported'>): void {
+  const key: [number, string] = [Math.floor(position / BLOCK), shortId(run)];
+  state.put(shortIds, key, [...(state.get(shortIds, key) ?? []), run]);
+}
+
+export const shortIdFold: Fold = { RunRequested: noteId, RunReported: noteId };
 
 /** A run out of the caller's reach is neither found, nor makes another's short id ambiguous. */
 export function fullRunId(views: RecordReader & { position: number }, caller: Caller, short: string): string {

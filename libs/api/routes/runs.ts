@@ -3,7 +3,7 @@ import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { Configuration, Severity } from '#libs/configuration/schema';
 import { Mode } from '#libs/domain/agents/settings';
-import { ClaimSource, EndReason, RunSource, RunStatus, TestWrites } from '#libs/domain/runs/events';
+import { ClaimSource, EndReason, RunSource, RunStatus, TestWrites, Usage } from '#libs/domain/runs/events';
 import { CaseWish } from '#libs/domain/runs/settling-cases';
 import {
   Action,
@@ -22,6 +22,11 @@ import {
   Timestamp,
 } from '../fields.js';
 import { route } from '../route.js';
+import { labels, shownLabels } from './labels.js';
+
+export const SentUsage = z
+  .union([Usage, z.array(Usage).max(LIMITS.listItems)])
+  .describe('The tokens of one model, or a list of them.');
 
 export const Run = named('Run', {
   id: z.string(),
@@ -43,6 +48,8 @@ export const Run = named('Run', {
   tools: z.array(z.string()).describe('Those that it called through the gateway, refused calls aside.'),
   input: z.unknown(),
   output: z.unknown(),
+  ...shownLabels,
+  stale: z.boolean().describe('It was reported, and its revision had been withdrawn when it started.'),
   replayOf: z.string().nullable(),
   steps: z.int(),
   credits: z.number(),
@@ -71,6 +78,7 @@ const RunOrClaim = Run.extend(z.object(claimed).partial().shape);
 const leaseSeconds = z.number().min(1).max(86_400).optional().describe('60 by default.');
 const request = {
   input: Payload.optional(),
+  ...labels,
   replayOf: Id.optional().describe('A past run of this agent, whose input to use.'),
   claim: z.boolean().optional().describe('Start it at once, under your own lease.'),
   leaseSeconds,
@@ -148,6 +156,7 @@ export const runRoutes = {
       lease: ShortText,
       steps: z.array(Payload).max(LIMITS.listItems).describe('By convention, chat messages.'),
       credits: z.number().min(0).max(1e9).optional().describe('Spent since the last report.'),
+      usage: SentUsage.optional(),
     },
     answer: Run,
   }),
@@ -157,6 +166,7 @@ export const runRoutes = {
       lease: ShortText,
       outcome: z.enum(['completed', 'failed']),
       output: Payload.optional(),
+      usage: SentUsage.optional(),
       case: CaseWish.optional(),
     },
     answer: Run,

@@ -9,6 +9,7 @@ export type PieceKind = 'plain' | 'configuration' | 'source';
 const PLAIN = new Set([
   ...['note', 'reason', 'provenance', 'model', 'email', 'credential', 'definitions', 'delivery'],
   ...['input', 'steps', 'output', 'name', 'arguments', 'reply'],
+  ...['conversation', 'user', 'tags', 'traceId', 'variables'],
 ]);
 
 /** What a named piece of an entry is. Whatever is said in a proposal, or by the reviser, may quote the source. */

@@ -53,10 +53,10 @@ export function* usesIn(state: StateReader): Generator<Use, void> {
   }
   const open = [...openLeases(state).map(({ run }) => run), ...Array.from(waitingRuns.all(state), ({ id }) => id)];
   for (const run of open) {
-    const { agent, input, pin } = findRun(state, run);
+    const { agent, input, labels, pin } = findRun(state, run);
     const pinned = pin ? piecesOf(state, recorded(state, versions, [agent, pin.revision, pin.version])) : [];
     yield {
-      seals: [input, ...pinned],
+      seals: [input, labels?.seals.variables, ...pinned],
       run,
       objection: `Run ${run} is open, and uses this content. Let it end, or interrupt it.`,
       stop: (context) => interrupt(context, run),

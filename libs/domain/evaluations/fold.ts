@@ -41,6 +41,17 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
     if (after.production) for (const follow of [countInTotals, ...followers]) follow(state, before, after);
   }
 
+  function end(state: Records, before: Evaluation, ending: NonNullable<Evaluation['end']>, event: Envelope): void {
+    const { agent, revision, mode, production } = before;
+    const counts = production && (ending.outcome === 'completed' || ending.outcome === 'failed');
+    const after = extended(before, {
+      end: ending,
+      ordinal: counts ? (state.get(totals, [agent, revision, mode])?.tally.runs ?? 0) + 1 : undefined,
+    });
+    change(state, before, after);
+    if (ending.outcome === 'completed') oweVerdicts(state, after, event);
+  }
+
   return {
     ...criteriaFold,
     DefaultJudgeChanged: (state, { data }) => state.put(defaultJudge, [], data.present),
@@ -70,15 +81,14 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
     RunFinished(state, event) {
       const { run, outcome } = event.data;
       const before = state.get(evaluations, [run]);
-      if (!before) return;
-      const counts = before.production && (outcome === 'completed' || outcome === 'failed');
-      const { agent, revision, mode } = before;
-      const after = extended(before, {
-        end: { outcome, at: event.time, trueAt: trueTimeOf(event) },
-        ordinal: counts ? (state.get(totals, [agent, revision, mode])?.tally.runs ?? 0) + 1 : undefined,
-      });
-      change(state, before, after);
-      if (outcome === 'completed') oweVerdicts(state, after, event);
+      if (before) end(state, before, { outcome, at: event.time, trueAt: trueTimeOf(event) }, event);
+    },
+    RunReported(state, event) {
+      const { run, agent, revision, version, mode, startedAt, endedAt, outcome } = event.data;
+      const { position, time } = event;
+      const started = { run, agent, revision, version, production: true, mode, position, startedAt, credits: 0 };
+      change(state, undefined, started);
+      end(state, started, { outcome, at: time, trueAt: endedAt }, event);
     },
 
     RunEvaluated(state, { data: { run, source, verdicts: given }, seals: { reasons }, actor, time }) {

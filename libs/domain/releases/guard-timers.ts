@@ -2,6 +2,7 @@ import type { Fold } from '../kernel/fold.js';
 import { timeOn } from '../kernel/log-clock.js';
 import { recorded, type RecordReader, type Records, table } from '../kernel/state.js';
 import { setTimerOn } from '../kernel/timers.js';
+import { whenRunEnds } from '../runs/state.js';
 import { type Guard, guardOf, hasSeenEnough, isHeld, nextInLine, progressOf, watchingGuard } from './guard-state.js';
 
 /** Its id is the agent. */
@@ -48,7 +49,7 @@ function beginToWait(state: Records, event: { data: { agent: string; run: string
 
 export const guardTimerFold: Fold = {
   RunStarted: beginToWait,
-  RunFinished: beginToWait,
+  ...whenRunEnds(beginToWait),
   RunEvaluated: timeGuard,
   GuardPassedOver: timeGuard,
   GuardEnded: timeGuard,

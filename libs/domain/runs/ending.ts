@@ -7,7 +7,7 @@ import { recorded } from '../kernel/state.js';
 import { isDue } from '../kernel/timers.js';
 import { raiseAlerts } from '../notices/decisions.js';
 import { voidApprovals } from './approval-waits.js';
-import type { EndReason, RunEnding } from './events.js';
+import type { EndReason, PricedUsage, RunEnding } from './events.js';
 import { openLeases } from './in-flight.js';
 import { type CaseWish, settleCase } from './settling-cases.js';
 import { findRun, isOpen, isProduction, type Run, runs } from './state.js';
@@ -17,15 +17,16 @@ export interface Ending {
   outcome: RunEnding;
   reason?: EndReason;
   output?: unknown;
+  usage?: PricedUsage[];
   case?: CaseWish;
 }
 
 /** Every ending of an open run goes through here, so that what follows from one is in the same commit. */
-export function* end(context: Context, run: Run, { outcome, reason, output, case: wish }: Ending): Decision {
+export function* end(context: Context, run: Run, { outcome, reason, output, usage, case: wish }: Ending): Decision {
   yield* voidApprovals(run);
   yield {
     type: 'RunFinished',
-    data: { run: run.id, agent: run.agent, revision: run.pin?.revision ?? null, outcome, reason },
+    data: { run: run.id, agent: run.agent, revision: run.pin?.revision ?? null, outcome, reason, usage },
     seals: { output: sealIfGiven(context, output) },
   };
   yield* settleCase(context, run, outcome, wish);

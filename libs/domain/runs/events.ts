@@ -1,13 +1,15 @@
 import { z } from 'zod';
+import { LIMITS } from '#libs/configuration/limits';
 import { Mode } from '../agents/settings.js';
 import { defineEvent } from '../kernel/define-event.js';
+import { LabelHashes, labelSeals } from '../kernel/labels.js';
 import { Seal } from '../kernel/sealed.js';
 
-export const RunSource = z.enum(['api', 'schedule', 'webhook', 'case', 'test', 'internal']);
+export const RunSource = z.enum(['api', 'schedule', 'webhook', 'case', 'test', 'internal', 'reported']);
 export type RunSource = z.infer<typeof RunSource>;
 
-/** Internal runs are the server's own, and no worker claims them. */
-export const ClaimSource = RunSource.exclude(['internal']);
+/** Internal runs are the server's own and reported ones have happened, so no worker claims them. */
+export const ClaimSource = RunSource.exclude(['internal', 'reported']);
 export type ClaimSource = z.infer<typeof ClaimSource>;
 
 export const RunEnding = z.enum(['completed', 'failed', 'interrupted', 'expired']);
@@ -29,9 +31,27 @@ export type RunStatus = z.infer<typeof RunStatus>;
 export const TestWrites = z.enum(['simulated', 'supervised', 'real']);
 export type TestWrites = z.infer<typeof TestWrites>;
 
+const RequestSource = RunSource.exclude(['reported']);
+export type RequestSource = z.infer<typeof RequestSource>;
+
 const ofRun = { run: z.string(), agent: z.string() };
 const Pin = z.object({ revision: z.int(), version: z.int(), hash: z.string() });
 export type Pin = z.infer<typeof Pin>;
+
+const Tokens = z.int().min(0).max(1e12);
+export const Usage = z.strictObject({
+  model: z.string().min(1).max(LIMITS.itemNameLength),
+  inputTokens: Tokens,
+  outputTokens: Tokens,
+  cachedInputTokens: Tokens.optional(),
+});
+export type Usage = z.infer<typeof Usage>;
+
+export const PricedUsage = Usage.extend({ cost: z.number().nullable().describe('In dollars. Null where unknown.') });
+export type PricedUsage = z.infer<typeof PricedUsage>;
+
+const usage = z.array(PricedUsage).optional();
+const labels = LabelHashes.optional();
 
 export const runEvents = {
   RunRequested: defineEvent({
@@ -39,7 +59,7 @@ export const runEvents = {
     subject: 'run',
     data: {
       ...ofRun,
-      source: RunSource,
+      source: RequestSource,
       test: Pin.extend({ writes: TestWrites }).optional().describe('A test run is pinned from here on.'),
       fixtures: z.boolean().optional().describe('Its tool calls are served from the replies that `replayOf` got.'),
       replayOf: z.string().optional().describe('The run whose input this one shares.'),
@@ -49,11 +69,11 @@ export const runEvents = {
       proposal: z.string().optional().describe('The proposal that an internal run works on.'),
     },
     seals: { input: Seal.optional() },
-  }),
+  }).nextVersion({ data: { labels }, seals: labelSeals, lift: (data) => data }),
   RunStarted: defineEvent({
     about: 'The actor claimed a run, which keeps this configuration to its end.',
     subject: 'run',
-    data: { ...ofRun, source: RunSource, ...Pin.shape, mode: Mode, leaseSeconds: z.number() },
+    data: { ...ofRun, source: RequestSource, ...Pin.shape, mode: Mode, leaseSeconds: z.number() },
   }),
   LeaseRenewed: defineEvent({
     about: 'The worker of a run is alive. At most two heartbeats in a lease are recorded.',
@@ -65,7 +85,7 @@ export const runEvents = {
     subject: 'run',
     data: { ...ofRun, steps: z.int(), credits: z.number() },
     seals: { steps: Seal.describe('A list of steps.') },
-  }),
+  }).nextVersion({ data: { usage }, lift: (data) => data }),
   RunFinished: defineEvent({
     about: 'A run ended.',
     subject: 'run',
@@ -78,6 +98,31 @@ export const runEvents = {
       ),
     },
     seals: { output: Seal.optional() },
+  }).nextVersion({ data: { usage }, lift: (data) => data }),
+  RunReported: defineEvent({
+    about: 'An application said that it made this run. The revision and the times are its word, and not a pin.',
+    subject: 'run',
+    data: {
+      ...ofRun,
+      ...Pin.shape,
+      mode: Mode.describe("The agent's at `position`, or else on arrival."),
+      startedAt: z.string(),
+      endedAt: z.string(),
+      outcome: RunEnding.extract(['completed', 'failed']),
+      reason: EndReason.extract(['worker-lost']).optional(),
+      steps: z.int(),
+      usage,
+      position: z.int().optional().describe('Of the release that the application had read.'),
+      stale: z.boolean().describe('The revision had been withdrawn by `startedAt`.'),
+      counted: z.boolean().optional().describe('Whether a rollout counts it.'),
+      labels,
+    },
+    seals: {
+      input: Seal.optional(),
+      steps: Seal.optional().describe('A list of steps.'),
+      output: Seal.optional(),
+      ...labelSeals,
+    },
   }),
   DowntimeRecorded: defineEvent({
     about: 'The server or its store was away, or its clock jumped ahead. That time uses up no patience and no seconds.',

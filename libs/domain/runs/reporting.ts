@@ -2,17 +2,23 @@ import type { Context, Decision } from '../kernel/decision.js';
 import { Refusal } from '../kernel/refusal.js';
 import { isDue } from '../kernel/timers.js';
 import { end, type Ending } from './ending.js';
-import type { EndReason } from './events.js';
+import type { EndReason, PricedUsage } from './events.js';
 import { DEADLINE_TIMER, limitsOf } from './in-flight.js';
 import { findRun, isOpen, type Run } from './state.js';
 
 /** What a report adds is kept even where it takes the run past a limit, since it has happened. */
-export function* recordSteps(context: Context, run: Run, steps: unknown[], credits = 0): Decision {
+export function* recordSteps(
+  context: Context,
+  run: Run,
+  steps: unknown[],
+  credits = 0,
+  usage?: PricedUsage[],
+): Decision {
   requireOpen(run);
-  if (steps.length === 0 && credits === 0) return;
+  if (steps.length === 0 && credits === 0 && !usage?.length) return;
   yield {
     type: 'RunStepsRecorded',
-    data: { run: run.id, agent: run.agent, steps: steps.length, credits },
+    data: { run: run.id, agent: run.agent, steps: steps.length, credits, usage },
     seals: { steps: context.seal(steps) },
   };
   yield* enforceLimits(context, run.id);
@@ -22,7 +28,7 @@ export function* finish(context: Context, run: Run, report: Omit<Ending, 'reason
   if (run.status === report.outcome && run.reason === undefined) return;
   requireOpen(run);
   const reason = limitPassed(context, run);
-  yield* end(context, run, reason ? { outcome: 'failed', reason, output: report.output } : report);
+  yield* end(context, run, reason ? { outcome: 'failed', reason, output: report.output, usage: report.usage } : report);
 }
 
 export function* enforceLimits(context: Context, id: string): Decision {

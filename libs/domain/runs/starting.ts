@@ -2,12 +2,13 @@ import { type Agent, agents, findAgent, modeOf } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { isErased } from '../kernel/erased.js';
 import type { DataOf } from '../kernel/event.js';
+import { type HashedLabels, sealLabels } from '../kernel/labels.js';
 import { invalidField, Refusal } from '../kernel/refusal.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
 import { requireIntact } from '../revisions/intact.js';
 import { requireReviewed } from '../revisions/review.js';
 import { activeRevision, findRevision, type Revision } from '../revisions/state.js';
-import type { Pin, TestWrites } from './events.js';
+import type { Pin, RequestSource, TestWrites } from './events.js';
 import { productionInFlight } from './in-flight.js';
 import { findRun, isProduction, modeNow, noSuchRun, type Run } from './state.js';
 import { type Lane, laneOf, sourceOf } from './waiting.js';
@@ -16,6 +17,7 @@ export const DEFAULT_LEASE_SECONDS = 60;
 
 export interface RunRequest {
   input?: unknown;
+  labels?: HashedLabels;
   /** A run of the same agent, whose input is used. */
   replayOf?: string;
   claim?: boolean;
@@ -77,7 +79,8 @@ function* requestByHand(
 
   const run = context.newId();
   const input = replayed ? replayed.input : sealIfGiven(context, request.input);
-  yield { type: 'RunRequested', data: { run, ...kind, replayOf }, seals: { input } };
+  const { hashes: labels, seals } = sealLabels(context, request.labels);
+  yield { type: 'RunRequested', data: { run, ...kind, replayOf, labels }, seals: { input, ...seals } };
   if (claim) yield* start(context, findRun(state, run), leaseSeconds);
   return run;
 }
@@ -86,7 +89,8 @@ export function* start({ state }: Context, run: Run, leaseSeconds = DEFAULT_LEAS
   requireSlot(state, run);
   const pin = run.pin ?? pinTo(activeRevision(state, run.agent));
   const mode = modeNow(run, findAgent(state, run.agent));
-  yield { type: 'RunStarted', data: { run: run.id, agent: run.agent, source: run.source, ...pin, mode, leaseSeconds } };
+  const source = run.source as RequestSource;
+  yield { type: 'RunStarted', data: { run: run.id, agent: run.agent, source, ...pin, mode, leaseSeconds } };
 }
 
 function requireServable({ name, settings }: Agent, replayOf: string | undefined, writes: TestWrites): void {

@@ -1,6 +1,8 @@
 import type { Mode } from '../agents/settings.js';
 import type { Agent } from '../agents/state.js';
+import type { Event } from '../kernel/event.js';
 import { changesNothing, type Fold } from '../kernel/fold.js';
+import { labelsOf, type SealedLabels } from '../kernel/labels.js';
 import { millisecondsBetween, trueTimeOf } from '../kernel/log-clock.js';
 import { notFound, type Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
@@ -12,11 +14,15 @@ export interface Run {
   agent: string;
   source: RunSource;
   status: RunStatus;
-  /** The position of its request. */
+  /** The position of its request, or of its report. */
   position: number;
   requestedBy: string;
   requestedAt: string;
   input?: Seal;
+  labels?: SealedLabels;
+  /** Only of a reported run. */
+  stale?: boolean;
+  counted?: boolean;
   replayOf?: string;
   schedule?: string;
   trigger?: string;
@@ -25,7 +31,7 @@ export interface Run {
   writes?: TestWrites;
   fixtures?: boolean;
   pin?: Pin;
-  /** The lease follows from `command`, the id of the claim. */
+  /** The lease follows from `command`, the id of the claim. A reported run has none. */
   start?: { worker: string; at: string; trueAt?: string; mode: Mode; command: string; leaseSeconds: number };
   steps: number;
   credits: number;
@@ -73,6 +79,7 @@ export const runFold: Fold<keyof typeof runEvents> = {
       requestedBy: actor,
       requestedAt: time,
       input: seals.input,
+      labels: labelsOf({ data, seals }),
       replayOf,
       schedule,
       trigger,
@@ -117,10 +124,46 @@ export const runFold: Fold<keyof typeof runEvents> = {
       output: seals.output,
     });
   },
+  RunReported(state, event) {
+    const { data, seals, actor, time } = event;
+    const { run: id, revision, version, hash, startedAt, endedAt, steps } = data;
+    state.put(runs, [id], {
+      id,
+      agent: data.agent,
+      source: 'reported',
+      status: data.outcome,
+      position: event.position,
+      requestedBy: actor,
+      requestedAt: time,
+      input: seals.input,
+      labels: labelsOf(event),
+      stale: data.stale,
+      counted: data.counted,
+      pin: { revision, version, hash },
+      start: { worker: actor, at: startedAt, mode: data.mode, command: event.command, leaseSeconds: 0 },
+      steps,
+      credits: 0,
+      finishedAt: endedAt,
+      milliseconds: millisecondsBetween(startedAt, endedAt),
+      reason: data.reason,
+      output: seals.output,
+    });
+    if (seals.steps)
+      state.put(stepBatches, [id, 0], { run: id, first: 0, count: steps, time: endedAt, steps: seals.steps });
+  },
   LeaseRenewed: changesNothing,
   DowntimeRecorded: changesNothing,
   ClockSetBack: changesNothing,
 };
+
+export type RunEnd = Event<'RunFinished' | 'RunReported'>;
+
+/** Follows the end of every run alike, whether it was claimed or reported. */
+export function whenRunEnds<Store>(
+  follow: (state: Store, event: RunEnd) => void,
+): Record<RunEnd['type'], typeof follow> {
+  return { RunFinished: follow, RunReported: follow };
+}
 
 export function noSuchRun(id: string): Refusal {
   return notFound(`run ${id}`);

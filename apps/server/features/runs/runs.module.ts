@@ -1,8 +1,10 @@
 import { Module } from '@nestjs/common';
+import { ReportHandlers } from './reports.js';
 import { RunHandlers } from './runs.js';
 import { RunTimers } from './timers.js';
 
 export { watchedFor } from './lease-watch.js';
+export { prepareReport } from './reports.js';
 
-@Module({ providers: [RunHandlers, RunTimers] })
+@Module({ providers: [RunHandlers, ReportHandlers, RunTimers] })
 export class RunsModule {}

@@ -4,6 +4,7 @@ import type * as api from '#libs/api/routes/runs';
 import { Configuration } from '#libs/configuration/schema';
 import { inReach, may, requirePermission } from '#libs/domain/access/caller';
 import { findAgent } from '#libs/domain/agents/state';
+import { hashLabels } from '#libs/domain/kernel/labels';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { type Sealable, sealed, unhidden } from '#libs/domain/kernel/sealed';
 import { recorded } from '#libs/domain/kernel/state';
@@ -21,6 +22,7 @@ import { runQueries } from '#projections/runs/queries';
 import { type AnswerContext, command, type CommandContext, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { watchedFor } from './lease-watch.js';
+import { priced } from './usage.js';
 import { waitForWork } from './waiting-room.js';
 
 function theRun({ state }: AnswerContext, { run }: { run: string }): Sealable<api.Run> {
@@ -61,7 +63,7 @@ export class RunHandlers {
     decide(context, { agent, ...request }) {
       // A worker may only start a run that it takes itself, and may not read a past one's input.
       if (!request.claim || request.replayOf !== undefined) requirePermission(context.caller, 'operate');
-      return requestRun(context, agent, request);
+      return requestRun(context, agent, { ...request, labels: hashLabels(context.keys, request) });
     },
     answer: theRequested,
   });
@@ -70,7 +72,7 @@ export class RunHandlers {
     permission: 'edit',
     decide(context, { agent, revision, ...request }) {
       if (request.writes === 'real') requirePermission(context.caller, 'operate');
-      return requestTestRun(context, agent, revision, request);
+      return requestTestRun(context, agent, revision, { ...request, labels: hashLabels(context.keys, request) });
     },
     answer: theRequested,
   });
@@ -102,13 +104,14 @@ export class RunHandlers {
 
   readonly recordSteps = command(routes.recordSteps, {
     permission: ['claim', 'edit'],
-    decide: (context, report) => recordSteps(context, heldRun(context, report), report.steps, report.credits),
+    decide: (context, report) =>
+      recordSteps(context, heldRun(context, report), report.steps, report.credits, priced(report.usage)),
     answer: theRun,
   });
 
   readonly finishRun = command(routes.finishRun, {
     permission: ['claim', 'edit'],
-    decide: (context, report) => finish(context, heldRun(context, report), report),
+    decide: (context, report) => finish(context, heldRun(context, report), { ...report, usage: priced(report.usage) }),
     answer: theRun,
   });
 

@@ -1,0 +1,46 @@
+import { routes } from '#libs/api/routes';
+import * as api from '#libs/api/routes/reports';
+import { faultsOf } from '#libs/configuration/faults';
+import { LIMITS } from '#libs/configuration/limits';
+import { hashLabels } from '#libs/domain/kernel/labels';
+import { refusalOf, Refusal } from '#libs/domain/kernel/refusal';
+import { recordReport, type Report } from '#libs/domain/runs/reports';
+import { command, type Preparation } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
+import { priced } from './usage.js';
+
+/** Checks one run as it was sent, and does all that needs its text. */
+export function prepareReport({ keys }: Pick<Preparation, 'keys'>, sent: unknown): Report | Refusal {
+  const { data, error } = api.Report.safeParse(sent);
+  if (error) return refusalOf('invalid', faultsOf(error));
+  return Object.assign(data, { usage: priced(data.usage), labels: hashLabels(keys, data) });
+}
+
+function idOf(sent: unknown): string | null {
+  const id = (sent as { id?: unknown } | null)?.id;
+  return typeof id === 'string' && id.length <= LIMITS.itemNameLength ? id : null;
+}
+
+@Handlers()
+export class ReportHandlers {
+  readonly reportRuns = command(routes.reportRuns, {
+    permission: ['claim', 'operate'],
+    prepare: (preparation, { runs }) => runs.map((sent) => prepareReport(preparation, sent)),
+    *decide(context, _input, reports) {
+      const results: Omit<api.ReportResult, 'id'>[] = [];
+      for (const report of reports) {
+        try {
+          if (report instanceof Refusal) throw report;
+          results.push({ result: yield* recordReport(context, report) });
+        } catch (error) {
+          if (!(error instanceof Refusal)) throw error;
+          results.push({ result: 'refused', code: error.code });
+        }
+      }
+      return results;
+    },
+    answer: (_context, { runs }, results) => ({
+      items: results.map((result, index) => ({ id: idOf(runs[index]), ...result })),
+    }),
+  });
+}

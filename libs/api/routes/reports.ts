@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { LIMITS } from '#libs/configuration/limits';
+import { Name } from '#libs/configuration/names';
+import { Payload, Time } from '../fields.js';
+import { route } from '../route.js';
+import { labels } from './labels.js';
+import { SentUsage } from './runs.js';
+
+export const Report = z
+  .strictObject({
+    id: z.guid('Expected a UUID').toLowerCase().describe("A UUID of yours, which becomes the run's id."),
+    agent: Name,
+    revision: z.int().min(1).describe('The one that it used, which must have been in production.'),
+    startedAt: Time,
+    endedAt: Time,
+    outcome: z.enum(['completed', 'failed']),
+    input: Payload.optional(),
+    output: Payload.optional().describe("A failed run's is its error."),
+    steps: z.array(Payload).max(LIMITS.listItems).optional().describe('By convention, chat messages.'),
+    usage: SentUsage.optional(),
+    position: z.int().min(0).optional().describe('The `position` of the release that it used.'),
+    ...labels,
+  })
+  .refine(({ startedAt, endedAt }) => startedAt <= endedAt, {
+    path: ['endedAt'],
+    error: 'A run cannot end before it starts',
+  })
+  .meta({ id: 'Report' });
+export type Report = z.output<typeof Report>;
+export type SentReport = z.input<typeof Report>;
+
+export const ReportResult = z.object({
+  id: z.string().nullable().describe('As it was sent. Null if that was no short text.'),
+  result: z.enum(['recorded', 'duplicate', 'refused']),
+  code: z.string().optional().describe('Why it was refused: the code of a problem.'),
+  detail: z.string().optional(),
+});
+export type ReportResult = z.infer<typeof ReportResult>;
+
+/** Each is checked by itself, so that a malformed one refuses no other. */
+const Unchecked = z.unknown().meta({ $ref: '#/components/schemas/Report' });
+
+export const reportRoutes = {
+  reportRuns: route('POST /reports', {
+    summary: 'Record runs that have already happened in your own application',
+    body: { runs: z.array(Unchecked).max(LIMITS.listItems) },
+    answer: z.object({ items: z.array(ReportResult).describe('One for each run, in order.') }),
+  }),
+};

@@ -1,0 +1,100 @@
+import { type Caller, sees } from '../access/caller.js';
+import { noSuchAgent } from '../agents/state.js';
+import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
+import type { DataOf } from '../kernel/event.js';
+import { type HashedLabels, sealLabels } from '../kernel/labels.js';
+import { Refusal } from '../kernel/refusal.js';
+import type { RecordReader } from '../kernel/state.js';
+import { raiseAlerts } from '../notices/decisions.js';
+import { findRevision } from '../revisions/state.js';
+import type { PricedUsage } from './events.js';
+import { debutOf, periodNow, periodWhen } from './production-history.js';
+import { runs } from './state.js';
+
+/** An application's word on a run that has happened. Its times are in UTC, as `toISOString` writes them. */
+export interface Report {
+  id: string;
+  agent: string;
+  revision: number;
+  startedAt: string;
+  endedAt: string;
+  outcome: 'completed' | 'failed';
+  reason?: 'worker-lost';
+  input?: unknown;
+  output?: unknown;
+  steps?: unknown[];
+  usage?: PricedUsage[];
+  position?: number;
+  labels?: HashedLabels;
+}
+
+export type ReportResult = 'recorded' | 'duplicate';
+
+/** It refuses before its first event, so that a batch can go on without the run. */
+export function* recordReport(
+  context: Context & { caller: Pick<Caller, 'agents'> },
+  report: Report,
+): Decision<ReportResult> {
+  const { state, time, caller } = context;
+  const { id: run, agent, revision, outcome, reason, usage, position, steps = [] } = report;
+  if (!sees(caller, agent)) throw noSuchAgent(agent);
+  const known = state.get(runs, [run]);
+  if (known?.source === 'reported' && known.agent === agent) return 'duplicate';
+  if (known) throw new Refusal('name-taken', `Another run has the id ${run}. Give each run a UUID of its own.`);
+
+  const { version, hash } = findRevision(state, agent, revision);
+  const [startedAt, endedAt] = [earlier(report.startedAt, time), earlier(report.endedAt, time)];
+  const { stale, mode } = standingOf(state, report, startedAt);
+  const labels = sealLabels(context, report.labels);
+  yield {
+    type: 'RunReported',
+    data: {
+      run,
+      agent,
+      revision,
+      version,
+      hash,
+      mode,
+      startedAt,
+      endedAt,
+      outcome,
+      reason,
+      steps: steps.length,
+      usage,
+      position,
+      stale,
+      labels: labels.hashes,
+    },
+    seals: {
+      input: sealIfGiven(context, report.input),
+      steps: steps.length > 0 ? context.seal(steps) : undefined,
+      output: sealIfGiven(context, report.output),
+      ...labels.seals,
+    },
+  };
+  if (outcome === 'failed') yield* raiseAlerts(context, { id: run, agent });
+  return 'recorded';
+}
+
+function earlier(one: string, other: string): string {
+  return one < other ? one : other;
+}
+
+function standingOf(
+  state: RecordReader,
+  { agent, revision, position }: Report,
+  startedAt: string,
+): Pick<DataOf<'RunReported'>, 'stale' | 'mode'> {
+  const debut = debutOf(state, agent, revision);
+  if (debut === undefined) {
+    throw new Refusal(
+      'never-active',
+      `Revision ${revision} of "${agent}" has never been in production, so no run of it can be reported. Name the revision that the run used.`,
+    );
+  }
+  // A start before the revision's debut says only that the application's clock is behind.
+  const atStart = periodWhen(state, agent, ({ time }) => time <= startedAt);
+  const stale = atStart !== undefined && atStart.position > debut && !atStart.revisions.includes(revision);
+  const atPosition = position === undefined ? undefined : periodWhen(state, agent, (each) => each.position <= position);
+  return { stale, mode: (atPosition ?? periodNow(state, agent)).mode };
+}
