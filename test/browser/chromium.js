@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 
-/** `REVLINE_TEST_CHROMIUM`, or else the first on the PATH. */
+const folders = (process.env.PATH ?? '').split(delimiter);
+
+/** `REVLINE_TEST_CHROMIUM`, or else one on the PATH. The headless shell opens a page in the least time. */
 export const CHROMIUM =
   process.env.REVLINE_TEST_CHROMIUM ??
-  (process.env.PATH ?? '')
-    .split(delimiter)
-    .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)))
+  ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome']
+    .flatMap((name) => folders.map((folder) => join(folder, name)))
     .find((path) => existsSync(path));
 
 /** It talks to nothing but the pages that it is given. */
