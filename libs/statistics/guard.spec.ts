@@ -2,7 +2,8 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { noCounts } from '../../test/simulation/trials.js';
 import { Measure, rateOf } from './counts.js';
-import { describeRise, GuardEvidence, lookForRise } from './guard.js';
+import { Evidence } from './evidence.js';
+import { describeRise, lookForRise } from './guard.js';
 
 const of = (hits: number, trials: number) => ({ hits, trials });
 const revision = (counts = {}) => ({ ...noCounts(), ...counts });
@@ -58,7 +59,7 @@ test('evidence survives JSON, and a rise is never found where the rate did not r
   fc.assert(
     fc.property(counts, counts, (before, after) => {
       const { verdict, evidence } = look(before, after);
-      expect(GuardEvidence.parse(JSON.parse(JSON.stringify(evidence)))).toEqual(evidence);
+      expect(Evidence.parse(JSON.parse(JSON.stringify(evidence)))).toEqual(evidence);
       if (rateOf(after) <= rateOf(before)) expect(verdict).toBe('no-clear-rise');
     }),
     runs,

@@ -13,7 +13,7 @@ import {
   type Progress,
   progressOf,
 } from '#libs/domain/releases/guard-state';
-import type { GuardLook } from '#libs/statistics/guard';
+import type { Look } from '#libs/statistics/evidence';
 
 /** The smallest baseline from which the simulation shows a large rise to be caught. */
 const SMALL_BASELINE = 30;
@@ -42,7 +42,7 @@ function warningsOf(guard: Guard, group: Group): api.Guard['warnings'] {
   return warnings;
 }
 
-function seenBy({ end }: Guard, progress: Progress, group: Group, look: GuardLook): string {
+function seenBy({ end }: Guard, progress: Progress, group: Group, look: Look): string {
   if (progress.rise && isHeld(progress) && end?.status !== 'rolled-back')
     return `Late verdicts show a rise in ${RUNS[group]}${end ? '' : ', and it waits up to ten minutes for the others'}.`;
   if (progress.rise) return describeRiseIn(progress.rise);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { GuardEvidence } from '#libs/statistics/guard';
+import { Evidence } from '#libs/statistics/evidence';
 import { Mode } from '../agents/settings.js';
 import { defineEvent } from '../kernel/define-event.js';
 import { Seal } from '../kernel/sealed.js';
@@ -23,7 +23,7 @@ export const releaseEvents = {
   RevisionRolledBack: defineEvent({
     about: 'An inactive revision became the active one again.',
     subject: 'agent',
-    data: { ...switched, previous: z.int(), evidence: GuardEvidence.optional().describe('Where a guard rolled back.') },
+    data: { ...switched, previous: z.int(), evidence: Evidence.optional().describe('Where a guard rolled back.') },
     seals: { note: Seal.optional().describe('`{reason}`') },
   }),
   CommitImported: defineEvent({

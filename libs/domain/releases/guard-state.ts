@@ -1,6 +1,7 @@
 import type { ManifestCriterion } from '#libs/configuration/criteria';
 import type { CountsByMeasure } from '#libs/statistics/counts';
-import { describeRise, type GuardEvidence, type GuardLook, lookForRise } from '#libs/statistics/guard';
+import type { Evidence, Look } from '#libs/statistics/evidence';
+import { describeRise, lookForRise } from '#libs/statistics/guard';
 import type { Mode } from '../agents/settings.js';
 import { findAgent } from '../agents/state.js';
 import { type Evaluation, evaluations } from '../evaluations/state.js';
@@ -37,7 +38,7 @@ export interface Guard {
 
 export interface Rise {
   group: Group;
-  evidence: GuardEvidence;
+  evidence: Evidence;
 }
 
 /** What changes with every run. */
@@ -101,7 +102,7 @@ export function watchesIssues(guard: Guard, group: Group): boolean {
   return baselineOf(guard, group).issues.trials > 0;
 }
 
-export function lookAt(guard: Guard, { tallies }: Pick<Progress, 'tallies'>, group: Group): GuardLook {
+export function lookAt(guard: Guard, { tallies }: Pick<Progress, 'tallies'>, group: Group): Look {
   return lookForRise(baselineOf(guard, group), measuresOf(tallies[group] ?? {}, guard.criteria));
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Mode } from '#libs/domain/agents/settings';
 import { GuardEnding, MeasureCounts } from '#libs/domain/releases/guard-events';
-import { GuardEvidence } from '#libs/statistics/guard';
+import { Evidence } from '#libs/statistics/evidence';
 import { asOf, named, RevisionNumber, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 
@@ -40,7 +40,7 @@ export const Guard = named('Guard', {
   candidate: MeasureCounts,
   waiting: z.int().describe('Runs that have started, and that it has not taken yet.'),
   passedOver: z.int(),
-  evidence: GuardEvidence.nullable().describe('Of the measure that speaks most for a rise.'),
+  evidence: Evidence.nullable().describe('Of the measure that speaks most for a rise.'),
   armedBy: z.string(),
   armedAt: Timestamp,
   endedAt: Timestamp.nullable(),
