@@ -5,11 +5,11 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist/', 'coverage/', 'data/'] },
+  { ignores: ['dist/', 'sdks/typescript/dist/', 'coverage/', 'data/'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
   {
-    files: ['{apps,libs,projections}/**/*.{ts,tsx}'],
+    files: ['{apps,libs,projections,sdks}/**/*.{ts,tsx}'],
     ignores: ['**/*.spec.ts', 'libs/domain/testing/**'],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
