@@ -108,6 +108,7 @@ export async function send(
     : { authorization: `Bearer ${token}` };
   if (idempotencyKey !== undefined) headers['idempotency-key'] = idempotencyKey;
   if (typeof input.ifMatch === 'string') headers['if-match'] = input.ifMatch;
+  if (typeof input.ifNoneMatch === 'string') headers['if-none-match'] = input.ifNoneMatch;
   if (typeof input.lastEventId === 'number') headers['last-event-id'] = String(input.lastEventId);
   let body: string | Uint8Array<ArrayBuffer> | undefined;
   if (route.raw?.content)
@@ -119,7 +120,7 @@ export async function send(
   const response = await fetch(address, { method: route.method, headers, body, signal });
   const position = response.headers.get('revline-position');
   if (position !== null) onPosition?.(Number(position));
-  if (response.ok) return response;
+  if (response.ok || response.status === 304) return response;
   if (response.headers.get('content-type')?.startsWith('application/problem+json')) {
     throw new ProblemError((await response.json()) as Problem);
   }
@@ -136,7 +137,7 @@ function pathSegment(name: string, value: unknown): string {
 }
 
 async function readAnswer({ media }: ClientRoute, response: Response, timeout: Timeout): Promise<unknown> {
-  if (response.status === 204) return null;
+  if (response.status === 204 || response.status === 304) return null;
   if (media === undefined) return response.json();
   if (media === SERVER_SENT) return readMessages(response, timeout);
   return media === 'application/octet-stream' ? new Uint8Array(await response.arrayBuffer()) : response.text();

@@ -110,6 +110,7 @@ function parametersOf(route: Route, components: Components): Json[] {
     ...parameters('query', route.query),
     ...parameters('header', {
       'If-Match': route.raw?.ifMatch,
+      'If-None-Match': route.raw?.ifNoneMatch,
       'Last-Event-ID': route.raw?.lastEventId,
       'Idempotency-Key': route.method !== 'GET' && !route.signed ? key : undefined,
       ...Object.fromEntries(SIGNATURE_HEADERS.map((name) => [name, route.raw?.[name]?.optional()])),
@@ -135,11 +136,12 @@ function messageOf(contentSchema: Json): Json {
   return { type: 'object', properties: { id: { type: 'string' }, data }, required: ['data'] };
 }
 
-function responsesOf({ answer, media, status, signed }: Route, components: Components): Json {
+function responsesOf({ answer, media, status, signed, raw }: Route, components: Components): Json {
   const headers = {
     'Revline-Position': { description: 'The last position that the answer reflects.', schema: { type: 'integer' } },
   };
   const filled = answer instanceof z.ZodNullable ? (answer.unwrap() as z.ZodType) : answer;
+  const nothing = raw?.ifNoneMatch ? 'It has not changed.' : 'Nothing to return.';
   const item = streamItems.get(answer);
   const schema = item ? messageOf(components.convert(item)) : components.convert(filled);
   const described = (description: string): Json => ({
@@ -155,7 +157,7 @@ function responsesOf({ answer, media, status, signed }: Route, components: Compo
       200: { description: 'The answer that the sender expects to a test of the address, or to a form.' },
     }),
     ...(status ? { [status]: described('Done.') } : {}),
-    ...(answer.safeParse(null).success ? { 204: { description: 'Nothing to return.', headers } } : {}),
+    ...(answer.safeParse(null).success ? { [raw?.ifNoneMatch ? 304 : 204]: { description: nothing, headers } } : {}),
     default: {
       description: 'A refusal.',
       content: { 'application/problem+json': { schema: components.convert(Problem) } },

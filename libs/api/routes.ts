@@ -10,6 +10,7 @@ import { proposalRoutes } from './routes/proposals.js';
 import { activationRoutes } from './routes/releases/activation.js';
 import { gitRoutes } from './routes/releases/from-git.js';
 import { guardRoutes } from './routes/releases/guards.js';
+import { releaseRoutes } from './routes/releases/release.js';
 import { stagingRoutes } from './routes/releases/staging.js';
 import { reportRoutes } from './routes/reports.js';
 import { fileRoutes } from './routes/revisions/files.js';
@@ -26,6 +27,7 @@ export const routeGroups = {
   Agents: agentRoutes,
   Revisions: revisionRoutes,
   Activation: activationRoutes,
+  Release: releaseRoutes,
   'Push and import': gitRoutes,
   Files: fileRoutes,
   Staging: stagingRoutes,

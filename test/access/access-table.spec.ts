@@ -36,7 +36,7 @@ const EDITING = [
   ...['proposeFromRun', 'proposeForAgent', 'replyToProposal', 'retryProposal', 'stageProposal'],
   ...['acceptDiagnosis', 'discardProposal'],
 ];
-const WORKING = ['claimRun', 'requestRun', 'downloadFile'];
+const WORKING = ['claimRun', 'requestRun', 'downloadFile', 'getRelease'];
 const EVALUATING = ['evaluateRun', 'retryJudging'];
 
 const OF_RUNS = /^\/(runs|writes|approvals)/;

@@ -5,12 +5,21 @@ import { GitHandlers } from './from-git.js';
 import { GuardHandlers } from './guards.js';
 import { ReleaseQueries } from './preview.js';
 import { PromotionHandler } from './promotion.js';
+import { ReleaseHandler } from './release.js';
 import { StagingHandlers } from './staging.js';
 
 export { prepareNote, prepareNoteOfRevision } from './note.js';
 
 @Module({
   imports: [RevisionsModule],
-  providers: [ActivationHandlers, GitHandlers, GuardHandlers, ReleaseQueries, PromotionHandler, StagingHandlers],
+  providers: [
+    ActivationHandlers,
+    GitHandlers,
+    GuardHandlers,
+    ReleaseQueries,
+    PromotionHandler,
+    StagingHandlers,
+    ReleaseHandler,
+  ],
 })
 export class ReleasesModule {}

@@ -13,6 +13,7 @@ import type { ContentReader } from '../content/content-reader.js';
 import type { Workspace } from '../workspaces/workspace.js';
 import type { Feed } from './feed.js';
 import type { Permissions, Session } from './session.js';
+import type { Tagged } from './tagged.js';
 
 /** What the parts of an endpoint that run outside the writer can reach. */
 export interface RequestContext {
@@ -71,7 +72,9 @@ export interface QueryContext extends RequestContext {
   views: Snapshot;
 }
 
-type Answered<Answer> = [Answer] extends [AsyncIterable<infer Item>] ? Feed<Sealable<Item>> : SealedAnswer<Answer>;
+type Answered<Answer> = [Answer] extends [AsyncIterable<infer Item>]
+  ? Feed<Sealable<Item>>
+  : SealedAnswer<Answer> | Tagged<Sealable<Answer>>;
 
 export interface QueryDefinition<Input = unknown, Answer = unknown> {
   permission: Permissions;

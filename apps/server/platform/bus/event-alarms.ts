@@ -36,6 +36,8 @@ function concerns({ filters, isEndedBy }: Interest, event: Event): boolean {
 function termsOf({ filters, isEndedBy }: Interest): string[] {
   if (isEndedBy) return [EVERY_EVENT];
   return filters.flatMap((filter) => {
+    const { subject, type } = filter;
+    if (typeof subject === 'string' && type) return [type].flat().map((each) => `subject ${subject} type ${each}`);
     const column = COLUMNS.find((each) => filter[each] !== undefined);
     return column ? [filter[column]].flat().map((cell) => `${column} ${cell}`) : EVERY_EVENT;
   });
@@ -84,7 +86,8 @@ class EventAlarms {
     const appended = this.workspace.tail.keptFrom(from);
     if (!appended) for (const alarms of this.byTerm.values()) for (const alarm of alarms) alarm.ring(from);
     for (const { event } of appended ?? []) {
-      for (const term of [EVERY_EVENT, ...COLUMNS.map((column) => `${column} ${cellOf(event, column)}`)]) {
+      const terms = COLUMNS.map((column) => `${column} ${cellOf(event, column)}`);
+      for (const term of [EVERY_EVENT, ...terms, `subject ${event.subject} type ${event.type}`]) {
         for (const alarm of this.byTerm.get(term) ?? [])
           if (concerns(alarm.interest, event)) alarm.ring(event.position);
       }

@@ -89,7 +89,7 @@ export function openFeed(feed: Feed<unknown>, definition: QueryDefinition, sessi
 let batchesThisTurn = 0;
 
 /** One event may be due to every follower at once, and they must not all be served before any other request. */
-async function waitForRoom(): Promise<void> {
+export async function waitForRoom(): Promise<void> {
   while (batchesThisTurn >= BATCHES_IN_A_TURN) await nextTurn();
   if (batchesThisTurn++ === 0) setImmediate(() => (batchesThisTurn = 0));
 }

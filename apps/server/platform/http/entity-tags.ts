@@ -24,6 +24,11 @@ export function versionIn(ifMatch: string, revision: number): number {
   return Number(number) === revision ? Number(version) : 0;
 }
 
+/** Whether an If-None-Match names this tag. A proxy that compresses may have marked it as weak. */
+export function isAmong(tag: string, ifNoneMatch: string | undefined): boolean {
+  return ifNoneMatch?.split(',').some((each) => [tag, '*'].includes(tagIn(each.trim())!)) ?? false;
+}
+
 /** A tag may come bare, or as an ETag. */
 export function tagIn(ifMatch: string | undefined): string | undefined {
   return ifMatch?.replace(/^(?:W\/)?"(.*)"$/, '$1');

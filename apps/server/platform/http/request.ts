@@ -54,6 +54,7 @@ export function readInput(route: Route, { params, query, headers, body }: Reques
   if (route.raw?.content) input.content = body ?? Buffer.alloc(0);
   else if (body?.length) take(parseBody(body), route.body);
   if (route.raw?.ifMatch) input.ifMatch = readIfMatch(route.raw.ifMatch, headers['if-match']);
+  if (route.raw?.ifNoneMatch) input.ifNoneMatch = headers['if-none-match'];
   if (route.raw?.lastEventId) input.lastEventId = headers['last-event-id'] || undefined;
 
   const parsed = route.input.safeParse(input);

@@ -9,6 +9,7 @@ import type { Call, Endpoint } from '../bus/endpoint.js';
 import { Endpoints } from '../bus/endpoints.js';
 import type { OpenFeed } from '../bus/feed.js';
 import { openSession, optimisticSession, type Session } from '../bus/session.js';
+import { Tagged } from '../bus/tagged.js';
 import { LOGGER, OPERATOR_FILE } from '../config/node.js';
 import { OperatorFile } from '../config/operator-file.js';
 import { Workspaces } from '../workspaces/workspaces.js';
@@ -90,6 +91,10 @@ function mayComeOfOptimism(error: unknown): boolean {
 }
 
 function sendAnswer(reply: FastifyReply, route: Route, answer: unknown): void {
+  if (answer instanceof Tagged) {
+    reply.header('etag', `"${answer.tag}"`);
+    return answer.answer === null ? void reply.code(304).send() : sendAnswer(reply, route, answer.answer);
+  }
   if (answer === null) return void reply.code(204).send();
   const tag = entityTagOf(route, answer);
   if (tag) reply.header('etag', tag);

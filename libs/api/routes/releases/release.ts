@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { LIMITS } from '#libs/configuration/limits';
+import { Mode } from '#libs/domain/agents/settings';
+import { asOf, named } from '../../fields.js';
+import { route } from '../../route.js';
+import { Revision } from '../revisions/revisions.js';
+
+export const Release = named('Release', {
+  position: z.int().describe('The release was this at that position. A report of a run on it sends it back.'),
+  mode: Mode,
+  paused: z.boolean(),
+  active: Revision,
+  rollout: z.null(),
+});
+export type Release = z.infer<typeof Release>;
+
+const Seconds = z.preprocess(
+  (value: unknown) => (typeof value === 'string' && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value),
+  z.number().min(0).max(LIMITS.waitSeconds),
+) as z.ZodType<number, number>;
+
+export const releaseRoutes = {
+  getRelease: route('GET /agents/{agent}/release', {
+    summary: 'Read all that an application needs to run an agent, or wait for it to change',
+    query: {
+      waitSeconds: Seconds.optional().describe('How long to wait while If-None-Match matches. 0 by default.'),
+      ...asOf,
+    },
+    raw: { ifNoneMatch: z.string().optional().describe('The ETag of the release that you have.') },
+    answer: Release.nullable(),
+  }),
+};
