@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type CallOptions, type Client, isRefusal } from '#libs/api/client';
 import type { Claim, Run } from '#libs/api/routes/runs';
 import { LIMITS } from '#libs/configuration/limits';
+import type { Usage } from '#libs/domain/runs/events';
 import { reliably } from './reliably.js';
 
 /** However long the lease, so that a run that is told to stop soon hears it. */
@@ -33,8 +34,8 @@ export class HeldRun {
     return this.over.signal;
   }
 
-  async record(step: object, credits?: number): Promise<void> {
-    const report = { ...this.held, steps: [step], credits };
+  async record(step: object, used?: { credits: number; usage?: Usage }): Promise<void> {
+    const report = { ...this.held, steps: [step], ...used };
     const run = await reliably(this.signal, (options) => this.client.recordSteps(report, options));
     if (run.finishedAt !== null) this.over.abort();
   }

@@ -5,7 +5,7 @@ import { asStep } from '#libs/agent-loop/transcript';
 import { CALL_RECEIPT, type CallReceipt } from '#libs/api/gateway';
 import { isConnectorTool } from '#libs/configuration/names';
 import { listedName } from '#libs/configuration/tool-names';
-import type { Message } from '#libs/models/conversation';
+import type { Message, Usage } from '#libs/models/conversation';
 import type { Models } from '#libs/models/models';
 import { brief, READ_FILE } from './briefing.js';
 import { GatewayClient, textOf } from './gateway-client.js';
@@ -60,6 +60,12 @@ async function converse(run: HeldRun, gateway: GatewayClient, models: Models, wo
     return { ...message, text: REPLY_NOT_KEPT };
   };
 
+  const used = (usage: Usage) => ({
+    credits: models.creditsFor(workspace, model, usage),
+    // A provider that counts no tokens must not pass for a free one.
+    usage: usage.inputTokens + usage.outputTokens > 0 ? { model, ...usage } : undefined,
+  });
+
   const offered = config.tools?.some(isConnectorTool) ? await gateway.listTools() : [];
   const request: Message = { role: 'user', text: requestIn(input) };
   await run.record(asStep(request));
@@ -75,8 +81,7 @@ async function converse(run: HeldRun, gateway: GatewayClient, models: Models, wo
       return patiently(() => models.generate({ ...prompt, workspace, model, signal }), signal);
     },
     onAnswer: ({ text }) => ({ end: { outcome: 'completed', output: text } }),
-    record: (message, usage) =>
-      run.record(asStep(forTranscript(message)), usage && models.creditsFor(workspace, model, usage)),
+    record: (message, usage) => run.record(asStep(forTranscript(message)), usage && used(usage)),
   });
 }
 

@@ -20,6 +20,7 @@ export const LIMITS = {
   pageItems: 1000,
   defaultPageItems: 100,
   pageBytes: 8 * MiB,
+  scoreNames: 50,
   checkSeconds: 2,
   judgedTranscriptBytes: 2 * MiB,
   postmortemChanges: 200,

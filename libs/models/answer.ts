@@ -44,7 +44,7 @@ export function readAnswer(
     text,
     toolCalls,
     original: { message, inputTokens },
-    usage: { inputTokens, outputTokens },
+    usage: { inputTokens, outputTokens, cachedInputTokens: usage.inputTokens.cacheRead || undefined },
     truncated,
   };
 }

@@ -39,6 +39,8 @@ export interface Prompt {
 export interface Usage {
   inputTokens: number;
   outputTokens: number;
+  /** Those of the input that the provider had cached. */
+  cachedInputTokens?: number;
 }
 
 /** It can be appended to `messages` as it is, to go on with the conversation. */

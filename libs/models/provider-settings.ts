@@ -25,7 +25,7 @@ export const ProviderSettings = z
     credits: z
       .strictObject({ input: z.number().min(0), output: z.number().min(0) })
       .default({ input: 1, output: 1 })
-      .describe('What a thousand tokens cost.'),
+      .describe('The credits that a thousand tokens use up.'),
     maxOutputTokens: z.int().min(1).optional().describe('The most tokens in one reply, thinking included.'),
     timeoutSeconds: z.number().positive().max(LONGEST_TIMEOUT_SECONDS).default(120),
   })

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { wilsonInterval } from './interval.js';
+import { meanInterval, wilsonInterval } from './interval.js';
 
 test('no trials give the whole range', () => {
   expect(wilsonInterval({ trials: 0, hits: 0 })).toEqual([0, 1]);
@@ -28,4 +28,11 @@ test.each([
   [NaN, 0],
 ])('%d trials with %d hits are refused', (trials, hits) => {
   expect(() => wilsonInterval({ trials, hits })).toThrow(RangeError);
+});
+
+test("a mean's interval is Student's, as in the tables", () => {
+  // Each sample has a mean of 0 and a standard error of 1.
+  const margin = (count: number) => meanInterval({ count, sum: 0, squares: count * (count - 1), isBinary: false })?.[1];
+  expect([2, 5, 6, 11, 101].map(margin)).toEqual([12.706, 2.776, 2.571, 2.228, 1.984].map((t) => expect.closeTo(t, 2)));
+  expect(margin(1)).toBeUndefined();
 });

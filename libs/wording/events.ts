@@ -123,6 +123,7 @@ const WORDINGS: { [Type in EventType]: Wording<DataOf<Type>> } = {
   DefaultJudgeChanged: ['Found', ({ present }) => `${present ? 'a' : 'no'} default judge`],
   JudgingStarted: ['Began to judge', ({ run, judge }) => `run ${run}, by ${judge}`],
   JudgingFailed: ['Failed to judge', ({ run, judge, retryAt }) => `run ${run}, by ${judge}${retry(retryAt)}`],
+  RunScored: ['Scored', ({ run, name, value }) => `run ${run}: ${name} is ${value}`],
   JudgingRetried: ['Asked again to judge', named('run')],
   CriteriaRequested: ['Asked for criteria for', draft],
   CriteriaDerivationStarted: ['Began to write criteria for', draft],

@@ -1,6 +1,8 @@
+import type { Measurements } from '#libs/api/routes/evaluations';
+import { pacer } from '#libs/clock/pacing';
 import type { ManifestCriterion } from '#libs/configuration/criteria';
 import type { Mode } from '#libs/domain/agents/settings';
-import { evaluations } from '#libs/domain/evaluations/state';
+import { totals } from '#libs/domain/evaluations/state';
 import { add, issueTally, type Tally } from '#libs/domain/evaluations/tally';
 import {
   commonCriteria,
@@ -9,38 +11,38 @@ import {
   measuresOf,
   measuresOn,
 } from '#libs/domain/evaluations/totals';
-import type { Event } from '#libs/domain/kernel/event';
 import { Refusal } from '#libs/domain/kernel/refusal';
+import { recorded } from '#libs/domain/kernel/state';
 import { activeRevision, findRevision, type Revision } from '#libs/domain/revisions/state';
 import { queriesOn, type ViewContext } from '#libs/projection-runner/query';
 import { compareRevisions, type Comparison } from '#libs/statistics/comparison';
 import type { CountsByMeasure } from '#libs/statistics/counts';
 import { revisionsView } from '#projections/revisions/projection';
-import { allEntriesMatching } from '#projections/timeline/entries';
-import { timeline } from '#projections/timeline/projection';
-import { positionsWithin, requireOrdered, type Window } from '#projections/timeline/window';
+import { requireOrdered, type Window } from '#projections/timeline/window';
+import { presentMeasurements } from './present-measurements.js';
 import { evaluationsView } from './projection.js';
-import { tallyWithin } from './windows.js';
+import { runsWithin, tallyWithin } from './windows.js';
 
 type Selection = Window & { mode: Mode };
 
 /** A window's sums do not say which criteria a run missed together, so to count on fewer takes the runs themselves. */
 async function recount(
-  context: ViewContext,
+  { views }: ViewContext,
   { agent, number }: Revision,
   criteria: ManifestCriterion[],
-  window: Selection,
+  { since, until, mode }: Selection,
 ): Promise<Tally> {
-  const { views } = context;
-  const slice = positionsWithin(views, window);
+  const sums = recorded(views, totals, [agent, number, mode]);
+  const pace = pacer();
   let tally: Tally = {};
-  for await (const entries of allEntriesMatching(context, { agent, type: 'RunFinished' }, slice)) {
-    for (const { data } of entries as Event<'RunFinished'>[]) {
-      const evaluation = data.revision === number ? views.get(evaluations, [data.run]) : undefined;
-      if (evaluation?.ordinal === undefined || evaluation.mode !== window.mode) continue;
-      const failed = Number(data.outcome === 'failed');
-      tally = add(tally, { runs: 1, failed, ...issueTally(evaluation.missed, criteria) });
-    }
+  for (const { end, missed } of runsWithin(
+    views,
+    sums,
+    Date.parse(since ?? sums.first),
+    Date.parse(until ?? sums.last),
+  )) {
+    tally = add(tally, { runs: 1, failed: Number(end?.outcome === 'failed'), ...issueTally(missed, criteria) });
+    await pace();
   }
   return tally;
 }
@@ -64,7 +66,7 @@ function weightOf({ verdict, measures }: Comparison): number {
   return verdict === 'insufficient-data' ? Math.max(...sides) : 4;
 }
 
-export const comparisonQuery = queriesOn([revisionsView, evaluationsView, timeline], {
+export const comparisonQuery = queriesOn([revisionsView, evaluationsView], {
   async compareRevisions(context, { agent, since, until, mode: wanted, ...named }) {
     const { views } = context;
     requireOrdered({ since, until });
@@ -87,12 +89,15 @@ export const comparisonQuery = queriesOn([revisionsView, evaluationsView, timeli
       const dry = await compareIn('dry-run');
       if (weightOf(dry) > weightOf(comparison)) comparison = dry;
     }
+    const measured = ({ number }: Revision): Measurements =>
+      presentMeasurements(tallyWithin(views, agent, number, { since, until, mode: comparison.mode }));
     return {
       base: base.number,
       candidate: candidate.number,
       commonCriteria: common.map(({ id }) => id),
       severities: Object.fromEntries(common.map(({ id, severity }) => [id, severity])),
       ...comparison,
+      measurements: { base: measured(base), candidate: measured(candidate) },
     };
   },
 });

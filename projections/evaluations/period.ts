@@ -1,7 +1,8 @@
 import type { Change, Period, PeriodFigures } from '#libs/api/routes/audit/postmortem';
+import { pacer } from '#libs/clock/pacing';
 import type { ManifestCriterion } from '#libs/configuration/criteria';
-import { type Mode, otherMode } from '#libs/domain/agents/settings';
-import { type Evaluation, evaluations } from '#libs/domain/evaluations/state';
+import { Mode, otherMode } from '#libs/domain/agents/settings';
+import { type Evaluation, evaluations, totals } from '#libs/domain/evaluations/state';
 import { add, issueTally, type Tally } from '#libs/domain/evaluations/tally';
 import { criteriaOfRevision } from '#libs/domain/evaluations/totals';
 import type { Event } from '#libs/domain/kernel/event';
@@ -11,6 +12,7 @@ import { isProduction } from '#libs/domain/runs/state';
 import type { ViewContext } from '#libs/projection-runner/query';
 import { allEntriesMatching } from '#projections/timeline/entries';
 import { presentIssues } from './present-figures.js';
+import { runsWithin } from './windows.js';
 
 /** Counts the runs that started in a post-mortem's period. */
 class PeriodCounter {
@@ -64,14 +66,34 @@ export interface Span {
   until: string;
 }
 
-/** A run counts where it started, since that is what pinned it. */
-export async function measurePeriod(context: ViewContext, span: Span): Promise<Period> {
+/**
+ * When the reported runs of a span started, in inclusive milliseconds. The spans of one revision divide the whole
+ * window among them, so a stale run counts in its revision's last span before it.
+ */
+function reportedDuring(span: Span, all: Span[]): [from: number, to: number] {
+  const own = all.filter(({ revision }) => revision === span.revision);
+  const next = own[own.indexOf(span) + 1];
+  const from = Date.parse((span === own[0] ? all[0]! : span).since);
+  return [from, next ? Date.parse(next.since) - 1 : Date.parse(all.at(-1)!.until)];
+}
+
+/** A run counts where it started, since that is what pinned it. A reported one goes by the time that it gives. */
+export async function measurePeriod(context: ViewContext, span: Span, all: Span[]): Promise<Period> {
   const { views } = context;
   const { agent, revision, since, until } = span;
   const counter = new PeriodCounter(criteriaOfRevision(views, findRevision(views, agent, revision)));
   for await (const entries of allEntriesMatching(context, { agent, type: 'RunStarted' }, span)) {
     for (const { data } of entries as Event<'RunStarted'>[]) {
       if (isProduction(data)) counter.count(recorded(views, evaluations, [data.run]));
+    }
+  }
+  const pace = pacer();
+  const [from, to] = reportedDuring(span, all);
+  for (const sums of Mode.options.flatMap((mode) => views.get(totals, [agent, revision, mode]) ?? [])) {
+    for (const run of runsWithin(views, sums, from, to + sums.longestMilliseconds)) {
+      const startedAt = Date.parse(run.startedAt);
+      if (run.reported && startedAt >= from && startedAt <= to) counter.count(run);
+      await pace();
     }
   }
   return { revision, since, until, ...counter.figures() };

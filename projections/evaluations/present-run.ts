@@ -11,6 +11,7 @@ import {
   evaluations,
   judgeOf,
   judgeOutboxes,
+  type Score,
   type Verdict,
 } from '#libs/domain/evaluations/state';
 import { Refusal } from '#libs/domain/kernel/refusal';
@@ -37,12 +38,18 @@ function presentVerdict(id: string, { passed, source, reasons, by, at }: Verdict
   return { passed, source, model, reason: sealed(reasons, (piece: Reasons) => piece.reasons[id]), by, at };
 }
 
+export function presentScore({ name, value, comment, by, at }: Score): Sealable<api.Score> {
+  return { name, value, comment: sealed<string>(comment), by, at };
+}
+
 function whyUnjudged(
   state: RecordReader,
-  { run }: Evaluation,
+  { run, notPicked }: Evaluation,
   criterion: ManifestCriterion,
 ): Sealable<Judged['unjudged']> {
   const judge = judgeOf(criterion, state.get(defaultJudge, []) === true);
+  if (judge === 'model' && notPicked)
+    return { waitsFor: 'nothing', reason: "The agent's judgePercent did not pick this run.", retryAt: null };
   const attempts = judge && state.get(judgeOutboxes[judge], [run]);
   if (!attempts) {
     return {
@@ -73,7 +80,8 @@ export function presentVerdicts(state: RecordReader, id: string): SealableFields
     };
   });
   const missed = evaluation?.missed;
-  const whenCompleted = missed ? 'evaluated' : criteria.length > 0 ? 'unjudged' : 'no-criteria';
+  const lacking = evaluation?.notPicked ? 'not-picked' : 'unjudged';
+  const whenCompleted = missed ? 'evaluated' : criteria.length > 0 ? lacking : 'no-criteria';
   return {
     run: id,
     agent,
@@ -81,6 +89,7 @@ export function presentVerdicts(state: RecordReader, id: string): SealableFields
     status: status === 'completed' ? whenCompleted : 'not-completed',
     hasIssues: missed ? missed.length > 0 : null,
     criteria,
+    scores: state.get(evaluations, [id])?.scores?.map(presentScore) ?? [],
   };
 }
 

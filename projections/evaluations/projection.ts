@@ -1,13 +1,13 @@
 import { derivationFold, derivationOutbox, derivations } from '#libs/domain/evaluations/derivation';
-import { evaluationFold } from '#libs/domain/evaluations/fold';
+import { criteriaTables, evaluationFold } from '#libs/domain/evaluations/fold';
 import {
-  criteriaSets,
-  defaultJudge,
   evaluations,
   judgeOutboxes,
   patternIndexes,
   patterns,
+  scoreNames,
   totals,
+  waitingConversations,
 } from '#libs/domain/evaluations/state';
 import type { Event } from '#libs/domain/kernel/event';
 import { type Records, table } from '#libs/domain/kernel/state';
@@ -15,6 +15,7 @@ import { guardFold, watchRun } from '#libs/domain/releases/guard-fold';
 import { guardProgress, guardQueues, guards, latestGuards } from '#libs/domain/releases/guard-state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
+import { lateRuns, lateSums } from './late-runs.js';
 import { countInWindows, partialSums } from './windows.js';
 
 /** An activation or a rollback, as a chart of issue rates marks it. */
@@ -66,11 +67,14 @@ export const evaluationsView = foldedProjection({
   ],
   tables: [
     evaluations,
-    criteriaSets,
-    defaultJudge,
+    ...criteriaTables,
+    waitingConversations,
+    scoreNames,
     patterns,
     patternIndexes,
     partialSums,
+    lateSums,
+    lateRuns,
     derivations,
     derivationOutbox,
     ...Object.values(judgeOutboxes),

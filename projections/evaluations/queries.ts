@@ -3,6 +3,7 @@ import { inReach, sees } from '#libs/domain/access/caller';
 import type { Mode } from '#libs/domain/agents/settings';
 import { findAgent } from '#libs/domain/agents/state';
 import { evaluations } from '#libs/domain/evaluations/state';
+import { countsOfCriterion } from '#libs/domain/evaluations/totals';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { activeRevision, findRevision, findVersion, type Revision } from '#libs/domain/revisions/state';
 import { listPage } from '#libs/projection-runner/page';
@@ -30,7 +31,7 @@ export const figureQueries = [
       const tally = tallyWithin(views, agent, number, window);
       const criteria = presentCriteria(findVersion(views, revision)).map((criterion) => ({
         ...criterion,
-        ...figuresOf({ trials: tally.evaluated ?? 0, hits: tally[`missed:${criterion.id}`] ?? 0 }),
+        ...figuresOf(countsOfCriterion(tally, criterion.id)),
       }));
       return { ...presentFigures(views, revision, tally), criteria };
     },

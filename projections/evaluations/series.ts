@@ -52,7 +52,7 @@ export const seriesQuery = queriesOn([revisionsView, evaluationsView, timeline],
     const sums = views
       .list(totalsOfAgent, { where: { agent, revision, mode }, limit: Number.MAX_SAFE_INTEGER })
       .map(({ record }) => record);
-    const from = Date.parse(window.since ?? sums[0]?.first ?? '');
+    const from = Date.parse(window.since ?? sums.map(({ first }) => first).sort()[0] ?? '');
     const to = Date.parse(
       window.until ??
         sums

@@ -22,9 +22,8 @@ function sourcesOf({ source: named, group }: Filters): RunSource | RunSource[] |
 }
 
 function verdictsOf({ issues, criterion, evaluated }: Filters): string[] | undefined {
-  const asksOfIssues = issues !== undefined || criterion !== undefined;
-  if (evaluated === false) return asksOfIssues ? [] : [UNJUDGED];
-  if (!evaluated && !asksOfIssues) return undefined;
+  if (evaluated === false) return issues === undefined ? [UNJUDGED] : [];
+  if (!evaluated && issues === undefined) return undefined;
   return SEVERITY_SETS.filter((set) => {
     if (set.length === 0) return criterion === undefined && (issues ?? 'none') === 'none';
     return issues === undefined || issues === 'any' || set.some((severity) => severity === issues);

@@ -34,6 +34,7 @@ export function presentRun(state: RecordReader, run: Run): SealableFields<api.Ru
     replayOf: run.replayOf ?? null,
     steps: run.steps,
     credits: run.credits,
+    usage: run.usage ?? null,
     requestedBy: run.requestedBy,
     requestedAt: run.requestedAt,
     worker: start?.worker ?? null,

@@ -1,7 +1,6 @@
 import { Mode } from '#libs/domain/agents/settings';
 import { toolUseFold } from '#libs/domain/calls/state';
-import { criteriaFold } from '#libs/domain/evaluations/fold';
-import { criteriaSets } from '#libs/domain/evaluations/state';
+import { criteriaFold, criteriaTables } from '#libs/domain/evaluations/fold';
 import { waitsFold } from '#libs/domain/runs/approval-waits';
 import { RunSource, RunStatus } from '#libs/domain/runs/events';
 import { runFold, stepBatches, waitingCounts } from '#libs/domain/runs/state';
@@ -50,6 +49,6 @@ export const runsView = foldedProjection({
   name: 'runs',
   version: 5,
   folds: [runFold, waitsFold, toolUseFold, criteriaFold, judgingFold, shortIdFold],
-  tables: [stepBatches, waitingCounts, criteriaSets, shortIds],
+  tables: [stepBatches, waitingCounts, ...criteriaTables, shortIds],
   listings: [runList],
 });

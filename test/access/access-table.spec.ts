@@ -36,8 +36,8 @@ const EDITING = [
   ...['proposeFromRun', 'proposeForAgent', 'replyToProposal', 'retryProposal', 'stageProposal'],
   ...['acceptDiagnosis', 'discardProposal'],
 ];
-const WORKING = ['claimRun', 'requestRun', 'downloadFile', 'getRelease'];
-const EVALUATING = ['evaluateRun', 'retryJudging'];
+const WORKING = ['scoreRun', 'claimRun', 'requestRun', 'downloadFile', 'getRelease'];
+const EVALUATING = ['scoreRun', 'evaluateRun', 'retryJudging'];
 
 const OF_RUNS = /^\/(runs|writes|approvals)/;
 const OF_THE_LOG = /^\/events|\/postmortem/;

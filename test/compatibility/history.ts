@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { askedApproval, eventually, HeldRun } from '../support/gateway.js';
 import { delivery } from '../support/webhook.js';
+import { scores } from './scores.js';
 import { MINUTE, model, type Stage } from './stage.js';
 
 async function access({ server: { admin } }: Stage) {
@@ -213,6 +214,7 @@ export const HISTORY = [
   wiring,
   alerts,
   evaluations,
+  scores,
   guardedRollback,
   proposals,
   operations,

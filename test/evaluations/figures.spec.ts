@@ -10,7 +10,7 @@ const support = new JudgedAgent(() => server.admin);
 const iso = (milliseconds: number) => new Date(milliseconds).toISOString();
 const compare = (base: number, candidate: number) => support.api.compareRevisions({ agent, base, candidate });
 
-test('figures give failures, issues by severity and criterion, cost and duration, of production runs alone', async () => {
+test('figures give failures, issues by severity and criterion, credits and duration, of production runs alone', async () => {
   await support.create([CITES, POLITE]);
   await support.judgedRuns(1, CITES, POLITE);
   await support.judgedRuns(2, POLITE);

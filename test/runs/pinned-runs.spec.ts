@@ -60,7 +60,7 @@ test('a draft runs only as a test, pinned to the version that was saved when it 
   expect((await server.http('POST', `/agents/${agent}/runs`, { revision: 2 })).status).toBe(422);
 });
 
-test('a run keeps its input, transcript, output, cost and duration, and its input can be replayed', async () => {
+test('a run keeps its input, transcript, output, credits and duration, and its input can be replayed', async () => {
   const { admin } = server;
   const { id: run, lease } = await admin.requestRun({ agent, input: { invoice: 7 }, claim: true });
   await admin.recordSteps({ run, lease: lease!, steps: ['a', null, { b: 1 }], credits: 1.5 });

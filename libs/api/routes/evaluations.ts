@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
+import { Name } from '#libs/configuration/names';
 import { Severity } from '#libs/configuration/schema';
 import { Mode } from '#libs/domain/agents/settings';
 import { VerdictSource } from '#libs/domain/evaluations/events';
@@ -32,19 +33,48 @@ export const Figures = z.object({
 });
 export type Figures = z.infer<typeof Figures>;
 
+/** What some runs took and scored. */
+export const Measurements = named('Measurements', {
+  runs: z.int(),
+  meanDurationSeconds: z.number().nullable(),
+  credits: z.number().describe('Of all those runs.'),
+  meanCredits: z.number().nullable(),
+  usage: z.object({
+    runs: z.int().describe('Those that recorded usage. The sums and the means are of these.'),
+    unpriced: z.int().describe('Those of them whose cost is unknown.'),
+    inputTokens: z.number(),
+    outputTokens: z.number(),
+    cachedInputTokens: z.number(),
+    cost: z.number().nullable().describe('In dollars. Null if any run is unpriced, or none recorded usage.'),
+    meanInputTokens: z.number().nullable(),
+    meanOutputTokens: z.number().nullable(),
+    meanCost: z.number().nullable().describe('Of the runs whose cost is known.'),
+  }),
+  scores: z.array(
+    z.object({
+      name: z.string(),
+      count: z.int().describe('The runs that have this score.'),
+      mean: z.number().describe('True counts as 1, and false as 0.'),
+      interval: Interval.nullable().describe(
+        "At 95%: Wilson's for zeros and ones, else Student's, or null for one value.",
+      ),
+    }),
+  ),
+});
+export type Measurements = z.infer<typeof Measurements>;
+
 export const RevisionFigures = named('RevisionFigures', {
   agent: z.string(),
   revision: z.int(),
+  ...Measurements.shape,
   runs: z.int().describe('Production runs that completed or failed.'),
   failed: z.int(),
   failureRate: z.number().nullable(),
   failureInterval: Interval,
   ...Figures.shape,
   bySeverity: z.record(Severity, Figures).describe('A severity that no criterion has evaluates no runs.'),
-  unjudged: z.int().describe('Completed runs that lack a verdict.'),
-  credits: z.number().describe('Of all those runs.'),
-  meanCredits: z.number().nullable(),
-  meanDurationSeconds: z.number().nullable(),
+  unjudged: z.int().describe('Completed runs that lack a verdict, apart from those that were not picked.'),
+  notPicked: z.int().describe('Completed runs that `judgePercent` left out.'),
 });
 export type RevisionFigures = z.infer<typeof RevisionFigures>;
 
@@ -52,12 +82,23 @@ const criterion = { id: z.string(), text: z.string().nullable().describe('Null o
 
 export const RevisionEvaluations = RevisionFigures.extend({ criteria: z.array(Figures.extend(criterion)) });
 
+const LARGEST_SCORE = 1e15;
+
+export const Score = named('Score', {
+  name: z.string(),
+  value: z.union([z.number(), z.boolean()]),
+  comment: z.string().nullable(),
+  by: z.string(),
+  at: Timestamp,
+});
+export type Score = z.infer<typeof Score>;
+
 export const RunEvaluation = named('RunEvaluation', {
   run: z.string(),
   agent: z.string(),
   revision: z.int().nullable(),
   status: z
-    .enum(['evaluated', 'unjudged', 'no-criteria', 'not-completed'])
+    .enum(['evaluated', 'unjudged', 'not-picked', 'no-criteria', 'not-completed'])
     .describe('A run is evaluated once every criterion has a verdict.'),
   hasIssues: z.boolean().nullable().describe('Null unless it is evaluated.'),
   criteria: z.array(
@@ -75,7 +116,7 @@ export const RunEvaluation = named('RunEvaluation', {
         .nullable(),
       unjudged: z
         .object({
-          waitsFor: z.enum([...VerdictSource.options, 'retry-by-hand']),
+          waitsFor: z.enum([...VerdictSource.options, 'retry-by-hand', 'nothing']),
           reason: z.string().nullable(),
           retryAt: Timestamp.nullable(),
         })
@@ -83,6 +124,7 @@ export const RunEvaluation = named('RunEvaluation', {
         .describe('Why a completed run lacks this verdict.'),
     }),
   ),
+  scores: z.array(Score),
   actions: z.object({ retry: Action }),
 });
 export type RunEvaluation = z.infer<typeof RunEvaluation>;
@@ -107,6 +149,9 @@ export const RevisionComparison = Comparison.extend({
   mode: Mode.describe('Only runs that started in this mode are counted.'),
   commonCriteria: z.array(z.string()).describe('Ids. Issues are counted on these alone.'),
   severities: z.record(z.string(), Severity).describe('Theirs in the candidate, at which both sides are counted.'),
+  measurements: z
+    .object({ base: Measurements, candidate: Measurements })
+    .describe('The verdict does not rest on these.'),
 }).meta({ id: 'RevisionComparison' });
 export type RevisionComparison = z.infer<typeof RevisionComparison>;
 
@@ -165,8 +210,17 @@ export const evaluationRoutes = {
     },
     answer: RunEvaluation,
   }),
+  scoreRun: route('POST /runs/{run}/scores', {
+    summary: 'Give a run a score, which replaces its earlier one of that name',
+    body: {
+      name: Name,
+      value: z.union([z.number().min(-LARGEST_SCORE).max(LARGEST_SCORE), z.boolean()], 'Give a number, true or false'),
+      comment: LongText.optional(),
+    },
+    answer: Score,
+  }),
   getRunEvaluation: route('GET /runs/{run}/evaluation', {
-    summary: "Read a run's criteria, each with its verdict or why it has none",
+    summary: "Read a run's criteria, each with its verdict or why it has none, and its scores",
     query: asOf,
     answer: RunEvaluation,
   }),

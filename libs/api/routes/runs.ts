@@ -53,6 +53,16 @@ export const Run = named('Run', {
   replayOf: z.string().nullable(),
   steps: z.int(),
   credits: z.number(),
+  usage: z
+    .object({
+      models: z.array(z.string()),
+      inputTokens: z.number(),
+      outputTokens: z.number(),
+      cachedInputTokens: z.number(),
+      cost: z.number().nullable().describe('In dollars. Null if any part has no known price.'),
+    })
+    .nullable()
+    .describe('The sums of all that it recorded.'),
   requestedBy: z.string(),
   requestedAt: Timestamp,
   worker: z.string().nullable(),
@@ -97,7 +107,9 @@ export const ListedRun = Run.extend({
     .array(Severity)
     .nullable()
     .describe('The severities that it missed, worst first. Null unless it is evaluated.'),
-  unjudged: z.boolean().describe('It completed, and some criterion lacks a verdict.'),
+  unjudged: z
+    .boolean()
+    .describe('It completed, and some criterion lacks a verdict. False if `judgePercent` left it out.'),
 }).meta({ id: 'ListedRun' });
 export type ListedRun = z.infer<typeof ListedRun>;
 
@@ -151,7 +163,7 @@ export const runRoutes = {
     }),
   }),
   recordSteps: route('POST /runs/{run}/steps', {
-    summary: 'Add to the transcript and the cost of a run that you hold',
+    summary: 'Add to the transcript, the credits and the usage of a run that you hold',
     body: {
       lease: ShortText,
       steps: z.array(Payload).max(LIMITS.listItems).describe('By convention, chat messages.'),
@@ -191,7 +203,7 @@ export const runRoutes = {
       ),
       criterion: LongText.min(1)
         .optional()
-        .describe('It is evaluated, and missed this criterion, or any of these: ids, with commas between them.'),
+        .describe('It missed this criterion, or any of these: ids, with commas between them.'),
       evaluated: Flag.optional().describe(
         'It completed, and all of its criteria have a verdict (true), or some lack one (false).',
       ),

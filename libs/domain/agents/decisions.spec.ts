@@ -9,7 +9,13 @@ const theAgent = (state: StateReader) => findAgent(state, agent);
 const theMode = (state: StateReader) => modeOf(theAgent(state));
 
 test('a new agent has revision 1 active, and is in dry run', () => {
-  const defaults = { concurrency: null, patienceSeconds: 3600, recordFixtures: false, assistantAccess: false };
+  const defaults = {
+    concurrency: null,
+    patienceSeconds: 3600,
+    recordFixtures: false,
+    assistantAccess: false,
+    judgePercent: 100,
+  };
   given().when(anAgent()).thenReads(theAgent, { activeRevision: 1, paused: false, settings: defaults });
   given().when(anAgent()).thenReads(theMode, 'dry-run');
 });

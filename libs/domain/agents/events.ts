@@ -30,6 +30,6 @@ export const agentEvents = {
   SettingsChanged: defineEvent({
     about: "These of an agent's settings changed.",
     subject: 'agent',
-    data: { agent, settings: Settings.partial() },
-  }),
+    data: { agent, settings: Settings.omit({ judgePercent: true }).partial() },
+  }).nextVersion({ data: { settings: Settings.partial() }, lift: (data) => data }),
 };

@@ -21,6 +21,11 @@ export const Settings = z.object({
     .describe('How long a run may wait, pauses and downtime aside, before it expires.'),
   recordFixtures: z.boolean().describe("Consent to keep connectors' replies, from which a replay can be served."),
   assistantAccess: z.boolean().describe("Whether members' assistants may reach the agent through the MCP endpoint."),
+  judgePercent: z
+    .number()
+    .min(0)
+    .max(100)
+    .describe('The share of production conversations or runs that a model judges.'),
 });
 export type Settings = z.infer<typeof Settings>;
 
@@ -29,4 +34,5 @@ export const DEFAULT_SETTINGS: Settings = {
   patienceSeconds: 3600,
   recordFixtures: false,
   assistantAccess: false,
+  judgePercent: 100,
 };

@@ -7,7 +7,7 @@ export type PieceKind = 'plain' | 'configuration' | 'source';
 
 /** The names of the pieces that hold no source. A piece under a new name is source until it is listed. */
 const PLAIN = new Set([
-  ...['note', 'reason', 'provenance', 'model', 'email', 'credential', 'definitions', 'delivery'],
+  ...['note', 'reason', 'provenance', 'model', 'email', 'credential', 'definitions', 'delivery', 'comment'],
   ...['input', 'steps', 'output', 'name', 'arguments', 'reply'],
   ...['conversation', 'user', 'tags', 'traceId', 'variables'],
 ]);

@@ -40,6 +40,18 @@ export const evaluationEvents = {
     },
     seals: { reasons: reasons.optional() },
   }),
+  RunScored: defineEvent({
+    about: 'A run got a score, which replaces any earlier one of that name.',
+    subject: 'run',
+    data: {
+      ...ofRun,
+      revision: z.int(),
+      name: z.string(),
+      value: z.union([z.number(), z.boolean()]),
+      commentHash: z.string().optional().describe('The keyed hash of the comment.'),
+    },
+    seals: { comment: Seal.optional() },
+  }),
   DefaultJudgeChanged: defineEvent({
     about: "The operator's file began or ceased to name a judge for the criteria that have none of their own.",
     data: { present: z.boolean() },

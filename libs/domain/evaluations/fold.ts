@@ -4,8 +4,11 @@ import type { Fold } from '../kernel/fold.js';
 import { trueTimeOf } from '../kernel/log-clock.js';
 import { recorded, type Records } from '../kernel/state.js';
 import { noteClaim, noteFailure, owe, settle } from '../outbox/state.js';
+import type { PricedUsage } from '../runs/events.js';
 import { isProduction } from '../runs/state.js';
+import { addUsage } from '../runs/usage.js';
 import { type evaluationEvents, Judge } from './events.js';
+import { isLeftOut } from './picking.js';
 import {
   criteriaOf,
   criteriaSets,
@@ -13,12 +16,14 @@ import {
   type Evaluation,
   evaluations,
   judgeOutboxes,
+  judgePercents,
   owedBy,
-  totals,
+  scoreNames,
+  waitingConversations,
 } from './state.js';
-import { countInTotals } from './totals.js';
+import { countInTotals, ordinalOf } from './totals.js';
 
-/** Hears when a production run starts, ends or gets verdicts, with its record on either side of that. */
+/** Hears when a production run starts, ends, or gets verdicts or a score, with its record on either side of that. */
 export type RunFollower = (state: Records, before: Evaluation | undefined, after: Evaluation) => void;
 
 function oweVerdicts(state: Records, evaluation: Evaluation, event: Envelope): void {
@@ -26,14 +31,23 @@ function oweVerdicts(state: Records, evaluation: Evaluation, event: Envelope): v
     if (owedBy(state, evaluation, judge).length > 0) owe(state, judgeOutboxes[judge], evaluation.run, event);
 }
 
-export const criteriaFold: Fold = {
+/** What runs are judged on, and by whom. A view that runs it keeps `criteriaTables`. */
+export const criteriaFold = {
   RevisionSaved(state, { data: { agent, revision, version, manifest } }) {
     state.put(criteriaSets, [agent, revision, version], manifest.criteria);
   },
   DraftForked(state, { data: { agent, revision, from, fromVersion } }) {
     state.put(criteriaSets, [agent, revision, 1], criteriaOf(state, { agent, revision: from, version: fromVersion }));
   },
-};
+  DefaultJudgeChanged: (state, { data }) => state.put(defaultJudge, [], data.present),
+  // A record that is there is cached, which spares each run a search for one.
+  AgentCreated: (state, { data }) => state.put(judgePercents, [data.agent], 100),
+  SettingsChanged(state, { data: { agent, settings } }) {
+    if (settings.judgePercent !== undefined) state.put(judgePercents, [agent], settings.judgePercent);
+  },
+} satisfies Fold;
+
+export const criteriaTables = [criteriaSets, defaultJudge, judgePercents];
 
 export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof evaluationEvents> {
   function change(state: Records, before: Evaluation | undefined, after: Evaluation): void {
@@ -41,54 +55,80 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
     if (after.production) for (const follow of [countInTotals, ...followers]) follow(state, before, after);
   }
 
-  function end(state: Records, before: Evaluation, ending: NonNullable<Evaluation['end']>, event: Envelope): void {
-    const { agent, revision, mode, production } = before;
-    const counts = production && (ending.outcome === 'completed' || ending.outcome === 'failed');
+  function finish(
+    state: Records,
+    before: Evaluation,
+    end: NonNullable<Evaluation['end']>,
+    event: Envelope & { data: { usage?: PricedUsage[] } },
+  ): void {
+    const completed = end.outcome === 'completed';
     const after = extended(before, {
-      end: ending,
-      ordinal: counts ? (state.get(totals, [agent, revision, mode])?.tally.runs ?? 0) + 1 : undefined,
+      end,
+      usage: addUsage(before.usage, event.data.usage),
+      ordinal:
+        before.production && (completed || end.outcome === 'failed') ? ordinalOf(state, before, end.at) : undefined,
+      notPicked: (completed && isLeftOut(state, before)) || undefined,
     });
     change(state, before, after);
-    if (ending.outcome === 'completed') oweVerdicts(state, after, event);
+    if (completed) oweVerdicts(state, after, event);
   }
 
   return {
     ...criteriaFold,
-    DefaultJudgeChanged: (state, { data }) => state.put(defaultJudge, [], data.present),
 
+    RunRequested(state, { data: { run, labels } }) {
+      if (labels?.conversation) state.put(waitingConversations, [run], labels.conversation);
+    },
     RunStarted(state, event) {
       const { run, agent, revision, version, source, mode } = event.data;
       const { position, time } = event;
       if (source === 'internal') return;
-      const production = isProduction({ source });
-      const started = {
+      const conversation = state.get(waitingConversations, [run]);
+      if (conversation) state.delete(waitingConversations, [run]);
+      change(state, undefined, {
         run,
         agent,
         revision,
         version,
-        production,
+        production: isProduction({ source }),
         mode,
         position,
         startedAt: trueTimeOf(event) ?? time,
         credits: 0,
-      };
-      change(state, undefined, started);
+        conversation,
+      });
     },
-    RunStepsRecorded(state, { data }) {
-      const before = data.credits > 0 && state.get(evaluations, [data.run]);
-      if (before) state.put(evaluations, [data.run], { ...before, credits: before.credits + data.credits });
+    RunStepsRecorded(state, { data: { run, credits, usage } }) {
+      const before = (credits > 0 || usage) && state.get(evaluations, [run]);
+      if (!before) return;
+      const used = { credits: before.credits + credits, usage: addUsage(before.usage, usage) };
+      state.put(evaluations, [run], extended(before, used));
     },
     RunFinished(state, event) {
       const { run, outcome } = event.data;
       const before = state.get(evaluations, [run]);
-      if (before) end(state, before, { outcome, at: event.time, trueAt: trueTimeOf(event) }, event);
+      if (before) finish(state, before, { outcome, at: event.time, trueAt: trueTimeOf(event) }, event);
+      else state.delete(waitingConversations, [run]);
     },
     RunReported(state, event) {
-      const { run, agent, revision, version, mode, startedAt, endedAt, outcome } = event.data;
-      const { position, time } = event;
-      const started = { run, agent, revision, version, production: true, mode, position, startedAt, credits: 0 };
+      const { run, agent, revision, version, mode, startedAt, endedAt, outcome, stale, counted, labels } = event.data;
+      const started: Evaluation = {
+        run,
+        agent,
+        revision,
+        version,
+        production: true,
+        mode,
+        position: event.position,
+        startedAt,
+        credits: 0,
+        conversation: labels?.conversation,
+        reported: true,
+        stale: stale || undefined,
+        counted,
+      };
       change(state, undefined, started);
-      end(state, started, { outcome, at: time, trueAt: endedAt }, event);
+      finish(state, started, { outcome, at: endedAt }, event);
     },
 
     RunEvaluated(state, { data: { run, source, verdicts: given }, seals: { reasons }, actor, time }) {
@@ -102,6 +142,13 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
       change(state, before, after);
       for (const judge of Judge.options)
         if (owedBy(state, after, judge).length === 0) settle(state, judgeOutboxes[judge], run);
+    },
+    RunScored(state, { data: { run, agent, revision, ...score }, seals: { comment }, actor, time }) {
+      const before = recorded(state, evaluations, [run]);
+      const others = before.scores?.filter(({ name }) => name !== score.name) ?? [];
+      change(state, before, extended(before, { scores: [...others, { ...score, comment, by: actor, at: time }] }));
+      const names = state.get(scoreNames, [agent, revision]) ?? [];
+      if (!names.includes(score.name)) state.put(scoreNames, [agent, revision], [...names, score.name]);
     },
     JudgingStarted: (state, { data }) => noteClaim(state, judgeOutboxes[data.judge], data.run, data.until),
     JudgingFailed: (state, { data, seals }) =>

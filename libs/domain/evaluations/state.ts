@@ -4,6 +4,7 @@ import type { Seal } from '../kernel/sealed.js';
 import { type RecordReader, table } from '../kernel/state.js';
 import type { Outbox } from '../outbox/state.js';
 import type { RunEnding } from '../runs/events.js';
+import type { UsageSums } from '../runs/usage.js';
 import type { Judge, VerdictSource } from './events.js';
 import type { Tally } from './tally.js';
 
@@ -16,6 +17,15 @@ export interface Verdict {
   reasonHash?: string;
 }
 
+export interface Score {
+  name: string;
+  value: number | boolean;
+  by: string;
+  at: string;
+  comment?: Seal;
+  commentHash?: string;
+}
+
 /** A run that has started, as far as judging and figures go. */
 export interface Evaluation {
   run: string;
@@ -25,17 +35,29 @@ export interface Evaluation {
   production: boolean;
   /** The mode in which it started. */
   mode: Mode;
-  /** Of its start. */
+  /** Of its start, or of its report. */
   position: number;
   startedAt: string;
   credits: number;
+  usage?: UsageSums;
+  /** Its keyed hash. */
+  conversation?: string;
+  reported?: true;
+  stale?: true;
+  counted?: boolean;
   end?: { outcome: RunEnding; at: string; trueAt?: string };
-  /** Its place, from 1, among the revision's production runs of its mode that completed or failed. */
+  /** Its place, from 1, among the revision's production runs of its mode that completed or failed, or else LATE. */
   ordinal?: number;
+  /** It completed, and `judgePercent` left it out. Nothing is to wait for its verdicts. */
+  notPicked?: true;
+  scores?: Score[];
   verdicts?: Record<string, Verdict>;
   /** The criteria that it did not meet. It is there only once the run is evaluated. */
   missed?: string[];
 }
+
+/** The ordinal of a reported run that arrived after one which ended later. */
+export const LATE = 0;
 
 /** A revision's production runs of one mode. Simulated writes give other outcomes than real ones, so the two stay apart. */
 export interface Totals {
@@ -46,6 +68,9 @@ export interface Totals {
   /** When its first and its last run ended. */
   first: string;
   last: string;
+  /** How many of its runs are LATE. */
+  late: number;
+  longestMilliseconds: number;
   /** How many different sets of criteria its runs have missed. */
   patterns: number;
 }
@@ -72,6 +97,13 @@ export const criteriaSets = table<[agent: string, revision: number, version: num
 /** Whether the operator's file names a judge for this workspace. */
 export const defaultJudge = table<[], boolean>('default_judge');
 
+export const judgePercents = table<[agent: string], number>('judge_percents');
+
+/** The keyed hash of a run's conversation, from its request until its start. */
+export const waitingConversations = table<[run: string], string>('waiting_conversations');
+
+export const scoreNames = table<[agent: string, revision: number], string[]>('score_names');
+
 export function criteriaOf(
   state: RecordReader,
   { agent, revision, version }: Pick<Evaluation, 'agent' | 'revision' | 'version'>,
@@ -86,6 +118,7 @@ export function judgeOf({ by }: ManifestCriterion, hasDefaultJudge: boolean): Ju
 
 /** The ids of a run's criteria that lack a verdict, and are this judge's to give. */
 export function owedBy(state: RecordReader, evaluation: Evaluation, judge: Judge): string[] {
+  if (judge === 'model' && evaluation.notPicked) return [];
   const open = criteriaOf(state, evaluation).filter(({ id }) => !evaluation.verdicts?.[id]);
   const hasDefaultJudge = open.length > 0 && state.get(defaultJudge, []) === true;
   return open.filter((criterion) => judgeOf(criterion, hasDefaultJudge) === judge).map(({ id }) => id);

@@ -2,7 +2,14 @@ import type { ManifestCriterion } from '#libs/configuration/criteria';
 import type { Severity } from '#libs/configuration/schema';
 import { extended } from '../kernel/extended.js';
 
-type Counter = 'runs' | 'failed' | 'credits' | 'milliseconds' | 'evaluated' | 'issues' | Severity | `missed:${string}`;
+type Counter =
+  | ('runs' | 'failed' | 'credits' | 'milliseconds')
+  // Runs with usage, and those of them whose whole cost is known.
+  | ('metered' | 'priced' | 'inputTokens' | 'outputTokens' | 'cachedInputTokens' | 'cost')
+  | ('evaluated' | 'notPicked' | 'issues' | Severity)
+  // By criterion. `answered` counts only runs that are not evaluated.
+  | `${'missed' | 'answered'}:${string}`
+  | `${'scored' | 'sum' | 'squares'}:${string}`;
 
 /** Sums over some runs, of which every figure is made. A counter that is missing is 0. */
 export type Tally = Partial<Record<Counter, number>>;

@@ -2,19 +2,39 @@ import type { ManifestCriterion } from '#libs/configuration/criteria';
 import type { Severity } from '#libs/configuration/schema';
 import type { Counts, CountsByMeasure } from '#libs/statistics/counts';
 import type { Mode } from '../agents/settings.js';
-import { millisecondsBetween } from '../kernel/log-clock.js';
 import { recorded, type RecordReader, type Records } from '../kernel/state.js';
 import type { Revision } from '../revisions/state.js';
-import { criteriaOf, type Evaluation, patternIndexes, patterns, totals } from './state.js';
+import { measurementsOf } from './measurements.js';
+import { criteriaOf, type Evaluation, LATE, patternIndexes, patterns, totals } from './state.js';
 import { add, issueTally, subtract, type Tally } from './tally.js';
 
-function tallyOf({ end, startedAt, credits, missed }: Evaluation, criteria: ManifestCriterion[]): Tally {
+function tallyOf(evaluation: Evaluation, criteria: ManifestCriterion[]): Tally {
+  const { end, missed, notPicked, verdicts = {} } = evaluation;
   if (!end) return {};
-  const milliseconds = millisecondsBetween(startedAt, end.trueAt ?? end.at);
-  return { runs: 1, failed: Number(end.outcome === 'failed'), credits, milliseconds, ...issueTally(missed, criteria) };
+  const tally = measurementsOf(evaluation);
+  tally.failed = Number(end.outcome === 'failed');
+  if (missed) return Object.assign(tally, issueTally(missed, criteria));
+  if (notPicked) tally.notPicked = 1;
+  for (const [id, { passed }] of Object.entries(verdicts)) {
+    tally[`answered:${id}`] = 1;
+    if (!passed) tally[`missed:${id}`] = 1;
+  }
+  return tally;
 }
 
-/** What a run's ending, or its new verdicts, change in its revision's figures. */
+/** A criterion's own counts, of every run that has its verdict. */
+export function countsOfCriterion(tally: Tally, id: string): Counts {
+  return { trials: (tally.evaluated ?? 0) + (tally[`answered:${id}`] ?? 0), hits: tally[`missed:${id}`] ?? 0 };
+}
+
+/** For a run that ends at this time, and is not yet in the totals. */
+export function ordinalOf(state: RecordReader, { agent, revision, mode }: Evaluation, endedAt: string): number {
+  const sums = state.get(totals, [agent, revision, mode]);
+  if (!sums) return 1;
+  return endedAt < sums.last ? LATE : (sums.tally.runs ?? 0) - sums.late + 1;
+}
+
+/** What a run's ending, or its new verdicts or score, change in its revision's figures. */
 export function tallyChange(state: RecordReader, before: Evaluation, after: Evaluation): Tally {
   const criteria = criteriaOf(state, after);
   return subtract(tallyOf(after, criteria), tallyOf(before, criteria));
@@ -22,7 +42,7 @@ export function tallyChange(state: RecordReader, before: Evaluation, after: Eval
 
 export function countInTotals(state: Records, before: Evaluation | undefined, after: Evaluation): void {
   const { agent, revision, mode, end, ordinal } = after;
-  if (!before || !end || ordinal === undefined || (before.end && !after.missed)) return;
+  if (!before || !end || ordinal === undefined) return;
   const sums = state.get(totals, [agent, revision, mode]) ?? {
     agent,
     revision,
@@ -30,12 +50,14 @@ export function countInTotals(state: Records, before: Evaluation | undefined, af
     tally: {},
     first: end.at,
     last: end.at,
+    late: 0,
+    longestMilliseconds: 0,
     patterns: 0,
   };
 
   let known = sums.patterns;
   const countPattern = (missed: string[] | undefined, change: number): void => {
-    if (!missed) return;
+    if (!missed || before.missed === after.missed) return;
     const pattern = `[${missed.join()}]`;
     const index = state.get(patternIndexes, [agent, revision, mode, pattern]) ?? known++;
     const counted = state.get(patterns, [agent, revision, mode, index]);
@@ -45,11 +67,14 @@ export function countInTotals(state: Records, before: Evaluation | undefined, af
   countPattern(before.missed, -1);
   countPattern(after.missed, 1);
 
-  const tally = add(sums.tally, tallyChange(state, before, after));
+  const change = tallyChange(state, before, after);
   state.put(totals, [agent, revision, mode], {
     ...sums,
-    tally,
-    last: before.end ? sums.last : end.at,
+    tally: add(sums.tally, change),
+    first: end.at < sums.first ? end.at : sums.first,
+    last: end.at > sums.last ? end.at : sums.last,
+    late: sums.late + Number(!before.end && ordinal === LATE),
+    longestMilliseconds: Math.max(sums.longestMilliseconds, change.milliseconds ?? 0),
     patterns: known,
   });
 }

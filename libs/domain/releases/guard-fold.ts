@@ -30,9 +30,11 @@ function tallyOf({ criteria }: Guard, { end, missed }: Evaluation): Tally {
   return { runs: 1, failed: Number(end?.outcome === 'failed'), ...issueTally(missed, criteria) };
 }
 
-function isSettled(guard: Guard, { end, missed, mode }: Evaluation): boolean {
+function isSettled(guard: Guard, { end, missed, mode, notPicked }: Evaluation): boolean {
   if (!end) return false;
-  return end.outcome !== 'completed' || missed !== undefined || !watchesIssues(guard, groupOf(guard, mode));
+  return (
+    notPicked || end.outcome !== 'completed' || missed !== undefined || !watchesIssues(guard, groupOf(guard, mode))
+  );
 }
 
 function riseIn(guard: Guard, tallies: Progress['tallies']): Rise | undefined {

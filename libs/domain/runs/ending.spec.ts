@@ -30,7 +30,7 @@ const limitedTo = (limits: RunLimits) => [anAgent(), changed({ limits }), starte
 const running = [anAgent(), started()];
 
 describe('reports', () => {
-  test('add up to the steps and the cost of a run', () =>
+  test('add up to the steps and the credits of a run', () =>
     given(running)
       .when(reported(['a', 'b'], 1.5), reported(['c'], 2))
       .thenReads(theRun, { steps: 3, credits: 3.5 }));

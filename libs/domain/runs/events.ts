@@ -81,7 +81,7 @@ export const runEvents = {
     data: ofRun,
   }),
   RunStepsRecorded: defineEvent({
-    about: 'A worker added to the transcript and the cost of a run.',
+    about: 'A worker added to the transcript, the credits and the usage of a run.',
     subject: 'run',
     data: { ...ofRun, steps: z.int(), credits: z.number() },
     seals: { steps: Seal.describe('A list of steps.') },

@@ -8,6 +8,7 @@ import { notFound, type Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { addTo, recorded, type RecordReader, type Records, table, update } from '../kernel/state.js';
 import type { EndReason, Pin, runEvents, RunSource, RunStatus, TestWrites } from './events.js';
+import { addUsage, type UsageSums } from './usage.js';
 
 export interface Run {
   id: string;
@@ -35,6 +36,7 @@ export interface Run {
   start?: { worker: string; at: string; trueAt?: string; mode: Mode; command: string; leaseSeconds: number };
   steps: number;
   credits: number;
+  usage?: UsageSums;
   /** Those that it called through the gateway, refused calls aside. */
   tools?: string[];
   /** It began live, and a return to dry run made one of its writes simulated. */
@@ -107,18 +109,23 @@ export const runFold: Fold<keyof typeof runEvents> = {
     update(state, runs, [run], { status: 'running', pin: { revision, version, hash }, start });
   },
   RunStepsRecorded(state, { data, seals, time }) {
-    const { id, steps, credits } = recorded(state, runs, [data.run]);
+    const { id, steps, credits, usage } = recorded(state, runs, [data.run]);
     if (data.steps > 0)
       state.put(stepBatches, [id, steps], { run: id, first: steps, count: data.steps, time, steps: seals.steps });
-    update(state, runs, [id], { steps: steps + data.steps, credits: credits + data.credits });
+    update(state, runs, [id], {
+      steps: steps + data.steps,
+      credits: credits + data.credits,
+      usage: addUsage(usage, data.usage),
+    });
   },
   RunFinished(state, event) {
     const { data, seals, time } = event;
-    const { start } = recorded(state, runs, [data.run]);
+    const { start, usage } = recorded(state, runs, [data.run]);
     stopWaiting(state, data.run);
     update(state, runs, [data.run], {
       status: data.outcome,
       reason: data.reason,
+      usage: addUsage(usage, data.usage),
       finishedAt: time,
       milliseconds: start && millisecondsBetween(start.trueAt ?? start.at, trueTimeOf(event) ?? time),
       output: seals.output,
@@ -143,6 +150,7 @@ export const runFold: Fold<keyof typeof runEvents> = {
       start: { worker: actor, at: startedAt, mode: data.mode, command: event.command, leaseSeconds: 0 },
       steps,
       credits: 0,
+      usage: addUsage(undefined, data.usage),
       finishedAt: endedAt,
       milliseconds: millisecondsBetween(startedAt, endedAt),
       reason: data.reason,

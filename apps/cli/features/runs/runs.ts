@@ -28,7 +28,7 @@ export function addRuns(program: Command): void {
     .addOption(new Option('--group <group>', 'only those of this group').choices(['production', 'test', 'internal']))
     .addOption(new Option('--mode <mode>', 'only those that started in this mode').choices(Mode.options))
     .addOption(new Option('--issues <which>', 'only evaluated ones with such issues').choices(IssuesFilter.options))
-    .option('--criterion <id>', 'only evaluated ones that missed this criterion')
+    .option('--criterion <id>', 'only those that missed this criterion')
     .addOption(
       new Option('--evaluated <answer>', 'false for those that completed and lack a verdict').choices([
         'true',

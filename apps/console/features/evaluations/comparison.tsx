@@ -67,7 +67,7 @@ type Filters = Record<'hits' | 'trials', Input<'listRuns'>>;
 function filtersOf(measure: Measure, { commonCriteria, severities }: RevisionComparison): Filters {
   if (measure === 'failures') return { hits: { status: 'failed' }, trials: { status: 'completed-or-failed' } };
   const criteria = commonCriteria.filter((id) => measure === 'issues' || severities[id] === measure);
-  return { hits: { criterion: criteria.join() }, trials: { evaluated: true } };
+  return { hits: { criterion: criteria.join(), evaluated: true }, trials: { evaluated: true } };
 }
 
 function linked(

@@ -130,9 +130,10 @@ async function postmortem(context: QueryContext, input: Input): Promise<Sealable
   const switches = await switchesIn(context, window);
   const pace = pacer();
   const periods: Period[] = [];
-  for (const span of await spansOf(context, window, switches)) {
+  const spans = await spansOf(context, window, switches);
+  for (const span of spans) {
     await pace();
-    periods.push(await measurePeriod(context, span));
+    periods.push(await measurePeriod(context, span, spans));
   }
   // One at a time, so that only two configurations are in hand at once.
   const changes: Change[] = [];

@@ -1,3 +1,4 @@
+import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import * as api from '#libs/api/routes/reports';
 import { faultsOf } from '#libs/configuration/faults';
@@ -5,15 +6,17 @@ import { LIMITS } from '#libs/configuration/limits';
 import { hashLabels } from '#libs/domain/kernel/labels';
 import { refusalOf, Refusal } from '#libs/domain/kernel/refusal';
 import { recordReport, type Report } from '#libs/domain/runs/reports';
+import { priced, type Prices } from '#libs/prices/prices';
 import { command, type Preparation } from '../../platform/bus/endpoint.js';
+import { OPERATOR_FILE } from '../../platform/config/node.js';
+import { OperatorFile } from '../../platform/config/operator-file.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { priced } from './usage.js';
 
 /** Checks one run as it was sent, and does all that needs its text. */
-export function prepareReport({ keys }: Pick<Preparation, 'keys'>, sent: unknown): Report | Refusal {
+export function prepareReport({ keys }: Pick<Preparation, 'keys'>, sent: unknown, prices: Prices): Report | Refusal {
   const { data, error } = api.Report.safeParse(sent);
   if (error) return refusalOf('invalid', faultsOf(error));
-  return Object.assign(data, { usage: priced(data.usage), labels: hashLabels(keys, data) });
+  return Object.assign(data, { usage: priced(data.usage, prices, data.endedAt), labels: hashLabels(keys, data) });
 }
 
 function idOf(sent: unknown): string | null {
@@ -23,9 +26,11 @@ function idOf(sent: unknown): string | null {
 
 @Handlers()
 export class ReportHandlers {
+  constructor(@Inject(OPERATOR_FILE) private readonly operatorFile: OperatorFile) {}
+
   readonly reportRuns = command(routes.reportRuns, {
     permission: ['claim', 'operate'],
-    prepare: (preparation, { runs }) => runs.map((sent) => prepareReport(preparation, sent)),
+    prepare: (preparation, { runs }) => runs.map((sent) => prepareReport(preparation, sent, this.operatorFile.prices)),
     *decide(context, _input, reports) {
       const results: Omit<api.ReportResult, 'id'>[] = [];
       for (const report of reports) {

@@ -1,3 +1,4 @@
+import { Inject } from '@nestjs/common';
 import { gatewayUrl } from '#libs/api/gateway';
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/runs';
@@ -17,12 +18,14 @@ import { requestRun, requestTestRun } from '#libs/domain/runs/starting';
 import { findRun, isOpen, modeNow, type Run } from '#libs/domain/runs/state';
 import { claimRun } from '#libs/domain/scheduling/claiming';
 import { isSameSecret } from '#libs/keys/keys';
+import { priced } from '#libs/prices/prices';
 import { presentRun } from '#projections/runs/present';
 import { runQueries } from '#projections/runs/queries';
 import { type AnswerContext, command, type CommandContext, serve } from '../../platform/bus/endpoint.js';
+import { OPERATOR_FILE } from '../../platform/config/node.js';
+import { OperatorFile } from '../../platform/config/operator-file.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { watchedFor } from './lease-watch.js';
-import { priced } from './usage.js';
 import { waitForWork } from './waiting-room.js';
 
 function theRun({ state }: AnswerContext, { run }: { run: string }): Sealable<api.Run> {
@@ -56,6 +59,8 @@ function heldRun({ state, keys }: CommandContext, { run: id, lease }: { run: str
 
 @Handlers()
 export class RunHandlers {
+  constructor(@Inject(OPERATOR_FILE) private readonly operatorFile: OperatorFile) {}
+
   readonly queries = serve('readRuns', runQueries);
 
   readonly requestRun = command(routes.requestRun, {
@@ -105,13 +110,23 @@ export class RunHandlers {
   readonly recordSteps = command(routes.recordSteps, {
     permission: ['claim', 'edit'],
     decide: (context, report) =>
-      recordSteps(context, heldRun(context, report), report.steps, report.credits, priced(report.usage)),
+      recordSteps(
+        context,
+        heldRun(context, report),
+        report.steps,
+        report.credits,
+        priced(report.usage, this.operatorFile.prices, context.now),
+      ),
     answer: theRun,
   });
 
   readonly finishRun = command(routes.finishRun, {
     permission: ['claim', 'edit'],
-    decide: (context, report) => finish(context, heldRun(context, report), { ...report, usage: priced(report.usage) }),
+    decide: (context, report) =>
+      finish(context, heldRun(context, report), {
+        ...report,
+        usage: priced(report.usage, this.operatorFile.prices, context.now),
+      }),
     answer: theRun,
   });
 
