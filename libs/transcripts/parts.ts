@@ -17,6 +17,14 @@ export type Part =
   /** Of a form that is not known, so it may hold a call. */
   | { kind: 'unread'; value: unknown };
 
+export type Role = 'assistant' | 'user' | 'system' | 'tool';
+
+export interface Message {
+  /** Missing where the step is of no known form. */
+  role?: Role;
+  parts: Part[];
+}
+
 export type Fields = Record<string, unknown>;
 
 const oneOf = (...words: string[]): RegExp => new RegExp(`^(?:${words.join('|')})$`);
@@ -26,11 +34,14 @@ const CALL = oneOf('(?:server_|mcp_)?tool_use', '(?:function|mcp|(?:custom_|serv
 const BUILT_IN_CALL = oneOf(
   '((?:web|file|tool)_search|computer|code_interpreter|image_generation|(?:local_)?shell|apply_patch)_call',
 );
-const RESULT = oneOf('(?:\\w+_)?tool_result', '\\w+_call_output', 'tool_search_output', 'tool-result', 'tool-error');
+const RESULT = oneOf(
+  ...['(?:\\w+_)?tool_result', '\\w+_call_(?:output|response)', 'tool_search_output', 'tool-result', 'tool-error'],
+);
 const TEXT = oneOf('(?:input_|output_)?text');
 const WITHOUT_CALL = oneOf(
   ...['reasoning(?:_content)?', '(?:redacted_)?thinking', 'redacted-reasoning', 'refusal', 'compaction'],
   ...['image(?:_url)?', 'audio', 'video', 'file', 'text-plain', 'container_upload', 'source(?:-url|-document)?'],
+  ...['blob', 'uri', 'binary', '(?:image|audio|video|document)-url'],
   ...['step-start', 'data-.+', 'mcp_list_tools', '(?:mcp_approval_|tool-approval-)(?:request|response)'],
 );
 
@@ -76,12 +87,15 @@ export function readCall(value: unknown, knownName?: string): Part {
 
 export function readResult(fields: Fields): Part {
   const { type, status, content, output, result, response, error } = fields;
+  // The AI SDK wraps what a tool gave, to say what it is.
+  const wrapper = type === 'tool-result' && isJsonObject(output) && 'value' in output ? output : undefined;
+  const wrapsError = wrapper?.type === 'error-text' || wrapper?.type === 'error-json';
   return {
     kind: 'result',
     id: idOf(fields),
-    name: firstText(fields.name, fields.toolName),
-    output: output ?? content ?? result ?? response ?? error ?? null,
-    isError: field(fields, 'is_error') === true || status === 'error' || type === 'tool-error',
+    name: firstText(fields.name, field(fields, 'tool_name')),
+    output: wrapper?.value ?? output ?? content ?? result ?? response ?? error ?? null,
+    isError: field(fields, 'is_error') === true || status === 'error' || type === 'tool-error' || wrapsError,
   };
 }
 
@@ -108,7 +122,8 @@ function byType(type: string, part: Fields): Part | undefined {
   const builtIn = BUILT_IN_CALL.exec(type)?.[1];
   if (builtIn) return builtInCall(builtIn, part);
   if (RESULT.test(type)) return readResult(part);
-  if (TEXT.test(type) && typeof part.text === 'string') return { kind: 'text', text: part.text };
+  const text = part.text ?? part.content;
+  if (TEXT.test(type) && typeof text === 'string') return { kind: 'text', text };
   return WITHOUT_CALL.test(type) ? { kind: 'other', value: part } : undefined;
 }
 

@@ -1,14 +1,18 @@
-// Reads the steps that OpenAI, Anthropic, the Vercel AI SDK, Gemini, LangChain and Bedrock write, and guesses at no other.
+// Reads the steps that OpenAI, Anthropic, the Vercel AI SDK, Gemini, LangChain, Bedrock, Pydantic AI and OpenTelemetry's
+// GenAI conventions write, and guesses at no other.
 import { isJsonObject } from '#libs/configuration/json';
-import { type Call, field, type Fields, type Part, readCall, readPart, readResult } from './parts.js';
-
-export type Role = 'assistant' | 'user' | 'system' | 'tool';
-
-export interface Message {
-  /** Missing where the step is of no known form. */
-  role?: Role;
-  parts: Part[];
-}
+import {
+  type Call,
+  field,
+  type Fields,
+  type Message,
+  type Part,
+  readCall,
+  readPart,
+  readResult,
+  type Role,
+} from './parts.js';
+import { pydanticMessages } from './pydantic-ai.js';
 
 const ROLES = new Map<unknown, Role>([
   ...['assistant', 'model', 'ai'].map((name) => [name, 'assistant'] as const),
@@ -97,6 +101,8 @@ export function readStep(step: unknown): Message[] {
     const role = ROLES.get(step.role);
     return role ? [readMessage(role, step)] : unread;
   }
+  const ofPydantic = pydanticMessages(step);
+  if (ofPydantic) return ofPydantic;
   const inner = unwrapped(step);
   if (inner) {
     const parts = suspectFields(step, (name) => name === 'automaticfunctioncallinghistory');
