@@ -52,6 +52,7 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     try: async () => (await import('./features/evaluations/try.js')).addTry,
     guard: async () => (await import('./features/releases/guard.js')).addGuard,
     verdicts: async () => (await import('./features/evaluations/verdicts.js')).addVerdicts,
+    score: async () => (await import('./features/evaluations/score.js')).addScore,
     'derive-criteria': async () => (await import('./features/evaluations/derive-criteria.js')).addDeriveCriteria,
   },
   Proposals: {

@@ -5,8 +5,9 @@ const tokens = { inputTokens: 1000, outputTokens: 100 };
 const cost = (model, prices = {}, more = {}, at = '2026-01-01T00:00:00Z') =>
   priced({ model, ...tokens, ...more }, prices, at)[0].cost;
 
-test.each(['gpt-4o', 'gpt-4o-2024-08-06', 'openai:gpt-4o', 'openai/gpt-4o'])('the table knows %s', (model) =>
-  expect(cost(model)).toBe(0.0035),
+test.each(['gpt-4o', 'gpt-4o-2024-08-06', 'openai:gpt-4o', 'openai/gpt-4o', 'gpt:gpt-4o'])(
+  'the table knows %s',
+  (model) => expect(cost(model)).toBe(0.0035),
 );
 
 test.each(['our-own', 'local:gpt-oss-20b', 'deepseek-r1:8b', 'constructor'])('%s has no known price', (model) =>

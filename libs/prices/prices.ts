@@ -19,6 +19,9 @@ interface Tokens {
   cachedInputTokens?: number;
 }
 
+/** Nobody hosts these but their makers, so the maker's price holds under any provider's name. */
+const CLOSED_MODEL = /^(gpt-(?!oss)|o\d|claude-|gemini-)/;
+
 let table: typeof GenAiPrices | undefined;
 
 /** The table is large, so it is loaded when the first tokens are priced. Nothing here calls its update. */
@@ -41,7 +44,9 @@ function costOf(tokens: Tokens, prices: Prices, timestamp: Date): number | null 
   const own = byOperator(model) ?? byOperator(name);
   if (own !== undefined) return own;
   const usage = { input_tokens: inputTokens, output_tokens: outputTokens, cache_read_tokens: cached };
-  const listed = lookUp(usage, name, { providerId, timestamp });
+  const listed =
+    lookUp(usage, name, { providerId, timestamp }) ??
+    (CLOSED_MODEL.test(name) ? lookUp(usage, name, { timestamp }) : null);
   return byOperator(listed?.model.id) ?? listed?.total_price ?? null;
 }
 

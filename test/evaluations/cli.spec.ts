@@ -125,3 +125,16 @@ test('try exits 1 when no pair can be compared, and when there is none', async (
   });
   expect((await served.run(`verdicts ${past} -m Wrong`)).code).toBe(2);
 });
+
+test('score gives one, which a run and its revision show beside their cost', async () => {
+  const { id: run, lease, revision } = await support.start();
+  const usage = { model: 'gpt-4o', inputTokens: 12_000, outputTokens: 300 };
+  await support.api.finishRun({ run, lease, outcome: 'completed', usage });
+  await served.ok(`score ${run.slice(-8)} mood -1.5 -m Grumpy`);
+  const [shown, listed, compared] = await Promise.all(
+    [`runs show ${run}`, 'evals support', `compare support 2 ${revision}`].map((line) => served.ok(line)),
+  );
+  expect(shown).toMatch(/12,000 in, 300 out\nCost +\$0\.033[^]*mood: -1\.5 by admin +Grumpy/);
+  expect(listed).toMatch(/\$0\.033.* mood -1\.5/);
+  expect(compared).toMatch(/mean cost +- +\$0\.033[^]*score mood +- +-1\.5, 1 run/);
+});

@@ -77,6 +77,7 @@ test('the model gets the instructions, skills, files and tools, and the transcri
     status: 'completed',
     output: 'Done',
     credits: 3 * 26,
+    usage: { inputTokens: 3 * 12, outputTokens: 3 * 7, cost: null },
     tools: ['crm.refund'],
   });
   expect(sent(0)).toMatch(/says the SOURCE.*Skill SOURCE.*Small SOURCE file/);

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { figure, median, timed } from '../harness/figure.js';
 import { connection, load, request } from '../harness/load.js';
 import { startRevline } from '../harness/processes.js';
@@ -32,6 +33,27 @@ async function judgedRuns(count) {
 /** Spread evenly over 0 to 1 and never repeated, so that no cache holds the answer. */
 const scattered = (index) => (index * 0.618033988749895) % 1;
 
+/** The same for runs that are reported in no order, over a month. */
+async function reportedRuns(count) {
+  const server = await startRevline();
+  const { client } = server;
+  await client.createAgent({ name: 'support', config: { instructions: 'Help.' } });
+  const span = 30 * 86_400_000;
+  const began = Date.now() - span;
+  const run = { agent: 'support', revision: 1, outcome: 'completed' };
+  const usage = { model: 'gpt-4o', inputTokens: 1000, outputTokens: 100 };
+  for (let sent = 0; sent < count; sent += 100) {
+    const runs = Array.from({ length: Math.min(100, count - sent) }, (_, index) => {
+      const at = new Date(began + scattered(sent + index) * span).toISOString();
+      return { ...run, id: randomUUID(), startedAt: at, endedAt: at, usage };
+    });
+    await client.reportRuns({ runs });
+  }
+  const { runs } = await client.getEvaluations({ agent: 'support', revision: 1 });
+  if (runs !== count) throw new Error(`${runs} of ${count} runs were counted`);
+  return { ...server, count, began, span };
+}
+
 function windowOf({ began, span }, index) {
   const at = (fraction) => new Date(began + fraction * span).toISOString();
   return `since=${at(scattered(index) / 2)}&until=${at(0.5 + scattered(index * 3) / 2)}`;
@@ -61,20 +83,26 @@ async function readInTurn(sides, queryOf) {
   return rounds;
 }
 
+async function growth(work, runs, few, many, queryOf) {
+  const [, ...rounds] = await readInTurn({ few, many }, queryOf);
+  return figure({
+    work: `${work}, with ${many.count.toLocaleString('en')} ${runs}`,
+    unit: 'ms',
+    samples: rounds.map((round) => median(round.many)),
+    reference: { name: `with ${few.count.toLocaleString('en')}`, samples: rounds.map((round) => median(round.few)) },
+    atMost: 1.5,
+  });
+}
+
 export async function* measure() {
   const few = await judgedRuns(scaled(10_000));
   const many = await judgedRuns(scaled(100_000));
   yield figure({ work: 'Runs started, finished and judged', unit: '/s', samples: [many.perSecond] });
-
-  for (const [work, queryOf] of Object.entries(QUERIES)) {
-    const [, ...rounds] = await readInTurn({ few, many }, queryOf);
-    yield figure({
-      work: `${work}, with ${many.count.toLocaleString('en')} judged runs`,
-      unit: 'ms',
-      samples: rounds.map((round) => median(round.many)),
-      reference: { name: `with ${few.count.toLocaleString('en')}`, samples: rounds.map((round) => median(round.few)) },
-      atMost: 1.5,
-    });
-  }
+  for (const [work, queryOf] of Object.entries(QUERIES)) yield await growth(work, 'judged runs', few, many, queryOf);
   await Promise.all([few.stop(), many.stop()]);
+
+  const reported = [await reportedRuns(scaled(10_000)), await reportedRuns(scaled(100_000))];
+  const work = 'Those of a time window';
+  yield await growth(work, 'runs reported in no order', ...reported, QUERIES[work]);
+  await Promise.all(reported.map((side) => side.stop()));
 }

@@ -2,13 +2,15 @@ import { type Command, Option } from 'commander';
 import type { RevisionComparison } from '#libs/api/routes/evaluations';
 import { Mode } from '#libs/domain/agents/settings';
 import type { ComparisonVerdict } from '#libs/statistics/comparison';
+import { measurementRows } from '#libs/wording/measurements';
 import { type AsOf, asOfOption, endedSinceOption, endedUntilOption, positiveInteger } from '../../base/arguments.js';
 import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { green, red } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
 import { rateText, RUNS_IN } from './rates.js';
 
-type Row = RevisionComparison['measures'][number];
+type Row = (string | null)[];
+type Side = RevisionComparison['measures'][number]['baseline'];
 
 export function addCompare(program: Command): void {
   agentCommand(
@@ -39,20 +41,22 @@ async function compare(
   { since, until, mode, asOf }: AsOf & { since?: string; until?: string; mode?: Mode },
 ): Promise<void> {
   const comparison = await client.compareRevisions({ agent, base, candidate, since, until, mode, asOf });
-  const { verdict, measures, commonCriteria } = comparison;
-  const side = ({ hits, trials, interval }: Row['baseline']): string | null => rateText(hits, trials, interval);
-  const columns = {
-    measure: (row: Row) => row.measure,
-    [`base ${comparison.base}`]: (row: Row) => side(row.baseline),
-    [`candidate ${comparison.candidate}`]: (row: Row) => side(row.candidate),
-    verdict: (row: Row) => painted(row.verdict),
-  };
+  const { verdict, measures, commonCriteria, measurements } = comparison;
+  const side = ({ hits, trials, interval }: Side): string | null => rateText(hits, trials, interval);
+  const rows: Row[] = [
+    ...measures
+      .filter((row) => row.baseline.trials + row.candidate.trials > 0)
+      .map((row) => [row.measure, side(row.baseline), side(row.candidate), painted(row.verdict)]),
+    ...measurementRows(measurements.base, measurements.candidate).map(([label, ...sides]) => [
+      label.replace(/^./, (initial) => initial.toLowerCase()),
+      ...sides,
+      '',
+    ]),
+  ];
+  const headings = ['measure', `base ${comparison.base}`, `candidate ${comparison.candidate}`, 'verdict'];
+  const columns = Object.fromEntries(headings.map((heading, at) => [heading, (row: Row) => row[at]]));
   report(comparison, [
-    ...table(
-      measures.filter((row) => row.baseline.trials + row.candidate.trials > 0),
-      columns,
-      `Neither has ${RUNS_IN[comparison.mode]}.`,
-    ),
+    ...table(rows, columns, `Neither has ${RUNS_IN[comparison.mode]}.`),
     '',
     `Revision ${comparison.candidate} against ${comparison.base}: ${painted(verdict)}, over ${RUNS_IN[comparison.mode]}. Criteria in common: ${commonCriteria.length}.`,
   ]);

@@ -3,6 +3,15 @@ import type { Client } from '#libs/api/client';
 import type { RevisionFigures } from '#libs/api/routes/evaluations';
 import { Mode } from '#libs/domain/agents/settings';
 import {
+  costText,
+  meanCostText,
+  meanCreditsText,
+  meanTimeText,
+  meanTokensText,
+  measurementRows,
+  shortNumber,
+} from '#libs/wording/measurements';
+import {
   type AsOf,
   asOfOption,
   endedSinceOption,
@@ -27,8 +36,16 @@ type Row = RevisionFigures & { mode?: Mode; trend?: string | null };
 const SPARKLINE_LENGTH = 12;
 const LEGEND = dim('In brackets: the 95% interval. A trend is the issue rate over time, on a scale of 0% to 100%.');
 
+/** Columns that many agents have nothing for. */
+const WHERE_KNOWN: Record<string, (figures: RevisionFigures) => string | null> = {
+  'mean tokens': meanTokensText,
+  'mean cost': meanCostText,
+  'mean credits': meanCreditsText,
+  'mean scores': ({ scores }) => scores.map(({ name, mean }) => `${name} ${shortNumber(mean)}`).join(', ') || null,
+};
+
 export function addEvals(program: Command): void {
-  clientCommand(program, 'evals', 'Show failure and issue rates, with their intervals and trends')
+  clientCommand(program, 'evals', 'Show failure and issue rates with their trends, and time, tokens, cost and scores')
     .argument('[agent]', "each of this agent's revisions (default: each agent's active one)", validName)
     .argument('[revision]', 'this revision, by severity and criterion', positiveInteger)
     .addOption(endedSinceOption())
@@ -76,8 +93,8 @@ async function evals(
     failed: failuresText,
     'with issues': issuesText,
     trend: (row: Row) => row.trend,
-    'mean time': meanTime,
-    'mean credits': meanCredits,
+    'mean time': meanTimeText,
+    ...Object.fromEntries(Object.entries(WHERE_KNOWN).filter(([, text]) => rows.some(text))),
   };
   report(items, [...table<Row>(rows, columns, 'No agents.'), ...(inModes.length > 0 ? [LEGEND] : [])]);
 }
@@ -93,15 +110,15 @@ async function showRevision(
   report(figures, [
     ...details({
       Revision: `${revision} of ${agent}`,
-      Runs: `${figures.runs}, of which ${figures.evaluated} evaluated`,
+      Runs: `${figures.runs}, of which ${figures.evaluated} evaluated${figures.notPicked > 0 ? ` and ${figures.notPicked} not picked` : ''}`,
       Failed: failuresText(figures),
       'With issues': issuesText(figures),
       '  critical': issuesText(critical),
       '  medium': issuesText(medium),
       '  low': issuesText(low),
       Trend: await trendOf(client, figures, window),
-      'Mean time': meanTime(figures),
-      'Mean credits': meanCredits(figures),
+      ...Object.fromEntries(measurementRows(figures).map(([label, text]) => [label, text])),
+      'Total cost': figures.usage.runs > 0 ? costText(figures.usage.cost) : null,
     }),
     '',
     ...table(
@@ -124,17 +141,4 @@ async function trendOf(
 
 function failuresText({ failed, runs, failureInterval }: RevisionFigures): string | null {
   return rateText(failed, runs, failureInterval);
-}
-
-function meanTime({ meanDurationSeconds: seconds }: RevisionFigures): string | null {
-  return seconds === null ? null : `${shortNumber(seconds)} s`;
-}
-
-function meanCredits({ meanCredits: credits }: RevisionFigures): number | null {
-  return credits ? shortNumber(credits) : null;
-}
-
-/** Three digits, or all those before the point. */
-function shortNumber(value: number): number {
-  return value >= 1000 ? Math.round(value) : Number(value.toPrecision(3));
 }

@@ -1,3 +1,4 @@
+import type { Score } from '#libs/api/routes/evaluations';
 import type { Run } from '#libs/api/routes/runs';
 import { indented, valueLines } from '../../base/output/sections.js';
 import { cyan, dim, green, red, yellow } from '../../base/output/style.js';
@@ -18,6 +19,10 @@ export function statusOf({ status, reason }: Run): string {
 
 export function durationOf({ durationSeconds }: Run): string | undefined {
   return durationSeconds === null ? undefined : `${durationSeconds.toFixed(1)} s`;
+}
+
+export function scoreLine({ name, value, comment, by }: Score): string {
+  return `${name}: ${value} ${dim(`by ${by}`)}${comment ? `  ${comment}` : ''}`;
 }
 
 /** A step is any JSON, and by convention a chat message. */

@@ -4,6 +4,7 @@ import type { Routes } from '#libs/api/routes';
 import { IssuesFilter, StatusFilter } from '#libs/api/routes/runs';
 import { Mode } from '#libs/domain/agents/settings';
 import { RunSource } from '#libs/domain/runs/events';
+import { costText, tokensText } from '#libs/wording/measurements';
 import { shortTime } from '#libs/wording/words';
 import { oneAgent, pastTime, positiveInteger, untilTime, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
@@ -13,7 +14,7 @@ import { details, table } from '../../base/output/table.js';
 import { warn } from '../../base/output/terminal.js';
 import { byAndWhen, modeOf } from '../../base/output/words.js';
 import { callLine } from '../tools/call-lines.js';
-import { durationOf, statusOf, stepLines } from './run-lines.js';
+import { durationOf, scoreLine, statusOf, stepLines } from './run-lines.js';
 
 type Filters = Omit<InputOf<Routes['listRuns']>, 'evaluated'> & { evaluated?: 'true' | 'false'; limit: number };
 
@@ -74,6 +75,7 @@ async function listRuns({ client, report }: Context, named: string | undefined, 
       source: (run) => run.source,
       requested: (run) => shortTime(run.requestedAt),
       took: durationOf,
+      ...(runs.some(({ usage }) => usage) && { cost: ({ usage }) => usage && costText(usage.cost) }),
     },
     'No runs.',
   );
@@ -87,7 +89,9 @@ async function showRun({ client, report }: Context, id: string): Promise<void> {
   const run = await client.getRun({ run: id });
   const transcript = await collect((page) => client.listSteps({ run: id, ...page }));
   const calls = await collect((page) => client.listCalls({ run: id, ...page }));
-  report({ ...run, calls, transcript }, [
+  const { scores } = await client.getRunEvaluation({ run: id });
+  const { usage } = run;
+  report({ ...run, calls, transcript, scores }, [
     ...details({
       Run: run.id,
       Agent: run.agent,
@@ -104,8 +108,12 @@ async function showRun({ client, report }: Context, id: string): Promise<void> {
       Requested: byAndWhen(run.requestedBy, run.requestedAt),
       Started: byAndWhen(run.worker, run.startedAt),
       Took: durationOf(run),
+      Models: usage?.models.join(', '),
+      Tokens: usage && tokensText(usage.inputTokens, usage.outputTokens, usage.cachedInputTokens),
+      Cost: usage && costText(usage.cost),
       Credits: run.credits || undefined,
     }),
+    ...section('Scores', scores.map(scoreLine)),
     ...section('Input', run.erased.input ? ['(erased)'] : valueLines(run.input)),
     ...section(
       'Transcript',

@@ -11,7 +11,7 @@ import { Facts, Section } from '../../base/ui/section.js';
 import { duration } from '../../base/ui/words.js';
 
 export function Settings({ agent }: { agent: Agent }): ReactNode {
-  const { concurrency, patienceSeconds, recordFixtures, assistantAccess } = agent.settings;
+  const { concurrency, patienceSeconds, recordFixtures, assistantAccess, judgePercent } = agent.settings;
   const recipients = useRead('getAlertRecipients', { agent: agent.name }).data;
   const change = useMay('operate') && recipients && (
     <Opener label="Change" name="Change the settings">
@@ -25,6 +25,7 @@ export function Settings({ agent }: { agent: Agent }): ReactNode {
           facts={{
             Concurrency: concurrency ?? 'No limit',
             Patience: duration(patienceSeconds),
+            'Models judge': judgePercent === 100 ? 'Every run' : `${judgePercent}% of conversations or runs`,
             Fixtures: recordFixtures ? 'Recorded' : 'Not recorded',
             Assistants: assistantAccess ? 'May reach it' : 'Kept out',
             'Runs as': agent.runAs ?? `${agent.createdBy}, its owner`,
@@ -53,6 +54,7 @@ function SettingsDialog({ agent, recipients, onClose }: SettingsDialogProps): Re
       ...entries.changed({
         concurrency: entries.number('concurrency') ?? null,
         patienceSeconds: entries.number('patienceSeconds'),
+        judgePercent: entries.number('judgePercent'),
         recordFixtures: entries.checked('recordFixtures'),
         assistantAccess: entries.checked('assistantAccess'),
         email: entries.text('email') ?? null,
@@ -81,6 +83,15 @@ function SettingsDialog({ agent, recipients, onClose }: SettingsDialogProps): Re
         <TextField name="email" label="E-mail for failed runs" defaultValue={alerts.email ?? ''} />
         <TextField name="endpoint" label="Ticket endpoint" defaultValue={alerts.endpoint ?? ''} />
       </div>
+      <TextField
+        name="judgePercent"
+        label="Percent of runs that models judge"
+        type="number"
+        step="any"
+        required
+        hint="They are picked at random, by conversation. Checks run on all."
+        defaultValue={settings.judgePercent}
+      />
       <TextField
         name="runAs"
         label="Run as"

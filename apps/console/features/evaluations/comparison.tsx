@@ -8,6 +8,7 @@ import { type Input, useRead } from '../../base/api/queries.js';
 import { Status } from '../../base/ui/badges.js';
 import { Section } from '../../base/ui/section.js';
 import { percent } from '../../base/ui/words.js';
+import { type MeasuredSide, MeasurementTable } from './measurements.js';
 import { type Counted, RunsLink } from './runs-link.js';
 
 const MEASURES: Record<Measure, string> = {
@@ -30,6 +31,11 @@ export function Comparison({ agent, candidate, mode }: { agent: Agent; candidate
   const { data } = useRead('compareRevisions', candidate > 1 && { agent: agent.name, candidate, mode });
   if (!data) return null;
   const measured = data.measures.filter(({ baseline, candidate: own }) => baseline.trials + own.trials > 0);
+  const sides = (['base', 'candidate'] as const).map((side): MeasuredSide => ({
+    heading: `Revision ${data[side]}`,
+    measurements: data.measurements[side],
+    of: { agent: agent.name, revision: data[side], mode: data.mode },
+  }));
   return (
     <Section
       title={`Revision ${candidate} ${VERDICTS[data.verdict]} revision ${data.base}`}
@@ -56,6 +62,7 @@ export function Comparison({ agent, candidate, mode }: { agent: Agent; candidate
           );
         })}
       </ul>
+      <MeasurementTable label="Side by side" sides={sides} />
     </Section>
   );
 }

@@ -2,6 +2,7 @@ import { ChartLine, ListChecks } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
 import type { Figures, RevisionFigures } from '#libs/api/routes/evaluations';
+import { meanCostText, meanCreditsText, meanTokensText, shortNumber } from '#libs/wording/measurements';
 import { usePages, useRead } from '../../base/api/queries.js';
 import { useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
 import { Badge, Status } from '../../base/ui/badges.js';
@@ -44,6 +45,9 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
   const series = useRead('getEvaluationSeries', within, { keep: true });
   const revisions = usePages('listEvaluations', { ...within, order: 'desc', limit: 10 });
   const evaluations = useRead('getEvaluations', { ...within, revision }, { keep: true });
+
+  const whereAny = (text: (row: RevisionFigures) => string | null): false | ((row: RevisionFigures) => ReactNode) =>
+    !!revisions.data?.some(text) && ((row) => text(row) && allRuns(row, text(row)));
 
   return (
     <>
@@ -88,7 +92,7 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
         about={
           !!evaluations.data?.unjudged && (
             <>
-              Its issue rates leave out{' '}
+              Each counts the runs that have its verdict. The revision's issue rate leaves out{' '}
               <RunsLink
                 to={{ ...countedIn(evaluations.data.revision), evaluated: false }}
                 runs={evaluations.data.unjudged}
@@ -101,7 +105,7 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
         }
       >
         <Loaded reading={evaluations}>
-          {({ criteria, revision: number }) => (
+          {({ criteria, revision: number, evaluated: wholly }) => (
             <Table
               label="Criteria"
               rows={criteria}
@@ -117,7 +121,11 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
                 Missed: ({ id, withIssues, evaluated }) => (
                   <span>
                     <RunsLink to={{ ...countedIn(number), criterion: id }} runs={withIssues} /> of{' '}
-                    <RunsLink to={{ ...countedIn(number), evaluated: true }} runs={evaluated} />
+                    {evaluated === wholly ? (
+                      <RunsLink to={{ ...countedIn(number), evaluated: true }} runs={evaluated} />
+                    ) : (
+                      figure(evaluated)
+                    )}
                   </span>
                 ),
                 'Issue rate': (row) => <IssueRate of={row} to={{ ...countedIn(number), criterion: row.id }} />,
@@ -126,6 +134,8 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
           )}
         </Loaded>
       </Section>
+
+      {!!evaluations.data?.scores.length && <Scores of={evaluations.data} to={countedIn(evaluations.data.revision)} />}
 
       <Section
         title="Revisions"
@@ -152,13 +162,44 @@ export function Evaluations({ agent }: { agent: Agent }): ReactNode {
                 <Rate rate={row.failureRate} interval={row.failureInterval} />
               </RunsLink>
             ),
-            'Mean credits': (row) => row.meanCredits !== null && allRuns(row, figure(row.meanCredits)),
+            'Mean tokens': whereAny(meanTokensText),
+            'Mean cost': whereAny(meanCostText),
+            'Mean credits': whereAny(meanCreditsText),
             'Mean duration': (row) =>
               row.meanDurationSeconds !== null && allRuns(row, duration(row.meanDurationSeconds)),
           }}
         />
       </Section>
     </>
+  );
+}
+
+function Scores({ of: { revision, scores, runs }, to }: { of: RevisionFigures; to: Counted }): ReactNode {
+  return (
+    <Section
+      title={`Scores of revision ${revision}`}
+      about={
+        <>
+          Of{' '}
+          <RunsLink to={{ ...to, status: 'completed-or-failed' }} runs={runs}>
+            {count(runs, 'run')}
+          </RunsLink>
+          . Yes counts as 1, and no as 0.
+        </>
+      }
+    >
+      <Table
+        label="Scores"
+        rows={scores}
+        keyOf={({ name }) => name}
+        columns={{
+          Score: ({ name }) => name,
+          'Runs scored': (score) => figure(score.count),
+          Mean: ({ mean }) => <b>{shortNumber(mean)}</b>,
+          '95% interval': ({ interval }) => interval?.map(shortNumber).join(' to ') ?? '–',
+        }}
+      />
+    </Section>
   );
 }
 

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { Run, RunInFull } from '#libs/api/routes/runs';
+import { costText, tokensText } from '#libs/wording/measurements';
 import { sentence } from '#libs/wording/words';
 import { useAll, usePages, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
@@ -19,6 +20,7 @@ import { ProposalsOfRun, ReviseFromRun } from '../proposals/from-run.js';
 import { ApprovalCard } from '../tools/approval-card.js';
 import { Calls } from '../tools/calls.js';
 import { ReplayDialog } from './replay.js';
+import { Scores } from './scores.js';
 import { Transcript } from './transcript.js';
 import { Verdicts } from './verdicts.js';
 
@@ -55,6 +57,7 @@ export function RunPage({ id }: { id: string }): ReactNode {
             <div className="stack loose aside-first">
               <Details run={run} />
               <Verdicts run={id} />
+              <Scores run={id} />
               <ProposalsOfRun run={run} />
             </div>
           </div>
@@ -96,6 +99,9 @@ function Details({ run }: { run: Run }): ReactNode {
             Requested: <Time at={run.requestedAt} />,
             Worker: run.worker,
             Took: run.durationSeconds !== null && duration(run.durationSeconds),
+            Models: run.usage?.models.join(', '),
+            Tokens: run.usage && tokensText(run.usage.inputTokens, run.usage.outputTokens, run.usage.cachedInputTokens),
+            Cost: run.usage && sentence(costText(run.usage.cost)),
             Credits: run.credits > 0 && figure(run.credits),
             Id: <code>{run.id}</code>,
           }}

@@ -14,7 +14,7 @@ type Judged = RunEvaluation['criteria'][number];
 
 export function Verdicts({ run }: { run: string }): ReactNode {
   const evaluation = useRead('getRunEvaluation', { run }).data;
-  if (evaluation?.status !== 'evaluated' && evaluation?.status !== 'unjudged') return null;
+  if (!evaluation || evaluation.status === 'no-criteria' || evaluation.status === 'not-completed') return null;
   return (
     <Section title="Verdicts" actions={<Retry evaluation={evaluation} />}>
       <ul className="card list">
@@ -93,7 +93,12 @@ function Row({
         <div>
           <p>{text ?? <NoText />}</p>
           <p className="hint">
-            {verdict ? `${verdict.passed ? 'Met' : 'Missed'}, says ${by}` : 'Not judged yet'} · {severity}
+            {verdict
+              ? `${verdict.passed ? 'Met' : 'Missed'}, says ${by}`
+              : unjudged?.waitsFor === 'nothing'
+                ? 'Not judged'
+                : 'Not judged yet'}{' '}
+            · {severity}
           </p>
           <p className="hint">{verdict?.reason ?? (unjudged && waitOf(unjudged))}</p>
         </div>
