@@ -33,6 +33,7 @@ async function converse(run: HeldRun, gateway: GatewayClient, models: Models, wo
   const { client, signal } = run;
   const { config, input } = run.claim;
   if (!config) return failure('The configuration of this run was erased.');
+  const { parameters } = config;
   const preferred = [config.model ?? []].flat();
   const model = preferred.find((each) => models.serves(workspace, each)) ?? preferred[0] ?? '';
   const briefing = await brief(config, (file) =>
@@ -78,7 +79,7 @@ async function converse(run: HeldRun, gateway: GatewayClient, models: Models, wo
     generate(prompt) {
       if (++modelCalls > (config.limits?.steps ?? DEFAULT_MODEL_CALLS))
         throw new Error(`The model had not answered after ${modelCalls - 1} calls. Set limits.steps to allow more.`);
-      return patiently(() => models.generate({ ...prompt, workspace, model, signal }), signal);
+      return patiently(() => models.generate({ ...prompt, parameters, workspace, model, signal }), signal);
     },
     onAnswer: ({ text }) => ({ end: { outcome: 'completed', output: text } }),
     record: (message, usage) => run.record(asStep(forTranscript(message)), usage && used(usage)),

@@ -18,6 +18,11 @@ export const DEFINED_KEYS: ReadonlySet<string> = new Set([
   ...`${CLAUDE_CODE_KEYS} ${AGENTUSE_KEYS} ${COPILOT_KEYS} ${OPENCODE_KEYS}`.split(/\s+/),
 ]);
 
+/** Other products have these keys too. Only the shape of the value tells whose it is. */
+export function isToldByShape(key: string): key is 'variables' | 'parameters' {
+  return key === 'variables' || key === 'parameters';
+}
+
 function isListOfNames(value: unknown): boolean {
   return Array.isArray(value) && value.length > 0 && value.every((item) => typeof item === 'string');
 }
@@ -26,5 +31,6 @@ function isListOfNames(value: unknown): boolean {
 export function isKept(key: string, value: unknown): boolean {
   if (key === 'tools') return isJsonObject(value);
   if (key === 'skills') return typeof value === 'string' || isJsonObject(value) || isListOfNames(value);
+  if (isToldByShape(key)) return !Configuration.shape[key].safeParse(value).success;
   return !OWN_KEYS.has(key);
 }

@@ -1,5 +1,5 @@
 import { Fault } from './error.js';
-import { DEFINED_KEYS, OWN_KEYS } from './keys.js';
+import { DEFINED_KEYS, isToldByShape, OWN_KEYS } from './keys.js';
 import { parseYaml } from './yaml-document.js';
 
 const DESCRIPTION = /^description[ \t]*:(?=\s|$)/;
@@ -12,9 +12,15 @@ function keyOn(line: string): string {
   return /^["']?([\w-]+)["']?[ \t]*:/.exec(line)?.[1] ?? '';
 }
 
+/** "parameters: the city and a date" is prose. */
+function opensDefinedKey(line: string): boolean {
+  const key = keyOn(line);
+  return DEFINED_KEYS.has(key) && (!isToldByShape(key) || /^[^:]*:\s*(?:[{#]|$)/.test(line));
+}
+
 /** The lines from the description's own up to the next defined key, less the comments that precede that key. */
 function linesOfDescription(lines: string[], start: number): string[] {
-  const next = lines.findIndex((line, at) => at > start && (DEFINED_KEYS.has(keyOn(line)) || line === '---'));
+  const next = lines.findIndex((line, at) => at > start && (opensDefinedKey(line) || line === '---'));
   const span = next < 0 ? lines.slice(start) : lines.slice(start, next);
   return span.slice(0, span.findLastIndex((line) => line.trim() !== '' && !line.startsWith('#')) + 1);
 }
@@ -32,7 +38,7 @@ function refuseIndentedKey(lines: string[], start: number, span: string[]): void
   const present = new Set(lines.map(keyOn));
   for (const [at, line] of span.entries()) {
     const key = keyOn(line.trimStart());
-    if (OWN_KEYS.has(key) && !present.has(key)) {
+    if (OWN_KEYS.has(key) && !isToldByShape(key) && !present.has(key)) {
       const advice = 'Unindent it to make it a key, or quote the description to make it text.';
       throw new Fault(`"${key}:" is indented under an unquoted description. ${advice}`, start + at + 1);
     }

@@ -5,6 +5,7 @@ import { type Fault, faultAt, faultsOf } from './faults.js';
 import { LIMITS } from './limits.js';
 import { normalise } from './normalise.js';
 import { Configuration, RunLimits } from './schema.js';
+import { undeclaredNames } from './variables.js';
 
 /** What decisions need to know of a configuration. It stands in the entry, so it holds no free text. */
 export const Manifest = z.object({
@@ -38,7 +39,7 @@ export function toCandidate(sent: object, digest: Digest): Candidate {
     config,
     hash: digest('configuration', canonicalize(normalise(config)) ?? ''),
     manifest: manifestOf(config),
-    faults: [...faults, ...repeats(config), ...tooManyFiles(config), ...tooManyDerived(config)],
+    faults: [...faults, ...undeclared(config), ...repeats(config), ...tooManyFiles(config), ...tooManyDerived(config)],
   };
 }
 
@@ -67,6 +68,13 @@ function manifestOf(config: Configuration): Manifest {
     limits: config.limits ?? {},
     criteria: (config.criteria ?? []).map(forManifest),
   };
+}
+
+function undeclared(config: Configuration): Fault[] {
+  return (config.variables ? undeclaredNames(config) : []).slice(0, LIMITS.listItems).map((name) => {
+    const use = `{{${name.slice(0, LIMITS.nameLength).toWellFormed()}}}`;
+    return faultAt(['config', 'instructions'], `${use} is not declared. Add it to the variables, or reword it`);
+  });
 }
 
 function repeats({ files = [], skills = [], criteria = [] }: Configuration): Fault[] {

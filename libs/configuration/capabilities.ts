@@ -5,10 +5,23 @@ import { type Configuration, RunLimits } from './schema.js';
 
 export const CapabilityChange = z
   .object({
-    field: z.enum(['model', 'tools', 'gates', 'queues', 'files', 'skills', 'limits', 'extra']),
+    field: z.enum([
+      'model',
+      'parameters',
+      'variables',
+      'tools',
+      'gates',
+      'queues',
+      'files',
+      'skills',
+      'limits',
+      'extra',
+    ]),
     item: z.string().optional(),
     change: z.enum(['added', 'removed', 'changed', 'reordered']),
-    effect: z.enum(['widening', 'narrowing', 'neither']).describe('What cannot be judged is widening.'),
+    effect: z
+      .enum(['widening', 'narrowing', 'neither', 'breaking'])
+      .describe('What cannot be judged is widening. A newly required variable is breaking: a run without it fails.'),
   })
   .meta({ id: 'CapabilityChange' });
 export type CapabilityChange = z.infer<typeof CapabilityChange>;
@@ -39,6 +52,12 @@ function changesOf(field: Field, before: Configuration, after: Configuration): C
   switch (field) {
     case 'model':
       return [{ field, change: 'changed', effect: 'widening' }];
+    case 'parameters':
+      return compareItems((_, item) =>
+        item === 'maxOutputTokens' ? ofLimit(before.parameters?.[item], after.parameters?.[item]) : 'neither',
+      );
+    case 'variables':
+      return compareItems((_, name) => (after.variables?.[name] === null ? 'breaking' : 'neither'));
     case 'tools':
       return [...toolListChange(before, after), ...compareItems(grant)];
     case 'queues':
@@ -53,11 +72,15 @@ function changesOf(field: Field, before: Configuration, after: Configuration): C
     case 'limits':
       return compareItems((_, item) => {
         const limit = RunLimits.keyof().parse(item);
-        return (after.limits?.[limit] ?? Infinity) < (before.limits?.[limit] ?? Infinity) ? 'narrowing' : 'widening';
+        return ofLimit(before.limits?.[limit], after.limits?.[limit]);
       });
     case 'extra':
       return compareItems(() => 'widening');
   }
+}
+
+function ofLimit(before = Infinity, after = Infinity): Effect {
+  return after < before ? 'narrowing' : 'widening';
 }
 
 /** Some workers read a missing list as "every tool", so losing the list widens. */

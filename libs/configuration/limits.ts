@@ -4,6 +4,7 @@ const MiB = 1024 * KiB;
 /** Every size that Revline refuses to go past. docs/limits.md lists them for users. */
 export const LIMITS = {
   valueBytes: 512 * KiB,
+  renderedCharacters: 2 * MiB,
   valueDepth: 64,
   listItems: 1000,
   itemNameLength: 256,

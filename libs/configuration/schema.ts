@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { isJsonObject } from './json.js';
 import { LIMITS } from './limits.js';
 import { Name } from './names.js';
+import { VARIABLE_NAME } from './variables.js';
 
 const ItemName = z.string().min(1).max(LIMITS.itemNameLength);
 
@@ -75,15 +76,45 @@ export const RunLimits = z.strictObject({
 });
 export type RunLimits = z.infer<typeof RunLimits>;
 
+const NAME_RULE = `A variable's name is a letter, and then letters, digits, "_" and "-": ${LIMITS.nameLength} at most`;
+
+export const Variables = z
+  .record(
+    z.string().refine((name) => name.length <= LIMITS.nameLength && VARIABLE_NAME.test(name)),
+    z.string('A default is text, or null for none').nullable(),
+    { error: ({ code }) => (code === 'invalid_key' ? NAME_RULE : undefined) },
+  )
+  .refine((all) => Object.keys(all).length <= LIMITS.listItems, `The limit is ${LIMITS.listItems} variables`);
+
+const Penalty = z.number().min(-2).max(2).optional();
+
+/** They have the names that the AI SDK gives them. */
+export const ModelParameters = z.strictObject({
+  temperature: z.number().min(0).max(2).optional(),
+  maxOutputTokens: z.int().min(1).optional(),
+  topP: z.number().min(0).max(1).optional(),
+  topK: z.int().min(0).optional(),
+  presencePenalty: Penalty,
+  frequencyPenalty: Penalty,
+  seed: z.int().optional(),
+  stopSequences: listOf(z.string().min(1)),
+  reasoningEffort: ItemName.optional().describe('In the word of the provider, such as "low".'),
+});
+export type ModelParameters = z.infer<typeof ModelParameters>;
+
 export const Configuration = z
   .strictObject({
     title: z.string().optional(),
     description: z.string().optional(),
     instructions: z.string().regex(/\S/, 'Instructions must not be empty'),
+    variables: Variables.optional().describe(
+      'Defaults by name, or null where a run must give a value. Each takes the place of {{name}} in the instructions.',
+    ),
     model: z
       .union([z.string(), z.array(z.string()).max(LIMITS.listItems)], { error: 'Expected text, or a list of texts' })
       .optional()
       .describe('Any text, or a list in order of preference. Revline reads "provider:model".'),
+    parameters: ModelParameters.optional().describe('For each call of the model.'),
     tools: listOf(ItemName).describe('A missing list is not an empty one: some workers read it as "all tools".'),
     gates: listOf(ItemName).describe('Tools that wait for approval.'),
     queues: listOf(Name).describe('Queues that this revision consumes.'),

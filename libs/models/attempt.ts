@@ -41,12 +41,14 @@ export interface Attempt extends Prompt {
 /** Fails only with a ModelError. */
 export async function attemptCall(endpoint: Endpoint, attempt: Attempt): Promise<Answer> {
   const { name, settings } = endpoint;
-  const { result, body } = await request(endpoint, attempt, settings.maxOutputTokens);
+  const limits = [settings.maxOutputTokens, attempt.parameters?.maxOutputTokens].filter((limit) => limit !== undefined);
+  const maxOutputTokens = limits.length > 0 ? Math.min(...limits) : undefined;
+  const { result, body } = await request(endpoint, attempt, maxOutputTokens);
   await requireWholePrompt(name, attempt, result.usage.inputTokens.total ?? 0, async (prompt) => {
     const again = await request(endpoint, { ...attempt, ...prompt }, FEWEST_OUTPUT_TOKENS);
     return again.result.usage.inputTokens.total ?? 0;
   });
-  return readAnswer(APIS[settings.api], result, body, { ...attempt, maxOutputTokens: settings.maxOutputTokens });
+  return readAnswer(APIS[settings.api], result, body, { ...attempt, maxOutputTokens });
 }
 
 async function request(
@@ -54,7 +56,7 @@ async function request(
   attempt: Attempt,
   maxOutputTokens: number | undefined,
 ): Promise<{ result: LanguageModelV3GenerateResult; body: string }> {
-  const { modelId, apiKey, tools = [], signal } = attempt;
+  const { modelId, apiKey, tools = [], parameters = {}, signal } = attempt;
   const api = APIS[settings.api];
   const schema = schemaRefusers.has(modelId) ? undefined : attempt.answerSchema;
   let received: Received | undefined;
@@ -69,10 +71,11 @@ async function request(
 
   try {
     const result = await model.doGenerate({
+      ...parameters,
       prompt: wirePrompt(attempt),
       tools: tools.map((tool) => ({ ...wireTool(tool), ...api.toolOptions })),
       responseFormat: schema && { type: 'json', schema },
-      providerOptions: api.providerOptions,
+      providerOptions: api.providerOptions(parameters),
       maxOutputTokens,
       abortSignal: signal,
     });

@@ -1,4 +1,5 @@
 import type { LanguageModelV3Message } from '@ai-sdk/provider';
+import type { ModelParameters } from '#libs/configuration/schema';
 
 export interface Tool {
   /** Any name: one that providers refuse, such as `crm.refund`, goes under its listed name, and comes back as it was. */
@@ -30,6 +31,7 @@ export type Message =
   | { role: 'tool'; call: Pick<ToolCall, 'id' | 'name'>; text: string; isError?: boolean };
 
 export interface Prompt {
+  parameters?: ModelParameters;
   system?: string;
   messages: readonly Message[];
   tools?: readonly Tool[];

@@ -23,6 +23,6 @@ export function nonsense(fault: string): ModelError {
 
 export function cutOff(): ModelError {
   return nonsense(
-    "was cut off at its limit on output tokens. Raise the provider's maxOutputTokens, or the model's context",
+    "was cut off at its limit on output tokens. Raise the provider's maxOutputTokens or the agent's, or the model's context",
   );
 }

@@ -35,6 +35,30 @@ describe.each(['openai-compatible', 'openai', 'anthropic'])('%s', (api) => {
     expect(JSON.stringify(server.requests[0].body)).toContain('Be brief.');
   });
 
+  test("passes the parameters under the API's own names, within the operator's limit on tokens", async () => {
+    const parameters = { temperature: 0, topK: 5, seed: 1, stopSequences: ['END'], maxOutputTokens: 7 };
+    const effort = { reasoningEffort: 'low', maxOutputTokens: 100 };
+    const models = modelsOn(api, { maxOutputTokens: 99 });
+    server.script({ text: 'Do' }, { text: 'Done.' });
+    expect((await models.generate({ ...call, parameters })).truncated).toBe(true);
+    await models.generate({ ...call, model: api === 'openai' ? 'local:gpt-5' : call.model, parameters: effort });
+    const expected = {
+      'openai-compatible': [
+        { temperature: 0, top_k: 5, seed: 1, stop: ['END'], max_tokens: 7 },
+        { reasoning_effort: 'low', max_tokens: 99 },
+      ],
+      openai: [
+        { temperature: 0, max_output_tokens: 7 },
+        { reasoning: { effort: 'low' }, max_output_tokens: 99 },
+      ],
+      anthropic: [
+        { temperature: 0, top_k: 5, stop_sequences: ['END'], max_tokens: 7 },
+        { output_config: { effort: 'low' }, max_tokens: 99 },
+      ],
+    }[api]!;
+    expect(server.requests.map(({ body }) => body)).toMatchObject(expected);
+  });
+
   test('carries a tool call, its thinking and its result through a conversation', async () => {
     const models = modelsOn(api);
     server.script({ reasoning: 'Order 7, then.', toolCalls: [{ name: 'crm.refund', input: { order: 7 } }] }, {});

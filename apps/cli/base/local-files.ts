@@ -1,8 +1,11 @@
 import { createReadStream } from 'node:fs';
 import { Option } from 'commander';
+import { isToldByShape } from '#libs/agent-file/keys';
 import { NAME_SOURCES, type NameFrom } from '#libs/agent-file/naming';
 import type { AgentFile } from '#libs/agent-file/read';
 import { AGENT_FILE_BYTES } from '#libs/agent-file/text';
+import { faultsOf, listFaults } from '#libs/configuration/faults';
+import { Configuration } from '#libs/configuration/schema';
 import { validName } from './arguments.js';
 import { Failure, systemReason } from './errors.js';
 import { yellow } from './output/style.js';
@@ -30,8 +33,12 @@ export async function loadAgentFile(path: string): Promise<AgentFile> {
   return readAgentFile(await readBytes(path, AGENT_FILE_BYTES), path);
 }
 
-export function keptKeysNotice({ keptKeys }: AgentFile): string[] {
-  return keptKeys.length === 0 ? [] : [`  Kept, but not acted on: ${keptKeys.join(', ')}`];
+export function keptKeysNotice({ keptKeys, config }: AgentFile): string[] {
+  const nearMisses = keptKeys.filter(isToldByShape).flatMap((key) => {
+    const { error } = Configuration.shape[key].safeParse(config.extra?.[key]);
+    return error ? `  Revline would read "${key}" but for this: ${listFaults(faultsOf(error))}` : [];
+  });
+  return keptKeys.length === 0 ? [] : [`  Kept, but not acted on: ${keptKeys.join(', ')}`, ...nearMisses];
 }
 
 export function noteOtherName({ name }: AgentFile, agent: string): void {

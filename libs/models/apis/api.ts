@@ -1,5 +1,6 @@
 import type { LanguageModelV3, LanguageModelV3GenerateResult, SharedV3ProviderOptions } from '@ai-sdk/provider';
 import { isJsonObject } from '#libs/configuration/json';
+import type { ModelParameters } from '#libs/configuration/schema';
 
 /** The key and the address are always given: left undefined, a package would read them from the environment. */
 export interface Connection {
@@ -21,7 +22,8 @@ export interface Reply {
 export interface Api {
   defaultBaseUrl?: string;
   model(modelId: string, connection: Connection): LanguageModelV3;
-  providerOptions?: SharedV3ProviderOptions;
+  /** With the parameters that its package takes only here. */
+  providerOptions(parameters: ModelParameters): SharedV3ProviderOptions;
   toolOptions?: { strict: false };
   /** Makes a reply's text fit the package's check of its form. */
   repair?(body: string): string;

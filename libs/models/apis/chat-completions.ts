@@ -42,7 +42,9 @@ export const chatCompletions: Api = {
   model: (modelId, connection) =>
     createOpenAICompatible({ ...connection, name: 'openaiCompatible', supportsStructuredOutputs: true })(modelId),
   // Strict mode refuses any schema with an optional field.
-  providerOptions: { openaiCompatible: { strictJsonSchema: false } },
+  providerOptions: ({ reasoningEffort, topK }) => ({
+    openaiCompatible: { strictJsonSchema: false, reasoningEffort, top_k: topK },
+  }),
   repair: withArgumentsAsText,
   read({ content, finishReason }, body) {
     const [{ message }] = (JSON.parse(body) as Completion).choices;

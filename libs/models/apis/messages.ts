@@ -10,6 +10,7 @@ function inputsIn(reply: unknown): unknown[] {
 export const messages: Api = {
   defaultBaseUrl: 'https://api.anthropic.com/v1',
   model: (modelId, connection) => createAnthropic(connection)(modelId),
+  providerOptions: ({ reasoningEffort: effort }) => ({ anthropic: { effort } }),
   read({ content, finishReason }, body) {
     const [rounded, kept] = [inputsIn(JSON.parse(body)), inputsIn(jsonKeepingDigits(body))];
     return {

@@ -5,7 +5,7 @@ export const responses: Api = {
   defaultBaseUrl: 'https://api.openai.com/v1',
   model: (modelId, connection) => createOpenAI(connection).responses(modelId),
   // By default OpenAI would keep each conversation, out of reach of an erasure. Its thinking travels encrypted instead.
-  providerOptions: { openai: { store: false, strictJsonSchema: false } },
+  providerOptions: ({ reasoningEffort }) => ({ openai: { store: false, strictJsonSchema: false, reasoningEffort } }),
   // Left out, it means strict, and the model must then fill in every optional argument.
   toolOptions: { strict: false },
   // llama.cpp gives a call only its `call_id`. Of two `id`s in an object, the later one counts.

@@ -8,7 +8,7 @@ export interface Difference {
 }
 
 const PATCH_STYLES: Record<string, (line: string) => string> = { '+': green, '-': red, '@': cyan };
-const EFFECT_STYLES = { widening: yellow, narrowing: green, neither: dim };
+const EFFECT_STYLES = { widening: yellow, narrowing: green, neither: dim, breaking: red };
 
 function patchLines({ field, patch }: FieldChange): string[] {
   const lines = patch.split('\n').slice(0, -1);
@@ -16,7 +16,8 @@ function patchLines({ field, patch }: FieldChange): string[] {
 }
 
 function capabilityLine({ field, item, change, effect }: CapabilityChange): string {
-  return `  ${EFFECT_STYLES[effect](effect.padEnd(9))}  ${field}${item === undefined ? '' : `: ${item}`} ${change}`;
+  const what = effect === 'breaking' ? 'is now required, so a run without it fails' : change;
+  return `  ${EFFECT_STYLES[effect](effect.padEnd(9))}  ${field}${item === undefined ? '' : `: ${item}`} ${what}`;
 }
 
 export function differenceLines({ diff, capabilityChanges }: Difference): string[] {

@@ -16,7 +16,7 @@ const HUES: Record<string, Hue> = Object.fromEntries(
     info: ['running', 'in-flight', 'simulated', 'replayed', 'watching', 'working', 'proposed'],
     draft: ['draft', 'staged'],
     warning: ['awaiting-approval', 'pending', 'asking', 'interrupted', 'expired', 'widening', 'unknown', 'write'],
-    danger: ['failed', 'refused', 'denied', 'worse', 'broken', 'rolled-back', 'critical', 'destructive'],
+    danger: ['failed', 'refused', 'denied', 'worse', 'broken', 'rolled-back', 'critical', 'destructive', 'breaking'],
   }).flatMap(([hue, words]) => words.map((word) => [word, hue as Hue])),
 );
 

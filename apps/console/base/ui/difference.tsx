@@ -83,7 +83,8 @@ export function Capabilities({ changes }: { changes: CapabilityChange[] | null }
         <li key={index} className="row">
           <Status of={effect === 'neither' ? 'neutral' : effect} />
           <span>
-            {sentence(field)}: {item !== undefined && <code>{item}</code>} {change}
+            {sentence(field)}: {item !== undefined && <code>{item}</code>}{' '}
+            {effect === 'breaking' ? 'is now required, so a run without it fails' : change}
           </span>
         </li>
       ))}
