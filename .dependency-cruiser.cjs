@@ -89,7 +89,7 @@ module.exports = {
         .map((name) => `platform/${name}`),
       ...['platform', 'maintenance'],
       ...features(
-        'access tools revisions runs scheduling evaluations releases proposals audit notices agents assistant',
+        'access tools revisions runs traces scheduling evaluations releases proposals audit notices agents assistant',
       ),
     ]),
     ...inOrder('apps/cli', [

@@ -11,6 +11,7 @@ import { RevisionsModule } from './features/revisions/revisions.module.js';
 import { RunsModule } from './features/runs/runs.module.js';
 import { SchedulingModule } from './features/scheduling/scheduling.module.js';
 import { ToolsModule } from './features/tools/tools.module.js';
+import { TracesModule } from './features/traces/traces.module.js';
 
 @Module({
   imports: [
@@ -19,6 +20,7 @@ import { ToolsModule } from './features/tools/tools.module.js';
     RevisionsModule,
     AgentsModule,
     RunsModule,
+    TracesModule,
     SchedulingModule,
     EvaluationsModule,
     ReleasesModule,

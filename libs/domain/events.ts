@@ -16,6 +16,7 @@ import { runEvents } from './runs/events.js';
 import { scheduleEvents } from './scheduling/schedule-events.js';
 import { triggerEvents } from './scheduling/trigger-events.js';
 import { credentialEvents, toolEvents } from './tools/events.js';
+import { traceEvents } from './traces/events.js';
 import { workspaceEvents } from './workspace/events.js';
 
 export const EVENTS = {
@@ -30,6 +31,7 @@ export const EVENTS = {
   ...toolEvents,
   ...credentialEvents,
   ...runEvents,
+  ...traceEvents,
   ...callEvents,
   ...approvalEvents,
   ...evaluationEvents,

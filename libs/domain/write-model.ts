@@ -34,6 +34,7 @@ import { graceFold, triggerFold } from './scheduling/trigger-state.js';
 import { acknowledgmentFold } from './tools/acknowledgment.js';
 import { catalogFold, everOfferedFold } from './tools/catalog.js';
 import { credentialFold, runAsFold } from './tools/credentials.js';
+import { traceFold } from './traces/state.js';
 import { workspaceFold } from './workspace/state.js';
 
 /** Raise this when a fold or a record changes: a write state of another version is rebuilt from the log. */
@@ -61,6 +62,7 @@ export const writeModel = combine<State>([
   runAsFold,
   productionHistoryFold,
   runFold,
+  traceFold,
   waitsFold,
   toolUseFold,
   waitingFold,

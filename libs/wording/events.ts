@@ -96,6 +96,8 @@ const WORDINGS: { [Type in EventType]: Wording<DataOf<Type>> } = {
     ({ run, outcome, revision, stale }) =>
       `run ${run} ${outcome} on revision ${revision}${stale ? ', stale' : ''} (the application's word, not a pin)`,
   ],
+  SpansReceived: ['Received', ({ traces }) => `spans of ${count(traces.length, 'trace')}`],
+  TraceDropped: ['Dropped', ({ run, reason }) => `the trace of run ${run}${aside(reason)}`],
 
   CatalogChanged: ['Listed', ({ connector, tools }) => `${connector}, ${count(tools.length, 'tool')}`],
   ConnectorRemoved: ['Removed', named('connector')],

@@ -5,6 +5,7 @@ import { askedApproval, eventually, HeldRun } from '../support/gateway.js';
 import { delivery } from '../support/webhook.js';
 import { scores } from './scores.js';
 import { MINUTE, model, type Stage } from './stage.js';
+import { traces } from './traces.js';
 
 async function access({ server: { admin } }: Stage) {
   const member = 'ops-1';
@@ -217,5 +218,6 @@ export const HISTORY = [
   scores,
   guardedRollback,
   proposals,
+  traces,
   operations,
 ];

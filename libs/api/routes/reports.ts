@@ -5,6 +5,7 @@ import { Payload, Time } from '../fields.js';
 import { route } from '../route.js';
 import { labels } from './labels.js';
 import { SentUsage } from './runs.js';
+import { SentSpans } from './spans.js';
 
 export const Report = z
   .strictObject({
@@ -18,6 +19,7 @@ export const Report = z
     output: Payload.optional().describe("A failed run's is its error."),
     steps: z.array(Payload).max(LIMITS.listItems).optional().describe('By convention, chat messages.'),
     usage: SentUsage.optional(),
+    spans: SentSpans.optional(),
     position: z.int().min(0).optional().describe('The `position` of the release that it used.'),
     ...labels,
   })

@@ -23,6 +23,7 @@ import {
 } from '../fields.js';
 import { route } from '../route.js';
 import { labels, shownLabels } from './labels.js';
+import { SentSpans } from './spans.js';
 
 export const SentUsage = z
   .union([Usage, z.array(Usage).max(LIMITS.listItems)])
@@ -179,6 +180,7 @@ export const runRoutes = {
       outcome: z.enum(['completed', 'failed']),
       output: Payload.optional(),
       usage: SentUsage.optional(),
+      spans: SentSpans.optional(),
       case: CaseWish.optional(),
     },
     answer: Run,

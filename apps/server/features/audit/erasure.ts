@@ -2,6 +2,7 @@ import { routes } from '#libs/api/routes';
 import { erase } from '#libs/domain/audit/decisions';
 import { lastErasureIn } from '#libs/domain/kernel/erased';
 import { Refusal } from '#libs/domain/kernel/refusal';
+import { spanPiecesOf } from '#libs/domain/traces/state';
 import { proposalList, proposalsView } from '#projections/proposals/projection';
 import { command } from '../../platform/bus/endpoint.js';
 import { holdersOf } from '../../platform/content/holders.js';
@@ -41,6 +42,9 @@ export class ErasureHandler {
       const erasedToo = [input.proposal].flat();
       return {
         ...holders,
+        seals: [
+          ...new Set([...holders.seals, ...holders.runs.flatMap((run) => spanPiecesOf(workspace.writer.state, run))]),
+        ],
         quotedBy: (await proposalsFrom(workspace, holders.runs)).filter((id) => !erasedToo.includes(id)),
         sharedWith: positions.filter((position) => !chosen.has(position)),
       };

@@ -11,11 +11,13 @@ import { command, type Preparation } from '../../platform/bus/endpoint.js';
 import { OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
+import { fillFromSpans } from './spans.js';
 
 /** Checks one run as it was sent, and does all that needs its text. */
 export function prepareReport({ keys }: Pick<Preparation, 'keys'>, sent: unknown, prices: Prices): Report | Refusal {
   const { data, error } = api.Report.safeParse(sent);
   if (error) return refusalOf('invalid', faultsOf(error));
+  fillFromSpans(data);
   return Object.assign(data, { usage: priced(data.usage, prices, data.endedAt), labels: hashLabels(keys, data) });
 }
 

@@ -13,7 +13,7 @@ import { versions } from '#libs/domain/revisions/state';
 import { interrupt, requireMayInterrupt } from '#libs/domain/runs/ending';
 import type { Lease } from '#libs/domain/runs/in-flight';
 import { heartbeat } from '#libs/domain/runs/leases';
-import { finish, recordSteps } from '#libs/domain/runs/reporting';
+import { recordSteps } from '#libs/domain/runs/reporting';
 import { requestRun, requestTestRun } from '#libs/domain/runs/starting';
 import { findRun, isOpen, modeNow, type Run } from '#libs/domain/runs/state';
 import { claimRun } from '#libs/domain/scheduling/claiming';
@@ -26,6 +26,7 @@ import { OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { watchedFor } from './lease-watch.js';
+import { finishWithSpans } from './spans.js';
 import { waitForWork } from './waiting-room.js';
 
 function theRun({ state }: AnswerContext, { run }: { run: string }): Sealable<api.Run> {
@@ -122,11 +123,11 @@ export class RunHandlers {
 
   readonly finishRun = command(routes.finishRun, {
     permission: ['claim', 'edit'],
-    decide: (context, report) =>
-      finish(context, heldRun(context, report), {
-        ...report,
-        usage: priced(report.usage, this.operatorFile.prices, context.now),
-      }),
+    decide: (context, report) => {
+      const { prices } = this.operatorFile;
+      const ending = { ...report, usage: priced(report.usage, prices, context.now) };
+      return finishWithSpans(context, heldRun(context, report), ending, { spans: report.spans, prices });
+    },
     answer: theRun,
   });
 

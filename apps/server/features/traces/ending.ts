@@ -1,0 +1,102 @@
+import { Inject } from '@nestjs/common';
+import { Refusal } from '#libs/domain/kernel/refusal';
+import { sealed } from '#libs/domain/kernel/sealed';
+import { recorded } from '#libs/domain/kernel/state';
+import type { Report } from '#libs/domain/runs/reports';
+import { endTrace, type SpanPiece } from '#libs/domain/traces/decisions';
+import { type Trace, TRACE_TIMER, traces } from '#libs/domain/traces/state';
+import type { TracedSpan } from '#libs/otlp/spans';
+import { priced, type Prices } from '#libs/prices/prices';
+import { fitted, labelIn, readSpans } from '#libs/transcripts/spans/reading';
+import { byStart, countAttribute } from '#libs/transcripts/spans/span';
+import { OPERATOR_FILE } from '../../platform/config/node.js';
+import { OperatorFile } from '../../platform/config/operator-file.js';
+import { Reading } from '../../platform/content/reading.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
+import { whenDue } from '../../platform/timers/when-due.js';
+import type { Workspace } from '../../platform/workspaces/workspace.js';
+import { prepareReport } from '../runs/runs.module.js';
+import { namingOf, POSITION, UNIT } from './attributes.js';
+
+/** They share a commit. Each holds its spans in memory until then. */
+const ENDED_AT_ONCE = 200;
+
+function millisecondsOf(nanoseconds: string): number {
+  return Number(nanoseconds.slice(0, -6));
+}
+
+/** From the first of their times to the last. A time that is missing arrives as 0. */
+function timesOf(spans: TracedSpan[], now: number): Pick<Report, 'startedAt' | 'endedAt'> {
+  const times = spans.flatMap((span) => [span.startTimeUnixNano, span.endTimeUnixNano]).map(millisecondsOf);
+  const known = times.filter((time) => time > 0).sort((one, other) => one - other);
+  return { startedAt: new Date(known[0] ?? now).toISOString(), endedAt: new Date(known.at(-1) ?? now).toISOString() };
+}
+
+/** Undefined if an erasure has taken the root, or all spans. Nothing in it depends on the order in which spans came. */
+function reportOf(
+  workspace: Workspace,
+  prices: Prices,
+  id: string,
+  trace: Trace,
+  pieces: SpanPiece<TracedSpan>[],
+): Report | undefined {
+  const all = pieces.flatMap(({ spans }) => spans).sort(byStart);
+  const ids = new Set<string | undefined>(all.map(({ spanId }) => spanId));
+  const roots = all.filter(({ isRoot }) => isRoot);
+  // A service that the agent calls has a root of its own.
+  const root =
+    roots.find(({ parentSpanId }) => !parentSpanId) ?? roots.find((each) => !ids.has(each.parentSpanId)) ?? roots[0];
+  if (all.length === 0 || (trace.hasRoot && !root)) return undefined;
+
+  const spans = root ? [root, ...all] : all;
+  const named = spans.find(namingOf);
+  const { agent, revision } = (named && namingOf(named)) ?? trace;
+  const { steps, usage, conversation, output, ...reading } = readSpans(all);
+  const sent = {
+    ...reading,
+    ...timesOf(root ? [root] : all, workspace.clock.now()),
+    id,
+    agent,
+    revision,
+    outcome: root && root.error === undefined ? 'completed' : 'failed',
+    output: root?.error === undefined ? output : fitted(root.error),
+    position: spans.map((span) => countAttribute(span, POSITION)).find((position) => position !== undefined),
+    // A run's unit is its conversation.
+    conversation: labelIn(spans, UNIT) ?? conversation,
+    traceId: pieces[0]?.traceId,
+  };
+  const report = prepareReport(workspace, sent, prices);
+  if (report instanceof Refusal) throw report;
+  // A trace may hold more of these than a request may send.
+  return Object.assign(report, {
+    steps,
+    usage: priced(usage, prices, report.endedAt),
+    reason: root ? undefined : ('worker-lost' as const),
+  });
+}
+
+@Handlers()
+export class TraceEnding {
+  constructor(@Inject(OPERATOR_FILE) private readonly operatorFile: OperatorFile) {}
+
+  readonly endTraces = whenDue({
+    kind: TRACE_TIMER,
+    concurrency: ENDED_AT_ONCE,
+    perform: async ({ workspace, run }, { id }) => {
+      const trace = recorded(workspace.writer.state, traces, [id]);
+      const reading = new Reading(workspace.content);
+      const pieces = trace.pieces.map((seal) => sealed<SpanPiece<TracedSpan>>(seal));
+      const opened = await reading.open<(SpanPiece<TracedSpan> | null)[]>('spans', pieces);
+      const report = reportOf(
+        workspace,
+        this.operatorFile.prices,
+        id,
+        trace,
+        opened.filter((piece) => piece !== null),
+      );
+      await run('@scheduler', function* (context) {
+        if (!reading.lossIn(context.state)) yield* endTrace(context, id, pieces.length, report);
+      });
+    },
+  });
+}
