@@ -4,8 +4,8 @@ import { add, type Tally } from '#libs/domain/evaluations/tally';
 import { recorded, type RecordReader, type Records, table } from '#libs/domain/kernel/state';
 
 const FAN_OUT = 32;
-/** A span of the top level is a little over a year. */
-const TOP = 7;
+/** A span of the top level is 35 years. */
+const TOP = 8;
 
 /**
  * Reported runs arrive in any order, so those that come late are summed in a tree over time itself. A span of level n

@@ -90,7 +90,8 @@ export async function measurePeriod(context: ViewContext, span: Span, all: Span[
   const pace = pacer();
   const [from, to] = reportedDuring(span, all);
   for (const sums of Mode.options.flatMap((mode) => views.get(totals, [agent, revision, mode]) ?? [])) {
-    for (const run of runsWithin(views, sums, from, to + sums.longestMilliseconds)) {
+    if (sums.longestReported === undefined) continue;
+    for (const run of runsWithin(views, sums, from, to + sums.longestReported)) {
       const startedAt = Date.parse(run.startedAt);
       if (run.reported && startedAt >= from && startedAt <= to) counter.count(run);
       await pace();

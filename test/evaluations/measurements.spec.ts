@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { agent, CITES, eventually, JudgedAgent, POLITE, SAFE } from '../support/judged-agent.js';
+import { agent, CITES, eventually, JudgedAgent, POLITE, SAFE, times } from '../support/judged-agent.js';
 import { refusal, useServer } from '../support/server.js';
 
 const server = useServer();
@@ -63,6 +63,8 @@ test("a worker's score replaces the one before, counts in the figures, and loses
   for (const bad of [{ value: 'yes' }, { value: 1e300 }, { name: 'ann@example.com' }])
     expect((await refusal(worker.scoreRun({ run, name: 'stars', value: 1, ...bad }))).status).toBe(422);
 
+  await server.restart({ hideAgentSource: true });
+  expect((await support.api.getRunEvaluation({ run })).scores[0].comment).toBe('Ann liked it');
   await server.admin.eraseContent({ run, reason: 'She asked' });
   expect((await support.api.getRunEvaluation({ run })).scores[0]).toMatchObject({ value: true, comment: null });
   const near = (...bounds: number[]) => bounds.map((bound) => expect.closeTo(bound, 3));
@@ -113,6 +115,20 @@ test('judgePercent picks conversations, claimed or reported, and the rest count 
   );
   expect(figures).toMatchObject({ evaluated: 0, unjudged, notPicked: 60 - unjudged });
   expect((await support.api.listRuns({ evaluated: false })).items).toHaveLength(unjudged);
+});
+
+test('a guard waits for no run that is not picked', async () => {
+  const criteria = [{ ...CITES, judge: 'absent:judge' }];
+  await support.create(criteria);
+  await support.judgedRuns(10);
+  await support.api.changeSettings({ agent, judgePercent: 0 });
+  await support.change(criteria, true);
+  await support.run();
+  await times(12, () => support.run('failed'));
+  await eventually(
+    () => support.api.getGuard({ agent }),
+    ({ status }) => status === 'rolled-back',
+  );
 });
 
 test('reports that arrive in any order count where they ran, in windows, series and comparisons', async () => {

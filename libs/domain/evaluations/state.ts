@@ -70,7 +70,8 @@ export interface Totals {
   last: string;
   /** How many of its runs are LATE. */
   late: number;
-  longestMilliseconds: number;
+  /** The milliseconds of its longest reported run, which bound the search for those that started in a window. */
+  longestReported?: number;
   /** How many different sets of criteria its runs have missed. */
   patterns: number;
 }

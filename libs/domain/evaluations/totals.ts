@@ -51,7 +51,6 @@ export function countInTotals(state: Records, before: Evaluation | undefined, af
     first: end.at,
     last: end.at,
     late: 0,
-    longestMilliseconds: 0,
     patterns: 0,
   };
 
@@ -74,7 +73,9 @@ export function countInTotals(state: Records, before: Evaluation | undefined, af
     first: end.at < sums.first ? end.at : sums.first,
     last: end.at > sums.last ? end.at : sums.last,
     late: sums.late + Number(!before.end && ordinal === LATE),
-    longestMilliseconds: Math.max(sums.longestMilliseconds, change.milliseconds ?? 0),
+    longestReported: after.reported
+      ? Math.max(sums.longestReported ?? 0, change.milliseconds ?? 0)
+      : sums.longestReported,
     patterns: known,
   });
 }
