@@ -45,6 +45,7 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     settings: async () => (await import('./features/agents/settings.js')).addSettings,
     run: async () => (await import('./features/runs/run.js')).addRun,
     runs: async () => (await import('./features/runs/runs.js')).addRuns,
+    report: async () => (await import('./features/runs/report.js')).addReport,
   },
   Evaluations: {
     evals: async () => (await import('./features/evaluations/evals.js')).addEvals,

@@ -35,6 +35,8 @@ interface RouteParts<Query, Body, Headers, Answer> {
   signed?: true;
   /** It may wait for a model or a connector, or read the whole log, so a client allows it more time. */
   slow?: true;
+  /** The list in its body whose items are refused one by one. */
+  batch?: string;
   query?: Query;
   body?: Body;
   /** Input that travels outside the JSON: `ifMatch` and `lastEventId` as those headers, and `content` as the whole body. */

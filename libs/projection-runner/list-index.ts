@@ -17,8 +17,12 @@ interface MemberRows {
   remove: Database.Statement<unknown[]>;
 }
 
+type Range<Column = string> = [column: Column, least: number, most: number];
+
 export interface ListQuery<Column extends string, Value = never> extends Slice {
   where?: Partial<Record<Column, Match>>;
+  /** Bounds on a selective column, both inclusive. They only spare reading, so `accepts` must hold records to them. */
+  range?: Range<Column>;
   /** Leaves out the records whose filters have all stood since this position, without reading them. */
   changedAfter?: number;
   /** No index serves it, so the rest of the query must leave it few records to turn down. */
@@ -109,6 +113,7 @@ export class ListIndex {
       descending = false,
       limit,
       changedAfter = -1,
+      range,
       accepts,
     }: ListQuery<string>,
     position: number,
@@ -123,7 +128,7 @@ export class ListIndex {
     };
     const slice = { after, before: Math.min(before, position + 1), descending, limit };
     const found: Held[] = [];
-    for (const { born, key } of this.candidates(filters, slice, position, changedAfter)) {
+    for (const { born, key } of this.candidates(filters, slice, position, changedAfter, range)) {
       const held = this.history.at(key, position);
       if (held?.born !== born || !matches(held.record) || accepts?.(held.record as never) === false) continue;
       if (found.push(held) === limit) break;
@@ -137,6 +142,7 @@ export class ListIndex {
     slice: Required<Slice>,
     position: number,
     changedAfter: number,
+    range?: Range,
   ): Generator<Candidate, void> {
     const fixed = filters.filter(([column]) => !this.listing.changing.includes(column) && !this.listing.sets[column]);
     const later = { ...slice, after: Math.max(slice.after, changedAfter) };
@@ -148,7 +154,7 @@ export class ListIndex {
     const changed = (slice.descending ? parts.reverse() : parts).flat();
     const direction = slice.descending ? -1 : 1;
     let next = 0;
-    for (const current of this.matchingNow(filters, later)) {
+    for (const current of this.matchingNow(filters, later, range)) {
       for (let other = changed[next]; other && (other.born - current.born) * direction <= 0; other = changed[++next]) {
         if (other.born !== current.born) yield other;
       }
@@ -160,8 +166,9 @@ export class ListIndex {
   private *matchingNow(
     filters: [string, Match][],
     { after, before, descending, limit }: Required<Slice>,
+    within?: Range,
   ): Generator<Candidate, void> {
-    const { source, sql, values } = this.plan(filters);
+    const { source, sql, values } = this.plan(filters, within);
     const select = this.prepare(
       `SELECT born, key FROM ${source} WHERE born > ? AND born < ?${sql} ORDER BY born ${descending ? 'DESC' : ''} ${LIMIT}`,
     );
@@ -179,8 +186,18 @@ export class ListIndex {
    * Every column of the chosen index gets a list of values. SQLite then seeks each combination, and leaves it as soon
    * as its rows fall outside the page, so no row is read that does not match.
    */
-  private plan(filters: [string, Match][]): { source: string } & ReturnType<typeof conditions> {
-    const { sets, indexes, options } = this.listing;
+  private plan(filters: [string, Match][], range?: Range): { source: string } & ReturnType<typeof conditions> {
+    const { sets, indexes, options, selective } = this.listing;
+    const narrowing = selective.find((column) => filters.some(([name]) => name === column)) ?? range?.[0];
+    if (narrowing !== undefined) {
+      const table = listingTableName(this.listing);
+      const { sql, values } = conditions(filters.filter(([column]) => !sets[column]));
+      return {
+        source: `"${table}" INDEXED BY "${indexName(table, [narrowing])}"`,
+        sql: range ? `${sql} AND "${range[0]}" BETWEEN ? AND ?` : sql,
+        values: [...values, ...(range?.slice(1) ?? [])],
+      };
+    }
     const set = filters.find(([column]) => sets[column])?.[0];
     const given = new Map(filters.filter(([column]) => column === set || !sets[column]));
     const index = indexes.findLast(

@@ -16,6 +16,7 @@ export interface Listing<Value = unknown, Column extends string = string> {
   sets: Record<string, (record: never) => string[]>;
   options: Partial<Record<string, readonly string[]>>;
   indexes: Column[][];
+  selective: Column[];
 }
 
 export function listing<
@@ -35,6 +36,8 @@ export function listing<
     options?: Partial<Record<NoInfer<Fixed | Changing>, readonly string[]>>;
     /** The combinations of filters that must be quick, from broad to narrow. A query takes the last that serves it. */
     indexes?: NoInfer<Fixed | Changing>[][];
+    /** Columns whose one value leaves few records. Each has one index, which serves any query that names it. */
+    selective?: NoInfer<Fixed>[];
   } = {},
 ): Listing<Value, Fixed | Changing | SetName> {
   type Column = Fixed | Changing | SetName;
@@ -51,6 +54,7 @@ export function listing<
     sets: filters.sets ?? {},
     options: filters.options ?? {},
     indexes: filters.indexes ?? [],
+    selective: filters.selective ?? [],
   };
 }
 
@@ -89,7 +93,11 @@ export function listingEntities(listed: Listing): EntitySchema[] {
     });
   };
   return [
-    entity(undefined, { born, changed: number, span: number }, [BY_CHANGE, ...listed.indexes]),
+    entity(undefined, { born, changed: number, span: number }, [
+      BY_CHANGE,
+      ...listed.indexes,
+      ...listed.selective.map((column) => [column]),
+    ]),
     ...Object.keys(listed.sets).map((set) =>
       entity(set, { [set]: { type: 'text', primary: true }, born }, listed.indexes),
     ),

@@ -52,14 +52,16 @@ export class OneRun {
     must(entry.subject === `run/${run}` || BACKGROUND.includes(entry.type), `The event is no part of run ${run}.`);
     this.count++;
 
-    if (entry.type === 'RunRequested') this.isRequested = true;
+    if (entry.type === 'RunRequested' || entry.type === 'RunReported') this.isRequested = true;
     if (entry.type === 'RevisionSaved') this.saved.add(nameOf(entry.data.agent, entry.data));
     if (entry.type === 'DraftForked') this.saved.add(nameOf(entry.data.agent, { ...entry.data, version: 1 }));
     if (entry.type === 'RevisionActivated' || entry.type === 'RevisionRolledBack')
       this.active = nameOf(entry.data.agent, entry.data);
-    if (entry.type !== 'RunStarted') return;
+    if (entry.type !== 'RunStarted' && entry.type !== 'RunReported') return;
     const pinned = nameOf(entry.data.agent, entry.data);
     must(this.saved.has(pinned), 'The configuration that the run is pinned to is not in the export.');
+    if (entry.type === 'RunReported')
+      return must(this.active === pinned, 'The export does not show that the reported revision was in production.');
     must(
       entry.data.source === 'test' || this.active === pinned,
       'The run is not pinned to the revision last activated.',

@@ -2,6 +2,7 @@
 import type { Entry, EventType } from '#libs/domain/kernel/event';
 import { inheritsFrom } from './authors.js';
 import { Fault, must } from './fault.js';
+import { checkReport, noteProduction } from './reported.js';
 import { latest, type Revision, type Saved, type World } from './world.js';
 
 type Rules = { [Type in EventType]?: (world: World, event: Entry<Type>) => void };
@@ -20,7 +21,8 @@ function openDraft(world: World, named: { agent: string; revision: number }): Re
   return draft;
 }
 
-function switchTo(world: World, { data }: Entry<'RevisionActivated' | 'RevisionRolledBack'>, isExempt: boolean): void {
+function switchTo(world: World, event: Entry<'RevisionActivated' | 'RevisionRolledBack'>, isExempt: boolean): void {
+  const { data } = event;
   const [agent, revision] = [world.agent(data.agent), world.exactly(data)];
   const named = `Revision ${data.revision} of "${data.agent}"`;
   must(data.previous === agent.active, `${named} replaces ${data.previous}, but ${agent.active} was active.`);
@@ -30,6 +32,7 @@ function switchTo(world: World, { data }: Entry<'RevisionActivated' | 'RevisionR
   agent.active = data.revision;
   revision.state = 'frozen';
   revision.wasLive ||= data.mode === 'live';
+  noteProduction(world, event);
 }
 
 const revisionRules: Rules = {
@@ -105,9 +108,17 @@ const agentRules: Rules = {
   MemberRemoved: (world, { data }) => void world.members.delete(data.member),
   AgentCreated(world, { data }) {
     must(!world.agents.has(data.agent), `The agent "${data.agent}" was created before.`);
-    world.agents.set(data.agent, { revisions: [], active: null, liveSince: null, production: null, homes: new Map() });
+    world.agents.set(data.agent, {
+      revisions: [],
+      active: null,
+      liveSince: null,
+      periods: [],
+      production: null,
+      homes: new Map(),
+    });
   },
-  AgentPromoted(world, { data, position }) {
+  AgentPromoted(world, event) {
+    const { data, position } = event;
     const [agent, revision] = [world.agent(data.agent), world.revision(data)];
     must(
       agent.active === data.revision,
@@ -116,9 +127,13 @@ const agentRules: Rules = {
     must(!world.lacksReview(revision), `"${data.agent}" went live without the review that was required.`);
     agent.liveSince ??= position;
     revision.wasLive = true;
+    noteProduction(world, event);
     world.moveHome(revision);
   },
-  AgentReturnedToDryRun: (world, { data }) => void (world.agent(data.agent).liveSince = null),
+  AgentReturnedToDryRun(world, event) {
+    world.agent(event.data.agent).liveSince = null;
+    noteProduction(world, event);
+  },
   StagingCopyLinked(world, { data }) {
     const copy = world.agent(data.agent);
     must(copy.revisions.length === 0, `"${data.agent}" became a staging copy after it was created.`);
@@ -187,6 +202,7 @@ const runRules: Rules = {
     );
     world.openRuns.delete(data.run);
   },
+  RunReported: checkReport,
 };
 
 const callRules: Rules = {

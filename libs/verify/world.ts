@@ -21,6 +21,8 @@ export interface Revision {
   state: 'draft' | 'abandoned' | 'frozen';
   approved: boolean;
   wasLive: boolean;
+  /** The position at which it first came into production. */
+  debut?: number;
 }
 
 export interface Origin {
@@ -34,6 +36,8 @@ export interface Agent {
   active: number | null;
   /** The position at which it last went live. */
   liveSince: number | null;
+  /** What it had in production, from each change to the next. */
+  periods: { position: number; time: string; isLive: boolean; serving: number[] }[];
   /** For a staging copy. */
   production: string | null;
   /** The revision of production that the copy was made from, or last deployed as. */

@@ -145,6 +145,7 @@ const WORDINGS: { [Type in EventType]: Wording<DataOf<Type>> } = {
     'Created',
     ({ kind, trigger, queue, scheme }) => `${kind} trigger ${trigger}${aside(queue ?? scheme)}`,
   ],
+  TriggerLabelled: ['Changed the labels of', named('trigger')],
   TriggerChanged: [
     'Changed',
     (data) => `trigger ${data.trigger}, on ${data.queue}${data.inDryRun ? ', in dry run too' : ''}`,

@@ -26,6 +26,8 @@ export interface Submission<Outcome = unknown, Answer = unknown> {
   answer(state: StateReader, result: Result<Outcome>): Answer;
 }
 
+const LONGEST_KEYED_THROUGHOUT = 20;
+
 /** Commands that are decided in order, each seeing the last, and appended in one durable write. */
 export class Group {
   readonly events: StoredEvent[] = [];
@@ -98,7 +100,8 @@ export class Group {
 
     if (request && result.outcome !== null) {
       if (!result.changed) record({ type: 'CommandAcknowledged', data: {} });
-      for (const event of events) {
+      // The outcome of a batch may be as long as the batch.
+      for (const event of events.length > LONGEST_KEYED_THROUGHOUT ? events.slice(-1) : events) {
         event.request = { outcome: result.outcome, ...request };
         rememberRequest(state, event);
       }

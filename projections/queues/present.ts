@@ -5,6 +5,7 @@ import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import { lostItsInput } from '#libs/domain/queues/decisions';
 import type { Case } from '#libs/domain/queues/state';
 import type { ViewContext } from '#libs/projection-runner/query';
+import { presentLabels } from '#projections/runs/present-labels';
 import { presentCall } from '#projections/tools/present';
 import { writesOfCase } from './projection.js';
 
@@ -17,6 +18,7 @@ export function presentCase(caller: Caller, found: Case): Sealable<ShownCase> {
     status,
     priority,
     input: sealed(found.input),
+    ...presentLabels(found.labels),
     run: last?.run ?? null,
     agent: last?.agent ?? null,
     revision: last?.revision ?? null,

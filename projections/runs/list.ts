@@ -1,18 +1,25 @@
 import type { InputOf } from '#libs/api/route';
 import type { Routes } from '#libs/api/routes';
+import type { ListedRun } from '#libs/api/routes/runs';
 import { inReach } from '#libs/domain/access/caller';
+import type { LabelKind } from '#libs/domain/kernel/labels';
+import type { Seal, Sealable } from '#libs/domain/kernel/sealed';
 import { RunSource, RunStatus } from '#libs/domain/runs/events';
-import { isProduction } from '#libs/domain/runs/state';
-import { listPage } from '#libs/projection-runner/page';
-import { queriesOn } from '#libs/projection-runner/query';
+import { isProduction, type Run } from '#libs/domain/runs/state';
+import type { ListQuery } from '#libs/projection-runner/list-index';
+import { Page, sliceOf } from '#libs/projection-runner/page';
+import type { ViewContext } from '#libs/projection-runner/query';
+import type { Snapshot } from '#libs/projection-runner/snapshot';
+import type { Slice } from '#libs/projection-runner/statements';
 import { revisionsView } from '#projections/revisions/projection';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin } from '#projections/timeline/window';
 import { SEVERITY_SETS, severitiesOf, UNJUDGED } from './judging.js';
 import { presentRun } from './present.js';
-import { missWith, runList, runsView } from './projection.js';
+import { missWith, PROMPT_MILLISECONDS, runList, runsView } from './projection.js';
 
 type Filters = InputOf<Routes['listRuns']>;
+type Part = Omit<ListQuery<'lateEnd'>, 'where'>;
 
 function sourcesOf({ source: named, group }: Filters): RunSource | RunSource[] | undefined {
   if (group === undefined) return named;
@@ -44,32 +51,61 @@ function statusesOf(filters: Filters): RunStatus[] | undefined {
   return possible?.filter((each) => asked?.includes(each) ?? true) ?? asked;
 }
 
-export const listQuery = queriesOn([runsView, revisionsView, timeline], {
-  listRuns({ views, caller }, filters) {
-    const { agent, revision, mode, tool, criterion, endedSince, endedUntil } = filters;
-    const where = {
-      agent: inReach(caller, agent),
-      revision,
-      mode,
-      case: filters.case,
-      status: statusesOf(filters),
-      source: sourcesOf(filters),
-      verdict: verdictsOf(filters),
-      ...(criterion === undefined ? { tool } : { missed: criterion.split(',').map((id) => missWith(id, tool)) }),
-    };
-    const requested = positionsWithin(views, filters);
-    const ended = positionsWithin(views, { since: endedSince, until: endedUntil });
-    const endedWithin = ({ finishedAt = '' }: { finishedAt?: string }): boolean =>
-      finishedAt >= (endedSince ?? '') && finishedAt <= (endedUntil ?? finishedAt);
-    const query = {
-      where,
-      after: requested.after,
-      before: Math.min(requested.before, ended.before),
-      changedAfter: ended.after,
-      accepts: endedWithin,
-    };
-    return listPage(views, runList, filters, query, (run) =>
-      Object.assign(presentRun(views, run), { issues: severitiesOf(run) ?? null, unjudged: run.verdict === UNJUDGED }),
-    );
-  },
-});
+/** What a list of runs needs of the server, since a view has no key, and no later erasure than its position. */
+export interface LabelFinder {
+  hashOf(kind: LabelKind, text: string): string;
+  isErased(seal: Seal): boolean;
+}
+
+const LABEL_SEALS = { conversation: 'conversation', user: 'user', traceId: 'traceId', tag: 'tags' } as const;
+
+export const LIST_VIEWS = [runsView, revisionsView, timeline];
+
+export function listRuns(
+  { views, caller }: ViewContext,
+  filters: Filters,
+  finder: LabelFinder,
+): Page<Sealable<ListedRun>> {
+  const { agent, revision, mode, tool, criterion, endedSince, endedUntil } = filters;
+  const labels = (Object.keys(LABEL_SEALS) as LabelKind[]).filter((kind) => filters[kind] !== undefined);
+  const where = {
+    ...Object.fromEntries(labels.map((kind) => [kind, finder.hashOf(kind, filters[kind]!)])),
+    agent: inReach(caller, agent),
+    revision,
+    mode,
+    case: filters.case,
+    status: statusesOf(filters),
+    source: sourcesOf(filters),
+    verdict: verdictsOf(filters),
+    ...(criterion === undefined ? { tool } : { missed: criterion.split(',').map((id) => missWith(id, tool)) }),
+  };
+  const accepts = ({ finishedAt = '', labels: own }: Run): boolean =>
+    finishedAt >= (endedSince ?? '') &&
+    finishedAt <= (endedUntil ?? finishedAt) &&
+    !labels.some((kind) => finder.isErased(own!.seals[LABEL_SEALS[kind]]!));
+
+  const slice = sliceOf(filters, positionsWithin(views, filters));
+  const found = partsOf(views, filters, slice).flatMap((part) => views.list(runList, { ...part, where, accepts }));
+  const rows = found.slice(0, slice.limit).map(({ position, record: run }) => ({
+    cursor: position,
+    item: Object.assign(presentRun(views, run), {
+      issues: severitiesOf(run) ?? null,
+      unjudged: run.verdict === UNJUDGED,
+    }),
+  }));
+  return new Page(rows, filters);
+}
+
+/** Where the runs that ended in a window stand, in the list's order: about its positions, and anywhere after them. */
+function partsOf(views: Snapshot, { endedSince, endedUntil }: Filters, slice: Required<Slice>): Part[] {
+  const changedAfter = positionsWithin(views, { since: endedSince }).after;
+  if (endedUntil === undefined) return [{ ...slice, changedAfter }];
+  const until = Date.parse(endedUntil);
+  const { before } = positionsWithin(views, { until: new Date(until + PROMPT_MILLISECONDS).toISOString() });
+  const since = endedSince === undefined ? -Infinity : Date.parse(endedSince);
+  const parts: Part[] = [
+    { ...slice, before: Math.min(slice.before, before), changedAfter },
+    { ...slice, after: Math.max(slice.after, before - 1), range: ['lateEnd', since, until] },
+  ];
+  return slice.descending ? parts.reverse() : parts;
+}

@@ -3,7 +3,7 @@ import { toolUseFold } from '#libs/domain/calls/state';
 import { criteriaFold, criteriaTables } from '#libs/domain/evaluations/fold';
 import { waitsFold } from '#libs/domain/runs/approval-waits';
 import { RunSource, RunStatus } from '#libs/domain/runs/events';
-import { runFold, stepBatches, waitingCounts } from '#libs/domain/runs/state';
+import { type Run, runFold, stepBatches, waitingCounts } from '#libs/domain/runs/state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 import { judgedRuns, judgingFold } from './judging.js';
@@ -12,6 +12,16 @@ import { shortIdFold, shortIds } from './short-ids.js';
 /** An index seeks one set, so a criterion that a run missed is also a member together with each of the run's tools. */
 export function missWith(criterion: string, tool: string | undefined): string {
   return tool === undefined ? criterion : `${criterion},${tool}`;
+}
+
+/** A run that is on the log within this long of its end is found by its position. */
+export const PROMPT_MILLISECONDS = 2000;
+
+/** When it ended, if it was reported later than that. */
+function lateEndOf({ source, finishedAt = '', requestedAt }: Run): number | undefined {
+  if (source !== 'reported') return undefined;
+  const end = Date.parse(finishedAt);
+  return Date.parse(requestedAt) - end > PROMPT_MILLISECONDS ? end : undefined;
 }
 
 const NOT_STARTED = 'not-started';
@@ -23,6 +33,10 @@ export const runList = listing(judgedRuns, {
     agent: ({ agent }) => agent,
     source: ({ source }) => source,
     case: (run) => run.case,
+    conversation: ({ labels }) => labels?.hashes?.conversation,
+    user: ({ labels }) => labels?.hashes?.user,
+    traceId: ({ labels }) => labels?.hashes?.traceId,
+    lateEnd: lateEndOf,
   },
   changing: {
     status: ({ status }) => status,
@@ -31,6 +45,7 @@ export const runList = listing(judgedRuns, {
     verdict: ({ verdict }) => verdict,
   },
   sets: {
+    tag: ({ labels }) => labels?.hashes?.tags ?? [],
     tool: ({ tools = [] }) => tools,
     missed: ({ missed = [], tools = [] }) =>
       missed.flatMap((id) => [undefined, ...tools].map((tool) => missWith(id, tool))),
@@ -40,8 +55,8 @@ export const runList = listing(judgedRuns, {
     ...BY_OWNER.map((owner) => [...owner, ...FEW_VALUED]),
     // An index holds no row with an empty cell, so these cost nothing until a run with criteria completes.
     ...BY_OWNER.map((owner) => [...owner, 'verdict' as const, ...FEW_VALUED]),
-    ['case'],
   ],
+  selective: ['case', 'traceId', 'conversation', 'user', 'lateEnd'],
 });
 
 /** Runs and their transcripts. */

@@ -7,7 +7,6 @@ import { findRun, type StepBatch, stepBatches } from '#libs/domain/runs/state';
 import { Page, pageSize } from '#libs/projection-runner/page';
 import { queriesOn } from '#libs/projection-runner/query';
 import { revisionsView } from '#projections/revisions/projection';
-import { listQuery } from './list.js';
 import { presentRun } from './present.js';
 import { runsView } from './projection.js';
 
@@ -37,7 +36,6 @@ export const runQueries = [
       };
     },
   }),
-  ...listQuery,
   ...queriesOn([runsView], {
     listSteps({ views }, { run, ...paging }) {
       const rows = [];

@@ -10,9 +10,24 @@ import { revivableUnder } from '#libs/domain/releases/orphaned-triggers';
 import { activeRevision } from '#libs/domain/revisions/state';
 import type { Schedule } from '#libs/domain/scheduling/schedule-state';
 import { caseTriggerOf, type Trigger } from '#libs/domain/scheduling/trigger-state';
+import { presentLabels } from '#projections/runs/present-labels';
 
-export function presentSchedule({ settings, input, next, lastRun, ...wired }: Schedule): Sealable<ShownSchedule> {
-  return { ...wired, ...settings, input: sealed(input), nextTick: next, lastRun: lastRun ?? null };
+export function presentSchedule({
+  settings,
+  input,
+  labels,
+  next,
+  lastRun,
+  ...wired
+}: Schedule): Sealable<ShownSchedule> {
+  return {
+    ...wired,
+    ...settings,
+    input: sealed(input),
+    ...presentLabels(labels),
+    nextTick: next,
+    lastRun: lastRun ?? null,
+  };
 }
 
 export function presentTrigger(
@@ -20,7 +35,7 @@ export function presentTrigger(
   workspace: string,
   trigger: Trigger,
 ): SealableFields<api.Trigger> {
-  const { intake, scheme = 'standard', secret, disabled, ...wired } = trigger;
+  const { intake, scheme = 'standard', secret, disabled, labels, ...wired } = trigger;
   const needsSecret = secret?.encrypted ? wasErased(secret.encrypted) : !takesOurSecret(scheme);
   const path = fullPath(routes.deliverWebhook)
     .replace('{workspace}', encodeURIComponent(workspace))
@@ -29,7 +44,7 @@ export function presentTrigger(
     ...wired,
     ...(intake
       ? { kind: 'case', ...intake }
-      : { kind: 'webhook', path, url: publicUrl && publicUrl + path, scheme, needsSecret }),
+      : { kind: 'webhook', path, url: publicUrl && publicUrl + path, scheme, needsSecret, ...presentLabels(labels) }),
     enabled: !disabled,
     disabled: disabled
       ? { reason: disabled.reason, revision: disabled.revision ?? null, by: disabled.by, at: disabled.at }

@@ -36,7 +36,7 @@ const EDITING = [
   ...['proposeFromRun', 'proposeForAgent', 'replyToProposal', 'retryProposal', 'stageProposal'],
   ...['acceptDiagnosis', 'discardProposal'],
 ];
-const WORKING = ['scoreRun', 'claimRun', 'requestRun', 'downloadFile', 'getRelease'];
+const WORKING = ['scoreRun', 'claimRun', 'requestRun', 'downloadFile', 'getRelease', 'reportRuns'];
 const EVALUATING = ['scoreRun', 'evaluateRun', 'retryJudging'];
 
 const OF_RUNS = /^\/(runs|writes|approvals)/;

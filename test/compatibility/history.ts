@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { askedApproval, eventually, HeldRun } from '../support/gateway.js';
 import { delivery } from '../support/webhook.js';
 import { scores } from './scores.js';
+import { reports } from './reports.js';
 import { MINUTE, model, type Stage } from './stage.js';
 import { traces } from './traces.js';
 
@@ -219,5 +220,6 @@ export const HISTORY = [
   guardedRollback,
   proposals,
   traces,
+  reports,
   operations,
 ];

@@ -10,6 +10,23 @@ export const labels = {
   traceId: ShortText.optional().describe('The id of its trace in your own tracing.'),
   variables: bounded(z.record(z.string(), z.string())).optional().describe("Values for the configuration's variables."),
 };
+export type SentLabels = z.infer<z.ZodObject<typeof labels>>;
+
+/** What a change takes. One that is left out stays, and null takes it away. */
+export const labelChanges = {
+  conversation: labels.conversation.nullable(),
+  user: labels.user.nullable(),
+  tags: labels.tags.nullable(),
+  traceId: labels.traceId.nullable(),
+  variables: labels.variables.nullable(),
+};
+
+export const labelQuery = {
+  conversation: labels.conversation,
+  user: labels.user,
+  tag: ShortText.optional().describe('One of its tags.'),
+  traceId: labels.traceId,
+};
 
 /** As answers show them. One that was erased reads as if it had not been given. */
 export const shownLabels = {

@@ -35,7 +35,7 @@ export const ReportResult = z.object({
   id: z.string().nullable().describe('As it was sent. Null if that was no short text.'),
   result: z.enum(['recorded', 'duplicate', 'refused']),
   code: z.string().optional().describe('Why it was refused: the code of a problem.'),
-  detail: z.string().optional(),
+  detail: z.string().optional().describe('The same for people.'),
 });
 export type ReportResult = z.infer<typeof ReportResult>;
 
@@ -45,6 +45,7 @@ const Unchecked = z.unknown().meta({ $ref: '#/components/schemas/Report' });
 export const reportRoutes = {
   reportRuns: route('POST /reports', {
     summary: 'Record runs that have already happened in your own application',
+    batch: 'runs',
     body: { runs: z.array(Unchecked).max(LIMITS.listItems) },
     answer: z.object({ items: z.array(ReportResult).describe('One for each run, in order.') }),
   }),

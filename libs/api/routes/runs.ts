@@ -22,7 +22,7 @@ import {
   Timestamp,
 } from '../fields.js';
 import { route } from '../route.js';
-import { labels, shownLabels } from './labels.js';
+import { labelQuery, labels, shownLabels } from './labels.js';
 import { SentSpans } from './spans.js';
 
 export const SentUsage = z
@@ -199,6 +199,7 @@ export const runRoutes = {
       group: z.enum(['production', 'test', 'internal']).optional().describe('Production is every other source.'),
       tool: ShortText.optional().describe('It called this tool through the gateway.'),
       case: Id.optional(),
+      ...labelQuery,
       mode: Mode.optional().describe('It started in this mode.'),
       issues: IssuesFilter.optional().describe(
         'It is evaluated, and missed any criterion, none, or one of this severity.',
@@ -209,8 +210,8 @@ export const runRoutes = {
       evaluated: Flag.optional().describe(
         'It completed, and all of its criteria have a verdict (true), or some lack one (false).',
       ),
-      since: Time.optional().describe('Requested at or after this time.'),
-      until: Time.optional().describe('Requested at or before this time.'),
+      since: Time.optional().describe('Requested, or reported, at or after this time.'),
+      until: Time.optional().describe('Requested, or reported, at or before this time.'),
       endedSince: Time.optional().describe('Ended at or after this time, which is how figures count.'),
       endedUntil: Time.optional().describe('Ended at or before this time.'),
       ...ordering,

@@ -5,7 +5,7 @@ import type { DataOf } from '../kernel/event.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, scanAll } from '../kernel/state.js';
-import { withdraw } from '../queues/decisions.js';
+import { inputsOf, withdraw } from '../queues/decisions.js';
 import { cases } from '../queues/state.js';
 import { credentials } from '../tools/credentials.js';
 import { usesIn } from './uses.js';
@@ -14,7 +14,7 @@ export interface Erasure {
   seals: Seal[];
   /** The runs whose events name any of them. */
   runs: string[];
-  /** The cases whose input is among them. */
+  /** The cases that name any of them. */
   cases: string[];
   reason: string;
 }
@@ -29,7 +29,8 @@ export function* erase(context: Context, erasure: Erasure, whatUsesIt: 'refuses'
     if (whatUsesIt === 'refuses') throw new Refusal('content-in-use', use.objection);
     yield* use.stop(context);
   }
-  for (const id of erasure.cases) yield* withdraw(recorded(state, cases, [id]));
+  for (const held of erasure.cases.map((id) => recorded(state, cases, [id])))
+    if (inputsOf(held).some((piece) => doomed.has(piece))) yield* withdraw(held);
   const held = [...scanAll(state, credentials, [], ({ member, connector }) => [member, connector])];
   for (const { member, connector, encrypted } of held) {
     if (doomed.has(encrypted)) yield { type: 'CredentialRemoved', data: { member, connector } };

@@ -32,10 +32,10 @@ export function* usesIn(state: StateReader): Generator<Use, void> {
       stop: (context) => pause(context, name),
     };
   }
-  for (const { id, agent, input, settings } of scanAll(state, schedules, [], ({ id }) => [id])) {
+  for (const { id, agent, input, labels, settings } of scanAll(state, schedules, [], ({ id }) => [id])) {
     yield {
-      seals: [input],
-      objection: `Schedule ${id} of "${agent}" gives this input to each of its runs. Change it first, or name only the other pieces.`,
+      seals: [input, ...Object.values(labels?.seals ?? {})],
+      objection: `Schedule ${id} of "${agent}" gives this content to each of its runs. Change it first, or name only the other pieces.`,
       *stop() {
         const data = { schedule: id, agent, ...settings, enabled: false, next: null };
         yield { type: 'ScheduleChanged', data, seals: {} };

@@ -1,7 +1,9 @@
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { isErased } from '../kernel/erased.js';
+import { type HashedLabels, sealLabels } from '../kernel/labels.js';
 import { requireFreeName } from '../kernel/names.js';
 import { Refusal } from '../kernel/refusal.js';
+import type { Seal } from '../kernel/sealed.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
 import { isDue } from '../kernel/timers.js';
 import { type Case, cases, findQueue } from './state.js';
@@ -13,15 +15,31 @@ export function* createQueue({ state }: Context, queue: string): Decision {
 }
 
 /** Returns the case's id. */
-export function* addCase(context: Context, queue: string, input: unknown, priority = 0): Decision<string> {
+export function* addCase(
+  context: Context,
+  queue: string,
+  input: unknown,
+  priority = 0,
+  labels?: HashedLabels,
+): Decision<string> {
   findQueue(context.state, queue);
   const id = context.newId();
-  yield { type: 'CaseAdded', data: { case: id, queue, priority }, seals: { input: sealIfGiven(context, input) } };
+  const { hashes, seals } = sealLabels(context, labels);
+  yield {
+    type: 'CaseAdded',
+    data: { case: id, queue, priority, labels: hashes },
+    seals: { input: sealIfGiven(context, input), ...seals },
+  };
   return id;
 }
 
-export function lostItsInput(state: RecordReader, { input }: Case): boolean {
-  return input !== undefined && isErased(state, input);
+/** The pieces that its run cannot do without. */
+export function inputsOf({ input, labels }: Case): Seal[] {
+  return [input, labels?.seals.variables].filter((seal) => seal !== undefined);
+}
+
+export function lostItsInput(state: RecordReader, one: Case): boolean {
+  return inputsOf(one).some((seal) => isErased(state, seal));
 }
 
 /** A run without the case's input could only mark real work as done. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { defineEvent } from '../kernel/define-event.js';
+import { labelFields } from '../kernel/labels.js';
 import { Seal } from '../kernel/sealed.js';
 
 export const CaseStatus = z.enum(['pending', 'postponed', 'running', 'held', 'completed', 'failed']);
@@ -20,7 +21,7 @@ export const queueEvents = {
     subject: 'case',
     data: { ...ofCase, priority: z.int() },
     seals: { input: Seal.optional() },
-  }),
+  }).nextVersion({ ...labelFields, lift: (data) => data }),
   CaseFinished: defineEvent({
     about: 'A case ended with its run.',
     subject: 'case',

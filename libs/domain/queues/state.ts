@@ -1,5 +1,6 @@
 import type { Event } from '../kernel/event.js';
 import type { Fold } from '../kernel/fold.js';
+import { labelsOf, type SealedLabels } from '../kernel/labels.js';
 import { notFound, type Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, type RecordReader, type Records, table } from '../kernel/state.js';
@@ -20,6 +21,7 @@ export interface Case {
   /** Where it was added. It keeps that age when it is reopened or handed over. */
   position: number;
   input?: Seal;
+  labels?: SealedLabels;
   addedBy: string;
   addedAt: string;
   /** Its latest run. The revision is known once that has ended. */
@@ -62,8 +64,19 @@ export const queueFold: Fold<keyof typeof queueEvents> = {
     const none = { pending: 0, postponed: 0, running: 0, held: 0, completed: 0, failed: 0 };
     state.put(queues, [name], { name, createdBy: actor, createdAt: time, cases: none });
   },
-  CaseAdded(state, { data: { case: id, queue, priority }, seals: { input }, position, actor, time }) {
-    const added: Case = { id, queue, status: 'pending', priority, position, input, addedBy: actor, addedAt: time };
+  CaseAdded(state, { data, seals, position, actor, time }) {
+    const { case: id, queue, priority } = data;
+    const added: Case = {
+      id,
+      queue,
+      status: 'pending',
+      priority,
+      position,
+      input: seals.input,
+      labels: labelsOf({ data, seals }),
+      addedBy: actor,
+      addedAt: time,
+    };
     state.put(cases, [id], added);
     count(state, added, 1);
   },

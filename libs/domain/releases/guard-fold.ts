@@ -71,6 +71,7 @@ function advance(state: Records, guard: Guard, from: Progress, passedOver?: stri
 export const watchRun: RunFollower = (state, before, after) => {
   const guard = watchingGuard(state, after.agent);
   if (guard?.revision !== after.revision || after.position < guard.position) return;
+  if (after.reported && after.startedAt < guard.armedAt) return;
   let progress = progressOf(state, guard);
   if (hasSeenEnough(guard, progress)) return;
   if (!before) {

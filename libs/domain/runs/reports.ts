@@ -30,6 +30,24 @@ export interface Report {
 
 export type ReportResult = 'recorded' | 'duplicate';
 
+/** Whether a report is a repeat. It refuses one that cannot be recorded. */
+export function isDuplicate(
+  state: RecordReader,
+  caller: Pick<Caller, 'agents'>,
+  { id, agent, revision }: Pick<Report, 'id' | 'agent' | 'revision'>,
+): boolean {
+  if (!sees(caller, agent)) throw noSuchAgent(agent);
+  const known = state.get(runs, [id]);
+  if (known?.source === 'reported' && known.agent === agent) return true;
+  if (known) throw new Refusal('name-taken', `Another run has the id ${id}. Give each run a UUID of its own.`);
+  findRevision(state, agent, revision);
+  if (debutOf(state, agent, revision) !== undefined) return false;
+  throw new Refusal(
+    'never-active',
+    `Revision ${revision} of "${agent}" has never been in production, so no run of it can be reported. Name the revision that the run used.`,
+  );
+}
+
 /** It refuses before its first event, so that a batch can go on without the run. */
 export function* recordReport(
   context: Context & { caller: Pick<Caller, 'agents'> },
@@ -37,10 +55,7 @@ export function* recordReport(
 ): Decision<ReportResult> {
   const { state, time, caller } = context;
   const { id: run, agent, revision, outcome, reason, usage, position, steps = [] } = report;
-  if (!sees(caller, agent)) throw noSuchAgent(agent);
-  const known = state.get(runs, [run]);
-  if (known?.source === 'reported' && known.agent === agent) return 'duplicate';
-  if (known) throw new Refusal('name-taken', `Another run has the id ${run}. Give each run a UUID of its own.`);
+  if (isDuplicate(state, caller, report)) return 'duplicate';
 
   const { version, hash } = findRevision(state, agent, revision);
   const [startedAt, endedAt] = [earlier(report.startedAt, time), earlier(report.endedAt, time)];
@@ -85,13 +100,7 @@ function standingOf(
   { agent, revision, position }: Report,
   startedAt: string,
 ): Pick<DataOf<'RunReported'>, 'stale' | 'mode'> {
-  const debut = debutOf(state, agent, revision);
-  if (debut === undefined) {
-    throw new Refusal(
-      'never-active',
-      `Revision ${revision} of "${agent}" has never been in production, so no run of it can be reported. Name the revision that the run used.`,
-    );
-  }
+  const debut = debutOf(state, agent, revision) ?? Infinity;
   // A start before the revision's debut says only that the application's clock is behind.
   const atStart = periodWhen(state, agent, ({ time }) => time <= startedAt);
   const stale = atStart !== undefined && atStart.position > debut && !atStart.revisions.includes(revision);

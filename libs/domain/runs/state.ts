@@ -32,7 +32,7 @@ export interface Run {
   writes?: TestWrites;
   fixtures?: boolean;
   pin?: Pin;
-  /** The lease follows from `command`, the id of the claim. A reported run has none. */
+  /** The lease follows from `command`, the id of the claim. A reported run's is given to nobody. */
   start?: { worker: string; at: string; trueAt?: string; mode: Mode; command: string; leaseSeconds: number };
   steps: number;
   credits: number;

@@ -1,6 +1,7 @@
 import { agents, modeOf } from '../agents/state.js';
 import type { Waiting } from '../kernel/backlog.js';
 import type { Context, Decision } from '../kernel/decision.js';
+import { unerased } from '../kernel/labels.js';
 import { recorded, type RecordReader, type StateReader } from '../kernel/state.js';
 import { cases } from '../queues/state.js';
 import { pendingCases } from '../queues/waiting.js';
@@ -92,7 +93,12 @@ export function* claimRun(context: Context, wanted: Wanted, leaseSeconds?: numbe
 /** A case has no run until it is claimed, so it meets whichever revision is active then. */
 function* requestForCase({ state, newId }: Context, { id, agent, trigger }: Offer): Decision<string> {
   const run = newId();
-  const { input } = recorded(state, cases, [id]);
-  yield { type: 'RunRequested', data: { run, agent, source: 'case', trigger, case: id }, seals: { input } };
+  const { input, labels } = recorded(state, cases, [id]);
+  const { hashes, seals } = unerased(state, labels);
+  yield {
+    type: 'RunRequested',
+    data: { run, agent, source: 'case', trigger, case: id, labels: hashes },
+    seals: { input, ...seals },
+  };
   return run;
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { defineEvent } from '../kernel/define-event.js';
+import { labelFields } from '../kernel/labels.js';
 import { Seal } from '../kernel/sealed.js';
 
 export const ScheduleSettings = z.object({
@@ -22,8 +23,15 @@ const next = z.string().nullable().describe('The next tick, so that a replay nee
 const whole = { data: { ...ofSchedule, ...ScheduleSettings.shape, next }, seals: { input: Seal.optional() } };
 
 export const scheduleEvents = {
-  ScheduleCreated: defineEvent({ about: 'An agent gained a schedule.', subject: 'schedule', ...whole }),
-  ScheduleChanged: defineEvent({ about: 'A schedule changed, and is now this.', subject: 'schedule', ...whole }),
+  ScheduleCreated: defineEvent({ about: 'An agent gained a schedule.', subject: 'schedule', ...whole }).nextVersion({
+    ...labelFields,
+    lift: (data) => data,
+  }),
+  ScheduleChanged: defineEvent({
+    about: 'A schedule changed, and is now this.',
+    subject: 'schedule',
+    ...whole,
+  }).nextVersion({ ...labelFields, lift: (data) => data }),
   ScheduleRemoved: defineEvent({ about: 'A schedule was removed.', subject: 'schedule', data: ofSchedule }),
   TickFired: defineEvent({
     about: 'A tick came. The same command requests its run.',

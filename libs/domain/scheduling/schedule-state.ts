@@ -1,5 +1,6 @@
 import type { Event } from '../kernel/event.js';
 import type { Fold } from '../kernel/fold.js';
+import { labelsOf, type SealedLabels } from '../kernel/labels.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, type RecordReader, type Records, scanAll, type State, table, update } from '../kernel/state.js';
 import { dueTimers, setTimerOn } from '../kernel/timers.js';
@@ -11,6 +12,7 @@ export const TICK_TIMER = 'tick';
 export interface Schedule extends Wired {
   settings: ScheduleSettings;
   input?: Seal;
+  labels?: SealedLabels;
   /** The first tick that is not yet on record. Null while it is switched off. */
   next: string | null;
   lastRun?: string;
@@ -22,8 +24,8 @@ function wholeOf({
   data,
   seals,
 }: Event<'ScheduleCreated' | 'ScheduleChanged'>): Omit<Schedule, 'version' | 'createdBy' | 'createdAt'> {
-  const { schedule: id, agent, next, ...settings } = data;
-  return { id, agent, settings, input: seals.input, next };
+  const { schedule: id, agent, next, labels, ...settings } = data;
+  return { id, agent, settings, input: seals.input, labels: labelsOf({ data, seals }), next };
 }
 
 function passTick(state: Records, { data }: Event<'TickSkipped' | 'TicksMissed'>): void {

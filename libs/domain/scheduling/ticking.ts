@@ -43,20 +43,24 @@ export function* tick(context: Context, id: string): Decision {
   yield { type: 'TickFired', data: { ...data, run } };
   yield {
     type: 'RunRequested',
-    data: { run, agent, source: 'schedule', schedule: id },
-    seals: { input: schedule.input },
+    data: { run, agent, source: 'schedule', schedule: id, labels: schedule.labels?.hashes },
+    seals: { input: schedule.input, ...schedule.labels?.seals },
   };
 }
 
 /** The clock was set back to `time`, so the schedule's next tick may lie in a time that was wrong. */
-function* goOnFrom(state: RecordReader, { id, agent, settings, input }: Schedule, time: number): Decision {
+function* goOnFrom(state: RecordReader, { id, agent, settings, input, labels }: Schedule, time: number): Decision {
   let next = tickAfter(settings, time);
   const fired = state.get(firedTicks, [id]);
   if (fired && next !== undefined) {
     const [first, last] = [Date.parse(fired.first), Date.parse(fired.last)];
     if (first <= next && next <= last && last - next <= LONGEST_REPEAT_MILLISECONDS) next = tickAfter(settings, last);
   }
-  yield { type: 'ScheduleChanged', data: { schedule: id, agent, ...settings, next: textOf(next) }, seals: { input } };
+  yield {
+    type: 'ScheduleChanged',
+    data: { schedule: id, agent, ...settings, next: textOf(next), labels: labels?.hashes },
+    seals: { input, ...labels?.seals },
+  };
 }
 
 function reasonToSkip(state: RecordReader, { agent, settings, lastRun }: Schedule): 'paused' | 'overlap' | undefined {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { SCHEMES } from '#libs/configuration/webhook-schemes';
 import { defineEvent } from '../kernel/define-event.js';
+import { labelFields } from '../kernel/labels.js';
 import { Seal } from '../kernel/sealed.js';
 
 export const TriggerKind = z.enum(['case', 'webhook']);
@@ -30,14 +31,20 @@ export const triggerEvents = {
     subject: 'trigger',
     data: { ...ofTrigger, kind: TriggerKind, ...Intake.partial().shape },
   }).nextVersion({
-    data: { scheme: Scheme.optional().describe('For a webhook. `standard` where it is missing.') },
-    seals: ownSecret,
+    data: { scheme: Scheme.optional().describe('For a webhook. `standard` where it is missing.'), ...labelFields.data },
+    seals: { ...ownSecret, ...labelFields.seals },
     lift: (data) => data,
   }),
   TriggerChanged: defineEvent({
     about: 'A case trigger changed, and is now this.',
     subject: 'trigger',
     data: { ...ofTrigger, ...Intake.shape },
+  }),
+  TriggerLabelled: defineEvent({
+    about: 'The labels that a webhook gives its runs changed, and are now these.',
+    subject: 'trigger',
+    data: { ...ofTrigger, ...labelFields.data },
+    seals: labelFields.seals,
   }),
   TriggerDisabled: defineEvent({
     about: 'A trigger was switched off, by a member or by an activation. Only a member enables it again.',

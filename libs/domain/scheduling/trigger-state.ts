@@ -1,4 +1,5 @@
 import type { Fold } from '../kernel/fold.js';
+import { labelsOf, type SealedLabels } from '../kernel/labels.js';
 import { timeOn } from '../kernel/log-clock.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, type RecordReader, type Records, table, update } from '../kernel/state.js';
@@ -17,6 +18,7 @@ export interface Trigger extends Wired {
   intake?: Intake;
   /** Only a webhook has these. */
   scheme?: Scheme;
+  labels?: SealedLabels;
   secret?: Secret & { previous?: Secret };
   disabled?: { reason: DisableReason; revision?: number; by: string; at: string; command: string };
 }
@@ -48,11 +50,11 @@ function moveTaker(state: Records, agent: string, from: string | undefined, to: 
 export const triggerFold: Fold<keyof typeof triggerEvents> = {
   TriggerCreated(
     state,
-    { data: { trigger: id, agent, queue, inDryRun = false, scheme }, seals, actor, time, command },
+    { data: { trigger: id, agent, queue, inDryRun = false, scheme, labels }, seals, actor, time, command },
   ) {
     const own =
       queue === undefined
-        ? { scheme, secret: { command, encrypted: seals.credential } }
+        ? { scheme, labels: labelsOf({ data: { labels }, seals }), secret: { command, encrypted: seals.credential } }
         : { intake: { queue, inDryRun } };
     state.put(triggers, [id], { id, agent, version: 1, createdBy: actor, createdAt: time, ...own });
     if (queue !== undefined) state.put(caseTriggerIds, [agent], id);
@@ -62,6 +64,7 @@ export const triggerFold: Fold<keyof typeof triggerEvents> = {
     moveTaker(state, agent, recorded(state, triggers, [trigger]).intake?.queue, queue);
     change(state, trigger, { intake: { queue, inDryRun } });
   },
+  TriggerLabelled: (state, event) => change(state, event.data.trigger, { labels: labelsOf(event) }),
   TriggerDisabled(state, { data: { trigger, reason, revision }, actor: by, time: at, command }) {
     change(state, trigger, { disabled: { reason, revision, by, at, command } });
   },

@@ -2,6 +2,7 @@ import { faultAt } from '#libs/configuration/faults';
 import { takesOurSecret } from '#libs/configuration/webhook-schemes';
 import { findAgent } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
+import { type HashedLabels, isAnyGiven, relabel, sealLabels } from '../kernel/labels.js';
 import { invalidField, Refusal, refusalOf } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
@@ -21,13 +22,14 @@ interface NewTrigger extends Partial<Intake> {
   kind: TriggerKind;
   scheme?: Scheme;
   secret?: OwnSecret;
+  labels?: HashedLabels;
 }
 
 /** Returns the trigger's id. A webhook may lack its secret, since some senders show that only once they have the address. */
 export function* createTrigger(
   context: Context,
   agent: string,
-  { kind, scheme, secret, ...intake }: NewTrigger,
+  { kind, scheme, secret, labels, ...intake }: NewTrigger,
 ): Decision<string> {
   const { state, newId } = context;
   findAgent(state, agent);
@@ -35,11 +37,17 @@ export function* createTrigger(
   if (kind === 'webhook') {
     requireNoIntake(intake);
     const credential = secret && sealSecret(context, trigger, scheme ?? 'standard', secret);
-    yield { type: 'TriggerCreated', data: { trigger, agent, kind, scheme }, seals: { credential } };
+    const { hashes, seals } = sealLabels(context, labels);
+    yield {
+      type: 'TriggerCreated',
+      data: { trigger, agent, kind, scheme, labels: hashes },
+      seals: { credential, ...seals },
+    };
     return trigger;
   }
   if (scheme ?? secret)
     throw new Refusal('invalid', '`scheme` and `secret` belong to a webhook. Leave them out for a case trigger.');
+  requireNoLabels(labels);
   const { queue, inDryRun = false } = intake;
   if (queue === undefined) throw invalidField('queue', 'a case trigger names the queue that it takes from');
   const existing = caseTriggerOf(state, agent);
@@ -55,19 +63,24 @@ export function* createTrigger(
 }
 
 export function* changeTrigger(
-  { state }: Context,
+  context: Context,
   current: Trigger,
-  { enabled = !current.disabled, ...wanted }: Partial<Intake> & { enabled?: boolean },
+  { enabled = !current.disabled, labels, ...wanted }: Partial<Intake> & { enabled?: boolean; labels?: HashedLabels },
   read?: number,
 ): Decision {
   requireFresh(current, 'trigger', read);
   const { id: trigger, agent, intake } = current;
   if (intake) {
+    requireNoLabels(labels);
     const { queue = intake.queue, inDryRun = intake.inDryRun } = wanted;
-    if (enabled || queue !== intake.queue) requireConsumed(state, agent, queue);
+    if (enabled || queue !== intake.queue) requireConsumed(context.state, agent, queue);
     if (queue !== intake.queue || inDryRun !== intake.inDryRun)
       yield { type: 'TriggerChanged', data: { trigger, agent, queue, inDryRun } };
   } else requireNoIntake(wanted);
+  if (isAnyGiven(labels)) {
+    const { hashes, seals } = relabel(context, current.labels, labels);
+    yield { type: 'TriggerLabelled', data: { trigger, agent, labels: hashes }, seals };
+  }
   if (enabled && current.disabled) yield { type: 'TriggerEnabled', data: { trigger, agent } };
   if (!enabled && !current.disabled) yield { type: 'TriggerDisabled', data: { trigger, agent, reason: 'requested' } };
 }
@@ -104,10 +117,11 @@ export interface Delivery {
   /** The hash of what was signed, where that leaves out the id. */
   signed?: string;
   input: unknown;
+  labels?: HashedLabels;
 }
 
 /** Returns the delivery's run, which for a repeat is the first one's. */
-export function* deliver(context: Context, { trigger, id, hash, signed, input }: Delivery): Decision<string> {
+export function* deliver(context: Context, { trigger, id, hash, signed, input, labels }: Delivery): Decision<string> {
   const { state, seal } = context;
   const seen = state.get(deliveredRuns, [trigger, signed ?? hash]);
   if (seen !== undefined) return seen;
@@ -123,10 +137,11 @@ export function* deliver(context: Context, { trigger, id, hash, signed, input }:
     seals: { delivery: seal(id) },
   };
   if (first) return first;
+  const { hashes, seals } = sealLabels(context, labels);
   yield {
     type: 'RunRequested',
-    data: { run, agent, source: 'webhook', trigger },
-    seals: { input: sealIfGiven(context, input) },
+    data: { run, agent, source: 'webhook', trigger, labels: hashes },
+    seals: { input: sealIfGiven(context, input), ...seals },
   };
   return run;
 }
@@ -134,6 +149,14 @@ export function* deliver(context: Context, { trigger, id, hash, signed, input }:
 function requireNoIntake({ queue, inDryRun }: Partial<Intake>): void {
   if (queue === undefined && inDryRun === undefined) return;
   throw new Refusal('invalid', '`queue` and `inDryRun` belong to a case trigger. Leave them out for a webhook.');
+}
+
+function requireNoLabels(labels: HashedLabels | undefined): void {
+  if (isAnyGiven(labels))
+    throw new Refusal(
+      'invalid',
+      'A run takes its labels and variables from its case. Leave them out for a case trigger.',
+    );
 }
 
 function requireConsumed(state: RecordReader, agent: string, queue: string): void {

@@ -18,6 +18,10 @@ export async function eventsOfRun(client: Client, run: string, size: number): Pr
     (await client.listEvents({ ...filter, order: 'desc', limit: 1 })).items;
 
   const { agent, revision, version, source } = await client.getRun({ run, asOf: size - 1 });
+  const firstActivation = async ({ entry }: LoggedEvent): Promise<LoggedEvent[]> => {
+    const later = await all({ agent, type: 'RevisionActivated', after: entry.position });
+    return later.filter(({ entry: { data } }) => data.revision === revision);
+  };
   const events = await all({ run });
   if (revision !== null && version !== null) {
     const { savedAt } = await client.getVersion({ agent, revision, version });
@@ -29,10 +33,13 @@ export async function eventsOfRun(client: Client, run: string, size: number): Pr
     const save = saves.find(({ entry: { data } }) => data.revision === revision && (data.version ?? 1) === version);
     if (!save) throw new Failure(`The log does not hold version ${version} of revision ${revision}.`);
     const before = events.find(({ entry }) => entry.type === 'RunStarted')?.entry.position ?? size;
-    const switches = [
-      ...(await last({ agent, before, type: 'RevisionActivated' })),
-      ...(await last({ agent, before, type: 'RevisionRolledBack' })),
-    ];
+    const switches =
+      source === 'reported'
+        ? await firstActivation(save)
+        : [
+            ...(await last({ agent, before, type: 'RevisionActivated' })),
+            ...(await last({ agent, before, type: 'RevisionRolledBack' })),
+          ];
     events.push(save, ...(source === 'test' ? [] : switches.sort(byPosition).slice(-1)));
     for (const file of filesOf(save)) events.push(...(await last({ subject: `file/${file}`, before })));
   }

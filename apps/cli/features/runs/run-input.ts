@@ -2,12 +2,14 @@ import { extname } from 'node:path';
 import { type Command, Option } from 'commander';
 import { Fault } from '#libs/agent-file/error';
 import { textOf } from '#libs/agent-file/text';
+import type { SentLabels } from '#libs/api/routes/labels';
 import { exactJson } from '#libs/configuration/json';
 import { LIMITS } from '#libs/configuration/limits';
 import { Failure, UsageError } from '../../base/errors.js';
 import { readBytes } from '../../base/local-files.js';
+import { addLabelOptions, type LabelOptions, requestedLabels } from './run-labels.js';
 
-export interface InputOptions {
+export interface InputOptions extends LabelOptions {
   input?: string;
   text?: string;
   inputFile?: string;
@@ -25,10 +27,19 @@ export function addInputOptions(command: Command, ...more: Option[]): Command {
     const others = options.filter((other) => other !== option).map((other) => other.attributeName());
     command.addOption(option.conflicts(others));
   }
-  return command;
+  return addLabelOptions(command);
 }
 
-export async function requestedInput(options: InputOptions): Promise<{ input?: unknown; replayOf?: string }> {
+interface Input {
+  input?: unknown;
+  replayOf?: string;
+}
+
+export async function requestedInput(options: InputOptions): Promise<Input & SentLabels> {
+  return { ...(await inputOf(options)), ...requestedLabels(options) };
+}
+
+async function inputOf(options: InputOptions): Promise<Input> {
   const { input, text, inputFile, replay } = options;
   if (inputFile !== undefined) return { input: await inputIn(inputFile) };
   if (input === undefined || !startsAsJson(input)) return { input: input ?? text, replayOf: replay };

@@ -10,6 +10,7 @@ import { warn } from '../../base/output/terminal.js';
 import { next } from '../../base/output/words.js';
 import { chosenOrActive, draftArgument, noteUnsavedEdits, placeOf } from '../revisions/drafts.js';
 import { addInputOptions, type InputOptions, requestedInput } from './run-input.js';
+import { addLabelOptions, requestedLabels } from './run-labels.js';
 import { statusOf } from './run-lines.js';
 
 interface Options extends InputOptions {
@@ -47,7 +48,7 @@ export function addTest(program: Command): void {
 }
 
 export function addReplay(program: Command): void {
-  clientCommand(program, 'replay', "Try a past run's input again, as a test run")
+  addLabelOptions(clientCommand(program, 'replay', "Try a past run's input again, as a test run"))
     .argument('<run>', 'its id')
     .argument('[revision]', 'on this revision (default: the active one)', positiveInteger)
     .addOption(new Option('--fixtures', 'serve its tool calls from the replies that the run got').conflicts('writes'))
@@ -77,7 +78,14 @@ async function replay(context: Context, replayOf: string, number: number | undef
   const { agent } = await client.getRun({ run: replayOf });
   const revision = number ?? (await client.getAgent({ agent })).activeRevision;
   const { writes, fixtures } = options;
-  const requested = await client.requestTestRun({ agent, revision, replayOf, writes, fixtures });
+  const requested = await client.requestTestRun({
+    agent,
+    revision,
+    replayOf,
+    writes,
+    fixtures,
+    ...requestedLabels(options),
+  });
   const news = `Requested test run ${requested.id} of revision ${revision}, with ${fixtures ? 'fixtures' : `${requested.writes} writes`}.`;
   await follow(context, requested, news, options);
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { InputOf } from '#libs/api/route';
 import type { Routes } from '#libs/api/routes';
-import { IssuesFilter, StatusFilter } from '#libs/api/routes/runs';
+import { IssuesFilter, type Run, StatusFilter } from '#libs/api/routes/runs';
 import { Mode } from '#libs/domain/agents/settings';
 import { RunSource } from '#libs/domain/runs/events';
 import { costText, tokensText } from '#libs/wording/measurements';
@@ -14,6 +14,7 @@ import { details, table } from '../../base/output/table.js';
 import { warn } from '../../base/output/terminal.js';
 import { byAndWhen, modeOf } from '../../base/output/words.js';
 import { callLine } from '../tools/call-lines.js';
+import { labelDetails } from './run-labels.js';
 import { durationOf, scoreLine, statusOf, stepLines } from './run-lines.js';
 
 type Filters = Omit<InputOf<Routes['listRuns']>, 'evaluated'> & { evaluated?: 'true' | 'false'; limit: number };
@@ -36,6 +37,10 @@ export function addRuns(program: Command): void {
         'false',
       ]),
     )
+    .option('--conversation <id>', 'only those of this conversation')
+    .option('--user <id>', 'only those of this user')
+    .option('--tag <tag>', 'only those with this tag')
+    .option('--trace-id <id>', 'only those of this trace')
     .option('--case <id>', 'only those of this case')
     .option('--tool <name>', 'only those that called this tool through the gateway')
     .option('--since <when>', 'requested at or after a time, a date, or a span ago such as 2h', pastTime)
@@ -53,11 +58,12 @@ export function addRuns(program: Command): void {
 async function listRuns({ client, report }: Context, named: string | undefined, options: Filters): Promise<void> {
   const agent = oneAgent(named, options.agent);
   const { revision, status, source, group, mode, tool, issues, criterion, limit } = options;
-  const { since, until, endedSince, endedUntil } = options;
+  const { since, until, endedSince, endedUntil, conversation, user, tag, traceId } = options;
   const evaluated = options.evaluated && options.evaluated === 'true';
   const filters = {
     ...{ agent, revision, status, source, group, mode, tool, case: options.case },
     ...{ issues, criterion, evaluated, since, until, endedSince, endedUntil },
+    ...{ conversation, user, tag, traceId },
   };
   const { items: runs, warnIfCut } = await latest(
     (page) => client.listRuns({ ...filters, order: 'desc', ...page }),
@@ -72,10 +78,13 @@ async function listRuns({ client, report }: Context, named: string | undefined, 
       revision: (run) => run.revision,
       status: statusOf,
       issues: (run) => (run.unjudged ? 'unjudged' : run.issues && (run.issues.join(', ') || 'none')),
-      source: (run) => run.source,
+      source: (run) => (run.stale ? `${run.source}, stale` : run.source),
       requested: (run) => shortTime(run.requestedAt),
       took: durationOf,
       ...(runs.some(({ usage }) => usage) && { cost: ({ usage }) => usage && costText(usage.cost) }),
+      ...(runs.some((run) => run.conversation) && { conversation: (run: Run) => run.conversation }),
+      ...(runs.some((run) => run.user) && { user: (run: Run) => run.user }),
+      ...(runs.some((run) => run.tags.length > 0) && { tags: (run: Run) => run.tags.join(', ') }),
     },
     'No runs.',
   );
@@ -97,7 +106,10 @@ async function showRun({ client, report }: Context, id: string): Promise<void> {
       Agent: run.agent,
       Status: statusOf(run),
       Revision: run.revision && `${run.revision}, version ${run.version}`,
-      Source: run.source,
+      Source:
+        run.source === 'reported' ? "reported: the revision and the times are the application's word" : run.source,
+      Stale: run.stale ? 'its revision had been withdrawn when it started' : undefined,
+      ...labelDetails(run),
       Schedule: run.schedule,
       Trigger: run.trigger,
       Case: run.case,
@@ -105,7 +117,7 @@ async function showRun({ client, report }: Context, id: string): Promise<void> {
       Mode: run.writes === 'supervised' ? 'supervised: each write is real, once it is approved' : modeOf(run),
       Unenforced: run.unenforced.join(', ') || undefined,
       'Replay of': run.replayOf,
-      Requested: byAndWhen(run.requestedBy, run.requestedAt),
+      [run.source === 'reported' ? 'Reported' : 'Requested']: byAndWhen(run.requestedBy, run.requestedAt),
       Started: byAndWhen(run.worker, run.startedAt),
       Took: durationOf(run),
       Models: usage?.models.join(', '),

@@ -10,6 +10,7 @@ import { details, table } from '../../base/output/table.js';
 import { byAndWhen } from '../../base/output/words.js';
 import { yesOption } from '../../base/prompt.js';
 import { addInputOptions, type InputOptions, requestedInput } from '../runs/run-input.js';
+import { labelDetails } from '../runs/run-labels.js';
 import { reopenCase, reopenHandled } from './reopening.js';
 
 function signedInteger(text: string): number {
@@ -79,8 +80,7 @@ async function add(
   queue: string,
   options: InputOptions & { priority?: number },
 ): Promise<void> {
-  const { input } = await requestedInput(options);
-  const added = await client.addCase({ queue, input, priority: options.priority });
+  const added = await client.addCase({ queue, ...(await requestedInput(options)), priority: options.priority });
   report(added, `Added case ${added.id} to ${queue}.`);
 }
 
@@ -91,6 +91,7 @@ async function show({ client, report }: Context, queue: string, id: string): Pro
       Case: found.id,
       Status: statusOf(found),
       Priority: found.priority,
+      ...labelDetails(found),
       Added: byAndWhen(found.addedBy, found.addedAt),
       'Last run': found.run && `${found.run} (${handlerOf(found)})`,
     }),

@@ -1,4 +1,6 @@
 import { type Command, Option } from 'commander';
+import type { InputOf } from '#libs/api/route';
+import type { Routes } from '#libs/api/routes';
 import type { Schedule } from '#libs/api/routes/scheduling/schedules';
 import { shortTime } from '#libs/wording/words';
 import { type AsOf, asOfOption, integerFrom, positiveInteger } from '../../base/arguments.js';
@@ -61,9 +63,9 @@ function reportSchedule({ report }: Context, schedule: Schedule): void {
   );
 }
 
-async function settable(options: Options): Promise<Partial<Schedule>> {
+async function settable(options: Options): Promise<Omit<InputOf<Routes['createSchedule']>, 'agent' | 'cron'>> {
   const { zone: timeZone, overlap, catchUp: catchUpSeconds } = options;
-  return { timeZone, overlap, catchUpSeconds, input: (await requestedInput(options)).input };
+  return { timeZone, overlap, catchUpSeconds, ...(await requestedInput(options)) };
 }
 
 async function list({ client, report }: Context, agent: string, { asOf }: AsOf): Promise<void> {

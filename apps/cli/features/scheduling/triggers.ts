@@ -9,8 +9,9 @@ import { collect } from '../../base/lists.js';
 import { readBytes } from '../../base/local-files.js';
 import { green, yellow } from '../../base/output/style.js';
 import { details, table } from '../../base/output/table.js';
+import { addLabelOptions, labelDetails, type LabelOptions, requestedLabels } from '../runs/run-labels.js';
 
-interface Options {
+interface Options extends LabelOptions {
   queue?: string;
   inDryRun?: boolean;
   webhook?: boolean;
@@ -33,7 +34,7 @@ async function readSecret(given: string | undefined): Promise<string | undefined
 }
 
 function addIntake(command: Command): Command {
-  return command
+  return addLabelOptions(command)
     .option('--queue <name>', 'take the cases of this queue', validName)
     .option('--in-dry-run', 'take them in dry run too, which marks real work as done');
 }
@@ -55,7 +56,7 @@ export function addTriggers(program: Command): void {
     )
     .addOption(secretOption().implies({ webhook: true }))
     .action(connected(add));
-  addIntake(ofOne('change', 'Change a case trigger'))
+  addIntake(ofOne('change', "Change a case trigger, or a webhook's labels"))
     .option('--no-in-dry-run', 'take cases only while the agent is live')
     .action(connected(change));
   ofOne('enable', 'Switch one on').action(connected(switchBy('enableTrigger')));
@@ -86,6 +87,7 @@ function reportTrigger(context: Context, trigger: Trigger): void {
       From: sourceOf(context, trigger),
       Scheme: scheme,
       State: stateOf(trigger),
+      ...labelDetails(trigger),
       Secret: secret,
     }),
     ...(secret ? ['The secret is shown only this once.'] : []),
@@ -113,13 +115,17 @@ async function add(context: Context, agent: string, options: Options): Promise<v
   if (!webhook && queue === undefined) throw new UsageError('Give --queue NAME or --webhook.');
   const kind = webhook ? 'webhook' : 'case';
   const secret = await readSecret(options.secret);
-  reportTrigger(context, await context.client.createTrigger({ agent, kind, queue, inDryRun, scheme, secret }));
+  reportTrigger(
+    context,
+    await context.client.createTrigger({ agent, kind, queue, inDryRun, scheme, secret, ...requestedLabels(options) }),
+  );
 }
 
-async function change(context: Context, agent: string, trigger: string, { queue, inDryRun }: Options): Promise<void> {
+async function change(context: Context, agent: string, trigger: string, options: Options): Promise<void> {
+  const wanted = { queue: options.queue, inDryRun: options.inDryRun, ...requestedLabels(options) };
   const { client } = context;
   const { version } = await client.getTrigger({ agent, trigger });
-  reportTrigger(context, await client.changeTrigger({ agent, trigger, queue, inDryRun, ifMatch: String(version) }));
+  reportTrigger(context, await client.changeTrigger({ agent, trigger, ...wanted, ifMatch: String(version) }));
 }
 
 function switchBy(route: 'enableTrigger' | 'disableTrigger') {

@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useSearchParams } from 'wouter';
+import { LIMITS } from '#libs/configuration/limits';
 import { sentence } from '#libs/wording/words';
 import { type Input, useAll, useOptional } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
@@ -23,6 +24,10 @@ const AS_TEXT = [
   'criterion',
   'tool',
   'case',
+  'conversation',
+  'user',
+  'tag',
+  'traceId',
   'since',
   'until',
   'endedSince',
@@ -94,6 +99,9 @@ export function RunFilters({ filters, choosesAgent }: { filters: Filters; choose
           ))}
         </Select>
         <Choice name="mode" options={['live', 'dry-run']} />
+        <Label name="conversation" />
+        <Label name="user" />
+        <Label name="tag" />
         <Bound name="since" label="From" day="start" />
         <Bound name="until" label="To" day="end" />
       </div>
@@ -103,6 +111,7 @@ export function RunFilters({ filters, choosesAgent }: { filters: Filters; choose
         <Narrowing name="endedUntil">{(time) => `Ended by ${readable(time)}`}</Narrowing>
         <Narrowing name="tool">{(tool) => `Called ${tool}`}</Narrowing>
         <Narrowing name="case">{(id) => `Of case ${id}`}</Narrowing>
+        <Narrowing name="traceId">{(id) => `Of trace ${id}`}</Narrowing>
       </ul>
     </div>
   );
@@ -144,6 +153,19 @@ function Choice({ name, options }: { name: string; options: string[] }): ReactNo
         </option>
       ))}
     </Select>
+  );
+}
+
+function Label({ name }: { name: string }): ReactNode {
+  const [value = '', set] = useParameter(name);
+  return (
+    <TextField
+      label={sentence(name)}
+      placeholder="Any"
+      maxLength={LIMITS.itemNameLength}
+      value={value}
+      onChange={({ target }) => set(target.value)}
+    />
   );
 }
 

@@ -4,19 +4,21 @@ import { Link, useLocation } from 'wouter';
 import { sentence } from '#libs/wording/words';
 import { useChange, usePages } from '../../base/api/queries.js';
 import { runAddress, useParameter } from '../../base/ui/addresses.js';
-import { Status } from '../../base/ui/badges.js';
+import { Badge, Status } from '../../base/ui/badges.js';
 import { Empty } from '../../base/ui/empty.js';
 import { Segments } from '../../base/ui/segments.js';
 import { LoadedTable } from '../../base/ui/table.js';
 import { Time } from '../../base/ui/time.js';
 import { announceFailure } from '../../base/ui/toasts.js';
 import { duration, shortId } from '../../base/ui/words.js';
+import { LabelLinks, labelsOf } from './labels.js';
 import { type Filters, RunFilters, useFilters } from './run-filters.js';
 import { VerdictBadge, WhyUnjudged } from './verdicts.js';
 import './runs.css';
 
 const ORIGINS: Record<NonNullable<Filters['group']>, string> = {
-  production: 'Schedules, triggers and the API start them, and a worker carries them out.',
+  production:
+    'Schedules, triggers and the API start them, and a worker carries them out. Or your own application reports them.',
   test: "Start one with Test, in an agent's builder.",
   internal: "These are Revline's own work, such as revising an agent from a run.",
 };
@@ -61,6 +63,7 @@ export function RunList({ agent, actions }: { agent?: string; actions?: ReactNod
                 {shortId(run.id)}
               </Link>
               <Status of={run.status} />
+              {run.stale && <Badge hue="warning">Stale</Badge>}
               <VerdictBadge run={run} />
             </div>
           ),
@@ -70,6 +73,8 @@ export function RunList({ agent, actions }: { agent?: string; actions?: ReactNod
           Mode: group !== 'internal' && (({ mode, writes }) => sentence(writes === 'supervised' ? writes : mode)),
           Source:
             group === 'production' && !unjudged && (({ source }) => (source === 'api' ? 'API' : sentence(source))),
+          Labels:
+            !unjudged && !!runs.data?.some((run) => labelsOf(run).length > 0) && ((run) => <LabelLinks run={run} />),
           Input: ({ input }) =>
             input !== null && <code className="excerpt clip">{JSON.stringify(input).slice(0, 100)}</code>,
           Requested: ({ requestedAt }) => <Time at={requestedAt} />,

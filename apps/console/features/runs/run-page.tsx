@@ -10,7 +10,7 @@ import { ModeBadge, Status } from '../../base/ui/badges.js';
 import { Confirmation } from '../../base/ui/confirmation.js';
 import { FormDialog, Opener } from '../../base/ui/dialog.js';
 import { Loaded, More } from '../../base/ui/loaded.js';
-import { Failure } from '../../base/ui/notice.js';
+import { Failure, Notice } from '../../base/ui/notice.js';
 import { Facts, Page, Section } from '../../base/ui/section.js';
 import { Time } from '../../base/ui/time.js';
 import { Value, Withheld } from '../../base/ui/value.js';
@@ -19,6 +19,7 @@ import { Unenforced } from '../agents/agent-notices.js';
 import { ProposalsOfRun, ReviseFromRun } from '../proposals/from-run.js';
 import { ApprovalCard } from '../tools/approval-card.js';
 import { Calls } from '../tools/calls.js';
+import { labelFacts } from './labels.js';
 import { ReplayDialog } from './replay.js';
 import { Scores } from './scores.js';
 import { Transcript } from './transcript.js';
@@ -35,11 +36,15 @@ export function RunPage({ id }: { id: string }): ReactNode {
           <div className="with-aside">
             <div className="stack loose">
               {unread && <Failure error={unread} />}
+              {run.stale && (
+                <Notice tone="warning">Revision {run.revision} had been withdrawn when this run started.</Notice>
+              )}
               {run.mode === 'dry-run' && run.unenforced.length > 0 && <Unenforced tools={run.unenforced} />}
               {approvals.map(
                 (approval) => approval.status === 'pending' && <ApprovalCard key={approval.id} approval={approval} />,
               )}
               <Payload title="Input" value={run.input} erased={run.erased.input} />
+              {run.variables && <Payload title="Variables" value={run.variables} erased={false} />}
               <Section title="Transcript">
                 <Transcript run={id} />
               </Section>
@@ -79,6 +84,7 @@ function Payload({ title, value, erased }: { title: string; value: unknown; eras
 function Details({ run }: { run: Run }): ReactNode {
   const linked = useMay('readAgents');
   const link = (href: string, text: string): ReactNode => (linked ? <Link href={href}>{text}</Link> : text);
+  const isReported = run.source === 'reported';
   return (
     <Section title="Details">
       <div className="card padded">
@@ -87,7 +93,7 @@ function Details({ run }: { run: Run }): ReactNode {
             Status: <Status of={run.status} />,
             Why: run.reason && sentence(run.reason),
             Agent: link(agentAddress(run.agent, '/runs'), run.agent),
-            'Pinned to':
+            [isReported ? 'Reported for' : 'Pinned to']:
               run.revision === null
                 ? 'Nothing until it starts'
                 : link(revisionAddress(run.agent, run.revision), `Revision ${run.revision}, version ${run.version}`),
@@ -96,8 +102,10 @@ function Details({ run }: { run: Run }): ReactNode {
             Source: `${run.source === 'api' ? 'API' : sentence(run.source)}, by ${run.requestedBy}`,
             'Replay of': run.replayOf && <Link href={runAddress(run.replayOf)}>{shortId(run.replayOf)}</Link>,
             'Works on': run.proposal && link(proposalAddress(run.agent, run.proposal), 'A proposal'),
-            Requested: <Time at={run.requestedAt} />,
-            Worker: run.worker,
+            ...labelFacts(run),
+            Started: isReported && run.startedAt && <Time at={run.startedAt} />,
+            [isReported ? 'Reported' : 'Requested']: <Time at={run.requestedAt} />,
+            Worker: !isReported && run.worker,
             Took: run.durationSeconds !== null && duration(run.durationSeconds),
             Models: run.usage?.models.join(', '),
             Tokens: run.usage && tokensText(run.usage.inputTokens, run.usage.outputTokens, run.usage.cachedInputTokens),
@@ -123,7 +131,7 @@ function Actions({ run }: { run: RunInFull }): ReactNode {
           It ends now. What it has written stays written.
         </Confirmation>
       )}
-      {operates && production && (status === 'failed' || status === 'expired') && (
+      {operates && production && source !== 'reported' && (status === 'failed' || status === 'expired') && (
         <Opener label="Request again">
           {(close) => (
             <FormDialog

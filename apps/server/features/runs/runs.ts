@@ -5,7 +5,8 @@ import type * as api from '#libs/api/routes/runs';
 import { Configuration } from '#libs/configuration/schema';
 import { inReach, may, requirePermission } from '#libs/domain/access/caller';
 import { findAgent } from '#libs/domain/agents/state';
-import { hashLabels } from '#libs/domain/kernel/labels';
+import { isErased } from '#libs/domain/kernel/erased';
+import { hashLabel, hashLabels } from '#libs/domain/kernel/labels';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { type Sealable, sealed, unhidden } from '#libs/domain/kernel/sealed';
 import { recorded } from '#libs/domain/kernel/state';
@@ -19,9 +20,10 @@ import { findRun, isOpen, modeNow, type Run } from '#libs/domain/runs/state';
 import { claimRun } from '#libs/domain/scheduling/claiming';
 import { isSameSecret } from '#libs/keys/keys';
 import { priced } from '#libs/prices/prices';
+import { LIST_VIEWS, listRuns } from '#projections/runs/list';
 import { presentRun } from '#projections/runs/present';
 import { runQueries } from '#projections/runs/queries';
-import { type AnswerContext, command, type CommandContext, serve } from '../../platform/bus/endpoint.js';
+import { type AnswerContext, command, type CommandContext, query, serve } from '../../platform/bus/endpoint.js';
 import { OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
@@ -63,6 +65,18 @@ export class RunHandlers {
   constructor(@Inject(OPERATOR_FILE) private readonly operatorFile: OperatorFile) {}
 
   readonly queries = serve('readRuns', runQueries);
+
+  readonly listRuns = query(routes.listRuns, {
+    permission: 'readRuns',
+    views: LIST_VIEWS,
+    answer(context, filters) {
+      const { keys, writer } = context.workspace;
+      return listRuns(context, filters, {
+        hashOf: (kind, text) => hashLabel(keys, kind, text),
+        isErased: (seal) => isErased(writer.state, seal),
+      });
+    },
+  });
 
   readonly requestRun = command(routes.requestRun, {
     permission: ['operate', 'claim'],

@@ -1,5 +1,6 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/scheduling/queues';
+import { hashLabels } from '#libs/domain/kernel/labels';
 import type { Sealable } from '#libs/domain/kernel/sealed';
 import { recorded } from '#libs/domain/kernel/state';
 import { addCase, createQueue, endPostponement, reopen } from '#libs/domain/queues/decisions';
@@ -29,8 +30,14 @@ export class QueueHandlers {
 
   readonly addCase = command(routes.addCase, {
     permission: 'operate',
-    decide: (context, { queue, input, priority }) =>
-      addCase(context, queueInReach(context.state, context.caller, queue), input, priority),
+    decide: (context, { queue, input, priority, ...labels }) =>
+      addCase(
+        context,
+        queueInReach(context.state, context.caller, queue),
+        input,
+        priority,
+        hashLabels(context.keys, labels),
+      ),
     answer: (context, _input, id) => theCase(context, id),
   });
 

@@ -2,6 +2,7 @@ import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/scheduling/schedules';
 import type { Clock } from '#libs/clock/clock';
+import { withLabels } from '#libs/domain/kernel/labels';
 import type { Sealable } from '#libs/domain/kernel/sealed';
 import { firstTick, ticksAfter } from '#libs/domain/scheduling/cron';
 import { findSchedule, TICK_TIMER } from '#libs/domain/scheduling/schedule-state';
@@ -38,14 +39,19 @@ export class ScheduleHandlers {
 
   readonly createSchedule = command(routes.createSchedule, {
     permission: 'operate',
-    decide: (context, { agent, ...wanted }) => createSchedule(context, agent, wanted),
+    decide: (context, { agent, ...wanted }) => createSchedule(context, agent, withLabels(context.keys, wanted)),
     answer: (context, { agent }, schedule) => theSchedule(context, { agent, schedule }),
   });
 
   readonly changeSchedule = command(routes.changeSchedule, {
     permission: 'operate',
     decide: (context, { agent, schedule, ifMatch, ...wanted }) =>
-      changeSchedule(context, findSchedule(context.state, { agent, schedule }), wanted, versionRead(ifMatch)),
+      changeSchedule(
+        context,
+        findSchedule(context.state, { agent, schedule }),
+        withLabels(context.keys, wanted),
+        versionRead(ifMatch),
+      ),
     answer: theSchedule,
   });
 

@@ -2,6 +2,7 @@ import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/scheduling/triggers';
 import { takesOurSecret } from '#libs/configuration/webhook-schemes';
+import { withLabels } from '#libs/domain/kernel/labels';
 import type { SealableFields } from '#libs/domain/kernel/sealed';
 import { findTrigger, schemeOf } from '#libs/domain/scheduling/trigger-state';
 import { changeTrigger, createTrigger, removeTrigger, rotateSecret } from '#libs/domain/scheduling/triggers';
@@ -32,14 +33,19 @@ export class TriggerHandlers {
   readonly createTrigger = command(routes.createTrigger, {
     permission: 'operate',
     decide: (context, { agent, secret, ...wanted }) =>
-      createTrigger(context, agent, { ...wanted, secret: ownSecret(context.keys, secret) }),
+      createTrigger(context, agent, { ...withLabels(context.keys, wanted), secret: ownSecret(context.keys, secret) }),
     answer: (context, input, trigger) => this.withSecret(context, { ...input, trigger }),
   });
 
   readonly changeTrigger = command(routes.changeTrigger, {
     permission: 'operate',
     decide: (context, { agent, trigger, ifMatch, ...wanted }) =>
-      changeTrigger(context, findTrigger(context.state, { agent, trigger }), wanted, versionRead(ifMatch)),
+      changeTrigger(
+        context,
+        findTrigger(context.state, { agent, trigger }),
+        withLabels(context.keys, wanted),
+        versionRead(ifMatch),
+      ),
     answer: (context, input) => this.theTrigger(context, input),
   });
 

@@ -1,15 +1,20 @@
 import { createHash } from 'node:crypto';
 import { Inject } from '@nestjs/common';
+import { z } from 'zod';
 import { Id, ShortText } from '#libs/api/fields';
 import { routes } from '#libs/api/routes';
+import { deliveryLabels } from '#libs/api/routes/scheduling/triggers';
 import type { Clock } from '#libs/clock/clock';
+import { faultsOf } from '#libs/configuration/faults';
 import { LIMITS } from '#libs/configuration/limits';
 import type { Caller } from '#libs/domain/access/caller';
 import { isErased } from '#libs/domain/kernel/erased';
-import { Refusal } from '#libs/domain/kernel/refusal';
+import { type HashedLabels, hashLabels, type Labels } from '#libs/domain/kernel/labels';
+import { Refusal, refusalOf } from '#libs/domain/kernel/refusal';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { acceptedSecrets, schemeOf, triggers } from '#libs/domain/scheduling/trigger-state';
 import { deliver, type Delivery } from '#libs/domain/scheduling/triggers';
+import { presentLabels } from '#projections/runs/present-labels';
 import {
   type CommandDefinition,
   CommandEndpoint,
@@ -43,9 +48,26 @@ function requireRecent(time: number | undefined, now: number): void {
   );
 }
 
-const command: CommandDefinition<Delivery, { run: string }, undefined, string> = {
+const DeliveryLabels = z.object(deliveryLabels);
+
+/** A sender may add parameters of its own, and fill a template with nothing. */
+function labelsIn(query: RawRequest['query']): Labels {
+  const { data, error } = DeliveryLabels.safeParse(
+    Object.fromEntries(Object.entries(query).filter(([, value]) => value !== '')),
+  );
+  if (error) throw refusalOf('invalid', faultsOf(error));
+  const { tag, ...labels } = data;
+  return tag === undefined ? labels : { ...labels, tags: [tag].flat() };
+}
+
+const command: CommandDefinition<Delivery, { run: string }, HashedLabels, string> = {
   permission: 'member',
-  decide: (context, delivery) => deliver(context, delivery),
+  // The webhook's labels are sealed anew for each run, so that one run can be erased alone.
+  async prepare({ rely, content, keys }, { trigger, labels }) {
+    const own = presentLabels(rely((state) => state.get(triggers, [trigger])?.labels));
+    return hashLabels(keys, { ...(await content.open<Labels>(own)), ...labels });
+  },
+  decide: (context, delivery, labels) => deliver(context, { ...delivery, labels }),
   answer: (_context, _delivery, run) => ({ run }),
 };
 
@@ -93,6 +115,7 @@ export class WebhookHandler {
       hash: digest('delivery', id),
       signed: sender.unsignedId && digest('delivery', Buffer.concat([Buffer.from(signed.prefix ?? ''), body])),
       input,
+      labels: labelsIn(request.query),
     };
     const session = systemSession(entry.workspace, '@webhook');
     const callerIn = (state: RecordReader): Caller => {

@@ -94,6 +94,7 @@ export interface Reception {
 
 export interface RawRequest {
   params: Record<string, string>;
+  query: Record<string, unknown>;
   headers: IncomingHttpHeaders;
   body: Buffer | undefined;
 }

@@ -32,7 +32,7 @@ export function parseJson(bytes: Uint8Array, parse: (text: string) => unknown = 
 }
 
 /** Returns whether it met a number that may have been rounded. */
-function inspect(value: unknown, path: (string | number)[]): boolean {
+export function inspect(value: unknown, path: (string | number)[]): boolean {
   if (typeof value === 'string' && !value.isWellFormed())
     throw invalidAt(path, 'Holds a lone surrogate, which is not text');
   if (typeof value === 'number') {
@@ -52,7 +52,7 @@ function inspect(value: unknown, path: (string | number)[]): boolean {
   return large;
 }
 
-function refuseRoundedIntegers(text: string): void {
+export function refuseRoundedIntegers(text: string): void {
   for (const digits of longIntegersIn(text)) {
     if (Number(digits).toLocaleString('en', { useGrouping: false }) === digits) continue;
     throw invalidAt([], `The number ${digits} has more digits than JSON keeps exactly. Send it as text`);

@@ -4,6 +4,7 @@ import type { Route } from '#libs/api/route';
 import { faultAt, faultsOf } from '#libs/configuration/faults';
 import { Refusal, refusalOf } from '#libs/domain/kernel/refusal';
 import { DEFAULT_WORKSPACE } from '#libs/domain/workspace/state';
+import { parseBatch } from './batch-body.js';
 import { invalidAt, parseBody } from './json-body.js';
 
 export type Request = FastifyRequest<{
@@ -52,7 +53,7 @@ export function readInput(route: Route, { params, query, headers, body }: Reques
   for (const name in route.params) input[name] = params[name];
   take(query, route.query);
   if (route.raw?.content) input.content = body ?? Buffer.alloc(0);
-  else if (body?.length) take(parseBody(body), route.body);
+  else if (body?.length) take(route.batch ? parseBatch(body, route.batch) : parseBody(body), route.body);
   if (route.raw?.ifMatch) input.ifMatch = readIfMatch(route.raw.ifMatch, headers['if-match']);
   if (route.raw?.ifNoneMatch) input.ifNoneMatch = headers['if-none-match'];
   if (route.raw?.lastEventId) input.lastEventId = headers['last-event-id'] || undefined;
@@ -63,8 +64,11 @@ export function readInput(route: Route, { params, query, headers, body }: Reques
     ...unknown.map((name) => faultAt([name], 'Not known here')),
     ...(parsed.error ? faultsOf(parsed.error) : []),
   ];
-  const tooLarge = parsed.error?.issues.some((issue) => issue.code === 'custom' && issue.params?.tooLarge);
-  throw refusalOf(tooLarge ? 'too-large' : 'invalid', errors);
+  throw refusalOf(codeOf(parsed.error), errors);
+}
+
+export function codeOf(error: z.ZodError | undefined): 'too-large' | 'invalid' {
+  return error?.issues.some((issue) => issue.code === 'custom' && issue.params?.tooLarge) ? 'too-large' : 'invalid';
 }
 
 function readIfMatch(field: z.ZodType, header: string | undefined): string | undefined {

@@ -4,6 +4,7 @@ import { Name } from '#libs/configuration/names';
 import { CaseStatus, HIGHEST_PRIORITY, HoldReason } from '#libs/domain/queues/events';
 import { asOf, Id, named, ordering, pageOf, paging, Payload, Position, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
+import { labels, shownLabels } from '../labels.js';
 import { ToolCall } from '../tools/calls.js';
 
 export const Queue = named('Queue', {
@@ -20,6 +21,7 @@ export const Case = named('Case', {
   status: CaseStatus,
   priority: z.int(),
   input: z.unknown(),
+  ...shownLabels,
   run: z.string().nullable().describe('Its latest run.'),
   agent: z.string().nullable(),
   revision: z.int().nullable().describe("That run's, once it has ended."),
@@ -60,6 +62,7 @@ export const queueRoutes = {
     summary: 'Add a case, for whichever revision is active when it is claimed',
     body: {
       input: Payload.optional(),
+      ...labels,
       priority: z
         .int()
         .min(-HIGHEST_PRIORITY)

@@ -2,12 +2,14 @@ import { z } from 'zod';
 import { ScheduleSettings } from '#libs/domain/scheduling/schedule-events';
 import { asOf, named, pageOf, paging, Payload, ShortText, Time, Timestamp, wholeNumber } from '../../fields.js';
 import { route } from '../../route.js';
+import { labelChanges, labels, shownLabels } from '../labels.js';
 import { fromFreshCopy, maybeFromFreshCopy, wired } from '../wiring.js';
 
 export const Schedule = named('Schedule', {
   ...wired,
   ...ScheduleSettings.shape,
   input: z.unknown().describe('The input of each of its runs.'),
+  ...shownLabels,
   nextTick: Timestamp.nullable(),
   lastRun: z.string().nullable(),
 });
@@ -22,7 +24,7 @@ const settable = { ...ScheduleSettings.partial().shape, cron: cron.optional(), t
 export const scheduleRoutes = {
   createSchedule: route('POST /agents/{agent}/schedules', {
     summary: 'Run whichever revision is active, on a cron line',
-    body: { ...settable, cron },
+    body: { ...settable, cron, ...labels },
     answer: Schedule,
     status: 201,
   }),
@@ -39,7 +41,7 @@ export const scheduleRoutes = {
   changeSchedule: route('PATCH /agents/{agent}/schedules/{schedule}', {
     summary: 'Change a schedule',
     ...fromFreshCopy,
-    body: settable,
+    body: { ...settable, ...labelChanges },
     answer: Schedule,
   }),
   enableSchedule: route('POST /agents/{agent}/schedules/{schedule}/enable', {

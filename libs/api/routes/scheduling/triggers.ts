@@ -4,6 +4,7 @@ import { Name } from '#libs/configuration/names';
 import { DisableReason, Scheme, TriggerKind } from '#libs/domain/scheduling/trigger-events';
 import { asOf, Bytes, named, pageOf, paging, ShortText, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
+import { labelChanges, labelQuery, labels, shownLabels } from '../labels.js';
 import { fromFreshCopy, maybeFromFreshCopy, wired } from '../wiring.js';
 
 export const Trigger = named('Trigger', {
@@ -23,6 +24,7 @@ export const Trigger = named('Trigger', {
   path: z.string().optional().describe("Where a webhook's deliveries go, from the root."),
   url: z.string().optional().describe('The whole address, where the operator has set `serve.publicUrl`.'),
   scheme: Scheme.optional(),
+  ...z.object(shownLabels).partial().shape,
   needsSecret: z.boolean().optional().describe("It refuses deliveries until it is given the sender's secret."),
   secret: z.string().optional().describe('Only one that Revline made, and only in the answer to that command.'),
 });
@@ -41,6 +43,15 @@ const ownSecret = z
   .optional()
   .describe("The sender's own, which no answer shows. Without it, Revline makes one for `standard` and `github`.");
 
+/** No signature covers the address, so it takes no variables, which reach the instructions. */
+export const deliveryLabels = {
+  ...labelQuery,
+  tag: z
+    .union([ShortText, z.array(ShortText).max(LIMITS.tags)])
+    .optional()
+    .describe('Once for each tag.'),
+};
+
 export const triggerRoutes = {
   createTrigger: route('POST /agents/{agent}/triggers', {
     summary: 'Run whichever revision is active, for each case of a queue or each signed delivery',
@@ -49,6 +60,7 @@ export const triggerRoutes = {
       ...intake,
       scheme: Scheme.optional().describe("How a webhook's sender signs. `standard` by default."),
       secret: ownSecret,
+      ...labels,
     },
     answer: Trigger,
     status: 201,
@@ -75,7 +87,7 @@ export const triggerRoutes = {
   changeTrigger: route('PATCH /agents/{agent}/triggers/{trigger}', {
     summary: 'Change a trigger',
     ...fromFreshCopy,
-    body: { ...intake, enabled: z.boolean().optional() },
+    body: { ...intake, enabled: z.boolean().optional(), ...labelChanges },
     answer: Trigger,
   }),
   enableTrigger: route('POST /agents/{agent}/triggers/{trigger}/enable', {
@@ -110,6 +122,7 @@ export const triggerRoutes = {
     summary: "Deliver a run's input as JSON or text, signed by the webhook's scheme. A repeat gets its first run",
     atRoot: true,
     signed: true,
+    query: deliveryLabels,
     raw: {
       content: Bytes,
       'webhook-id': ShortText.describe('These three are for the scheme `standard`. Other senders have their own.'),

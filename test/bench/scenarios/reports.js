@@ -1,0 +1,57 @@
+import { randomUUID } from 'node:crypto';
+import { figure } from '../harness/figure.js';
+import { agentName, createAgents } from '../harness/history.js';
+import { load, request } from '../harness/load.js';
+import { startFloor, startRevline } from '../harness/processes.js';
+import { inRounds, scaled } from '../harness/settings.js';
+
+const BATCH = 100;
+
+function report(index) {
+  const now = new Date().toISOString();
+  const run = { id: randomUUID(), agent: agentName(index), revision: 1, startedAt: now, endedAt: now };
+  return { ...run, outcome: 'completed', input: { text: 'x'.repeat(240) }, output: 'y'.repeat(100) };
+}
+
+const labelled = (index) => ({ ...report(index), conversation: randomUUID(), user: `u-${index % 9973}`, tags: ['eu'] });
+
+export async function* measure() {
+  const revline = await startRevline();
+  await createAgents(revline);
+  const floor = await startFloor();
+  const single = request('POST', `/agents/${agentName(0)}/runs`, { input: { text: 'x'.repeat(480) } });
+  const settle = () => revline.client.listRuns({ order: 'desc', limit: 1 });
+
+  const batchesOf = (make) => async (send, batch) => {
+    const runs = Array.from({ length: BATCH }, (_, index) => ({
+      ...make(batch * BATCH + index),
+      agent: agentName(batch),
+    }));
+    const answer = String(await send(request('POST', '/reports', { runs })));
+    if (/"(refused|duplicate)"/.test(answer)) throw new Error(answer);
+  };
+  const sides = (milliseconds) => ({
+    bare: () => load(floor.url, (send) => send(single), { milliseconds }),
+    plain: () => load(revline.url, batchesOf(report), { connections: 8, milliseconds, settle }),
+    labelled: () => load(revline.url, batchesOf(labelled), { connections: 8, milliseconds, settle }),
+  });
+  for (const warmUp of Object.values(sides(1000))) await warmUp();
+  const results = await inRounds(sides(scaled(5000)));
+
+  const runsOf = (rounds) => rounds.map(({ perSecond }) => perSecond * BATCH);
+  const reference = { name: 'Fastify and SQLite', samples: results.bare.map(({ perSecond }) => perSecond) };
+  yield figure({
+    work: 'Reported runs of 500 bytes in batches of 100, until they can be listed',
+    unit: '/s',
+    samples: runsOf(results.plain),
+    reference,
+    atLeast: 0.35,
+  });
+  yield figure({
+    work: 'The same with a conversation, a user and a tag',
+    unit: '/s',
+    samples: runsOf(results.labelled),
+    reference,
+  });
+  await Promise.all([revline.stop(), floor.stop()]);
+}
