@@ -53,7 +53,7 @@ module.exports = {
     // A query reads only the views of its own folder and of those before it.
     ...inOrder('projections', [
       ...'timeline merkle-tree piece-kinds access revisions agents runs tools queues scheduling'.split(' '),
-      ...'evaluations releases proposals notices'.split(' '),
+      ...'evaluations trials releases proposals notices'.split(' '),
     ]),
     {
       name: 'views-load-no-routes',
@@ -89,18 +89,18 @@ module.exports = {
         .map((name) => `platform/${name}`),
       ...['platform', 'maintenance'],
       ...features(
-        'access tools revisions runs traces scheduling evaluations releases proposals audit notices agents assistant',
+        'access tools revisions runs traces scheduling evaluations trials releases proposals audit notices agents assistant',
       ),
     ]),
     ...inOrder('apps/cli', [
       ...['base/output', 'base'],
-      ...features('access agents revisions tools runs scheduling evaluations releases proposals audit notices'),
+      ...features('access agents revisions tools runs scheduling evaluations trials releases proposals audit notices'),
       ...['server', 'demo/stage', 'demo/chapters', 'demo'],
     ]),
     // A view stands above those that it shows inside itself, as the builder does the assistant's panel.
     ...inOrder('apps/console', [
       ...['base/styles', 'base/api', 'base/ui'],
-      ...features('access agents tools scheduling evaluations releases proposals runs revisions audit notices'),
+      ...features('access agents tools scheduling evaluations trials releases proposals runs revisions audit notices'),
       'shell',
     ]),
     {

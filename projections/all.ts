@@ -11,6 +11,7 @@ import { runsView } from '#projections/runs/projection';
 import { schedulingView } from '#projections/scheduling/projection';
 import { timeline } from '#projections/timeline/projection';
 import { toolsView } from '#projections/tools/projection';
+import { trialsView } from '#projections/trials/projection';
 
 /** The busiest come first, so that dealing them out to threads in turn shares the work of a rebuild. */
 export const projections: Projection[] = [
@@ -19,6 +20,7 @@ export const projections: Projection[] = [
   merkleTree,
   timeline,
   toolsView,
+  trialsView,
   queuesView,
   revisionsView,
   schedulingView,

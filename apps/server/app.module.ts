@@ -12,6 +12,7 @@ import { RunsModule } from './features/runs/runs.module.js';
 import { SchedulingModule } from './features/scheduling/scheduling.module.js';
 import { ToolsModule } from './features/tools/tools.module.js';
 import { TracesModule } from './features/traces/traces.module.js';
+import { TrialsModule } from './features/trials/trials.module.js';
 
 @Module({
   imports: [
@@ -23,6 +24,7 @@ import { TracesModule } from './features/traces/traces.module.js';
     TracesModule,
     SchedulingModule,
     EvaluationsModule,
+    TrialsModule,
     ReleasesModule,
     ProposalsModule,
     NoticesModule,

@@ -21,6 +21,7 @@ const PATH_PARAMETERS = {
   proposal: Id,
   run: Id,
   schedule: Id,
+  trial: Id,
   trigger: Id,
 };
 

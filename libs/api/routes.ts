@@ -21,6 +21,7 @@ import { scheduleRoutes } from './routes/scheduling/schedules.js';
 import { triggerRoutes } from './routes/scheduling/triggers.js';
 import { callRoutes } from './routes/tools/calls.js';
 import { toolRoutes } from './routes/tools/tools.js';
+import { trialRoutes } from './routes/trials.js';
 
 /** The public surface. Validation, the OpenAPI document and the typed client all come from here. */
 export const routeGroups = {
@@ -41,6 +42,7 @@ export const routeGroups = {
   Alerts: alertRoutes,
   Attention: attentionRoutes,
   Evaluations: evaluationRoutes,
+  Trials: trialRoutes,
   Guards: guardRoutes,
   Proposals: proposalRoutes,
   Events: eventRoutes,

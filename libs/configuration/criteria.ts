@@ -16,12 +16,16 @@ export function forManifest({ id = '', severity = 'medium', check, judge }: Crit
   return { id, severity, ...((check ?? judge) && { by: check ? 'check' : 'judge' }) };
 }
 
+export function criterionId({ text, check }: Criterion, digest: (text: string) => string): string {
+  return digest(canonicalize({ text, check }) ?? '').slice(0, 16);
+}
+
 /**
  * Gives a configuration its criteria, with their ids. Derived ones that come back as they were read are derived
  * afresh, so they follow the instructions. Once a client changes one or adds its own, the list is the client's.
  */
 export function withCriteria(config: Configuration, digest: (text: string) => string): Configuration {
-  const idOf = ({ text, check }: Criterion): string => digest(canonicalize({ text, check }) ?? '').slice(0, 16);
+  const idOf = (criterion: Criterion): string => criterionId(criterion, digest);
   const isAsDerived = (criterion: Criterion): boolean => {
     const { derived, id = idOf(criterion), severity = 'medium', check, judge } = criterion;
     return derived === true && id === idOf(criterion) && severity === 'medium' && !check && !judge;

@@ -31,6 +31,8 @@ export const LIMITS = {
   postmortemTimelineBytes: 2 * MiB,
   diffBytes: 4 * MiB,
   blamedLines: 20_000,
+  trialExamples: 10_000,
+  trialBytes: 32 * MiB,
   proposalRounds: 50,
   reviserSteps: 60,
   reviserTokens: 1_000_000,

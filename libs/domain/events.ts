@@ -17,6 +17,7 @@ import { scheduleEvents } from './scheduling/schedule-events.js';
 import { triggerEvents } from './scheduling/trigger-events.js';
 import { credentialEvents, toolEvents } from './tools/events.js';
 import { traceEvents } from './traces/events.js';
+import { trialEvents } from './trials/events.js';
 import { workspaceEvents } from './workspace/events.js';
 
 export const EVENTS = {
@@ -36,6 +37,7 @@ export const EVENTS = {
   ...approvalEvents,
   ...evaluationEvents,
   ...derivationEvents,
+  ...trialEvents,
   ...guardEvents,
   ...scheduleEvents,
   ...triggerEvents,

@@ -35,6 +35,8 @@ import { acknowledgmentFold } from './tools/acknowledgment.js';
 import { catalogFold, everOfferedFold } from './tools/catalog.js';
 import { credentialFold, runAsFold } from './tools/credentials.js';
 import { traceFold } from './traces/state.js';
+import { trialFold } from './trials/fold.js';
+import { standingFold } from './trials/gate.js';
 import { workspaceFold } from './workspace/state.js';
 
 /** Raise this when a fold or a record changes: a write state of another version is rebuilt from the log. */
@@ -74,6 +76,8 @@ export const writeModel = combine<State>([
   fixtureFold,
   evaluationFold(watchRun),
   derivationFold,
+  trialFold,
+  standingFold,
   guardFold,
   guardTimerFold,
   scheduleFold,

@@ -13,6 +13,7 @@ export type KeyUse =
   | 'configuration'
   | 'criterion'
   | 'verdict'
+  | 'examples'
   | 'file'
   | 'commit'
   | 'request'

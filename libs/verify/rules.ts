@@ -3,6 +3,7 @@ import type { Entry, EventType } from '#libs/domain/kernel/event';
 import { inheritsFrom } from './authors.js';
 import { Fault, must } from './fault.js';
 import { checkReport, noteProduction } from './reported.js';
+import { checkTrialRun, requireTried, trialRules } from './trials.js';
 import { latest, type Revision, type Saved, type World } from './world.js';
 
 type Rules = { [Type in EventType]?: (world: World, event: Entry<Type>) => void };
@@ -87,6 +88,7 @@ const revisionRules: Rules = {
     const draft = openDraft(world, event.data);
     if (active === null && image)
       must(isCopy(latest(draft), latest(image)), "The staging copy does not begin as a copy of production's revision.");
+    requireTried(world, event.data);
     switchTo(world, event, liveSince === null && (active === null || production !== null));
     if (event.data.mode === 'live') world.moveHome(draft);
   },
@@ -102,7 +104,10 @@ const revisionRules: Rules = {
 };
 
 const agentRules: Rules = {
-  PolicyChanged: (world, { data }) => void (world.requireReview = data.requireReview),
+  PolicyChanged(world, { data }) {
+    world.requireReview = data.requireReview;
+    world.requireTrial = 'requireTrial' in data && data.requireTrial;
+  },
   MemberAdded: (world, { data }) => void world.members.set(data.member, data),
   MemberChanged: (world, { data }) => void world.members.set(data.member, data),
   MemberRemoved: (world, { data }) => void world.members.delete(data.member),
@@ -167,7 +172,12 @@ const agentRules: Rules = {
 
 /** Every run passes through these, so their messages are put together only once one is needed. */
 const runRules: Rules = {
-  RunRequested(world, { data: { run, agent, source, test }, position }) {
+  RunRequested(world, event) {
+    const {
+      data: { run, agent, source, test },
+      position,
+    } = event;
+    checkTrialRun(world, event);
     must(world.agent(agent).active !== null, 'A run was requested of an agent with no active revision.');
     must(world.runIds.add(run), 'A run was requested for a second time.');
     must((source === 'test') === (test !== undefined), 'Only a test run is pinned when it is requested, and each is.');
@@ -240,7 +250,7 @@ const callRules: Rules = {
 };
 
 /** An event of any other known type cannot move a pointer, a pin, an approval or the mode. */
-const RULES: Rules = { ...revisionRules, ...agentRules, ...runRules, ...callRules };
+const RULES: Rules = { ...revisionRules, ...agentRules, ...runRules, ...callRules, ...trialRules };
 
 export function hasRule(type: EventType): boolean {
   return type in RULES;

@@ -62,13 +62,29 @@ export interface OpenRun {
   approvals?: Map<string, { hash: string; granted: boolean }>;
 }
 
+export interface OpenTrial {
+  agent: string;
+  base: Pin;
+  candidate: Pin;
+  examplesHash: string;
+  size: number;
+  reserved: boolean;
+  byOperator: boolean;
+  startedBy: string;
+  runs: number;
+}
+
 /** What the checker remembers of a log. Of a run that has ended it keeps only a short hash of the id. */
 export class World {
   requireReview = false;
+  requireTrial = false;
   /** 0.1.0 stops at an event of a later version, so it wrote nothing after one. */
   isUpgraded = false;
   readonly agents = new Map<string, Agent>();
   readonly openRuns = new Map<string, OpenRun>();
+  readonly openTrials = new Map<string, OpenTrial>();
+  /** By agent and hash. `passedAgainst` is the base's hash, if the trial that counts passed. */
+  readonly tried = new Map<string, { hasFailed: boolean; passedAgainst?: string }>();
   readonly runIds = new SeenIds();
   readonly erased = new Set<string>();
   readonly members = new Map<string, { role: string; agents?: string[] }>();
@@ -124,10 +140,13 @@ export class World {
     return [...this.reads.values()].some((tools) => tools.includes(tool ?? ''));
   }
 
-  requireApprover(actor: string, agent: string): void {
+  isOperator(actor: string, agent: string): boolean {
     const { role, agents = [agent] } = this.members.get(actor) ?? {};
-    const may = (role === 'operator' || role === 'admin') && agents.includes(agent);
-    must(may, `${actor} gave an approval, and was no operator or admin of "${agent}".`);
+    return (role === 'operator' || role === 'admin') && agents.includes(agent);
+  }
+
+  requireApprover(actor: string, agent: string): void {
+    must(this.isOperator(actor, agent), `${actor} gave an approval, and was no operator or admin of "${agent}".`);
   }
 
   lacksReview(revision: Revision): boolean {

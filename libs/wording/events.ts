@@ -182,6 +182,21 @@ const WORDINGS: { [Type in EventType]: Wording<DataOf<Type>> } = {
   AlertSent: ['Sent', named('alert')],
   AlertAbandoned: ['Gave up', ({ alert, reason }) => `alert ${alert} (${reason})`],
 
+  TrialStarted: [
+    'Started',
+    ({ trial, base, candidate, size }) =>
+      `trial ${trial} of revision ${candidate.revision} against ${base.revision}, with ${count(size, 'example')}`,
+  ],
+  TrialExampleAdded: [
+    'Added',
+    ({ trial, example, run }) => `example ${example + 1} to trial ${trial}${run ? `, from run ${run}` : ''}`,
+  ],
+  TrialRoundOpened: [
+    'Opened',
+    ({ trial, round, examples }) => `round ${round} of trial ${trial}, for ${count(examples.length, 'example')}`,
+  ],
+  TrialConcluded: ['Concluded', ({ trial, verdict, reason }) => `trial ${trial} as ${verdict}${aside(reason)}`],
+
   ProposalOpened: ['Opened', ({ proposal, origin }) => `proposal ${proposal}${origin ? ` from run ${origin}` : ''}`],
   ProposalRoundOpened: ['Opened', named('proposal', 'round')],
   ProposalRoundClaimed: ['Took up', named('proposal', 'round', 'run')],

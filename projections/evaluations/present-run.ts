@@ -1,6 +1,6 @@
 import type * as api from '#libs/api/routes/evaluations';
 import type { ManifestCriterion } from '#libs/configuration/criteria';
-import type { Configuration } from '#libs/configuration/schema';
+import type { Configuration, Criterion } from '#libs/configuration/schema';
 import type { Caller } from '#libs/domain/access/caller';
 import { retryingAction } from '#libs/domain/evaluations/decisions';
 import { derivationId, derivationOutbox, derivations } from '#libs/domain/evaluations/derivation';
@@ -13,9 +13,10 @@ import {
   judgeOutboxes,
   type Score,
   type Verdict,
+  withAdded,
 } from '#libs/domain/evaluations/state';
 import { Refusal } from '#libs/domain/kernel/refusal';
-import { type Sealable, type SealableFields, sealed } from '#libs/domain/kernel/sealed';
+import { type Seal, type Sealable, type SealableFields, sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { findRevision, type Version, versions } from '#libs/domain/revisions/state';
 import { findRun } from '#libs/domain/runs/state';
@@ -29,6 +30,18 @@ export function presentCriteria({
   return manifest.criteria.map(({ id, severity }, at) => ({
     id,
     text: sealed(config, ({ criteria }: Configuration) => criteria?.[at]?.text),
+    severity,
+  }));
+}
+
+/** Those of a trial's example. */
+export function presentAdded(
+  added: ManifestCriterion[] = [],
+  seal: Seal | undefined,
+): ReturnType<typeof presentCriteria> {
+  return added.map(({ id, severity }, at) => ({
+    id,
+    text: sealed(seal, (all: Criterion[]) => all[at]?.text),
     severity,
   }));
 }
@@ -67,18 +80,20 @@ function whyUnjudged(
 }
 
 export function presentVerdicts(state: RecordReader, id: string): SealableFields<Omit<api.RunEvaluation, 'actions'>> {
-  const { agent, pin, source, status } = findRun(state, id);
+  const { agent, pin, source, status, added, addedCriteria } = findRun(state, id);
   const version = pin && source !== 'internal' ? state.get(versions, [agent, pin.revision, pin.version]) : undefined;
   const evaluation = status === 'completed' ? state.get(evaluations, [id]) : undefined;
-  const inManifest = version?.manifest.criteria ?? [];
-  const criteria = (version ? presentCriteria(version) : []).map((criterion, at) => {
-    const [verdict, listed] = [evaluation?.verdicts?.[criterion.id], inManifest[at]];
-    return {
-      ...criterion,
-      verdict: verdict ? presentVerdict(criterion.id, verdict) : null,
-      unjudged: evaluation && listed && !verdict ? whyUnjudged(state, evaluation, listed) : null,
-    };
-  });
+  const inManifest = withAdded(version?.manifest.criteria ?? [], added);
+  const criteria = withAdded(version ? presentCriteria(version) : [], presentAdded(added, addedCriteria)).map(
+    (criterion, at) => {
+      const [verdict, listed] = [evaluation?.verdicts?.[criterion.id], inManifest[at]];
+      return {
+        ...criterion,
+        verdict: verdict ? presentVerdict(criterion.id, verdict) : null,
+        unjudged: evaluation && listed && !verdict ? whyUnjudged(state, evaluation, listed) : null,
+      };
+    },
+  );
   const missed = evaluation?.missed;
   const lacking = evaluation?.notPicked ? 'not-picked' : 'unjudged';
   const whenCompleted = missed ? 'evaluated' : criteria.length > 0 ? lacking : 'no-criteria';

@@ -8,6 +8,7 @@ import {
   scoreNames,
   totals,
   waitingConversations,
+  waitingCriteria,
 } from '#libs/domain/evaluations/state';
 import type { Event } from '#libs/domain/kernel/event';
 import { type Records, table } from '#libs/domain/kernel/state';
@@ -69,6 +70,7 @@ export const evaluationsView = foldedProjection({
     evaluations,
     ...criteriaTables,
     waitingConversations,
+    waitingCriteria,
     scoreNames,
     patterns,
     patternIndexes,

@@ -16,7 +16,6 @@ import { figuresOf, presentFigures } from './present-figures.js';
 import { presentCriteria, presentDerivation, presentRunEvaluation } from './present-run.js';
 import { evaluationsView } from './projection.js';
 import { seriesQuery } from './series.js';
-import { trialQuery } from './trial.js';
 import { tallyWithin } from './windows.js';
 
 function figuresWithin(state: RecordReader, revision: Revision, window: Window & { mode?: Mode }): api.RevisionFigures {
@@ -53,7 +52,6 @@ export const figureQueries = [
   }),
   ...comparisonQuery,
   ...seriesQuery,
-  ...trialQuery,
 ];
 
 export const verdictQueries = [

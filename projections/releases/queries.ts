@@ -16,6 +16,7 @@ import { evaluationsView } from '#projections/evaluations/projection';
 import { tallyWithin } from '#projections/evaluations/windows';
 import { agentList, commitsOfAgent, revisionsOfAgent, revisionsView } from '#projections/revisions/projection';
 import { presentGuard } from './present-guard.js';
+import { reviewQuery } from './review.js';
 
 function standingOf(state: RecordReader, revision: Revision): RollbackTarget['standing'] {
   if (revision.state === 'active') return 'active';
@@ -24,6 +25,7 @@ function standingOf(state: RecordReader, revision: Revision): RollbackTarget['st
 }
 
 export const releaseQueries = [
+  ...reviewQuery,
   ...queriesOn([revisionsView, evaluationsView], {
     getGuard: ({ views }, { agent, revision }) => presentGuard(views, findGuard(views, agent, revision)),
 

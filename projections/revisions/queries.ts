@@ -1,24 +1,14 @@
 import type { Configuration } from '#libs/configuration/schema';
-import { may, sees } from '#libs/domain/access/caller';
+import { sees } from '#libs/domain/access/caller';
 import { findAgent, noSuchAgent } from '#libs/domain/agents/state';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { lastKnownGood } from '#libs/domain/releases/known-good';
 import { difference } from '#libs/domain/revisions/difference';
-import { isIntact } from '#libs/domain/revisions/intact';
-import { awaitsReview, whyNotTheirsToApprove } from '#libs/domain/revisions/review';
 import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
 import { listPage } from '#libs/projection-runner/page';
-import { queriesOn, type ViewContext } from '#libs/projection-runner/query';
-import { accessView } from '#projections/access/projection';
+import { queriesOn } from '#libs/projection-runner/query';
 import { presentEdits, presentRevision, presentSummary, presentVersion } from './present.js';
 import { revisionsOfAgent, revisionsView, versionsOfRevision } from './projection.js';
-
-function whyNotApprovable({ views, caller }: ViewContext, agent: string, number: number): string | undefined {
-  const revision = findRevision(views, agent, number);
-  if (!may(caller, 'operate')) return `The role ${caller.role} may not approve.`;
-  if (!isIntact(views, revision)) return `A part of revision ${number} was erased, so it cannot be approved.`;
-  return whyNotTheirsToApprove(views, revision, caller.name);
-}
 
 export const revisionQueries = [
   ...queriesOn([revisionsView], {
@@ -52,16 +42,6 @@ export const revisionQueries = [
       if (!sees(caller, baseAgent)) throw noSuchAgent(baseAgent);
       const before = findRevision(views, baseAgent, base ?? findAgent(views, baseAgent).activeRevision);
       return { base: before.number, revision, ...difference(before, findRevision(views, agent, revision)) };
-    },
-  }),
-  ...queriesOn([revisionsView, accessView], {
-    getReview(context, { agent, revision }) {
-      const reason = whyNotApprovable(context, agent, revision) ?? null;
-      return {
-        mayApprove: reason === null,
-        reason,
-        awaited: awaitsReview(context.views, findRevision(context.views, agent, revision)),
-      };
     },
   }),
 ];

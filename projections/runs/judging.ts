@@ -31,8 +31,8 @@ export function severitiesOf({ verdict }: JudgedRun): Severity[] | undefined {
   return SEVERITY_SETS.find((set) => set.join() === verdict);
 }
 
-function criteriaOfRun(state: RecordReader, { agent, pin, source }: Run): ManifestCriterion[] {
-  return pin && source !== 'internal' ? criteriaOf(state, { agent, ...pin }) : [];
+function criteriaOfRun(state: RecordReader, { agent, pin, source, added }: Run): ManifestCriterion[] {
+  return pin && source !== 'internal' ? criteriaOf(state, { agent, ...pin, added }) : [];
 }
 
 export const judgingFold: Fold = {

@@ -19,6 +19,7 @@ export function presentRun(state: RecordReader, run: Run): SealableFields<api.Ru
     trigger: run.trigger ?? null,
     case: run.case ?? null,
     proposal: run.proposal ?? null,
+    trial: run.trial ?? null,
     revision: pin?.revision ?? null,
     version: pin?.version ?? null,
     hash: pin?.hash ?? null,

@@ -35,6 +35,7 @@ const EDITING = [
   ...['pushAgentFile', 'importCommit', 'uploadFile', 'createStagingCopy', 'requestTestRun', 'interruptRun'],
   ...['proposeFromRun', 'proposeForAgent', 'replyToProposal', 'retryProposal', 'stageProposal'],
   ...['acceptDiagnosis', 'discardProposal'],
+  ...['startTrial', 'tryProposal', 'claimTrialRun', 'cancelTrial'],
 ];
 const WORKING = ['scoreRun', 'claimRun', 'requestRun', 'downloadFile', 'getRelease', 'reportRuns'];
 const EVALUATING = ['scoreRun', 'evaluateRun', 'retryJudging'];

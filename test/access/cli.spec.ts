@@ -44,7 +44,11 @@ test('a workspace has its own admin and agents', async () => {
 
 test('under review, a push waits with a notice, and an approval is of what was shown', async () => {
   await agentWithDrafts(served, 'reviewed');
-  expect(await served.json('policy requireReview=true')).toEqual({ requireReview: true, requireTool: false });
+  expect(await served.json('policy requireReview=true')).toEqual({
+    requireReview: true,
+    requireTool: false,
+    requireTrial: false,
+  });
   expect(await served.ok('policy')).toMatch(/requireReview +true/);
   const push = ['push', served.write('reviewed.md', 'Two.\n'), '--activate'];
   expect(await served.ok(push)).toMatch(/Awaiting review.*revline approve reviewed 2/);

@@ -28,6 +28,8 @@ test("a forged approval of a colleague's fork of your own text, or by somebody w
     mayApprove: false,
     reason: expect.stringContaining('what you saved in revision 2'),
     awaited: true,
+    trials: [],
+    trialRequired: null,
   });
   await cy.approveRevision({ agent, revision, hash });
   const { events } = await copyOf(server);

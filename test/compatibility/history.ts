@@ -7,6 +7,7 @@ import { scores } from './scores.js';
 import { reports } from './reports.js';
 import { MINUTE, model, type Stage } from './stage.js';
 import { traces } from './traces.js';
+import { trials } from './trials.js';
 
 async function access({ server: { admin } }: Stage) {
   const member = 'ops-1';
@@ -221,5 +222,6 @@ export const HISTORY = [
   proposals,
   traces,
   reports,
+  trials,
   operations,
 ];

@@ -47,6 +47,13 @@ async function modelThatCalls(reader: Reader, name: string, input: object) {
   return model;
 }
 
+async function withADraftToTry(reader: Reader) {
+  const admin = await withRefunds(reader, {}, { criteria });
+  await finishedRun(admin, 'Order 1001');
+  await admin.forkRevision({ agent, config: { instructions: 'Refund within 30 days.', criteria } });
+  completeEveryRun(reader, admin);
+}
+
 const nothing: Scene = async () => {};
 
 export const SCENES: Record<string, Scene> = {
@@ -99,12 +106,8 @@ export const SCENES: Record<string, Scene> = {
     };
   },
 
-  async 'docs/evaluations.md'(reader) {
-    const admin = await withRefunds(reader, {}, { criteria });
-    await finishedRun(admin, 'Order 1001');
-    await admin.forkRevision({ agent, config: { instructions: 'Refund within 30 days.', criteria } });
-    completeEveryRun(reader, admin);
-  },
+  'docs/evaluations.md': withADraftToTry,
+  'docs/trials.md': withADraftToTry,
 
   'docs/hidden-source.md': async () => ({ 'trusted/verifier-key': '2027-q1/verifier-key' }),
 

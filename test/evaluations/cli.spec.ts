@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Served } from '../support/cli.js';
-import { agent, CITES, eventually, JudgedAgent, POLITE } from '../support/judged-agent.js';
+import { agent, CITES, eventually, JudgedAgent } from '../support/judged-agent.js';
 import { ModelServer } from '../support/model-server.js';
 import { onTerminal } from '../support/terminal.js';
 
@@ -52,26 +52,14 @@ test('compare exits 1 only when the candidate is worse', async () => {
   expect(await served.json('compare support --until 2001-01-01')).toMatchObject({ verdict: 'insufficient-data' });
 });
 
-test('try replays past runs under a progress bar, and reports what was fixed', async () => {
-  const terminal = onTerminal('try support --last 2', served.options());
+test('try runs past inputs on both sides under a progress bar, and reports what was fixed', async () => {
+  const terminal = onTerminal('try support --last 1', served.options());
   await terminal.shows('0/2 runs');
-  await support.judge(await support.finish(await claim()));
   await support.judge(await support.finish(await claim()), CITES);
+  await support.judge(await support.finish(await claim()));
   const { code, screen } = await terminal.ended;
-  expect(screen).toMatch(/fixed .* now meets "Cites the order"\n1 fixed, 0 broken, 1 unchanged/);
+  expect(screen).toMatch(/fixed .* now meets "Cites the order"\npassed: 1 fixed/);
   expect(code).toBe(0);
-});
-
-test('try exits 1 while a pair is pending, and when one is broken', async () => {
-  expect(await served.run(`try support --timeout 0 --run ${bad[0]}`)).toMatchObject({
-    code: 1,
-    stdout: expect.stringContaining('0 fixed, 0 broken, 0 unchanged, 1 pending'),
-  });
-  await support.finish(await claim(), 'failed');
-  expect(await served.run('try support --report')).toMatchObject({
-    code: 1,
-    stdout: expect.stringMatching(/broken .* was completed, now failed/),
-  });
 });
 
 test('verdicts gives and shows them', async () => {
@@ -99,31 +87,19 @@ test('derive-criteria shows what the model wrote, or why it did not', async () =
   expect(await served.ok(command)).toMatch(/version 3 of draft 4[^]*low +Is brief/);
 });
 
-test('try leaves out a run whose input was erased, and fails if that leaves none', async () => {
+test('try leaves out a run whose input was erased, and exits 1 while the trial is incomplete', async () => {
   await support.run();
   const run = await support.finish(await support.api.requestRun({ agent, claim: true, input: 'A secret' }));
   await support.api.eraseContent({ run, reason: 'A secret' });
   expect(await served.run('try support 4 --last 2 --timeout 0')).toMatchObject({
-    stdout: expect.stringContaining('1 pending'),
+    code: 1,
+    stdout: expect.stringContaining('incomplete: 1 pending'),
     stderr: expect.stringContaining('Left out 1 run whose input was erased'),
   });
-  expect(await served.run('try support 4 --last 1')).toMatchObject({ code: 1, stderr: expect.stringContaining(run) });
 });
 
-test('try exits 1 when no pair can be compared, and when there is none', async () => {
-  const past = await support.judge(await support.run());
-  const { number } = await support.api.forkRevision({ agent, config: { instructions: 'Help.', criteria: [POLITE] } });
-  expect(await served.run(`try support ${number} --report`)).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining('No run has been replayed on version 2'),
-  });
-  await support.finish(await support.api.requestTestRun({ agent, revision: number, replayOf: past, claim: true }));
-  expect(await served.run(`try support ${number} --report`)).toMatchObject({
-    code: 1,
-    stdout: expect.stringContaining('1 not-comparable'),
-    stderr: expect.stringContaining('No pair could be compared'),
-  });
-  expect((await served.run(`verdicts ${past} -m Wrong`)).code).toBe(2);
+test('verdicts takes no reason without a verdict', async () => {
+  expect((await served.run(`verdicts ${bad[0]} -m Wrong`)).code).toBe(2);
 });
 
 test('score gives one, which a run and its revision show beside their cost', async () => {

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { agent, CITES, JudgedAgent, POLITE, SAFE, times } from '../support/judged-agent.js';
+import { agent, CITES, JudgedAgent, POLITE, SAFE } from '../support/judged-agent.js';
 import { refusal, useServer } from '../support/server.js';
 
 const server = useServer();
@@ -129,27 +129,6 @@ test('a series has each revision in the buckets where its runs ended, and marks 
   ]);
   await support.api.forkRevision({ agent });
   expect((await support.api.listEvaluations({ agent })).items).toMatchObject([{ runs: 3 }, { withIssues: 3 }]);
-});
-
-test('a trial pairs each past run with its latest replay', async () => {
-  await support.create([CITES, POLITE]);
-  const past = [...(await support.judgedRuns(2, CITES)), ...(await support.judgedRuns(3)), await support.run('failed')];
-  await support.api.forkRevision({ agent, config: { instructions: 'Help more.', criteria: [CITES, POLITE, SAFE] } });
-  const replay = (at: number) => support.api.requestTestRun({ agent, revision: 2, replayOf: past[at], claim: true });
-  await support.finish(await replay(0), 'failed');
-  const replays = await times(6, replay);
-  await support.judge(await support.finish(replays[0]));
-  await support.judge(await support.finish(replays[1]), POLITE);
-  await support.judge(await support.finish(replays[2]), SAFE);
-  await support.finish(replays[3], 'failed');
-  await support.finish(replays[4]);
-  await support.judge(await support.finish(replays[5]));
-
-  const { pairs, counts } = await support.api.getTrial({ agent, revision: 2 });
-  const results = past.map((run) => pairs.find(({ original }) => original.run === run)!.result);
-  expect(results).toEqual(['fixed', 'broken', 'unchanged', 'broken', 'pending', 'fixed']);
-  expect(counts).toEqual({ fixed: 2, broken: 2, unchanged: 1, pending: 1, 'not-comparable': 0 });
-  expect((await support.api.getTrial({ agent, revision: 2, version: 1 })).pairs).toEqual([]);
 });
 
 test.each([

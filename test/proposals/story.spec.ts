@@ -59,8 +59,13 @@ describeWithSharedData('revising a recorded airline run, with the server killed 
     const replay = await served.client.requestTestRun({ agent, revision: 2, replayOf: run, claim: true });
     expect(replay).toMatchObject({ input, config: second.config });
     await served.client.finishRun({ run: replay.id, lease: replay.lease!, outcome: 'completed' });
+    const { id: trial } = await served.client.tryProposal({ proposal, execute: true });
     await crash();
-    expect((await served.client.getTrial({ agent, revision: 2 })).counts.fixed).toBe(1);
+    for (const outcome of ['failed', 'completed'] as const) {
+      const { id, lease } = (await served.client.claimTrialRun({ trial }))!;
+      await served.client.finishRun({ run: id, lease, outcome });
+    }
+    expect((await served.client.getTrialReport({ trial })).examples).toMatchObject([{ run, result: 'fixed' }]);
 
     expect((await step(served.client.applyProposal({ proposal }))).status).toBe('applied');
     expect(await served.client.getActiveRevision({ agent })).toMatchObject({ number: 2, proposal });

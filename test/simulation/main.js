@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { lookForRise } from '#libs/statistics/guard';
 import { chanceOfFalseRollback } from './exact.js';
+import { printGate } from './gate.js';
 import { seededRandom } from './random.js';
 import { RISES, simulateRise, simulateUnchanged, UNCHANGED } from './settings.js';
 import { LAYOUTS, RUNS, sample } from './trials.js';
@@ -60,3 +61,5 @@ const microseconds = ((performance.now() - start) * 1000) / LOOKS;
 console.log(
   `\nOne look at a million runs a side: ${microseconds.toFixed(1)} µs (${cpus()[0].model}, Node ${process.version})`,
 );
+
+printGate(printTable, percent);

@@ -4,7 +4,6 @@ import { Name } from '#libs/configuration/names';
 import { Severity } from '#libs/configuration/schema';
 import { Mode } from '#libs/domain/agents/settings';
 import { VerdictSource } from '#libs/domain/evaluations/events';
-import { RunStatus } from '#libs/domain/runs/events';
 import { Comparison } from '#libs/statistics/comparison';
 import {
   Action,
@@ -14,7 +13,6 @@ import {
   ordering,
   pageOf,
   paging,
-  Position,
   RevisionNumber,
   ShortText,
   Time,
@@ -155,33 +153,6 @@ export const RevisionComparison = Comparison.extend({
 }).meta({ id: 'RevisionComparison' });
 export type RevisionComparison = z.infer<typeof RevisionComparison>;
 
-export const PairResult = z.enum(['fixed', 'broken', 'unchanged', 'pending', 'not-comparable']);
-export type PairResult = z.infer<typeof PairResult>;
-
-const PairedRun = z.object({ run: z.string(), revision: z.int().nullable(), status: RunStatus });
-
-export const Trial = named('Trial', {
-  revision: z.int(),
-  version: z.int(),
-  counts: z.record(PairResult, z.int()),
-  pairs: z.array(
-    z.object({
-      result: PairResult,
-      original: PairedRun,
-      replay: PairedRun,
-      fixed: z.array(z.string()).describe('The common criteria that only the replay met.'),
-      broken: z.array(z.string()).describe('Those that only the original met.'),
-    }),
-  ),
-  truncated: z.boolean().describe('There are older test runs than the 1,000 that were read.'),
-});
-export type Trial = z.infer<typeof Trial>;
-
-export function countResults(pairs: Trial['pairs']): Trial['counts'] {
-  const counts = PairResult.options.map((result) => [result, pairs.filter((pair) => pair.result === result).length]);
-  return Object.fromEntries(counts) as Trial['counts'];
-}
-
 export const Derivation = named('Derivation', {
   status: z.enum(['pending', 'saved', 'failed']),
   model: z.string().nullable(),
@@ -266,15 +237,6 @@ export const evaluationRoutes = {
       mode: Mode.optional().describe('By default live, unless the dry runs of the two say more.'),
     },
     answer: RevisionComparison,
-  }),
-  getTrial: route('GET /agents/{agent}/revisions/{revision}/trial', {
-    summary: 'Pair past runs with their latest replays on a revision',
-    query: {
-      version: RevisionNumber.optional().describe('The latest by default.'),
-      after: Position.optional().describe('Only replays that were requested after this position.'),
-      ...asOf,
-    },
-    answer: Trial,
   }),
   deriveCriteria: route('POST /agents/{agent}/revisions/{revision}/derived-criteria', {
     summary: "Ask a model to write criteria from a draft's instructions, and save them in it for review",

@@ -20,6 +20,7 @@ import {
 import { route } from '../route.js';
 import { armedGuard, GuardRequest } from './releases/guards.js';
 import { difference } from './revisions/revisions.js';
+import { TriedBefore } from './trials.js';
 import { ReleasePreview, TriggerEffects } from './wiring.js';
 
 const change = { config: Configuration.nullable().describe('The whole proposed configuration.'), ...difference };
@@ -151,6 +152,7 @@ export const proposalRoutes = {
     summary: "Say what applying a proposal's change needs, and what it would switch off",
     query: { draftHash: ShortText.optional().describe('Preview the staged draft as it stands.'), ...asOf },
     answer: ReleasePreview.extend({
+      ...TriedBefore.shape,
       draft: z
         .int()
         .nullable()

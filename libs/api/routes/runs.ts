@@ -39,6 +39,7 @@ export const Run = named('Run', {
   trigger: z.string().nullable(),
   case: z.string().nullable(),
   proposal: z.string().nullable().describe('The proposal that an internal run works on.'),
+  trial: z.string().nullable(),
   revision: z.int().nullable().describe('Null until it starts. A test run is pinned when it is requested.'),
   version: z.int().nullable(),
   hash: z.string().nullable(),
@@ -87,6 +88,15 @@ export type Claim = z.infer<typeof Claim>;
 
 const RunOrClaim = Run.extend(z.object(claimed).partial().shape);
 const leaseSeconds = z.number().min(1).max(86_400).optional().describe('60 by default.');
+export const claimOptions = {
+  waitSeconds: z
+    .number()
+    .min(0)
+    .max(LIMITS.waitSeconds)
+    .optional()
+    .describe('How long to wait for work. 0 by default.'),
+  leaseSeconds,
+};
 const request = {
   input: Payload.optional(),
   ...labels,
@@ -145,13 +155,7 @@ export const runRoutes = {
         .max(LIMITS.listItems)
         .optional()
         .describe('Only runs from these sources, such as `["test"]`. Any by default.'),
-      waitSeconds: z
-        .number()
-        .min(0)
-        .max(LIMITS.waitSeconds)
-        .optional()
-        .describe('How long to wait for work. 0 by default.'),
-      leaseSeconds,
+      ...claimOptions,
     },
     answer: Claim.nullable(),
   }),

@@ -11,6 +11,8 @@ import { findRun } from '../runs/state.js';
 import { waitingRuns } from '../runs/waiting.js';
 import { schedules } from '../scheduling/schedule-state.js';
 import { offersIn } from '../tools/catalog.js';
+import { cancelTrial } from '../trials/concluding.js';
+import { findTrial, openTrialsIn, SIDES, trialExamples } from '../trials/state.js';
 
 /** Something that would go wrong if it lost one of these pieces. */
 export interface Use {
@@ -49,6 +51,20 @@ export function* usesIn(state: StateReader): Generator<Use, void> {
       *stop() {
         yield { type: 'ConnectorRemoved', data: { connector } };
       },
+    };
+  }
+  for (const { id, agent } of openTrialsIn(state)) {
+    const pins = SIDES.map((side) => findTrial(state, id)[side]);
+    const examples = [...scanAll(state, trialExamples, [id], ({ index }) => [id, index])];
+    yield {
+      seals: [
+        ...pins.flatMap(({ revision, version }) =>
+          piecesOf(state, recorded(state, versions, [agent, revision, version])),
+        ),
+        ...examples.flatMap(({ seals }) => [seals.input, seals.variables, seals.criteria]),
+      ],
+      objection: `Trial ${id} is running, and uses this content. Let it conclude, or cancel it.`,
+      stop: (context) => cancelTrial(context, id),
     };
   }
   const open = [...openLeases(state).map(({ run }) => run), ...Array.from(waitingRuns.all(state), ({ id }) => id)];

@@ -20,6 +20,7 @@ import {
   owedBy,
   scoreNames,
   waitingConversations,
+  waitingCriteria,
 } from './state.js';
 import { countInTotals, ordinalOf } from './totals.js';
 
@@ -76,7 +77,8 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
   return {
     ...criteriaFold,
 
-    RunRequested(state, { data: { run, labels } }) {
+    RunRequested(state, { data: { run, labels, criteria } }) {
+      if (criteria) state.put(waitingCriteria, [run], criteria);
       if (labels?.conversation) state.put(waitingConversations, [run], labels.conversation);
     },
     RunStarted(state, event) {
@@ -85,6 +87,8 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
       if (source === 'internal') return;
       const conversation = state.get(waitingConversations, [run]);
       if (conversation) state.delete(waitingConversations, [run]);
+      const added = source === 'test' ? state.get(waitingCriteria, [run]) : undefined;
+      if (added) state.delete(waitingCriteria, [run]);
       change(state, undefined, {
         run,
         agent,
@@ -96,6 +100,7 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
         startedAt: trueTimeOf(event) ?? time,
         credits: 0,
         conversation,
+        added,
       });
     },
     RunStepsRecorded(state, { data: { run, credits, usage } }) {

@@ -33,6 +33,8 @@ export interface Evaluation {
   revision: number;
   version: number;
   production: boolean;
+  /** The criteria that a trial's example adds to those of the revision. */
+  added?: ManifestCriterion[];
   /** The mode in which it started. */
   mode: Mode;
   /** Of its start, or of its report. */
@@ -105,11 +107,18 @@ export const waitingConversations = table<[run: string], string>('waiting_conver
 
 export const scoreNames = table<[agent: string, revision: number], string[]>('score_names');
 
+/** A run's added criteria, from its request until its start. */
+export const waitingCriteria = table<[run: string], ManifestCriterion[]>('waiting_criteria');
+
+export function withAdded<Item extends { id?: string }>(criteria: Item[], added: Item[] | undefined): Item[] {
+  return added ? [...criteria, ...added.filter(({ id }) => !criteria.some((own) => own.id === id))] : criteria;
+}
+
 export function criteriaOf(
   state: RecordReader,
-  { agent, revision, version }: Pick<Evaluation, 'agent' | 'revision' | 'version'>,
+  { agent, revision, version, added }: Pick<Evaluation, 'agent' | 'revision' | 'version' | 'added'>,
 ): ManifestCriterion[] {
-  return state.get(criteriaSets, [agent, revision, version]) ?? [];
+  return withAdded(state.get(criteriaSets, [agent, revision, version]) ?? [], added);
 }
 
 export function judgeOf({ by }: ManifestCriterion, hasDefaultJudge: boolean): Judge | undefined {

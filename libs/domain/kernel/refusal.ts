@@ -22,6 +22,8 @@ export const PROBLEM_STATUS = {
   'just-rolled-back': 409,
   'production-moved': 409,
   'review-required': 409,
+  'trial-required': 409,
+  'trial-concluded': 409,
   'acknowledgment-required': 409,
   'already-a-copy': 409,
   'not-a-copy': 409,

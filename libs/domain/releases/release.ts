@@ -7,6 +7,7 @@ import { openDraft, rebasePath } from '../revisions/drafts.js';
 import { requireIntact } from '../revisions/intact.js';
 import { requireReviewed } from '../revisions/review.js';
 import { activeRevision, findRevision, type Revision } from '../revisions/state.js';
+import { requireTried } from '../trials/gate.js';
 import { requireAcknowledged } from './acknowledgment.js';
 import {
   type Activation,
@@ -64,6 +65,7 @@ function requireReady(state: RecordReader, draft: Revision, wanted: Release): vo
   requireIntact(state, draft, 'be activated');
   requireCurrent(state, draft, wanted);
   if (needsReview(state, draft)) requireReviewed(state, draft, 'be activated');
+  requireTried(state, draft);
   if (modeOf(findAgent(state, draft.agent)) === 'live') requireAcknowledged(state, draft, active);
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ManifestCriterion } from '#libs/configuration/criteria';
 import { LIMITS } from '#libs/configuration/limits';
 import { Mode } from '../agents/settings.js';
 import { defineEvent } from '../kernel/define-event.js';
@@ -35,7 +36,7 @@ const RequestSource = RunSource.exclude(['reported']);
 export type RequestSource = z.infer<typeof RequestSource>;
 
 const ofRun = { run: z.string(), agent: z.string() };
-const Pin = z.object({ revision: z.int(), version: z.int(), hash: z.string() });
+export const Pin = z.object({ revision: z.int(), version: z.int(), hash: z.string() });
 export type Pin = z.infer<typeof Pin>;
 
 const Tokens = z.int().min(0).max(1e12);
@@ -49,6 +50,16 @@ export type Usage = z.infer<typeof Usage>;
 
 export const PricedUsage = Usage.extend({ cost: z.number().nullable().describe('In dollars. Null where unknown.') });
 export type PricedUsage = z.infer<typeof PricedUsage>;
+
+const TrialPlace = z
+  .object({
+    id: z.string(),
+    example: z.int(),
+    round: z.int(),
+    side: z.enum(['base', 'candidate']),
+    startedBy: z.string(),
+  })
+  .describe('The trial that the actor claimed it from. It counts as requested by whoever started that.');
 
 const usage = z.array(PricedUsage).optional();
 const labels = LabelHashes.optional();
@@ -69,7 +80,15 @@ export const runEvents = {
       proposal: z.string().optional().describe('The proposal that an internal run works on.'),
     },
     seals: { input: Seal.optional() },
-  }).nextVersion({ data: { labels }, seals: labelSeals, lift: (data) => data }),
+  }).nextVersion({
+    data: {
+      labels,
+      trial: TrialPlace.optional(),
+      criteria: z.array(ManifestCriterion).optional().describe("Its example's, beside those of its revision."),
+    },
+    seals: { ...labelSeals, criteria: Seal.optional() },
+    lift: (data) => data,
+  }),
   RunStarted: defineEvent({
     about: 'The actor claimed a run, which keeps this configuration to its end.',
     subject: 'run',

@@ -24,7 +24,7 @@ export interface RunRequest {
   leaseSeconds?: number;
 }
 
-function pinTo({ number, version, hash }: Revision): Pin {
+export function pinTo({ number, version, hash }: Revision): Pin {
   return { revision: number, version, hash };
 }
 

@@ -1,3 +1,4 @@
+import type { ManifestCriterion } from '#libs/configuration/criteria';
 import type { Mode } from '../agents/settings.js';
 import type { Agent } from '../agents/state.js';
 import type { Event } from '../kernel/event.js';
@@ -29,6 +30,10 @@ export interface Run {
   trigger?: string;
   case?: string;
   proposal?: string;
+  trial?: string;
+  /** The criteria that its example adds to those of its revision, and their text. */
+  added?: ManifestCriterion[];
+  addedCriteria?: Seal;
   writes?: TestWrites;
   fixtures?: boolean;
   pin?: Pin;
@@ -78,7 +83,7 @@ export const runFold: Fold<keyof typeof runEvents> = {
       source,
       status: 'queued',
       position,
-      requestedBy: actor,
+      requestedBy: data.trial?.startedBy ?? actor,
       requestedAt: time,
       input: seals.input,
       labels: labelsOf({ data, seals }),
@@ -87,6 +92,9 @@ export const runFold: Fold<keyof typeof runEvents> = {
       trigger,
       case: data.case,
       proposal: data.proposal,
+      trial: data.trial?.id,
+      added: data.criteria,
+      addedCriteria: seals.criteria,
       writes: test?.writes,
       fixtures: data.fixtures,
       pin: test && { revision: test.revision, version: test.version, hash: test.hash },

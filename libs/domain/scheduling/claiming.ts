@@ -9,12 +9,15 @@ import type { ClaimSource } from '../runs/events.js';
 import { room, start } from '../runs/starting.js';
 import { findRun } from '../runs/state.js';
 import { LANE_KINDS, laneName, sourceOf, waitingRuns } from '../runs/waiting.js';
+import { reservedOnOffer, startNextRun, trialOffers } from '../trials/claiming.js';
 import { caseTriggerOf, takers } from './trigger-state.js';
 
 /** The work that a claim takes. What it leaves out is not narrowed. */
 export interface Wanted {
   agents?: string[];
   sources?: ClaimSource[];
+  /** In place of all else, the runs of a trial that the claimer executes. */
+  trial?: string;
 }
 
 /** The first run of a lane, or the next case of a queue, where it may start now. */
@@ -74,17 +77,21 @@ export function oldestOffer(state: StateReader, wanted: Wanted): Offer | undefin
 
 /** About how many claims would get work now, counted no further than `enough`. */
 export function workOnOffer(state: StateReader, wanted: Wanted, enough: number): number {
+  if (wanted.trial !== undefined) return Math.min(enough, reservedOnOffer(state, wanted.trial));
   let total = 0;
-  for (const offers of [runOffers, caseOffers]) {
+  for (const offers of [runOffers, caseOffers, trialOffers]) {
     for (const { count } of offers(state, wanted)) if ((total += count) >= enough) return enough;
   }
   return total;
 }
 
-/** Returns the run's id, or null when nothing may start. */
+/** Returns the run's id, or null when nothing may start. A trial gets a worker only while no other work waits for it. */
 export function* claimRun(context: Context, wanted: Wanted, leaseSeconds?: number): Decision<string | null> {
   const offer = oldestOffer(context.state, wanted);
-  if (!offer) return null;
+  if (!offer) {
+    const [trial] = trialOffers(context.state, wanted);
+    return trial ? yield* startNextRun(context, trial.id, leaseSeconds) : null;
+  }
   const run = offer.trigger === undefined ? offer.id : yield* requestForCase(context, offer);
   yield* start(context, findRun(context.state, run), leaseSeconds);
   return run;

@@ -1,9 +1,12 @@
 import { z } from 'zod';
 import { defineEvent } from '../kernel/define-event.js';
 
-export const Policy = z.object({
+const FirstPolicy = z.object({
   requireReview: z.boolean().describe('A revision needs the approval of a member who saved none of its versions.'),
   requireTool: z.boolean().describe('A saved configuration must list at least one tool.'),
+});
+export const Policy = FirstPolicy.extend({
+  requireTrial: z.boolean().describe('A release needs a trial that passed against the active revision.'),
 });
 export type Policy = z.infer<typeof Policy>;
 
@@ -21,7 +24,13 @@ export const workspaceEvents = {
     subject: 'workspace',
     data: { workspace: z.string() },
   }),
-  PolicyChanged: defineEvent({ about: "The workspace's policy changed, and is now this.", data: Policy.shape }),
+  PolicyChanged: defineEvent({
+    about: "The workspace's policy changed, and is now this.",
+    data: FirstPolicy.shape,
+  }).nextVersion({
+    data: Policy.shape,
+    lift: (data) => ({ ...data, requireTrial: false }),
+  }),
   CommandAcknowledged: defineEvent({
     about: 'A command with an Idempotency-Key succeeded and changed nothing, and so will its repeats.',
     data: {},

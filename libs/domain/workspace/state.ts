@@ -35,5 +35,5 @@ export function workspaceNames(state: StateReader): string[] {
 }
 
 export function policyOf(state: RecordReader): Policy {
-  return state.get(policy, []) ?? { requireReview: false, requireTool: false };
+  return state.get(policy, []) ?? { requireReview: false, requireTool: false, requireTrial: false };
 }

@@ -9,6 +9,7 @@ import { Section } from '../../base/ui/section.js';
 const RULES = [
   ['requireReview', 'Require review', 'A revision needs the approval of a member who saved none of its versions.'],
   ['requireTool', 'Require a tool', 'A saved configuration must list at least one tool.'],
+  ['requireTrial', 'Require a trial', 'A release needs a trial that passed against the active revision.'],
 ] as const;
 
 export function Policy(): ReactNode {

@@ -2,7 +2,6 @@ import { FlaskConical } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
-import { sentence } from '#libs/wording/words';
 import { useRead } from '../../base/api/queries.js';
 import { agentAddress, runAddress } from '../../base/ui/addresses.js';
 import { Status } from '../../base/ui/badges.js';
@@ -18,11 +17,6 @@ import { MissedCriteria, VerdictBadge } from '../runs/verdicts.js';
 export function TestRuns({ revision: { agent, number: revision } }: { revision: Revision }): ReactNode {
   const runs = useRead('listRuns', { agent, revision, source: 'test', order: 'desc', limit: 20 });
   const replayed = runs.data?.items.some(({ replayOf }) => replayOf) ?? false;
-  const trial = useRead('getTrial', replayed && { agent, revision }).data;
-  const tally = Object.entries(trial?.counts ?? {})
-    .filter(([, amount]) => amount > 0)
-    .map(([result, amount]) => `${amount} ${sentence(result).toLowerCase()}`)
-    .join(', ');
   return (
     <Section
       id="tests"
@@ -30,7 +24,7 @@ export function TestRuns({ revision: { agent, number: revision } }: { revision: 
       actions={
         runs.data?.next && <Link href={agentAddress(agent, `/runs?group=test&revision=${revision}`)}>All of them</Link>
       }
-      about={tally ? `Against the runs that this version replayed: ${tally}.` : 'They stay out of production figures.'}
+      about="They stay out of production figures."
     >
       <Loaded reading={runs}>
         {({ items }) => (
@@ -45,17 +39,12 @@ export function TestRuns({ revision: { agent, number: revision } }: { revision: 
                   {shortId(id)}
                 </Link>
               ),
-              Status: (run) => {
-                const { id, status } = run;
-                const result = trial?.pairs.find(({ replay }) => replay.run === id)?.result;
-                return (
-                  <div className="row">
-                    <Status of={status} />
-                    <VerdictBadge run={run} />
-                    {(result === 'fixed' || result === 'broken') && <Status of={result} />}
-                  </div>
-                );
-              },
+              Status: (run) => (
+                <div className="row">
+                  <Status of={run.status} />
+                  <VerdictBadge run={run} />
+                </div>
+              ),
               Missed: ({ id, issues }) => !!issues?.length && <MissedCriteria run={id} />,
               'Replay of':
                 replayed &&

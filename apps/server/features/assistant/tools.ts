@@ -21,16 +21,16 @@ const OFFERED: Name[] = [
   ...(['listRuns', 'getRun', 'listSteps', 'listCalls', 'listWrites', 'listApprovals'] as const),
   ...(['getRunEvaluation', 'getEvaluations', 'compareRevisions', 'getGuard'] as const),
   ...(['listEvents', 'getBlame', 'getPostmortemMarkdown'] as const),
-  ...(['forkRevision', 'saveRevision', 'abandonDraft', 'requestTestRun', 'getTrial'] as const),
+  ...(['forkRevision', 'saveRevision', 'abandonDraft', 'requestTestRun', 'startTrial', 'getTrialReport'] as const),
   ...(['proposeFromRun', 'proposeForAgent', 'listProposals', 'getProposal', 'replyToProposal'] as const),
   ...(['previewActivation', 'activateRevision', 'rollBack', 'pauseAgent', 'resumeAgent', 'stopAgent'] as const),
 ];
 
-/** A claim gives out a gateway token. */
-const WITHHELD_FIELDS = ['claim', 'leaseSeconds'];
+/** A claim gives out a gateway token. The schema of examples is too long for the list, so a trial takes past runs. */
+const WITHHELD_FIELDS = ['claim', 'leaseSeconds', 'execute', 'examples'];
 
 /** Commands that only add. Any other may replace or end something, or set off real writes. */
-const ADDITIVE: Name[] = ['proposeFromRun', 'proposeForAgent', 'replyToProposal', 'saveRevision'];
+const ADDITIVE: Name[] = ['proposeFromRun', 'proposeForAgent', 'replyToProposal', 'saveRevision', 'startTrial'];
 const ADDITIVE_UNLESS_OPERATOR: Name[] = ['forkRevision', 'requestTestRun'];
 
 export interface AssistantTool {

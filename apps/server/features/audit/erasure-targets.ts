@@ -11,6 +11,7 @@ import { decodeEntry } from '#libs/event-log/format';
 import { scanLog } from '#libs/event-log/scan';
 import { entriesAt } from '#projections/timeline/entries';
 import { timeline } from '#projections/timeline/projection';
+import { examplesFromRun, trialsView } from '#projections/trials/projection';
 import { runOf } from '../../platform/content/holders.js';
 import { pastTheHead } from '../../platform/workspaces/views.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
@@ -61,10 +62,12 @@ async function chosenPositions(workspace: Workspace, input: Input, head: number)
     ...[...runs, ...rounds.flatMap((round) => round.runs)].map((id) => `run/${id}`),
     ...proposals.map((id) => `proposal/${id}`),
   ];
-  const index = (await workspace.views.at([timeline], head)).reader(timeline);
+  const views = await workspace.views.at([timeline, trialsView], head);
+  const index = views.reader(timeline);
+  const examples = runs.flatMap((run) => views.list(examplesFromRun, { where: { run }, limit: head + 1 }));
   const own = subjects.flatMap((subject) => index.positions({ subject }, { before: head + 1, limit: head + 1 }));
   const causes = await Promise.all(runs.map((run) => causesOf(workspace, run)));
-  return [...positions, ...own, ...causes.flat()];
+  return [...positions, ...own, ...causes.flat(), ...examples.map(({ position }) => position)];
 }
 
 /** The delivery that caused a run stands next to its request, under the subject of its trigger. */

@@ -1,7 +1,7 @@
 import type { Subject } from '#libs/checks/declared';
 import type { Configuration, Criterion } from '#libs/configuration/schema';
 import type { Judge } from '#libs/domain/evaluations/events';
-import { evaluations, owedBy } from '#libs/domain/evaluations/state';
+import { evaluations, owedBy, withAdded } from '#libs/domain/evaluations/state';
 import { type Seal, Sealed } from '#libs/domain/kernel/sealed';
 import { recorded, type RecordReader } from '#libs/domain/kernel/state';
 import { versions } from '#libs/domain/revisions/state';
@@ -40,7 +40,10 @@ export class Evidence {
     const { agent, revision, version } = recorded(state, evaluations, [this.run]);
     const { config } = recorded(state, versions, [agent, revision, version]);
     const { criteria = [] } = (await this.open('configuration', config)) as Configuration;
-    return criteria.filter((criterion): criterion is OwedCriterion => ids.includes(criterion.id ?? ''));
+    const added = (await this.open('criteria', findRun(state, this.run).addedCriteria)) as Criterion[] | null;
+    return withAdded(criteria, added ?? undefined).filter((criterion): criterion is OwedCriterion =>
+      ids.includes(criterion.id ?? ''),
+    );
   }
 
   piece(name: 'input' | 'output'): Promise<unknown> {

@@ -10,14 +10,17 @@ import { requireMayGoOn } from '#libs/domain/proposals/actions';
 import { apply, restore, stage } from '#libs/domain/proposals/applying';
 import { acceptDiagnosis, type Author, discard, openProposal, reply, retry } from '#libs/domain/proposals/conversation';
 import { findProposal, lastRound } from '#libs/domain/proposals/state';
+import { startTrial } from '#libs/domain/trials/starting';
 import { Models } from '#libs/models/models';
 import { presentProposalTo } from '#projections/proposals/present';
 import { presentArmed } from '#projections/releases/present-guard';
 import { presentTriggerEffects } from '#projections/scheduling/present';
+import { presentTrial } from '#projections/trials/present';
 import { type AnswerContext, command, type CommandContext, type Preparation } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { prepareNote, prepareNoteOfRevision } from '../releases/releases.module.js';
 import { Candidates } from '../revisions/revisions.module.js';
+import { Examples } from '../trials/trials.module.js';
 import { needsSource } from './queries.js';
 
 interface About {
@@ -43,6 +46,7 @@ export class ProposalCommands {
   constructor(
     @Inject(Models) private readonly models: Models,
     @Inject(Candidates) private readonly candidates: Candidates,
+    @Inject(Examples) private readonly examples: Examples,
   ) {}
 
   readonly proposeFromRun = command(routes.proposeFromRun, {
@@ -83,6 +87,21 @@ export class ProposalCommands {
     prepare: (preparation, input) => this.prepareChange(preparation, input),
     decide: (context, { proposal, round }, candidate) => stage(context, proposal, { candidate, round }),
     answer: theProposal,
+  });
+
+  readonly tryProposal = command(routes.tryProposal, {
+    permission: 'edit',
+    needsSource,
+    prepare: async (preparation, input) => {
+      const { agent, origin } = findProposal(preparation.workspace.writer.state, input.proposal);
+      const request = await this.examples.prepare(preparation, agent, input, origin);
+      return { agent, request, candidate: await this.prepareChange(preparation, input) };
+    },
+    *decide(context, { proposal, round }, { agent, request, candidate }) {
+      const revision = yield* stage(context, proposal, { candidate, round });
+      return yield* startTrial(context, context.caller, agent, revision, { ...request, proposal });
+    },
+    answer: ({ state, caller }, _input, trial) => presentTrial(state, caller, trial),
   });
 
   readonly applyProposal = command(routes.applyProposal, {

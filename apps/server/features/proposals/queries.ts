@@ -13,6 +13,8 @@ import { proposalQueries } from '#projections/proposals/queries';
 import { previewRelease } from '#projections/releases/wiring-preview';
 import { revisionsView } from '#projections/revisions/projection';
 import { schedulingView } from '#projections/scheduling/projection';
+import { presentTriedBefore } from '#projections/trials/present';
+import { trialsView } from '#projections/trials/projection';
 import { query, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { codingPrompt } from './coding-prompt.js';
@@ -30,8 +32,8 @@ export class ProposalQueries {
   readonly previewApply = query(routes.previewApply, {
     permission: 'readAgents',
     needsSource,
-    views: [proposalsView, revisionsView, schedulingView, accessView],
-    async answer({ views, workspace }, { proposal: id, draftHash }) {
+    views: [proposalsView, revisionsView, schedulingView, accessView, trialsView],
+    async answer({ views, workspace, caller }, { proposal: id, draftHash }) {
       const proposal = findProposal(views, id);
       requireApplicable(views, proposal);
       const draft = draftHash === undefined ? unchangedDraft(views, proposal) : changedDraft(views, proposal);
@@ -39,7 +41,13 @@ export class ProposalQueries {
         sealed<Configuration>((draft ?? lastRound(proposal).end)?.config),
       );
       if (!config) throw changeErased(id);
-      return { ...previewRelease(views, proposal.agent, config, draft?.approval), draft: draft?.number ?? null };
+      const hash = (draft ?? lastRound(proposal).end)?.hash ?? '';
+      const tried = presentTriedBefore(views, caller, { agent: proposal.agent, hash }, true);
+      return {
+        ...previewRelease(views, proposal.agent, config, draft?.approval),
+        ...tried,
+        draft: draft?.number ?? null,
+      };
     },
   });
 

@@ -16,6 +16,8 @@ import { previewWiring } from '#projections/releases/wiring-preview';
 import { revisionsView } from '#projections/revisions/projection';
 import { runList, runsView } from '#projections/runs/projection';
 import { schedulingView } from '#projections/scheduling/projection';
+import { presentTriedBefore } from '#projections/trials/present';
+import { trialsView } from '#projections/trials/projection';
 import { query, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { NOTE_WITHOUT_DIFF } from './note.js';
@@ -26,8 +28,8 @@ export class ReleaseQueries {
 
   readonly previewActivation = query(routes.previewActivation, {
     permission: 'readAgents',
-    views: [revisionsView, runsView, schedulingView, queuesView, accessView],
-    async answer({ views, workspace }, { agent, revision: number, check, replaces }) {
+    views: [revisionsView, runsView, schedulingView, queuesView, accessView, trialsView],
+    async answer({ views, workspace, caller }, { agent, revision: number, check, replaces }) {
       const revision = findRevision(views, agent, number);
       requireStillActive(views, agent, { replaces });
       if (check && revision.state === 'draft') requireCurrent(views, revision, { replaces });
@@ -52,6 +54,7 @@ export class ReleaseQueries {
         outdated,
         undoes: outdated ? difference(findRevision(views, agent, revision.base ?? active.number), active).diff : null,
         reviewRequired: needsReview(views, revision),
+        ...presentTriedBefore(views, caller, revision, revision.state === 'draft'),
         unacknowledged: awaitingAcknowledgment(views, revision),
         runsInFlight: inFlight.flatMap(({ record: { id, pin, source } }) =>
           pin && source !== 'internal' ? [{ id, revision: pin.revision }] : [],

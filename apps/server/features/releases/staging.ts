@@ -12,6 +12,8 @@ import { presentAgent } from '#projections/agents/present';
 import { previewRelease } from '#projections/releases/wiring-preview';
 import { revisionsView } from '#projections/revisions/projection';
 import { schedulingView } from '#projections/scheduling/projection';
+import { presentTriedBefore } from '#projections/trials/present';
+import { trialsView } from '#projections/trials/projection';
 import { command, query } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { presentSwitch } from './activation.js';
@@ -35,7 +37,7 @@ export class StagingHandlers {
 
   readonly previewDeploy = query(routes.previewDeploy, {
     permission: 'readAgents',
-    views: [revisionsView, schedulingView, accessView],
+    views: [revisionsView, schedulingView, accessView, trialsView],
     answer({ views, caller }, { agent: copy }) {
       const { production, base } = linkOf(views, copy);
       requireInReach(caller, production, 'the agent that this is a copy of');
@@ -45,6 +47,7 @@ export class StagingHandlers {
       return {
         ...previewRelease(views, production, findVersion(views, source).manifest, source.approval),
         ...(unchanged && { reviewRequired: false }),
+        ...presentTriedBefore(views, caller, { agent: production, hash: source.hash }, !unchanged),
         unchanged,
         replaces: active.number,
         outdated,

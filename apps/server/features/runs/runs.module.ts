@@ -5,6 +5,8 @@ import { RunTimers } from './timers.js';
 
 export { watchedFor } from './lease-watch.js';
 export { prepareReport } from './reports.js';
+export { presentClaim } from './runs.js';
+export { waitForWork } from './waiting-room.js';
 
 @Module({ providers: [RunHandlers, ReportHandlers, RunTimers] })
 export class RunsModule {}

@@ -36,7 +36,7 @@ function theRun({ state }: AnswerContext, { run }: { run: string }): Sealable<ap
 }
 
 /** Only for the answer to the command that started the run, since it holds the lease. */
-function presentClaim({ state, keys, origin, caller }: AnswerContext, id: string): Sealable<api.Claim> {
+export function presentClaim({ state, keys, origin, caller }: AnswerContext, id: string): Sealable<api.Claim> {
   const run = findRun(state, id);
   const { pin, start } = run;
   if (!pin || !start) throw new Error(`Run ${id} was claimed, yet has not started`);

@@ -38,9 +38,9 @@ class WaitingRoom {
   }
 
   /** Returns a way to leave. Whoever is woken has left. */
-  enter({ agents = [ANY_AGENT], sources }: Wanted, wake: () => void): () => void {
+  enter({ agents = [ANY_AGENT], sources, trial }: Wanted, wake: () => void): () => void {
     if (this.lines.size === 0) this.seenLength = this.workspace.tail.length;
-    const key = sources ? [...new Set(sources)].sort().join() : '*';
+    const key = trial ? `trial ${trial}` : sources ? [...new Set(sources)].sort().join() : '*';
     const leave = (): void => {
       for (const agent of agents) {
         const lines = this.lines.get(agent);
@@ -55,7 +55,7 @@ class WaitingRoom {
     };
     for (const agent of agents) {
       const lines = this.lines.get(agent) ?? new Map<string, Line>();
-      const wanted = { agents: agent === ANY_AGENT ? undefined : [agent], sources };
+      const wanted = { agents: agent === ANY_AGENT ? undefined : [agent], sources, trial };
       const line = lines.get(key) ?? { wanted, wakers: new Set() };
       this.lines.set(agent, lines.set(key, line));
       line.wakers.add(waker);

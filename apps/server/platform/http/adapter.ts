@@ -47,6 +47,8 @@ export async function createAdapter({ logger, operatorFile }: ServerNode): Promi
   fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
   fastify.addHook('onRoute', (route) => {
     if (route.url === routerPath(routes.uploadFile)) route.bodyLimit = LIMITS.fileBytes;
+    if ([routes.startTrial, routes.tryProposal].map(routerPath).includes(route.url))
+      route.bodyLimit = LIMITS.trialBytes;
     if (route.url === routerPath(routes.deliverWebhook)) route.bodyLimit = LIMITS.valueBytes;
   });
 

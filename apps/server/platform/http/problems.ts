@@ -39,7 +39,7 @@ export function asRefusal(error: unknown, logger: Logger): Refusal {
   if (status === 413) {
     return new Refusal(
       'too-large',
-      `The body is past the limit of ${LIMITS.bodyBytes / MiB} MiB, ${LIMITS.fileBytes / MiB} MiB for a file, or ${LIMITS.valueBytes / 1024} KiB for a webhook's delivery.`,
+      `The body is past the limit of ${LIMITS.bodyBytes / MiB} MiB, ${LIMITS.fileBytes / MiB} MiB for a file, ${LIMITS.trialBytes / MiB} MiB for a trial's examples, or ${LIMITS.valueBytes / 1024} KiB for a webhook's delivery.`,
     );
   }
   if (status < 500) return new Refusal('unparseable', `The request is malformed: ${(error as Error).message}.`);

@@ -5,6 +5,7 @@ import { PastRollback } from '../../problem.js';
 import { route } from '../../route.js';
 import { RevisionFigures } from '../evaluations.js';
 import { difference, note, Revision, SwitchedRevision } from '../revisions/revisions.js';
+import { TriedBefore } from '../trials.js';
 import { WiringPreview } from '../wiring.js';
 import { GuardRequest } from './guards.js';
 
@@ -19,6 +20,7 @@ export const Preview = named('Preview', {
   outdated: z.boolean(),
   undoes: z.array(FieldChange).nullable().describe('For an outdated draft, what changed in production since its fork.'),
   reviewRequired: z.boolean(),
+  ...TriedBefore.shape,
   unacknowledged: z.array(z.string()).describe('Its destructive tools that nobody has acknowledged for the agent.'),
   runsInFlight: z
     .array(z.object({ id: z.string(), revision: z.int() }))

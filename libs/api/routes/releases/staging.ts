@@ -5,6 +5,7 @@ import { asOf, LongText, pageOf, paging, ReadHash, replaces, ShortText } from '.
 import { route } from '../../route.js';
 import { Agent } from '../agents.js';
 import { SwitchedRevision } from '../revisions/revisions.js';
+import { TriedBefore } from '../trials.js';
 import { ReleasePreview } from '../wiring.js';
 import { GuardRequest } from './guards.js';
 
@@ -24,6 +25,7 @@ export const stagingRoutes = {
     summary: 'Say what deploying a staging copy needs, and what it would switch off',
     query: asOf,
     answer: ReleasePreview.extend({
+      ...TriedBefore.shape,
       unchanged: z.boolean().describe('Production has this configuration already, so nothing would happen.'),
       replaces: z.int().describe("Production's active revision."),
       outdated: z.boolean().describe('Production has moved since the copy or its last deploy, so it takes `replaces`.'),

@@ -25,6 +25,7 @@ import {
 } from '../../fields.js';
 import { route } from '../../route.js';
 import { armedGuard, GuardRequest } from '../releases/guards.js';
+import { TriedBefore } from '../trials.js';
 import { TriggerEffects } from '../wiring.js';
 
 export const Provenance = z
@@ -60,6 +61,7 @@ export const RevisionSummary = named('RevisionSummary', {
   savedBy: z.array(z.string()),
   approvedBy: z.string().nullable(),
   approvedAt: Timestamp.nullable(),
+  firstActivated: z.int().nullable().describe('The position at which it first became active, which orders a history.'),
   activatedBy: z.string().nullable().describe('Who last activated it, or rolled back to it.'),
   activatedAt: Timestamp.nullable(),
 });
@@ -131,6 +133,7 @@ export const revisionRoutes = {
       mayApprove: z.boolean(),
       reason: z.string().nullable().describe('Why not.'),
       awaited: z.boolean().describe('The workspace requires review, and nobody has approved it.'),
+      ...TriedBefore.shape,
     }),
   }),
   forkRevision: route('POST /agents/{agent}/revisions', {

@@ -1,0 +1,34 @@
+import { criteriaFold, criteriaTables } from '#libs/domain/evaluations/fold';
+import { trialFold } from '#libs/domain/trials/fold';
+import { standingFold, standings } from '#libs/domain/trials/gate';
+import {
+  openTrials,
+  sharedCriteria,
+  trialExamples,
+  trialPairs,
+  trialProgress,
+  trialRuns,
+  trials,
+} from '#libs/domain/trials/state';
+import { foldedProjection } from '#libs/projection-runner/folded';
+import { listing } from '#libs/projection-runner/listing';
+
+export const trialList = listing(trials, {
+  fixed: {
+    agent: ({ agent }) => agent,
+    revision: ({ candidate }) => candidate.revision,
+    hash: ({ candidate }) => candidate.hash,
+  },
+  indexes: [['agent'], ['agent', 'revision'], ['hash']],
+});
+
+export const examplesFromRun = listing(trialExamples, { fixed: { run: ({ run }) => run }, indexes: [['run']] });
+
+/** Trials, their examples, and how each side did. */
+export const trialsView = foldedProjection({
+  name: 'trials',
+  version: 1,
+  folds: [criteriaFold, trialFold, standingFold],
+  tables: [...criteriaTables, openTrials, sharedCriteria, trialPairs, trialProgress, trialRuns, standings],
+  listings: [trialList, examplesFromRun],
+});

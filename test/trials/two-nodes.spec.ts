@@ -1,0 +1,18 @@
+import { expect, test } from '@jest/globals';
+import { useNodes } from '../stores/nodes.js';
+import { describeWithPostgres } from '../support/postgres.js';
+import { breaksOne, draft, examples, execute, withDraft } from './scene.js';
+
+describeWithPostgres('a trial on two nodes', (cluster) => {
+  const nodes = useNodes();
+
+  test('has each run once, and one conclusion', async () => {
+    const store = await cluster.createDatabase();
+    const [one, other] = [await nodes.start(store), await nodes.start(store)];
+    await withDraft(one.admin);
+    const { id: trial } = await one.admin.startTrial({ ...draft, examples, execute: true });
+    await Promise.all([one, other].map(({ admin }) => execute(admin, trial, breaksOne)));
+    expect(await other.admin.getTrialReport({ trial })).toMatchObject({ runs: 10, counts: { broken: 1 } });
+    expect(await one.events({ type: 'TrialConcluded' })).toHaveLength(1);
+  });
+});
