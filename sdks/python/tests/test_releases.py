@@ -1,0 +1,88 @@
+import pytest
+from support import PATIENCE, Server, attempt, spooled, until
+
+from revline_sdk import _releases
+
+
+def stored(state_dir):
+    return list(state_dir.glob("*/release-*"))
+
+
+def test_an_activation_a_rollback_and_a_pause_arrive_by_long_poll(server, revline, proxy, agent):
+    assert attempt(revline, agent) == "Be brief."
+    until(lambda: any("waitSeconds" in path for path in proxy.paths))
+
+    server.activate(agent, instructions="Second.")
+    until(lambda: attempt(revline, agent) == "Second.")
+    server.call(f"POST /agents/{agent}/rollback")
+    until(lambda: attempt(revline, agent) == "Be brief.")
+    server.call(f"POST /agents/{agent}/stop")
+    until(lambda: attempt(revline, agent) == "agent-paused")
+    server.call(f"POST /agents/{agent}/resume")
+    until(lambda: attempt(revline, agent) == "Be brief.")
+
+
+def test_a_first_run_prefers_a_fresh_release_to_the_stored_one(server, connect, run_earlier, agent, monkeypatch):
+    run_earlier()
+    server.activate(agent, instructions="Second.")
+    monkeypatch.setattr(_releases, "WAIT_WITH_STORED_SECONDS", PATIENCE)
+
+    assert attempt(connect(), agent) == "Second."
+
+
+def test_in_an_outage_the_stored_release_serves_and_the_run_keeps_its_revision(
+    server, connect, run_earlier, proxy, agent
+):
+    run_earlier()
+    proxy.is_down = True
+    server.activate(agent, instructions="Second.")
+
+    revline = connect()
+    with revline.run(agent) as run:
+        assert run.instructions == "Be brief."
+    proxy.is_down = False
+    until(lambda: revline.flush(PATIENCE))
+    assert (server.run(run.id)["revision"], server.run(run.id)["stale"]) == (1, True)
+
+
+@pytest.mark.parametrize("damaged", [b"", b'{"position": 1}', b"[]"])
+def test_with_no_usable_release_an_outage_refuses_runs_until_it_ends(
+    connect, run_earlier, proxy, agent, state_dir, monkeypatch, damaged
+):
+    run_earlier()
+    stored(state_dir)[0].write_bytes(damaged)
+    monkeypatch.setattr(_releases, "WAIT_WITHOUT_SECONDS", 0.05)
+    proxy.is_down = True
+
+    revline = connect()
+    assert attempt(revline, agent) == "unreachable"
+    proxy.is_down = False
+    until(lambda: attempt(revline, agent) == "Be brief.")
+
+
+def test_a_revoked_token_deletes_the_release_and_keeps_the_spool(server, connect, revline, proxy, agent, state_dir):
+    with revline.run(agent) as run:
+        assert stored(state_dir)
+        server.call(f"DELETE /members/app-{agent}")
+
+    until(lambda: attempt(revline, agent) == "unauthenticated")
+    assert not revline.close(PATIENCE)
+    assert not stored(state_dir) and spooled(state_dir)
+    until(connect(token=server.token).flush)
+    assert server.run(run.id)["status"] == "completed"
+
+
+def test_an_unknown_agent_is_refused(revline):
+    assert attempt(revline, "no-such-agent") == "not-found"
+
+
+def test_a_withheld_configuration_is_refused_and_not_stored(connect, state_dir, tmp_path):
+    with Server(tmp_path, "--hide-agent-source") as hiding:
+        hiding.call("POST /agents", name="refunds", config={"instructions": "Secret."})
+
+        def client(role):
+            return connect(url=hiding.url, token=hiding.call("POST /members", name=role, role=role)["token"])
+
+        assert attempt(client("editor"), "refunds") == "source-hidden"
+        assert not stored(state_dir)
+        assert attempt(client("worker"), "refunds") == "Secret."
