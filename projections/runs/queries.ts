@@ -17,6 +17,8 @@ function* stepsAfter(
   cursor: number,
 ): Generator<{ batch: StepBatch; offset: number; cursor: number }, void> {
   let batch = state.get(stepBatches, [run, Math.max(0, Math.floor(cursor / LIMITS.listItems))]);
+  // A transcript that was read from spans is a first batch of any length.
+  batch ??= state.get(stepBatches, [run, 0]);
   for (; batch; batch = state.get(stepBatches, [run, batch.first + batch.count])) {
     for (let offset = 0; offset < batch.count; offset++) {
       const own = batch.first * LIMITS.listItems + offset;

@@ -57,7 +57,7 @@ test('one bad run refuses only itself, even one that the log could not keep', as
     ...[report({ tags: Array.from({ length: 21 }, (_, index) => `t${index}`) }), report({ user: 'half \ud83d' })],
   ].map((run) => JSON.stringify(run));
   bad.push(...['9007199254740993', '1e999', '['.repeat(9999) + ']'.repeat(9999)].map(withInput));
-  const others = [report({ input: 'x'.repeat(600_000) }), report({ agent: 'other' }), report()];
+  const others = [report({ input: 'x'.repeat(600_000) }), report({ agent: 'other' }), report({ user: null })];
   const body = `{"runs":[${[...bad, ...others.map((run) => JSON.stringify(run))].join()},${withInput('"9007199254740993"')}]}`;
   const headers = { authorization: `Bearer ${token}`, 'idempotency-key': 'once' };
 
@@ -126,4 +126,17 @@ test('the verifier holds a report to what the log can bear out', async () => {
     const fault = { position: entry.position, message: expect.stringContaining(words) };
     expect(await faultOf(verify(signed(events)))).toEqual(fault);
   }
+});
+
+test('a transcript from spans can be paged past its thousandth step', async () => {
+  const messages = Array.from({ length: 1010 }, (_, index) => ({
+    role: 'user',
+    parts: [{ type: 'text', content: `Turn ${index}` }],
+  }));
+  const attributes = { 'gen_ai.operation.name': 'chat', 'gen_ai.input.messages': JSON.stringify(messages) };
+  const run = report({
+    spans: [{ spanId: '1', name: 'chat', startTimeUnixNano: '1', endTimeUnixNano: '2', attributes }],
+  });
+  await server.admin.reportRuns({ runs: [run] });
+  expect((await server.admin.listSteps({ run: run.id, cursor: '1004' })).items).toHaveLength(5);
 });

@@ -3,7 +3,7 @@ import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { Payload, Time } from '../fields.js';
 import { route } from '../route.js';
-import { labels } from './labels.js';
+import { labelChanges } from './labels.js';
 import { SentUsage } from './runs.js';
 import { SentSpans } from './spans.js';
 
@@ -21,7 +21,8 @@ export const Report = z
     usage: SentUsage.optional(),
     spans: SentSpans.optional(),
     position: z.int().min(0).optional().describe('The `position` of the release that it used.'),
-    ...labels,
+    // Many languages write a missing value as null.
+    ...labelChanges,
   })
   .refine(({ startedAt, endedAt }) => startedAt <= endedAt, {
     path: ['endedAt'],

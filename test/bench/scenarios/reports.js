@@ -16,11 +16,10 @@ function report(index) {
 const labelled = (index) => ({ ...report(index), conversation: randomUUID(), user: `u-${index % 9973}`, tags: ['eu'] });
 
 export async function* measure() {
-  const revline = await startRevline();
-  await createAgents(revline);
+  const servers = [await startRevline(), await startRevline()];
+  for (const server of servers) await createAgents(server);
   const floor = await startFloor();
   const single = request('POST', `/agents/${agentName(0)}/runs`, { input: { text: 'x'.repeat(480) } });
-  const settle = () => revline.client.listRuns({ order: 'desc', limit: 1 });
 
   const batchesOf = (make) => async (send, batch) => {
     const runs = Array.from({ length: BATCH }, (_, index) => ({
@@ -30,10 +29,16 @@ export async function* measure() {
     const answer = String(await send(request('POST', '/reports', { runs })));
     if (/"(refused|duplicate)"/.test(answer)) throw new Error(answer);
   };
+  const reporting = ({ url, client }, make, milliseconds) =>
+    load(url, batchesOf(make), {
+      connections: 8,
+      milliseconds,
+      settle: () => client.listRuns({ order: 'desc', limit: 1 }),
+    });
   const sides = (milliseconds) => ({
     bare: () => load(floor.url, (send) => send(single), { milliseconds }),
-    plain: () => load(revline.url, batchesOf(report), { connections: 8, milliseconds, settle }),
-    labelled: () => load(revline.url, batchesOf(labelled), { connections: 8, milliseconds, settle }),
+    plain: () => reporting(servers[0], report, milliseconds),
+    labelled: () => reporting(servers[1], labelled, milliseconds),
   });
   for (const warmUp of Object.values(sides(1000))) await warmUp();
   const results = await inRounds(sides(scaled(5000)));
@@ -53,5 +58,5 @@ export async function* measure() {
     samples: runsOf(results.labelled),
     reference,
   });
-  await Promise.all([revline.stop(), floor.stop()]);
+  await Promise.all([...servers, floor].map((each) => each.stop()));
 }
