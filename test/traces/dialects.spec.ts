@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { readStep, toolUseIn } from '#libs/transcripts/reader';
 import { readSpans } from '#libs/transcripts/spans/reading';
+import { describeWithSharedData, sharedData } from '../support/shared-data.js';
 import { chat, said, span } from './spans.js';
 
 /**
@@ -110,4 +111,18 @@ test('text that is too long, broken or deep still makes a step that can be store
     '\ufffd',
     '[nested too deeply]',
   ]);
+});
+
+describeWithSharedData('the airline runs', () => {
+  test('come out of their spans as they went in, though some repeat a text or the id of a call', () => {
+    const lines = readFileSync(sharedData('airline-runs', 'runs.jsonl'), 'utf8').trim().split('\n');
+    const essence = (steps) => steps.map(({ role, content, tool_calls }) => [role, content ?? '', toolUseIn([{ role, tool_calls }]).calls]);
+    for (const { messages } of lines.map((line) => JSON.parse(line))) {
+      const spans = messages.flatMap((message, at) =>
+        message.role === 'assistant' ? chat(at, messages.slice(0, at), [message]) : [],
+      );
+      const seen = messages.slice(0, messages.findLastIndex(({ role }) => role === 'assistant') + 1);
+      expect(essence(readSpans(spans).steps)).toEqual(essence(seen));
+    }
+  });
 });

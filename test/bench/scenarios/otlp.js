@@ -15,7 +15,8 @@ const keyValues = (attributes) =>
     key,
     value: typeof value === 'number' ? { intValue: value } : { stringValue: value },
   }));
-const text = (role, length) => ({ role, parts: [{ type: 'text', content: randomBytes(length / 2).toString('hex') }] });
+const words = (length) => `${randomBytes(4).toString('hex')} `.padEnd(length, 'Where is my order, and when? ');
+const text = (role, length) => ({ role, parts: [{ type: 'text', content: words(length) }] });
 
 /** A root, four model calls that each repeat the messages before, and three tool calls: about 7 KB. */
 function trace() {
@@ -45,7 +46,7 @@ function trace() {
       'gen_ai.usage.output_tokens': 50,
     });
     if (!id) break;
-    const response = randomBytes(50).toString('hex');
+    const response = words(100);
     messages.push(answer, { role: 'tool', parts: [{ type: 'tool_call_response', id, response }] });
     add({
       'gen_ai.operation.name': 'execute_tool',
