@@ -17,6 +17,7 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     agents: async () => (await import('./features/agents/agents.js')).addAgents,
     attention: async () => (await import('./features/notices/attention.js')).addAttention,
     show: async () => (await import('./features/revisions/show.js')).addShow,
+    release: async () => (await import('./features/releases/release.js')).addRelease,
     revisions: async () => (await import('./features/revisions/revisions.js')).addRevisions,
     versions: async () => (await import('./features/revisions/revisions.js')).addVersions,
     diff: async () => (await import('./features/revisions/diff.js')).addDiff,

@@ -31,12 +31,12 @@ export function modelLoop(models: Models, workspace: string): Executor {
 
 async function converse(run: HeldRun, gateway: GatewayClient, models: Models, workspace: string): Promise<Ending> {
   const { client, signal } = run;
-  const { config, input } = run.claim;
+  const { config, input, instructions } = run.claim;
   if (!config) return failure('The configuration of this run was erased.');
   const { parameters } = config;
   const preferred = [config.model ?? []].flat();
   const model = preferred.find((each) => models.serves(workspace, each)) ?? preferred[0] ?? '';
-  const briefing = await brief(config, (file) =>
+  const briefing = await brief({ ...config, instructions: instructions ?? config.instructions }, (file) =>
     reliably(signal, (options) => client.downloadFile({ file, run: run.claim.id }, options)),
   );
   let isLastReplyTransient = false;

@@ -8,6 +8,7 @@ import { reports } from './reports.js';
 import { MINUTE, model, type Stage } from './stage.js';
 import { traces } from './traces.js';
 import { trials } from './trials.js';
+import { variables } from './variables.js';
 
 async function access({ server: { admin } }: Stage) {
   const member = 'ops-1';
@@ -223,5 +224,6 @@ export const HISTORY = [
   traces,
   reports,
   trials,
+  variables,
   operations,
 ];

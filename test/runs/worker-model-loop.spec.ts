@@ -63,6 +63,18 @@ const ended = (run: string) =>
 const transcript = async (run: string) => (await server.admin.listSteps({ run })).items.map(({ step }) => step);
 const sent = (index: number) => JSON.stringify(model.requests[index].body);
 
+test('the model gets the variables filled in and the parameters, and is not called where a value is lacking', async () => {
+  const config = {
+    instructions: 'Help {{customer}}.',
+    variables: { customer: null },
+    parameters: { temperature: 0.2 },
+  };
+  model.script({ text: 'Done' });
+  expect(await ended(await request(config))).toMatchObject({ status: 'failed', reason: 'missing-variable' });
+  await ended((await server.admin.requestRun({ agent, variables: { customer: 'Ann' } })).id);
+  expect(model.requests).toMatchObject([{ body: { temperature: 0.2, messages: [{ content: 'Help Ann.' }, {}] } }]);
+});
+
 test('the model gets the instructions, skills, files and tools, and the transcript none of the source', async () => {
   const upload = async (text: string) => (await server.admin.uploadFile({ content: Buffer.from(text) })).id;
   const files = [{ name: 'policy.md', file: await upload('Small SOURCE file') }];

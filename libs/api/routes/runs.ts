@@ -78,6 +78,7 @@ const claimed = {
   lease: z.string().describe('Send it with every report.'),
   leaseSeconds: z.number(),
   config: Configuration.nullable().describe('The pinned configuration.'),
+  instructions: z.string().optional().describe('Only where `config` has variables: its instructions, filled in.'),
   gateway: z
     .object({ url: z.string(), token: z.string() })
     .describe('An MCP server with its tools, over Streamable HTTP. The token is its bearer, while the run is open.'),
@@ -100,7 +101,7 @@ export const claimOptions = {
 const request = {
   input: Payload.optional(),
   ...labels,
-  replayOf: Id.optional().describe('A past run of this agent, whose input to use.'),
+  replayOf: Id.optional().describe('A past run of this agent, whose input and variables to use.'),
   claim: z.boolean().optional().describe('Start it at once, under your own lease.'),
   leaseSeconds,
 };

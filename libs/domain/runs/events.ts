@@ -23,6 +23,8 @@ export const EndReason = z.enum([
   'limit-credits',
   'stopped',
   'out-of-patience',
+  'missing-variable',
+  'limit-instructions',
 ]);
 export type EndReason = z.infer<typeof EndReason>;
 
@@ -61,6 +63,7 @@ const TrialPlace = z
   })
   .describe('The trial that the actor claimed it from. It counts as requested by whoever started that.');
 
+const NO_REASON = 'Missing where its worker reported the outcome, or a member interrupted it.';
 const usage = z.array(PricedUsage).optional();
 const labels = LabelHashes.optional();
 
@@ -112,12 +115,10 @@ export const runEvents = {
       ...ofRun,
       revision: z.int().nullable().describe('Null if it was never pinned.'),
       outcome: RunEnding,
-      reason: EndReason.optional().describe(
-        'Missing where its worker reported the outcome, or a member interrupted it.',
-      ),
+      reason: EndReason.exclude(['missing-variable', 'limit-instructions']).optional().describe(NO_REASON),
     },
     seals: { output: Seal.optional() },
-  }).nextVersion({ data: { usage }, lift: (data) => data }),
+  }).nextVersion({ data: { reason: EndReason.optional().describe(NO_REASON), usage }, lift: (data) => data }),
   RunReported: defineEvent({
     about: 'An application said that it made this run. The revision and the times are its word, and not a pin.',
     subject: 'run',

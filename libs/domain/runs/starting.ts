@@ -77,10 +77,18 @@ function* requestByHand(
   if (replayed?.input && isErased(state, replayed.input))
     throw new Refusal('content-erased', `The input of run ${replayed.id} was erased. Send an input of your own.`);
 
+  const variables = request.labels?.variables ? undefined : replayed?.labels?.seals.variables;
+  if (variables && isErased(state, variables))
+    throw new Refusal('content-erased', `The variables of run ${replayOf} were erased. Send variables of your own.`);
+
   const run = context.newId();
   const input = replayed ? replayed.input : sealIfGiven(context, request.input);
   const { hashes: labels, seals } = sealLabels(context, request.labels);
-  yield { type: 'RunRequested', data: { run, ...kind, replayOf, labels }, seals: { input, ...seals } };
+  yield {
+    type: 'RunRequested',
+    data: { run, ...kind, replayOf, labels },
+    seals: { input, ...seals, ...(variables && { variables }) },
+  };
   if (claim) yield* start(context, findRun(state, run), leaseSeconds);
   return run;
 }

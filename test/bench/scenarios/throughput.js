@@ -31,6 +31,19 @@ export async function* measure() {
     atLeast: 0.35,
   });
 
+  const readsOf = (what) => {
+    const requests = forEachAgent((agent) => request('GET', `/agents/${agent}/${what}`));
+    return () => load(revline.url, (send, index) => send(requests[index % AGENTS]), { milliseconds: scaled(5000) });
+  };
+  const releases = await inRounds({ active: readsOf('active'), ours: readsOf('release') });
+  yield figure({
+    work: 'Reads of its release',
+    unit: '/s',
+    samples: rates(releases.ours),
+    reference: { name: 'the active revision', samples: rates(releases.active) },
+    atLeast: 1,
+  });
+
   const input = { text: 'x'.repeat(480) };
   const viewsCaughtUp = () => revline.client.listRuns({ order: 'desc', limit: 1 });
   const writes = await against(

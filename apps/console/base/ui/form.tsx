@@ -33,6 +33,13 @@ export class Entries {
     return this.form.has(name);
   }
 
+  /** What the `VariableFields` hold, as it was typed. */
+  variables(): Record<string, string> | undefined {
+    const typed = [...this.form].filter(([name, value]) => name.startsWith('variables.') && value !== '');
+    const values = typed.map(([name, value]) => [name.slice('variables.'.length), value as string] as const);
+    return values.length > 0 ? Object.fromEntries(values) : undefined;
+  }
+
   /** What an `InputField` holds. Text keeps even its spaces. */
   input(): unknown {
     const text = this.form.get('input') as string;

@@ -10,15 +10,19 @@ import { Chips } from './chips.js';
 import { Criteria } from './criteria.js';
 import { JsonField } from './json-field.js';
 import { Knowledge } from './knowledge.js';
+import { Parameters } from './parameters.js';
 import type { PartProps } from './part.js';
 import { Rail } from './rail.js';
 import { Queues, Tools } from './tools.js';
+import { Variables } from './variables.js';
 
 const TextEditor = later(() => import('./text-editor.js'), /^\/(new|agents\/[^/]+(\/revisions\/\d+)?)$/);
 
 const SECTIONS = [
   { id: 'instructions', title: 'Instructions', fields: ['instructions'], Part: Instructions },
+  { id: 'variables', title: 'Variables', fields: ['variables'], Part: Variables },
   { id: 'identity', title: 'Identity', fields: ['title', 'description', 'model'], Part: Identity },
+  { id: 'parameters', title: 'Parameters', fields: ['parameters'], Part: Parameters },
   { id: 'tools', title: 'Tools', fields: ['tools', 'gates'], Part: Tools },
   { id: 'queues', title: 'Queues', fields: ['queues'], Part: Queues },
   { id: 'criteria', title: 'Criteria', fields: ['criteria'], Part: Criteria },
@@ -59,7 +63,11 @@ export function ConfigurationForm({ config, onChange, revision, children }: Conf
       <div className="stack loose">
         {SECTIONS.map(({ id, title, fields, Part }) => (
           <Section key={id} id={id} title={title}>
-            {withheld && !fields.every(isShown) ? <Withheld>{SOURCE_HIDDEN}</Withheld> : <Part {...part} />}
+            {withheld && id !== 'variables' && !fields.every(isShown) ? (
+              <Withheld>{SOURCE_HIDDEN}</Withheld>
+            ) : (
+              <Part {...part} />
+            )}
           </Section>
         ))}
         {children}

@@ -11,6 +11,7 @@ import type { Entries } from '../../base/ui/form.js';
 import { InputField } from '../../base/ui/input-field.js';
 import { Segments } from '../../base/ui/segments.js';
 import { announce } from '../../base/ui/toasts.js';
+import { VariableFields } from '../../base/ui/variable-fields.js';
 import { count } from '../../base/ui/words.js';
 import { Unenforced } from '../agents/agent-notices.js';
 
@@ -28,13 +29,14 @@ export function TestDialog({ agent, revision, onClose }: TestDialogProps): React
   const ofRevision = { agent: agent.name, revision: revision.number };
 
   async function start(client: Client, entries: Entries): Promise<{ started: number; erased?: number }> {
+    const request = { ...ofRevision, variables: entries.variables() };
     if (on === 'input') {
       const writes = entries.text('writes') as TestWrites;
-      await client.requestTestRun({ ...ofRevision, input: entries.input(), writes });
+      await client.requestTestRun({ ...request, input: entries.input(), writes });
       return { started: 1 };
     }
     if (on === 'run') {
-      await client.requestTestRun({ ...ofRevision, replayOf: entries.text('replayOf') });
+      await client.requestTestRun({ ...request, replayOf: entries.text('replayOf') });
       return { started: 1 };
     }
     const latest = { group: 'production', status: 'completed-or-failed', order: 'desc', limit: REPLAYED } as const;
@@ -42,7 +44,7 @@ export function TestDialog({ agent, revision, onClose }: TestDialogProps): React
     if (items.length === 0) throw new Error('No production run has ended yet. Give an input instead.');
     const erased: unknown[] = [];
     for (const { id } of items) {
-      await client.requestTestRun({ ...ofRevision, replayOf: id }).catch((error: unknown) => {
+      await client.requestTestRun({ ...request, replayOf: id }).catch((error: unknown) => {
         if (problemOf(error)?.code !== 'content-erased') throw error;
         erased.push(error);
       });
@@ -98,6 +100,7 @@ export function TestDialog({ agent, revision, onClose }: TestDialogProps): React
           </Select>
         </>
       )}
+      <VariableFields {...ofRevision} replay={on !== 'input'} />
       {revision.unenforced.length > 0 && <Unenforced tools={revision.unenforced} />}
     </FormDialog>
   );

@@ -7,6 +7,7 @@ import { runAddress } from '../../base/ui/addresses.js';
 import { FormDialog, Opener } from '../../base/ui/dialog.js';
 import { InputField } from '../../base/ui/input-field.js';
 import { Section } from '../../base/ui/section.js';
+import { VariableFields } from '../../base/ui/variable-fields.js';
 import { ApprovalCard } from '../tools/approval-card.js';
 import { Calls } from '../tools/calls.js';
 import { RunList } from './run-list.js';
@@ -21,7 +22,9 @@ export function AgentRuns({ agent: { name: agent, mode, activeRevision } }: { ag
         <FormDialog
           title={`Start a run of ${agent}`}
           submit="Start"
-          change={(client, entries) => client.requestRun({ agent, input: entries.input() })}
+          change={(client, entries) =>
+            client.requestRun({ agent, input: entries.input(), variables: entries.variables() })
+          }
           onDone={({ id }) => navigate(runAddress(id))}
           onClose={close}
         >
@@ -30,6 +33,7 @@ export function AgentRuns({ agent: { name: agent, mode, activeRevision } }: { ag
             writes.
           </p>
           <InputField label="Input" />
+          <VariableFields agent={agent} revision={activeRevision} />
         </FormDialog>
       )}
     </Opener>

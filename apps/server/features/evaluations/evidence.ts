@@ -50,6 +50,12 @@ export class Evidence {
     return this.open(name, findRun(this.workspace.writer.state, this.run)[name]);
   }
 
+  /** The criteria may speak of them. Undefined if the run has none. */
+  async variables(): Promise<unknown> {
+    const { labels } = findRun(this.workspace.writer.state, this.run);
+    return (await this.open('set of variables', labels?.seals.variables)) ?? undefined;
+  }
+
   /** Through the gateway, or by the transcript's word. */
   async toolUse(): Promise<Omit<Subject, 'output'>> {
     const tools = new Set(findRun(this.workspace.writer.state, this.run).tools);

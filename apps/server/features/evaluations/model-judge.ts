@@ -36,7 +36,7 @@ export async function evidenceAsText(evidence: Evidence): Promise<string> {
     }
     transcript.push(...steps);
   }
-  return JSON.stringify({ input, transcript, output });
+  return JSON.stringify({ variables: await evidence.variables(), input, transcript, output });
 }
 
 export async function askJudge(

@@ -57,7 +57,7 @@ export class Dossier {
   /** The origin run, with the start and the end of its transcript. */
   async run(): Promise<object | undefined> {
     if (this.origin === undefined) return undefined;
-    const { id, status, reason, pin, input, output } = findRun(this.state, this.origin);
+    const { id, status, reason, pin, labels, input, output } = findRun(this.state, this.origin);
     const [first, last]: [Step[], (Step & { length: number })[]] = [[], []];
     let [firstLength, lastLength] = [0, 0];
     for await (const step of this.steps(0)) {
@@ -68,12 +68,16 @@ export class Dossier {
         for (lastLength += length; lastLength > TRANSCRIPT_LENGTH / 2;) lastLength -= last.shift()?.length ?? 0;
       }
     }
-    const seen = await this.read<{ input: unknown; output: unknown; evaluation: unknown; kept: Step[] }>('the run', {
-      input: sealed(input),
-      output: sealed(output),
-      evaluation: presentVerdicts(this.state, id),
-      kept: [...first, ...last],
-    });
+    const seen = await this.read<Record<'variables' | 'input' | 'output' | 'evaluation', unknown> & { kept: Step[] }>(
+      'the run',
+      {
+        variables: sealed(labels?.seals.variables),
+        input: sealed(input),
+        output: sealed(output),
+        evaluation: presentVerdicts(this.state, id),
+        kept: [...first, ...last],
+      },
+    );
     const transcript: unknown[] = seen.kept.map(({ index, step }) => ({ index, step: shortened(step) }));
     const resumesAt = last[0]?.index ?? 0;
     if (resumesAt > first.length)
@@ -82,6 +86,7 @@ export class Dossier {
       status,
       reason,
       revision: pin?.revision,
+      variables: shortened(seen.variables) ?? undefined,
       input: shortened(seen.input),
       transcript,
       output: shortened(seen.output),

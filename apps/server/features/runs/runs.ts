@@ -29,6 +29,7 @@ import { OperatorFile } from '../../platform/config/operator-file.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { watchedFor } from './lease-watch.js';
 import { finishWithSpans } from './spans.js';
+import { replayedValues, withInstructions, withInstructionsOrFailed } from './variables.js';
 import { waitForWork } from './waiting-room.js';
 
 function theRun({ state }: AnswerContext, { run }: { run: string }): Sealable<api.Run> {
@@ -86,15 +87,21 @@ export class RunHandlers {
       return requestRun(context, agent, { ...request, labels: hashLabels(context.keys, request) });
     },
     answer: theRequested,
+    amend: withInstructionsOrFailed,
   });
 
   readonly requestTestRun = command(routes.requestTestRun, {
     permission: 'edit',
-    decide(context, { agent, revision, ...request }) {
+    prepare: replayedValues,
+    decide(context, { agent, revision, ...request }, variables) {
       if (request.writes === 'real') requirePermission(context.caller, 'operate');
-      return requestTestRun(context, agent, revision, { ...request, labels: hashLabels(context.keys, request) });
+      return requestTestRun(context, agent, revision, {
+        ...request,
+        labels: hashLabels(context.keys, { ...request, variables }),
+      });
     },
     answer: theRequested,
+    amend: withInstructionsOrFailed,
   });
 
   readonly claimRun = command(routes.claimRun, {
@@ -104,6 +111,7 @@ export class RunHandlers {
     decide: (context, { agents, sources, leaseSeconds }) =>
       claimRun(context, { agents: inReach(context.caller, agents), sources }, leaseSeconds),
     answer: (context, _input, run) => (run === null ? null : presentClaim(context, run)),
+    amend: withInstructions,
   });
 
   readonly heartbeat = command(routes.heartbeat, {

@@ -33,6 +33,12 @@ export interface CommandContext extends Context {
   keys: Keys;
 }
 
+export interface SystemContext {
+  workspace: Workspace;
+  /** Runs a decision as a part of Revline, and gives its outcome once that is durable. A refusal is thrown. */
+  run: <Outcome>(actor: `@${string}`, decide: (context: CommandContext) => Decision<Outcome>) => Promise<Outcome>;
+}
+
 export interface AnswerContext {
   state: StateReader;
   caller: Caller;
@@ -65,6 +71,8 @@ export interface CommandDefinition<Input = unknown, Answer = unknown, Prepared =
   answer(context: AnswerContext, input: Input, outcome: Outcome): Sealable<Answer>;
   /** Work that follows the commit and precedes the answer. It runs for repeats too. */
   settle?(requestContext: RequestContext, input: Input, outcome: Outcome): Promise<unknown>;
+  /** Work that needs the answer's text, and may follow the command with one of Revline's. It runs for repeats too. */
+  amend?(context: SystemContext, answer: Answer): Promise<Answer>;
 }
 
 export interface QueryContext extends RequestContext {

@@ -7,8 +7,9 @@ import type { StateReader } from '#libs/domain/kernel/state';
 import { canonical } from '#libs/event-log/format';
 import type { KeyedRequest } from '#libs/writer/idempotency';
 import { outcomeUnknown, Undecided } from '#libs/writer/refusals';
-import type { Call, CommandDefinition, RequestContext } from './endpoint.js';
-import { requireAny, requireInScope } from './session.js';
+import type { Workspace } from '../workspaces/workspace.js';
+import type { Call, CommandDefinition, RequestContext, SystemContext } from './endpoint.js';
+import { requireAny, requireInScope, systemSession } from './session.js';
 import { hasShortIds, withFullIds } from './short-ids.js';
 
 export interface CommandResult {
@@ -72,7 +73,11 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
       const { outcome, changed } = reply.result;
       try {
         if (definition.settle) await definition.settle(requestContext, input, outcome);
-        return { answer: await workspace.content.open(reply.answer), changed };
+        const answer = await workspace.content.open(reply.answer);
+        if (!definition.amend) return { answer, changed };
+        const amended = await definition.amend(systemContext(workspace, this), answer);
+        if (amended !== answer) session.position = workspace.tail.length - 1;
+        return { answer: amended, changed };
       } catch (error) {
         // The command is written, so the caller must not hear that nothing was.
         throw error instanceof Refusal && ['store-unavailable', 'shutting-down'].includes(error.code)
@@ -81,6 +86,19 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
       }
     }
   }
+}
+
+export function systemContext(workspace: Workspace, bus: Pick<RunCommandHandler, 'execute'>): SystemContext {
+  const run: SystemContext['run'] = async (actor, decide) => {
+    const definition: CommandDefinition = {
+      permission: 'member',
+      decide,
+      answer: (_context, _input, outcome) => outcome,
+    };
+    const call = { session: systemSession(workspace, actor), input: () => undefined };
+    return (await bus.execute(new RunCommand(definition, call))).answer as never;
+  };
+  return { workspace, run };
 }
 
 /** Gives what the writer calls to take the result. A failure waits until then, since a repeat must not meet it. */

@@ -1,15 +1,10 @@
 import { pause } from '#libs/clock/clock';
 import type { Decision } from '#libs/domain/kernel/decision';
 import { Refusal } from '#libs/domain/kernel/refusal';
-import type { CommandContext } from '../bus/endpoint.js';
-import type { Workspace } from '../workspaces/workspace.js';
+import type { CommandContext, SystemContext } from '../bus/endpoint.js';
 
 /** Where a reactor works. */
-export interface ReactorContext {
-  workspace: Workspace;
-  /** Runs a decision as a part of Revline, and gives its outcome once that is durable. A refusal is thrown. */
-  run: <Outcome>(actor: `@${string}`, decide: (context: CommandContext) => Decision<Outcome>) => Promise<Outcome>;
-}
+export type ReactorContext = SystemContext;
 
 /**
  * Background work for one workspace. It resolves once `workspace.closing` has aborted and it has wound down.

@@ -1,12 +1,8 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
 import { pause } from '#libs/clock/clock';
-import type { Decision } from '#libs/domain/kernel/decision';
-import type { CommandContext, CommandDefinition } from '../bus/endpoint.js';
-import { RunCommand } from '../bus/run-command.js';
-import { systemSession } from '../bus/session.js';
+import { systemContext } from '../bus/run-command.js';
 import { HandlerRegistry } from '../discovery/handlers.js';
-import type { Workspace } from '../workspaces/workspace.js';
 import { Workspaces } from '../workspaces/workspaces.js';
 import { Reactor, type ReactorContext } from './reactor.js';
 
@@ -27,7 +23,7 @@ export class Reactors {
   start(): void {
     const reactors = this.handlers.all(Reactor);
     this.workspaces.open.opened$.subscribe((workspace) => {
-      const context = this.contextIn(workspace);
+      const context = systemContext(workspace, this.commands);
       workspace.reactors.push(...reactors.map((reactor) => this.keepRunning(reactor, context)));
     });
   }
@@ -44,21 +40,5 @@ export class Reactors {
       await pause(clock, RESTART_MILLISECONDS, closing);
       this.down--;
     } while (!closing.aborted);
-  }
-
-  private contextIn(workspace: Workspace): ReactorContext {
-    const run = async <Outcome>(
-      actor: `@${string}`,
-      decide: (context: CommandContext) => Decision<Outcome>,
-    ): Promise<Outcome> => {
-      const definition: CommandDefinition = {
-        permission: 'member',
-        decide,
-        answer: (_context, _input, outcome) => outcome,
-      };
-      const call = { session: systemSession(workspace, actor), input: () => undefined };
-      return (await this.commands.execute(new RunCommand(definition, call))).answer as Outcome;
-    };
-    return { workspace, run };
   }
 }
