@@ -5,7 +5,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist/', 'sdks/typescript/dist/', 'coverage/', 'data/'] },
+  { ignores: ['dist/', 'sdks/typescript/dist/', 'coverage/', 'data/', '.venv/'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
   {
