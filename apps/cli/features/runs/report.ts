@@ -56,7 +56,7 @@ async function runsIn(path: string): Promise<unknown[]> {
     : [text.trim() ? parse(text, path) : []];
   const runs = values.flatMap((value) => (isJsonObject(value) && Array.isArray(value.runs) ? value.runs : value));
   if (runs.length === 0) throw new Failure(`${path} holds no runs.`);
-  return runs as unknown[];
+  return runs;
 }
 
 function* batchesOf(runs: unknown[], path: string): Generator<unknown[], void> {
