@@ -23,9 +23,14 @@ export function entriesMatching(
   return entriesAt(workspace.log, views.reader(timeline).positions(filter, slice));
 }
 
+function contentBytesOf(entry: Entry): number {
+  if (entry.type === 'SpansReceived') return entry.data.traces.reduce((sum, { bytes }) => sum + bytes, 0);
+  return entry.type === 'FileStored' ? entry.data.bytes : 0;
+}
+
 /**
- * The same as they were written, and it stops at the entry that takes them past a size. A file counts with its bytes. `isWhole` says that
- * the slice holds no more.
+ * The same as they were written, and it stops at the entry that takes them past a size. Files and spans count with their
+ * bytes. `isWhole` says that the slice holds no more.
  */
 export async function entriesUpTo(
   mostBytes: number,
@@ -42,7 +47,7 @@ export async function entriesUpTo(
     for (const text of await workspace.log.pick(positions.slice(start, start + READ_AT_ONCE))) {
       const entry = parseEntry(text);
       entries.push(entry);
-      bytes += text.length + (entry.type === 'FileStored' ? entry.data.bytes : 0);
+      bytes += text.length + contentBytesOf(entry);
       if (bytes > mostBytes) break reading;
     }
   }

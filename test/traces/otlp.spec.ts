@@ -196,6 +196,8 @@ test('hidden source withholds spans, and their system prompt is in no transcript
   const everything = async () =>
     JSON.stringify([await server.events({ type: 'SpansReceived' }), await server.events({ type: 'RunReported' })]);
   expect(await everything()).toContain('Never refund twice');
+  const scoped = await server.member('eve', 'auditor', [agent]);
+  expect((await scoped.listEvents({ type: 'SpansReceived' })).items).toEqual([]);
   await server.restart({ hideAgentSource: true });
   expect(await everything()).toContain('Which order?');
   expect(await everything()).not.toContain('Never refund twice');
@@ -218,6 +220,12 @@ test('a trace that is erased before its end makes no run', async () => {
   await server.pass(5000);
   await until(async () => expect(await server.events({ type: 'TraceDropped' })).toHaveLength(1));
   expect((await admin.listRuns({})).items).toEqual([]);
+});
+
+test('a page of the log counts spans by their size', async () => {
+  for (const number of [1, 2])
+    await post(exported([{ ...span(1, { note: 'x'.repeat(2 ** 23) }), traceId: traceId(number) }]));
+  expect((await admin.listEvents({ type: 'SpansReceived' })).items).toHaveLength(1);
 });
 
 test('spans in a report or a finish give what the run lacks', async () => {

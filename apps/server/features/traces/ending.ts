@@ -19,7 +19,7 @@ import { prepareReport } from '../runs/runs.module.js';
 import { namingOf, POSITION, UNIT } from './attributes.js';
 
 /** They share a commit. Each holds its spans in memory until then. */
-const ENDED_AT_ONCE = 200;
+const ENDED_AT_ONCE = 500;
 
 function millisecondsOf(nanoseconds: string): number {
   return Number(nanoseconds.slice(0, -6));
@@ -94,7 +94,7 @@ export class TraceEnding {
         trace,
         opened.filter((piece) => piece !== null),
       );
-      await run('@scheduler', function* (context) {
+      await run('@otlp', function* (context) {
         if (!reading.lossIn(context.state)) yield* endTrace(context, id, pieces.length, report);
       });
     },
