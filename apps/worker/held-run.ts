@@ -3,6 +3,7 @@ import { type CallOptions, type Client, isRefusal } from '#libs/api/client';
 import type { Claim, Run } from '#libs/api/routes/runs';
 import { LIMITS } from '#libs/configuration/limits';
 import type { Usage } from '#libs/domain/runs/events';
+import { ModelError } from '#libs/models/model-error';
 import { reliably } from './reliably.js';
 
 /** However long the lease, so that a run that is told to stop soon hears it. */
@@ -12,6 +13,7 @@ const LAST_WORD_MILLISECONDS = 2000;
 export interface Ending {
   outcome: 'completed' | 'failed';
   output: string;
+  cause?: 'provider';
 }
 
 /** Executes a run. A throw fails it, with the error's message as its output. */
@@ -44,7 +46,7 @@ export class HeldRun {
   async executeWith(execute: Executor): Promise<Run | undefined> {
     const beating = this.beat();
     try {
-      const ending = await execute(this).catch((error: unknown) => failure((error as Error).message));
+      const ending = await execute(this).catch(failureBy);
       const report = { ...this.held, ...fitted(ending) };
       return await reliably(this.signal, (options) => this.client.finishRun(report, options));
     } catch (error) {
@@ -86,9 +88,14 @@ export function failure(output: string): Ending {
   return { outcome: 'failed', output };
 }
 
+function failureBy(error: unknown): Ending {
+  const status = (error instanceof ModelError && error.status) || 0;
+  return { ...failure((error as Error).message), ...((status === 429 || status >= 500) && { cause: 'provider' }) };
+}
+
 export const OUTPUT_TOO_LARGE = failure(`The output is larger than the limit of ${LIMITS.valueBytes / 1024} KiB.`);
 
-function fitted({ outcome, output }: Ending): Ending {
+function fitted({ output, ...rest }: Ending): Ending {
   const text = output.toWellFormed();
-  return Buffer.byteLength(JSON.stringify(text)) <= LIMITS.valueBytes ? { outcome, output: text } : OUTPUT_TOO_LARGE;
+  return Buffer.byteLength(JSON.stringify(text)) <= LIMITS.valueBytes ? { ...rest, output: text } : OUTPUT_TOO_LARGE;
 }

@@ -11,6 +11,7 @@ import { activationRoutes } from './routes/releases/activation.js';
 import { gitRoutes } from './routes/releases/from-git.js';
 import { guardRoutes } from './routes/releases/guards.js';
 import { releaseRoutes } from './routes/releases/release.js';
+import { rolloutRoutes } from './routes/releases/rollouts.js';
 import { stagingRoutes } from './routes/releases/staging.js';
 import { reportRoutes } from './routes/reports.js';
 import { fileRoutes } from './routes/revisions/files.js';
@@ -43,6 +44,7 @@ export const routeGroups = {
   Attention: attentionRoutes,
   Evaluations: evaluationRoutes,
   Trials: trialRoutes,
+  Rollouts: rolloutRoutes,
   Guards: guardRoutes,
   Proposals: proposalRoutes,
   Events: eventRoutes,

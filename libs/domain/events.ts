@@ -11,6 +11,7 @@ import { proposalEvents } from './proposals/events.js';
 import { queueEvents } from './queues/events.js';
 import { releaseEvents, stagingEvents } from './releases/events.js';
 import { guardEvents } from './releases/guard-events.js';
+import { rolloutEvents } from './releases/rollout-events.js';
 import { revisionEvents } from './revisions/events.js';
 import { runEvents } from './runs/events.js';
 import { scheduleEvents } from './scheduling/schedule-events.js';
@@ -39,6 +40,7 @@ export const EVENTS = {
   ...derivationEvents,
   ...trialEvents,
   ...guardEvents,
+  ...rolloutEvents,
   ...scheduleEvents,
   ...triggerEvents,
   ...queueEvents,

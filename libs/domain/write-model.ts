@@ -19,8 +19,13 @@ import { alertFold } from './notices/state.js';
 import { proposalFold, proposedRevisionFold, roundOutboxFold } from './proposals/fold.js';
 import { queueFold } from './queues/state.js';
 import { pendingFold } from './queues/waiting.js';
+import { correctForConversations } from './releases/guard-conversations.js';
+import { excuseFold } from './releases/guard-excuses.js';
 import { guardFold, watchRun } from './releases/guard-fold.js';
 import { guardTimerFold } from './releases/guard-timers.js';
+import { countRun, rolloutFold } from './releases/rollout-fold.js';
+import { rolloutTimerFold } from './releases/rollout-timers.js';
+import { splitFold } from './releases/split.js';
 import { deployedRevisionFold, stagingFold } from './releases/staging-state.js';
 import { authorFold } from './revisions/authors.js';
 import { revisionFold } from './revisions/fold.js';
@@ -54,6 +59,7 @@ export const writeModel = combine<State>([
   fileFold,
   attachmentFold,
   revisionFold,
+  splitFold,
   authorFold,
   stagingFold,
   deployedRevisionFold,
@@ -74,12 +80,15 @@ export const writeModel = combine<State>([
   callsInFlightFold,
   repeatFold,
   fixtureFold,
-  evaluationFold(watchRun),
+  excuseFold,
+  evaluationFold(correctForConversations, watchRun, countRun),
   derivationFold,
   trialFold,
   standingFold,
   guardFold,
   guardTimerFold,
+  rolloutFold,
+  rolloutTimerFold,
   scheduleFold,
   tickTimerFold,
   triggerFold,

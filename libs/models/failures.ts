@@ -32,6 +32,7 @@ export function failureOf(provider: string, { status, headers, body }: Received,
     `The provider "${provider}" answered ${status}: ${meaning}.${quoted}`,
     retryable,
     retryAfterMs(headers),
+    status,
   );
 }
 

@@ -11,6 +11,8 @@ export class ModelError extends Error {
     readonly retryable: boolean,
     /** How long to wait first, where the provider said so. */
     readonly retryAfterMs?: number,
+    /** That of the provider's answer, if one came. */
+    readonly status?: number,
   ) {
     super(message);
   }

@@ -4,13 +4,13 @@ import { fisherPValue } from './fisher.js';
 import { wilsonInterval } from './interval.js';
 
 /** With fewer trials on a side, finding no difference says too little to be called that. */
-const FEWEST_TRIALS = 10;
+export const FEWEST_TRIALS = 10;
 
 /** In order of precedence: a comparison has the first verdict that any of its measures has. */
 export const ComparisonVerdict = z.enum(['worse', 'better', 'no-clear-difference', 'insufficient-data']);
 export type ComparisonVerdict = z.infer<typeof ComparisonVerdict>;
 
-const Side = Counts.extend({
+export const Side = Counts.extend({
   rate: z.number().nullable(),
   interval: z.tuple([z.number(), z.number()]).describe('The 95% Wilson interval of the rate.'),
 });
@@ -29,7 +29,7 @@ export const Comparison = z.object({
 });
 export type Comparison = z.infer<typeof Comparison>;
 
-function sideOf(counts: Counts): z.infer<typeof Side> {
+export function sideOf(counts: Counts): z.infer<typeof Side> {
   const { trials, hits } = counts;
   return { trials, hits, rate: trials === 0 ? null : rateOf(counts), interval: wilsonInterval(counts) };
 }

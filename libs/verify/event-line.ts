@@ -18,6 +18,7 @@ const Line = z.strictObject({
 export interface EventLine {
   entry: Entry;
   leaf: Buffer;
+  content: Record<string, unknown>;
   /** The pieces that the entry names and the line lacks. */
   absent: { name: string; seal: string }[];
 }
@@ -71,5 +72,5 @@ export function readEventLine(text: string): EventLine {
     else if (hash('sha256', canonical(content[name])) !== seal)
       throw new Fault(`The piece "${name}" does not match its seal: the content was changed.`);
   }
-  return { entry, leaf, absent };
+  return { entry, leaf, content, absent };
 }

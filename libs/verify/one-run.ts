@@ -3,6 +3,7 @@ import { type TreeHead, verifyInclusion } from '#libs/proofs/verification';
 import type { EventLine } from './event-line.js';
 import type { RunProofs } from './export-format.js';
 import { Fault, must } from './fault.js';
+import { advance, type Assignments, checkAssigned, checkReported, type Split, splitFrom, unitOf } from './rollouts.js';
 import type { Pin } from './world.js';
 
 /** What a run's export holds beside the run's own events. */
@@ -11,6 +12,8 @@ const BACKGROUND: EventType[] = [
   'DraftForked',
   'RevisionActivated',
   'RevisionRolledBack',
+  'RolloutStarted',
+  'RolloutAdvanced',
   'FileStored',
   'ContentErased',
 ];
@@ -25,6 +28,10 @@ export class OneRun {
   private isRequested = false;
   private readonly saved = new Set<string>();
   private active: string | undefined;
+  private candidate: string | undefined;
+  private split: Split | undefined;
+  private unit: string | undefined;
+  readonly assignments: Assignments = { checked: 0, erased: 0 };
 
   constructor(
     private readonly checkpoint: TreeHead,
@@ -36,7 +43,7 @@ export class OneRun {
     return this.manifest.proofs[this.count]?.position;
   }
 
-  take({ entry, leaf }: EventLine): void {
+  take({ entry, leaf, content }: EventLine): void {
     const { run, proofs } = this.manifest;
     const proof = proofs[this.count];
     must(
@@ -52,16 +59,28 @@ export class OneRun {
     must(entry.subject === `run/${run}` || BACKGROUND.includes(entry.type), `The event is no part of run ${run}.`);
     this.count++;
 
-    if (entry.type === 'RunRequested' || entry.type === 'RunReported') this.isRequested = true;
+    if (entry.type === 'RunRequested' || entry.type === 'RunReported')
+      [this.isRequested, this.unit] = [true, unitOf(entry, content)];
     if (entry.type === 'RevisionSaved') this.saved.add(nameOf(entry.data.agent, entry.data));
     if (entry.type === 'DraftForked') this.saved.add(nameOf(entry.data.agent, { ...entry.data, version: 1 }));
     if (entry.type === 'RevisionActivated' || entry.type === 'RevisionRolledBack')
       this.active = nameOf(entry.data.agent, entry.data);
+    if (entry.type === 'RolloutStarted')
+      [this.split, this.candidate] = [splitFrom(entry), nameOf(entry.data.agent, entry.data)];
+    if (entry.type === 'RolloutAdvanced') advance(this.split, entry);
     if (entry.type !== 'RunStarted' && entry.type !== 'RunReported') return;
     const pinned = nameOf(entry.data.agent, entry.data);
     must(this.saved.has(pinned), 'The configuration that the run is pinned to is not in the export.');
+    if ('rollout' in entry.data) {
+      if (entry.type === 'RunReported') checkReported(this.assignments, this.split, entry, this.unit);
+      else checkAssigned(this.assignments, this.split, entry.data, this.unit);
+      if (this.candidate === pinned) return;
+    }
     if (entry.type === 'RunReported')
-      return must(this.active === pinned, 'The export does not show that the reported revision was in production.');
+      return must(
+        this.active === pinned || this.candidate === pinned,
+        'The export does not show that the reported revision was in production.',
+      );
     must(
       entry.data.source === 'test' || this.active === pinned,
       'The run is not pinned to the revision last activated.',

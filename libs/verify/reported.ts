@@ -7,10 +7,9 @@ import type { World } from './world.js';
 export function noteProduction(
   world: World,
   { data, position, time }: { data: { agent: string }; position: number; time: string },
-  candidate?: number,
 ): void {
-  const { active, liveSince, periods } = world.agent(data.agent);
-  const serving = [active ?? 0, candidate ?? 0].filter(Boolean);
+  const { active, liveSince, periods, split } = world.agent(data.agent);
+  const serving = [active ?? 0, split?.candidate ?? 0].filter(Boolean);
   periods.push({ position, time, isLive: liveSince !== null, serving });
   for (const revision of serving) world.revision({ agent: data.agent, revision }).debut ??= position;
 }

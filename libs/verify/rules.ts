@@ -3,10 +3,12 @@ import type { Entry, EventType } from '#libs/domain/kernel/event';
 import { inheritsFrom } from './authors.js';
 import { Fault, must } from './fault.js';
 import { checkReport, noteProduction } from './reported.js';
+import { advance, checkAssigned, checkReported, runningAs, type Split, splitFrom, unitOf } from './rollouts.js';
 import { checkTrialRun, requireTried, trialRules } from './trials.js';
-import { latest, type Revision, type Saved, type World } from './world.js';
+import { latest, type OpenRun, type Revision, type Saved, type World } from './world.js';
 
-type Rules = { [Type in EventType]?: (world: World, event: Entry<Type>) => void };
+type Content = Record<string, unknown>;
+type Rules = { [Type in EventType]?: (world: World, event: Entry<Type>, content: Content) => void };
 
 function newDraft(agent: string, saved: Saved): Revision {
   return { agent, versions: [saved], savedBy: [saved.by], state: 'draft', approved: false, wasLive: false };
@@ -30,7 +32,9 @@ function switchTo(world: World, event: Entry<'RevisionActivated' | 'RevisionRoll
   must((data.mode === 'live') === (agent.liveSince !== null), `"${data.agent}" was not in the mode ${data.mode}.`);
   must(isExempt || !world.lacksReview(revision), `${named} became active without the review that was required.`);
   must(!world.erased.has(latest(revision).config), `${named} became active though it was erased.`);
+  must(!agent.split, `${named} became active while a rollout was running.`);
   agent.active = data.revision;
+  revision.wasActive = true;
   revision.state = 'frozen';
   revision.wasLive ||= data.mode === 'live';
   noteProduction(world, event);
@@ -40,8 +44,14 @@ const revisionRules: Rules = {
   DraftForked(world, { data, seals, actor }) {
     const { revisions, active } = world.agent(data.agent);
     const source = world.revision({ agent: data.agent, revision: data.from });
-    const saved = { hash: data.hash, config: seals.config, by: actor, base: data.base };
-    const kept = source.state === 'frozen' ? data.from : source.versions[data.fromVersion - 1]?.base;
+    const saved = {
+      hash: data.hash,
+      config: seals.config,
+      by: actor,
+      base: data.base,
+      queues: source.versions[data.fromVersion - 1]?.queues ?? [],
+    };
+    const kept = source.wasActive ? data.from : source.versions[data.fromVersion - 1]?.base;
     must(data.revision === revisions.length + 1, `The next revision is ${revisions.length + 1}, not ${data.revision}.`);
     must(isCopy(source.versions[data.fromVersion - 1], saved), 'The fork is not a copy of its source.');
     must(data.base === active || data.base === kept, `Revision ${active} was active at the fork, not ${data.base}.`);
@@ -56,7 +66,7 @@ const revisionRules: Rules = {
     const rebasedOn = 'rebasedOn' in data ? data.rebasedOn : undefined;
     const merged = rebasedOn === undefined ? undefined : world.activeOf(data.agent);
     must(!merged || rebasedOn === active, `Revision ${active} was active at the rebase, not ${rebasedOn}.`);
-    const saved = { hash: data.hash, config: seals.config, by: actor, merged };
+    const saved = { hash: data.hash, config: seals.config, by: actor, merged, queues: data.manifest.queues };
     if (revisions.length === 0 && data.revision === 1) revisions.push({ ...newDraft(data.agent, saved), versions: [] });
     const draft = openDraft(world, data);
     must(data.version === draft.versions.length + 1, `Version ${data.version} does not follow the last one saved.`);
@@ -85,10 +95,11 @@ const revisionRules: Rules = {
   },
   RevisionActivated(world, event) {
     const { active, production, image, liveSince } = world.agent(event.data.agent);
-    const draft = openDraft(world, event.data);
+    const named = world.revision(event.data);
+    const draft = named.state === 'candidate' ? named : openDraft(world, event.data);
     if (active === null && image)
       must(isCopy(latest(draft), latest(image)), "The staging copy does not begin as a copy of production's revision.");
-    requireTried(world, event.data);
+    if (draft.state === 'draft') requireTried(world, event.data);
     switchTo(world, event, liveSince === null && (active === null || production !== null));
     if (event.data.mode === 'live') world.moveHome(draft);
   },
@@ -100,6 +111,33 @@ const revisionRules: Rules = {
       `Revision ${data.revision} is not an inactive one.`,
     );
     switchTo(world, event, data.mode !== 'live' || target.wasLive);
+  },
+};
+
+const rolloutRules: Rules = {
+  RolloutStarted(world, event) {
+    const { data } = event;
+    const [agent, draft] = [world.agent(data.agent), openDraft(world, data)];
+    const named = `Revision ${data.revision} of "${data.agent}"`;
+    world.exactly(data);
+    must(!agent.split, `"${data.agent}" had a rollout already.`);
+    must(data.control === agent.active, `${named} is set against ${data.control}, but ${agent.active} was active.`);
+    must((data.mode === 'live') === (agent.liveSince !== null), `"${data.agent}" was not in the mode ${data.mode}.`);
+    const isExempt = agent.liveSince === null && agent.production !== null;
+    must(isExempt || !world.lacksReview(draft), `${named} was rolled out without the review that was required.`);
+    must(!world.erased.has(latest(draft).config), `${named} was rolled out though it was erased.`);
+    requireTried(world, data);
+    agent.split = splitFrom(event);
+    Object.assign(draft, { state: 'candidate', wasLive: data.mode === 'live' });
+    noteProduction(world, event);
+  },
+  RolloutAdvanced: (world, event) => advance(world.agent(event.data.agent).split, event),
+  RolloutEnded(world, event) {
+    const agent = world.agent(event.data.agent);
+    runningAs(agent.split, event);
+    agent.split = undefined;
+    if (event.data.ending !== 'completed') world.revision(event.data).state = 'frozen';
+    noteProduction(world, event);
   },
 };
 
@@ -129,9 +167,12 @@ const agentRules: Rules = {
       agent.active === data.revision,
       `"${data.agent}" went live on revision ${data.revision}, which was not active.`,
     );
-    must(!world.lacksReview(revision), `"${data.agent}" went live without the review that was required.`);
+    for (const number of [data.revision, agent.split?.candidate ?? data.revision]) {
+      const serving = world.revision({ agent: data.agent, revision: number });
+      must(!world.lacksReview(serving), `"${data.agent}" went live without the review that was required.`);
+      serving.wasLive = true;
+    }
     agent.liveSince ??= position;
-    revision.wasLive = true;
     noteProduction(world, event);
     world.moveHome(revision);
   },
@@ -163,16 +204,27 @@ const agentRules: Rules = {
     for (const seal of data.seals) world.erased.add(seal);
     // A restore erases again what was erased since its backup, in use or not.
     if (actor === '@server') return;
-    for (const [agent, { active }] of world.agents) {
-      if (active !== null && data.seals.includes(latest(world.revision({ agent, revision: active })).config))
+    for (const [agent, { active, split }] of world.agents) {
+      const isErased = (revision: number): boolean =>
+        data.seals.includes(latest(world.revision({ agent, revision })).config);
+      if (active !== null && isErased(active))
         throw new Fault(`The configuration of the active revision of "${agent}" was erased.`);
+      if (split && isErased(split.candidate))
+        throw new Fault(`The configuration of the candidate of "${agent}" was erased.`);
     }
   },
 };
 
+/** A case comes from a queue of the active revision, and is spared only if the candidate does not consume that. */
+function isOwedAnArm(world: World, { agent, source }: OpenRun, { control, candidate }: Split): boolean {
+  if (source !== 'case') return source !== 'test' && source !== 'internal';
+  const queuesOf = (revision: number): string[] => latest(world.revision({ agent, revision })).queues;
+  return queuesOf(control).every((queue) => queuesOf(candidate).includes(queue));
+}
+
 /** Every run passes through these, so their messages are put together only once one is needed. */
 const runRules: Rules = {
-  RunRequested(world, event) {
+  RunRequested(world, event, content) {
     const {
       data: { run, agent, source, test },
       position,
@@ -184,18 +236,28 @@ const runRules: Rules = {
     const tested = test && world.exactly({ agent, ...test });
     if (tested && test.writes !== 'simulated')
       must(!world.lacksReview(tested), 'A revision was tested with real writes without the review that was required.');
-    world.openRuns.set(run, { agent, source, requestedAt: position, test, startedOn: null });
+    world.openRuns.set(run, {
+      agent,
+      source,
+      requestedAt: position,
+      test,
+      startedOn: null,
+      unit: unitOf(event, content),
+    });
   },
   RunStarted(world, { data }) {
     const run = world.openRuns.get(data.run);
     if (run?.startedOn !== null || run.agent !== data.agent || run.source !== data.source)
       throw new Fault(`Run ${data.run} started, but was not waiting as such a run.`);
-    const { active } = world.agent(data.agent);
+    const { active, split } = world.agent(data.agent);
     const { test } = run;
+    const isAssigned = 'rollout' in data;
+    if (isAssigned) checkAssigned(world.assignments, split, data, run.unit);
+    else if (split && isOwedAnArm(world, run, split)) throw new Fault(`Run ${data.run} is left out of the rollout.`);
     if (test) {
       const isKept = test.revision === data.revision && test.version === data.version && test.hash === data.hash;
       must(isKept, `Test run ${data.run} started on another version than it was pinned to.`);
-    } else if (data.revision === active) world.exactly(data);
+    } else if (isAssigned || data.revision === active) world.exactly(data);
     else
       throw new Fault(
         `Run ${data.run} is pinned to revision ${data.revision} of "${data.agent}", but ${active} was active.`,
@@ -212,7 +274,10 @@ const runRules: Rules = {
     );
     world.openRuns.delete(data.run);
   },
-  RunReported: checkReport,
+  RunReported(world, event, content) {
+    checkReport(world, event);
+    checkReported(world.assignments, world.agent(event.data.agent).split, event, unitOf(event, content));
+  },
 };
 
 const callRules: Rules = {
@@ -250,13 +315,13 @@ const callRules: Rules = {
 };
 
 /** An event of any other known type cannot move a pointer, a pin, an approval or the mode. */
-const RULES: Rules = { ...revisionRules, ...agentRules, ...runRules, ...callRules, ...trialRules };
+const RULES: Rules = { ...revisionRules, ...rolloutRules, ...agentRules, ...runRules, ...callRules, ...trialRules };
 
 export function hasRule(type: EventType): boolean {
   return type in RULES;
 }
 
-export function applyRules(world: World, event: Entry): void {
+export function applyRules(world: World, event: Entry, content: Content): void {
   world.isUpgraded ||= event.version > 1;
-  (RULES[event.type] as ((world: World, event: Entry) => void) | undefined)?.(world, event);
+  (RULES[event.type] as ((world: World, event: Entry, content: Content) => void) | undefined)?.(world, event, content);
 }

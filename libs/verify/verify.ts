@@ -8,6 +8,7 @@ import { EXPORT_FILES, RunProofs } from './export-format.js';
 import { Fault, must } from './fault.js';
 import { linesOf } from './lines.js';
 import { OneRun } from './one-run.js';
+import type { Assignments } from './rollouts.js';
 import { WholeLog } from './whole-log.js';
 
 /** The bytes of an export's files. */
@@ -37,6 +38,8 @@ export interface Verified {
   since: number | null;
   erased: number;
   withheld: number;
+  /** Of runs to the arms of rollouts. */
+  assignments: Assignments;
   /** The positions at which a backup was restored. */
   restores: number[];
 }
@@ -113,6 +116,7 @@ export async function verifyExport(
     events,
     since: earlier?.size ?? null,
     ...absences.settle(allowWithheld),
+    assignments: checker.assignments,
     restores,
   };
 }

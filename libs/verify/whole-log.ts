@@ -10,6 +10,7 @@ import { World } from './world.js';
 export class WholeLog {
   private readonly tree = new Frontier();
   private readonly world = new World();
+  readonly assignments = this.world.assignments;
   private last: Entry | undefined;
   private continuesEarlier = false;
 
@@ -30,7 +31,7 @@ export class WholeLog {
     return this.tree.size;
   }
 
-  take({ entry, leaf }: EventLine): void {
+  take({ entry, leaf, content }: EventLine): void {
     const { position } = this;
     const last = this.last ?? entry;
     if (position === this.checkpoint.size)
@@ -40,7 +41,7 @@ export class WholeLog {
     must((entry.type === 'LogStarted') === (position === 0), 'A log begins with LogStarted, and has only one.');
     must(entry.workspace === last.workspace, 'The event is of another workspace than the one before.');
     must(entry.time >= last.time, 'Time runs backwards: this event or the one before was changed.');
-    applyRules(this.world, entry);
+    applyRules(this.world, entry, content);
     this.tree.append(leaf);
     this.last = entry;
     if (this.tree.size === this.earlier?.size) this.continuesEarlier = this.tree.root().equals(this.earlier.root);

@@ -1,4 +1,5 @@
 import { Fault, must } from './fault.js';
+import type { Assignments, Split } from './rollouts.js';
 import { SeenIds } from './seen-ids.js';
 
 export interface Saved {
@@ -6,6 +7,7 @@ export interface Saved {
   /** The seal of the configuration. */
   config: string;
   by: string;
+  queues: string[];
   /** The revision that it builds on, and that revision itself if this save merged it in. */
   base?: number;
   merged?: Revision;
@@ -18,9 +20,10 @@ export interface Revision {
   /** Version 1 comes first. */
   versions: Saved[];
   savedBy: string[];
-  state: 'draft' | 'abandoned' | 'frozen';
+  state: 'draft' | 'abandoned' | 'candidate' | 'frozen';
   approved: boolean;
   wasLive: boolean;
+  wasActive?: true;
   /** The position at which it first came into production. */
   debut?: number;
 }
@@ -38,6 +41,7 @@ export interface Agent {
   liveSince: number | null;
   /** What it had in production, from each change to the next. */
   periods: { position: number; time: string; isLive: boolean; serving: number[] }[];
+  split?: Split;
   /** For a staging copy. */
   production: string | null;
   /** The revision of production that the copy was made from, or last deployed as. */
@@ -58,6 +62,8 @@ export interface OpenRun {
   requestedAt: number;
   test?: Pin & { writes: string };
   startedOn: number | null;
+  /** Missing if its conversation cannot be read. */
+  unit?: string;
   /** Those that are pending, or granted and not yet used. */
   approvals?: Map<string, { hash: string; granted: boolean }>;
 }
@@ -85,6 +91,7 @@ export class World {
   readonly openTrials = new Map<string, OpenTrial>();
   /** By agent and hash. `passedAgainst` is the base's hash, if the trial that counts passed. */
   readonly tried = new Map<string, { hasFailed: boolean; passedAgainst?: string }>();
+  readonly assignments: Assignments = { checked: 0, erased: 0 };
   readonly runIds = new SeenIds();
   readonly erased = new Set<string>();
   readonly members = new Map<string, { role: string; agents?: string[] }>();

@@ -78,6 +78,20 @@ const WORDINGS: { [Type in EventType]: Wording<DataOf<Type>> } = {
     'Deployed',
     (data) => `revision ${data.copyRevision} of ${data.copy} as revision ${data.revision}`,
   ],
+  RolloutStarted: [
+    'Began to roll out',
+    ({ revision, control, phases }) => `revision ${revision} against ${control}, at ${phases[0]?.percent}%`,
+  ],
+  RolloutAdvanced: [
+    'Advanced the rollout of',
+    ({ revision, phase, percent }) => `revision ${revision} to phase ${phase}, at ${percent}%`,
+  ],
+  RolloutEnded: [
+    'Ended the rollout of',
+    ({ revision, ending, evidence }) => `revision ${revision}, ${ending}${evidence ? ' on clear evidence' : ''}`,
+  ],
+  RolloutPassedOver: ['Went on with a rollout without', named('run')],
+  ConversationSettled: ['Counted the quiet conversation of', named('run')],
   GuardArmed: [
     'Guarded',
     (data) => `revision ${data.revision} against ${data.against}, for ${count(data.runs, 'run')}`,

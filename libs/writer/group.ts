@@ -2,7 +2,7 @@ import { EVENTS, subjectOf } from '#libs/domain/events';
 import type { Context, Decision } from '#libs/domain/kernel/decision';
 import type { Event, NewEvent } from '#libs/domain/kernel/event';
 import { followClock } from '#libs/domain/kernel/log-clock';
-import type { Seal } from '#libs/domain/kernel/sealed';
+import type { Piece, Seal } from '#libs/domain/kernel/sealed';
 import type { StateReader } from '#libs/domain/kernel/state';
 import { writeModel } from '#libs/domain/write-model';
 import type { Content } from '#libs/event-log/event-log';
@@ -20,6 +20,8 @@ export interface Submission<Outcome = unknown, Answer = unknown> {
   bytes?: number;
   /** Runs first, for a repeat too, and refuses by throwing. */
   authorise?(state: StateReader): void;
+  /** For pieces of earlier commands. It throws if one is not at hand. */
+  open?: Context['open'];
   /** A null outcome says that there was nothing to do, which leaves the idempotency key unused. */
   decide(context: Context): Decision<Outcome>;
   /** Sees the state just as this command left it. */
@@ -92,8 +94,14 @@ export class Group {
       pieces.set(piece.seal, piece);
       return piece.seal;
     };
+    const open: Context['open'] = (name, others) => {
+      const own = pieces.get(name);
+      if (own) return (JSON.parse(own.text) as Piece).value;
+      if (!submission.open) throw new Error('This command was given no way to open content');
+      return submission.open(name, others);
+    };
 
-    const decision = submission.decide({ state, actor, time, now, command, newId, seal });
+    const decision = submission.decide({ state, actor, time, now, head: this.head, command, newId, seal, open });
     let step = decision.next();
     for (; !step.done; step = decision.next()) record(step.value);
     const result = { command, outcome: step.value, changed: events.length > 0 };

@@ -16,6 +16,7 @@ export function presentAgent(state: RecordReader, name: string, caller: Caller):
     name,
     title: sealed(active.config, ({ title }: Configuration) => title),
     activeRevision: agent.activeRevision,
+    candidateRevision: agent.split?.candidate ?? null,
     mode: modeOf(agent),
     paused: agent.paused,
     settings: agent.settings,

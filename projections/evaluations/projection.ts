@@ -12,11 +12,15 @@ import {
 } from '#libs/domain/evaluations/state';
 import type { Event } from '#libs/domain/kernel/event';
 import { type Records, table } from '#libs/domain/kernel/state';
+import { excusedRuns, excuseFold, lastDowntime } from '#libs/domain/releases/guard-excuses';
 import { guardFold, watchRun } from '#libs/domain/releases/guard-fold';
-import { guardProgress, guardQueues, guards, latestGuards } from '#libs/domain/releases/guard-state';
+import { guardConversations, guardProgress, guards, latestGuards } from '#libs/domain/releases/guard-state';
+import { linePlaces } from '#libs/domain/releases/line';
+import { countRun, rolloutFold, rolloutTables } from '#libs/domain/releases/rollout-fold';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 import { lateRuns, lateSums } from './late-runs.js';
+import { seriesEnds, seriesFold, seriesPoints } from './rollout-series.js';
 import { countInWindows, partialSums } from './windows.js';
 
 /** An activation or a rollback, as a chart of issue rates marks it. */
@@ -56,14 +60,17 @@ export const totalsOfAgent = listing(totals, {
   indexes: [['agent']],
 });
 
-/** Verdicts, each revision's figures for any window, and guards. */
+/** Verdicts, each revision's figures for any window, guards and rollouts. */
 export const evaluationsView = foldedProjection({
   name: 'evaluations',
   version: 3,
   folds: [
-    evaluationFold(countInWindows, watchRun),
+    excuseFold,
+    evaluationFold(countInWindows, watchRun, countRun),
     derivationFold,
     guardFold,
+    rolloutFold,
+    seriesFold,
     { RevisionActivated: mark, RevisionRolledBack: mark },
   ],
   tables: [
@@ -81,8 +88,14 @@ export const evaluationsView = foldedProjection({
     derivationOutbox,
     ...Object.values(judgeOutboxes),
     guardProgress,
-    guardQueues,
     latestGuards,
+    guardConversations,
+    excusedRuns,
+    lastDowntime,
+    linePlaces,
+    ...rolloutTables,
+    seriesPoints,
+    seriesEnds,
   ],
   listings: [guardList, totalsOfAgent, marksOfAgent],
 });

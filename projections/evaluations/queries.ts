@@ -37,7 +37,7 @@ export const figureQueries = [
 
     listEvaluations({ views }, { agent, ...rest }) {
       requireOrdered(rest);
-      const where = { agent: findAgent(views, agent).name, state: ['active', 'inactive'] };
+      const where = { agent: findAgent(views, agent).name, state: ['candidate', 'active', 'inactive'] };
       return listPage(views, revisionsOfAgent, rest, { where }, (revision) => figuresWithin(views, revision, rest));
     },
 

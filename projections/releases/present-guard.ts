@@ -74,7 +74,7 @@ function summaryOf({ revision, against, end }: Guard, seen: string): Sealable<st
 export function presentGuard(state: RecordReader, guard: Guard): SealableFields<api.Guard> {
   const { agent, revision, against, runs, criteria, armedBy, armedAt, end } = guard;
   const progress = progressOf(state, guard);
-  const { rise, tallies, started, taken, passedOver } = progress;
+  const { rise, tallies, line, passedOver, leftOut } = progress;
   const group = rise?.group ?? guard.mode ?? 'all';
   const look = lookAt(guard, progress, group);
   return {
@@ -90,8 +90,9 @@ export function presentGuard(state: RecordReader, guard: Guard): SealableFields<
     mode: group === 'all' ? null : group,
     baseline: baselineOf(guard, group),
     candidate: measuresOf(tallies[group] ?? {}, criteria),
-    waiting: started - taken,
+    waiting: line.joined - line.taken,
     passedOver,
+    leftOut,
     evidence: look.verdict === 'insufficient-data' ? null : look.evidence,
     armedBy,
     armedAt,

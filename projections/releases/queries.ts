@@ -6,16 +6,19 @@ import { sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { findGuard } from '#libs/domain/releases/guard-state';
 import { knownGood, leftBy } from '#libs/domain/releases/known-good';
+import { findRollout } from '#libs/domain/releases/rollout-state';
 import { isIntact } from '#libs/domain/revisions/intact';
 import type { Revision } from '#libs/domain/revisions/state';
 import { listPage, sliceOf } from '#libs/projection-runner/page';
 import { queriesOn } from '#libs/projection-runner/query';
+import { accessView } from '#projections/access/projection';
 import { presentAgents } from '#projections/agents/present';
 import { presentFigures } from '#projections/evaluations/present-figures';
 import { evaluationsView } from '#projections/evaluations/projection';
 import { tallyWithin } from '#projections/evaluations/windows';
 import { agentList, commitsOfAgent, revisionsOfAgent, revisionsView } from '#projections/revisions/projection';
 import { presentGuard } from './present-guard.js';
+import { presentRollout, presentSeries } from './present-rollout.js';
 import { reviewQuery } from './review.js';
 
 function standingOf(state: RecordReader, revision: Revision): RollbackTarget['standing'] {
@@ -39,6 +42,14 @@ export const releaseQueries = [
         figures: presentFigures(views, revision, tallyWithin(views, agent, revision.number, {})),
       }));
     },
+  }),
+  ...queriesOn([revisionsView, evaluationsView, accessView], {
+    getRollout: ({ views, caller }, { agent, revision }) =>
+      presentRollout(views, findRollout(views, agent, revision), caller),
+
+    getRolloutSeries: ({ views }, { agent, revision }) => ({
+      points: presentSeries(views, findRollout(views, agent, revision)),
+    }),
   }),
   ...queriesOn([revisionsView], {
     listStagingCopies({ views, caller }, { agent, ...paging }) {

@@ -19,6 +19,7 @@ export interface Release {
   mode: Mode;
   paused: boolean;
   active: Revision;
+  rollout?: { id: string; salt: string; percent: number; candidate: Revision };
 }
 
 export const RELEASE_VIEWS = [revisionsView];
@@ -27,6 +28,9 @@ export const RELEASE_VIEWS = [revisionsView];
 const CHANGES: Event['type'][] = [
   'RevisionActivated',
   'RevisionRolledBack',
+  'RolloutStarted',
+  'RolloutAdvanced',
+  'RolloutEnded',
   'AgentPaused',
   'AgentResumed',
   'AgentPromoted',
@@ -40,22 +44,32 @@ export function changesOfRelease(agent: string): TimelineFilter[] {
 export function releaseOf(views: RecordReader, name: string): Release {
   const agent = findAgent(views, name);
   const active = recorded(views, revisions, [name, agent.activeRevision]);
-  return { mode: modeOf(agent), paused: agent.paused, active };
+  const { split } = agent;
+  const rollout = split && {
+    id: split.rollout,
+    salt: split.salt,
+    percent: split.phases.at(-1)!.percent,
+    candidate: recorded(views, revisions, [name, split.candidate]),
+  };
+  return { mode: modeOf(agent), paused: agent.paused, active, rollout };
 }
 
 /** It follows from what the release means to this caller, so it is the same on every node. */
-export function tagOfRelease(views: RecordReader, { mode, paused, active }: Release, withheld: boolean): string {
+export function tagOfRelease(views: RecordReader, release: Release, withheld: boolean): string {
+  const { mode, paused, active, rollout } = release;
   const meaningOf = (revision: Revision): unknown[] => [
     revision.number,
     revision.hash,
     isErased(views, revision.config),
   ];
-  return hash('sha256', JSON.stringify([mode, paused, withheld, meaningOf(active)]), 'base64url').slice(0, 22);
+  // Each phase has a tag of its own, even at the same share, since a report's position says which phase counts it.
+  const split = rollout && [rollout.id, findAgent(views, active.agent).split?.phases.length];
+  return hash('sha256', JSON.stringify([mode, paused, withheld, meaningOf(active), split]), 'base64url').slice(0, 22);
 }
 
 export function presentRelease(
   views: Snapshot,
-  { mode, paused, active }: Release,
+  { mode, paused, active, rollout }: Release,
   caller: Caller,
 ): Sealable<api.Release> {
   const toRun = (revision: Revision): Sealable<api.Release['active']> => {
@@ -63,5 +77,11 @@ export function presentRelease(
     if (may(caller, 'claim')) shown.config = unhidden(sealed<Configuration>(revision.config)!);
     return shown;
   };
-  return { position: views.position, mode, paused, active: toRun(active), rollout: null };
+  return {
+    position: views.position,
+    mode,
+    paused,
+    active: toRun(active),
+    rollout: rollout ? { ...rollout, candidate: toRun(rollout.candidate) } : null,
+  };
 }

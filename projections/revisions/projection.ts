@@ -2,6 +2,7 @@ import { agentFold, agents } from '#libs/domain/agents/state';
 import { fileFold, files } from '#libs/domain/files/state';
 import { erasedSeals, erasureFold, lastErasure } from '#libs/domain/kernel/erased';
 import { proposedRevisionFold } from '#libs/domain/proposals/fold';
+import { splitFold } from '#libs/domain/releases/split';
 import { deployedRevisionFold, stagingFold } from '#libs/domain/releases/staging-state';
 import { authorFold, homes } from '#libs/domain/revisions/authors';
 import { revisionFold } from '#libs/domain/revisions/fold';
@@ -46,6 +47,7 @@ export const revisionsView = foldedProjection({
     textSourceFold,
     agentFold,
     revisionFold,
+    splitFold,
     authorFold,
     stagingFold,
     deployedRevisionFold,

@@ -5,6 +5,7 @@ import { askedApproval, eventually, HeldRun } from '../support/gateway.js';
 import { delivery } from '../support/webhook.js';
 import { scores } from './scores.js';
 import { reports } from './reports.js';
+import { rollouts } from './rollouts.js';
 import { MINUTE, model, type Stage } from './stage.js';
 import { traces } from './traces.js';
 import { trials } from './trials.js';
@@ -225,5 +226,6 @@ export const HISTORY = [
   reports,
   trials,
   variables,
+  rollouts,
   operations,
 ];

@@ -23,6 +23,7 @@ export const Agent = named('Agent', {
   name: z.string(),
   title: z.string().nullable().describe("The active revision's."),
   activeRevision: z.int(),
+  candidateRevision: z.int().nullable().describe('The one that a rollout gives a share of its runs.'),
   mode: Mode,
   paused: z.boolean(),
   settings: Settings,

@@ -19,6 +19,7 @@ import {
 } from '../fields.js';
 import { route } from '../route.js';
 import { armedGuard, GuardRequest } from './releases/guards.js';
+import { RolloutRequest, startedRollout } from './releases/rollouts.js';
 import { difference } from './revisions/revisions.js';
 import { TriedBefore } from './trials.js';
 import { ReleasePreview, TriggerEffects } from './wiring.js';
@@ -132,8 +133,9 @@ export const proposalRoutes = {
       name: ShortText.optional(),
       description: LongText.optional(),
       guard: GuardRequest.optional(),
+      rollout: RolloutRequest.optional(),
     },
-    answer: SwitchedProposal.extend({ guard: armedGuard }),
+    answer: SwitchedProposal.extend({ guard: armedGuard, rollout: startedRollout }),
   }),
   restoreProposal: route('POST /proposals/{proposal}/restore', {
     summary: 'Roll an applied proposal back, while its revision is still active',

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
+import { FailureCause } from '#libs/domain/runs/events';
 import { Payload, Time } from '../fields.js';
 import { route } from '../route.js';
 import { labelChanges } from './labels.js';
@@ -17,6 +18,7 @@ export const Report = z
     outcome: z.enum(['completed', 'failed']),
     input: Payload.optional(),
     output: Payload.optional().describe("A failed run's is its error."),
+    cause: FailureCause.optional(),
     steps: z.array(Payload).max(LIMITS.listItems).optional().describe('By convention, chat messages.'),
     usage: SentUsage.optional(),
     spans: SentSpans.optional(),

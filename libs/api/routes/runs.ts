@@ -3,7 +3,15 @@ import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
 import { Configuration, Severity } from '#libs/configuration/schema';
 import { Mode } from '#libs/domain/agents/settings';
-import { ClaimSource, EndReason, RunSource, RunStatus, TestWrites, Usage } from '#libs/domain/runs/events';
+import {
+  ClaimSource,
+  EndReason,
+  FailureCause,
+  RunSource,
+  RunStatus,
+  TestWrites,
+  Usage,
+} from '#libs/domain/runs/events';
 import { CaseWish } from '#libs/domain/runs/settling-cases';
 import {
   Action,
@@ -184,6 +192,7 @@ export const runRoutes = {
       lease: ShortText,
       outcome: z.enum(['completed', 'failed']),
       output: Payload.optional(),
+      cause: FailureCause.optional(),
       usage: SentUsage.optional(),
       spans: SentSpans.optional(),
       case: CaseWish.optional(),

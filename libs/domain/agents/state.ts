@@ -5,6 +5,15 @@ import { recorded, type RecordReader, type Records, table, update } from '../ker
 import type { agentEvents } from './events.js';
 import { DEFAULT_SETTINGS, type Mode, type Settings } from './settings.js';
 
+/** How a running rollout splits an agent's runs. */
+export interface Split {
+  rollout: string;
+  salt: string;
+  candidate: number;
+  /** Those that have begun, each with the position at which it did. */
+  phases: { position: number; percent: number }[];
+}
+
 export interface Agent {
   name: string;
   createdBy: string;
@@ -14,6 +23,9 @@ export interface Agent {
   /** The position at which it last went live. Missing in dry run. */
   liveSince?: number;
   paused: boolean;
+  split?: Split;
+  /** The last that ended, with the positions of its start and its end. */
+  lastRollout?: { candidate: number; from: number; until: number };
   settings: Settings;
   /** The destructive tools that it may call for real. */
   acknowledged?: string[];

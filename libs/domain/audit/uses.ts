@@ -3,6 +3,7 @@ import { agents } from '../agents/state.js';
 import type { Context, Decision } from '../kernel/decision.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, scanAll, type StateReader } from '../kernel/state.js';
+import { candidateOf, endRollout } from '../releases/candidacy.js';
 import { piecesOf } from '../revisions/intact.js';
 import { activeRevision, findVersion, versions } from '../revisions/state.js';
 import { interrupt } from '../runs/ending.js';
@@ -32,6 +33,13 @@ export function* usesIn(state: StateReader): Generator<Use, void> {
       seals: piecesOf(state, findVersion(state, active)),
       objection: `Revision ${active.number} of "${name}" is active, and uses this content. Activate a revision without it first.`,
       stop: (context) => pause(context, name),
+    };
+    const candidate = candidateOf(state, name);
+    if (!candidate) continue;
+    yield {
+      seals: piecesOf(state, findVersion(state, candidate)),
+      objection: `Revision ${candidate.number} of "${name}" is being rolled out, and uses this content. Stop the rollout first.`,
+      stop: (context) => endRollout(context, name, 'stopped'),
     };
   }
   for (const { id, agent, input, labels, settings } of scanAll(state, schedules, [], ({ id }) => [id])) {

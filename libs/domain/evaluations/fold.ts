@@ -101,6 +101,7 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
         credits: 0,
         conversation,
         added,
+        rollout: event.data.rollout,
       });
     },
     RunStepsRecorded(state, { data: { run, credits, usage } }) {
@@ -116,7 +117,7 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
       else state.delete(waitingConversations, [run]);
     },
     RunReported(state, event) {
-      const { run, agent, revision, version, mode, startedAt, endedAt, outcome, stale, counted, labels } = event.data;
+      const { run, agent, revision, version, mode, startedAt, endedAt, outcome, stale, rollout, labels } = event.data;
       const started: Evaluation = {
         run,
         agent,
@@ -130,7 +131,7 @@ export function evaluationFold(...followers: RunFollower[]): Fold<keyof typeof e
         conversation: labels?.conversation,
         reported: true,
         stale: stale || undefined,
-        counted,
+        rollout,
       };
       change(state, undefined, started);
       finish(state, started, { outcome, at: endedAt }, event);

@@ -3,7 +3,7 @@ import type { Mode } from '../agents/settings.js';
 import type { Seal } from '../kernel/sealed.js';
 import { type RecordReader, table } from '../kernel/state.js';
 import type { Outbox } from '../outbox/state.js';
-import type { RunEnding } from '../runs/events.js';
+import type { InRollout, RunEnding } from '../runs/events.js';
 import type { UsageSums } from '../runs/usage.js';
 import type { Judge, VerdictSource } from './events.js';
 import type { Tally } from './tally.js';
@@ -46,7 +46,7 @@ export interface Evaluation {
   conversation?: string;
   reported?: true;
   stale?: true;
-  counted?: boolean;
+  rollout?: InRollout;
   end?: { outcome: RunEnding; at: string; trueAt?: string };
   /** Its place, from 1, among the revision's production runs of its mode that completed or failed, or else LATE. */
   ordinal?: number;

@@ -64,6 +64,10 @@ export class Backlog<Item extends Waiting = Waiting> {
     return state.get(this.lanes, [lane])?.next;
   }
 
+  firsts(state: StateReader, lane: string, limit: number): Item[] {
+    return state.scan(this.items, [lane], limit);
+  }
+
   count(state: RecordReader, lane: string): number {
     return state.get(this.lanes, [lane])?.count ?? 0;
   }

@@ -10,11 +10,18 @@ export interface Context {
   time: string;
   /** The clock, in milliseconds: what waits and expiries go by. A fold reads it as `event.clock ?? event.time`. */
   now: number;
+  /** The last position before this command. */
+  head: number;
   /** The id of this command. */
   command: string;
   newId: () => string;
   /** Makes a piece of content. It is stored only if an event of this command names the seal. */
   seal: (value: unknown) => Seal;
+  /**
+   * The value of a piece, or undefined if it was erased. One that is not at hand is fetched, along with `others` that
+   * will soon be needed, and the command is decided again.
+   */
+  open: (seal: Seal, others?: () => Seal[]) => unknown;
 }
 
 /**

@@ -20,6 +20,8 @@ export const PROBLEM_STATUS = {
   'never-active': 409,
   'nothing-to-roll-back-to': 409,
   'just-rolled-back': 409,
+  'rollout-running': 409,
+  'rollout-ended': 409,
   'production-moved': 409,
   'review-required': 409,
   'trial-required': 409,

@@ -4,6 +4,7 @@ import { isErased } from '../kernel/erased.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { RecordReader } from '../kernel/state.js';
 import { needsReview, rollBack } from '../releases/activation.js';
+import { candidateOf } from '../releases/candidacy.js';
 import { requireGuarded } from '../releases/guards.js';
 import { type Release, release } from '../releases/release.js';
 import { fork, openDraft, save } from '../revisions/drafts.js';
@@ -94,7 +95,7 @@ export function* apply(
   context: Context,
   id: string,
   change: Change,
-  wanted: Pick<Release, 'note' | 'guard'>,
+  wanted: Pick<Release, 'note' | 'guard' | 'rollout'>,
 ): Decision {
   const { state } = context;
   const proposal = findProposal(state, id);
@@ -104,11 +105,14 @@ export function* apply(
     if (wanted.guard && staged) requireGuarded(state, findRevision(state, agent, staged.revision));
     return;
   }
+  if (wanted.rollout && status === 'staged' && staged?.revision === candidateOf(state, agent)?.number)
+    return requireRound(proposal, change.round);
   const revision = change.draftHash ? stagedDraft(state, proposal, change) : yield* stage(context, id, change);
   const wasStaged = status === 'staged' && staged?.revision === revision;
   if (!wasStaged && needsReview(state, findRevision(state, agent, revision))) return;
   yield* release(context, agent, revision, wanted);
-  yield { type: 'ProposalApplied', data: { proposal: id, agent, round: rounds.length, revision } };
+  // It stays staged through a rollout, and is applied by the activation at its end.
+  if (!wanted.rollout) yield { type: 'ProposalApplied', data: { proposal: id, agent, round: rounds.length, revision } };
 }
 
 export function* restore(context: Context, id: string, reason: string | undefined): Decision {

@@ -10,8 +10,11 @@ import { recorded, type RecordReader } from '../kernel/state.js';
 import { appendVersion } from '../revisions/drafts.js';
 import { requireIntact } from '../revisions/intact.js';
 import { awaitsReview, requireReviewed } from '../revisions/review.js';
-import { findRevision, type Revision, revisions } from '../revisions/state.js';
-import { lastKnownGood, requireNoRecentRollback } from './known-good.js';
+import { activeRevision, findRevision, isUnreleased, type Revision, revisions } from '../revisions/state.js';
+import { requireTried } from '../trials/gate.js';
+import { requireAcknowledged } from './acknowledgment.js';
+import { endRollout } from './candidacy.js';
+import { lastKnownGood, requireNoRecentRollback, requireNoRecentStop } from './known-good.js';
 import { disableOrphanedTrigger } from './orphaned-triggers.js';
 
 export interface Activation extends Pick<DataOf<'RevisionActivated'>, 'via' | 'import'> {
@@ -32,13 +35,15 @@ export function* createAgent(
   yield* switchToDraft(context, recorded(context.state, revisions, [agent, 1]), activation);
 }
 
-/** Checks nothing: that is for `release`. */
-export function* switchToDraft({ state, seal }: Context, draft: Revision, activation: Activation): Decision {
+/** Checks nothing: that is for `release`. A candidate has its note already. */
+export function* switchToDraft(context: Context, draft: Revision, activation: Partial<Activation>): Decision {
+  const { state, seal } = context;
   const previous = recorded(state, agents, [draft.agent]).activeRevision || null;
+  if (previous) yield* endRollout(context, draft.agent, draft.state === 'candidate' ? 'completed' : 'superseded');
   yield {
     type: 'RevisionActivated',
     data: { ...switchTo(state, draft), previous, via: activation.via, import: activation.import },
-    seals: { note: seal(activation.note) },
+    seals: { note: activation.note ? seal(activation.note) : draft.note! },
   };
   yield* disableOrphanedTrigger(state, draft);
 }
@@ -56,25 +61,33 @@ export interface Rollback extends Expected, Pick<DataOf<'RevisionRolledBack'>, '
   reason?: string;
 }
 
-/** Returns the revision that is then active. */
+/** Returns the revision that is then active. During a rollout, going back to the control only stops it. */
 export function* rollBack(
   context: Context,
   agent: string,
   { to, replaces, ifActive, reason, evidence }: Rollback,
 ): Decision<number> {
   const { state } = context;
+  const { split, activeRevision: control } = findAgent(state, agent);
+  if (split && (to ?? control) === control) {
+    requireStillActive(state, agent, { replaces: replaces === split.candidate ? control : replaces, ifActive });
+    yield* endRollout(context, agent, 'stopped', { reason });
+    return control;
+  }
+  if (to === undefined) requireNoRecentStop(state, agent, context.now);
   if (to === undefined && replaces === undefined) requireNoRecentRollback(state, agent, context.now);
   requireStillActive(state, agent, { replaces, ifActive });
   const target = to === undefined ? lastKnownGood(state, agent) : findRevision(state, agent, to);
   if (target.state === 'active') return target.number;
-  if (target.state === 'draft') {
+  if (isUnreleased(target)) {
     throw new Refusal(
       'never-active',
-      `Revision ${target.number} is a draft, so there is no going back to it. Activate it instead.`,
+      `Revision ${target.number} is a ${target.state}, so there is no going back to it. Activate it instead.`,
     );
   }
   requireIntact(state, target, 'be activated');
   if (needsReview(state, target)) requireReviewed(state, target, 'be live for the first time');
+  yield* endRollout(context, agent, 'superseded');
   yield {
     type: 'RevisionRolledBack',
     data: { ...switchTo(state, target), previous: findAgent(state, agent).activeRevision, evidence },
@@ -95,8 +108,16 @@ function switchTo(
 export function needsReview(state: RecordReader, revision: Revision): boolean {
   if (revision.state === 'active' || !awaitsReview(state, revision)) return false;
   const agent = findAgent(state, revision.agent);
-  if (modeOf(agent) === 'dry-run') return revision.state === 'draft' && !agent.staging;
-  return revision.state === 'draft' || !revision.wasLive;
+  if (modeOf(agent) === 'dry-run') return isUnreleased(revision) && !agent.staging;
+  return isUnreleased(revision) || !revision.wasLive;
+}
+
+/** What people must have agreed to before a draft or a candidate meets production runs. */
+export function requireCleared(state: RecordReader, revision: Revision): void {
+  if (needsReview(state, revision)) requireReviewed(state, revision, 'be activated');
+  if (revision.state === 'draft') requireTried(state, revision);
+  if (modeOf(findAgent(state, revision.agent)) === 'live')
+    requireAcknowledged(state, revision, activeRevision(state, revision.agent));
 }
 
 export function requireStillActive(state: RecordReader, agent: string, { replaces, ifActive }: Expected): void {

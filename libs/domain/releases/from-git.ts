@@ -13,12 +13,13 @@ import { activeRevision, findRevision, importedCommits, lineages, openDrafts } f
 import { whyUntried } from '../trials/gate.js';
 import { policyOf } from '../workspace/state.js';
 import { createAgent, needsReview, requireStillActive } from './activation.js';
+import { candidateOf, endRollout, type WantedRollout } from './candidacy.js';
 import type { WantedGuard } from './guards.js';
 import { knownGood } from './known-good.js';
 import { release } from './release.js';
 
 export const FileResult = z
-  .enum(['created', 'unchanged', 'left', 'drafted', 'draft-exists', 'activated'])
+  .enum(['created', 'unchanged', 'left', 'drafted', 'draft-exists', 'activated', 'rolling-out'])
   .describe('"left": this is what was last pushed and activated, and production has left it since.');
 export type FileResult = z.infer<typeof FileResult>;
 
@@ -44,11 +45,13 @@ export interface Push extends AgentFile {
   activate: boolean;
   live: boolean;
   replaces?: number;
+  /** Left out for a new agent, which has no control. */
+  rollout?: WantedRollout;
 }
 
 export function* push(context: Context, agent: string, file: Push): Decision<FileOutcome> {
   const { state } = context;
-  const { candidate, note, replaces, guard } = file;
+  const { candidate, note, replaces, guard, rollout } = file;
   const provenance = sealIfGiven(context, file.provenance);
   if (candidate.faults.length > 0) requireSound(state, candidate);
   if (!state.get(agents, [agent])) {
@@ -57,9 +60,15 @@ export function* push(context: Context, agent: string, file: Push): Decision<Fil
   }
 
   const active = activeRevision(state, agent);
-  if (candidate.hash === active.hash)
-    return yield* promoteIfAsked(context, agent, file, { result: 'unchanged', revision: active.number });
   const { lastPushed = active.number } = recorded(state, lineages, [agent]);
+  const rolling = candidateOf(state, agent);
+  if (candidate.hash === active.hash) {
+    if (file.activate && rolling?.number === lastPushed && rolling.hash !== active.hash)
+      yield* endRollout(context, agent, 'stopped', { reason: 'The pushed file went back to the active revision.' });
+    return yield* promoteIfAsked(context, agent, file, { result: 'unchanged', revision: active.number });
+  }
+  // A pipeline that runs again must not cut a rollout short.
+  if (candidate.hash === rolling?.hash) return { result: 'rolling-out', revision: rolling.number };
   // A pipeline that runs again must not undo a rollback.
   if (candidate.hash === findRevision(state, agent, lastPushed).hash && !(file.activate && replaces !== undefined))
     return { result: 'left', revision: lastPushed };
@@ -71,7 +80,8 @@ export function* push(context: Context, agent: string, file: Push): Decision<Fil
   if (needsReview(state, draft)) return { ...drafted, awaitingReview: true };
   // In dry run, a staging copy takes a draft that may not go live yet.
   const live = file.live && !awaitsReview(state, draft);
-  yield* release(context, agent, draft.number, { note, via: 'push', base: lastPushed, replaces, live, guard });
+  yield* release(context, agent, draft.number, { note, via: 'push', base: lastPushed, replaces, live, guard, rollout });
+  if (rollout) return { result: 'rolling-out', revision: draft.number };
   return { result: 'activated', revision: draft.number, ...(file.live && !live && { awaitingReview: true }) };
 }
 

@@ -10,6 +10,9 @@ export const MeasureCounts = z.record(Measure, Counts);
 export const GuardEnding = z.enum(['completed', 'disarmed', 'rollback-refused']);
 export type GuardEnding = z.infer<typeof GuardEnding>;
 
+const Shared = z.object({ model: z.boolean(), connectors: z.array(z.string()) });
+export type Shared = z.infer<typeof Shared>;
+
 const ofGuard = { agent: z.string(), revision: z.int() };
 
 export const guardEvents = {
@@ -27,8 +30,11 @@ export const guardEvents = {
   }).nextVersion({
     data: {
       mode: Mode.optional().describe("The agent's mode. A guard without one counts the runs of both modes together."),
-      baseline: MeasureCounts.describe('Of the runs in that mode.'),
+      baseline: MeasureCounts.describe('Of the runs in that mode, with a conversation counted once.'),
       otherBaseline: MeasureCounts.optional().describe('Of the runs in the other mode.'),
+      shared: Shared.optional().describe(
+        'What both revisions use. It leaves out runs that fail through these or through downtime; without this, none.',
+      ),
     },
     lift: (data) => data,
   }),

@@ -1,34 +1,30 @@
 import { type Mode, otherMode } from '../agents/settings.js';
 import type { RunFollower } from '../evaluations/fold.js';
 import { criteriaOf, type Evaluation } from '../evaluations/state.js';
-import { add, issueTally, subtract, type Tally } from '../evaluations/tally.js';
+import { add, subtract } from '../evaluations/tally.js';
 import type { Fold } from '../kernel/fold.js';
 import { recorded, type Records } from '../kernel/state.js';
+import { resultOf, tallyOf, worstOf } from './guard-conversations.js';
 import type { guardEvents } from './guard-events.js';
+import { excusedRuns } from './guard-excuses.js';
 import {
   groupOf,
   GROUPS,
   type Guard,
+  guardConversations,
   guardOf,
   guardProgress,
-  guardQueues,
   guards,
   hasSeenEnough,
   latestGuards,
   lookAt,
-  nextInLine,
   type Progress,
   progressOf,
   type Rise,
   watchesIssues,
   watchingGuard,
 } from './guard-state.js';
-
-/** A run that is still in flight counts as one that has not failed, or quick failures would swell the rate. */
-function tallyOf({ criteria }: Guard, { end, missed }: Evaluation): Tally {
-  if (end && end.outcome !== 'completed' && end.outcome !== 'failed') return {};
-  return { runs: 1, failed: Number(end?.outcome === 'failed'), ...issueTally(missed, criteria) };
-}
+import { EMPTY_LINE, join, takeFirst, wasTaken } from './line.js';
 
 function isSettled(guard: Guard, { end, missed, mode, notPicked }: Evaluation): boolean {
   if (!end) return false;
@@ -46,23 +42,36 @@ function riseIn(guard: Guard, tallies: Progress['tallies']): Rise | undefined {
 }
 
 /** Counts a run as it is now, in place of what was counted of it before, and looks. */
-function counting(guard: Guard, progress: Progress, run: Evaluation, before?: Evaluation): Progress {
+function counting(state: Records, guard: Guard, progress: Progress, run: Evaluation, before?: Evaluation): Progress {
   const group = groupOf(guard, run.mode);
-  const change = before ? subtract(tallyOf(guard, run), tallyOf(guard, before)) : tallyOf(guard, run);
+  const isLeftOut = run.end?.outcome === 'failed' && state.get(excusedRuns, [run.run]) === true;
+  let [was, is] = [before && resultOf(before), isLeftOut ? undefined : resultOf(run)];
+  if (run.conversation) {
+    was = state.get(guardConversations, [guard.position, group, run.conversation]);
+    is = worstOf(was, is);
+    if (is) state.put(guardConversations, [guard.position, group, run.conversation], is);
+  }
+  const change = subtract(tallyOf(is, guard.criteria), tallyOf(was, guard.criteria));
   const tallies = { ...progress.tallies, [group]: add(progress.tallies[group] ?? {}, change) };
   const owes = (each?: Evaluation): number => Number(each !== undefined && !isSettled(guard, each));
   const unsettled = progress.unsettled + owes(run) - owes(before);
-  return { ...progress, tallies, unsettled, rise: riseIn(guard, tallies) };
+  return {
+    ...progress,
+    tallies,
+    unsettled,
+    leftOut: progress.leftOut + Number(isLeftOut),
+    rise: riseIn(guard, tallies),
+  };
 }
 
 /** Takes runs in the order in which they started, with a look after each, up to the first that it must wait for. */
 function advance(state: Records, guard: Guard, from: Progress, passedOver?: string): void {
+  const isReady = (run: Evaluation): boolean => isSettled(guard, run) || run.run === passedOver;
   let progress = from;
   while (!hasSeenEnough(guard, progress)) {
-    const next = nextInLine(state, guard, progress);
-    if (!next || !(isSettled(guard, next) || next.run === passedOver)) break;
-    state.delete(guardQueues, [guard.agent, progress.taken]);
-    progress = counting(guard, { ...progress, taken: progress.taken + 1, takenThrough: next.position }, next);
+    const next = takeFirst(state, [guard.agent, 'guard'], progress.line, isReady);
+    if (!next) break;
+    progress = counting(state, guard, { ...progress, line: next.line }, next.run);
   }
   state.put(guardProgress, [guard.agent, guard.revision], progress);
 }
@@ -71,16 +80,15 @@ function advance(state: Records, guard: Guard, from: Progress, passedOver?: stri
 export const watchRun: RunFollower = (state, before, after) => {
   const guard = watchingGuard(state, after.agent);
   if (guard?.revision !== after.revision || after.position < guard.position) return;
-  if (after.reported && after.startedAt < guard.armedAt) return;
+  if ((after.reported && after.startedAt < guard.armedAt) || before?.scores !== after.scores) return;
   let progress = progressOf(state, guard);
   if (hasSeenEnough(guard, progress)) return;
   if (!before) {
-    state.put(guardQueues, [guard.agent, progress.started], after.run);
-    progress = { ...progress, started: progress.started + 1 };
-  } else if (after.position <= progress.takenThrough) {
+    progress = { ...progress, line: join(state, [guard.agent, 'guard'], progress.line, after) };
+  } else if (wasTaken(progress.line, after)) {
     // A guard with no mode was armed under the rule that a late rise acts at once, and its log must read the same.
     if (guard.mode && after.missed && !isSettled(guard, before)) progress = { ...progress, hasLateVerdicts: true };
-    progress = counting(guard, progress, after, before);
+    progress = counting(state, guard, progress, after, before);
   }
   advance(state, guard, progress);
 };
@@ -113,10 +121,9 @@ export const guardFold: Fold<keyof typeof guardEvents> = {
     state.put(guards, [agent, revision], { ...armed, criteria, baselines, armedBy: actor, armedAt: time, position });
     state.put(latestGuards, [agent], revision);
     state.put(guardProgress, [agent, revision], {
-      started: 0,
-      taken: 0,
-      takenThrough: position,
+      line: EMPTY_LINE,
       passedOver: 0,
+      leftOut: 0,
       unsettled: 0,
       tallies: {},
     });

@@ -4,13 +4,14 @@ import type { Evidence, Look } from '#libs/statistics/evidence';
 import { describeRise, lookForRise } from '#libs/statistics/guard';
 import type { Mode } from '../agents/settings.js';
 import { findAgent } from '../agents/state.js';
-import { type Evaluation, evaluations } from '../evaluations/state.js';
 import type { Tally } from '../evaluations/tally.js';
 import { measuresOf } from '../evaluations/totals.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, type RecordReader, table } from '../kernel/state.js';
-import type { GuardEnding } from './guard-events.js';
+import type { Result } from './guard-conversations.js';
+import type { GuardEnding, Shared } from './guard-events.js';
+import { firstIn, type Line } from './line.js';
 
 /** Runs are compared only within their group, which is their mode. A guard that was armed with no mode has one for all. */
 export const GROUPS = ['live', 'dry-run', 'all'] as const;
@@ -26,6 +27,7 @@ export interface Guard {
   mode?: Mode;
   /** As they stood at the activation: the test's bound on errors is for a baseline that stays put. */
   baselines: Partial<Record<Group, CountsByMeasure>>;
+  shared?: Shared;
   runs: number;
   armedBy: string;
   armedAt: string;
@@ -43,11 +45,10 @@ export interface Rise {
 
 /** What changes with every run. */
 export interface Progress {
-  started: number;
-  taken: number;
-  /** The position at which the last run that it took started. */
-  takenThrough: number;
+  line: Line;
   passedOver: number;
+  /** How many failed through what its baseline shares. */
+  leftOut: number;
   /** How many of the runs that it passed over still lack their end or their verdicts. */
   unsettled: number;
   hasLateVerdicts?: true;
@@ -58,11 +59,12 @@ export interface Progress {
 export const guards = table<[agent: string, revision: number], Guard>('guards');
 export const guardProgress = table<[agent: string, revision: number], Progress>('guard_progress');
 
+export const guardConversations = table<[armedAt: number, group: Group, conversation: string], Result>(
+  'guard_conversations',
+);
+
 /** The revision of an agent's latest guard, or 0. */
 export const latestGuards = table<[agent: string], number>('latest_guards');
-
-/** The runs that a guard has yet to take, in the order in which they started. */
-export const guardQueues = table<[agent: string, place: number], string>('guard_queues');
 
 export function guardOf(
   state: RecordReader,
@@ -127,10 +129,6 @@ export function hasSeenEnough(guard: Guard, progress: Progress): boolean {
   return seen >= guard.runs;
 }
 
-export function nextInLine(
-  state: RecordReader,
-  { agent }: Guard,
-  { taken, started }: Progress,
-): Evaluation | undefined {
-  return taken < started ? recorded(state, evaluations, [recorded(state, guardQueues, [agent, taken])]) : undefined;
+export function nextInLine(state: RecordReader, { agent }: Guard, { line }: Progress): { run: string } | undefined {
+  return firstIn(state, [agent, 'guard'], line);
 }

@@ -1,6 +1,6 @@
 import { otherMode } from '../agents/settings.js';
 import { findAgent, modeOf } from '../agents/state.js';
-import { commonCriteria, criteriaOfRevision, measuresOn } from '../evaluations/totals.js';
+import { commonCriteria, criteriaOfRevision } from '../evaluations/totals.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { timeOn } from '../kernel/log-clock.js';
 import { Refusal } from '../kernel/refusal.js';
@@ -8,7 +8,9 @@ import type { RecordReader } from '../kernel/state.js';
 import { isDue } from '../kernel/timers.js';
 import type { Revision } from '../revisions/state.js';
 import { rollBack } from './activation.js';
+import { unitMeasuresOn } from './guard-conversations.js';
 import type { GuardEnding } from './guard-events.js';
+import { sharedBy } from './guard-excuses.js';
 import {
   describeRiseIn,
   findGuard,
@@ -31,7 +33,8 @@ const PASSED_OVER_AT_ONCE = 500;
 export type WantedGuard = boolean | { runs?: number };
 
 /** Has the revision that was just released watched against the last known-good one. A guard that watches it goes on. */
-export function* armGuard(state: RecordReader, revision: Revision, wanted: Exclude<WantedGuard, false>): Decision {
+export function* armGuard(context: Context, revision: Revision, wanted: Exclude<WantedGuard, false>): Decision {
+  const { state } = context;
   const { agent, number, version } = revision;
   if (watchingGuard(state, agent)) return;
   const before = knownGood(state, agent);
@@ -52,8 +55,9 @@ export function* armGuard(state: RecordReader, revision: Revision, wanted: Exclu
       against: before.number,
       criteria: common.map(({ id }) => id),
       mode,
-      baseline: measuresOn(state, before, mode, common),
-      otherBaseline: measuresOn(state, before, otherMode(mode), common),
+      baseline: unitMeasuresOn(state, before, mode, common),
+      otherBaseline: unitMeasuresOn(state, before, otherMode(mode), common),
+      shared: sharedBy(context, before, revision),
       runs: (wanted === true ? undefined : wanted.runs) ?? DEFAULT_RUNS,
     },
   };

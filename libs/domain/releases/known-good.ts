@@ -1,3 +1,4 @@
+import { findAgent } from '../agents/state.js';
 import { Refusal } from '../kernel/refusal.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
 import { isIntact } from '../revisions/intact.js';
@@ -59,6 +60,21 @@ export function requireNoRecentRollback(state: RecordReader, agent: string, now:
     'just-rolled-back',
     `${describe(rollback, active)} To go further back, say that the rollback replaces revision ${active.number}, or name its target.`,
     { activeRevision: active.number, rolledBack: rollback },
+  );
+}
+
+/** Whoever rolls back just after a rollout was stopped most likely means its candidate, which has gone. */
+export function requireNoRecentStop(state: RecordReader, agent: string, now: number): void {
+  const { lastRollout, activeRevision: active } = findAgent(state, agent);
+  const left = lastRollout && recorded(state, revisions, [agent, lastRollout.candidate]).left;
+  if (!left?.rollback || left.to !== active || Math.abs(now - left.rollback.clock) >= RECENT_MILLISECONDS) return;
+  const { from } = left.rollback;
+  // A candidate that was activated, and rolled back from, is no stop.
+  if (recorded(state, revisions, [agent, from]).activation) return;
+  throw new Refusal(
+    'just-rolled-back',
+    `${left.by} stopped the rollout of revision ${from} at ${left.at}, and revision ${active} stayed active. To withdraw that too, name the revision to go back to.`,
+    { activeRevision: active, rolledBack: { from, by: left.by, at: left.at } },
   );
 }
 

@@ -9,6 +9,7 @@ import { requireIntact } from '../revisions/intact.js';
 import { requireCatalogued } from '../revisions/save-checks.js';
 import { activeRevision, findVersion, type Revision, revisions } from '../revisions/state.js';
 import { requireStillActive, switchToDraft } from './activation.js';
+import { candidateOf } from './candidacy.js';
 import { type Release, release } from './release.js';
 
 /** What it does not inherit here starts as it does for any new agent. */
@@ -38,13 +39,15 @@ export function linkOf(state: RecordReader, copy: string): NonNullable<Agent['st
   throw new Refusal('not-a-copy', `"${copy}" is not a staging copy, so there is nothing to deploy it to.`);
 }
 
-/** Returns production's active revision. */
+/** Returns the revision of production that holds it. */
 export function* deploy(context: Context, copy: string, wanted: Release): Decision<number> {
   const { state } = context;
   const { production: agent, base } = linkOf(state, copy);
   const [source, active] = [activeRevision(state, copy), activeRevision(state, agent)];
   requireStillActive(state, agent, wanted);
   if (source.hash === active.hash) return active.number;
+  const rolling = candidateOf(state, agent);
+  if (wanted.rollout && source.hash === rolling?.hash) return rolling.number;
   requireIntact(state, source, 'be deployed');
   requireCatalogued(state, findVersion(state, source).manifest);
 

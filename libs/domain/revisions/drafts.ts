@@ -27,7 +27,7 @@ export function* fork(
   const active = findAgent(state, agent).activeRevision;
   const original = findRevision(state, agent, from ?? active);
   const source = findVersion(state, original, fromVersion);
-  const base = !keepBase ? active : original.state === 'draft' ? (source.base ?? active) : original.number;
+  const base = !keepBase ? active : original.activation ? original.number : (source.base ?? active);
   const revision = recorded(state, lineages, [agent]).latest + 1;
   yield {
     type: 'DraftForked',
@@ -119,10 +119,16 @@ export function* abandon({ state }: Context, agent: string, revision: number): D
 
 export function openDraft(state: RecordReader, agent: string, number: number): Revision {
   const revision = findRevision(state, agent, number);
+  if (revision.state === 'candidate') {
+    throw new Refusal(
+      'revision-frozen',
+      `Revision ${number} is being rolled out, so it is frozen. Stop the rollout to give it up, or fork a draft from it.`,
+    );
+  }
   if (revision.state !== 'draft') {
     throw new Refusal(
       'revision-frozen',
-      `Revision ${number} has been active, so it is frozen. Fork a draft from it, or send \`activate: true\` to fork, save and activate at once.`,
+      `Revision ${number} has been in production, so it is frozen. Fork a draft from it, or send \`activate: true\` to fork, save and activate at once.`,
     );
   }
   if (revision.abandoned)

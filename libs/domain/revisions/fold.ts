@@ -10,7 +10,7 @@ function putOpenDraft(state: Records, draft: Revision): void {
   state.put(openDrafts, [draft.agent, draft.hash, draft.number], draft.number);
 }
 
-function closeDraft(state: Records, agent: string, number: number): void {
+export function closeDraft(state: Records, agent: string, number: number): void {
   state.delete(openDrafts, [agent, recorded(state, revisions, [agent, number]).hash, number]);
 }
 

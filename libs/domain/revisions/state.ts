@@ -5,7 +5,7 @@ import { notFound } from '../kernel/refusal.js';
 import type { Seal } from '../kernel/sealed.js';
 import { recorded, type RecordReader, table } from '../kernel/state.js';
 
-export const RevisionState = z.enum(['draft', 'active', 'inactive']);
+export const RevisionState = z.enum(['draft', 'candidate', 'active', 'inactive']);
 export type RevisionState = z.infer<typeof RevisionState>;
 
 /** A change of the active revision. */
@@ -38,7 +38,7 @@ export interface Revision {
   approval?: { by: string; at: string };
   /** Its latest activation, or the latest return to it. */
   activation?: Switch;
-  /** The position of its first activation, and the revision that was active until then. */
+  /** The position of its first activation, or else of its rollout, and the revision that was active until then. */
   firstActivated?: number;
   firstReplaced?: number;
   /** How it last stopped being active. */
@@ -121,6 +121,11 @@ export function tagOf(own: Edits | undefined): string {
 /** It builds on another revision than the active one. */
 export function isOutdated(state: RecordReader, revision: Revision): boolean {
   return revision.state === 'draft' && revision.base !== findAgent(state, revision.agent).activeRevision;
+}
+
+/** Making it the active revision would be an activation, and no rollback. */
+export function isUnreleased({ state }: Revision): boolean {
+  return state === 'draft' || state === 'candidate';
 }
 
 export function isOpenDraft({ state, abandoned }: Revision): boolean {

@@ -7,7 +7,7 @@ import { recorded } from '../kernel/state.js';
 import { isDue } from '../kernel/timers.js';
 import { raiseAlerts } from '../notices/decisions.js';
 import { voidApprovals } from './approval-waits.js';
-import type { EndReason, PricedUsage, RunEnding } from './events.js';
+import type { EndReason, FailureCause, PricedUsage, RunEnding } from './events.js';
 import { openLeases } from './in-flight.js';
 import { type CaseWish, settleCase } from './settling-cases.js';
 import { findRun, isOpen, isProduction, type Run, runs } from './state.js';
@@ -16,17 +16,19 @@ import { PATIENCE_TIMER, waitingRuns } from './waiting.js';
 export interface Ending {
   outcome: RunEnding;
   reason?: EndReason;
+  cause?: FailureCause;
   output?: unknown;
   usage?: PricedUsage[];
   case?: CaseWish;
 }
 
 /** Every ending of an open run goes through here, so that what follows from one is in the same commit. */
-export function* end(context: Context, run: Run, { outcome, reason, output, usage, case: wish }: Ending): Decision {
+export function* end(context: Context, run: Run, ending: Ending): Decision {
+  const { outcome, reason, cause, output, usage, case: wish } = ending;
   yield* voidApprovals(run);
   yield {
     type: 'RunFinished',
-    data: { run: run.id, agent: run.agent, revision: run.pin?.revision ?? null, outcome, reason, usage },
+    data: { run: run.id, agent: run.agent, revision: run.pin?.revision ?? null, outcome, reason, cause, usage },
     seals: { output: sealIfGiven(context, output) },
   };
   yield* settleCase(context, run, outcome, wish);

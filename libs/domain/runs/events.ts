@@ -67,6 +67,16 @@ const NO_REASON = 'Missing where its worker reported the outcome, or a member in
 const usage = z.array(PricedUsage).optional();
 const labels = LabelHashes.optional();
 
+export const FailureCause = z
+  .literal('provider')
+  .describe("It failed since its model's provider answered 429 or 5xx, which a guard may leave out.");
+export type FailureCause = z.infer<typeof FailureCause>;
+const cause = FailureCause.optional();
+
+const InRollout = z.object({ id: z.string(), phase: z.int() });
+export type InRollout = z.infer<typeof InRollout>;
+const rollout = InRollout.optional().describe('The rollout that counts it, and the phase whose share gave it its arm.');
+
 export const runEvents = {
   RunRequested: defineEvent({
     about: 'A run was asked for, and waits for a worker.',
@@ -96,7 +106,7 @@ export const runEvents = {
     about: 'The actor claimed a run, which keeps this configuration to its end.',
     subject: 'run',
     data: { ...ofRun, source: RequestSource, ...Pin.shape, mode: Mode, leaseSeconds: z.number() },
-  }),
+  }).nextVersion({ data: { rollout }, lift: (data) => data }),
   LeaseRenewed: defineEvent({
     about: 'The worker of a run is alive. At most two heartbeats in a lease are recorded.',
     subject: 'run',
@@ -118,7 +128,7 @@ export const runEvents = {
       reason: EndReason.exclude(['missing-variable', 'limit-instructions']).optional().describe(NO_REASON),
     },
     seals: { output: Seal.optional() },
-  }).nextVersion({ data: { reason: EndReason.optional().describe(NO_REASON), usage }, lift: (data) => data }),
+  }).nextVersion({ data: { reason: EndReason.optional().describe(NO_REASON), cause, usage }, lift: (data) => data }),
   RunReported: defineEvent({
     about: 'An application said that it made this run. The revision and the times are its word, and not a pin.',
     subject: 'run',
@@ -130,11 +140,13 @@ export const runEvents = {
       endedAt: z.string(),
       outcome: RunEnding.extract(['completed', 'failed']),
       reason: EndReason.extract(['worker-lost']).optional(),
+      cause,
       steps: z.int(),
       usage,
       position: z.int().optional().describe('Of the release that the application had read.'),
       stale: z.boolean().describe('The revision had been withdrawn by `startedAt`.'),
       counted: z.boolean().optional().describe('Whether a rollout counts it.'),
+      rollout,
       labels,
     },
     seals: {

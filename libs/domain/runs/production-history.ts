@@ -57,6 +57,11 @@ export function beginPeriod(
 export const productionHistoryFold: Fold = {
   RevisionActivated: (state, event) => beginPeriod(state, event, { revisions: [event.data.revision] }),
   RevisionRolledBack: (state, event) => beginPeriod(state, event, { revisions: [event.data.revision] }),
+  RolloutStarted: (state, event) => beginPeriod(state, event, { revisions: [event.data.control, event.data.revision] }),
+  RolloutEnded(state, event) {
+    const { agent, revision } = event.data;
+    beginPeriod(state, event, { revisions: periodNow(state, agent).revisions.filter((each) => each !== revision) });
+  },
   AgentPromoted: (state, event) => beginPeriod(state, event, { mode: 'live' }),
   AgentReturnedToDryRun: (state, event) => beginPeriod(state, event, { mode: 'dry-run' }),
 };

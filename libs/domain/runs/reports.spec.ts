@@ -104,7 +104,7 @@ test('a failed one raises alerts, and a completed one is owed its verdicts', () 
 
 test('a guard counts it only if it started after the guard did', () => {
   const guarded = [anAgent(), after(10 * MINUTE), changed({}, { guard: true }), after(10 * MINUTE)];
-  const taken = (state: StateReader) => progressOf(state, findGuard(state, agent)).taken;
+  const taken = (state: StateReader) => progressOf(state, findGuard(state, agent)).line.taken;
   given(guarded)
     .when(reported({ revision: 2, startedAt: at(9) }))
     .thenReads(taken, 0);

@@ -7,7 +7,8 @@ import { Refusal } from '../kernel/refusal.js';
 import type { RecordReader } from '../kernel/state.js';
 import { raiseAlerts } from '../notices/decisions.js';
 import { findRevision } from '../revisions/state.js';
-import type { PricedUsage } from './events.js';
+import { checkAssignment } from './assignment.js';
+import type { FailureCause, PricedUsage } from './events.js';
 import { debutOf, periodNow, periodWhen } from './production-history.js';
 import { runs } from './state.js';
 
@@ -20,6 +21,7 @@ export interface Report {
   endedAt: string;
   outcome: 'completed' | 'failed';
   reason?: 'worker-lost';
+  cause?: FailureCause;
   input?: unknown;
   output?: unknown;
   steps?: unknown[];
@@ -74,10 +76,12 @@ export function* recordReport(
       endedAt,
       outcome,
       reason,
+      cause: report.cause,
       steps: steps.length,
       usage,
       position,
       stale,
+      ...checkAssignment(context, report, report.labels?.conversation ?? run),
       labels: labels.hashes,
     },
     seals: {

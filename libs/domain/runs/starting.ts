@@ -7,7 +7,8 @@ import { invalidField, Refusal } from '../kernel/refusal.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
 import { requireIntact } from '../revisions/intact.js';
 import { requireReviewed } from '../revisions/review.js';
-import { activeRevision, findRevision, type Revision } from '../revisions/state.js';
+import { findRevision, type Revision } from '../revisions/state.js';
+import { assign } from './assignment.js';
 import type { Pin, RequestSource, TestWrites } from './events.js';
 import { productionInFlight } from './in-flight.js';
 import { findRun, isProduction, modeNow, noSuchRun, type Run } from './state.js';
@@ -93,12 +94,14 @@ function* requestByHand(
   return run;
 }
 
-export function* start({ state }: Context, run: Run, leaseSeconds = DEFAULT_LEASE_SECONDS): Decision {
+export function* start(context: Context, run: Run, leaseSeconds = DEFAULT_LEASE_SECONDS): Decision {
+  const { state } = context;
   requireSlot(state, run);
-  const pin = run.pin ?? pinTo(activeRevision(state, run.agent));
+  const { revision, rollout } = assign(context, run);
+  const pin = run.pin ?? pinTo(findRevision(state, run.agent, revision));
   const mode = modeNow(run, findAgent(state, run.agent));
   const source = run.source as RequestSource;
-  yield { type: 'RunStarted', data: { run: run.id, agent: run.agent, source, ...pin, mode, leaseSeconds } };
+  yield { type: 'RunStarted', data: { run: run.id, agent: run.agent, source, ...pin, mode, leaseSeconds, rollout } };
 }
 
 function requireServable({ name, settings }: Agent, replayOf: string | undefined, writes: TestWrites): void {

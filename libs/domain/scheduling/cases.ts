@@ -22,10 +22,10 @@ export function queueInReach(state: RecordReader, caller: Caller, queue: string)
 }
 
 export function requireLeft(state: RecordReader, agent: string, revision: number): void {
-  if (findRevision(state, agent, revision).state !== 'active') return;
+  if (!['active', 'candidate'].includes(findRevision(state, agent, revision).state)) return;
   throw new Refusal(
     'revision-active',
-    `Revision ${revision} of "${agent}" is still active, so it would only handle its cases again, and repeat their writes. Roll back or activate another revision first.`,
+    `Revision ${revision} of "${agent}" is still in production, so it would only handle its cases again, and repeat their writes. Roll back or activate another revision first.`,
   );
 }
 

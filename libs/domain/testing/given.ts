@@ -106,7 +106,18 @@ class Story {
       this.pieces.set(name, value);
       return name;
     };
-    const decision = step({ state, actor, time, now, command, seal, newId: () => `id-${++this.counts.id}` });
+    const [head, open] = [this.events.length - 1, (name: string) => this.pieces.get(name)];
+    const decision = step({
+      state,
+      actor,
+      time,
+      now,
+      head,
+      command,
+      seal,
+      open,
+      newId: () => `id-${++this.counts.id}`,
+    });
     let next = decision.next();
     for (; !next.done; next = decision.next()) record(next.value);
     this.outcome = next.value;

@@ -41,6 +41,13 @@ export async function eventsOfRun(client: Client, run: string, size: number): Pr
             ...(await last({ agent, before, type: 'RevisionRolledBack' })),
           ];
     events.push(save, ...(source === 'test' ? [] : switches.sort(byPosition).slice(-1)));
+    const counted = events.find(({ entry }) => entry.data.rollout)?.entry.data.rollout as { id: string } | undefined;
+    const isOfIt = ({ entry: { type, data } }: LoggedEvent): boolean =>
+      counted
+        ? data.rollout === counted.id
+        : source === 'reported' && type === 'RolloutStarted' && data.revision === revision;
+    for (const type of ['RolloutStarted', 'RolloutAdvanced'] as const)
+      events.push(...(await all({ agent, type, before })).filter(isOfIt));
     for (const file of filesOf(save)) events.push(...(await last({ subject: `file/${file}`, before })));
   }
 

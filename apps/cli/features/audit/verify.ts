@@ -93,7 +93,8 @@ async function verify(folder: string, options: Options): Promise<void> {
   }
 }
 
-function summary({ origin, size, root, run, events, since, erased, withheld, restores }: Verified): string[] {
+function summary(verified: Verified): string[] {
+  const { origin, size, root, run, events, since, erased, withheld, assignments, restores } = verified;
   const checked =
     run === null
       ? `all ${count(events, 'event')}: the signature, the tree, every seal and the rules`
@@ -107,6 +108,10 @@ function summary({ origin, size, root, run, events, since, erased, withheld, res
         since === null
           ? 'not compared with an earlier checkpoint, so a holder of the key could have rewritten it'
           : `begins with the earlier checkpoint of ${count(since, 'event')}`,
+      Rollouts:
+        assignments.checked + assignments.erased > 0
+          ? `${count(assignments.checked, 'assignment')} recomputed${assignments.erased > 0 ? `, and ${assignments.erased} whose conversation is erased` : ''}`
+          : undefined,
       Erased: erased > 0 ? `${count(erased, 'piece')}, on record` : undefined,
       Withheld: withheld > 0 ? yellow(`${count(withheld, 'piece')} of source, not checked`) : undefined,
       Restored: restores.length > 0 ? yellow(`from a backup, at position ${restores.join(', ')}`) : undefined,

@@ -95,6 +95,8 @@ function resultInWords({ result, agent, revision: { number } }: FileAnswer): str
       return `created. ${active}`;
     case 'activated':
       return `activated. ${active}`;
+    case 'rolling-out':
+      return `revision ${number} is being rolled out. ${active}`;
     case 'unchanged':
       return `unchanged. ${active}`;
     case 'left':

@@ -14,6 +14,7 @@ import { startTrial } from '#libs/domain/trials/starting';
 import { Models } from '#libs/models/models';
 import { presentProposalTo } from '#projections/proposals/present';
 import { presentArmed } from '#projections/releases/present-guard';
+import { presentStarted } from '#projections/releases/present-rollout';
 import { presentTriggerEffects } from '#projections/scheduling/present';
 import { presentTrial } from '#projections/trials/present';
 import { type AnswerContext, command, type CommandContext, type Preparation } from '../../platform/bus/endpoint.js';
@@ -114,12 +115,17 @@ export class ProposalCommands {
         return { note: await prepareNoteOfRevision(preparation, agent, staged.revision, input) };
       return { candidate, note: await prepareNote(preparation, agent, candidate?.config ?? null, input) };
     },
-    decide: (context, { proposal, round, draftHash, guard }, { candidate, note }) =>
-      apply(context, proposal, { candidate, round, draftHash }, { note, guard }),
+    decide: (context, { proposal, round, draftHash, guard, rollout }, { candidate, note }) =>
+      apply(context, proposal, { candidate, round, draftHash }, { note, guard, rollout }),
     answer(context, input) {
       const { state } = context;
       const { agent, staged } = findProposal(state, input.proposal);
-      return { ...theSwitch(context, input), ...presentArmed(state, { agent, guard: input.guard }, staged?.revision) };
+      const wanted = { agent, guard: input.guard, rollout: input.rollout };
+      return {
+        ...theSwitch(context, input),
+        ...presentArmed(state, wanted, staged?.revision),
+        ...presentStarted(context, wanted, staged?.revision),
+      };
     },
   });
 

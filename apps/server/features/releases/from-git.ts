@@ -2,6 +2,7 @@ import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type { FileAnswer } from '#libs/api/routes/releases/from-git';
 import { GuardRequest } from '#libs/api/routes/releases/guards';
+import type { RolloutRequest } from '#libs/api/routes/releases/rollouts';
 import type { Candidate } from '#libs/configuration/candidate';
 import type { Note } from '#libs/configuration/note';
 import { may, requirePermission } from '#libs/domain/access/caller';
@@ -11,6 +12,7 @@ import { findRevision, findVersion } from '#libs/domain/revisions/state';
 import { unenforcedAmong } from '#libs/domain/tools/catalog';
 import { presentAgent } from '#projections/agents/present';
 import { presentArmed } from '#projections/releases/present-guard';
+import { presentStarted } from '#projections/releases/present-rollout';
 import { presentSummary } from '#projections/revisions/present';
 import { presentTriggerEffects } from '#projections/scheduling/present';
 import { type AnswerContext, command, type Preparation } from '../../platform/bus/endpoint.js';
@@ -21,7 +23,7 @@ import { prepareNote } from './note.js';
 
 function presentOutcome(
   context: AnswerContext,
-  input: { agent: string; guard?: GuardRequest },
+  input: { agent: string; guard?: GuardRequest; rollout?: RolloutRequest },
   outcome: FileOutcome,
 ): Sealable<FileAnswer> {
   const { state, caller } = context;
@@ -35,6 +37,7 @@ function presentOutcome(
     unenforced: unenforcedAmong(state, findVersion(state, revision).manifest),
     ...presentTriggerEffects(context, agent),
     ...presentArmed(state, input, outcome.revision),
+    ...presentStarted(context, input, outcome.revision),
   };
 }
 
@@ -46,7 +49,9 @@ export class GitHandlers {
     permission: 'edit',
     prepare: (preparation, { agent, config, name, description }) =>
       this.prepareFile(preparation, agent, config, { name, description }),
-    decide(context, { agent, live = false, activate = false, replaces, guard, provenance, name, description }, file) {
+    decide(context, input, file) {
+      const { agent, live = false, replaces, guard, rollout, provenance, name, description } = input;
+      const activate = input.activate === true || Boolean(rollout);
       if (guard && !activate && !live) throw nothingToGuard();
       if (activate || live) requirePermission(context.caller, 'operate');
       const draftNote = (name ?? description) === undefined ? undefined : { name, description };
@@ -57,6 +62,7 @@ export class GitHandlers {
         live,
         replaces,
         guard,
+        rollout,
         provenance,
       });
     },

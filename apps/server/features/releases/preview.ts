@@ -4,6 +4,7 @@ import { type Note, suggestNote } from '#libs/configuration/note';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { awaitingAcknowledgment } from '#libs/domain/releases/acknowledgment';
 import { needsReview, requireStillActive } from '#libs/domain/releases/activation';
+import { candidateOf } from '#libs/domain/releases/candidacy';
 import { rollbackTo } from '#libs/domain/releases/known-good';
 import { requireCurrent } from '#libs/domain/releases/release';
 import { between, difference } from '#libs/domain/revisions/difference';
@@ -48,6 +49,7 @@ export class ReleaseQueries {
         replaces: active.number,
         rollback: revision.state === 'inactive',
         rolledBack: rollbackTo(views, active) ?? null,
+        rollingOut: candidateOf(views, agent)?.number ?? null,
         ...difference(active, revision),
         ...suggested,
         ...own,

@@ -6,6 +6,7 @@ import { GuardHandlers } from './guards.js';
 import { ReleaseQueries } from './preview.js';
 import { PromotionHandler } from './promotion.js';
 import { ReleaseHandler } from './release.js';
+import { RolloutHandlers } from './rollouts.js';
 import { StagingHandlers } from './staging.js';
 
 export { prepareNote, prepareNoteOfRevision } from './note.js';
@@ -16,6 +17,7 @@ export { prepareNote, prepareNoteOfRevision } from './note.js';
     ActivationHandlers,
     GitHandlers,
     GuardHandlers,
+    RolloutHandlers,
     ReleaseQueries,
     PromotionHandler,
     StagingHandlers,

@@ -3,12 +3,14 @@ import type { Configuration } from '#libs/configuration/schema';
 import { type Caller, sees } from '#libs/domain/access/caller';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { sealed } from '#libs/domain/kernel/sealed';
+import { lastActiveAt } from '#libs/domain/releases/release';
 import { createStagingCopy, deploy, linkOf } from '#libs/domain/releases/staging';
 import { difference } from '#libs/domain/revisions/difference';
 import { requireHash } from '#libs/domain/revisions/review';
-import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
+import { activeRevision, findVersion } from '#libs/domain/revisions/state';
 import { accessView } from '#projections/access/projection';
 import { presentAgent } from '#projections/agents/present';
+import { presentStarted } from '#projections/releases/present-rollout';
 import { previewRelease } from '#projections/releases/wiring-preview';
 import { revisionsView } from '#projections/revisions/projection';
 import { schedulingView } from '#projections/scheduling/projection';
@@ -43,7 +45,8 @@ export class StagingHandlers {
       requireInReach(caller, production, 'the agent that this is a copy of');
       const [source, active] = [activeRevision(views, copy), activeRevision(views, production)];
       const unchanged = source.hash === active.hash;
-      const outdated = !unchanged && base !== active.number;
+      const builtOn = lastActiveAt(views, production, base);
+      const outdated = !unchanged && builtOn.number !== active.number;
       return {
         ...previewRelease(views, production, findVersion(views, source).manifest, source.approval),
         ...(unchanged && { reviewRequired: false }),
@@ -51,7 +54,7 @@ export class StagingHandlers {
         unchanged,
         replaces: active.number,
         outdated,
-        undoes: outdated ? difference(findRevision(views, production, base), active).diff : null,
+        undoes: outdated ? difference(builtOn, active).diff : null,
       };
     },
   });
@@ -66,11 +69,13 @@ export class StagingHandlers {
       requireInReach(preparation.caller, production, 'the agent that this is a copy of');
       return prepareNote(preparation, production, sealed<Configuration>(config), { name, description });
     },
-    decide(context, { agent: copy, replaces, hash, guard }, note) {
+    decide(context, { agent: copy, replaces, hash, guard, rollout }, note) {
       requireHash(activeRevision(context.state, copy), hash);
-      return deploy(context, copy, { note, replaces, guard });
+      return deploy(context, copy, { note, replaces, guard, rollout });
     },
-    answer: (context, { agent: copy, guard }, revision) =>
-      presentSwitch(context, { agent: linkOf(context.state, copy).production, guard }, revision),
+    answer(context, { agent: copy, guard, rollout }, revision) {
+      const wanted = { agent: linkOf(context.state, copy).production, guard, rollout };
+      return { ...presentSwitch(context, wanted, revision), ...presentStarted(context, wanted, revision) };
+    },
   });
 }

@@ -9,6 +9,7 @@ import type { KeyedRequest } from '#libs/writer/idempotency';
 import { outcomeUnknown, Undecided } from '#libs/writer/refusals';
 import type { Workspace } from '../workspaces/workspace.js';
 import type { Call, CommandDefinition, RequestContext, SystemContext } from './endpoint.js';
+import { Opener, Unopened } from './opener.js';
 import { requireAny, requireInScope, systemSession } from './session.js';
 import { hasShortIds, withFullIds } from './short-ids.js';
 
@@ -45,6 +46,7 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
     const request = keyedRequest(call, input);
     const hungUp = definition.poll && call.hangUp?.();
     const poll = hungUp && definition.poll?.(requestContext, input, hungUp);
+    const opener = new Opener(workspace.content);
 
     for (;;) {
       const preparedIn = definition.prepare ? await prepare(definition, requestContext, input) : () => undefined;
@@ -53,6 +55,7 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
         via: caller.via,
         request,
         bytes,
+        open: opener.open,
         authorise(state) {
           if (hungUp?.aborted) throw new Refusal('unparseable', 'The connection was closed before the answer.');
           caller = session.callerIn(state);
@@ -65,7 +68,8 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
       });
       session.position = reply.position;
       if ('error' in reply) {
-        if (reply.error === MOVED) continue;
+        if (reply.error instanceof Unopened) await opener.fetch(reply.error);
+        if (reply.error instanceof Undecided) continue;
         poll?.refused();
         throw reply.error;
       }

@@ -47,6 +47,13 @@ export class ContentReader {
     for (const { seal, text } of contents) this.cache.set(seal, { text });
   }
 
+  /** The piece, if it can be had without waiting. */
+  peek(seal: Seal): Piece | undefined {
+    this.noticeErasures();
+    const cached = this.cache.get(seal);
+    return cached && (cached.piece ??= JSON.parse(cached.text) as Piece);
+  }
+
   /** Does the work again if an erasure came meanwhile, so that nothing opened before it is served after it. */
   async unerased<Result>(work: () => Promise<Result>): Promise<Result> {
     for (;;) {

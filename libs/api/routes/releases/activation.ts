@@ -14,6 +14,7 @@ export const Preview = named('Preview', {
   replaces: z.int().describe('The active revision.'),
   rollback: z.boolean(),
   rolledBack: PastRollback.nullable().describe('The rollback that led to the active revision, if one did.'),
+  rollingOut: z.int().nullable().describe('The candidate of a running rollout, which an activation would end.'),
   ...difference,
   name: z.string().describe('Suggested.'),
   description: z.string().describe('Suggested.'),
@@ -73,7 +74,7 @@ export const activationRoutes = {
     answer: pageOf(RollbackTarget),
   }),
   rollBack: route('POST /agents/{agent}/rollback', {
-    summary: 'Go back to an earlier revision',
+    summary: 'Go back to an earlier revision. During a rollout, with no target, stop it',
     body: {
       to: RevisionNumber.optional().describe('The last known-good revision by default.'),
       replaces,

@@ -6,6 +6,7 @@ import { Agent } from '../agents.js';
 import { note, Provenance, RevisionSummary } from '../revisions/revisions.js';
 import { TriggerEffects } from '../wiring.js';
 import { armedGuard, GuardRequest } from './guards.js';
+import { RolloutRequest, startedRollout } from './rollouts.js';
 
 export const FileAnswer = named('FileAnswer', {
   result: FileResult,
@@ -14,6 +15,7 @@ export const FileAnswer = named('FileAnswer', {
   revision: RevisionSummary,
   unenforced: z.array(z.string()).describe("That revision's tools that bypass the gateway, and so dry run."),
   guard: armedGuard,
+  rollout: startedRollout,
   ...TriggerEffects.shape,
 });
 export type FileAnswer = z.infer<typeof FileAnswer>;
@@ -27,6 +29,7 @@ export const gitRoutes = {
       live: z.boolean().optional().describe('Activate, and promote too.'),
       replaces,
       guard: GuardRequest.optional(),
+      rollout: RolloutRequest.optional(),
       provenance: Provenance.optional(),
       ...note,
     },

@@ -40,6 +40,7 @@ export const Guard = named('Guard', {
   candidate: MeasureCounts,
   waiting: z.int().describe('Runs that have started, and that it has not taken yet.'),
   passedOver: z.int(),
+  leftOut: z.int().describe('Runs that failed through downtime, or a model or connector that the baseline uses too.'),
   evidence: Evidence.nullable().describe('Of the measure that speaks most for a rise.'),
   armedBy: z.string(),
   armedAt: Timestamp,

@@ -10,7 +10,10 @@ export const Release = named('Release', {
   mode: Mode,
   paused: z.boolean(),
   active: Revision,
-  rollout: z.null(),
+  rollout: z
+    .object({ id: z.string(), salt: z.string(), percent: z.number(), candidate: Revision })
+    .nullable()
+    .describe("A run gets the candidate if its unit's bucket is below 100 times the percent."),
 });
 export type Release = z.infer<typeof Release>;
 

@@ -8,6 +8,7 @@ import { SwitchedRevision } from '../revisions/revisions.js';
 import { TriedBefore } from '../trials.js';
 import { ReleasePreview } from '../wiring.js';
 import { GuardRequest } from './guards.js';
+import { RolloutRequest, startedRollout } from './rollouts.js';
 
 export const stagingRoutes = {
   createStagingCopy: route('POST /agents/{agent}/staging-copies', {
@@ -37,11 +38,12 @@ export const stagingRoutes = {
     body: {
       replaces,
       guard: GuardRequest.optional(),
+      rollout: RolloutRequest.optional(),
       hash: ReadHash.optional(),
       name: ShortText.optional(),
       description: LongText.optional(),
     },
-    answer: SwitchedRevision,
+    answer: SwitchedRevision.extend({ rollout: startedRollout }),
     status: 201,
   }),
 };

@@ -1,0 +1,67 @@
+import { routes } from '#libs/api/routes';
+import type * as api from '#libs/api/routes/releases/rollouts';
+import type { Sealable } from '#libs/domain/kernel/sealed';
+import { release } from '#libs/domain/releases/release';
+import { findRollout } from '#libs/domain/releases/rollout-state';
+import { QUIET_TIMER, ROLLOUT_TIMER } from '#libs/domain/releases/rollout-timers';
+import {
+  advanceRollout,
+  completeRollout,
+  settleConversation,
+  steer,
+  stopRollout,
+} from '#libs/domain/releases/rollouts';
+import { requireHash } from '#libs/domain/revisions/review';
+import { findRevision } from '#libs/domain/revisions/state';
+import { presentRollout } from '#projections/releases/present-rollout';
+import { type AnswerContext, command } from '../../platform/bus/endpoint.js';
+import { Handlers } from '../../platform/discovery/handlers.js';
+import { decideWhenDue, whenDue } from '../../platform/timers/when-due.js';
+import { prepareNoteOfRevision } from './note.js';
+
+function theRollout(
+  { state, caller }: AnswerContext,
+  { agent, revision }: { agent: string; revision?: number },
+): Sealable<api.Rollout> {
+  return presentRollout(state, findRollout(state, agent, revision), caller);
+}
+
+@Handlers()
+export class RolloutHandlers {
+  readonly startRollout = command(routes.startRollout, {
+    permission: 'operate',
+    prepare: (preparation, { agent, revision, name, description }) =>
+      prepareNoteOfRevision(preparation, agent, revision, { name, description }),
+    decide(context, { agent, revision, phases, settleSeconds, replaces, ifActive, hash }, note) {
+      requireHash(findRevision(context.state, agent, revision), hash);
+      return release(context, agent, revision, { note, replaces, ifActive, rollout: { phases, settleSeconds } });
+    },
+    answer: theRollout,
+  });
+
+  readonly advanceRollout = command(routes.advanceRollout, {
+    permission: 'operate',
+    decide: (context, { agent, ...seen }) => advanceRollout(context, agent, seen),
+    answer: theRollout,
+  });
+
+  readonly completeRollout = command(routes.completeRollout, {
+    permission: 'operate',
+    decide: (context, { agent, ...seen }) => completeRollout(context, agent, seen),
+    answer: theRollout,
+  });
+
+  readonly stopRollout = command(routes.stopRollout, {
+    permission: 'operate',
+    decide: (context, { agent, ...stop }) => stopRollout(context, agent, stop),
+    answer: theRollout,
+  });
+
+  readonly steer = whenDue({
+    kind: ROLLOUT_TIMER,
+    concurrency: 16,
+    perform: ({ run }, { id: agent }) => run('@rollout', (context) => steer(context, agent)),
+  });
+
+  readonly settleConversations = decideWhenDue(QUIET_TIMER, settleConversation);
+}

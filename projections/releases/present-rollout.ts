@@ -1,0 +1,123 @@
+import type * as api from '#libs/api/routes/releases/rollouts';
+import type { Caller } from '#libs/domain/access/caller';
+import { type Sealable, type SealableFields, sealed } from '#libs/domain/kernel/sealed';
+import { recorded, type RecordReader } from '#libs/domain/kernel/state';
+import { holdOf, lookAtRollout } from '#libs/domain/releases/rollout-standing';
+import {
+  armTallies,
+  countsOf,
+  currentPhase,
+  keyOf,
+  linesOf,
+  type Rollout,
+  rolloutOf,
+} from '#libs/domain/releases/rollout-state';
+import { rolloutActions } from '#libs/domain/releases/rollouts';
+import { type Arm, type Arms, differenceOf, NO_ARMS } from '#libs/statistics/arms';
+import { type ComparisonVerdict, FEWEST_TRIALS, sideOf } from '#libs/statistics/comparison';
+import { Measure } from '#libs/statistics/counts';
+import type { ArmsByMeasure } from '#libs/statistics/rollout';
+import { presentMeasurements } from '#projections/evaluations/present-measurements';
+import { pointNow, seriesEnds, seriesPoints } from '#projections/evaluations/rollout-series';
+import { verdictOf } from './rollout-verdict.js';
+
+type Measures = api.Rollout['measures'];
+
+function compared(measure: Measure, arms: Arms, hasRisen: boolean): Measures[number] {
+  const { control, candidate } = arms;
+  const { estimate = null, interval = [-1, 1] } = differenceOf(arms) ?? {};
+  const isFew = Math.min(control.trials, candidate.trials) < FEWEST_TRIALS;
+  const unclear = isFew ? 'insufficient-data' : 'no-clear-difference';
+  return {
+    measure,
+    verdict: hasRisen || interval[0] > 0 ? 'worse' : interval[1] < 0 ? 'better' : unclear,
+    control: { ...sideOf(control), open: control.open },
+    candidate: { ...sideOf(candidate), open: candidate.open },
+    difference: estimate,
+    interval,
+  };
+}
+
+function presentMeasures({ criteria }: Rollout, measures: ArmsByMeasure, risen?: Measure): Measures {
+  const applies = (measure: Measure): boolean =>
+    measure === 'failures' || criteria.some(({ severity }) => measure === 'issues' || measure === severity);
+  return Measure.options
+    .filter(applies)
+    .map((measure) => compared(measure, measures[measure] ?? NO_ARMS, measure === risen));
+}
+
+/** Only failures and issues can make it better, so that the two share the 5%. */
+function comparisonOf(measures: Measures): ComparisonVerdict {
+  if (measures.some(({ verdict }) => verdict === 'worse')) return 'worse';
+  const verdicts = measures.slice(0, 2).map(({ verdict }) => verdict);
+  return (['better', 'no-clear-difference'] as const).find((each) => verdicts.includes(each)) ?? 'insufficient-data';
+}
+
+export function presentRollout(state: RecordReader, rollout: Rollout, caller: Caller): SealableFields<api.Rollout> {
+  const { id, agent, candidate, control, salt, settleSeconds, began, end } = rollout;
+  const [counts, { ends, verdicts }] = [countsOf(state, rollout), linesOf(state, rollout)];
+  const look = end?.evidence ? { verdict: 'rise' as const, evidence: end.evidence } : lookAtRollout(rollout, counts);
+  const measures = presentMeasures(
+    rollout,
+    counts.measures,
+    look.verdict === 'rise' ? look.evidence.measure : undefined,
+  );
+  const comparison = comparisonOf(measures);
+  const hold = end ? undefined : holdOf(state, rollout);
+  const figuresOf = (arm: Arm): api.Rollout['figures'][Arm] =>
+    presentMeasurements(state.get(armTallies, [...keyOf(rollout), arm]) ?? {});
+  return {
+    id,
+    agent,
+    candidate,
+    control,
+    status: end?.status ?? 'running',
+    phase: began.length,
+    percent: currentPhase(rollout).percent,
+    verdict: verdictOf(state, rollout, { look, comparison, measures, hold }),
+    comparison,
+    hold: hold ?? null,
+    measures,
+    evidence: look.verdict === 'insufficient-data' ? null : look.evidence,
+    figures: { control: figuresOf('control'), candidate: figuresOf('candidate') },
+    phases: rollout.phases.map((phase, at) => ({
+      ...phase,
+      startedAt: began[at]?.at ?? null,
+      counted: counts.phases[at]?.candidate.counted ?? 0,
+    })),
+    waiting: end ? 0 : ends.joined - verdicts.taken,
+    salt,
+    settleSeconds,
+    commonCriteria: rollout.criteria.map((criterion) => criterion.id),
+    startedBy: began[0]!.by,
+    startedAt: began[0]!.at,
+    endedBy: end?.by ?? null,
+    endedAt: end?.at ?? null,
+    reason: sealed(end?.note, ({ reason }: { reason: string }) => reason),
+    actions: rolloutActions(state, caller, rollout),
+  };
+}
+
+/** It ends with how the arms stand now, or stood at the rollout's end. */
+export function presentSeries(state: RecordReader, rollout: Rollout): api.RolloutPoint[] {
+  const { points: length = 0, results = 0 } = state.get(seriesEnds, keyOf(rollout)) ?? {};
+  const points = Array.from({ length }, (_, index) => recorded(state, seriesPoints, [...keyOf(rollout), index]));
+  const last = pointNow(state, rollout, rollout.end?.at ?? null);
+  if (last.results > results) points.push(last);
+  return points.map(({ time, phase, units, measures }) => ({
+    time,
+    phase,
+    units,
+    measures: presentMeasures(rollout, measures),
+  }));
+}
+
+/** The part of a release's answer that has the revision's rollout, where one was asked for. */
+export function presentStarted(
+  { state, caller }: { state: RecordReader; caller: Caller },
+  { agent, rollout: wanted }: { agent: string; rollout?: api.RolloutRequest },
+  revision: number | undefined,
+): { rollout?: Sealable<api.Rollout> } {
+  const rollout = wanted && revision && rolloutOf(state, agent, revision);
+  return rollout ? { rollout: presentRollout(state, rollout, caller) } : {};
+}
