@@ -6,8 +6,8 @@ import { describeWithSharedData, sharedData } from '../support/shared-data.js';
 import { chat, said, span } from './spans.js';
 
 /**
- * Written by record.py, with pydantic-ai 2.85, openai-agents 0.30, openai 3.77, OpenInference's instrumentations of the
- * last two, and opentelemetry-instrumentation-openai-v2 2.4. The model's answers were scripted.
+ * Written by record.py, with pydantic-ai 2.85, openai-agents 0.30, openai 3.77, anthropic 2.25, langchain 1.7,
+ * OpenInference's instrumentations of the last four, and opentelemetry-instrumentation-openai-v2 2.4. The model's answers were scripted.
  */
 const RECORDED = readFileSync('test/traces/recorded.jsonl', 'utf8')
   .trim()
@@ -37,7 +37,7 @@ test.each(RECORDED)('the spans of $form give each message and token once, and no
   expect(rest).toEqual({
     input: 'Where is order 1001?',
     output: 'It has shipped.',
-    conversation: form.startsWith('openai with') ? undefined : 'talk-1',
+    conversation: /^(openai|anthropic) with/.test(form) ? undefined : 'talk-1',
     user: form.startsWith('openai-agents') ? 'ann' : undefined,
     tags: [],
   });
@@ -116,7 +116,8 @@ test('text that is too long, broken or deep still makes a step that can be store
 describeWithSharedData('the airline runs', () => {
   test('come out of their spans as they went in, though some repeat a text or the id of a call', () => {
     const lines = readFileSync(sharedData('airline-runs', 'runs.jsonl'), 'utf8').trim().split('\n');
-    const essence = (steps) => steps.map(({ role, content, tool_calls }) => [role, content ?? '', toolUseIn([{ role, tool_calls }]).calls]);
+    const essence = (steps) =>
+      steps.map(({ role, content, tool_calls }) => [role, content ?? '', toolUseIn([{ role, tool_calls }]).calls]);
     for (const { messages } of lines.map((line) => JSON.parse(line))) {
       const spans = messages.flatMap((message, at) =>
         message.role === 'assistant' ? chat(at, messages.slice(0, at), [message]) : [],

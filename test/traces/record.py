@@ -1,7 +1,8 @@
 """Prints one line of recorded.jsonl: the spans that a real instrumentation emits against a scripted model.
 
     pip install 'pydantic-ai-slim[openai]' openai-agents httpx opentelemetry-sdk opentelemetry-instrumentation-openai-v2 \
-        openinference-instrumentation-openai openinference-instrumentation-openai-agents
+        opentelemetry-util-genai==0.4b0 openinference-instrumentation-openai openinference-instrumentation-openai-agents \
+        anthropic openinference-instrumentation-anthropic langchain langchain-openai openinference-instrumentation-langchain
     python record.py FORM
 """
 
@@ -47,10 +48,21 @@ def response(is_answered):
     }
 
 
+def message(is_answered):
+    call = {"type": "tool_use", "id": "c1", "name": FIND["name"], "input": json.loads(FIND["arguments"])}
+    return {
+        "type": "message",
+        "role": "assistant",
+        "content": [{"type": "text", "text": ANSWER} if is_answered else call],
+        "stop_reason": "end_turn" if is_answered else "tool_use",
+        "usage": {"input_tokens": 60, "cache_read_input_tokens": 40, "output_tokens": 10},
+    }
+
+
 class Model(BaseHTTPRequestHandler):
     def do_POST(self):
         is_answered = b"shipped" in self.rfile.read(int(self.headers["content-length"]))
-        answer = (response if self.path.endswith("responses") else chat_completion)(is_answered)
+        answer = {"responses": response, "messages": message}.get(self.path.split("/")[-1], chat_completion)(is_answered)
         self.send_response(200)
         self.send_header("content-type", "application/json")
         self.end_headers()
@@ -96,6 +108,30 @@ def own_loop():
         OpenAI().chat.completions.create(model="gpt-4o", messages=messages)
 
 
+def anthropic_loop():
+    from anthropic import Anthropic
+    from openinference.instrumentation.anthropic import AnthropicInstrumentor
+
+    AnthropicInstrumentor().instrument()
+    client = Anthropic(base_url=os.environ["OPENAI_BASE_URL"], api_key="none")
+    messages = [{"role": "user", "content": QUESTION}]
+    ask = {"model": "gpt-4o", "max_tokens": 100, "system": SYSTEM, "messages": messages}
+    with trace.get_tracer("shop").start_as_current_span("answer"):
+        messages.append({"role": "assistant", "content": client.messages.create(**ask).content})
+        result = {"type": "tool_result", "tool_use_id": "c1", "content": json.dumps(find_order(1001))}
+        messages.append({"role": "user", "content": [result]})
+        client.messages.create(**ask)
+
+
+def langchain():
+    from langchain.agents import create_agent
+    from openinference.instrumentation.langchain import LangChainInstrumentor
+
+    LangChainInstrumentor().instrument()
+    agent = create_agent("openai:gpt-4o", tools=[find_order], system_prompt=SYSTEM)
+    agent.invoke({"messages": [QUESTION]}, {"configurable": {"thread_id": "talk-1"}})
+
+
 def instrument_openai_for_openinference():
     from openinference.instrumentation.openai import OpenAIInstrumentor
 
@@ -117,6 +153,9 @@ FORMS = {
     "openai-agents with chat completions": [lambda: openai_agents("chat_completions")],
     "openai-agents over openinference": [instrument_openai_for_openinference, openai_agents],
     "openai with openinference": [instrument_openai_for_openinference, own_loop],
+    "anthropic with openinference": [anthropic_loop],
+    "langchain": [langchain],
+    "langchain over openinference": [instrument_openai_for_openinference, langchain],
     "openai with gen_ai": [instrument_openai_for_gen_ai, own_loop],
 }
 

@@ -102,10 +102,9 @@ function openInferenceMessage(fields: Fields): Fields {
   }));
   if (function_call_name)
     tool_calls.push({ id: undefined, name: function_call_name, arguments: function_call_arguments_json });
-  // Anthropic's instrumentation gives a tool's result the role of the user.
-  const isResult = tool_call_id !== undefined && role === 'user';
-  const contents = content ?? flattened(fields, 'contents.');
-  return { role: isResult ? 'tool' : role, name, tool_call_id, tool_calls, content: contents };
+  // Anthropic's instrumentation lists each call among the contents too.
+  const contents = content ?? flattened(fields, 'contents.').filter(({ type }) => type !== 'tool_use');
+  return { role: tool_call_id === undefined ? role : 'tool', name, tool_call_id, tool_calls, content: contents };
 }
 
 function sent(span: Span): unknown[] {

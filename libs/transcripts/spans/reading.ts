@@ -52,6 +52,43 @@ function wrappersIn(spans: Span[], kinds: Map<Span, unknown>): (span: Span) => S
   };
 }
 
+interface ModelCall {
+  span: Span;
+  input: Message[];
+  output: Message[];
+  usage?: Usage;
+}
+
+/**
+ * LangChain's span is not the parent of its client's. They are one call if they have the same tokens, differ in name and
+ * parent, and one ran within the other.
+ */
+function isEchoOf(inner: ModelCall, outer: ModelCall): boolean {
+  return (
+    inner.span.name !== outer.span.name &&
+    inner.span.parentSpanId !== outer.span.parentSpanId &&
+    inner.usage !== undefined &&
+    inner.usage.inputTokens === outer.usage?.inputTokens &&
+    inner.usage.outputTokens === outer.usage.outputTokens &&
+    compareDigits(inner.span.startTimeUnixNano, outer.span.endTimeUnixNano) < 0 &&
+    compareDigits(inner.span.endTimeUnixNano, outer.span.endTimeUnixNano) <= 0
+  );
+}
+
+/** How many of the calls that started before it a call is held against. */
+const CALLS_AT_ONCE = 32;
+
+function modelCallsIn(spans: Span[], wrapperOf: (span: Span) => Span | undefined): Map<Span | undefined, ModelCall> {
+  const calls: ModelCall[] = [];
+  for (const span of spans) {
+    const call = { span, input: inputOf(span), output: outputOf(span), usage: usageOf(span) };
+    const [recent, wrapper] = [calls.slice(-CALLS_AT_ONCE), wrapperOf(span)];
+    if (recent.some((outer) => outer.span === wrapper) || !recent.some((outer) => isEchoOf(call, outer)))
+      calls.push(call);
+  }
+  return new Map(calls.map((call) => [call.span, call]));
+}
+
 function lastText(messages: Message[] = [], role: Message['role']): string | undefined {
   const last = messages.findLast((message) => message.role === role && textOf(message) !== '');
   return last && fitted(textOf(last));
@@ -62,11 +99,10 @@ export function readSpans(given: Span[]): Reading {
   const spans = given.toSorted(byStart);
   const kinds = new Map(spans.map((span) => [span, kindOf(span)]));
   const wrapperOf = wrappersIn(spans, kinds);
-  const models = new Map<Span | undefined, { span: Span; input: Message[]; output: Message[]; usage?: Usage }>();
-  for (const span of spans) {
-    if (kinds.get(span) === 'model')
-      models.set(span, { span, input: inputOf(span), output: outputOf(span), usage: usageOf(span) });
-  }
+  const models = modelCallsIn(
+    spans.filter((span) => kinds.get(span) === 'model'),
+    wrapperOf,
+  );
 
   // JavaScript's start times are whole milliseconds, so the call that repeats more of the conversation is the later.
   const calls = [...models.values()]
