@@ -229,11 +229,10 @@ const runRules: Rules = {
       data: { run, agent, source, test },
       position,
     } = event;
-    checkTrialRun(world, event);
     must(world.agent(agent).active !== null, 'A run was requested of an agent with no active revision.');
     must(world.runIds.add(run), 'A run was requested for a second time.');
     must((source === 'test') === (test !== undefined), 'Only a test run is pinned when it is requested, and each is.');
-    const tested = test && world.exactly({ agent, ...test });
+    const tested = !checkTrialRun(world, event) && test && world.exactly({ agent, ...test });
     if (tested && test.writes !== 'simulated')
       must(!world.lacksReview(tested), 'A revision was tested with real writes without the review that was required.');
     world.openRuns.set(run, {

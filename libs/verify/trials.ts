@@ -45,17 +45,21 @@ export const trialRules = {
   },
 };
 
-export function checkTrialRun(world: World, { data, actor }: Entry<'RunRequested'>): void {
+/** Returns whether the run is a trial's. It then has the version that the trial began with, whatever was saved since. */
+export function checkTrialRun(world: World, { data, actor }: Entry<'RunRequested'>): boolean {
   const place = 'trial' in data ? data.trial : undefined;
-  if (!place) return;
+  if (!place) return false;
   const trial = openTrial(world, place.id);
-  const isAsPlanned = data.test?.writes === 'simulated' && data.test.hash === trial[place.side].hash;
+  const [{ test }, { revision, version, hash }] = [data, trial[place.side]];
+  const isAsPlanned =
+    test?.writes === 'simulated' && test.revision === revision && test.version === version && test.hash === hash;
   must(isAsPlanned && data.agent === trial.agent, `Run ${data.run} is no simulated test of its side of the trial.`);
   must(
     !trial.reserved || actor === trial.startedBy,
     `${actor} claimed a run of a trial that was another's to execute.`,
   );
   trial.runs++;
+  return true;
 }
 
 /** For a draft on its way into production, while the revision before it is still active. */

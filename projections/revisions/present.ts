@@ -43,7 +43,7 @@ export function presentSummary(
     savedBy: revision.savedBy,
     approvedBy: revision.approval?.by ?? null,
     approvedAt: revision.approval?.at ?? null,
-    firstActivated: revision.firstActivated ?? null,
+    firstActivated: (revision.activation && revision.firstActivated) ?? null,
     activatedBy: revision.activation?.by ?? null,
     activatedAt: revision.activation?.at ?? null,
   };

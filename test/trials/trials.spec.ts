@@ -90,6 +90,29 @@ test('under requireTrial the preview and the review show each trial, and the ver
   expect(await forged('TrialConcluded', 1, { candidateHash: 'other' })).toContain('other hashes');
 });
 
+test('claims have their variables filled in, and a draft that requires another breaks the example', async () => {
+  const { admin } = server;
+  const base = { instructions: 'Serve {{shop}}.', variables: { shop: null } };
+  await withDraft(admin, base, { ...base, variables: { shop: null, desk: null } });
+  const seen = new Set();
+  const program = (claim) => (seen.add(claim.instructions), done(claim));
+  const report = await tryWith(admin, program, { examples: [{ ...examples[0], variables: { shop: 'North' } }] });
+  expect([...seen]).toEqual(['Serve North.']);
+  expect(report.examples).toMatchObject([{ result: 'broken', failed: 'candidate' }]);
+});
+
+test('a save during a trial changes neither what it runs nor that the log verifies, and is not released by it', async () => {
+  const { admin } = server;
+  await withDraft(admin);
+  await admin.changePolicy({ requireTrial: true });
+  const { id: trial } = await admin.startTrial({ ...draft, examples, execute: true });
+  await admin.saveRevision({ ...draft, config: { instructions: 'Untried.' }, ifMatch: '2' });
+  await execute(admin, trial, ({ config }) => ({ output: config!.instructions === 'Untried.' ? 'No' : 'Done' }));
+  expect((await admin.getTrial({ trial })).verdict).toBe('passed');
+  expect((await refusal(admin.activateRevision(draft))).code).toBe('trial-required');
+  await verify(await copyOf(server));
+});
+
 test('a proposal is staged and tried in one step, and only its starter or an operator cancels the trial', async () => {
   const ci = await editor();
   await ci.createAgent({ name: agent, config: { instructions: 'Refund.' } });
@@ -115,13 +138,13 @@ test('the server abandons a trial that nobody executes', async () => {
   await until(async () => expect(await server.admin.getTrial({ trial })).toMatchObject({ reason: 'abandoned' }));
 });
 
-test('erasing a run erases the examples that were made from it, and the verdict stays', async () => {
+test('erasing a run erases the examples that were made from it and their runs, and the verdict stays', async () => {
   const { admin } = server;
   await withDraft(admin);
   const { id: run } = await admin.requestRun({ agent, input: 'Order 7' });
   await admin.interruptRun({ run });
   const made = [{ run, name: 'A-SECRET', input: 'A-SECRET', criteria: contains('A-SECRET') }];
-  const { id: trial } = await tryWith(admin, done, { examples: made });
+  const { id: trial } = await tryWith(admin, ({ input }) => ({ output: input }), { examples: made });
   await admin.eraseContent({ run, reason: 'They asked' });
   expect(await admin.getTrialReport({ trial })).toMatchObject({ verdict: 'passed', examples: [{ name: run }] });
   expect(JSON.stringify(await server.events())).not.toContain('A-SECRET');

@@ -6,10 +6,13 @@ import { start } from '../runs/starting.js';
 import { findRun } from '../runs/state.js';
 import { findTrial, openTrialsIn, roundExamples, SIDES, trialExamples, trialProgress } from './state.js';
 
+/** Judges take runs in turn, so this is the most that a trial puts before one of production. */
+export const MOST_WITH_JUDGES = 64;
+
 /** How many of a trial's runs could start now. */
 function unclaimedIn(state: RecordReader, id: string): number {
-  const { planned, claimed } = recorded(state, trialProgress, [id]);
-  return planned - claimed;
+  const { planned, claimed, withJudges } = recorded(state, trialProgress, [id]);
+  return withJudges < MOST_WITH_JUDGES ? planned - claimed : 0;
 }
 
 /** The trials that have a run for any worker of these agents, oldest first. */

@@ -1,7 +1,7 @@
 import type { ManifestCriterion } from '#libs/configuration/criteria';
 import { FAILED } from '#libs/statistics/trial';
 import { agents } from '../agents/state.js';
-import { criteriaOf, withAdded } from '../evaluations/state.js';
+import { criteriaOf, defaultJudge, judgeOf, withAdded } from '../evaluations/state.js';
 import { commonCriteria } from '../evaluations/totals.js';
 import type { Fold } from '../kernel/fold.js';
 import { timeOn } from '../kernel/log-clock.js';
@@ -34,7 +34,7 @@ function setProgress(state: Records, id: string, progress: Progress): void {
 }
 
 function roundOf(examples: number): Omit<Progress, 'round' | 'runs'> {
-  return { planned: 2 * examples, claimed: 0, settled: 0, inFlight: 0 };
+  return { planned: 2 * examples, claimed: 0, settled: 0, inFlight: 0, withJudges: 0 };
 }
 
 function putAttempt(state: Records, run: string, attempt: Attempt): void {
@@ -50,11 +50,14 @@ function changeAttempt(state: Records, run: string, change: (attempt: Attempt) =
   if (!place || recorded(state, trials, [place.id]).end) return;
   const before = recorded(state, trialPairs, [place.id, place.example])[place.round - 1]![place.side]!;
   const after = { ...before, ...change(before) };
+  const hasDefaultJudge = state.get(defaultJudge, []) === true;
+  after.isWithJudges = !after.outcome && after.open.some((criterion) => judgeOf(criterion, hasDefaultJudge));
   putAttempt(state, run, after);
   if (after.outcome) state.delete(trialRuns, [run]);
   const progress = recorded(state, trialProgress, [place.id]);
   const settled = progress.settled + Number(after.outcome !== undefined);
-  setProgress(state, place.id, { ...progress, settled, inFlight: progress.inFlight - ended });
+  const withJudges = progress.withJudges + Number(after.isWithJudges) - Number(before.isWithJudges ?? false);
+  setProgress(state, place.id, { ...progress, settled, withJudges, inFlight: progress.inFlight - ended });
 }
 
 function completedWith(open: ManifestCriterion[]): Partial<Attempt> {

@@ -60,8 +60,8 @@ export function* startTrial(
   const { state } = context;
   const candidate = findRevision(state, agent, number);
   const base = request.base === undefined ? activeRevision(state, agent) : findRevision(state, agent, request.base);
-  if (base.state === 'draft')
-    throw new Refusal('never-active', `Revision ${base.number} is a draft. Try against one that has been active.`);
+  if (!base.activation)
+    throw new Refusal('never-active', `Revision ${base.number} has never been active. Try against one that has.`);
   requireHash(candidate, request.hash);
   for (const side of [candidate, base]) requireIntact(state, side, 'be tried');
   if (request.examples.length === 0)
@@ -71,7 +71,10 @@ export function* startTrial(
     return shared ? [{ example, shared }] : [];
   });
   if (kept.length === 0)
-    throw new Refusal('content-erased', 'The input of each of those runs was erased. Send examples of your own.');
+    throw new Refusal(
+      'content-erased',
+      `The input of run ${request.examples[0]?.run} was erased, and no other example is left. Send one of your own.`,
+    );
 
   const trial = context.newId();
   const production = findAgent(state, agent).staging?.production;

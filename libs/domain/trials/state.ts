@@ -25,6 +25,8 @@ export interface Progress {
   claimed: number;
   settled: number;
   inFlight: number;
+  /** How many have completed, and wait for a check or a model. */
+  withJudges: number;
   /** In all rounds. */
   runs: number;
 }
@@ -41,6 +43,7 @@ export interface Attempt {
   /** The criteria that count, and lack a verdict. */
   open: ManifestCriterion[];
   missed: string[];
+  isWithJudges?: boolean;
   /** `lost` says that its worker was. `void` that it was interrupted, or that a verdict will not come. */
   outcome?: 'completed' | 'failed' | 'lost' | 'void';
 }

@@ -4,6 +4,7 @@ import { evaluate, recordJudgments } from '../evaluations/decisions.js';
 import { criteriaOf, evaluations } from '../evaluations/state.js';
 import type { Context } from '../kernel/decision.js';
 import { recorded, type StateReader } from '../kernel/state.js';
+import { importVersion } from '../releases/from-git.js';
 import { deploy } from '../releases/staging.js';
 import { finish } from '../runs/reporting.js';
 import { findRun } from '../runs/state.js';
@@ -13,7 +14,7 @@ import { changed, promoted, released, rolledBack } from '../testing/release-step
 import { claimed, failed, finished, interrupted, leaseLapsed, requested, theRun } from '../testing/run-steps.js';
 import { agent, anAgent, aStagingCopy, candidate, drafted, erasing, NOTE, settings } from '../testing/steps.js';
 import { changePolicy } from '../workspace/decisions.js';
-import { claimReserved } from './claiming.js';
+import { claimReserved, MOST_WITH_JUDGES } from './claiming.js';
 import { advanceTrial, cancelTrial } from './concluding.js';
 import { startTrial, type TrialRequest } from './starting.js';
 import { findTrial, trialExamples } from './state.js';
@@ -190,6 +191,17 @@ describe('claims', () => {
       .when(claimed())
       .then(['RunStarted', { source: 'api' }]));
 
+  test("a trial holds back while many of its runs wait for the server's judges, but not for an evaluator", () => {
+    const ids = Array.from({ length: MOST_WITH_JUDGES }, (_, at) => `run-${at}`);
+    const ended = [tried(MOST_WITH_JUDGES), ids.map((id) => [claimed({}, id), finished({}, id)])];
+    const judged = { criteria: [{ ...criteria[0], judge: 'local:small' }] };
+    const next = claimed({}, 'next');
+    const verdict = step(evaluate, ids[0], [{ criterion: CITES, passed: true }]);
+    given(anAgent(judged), drafted(judged), ended).when(next).then();
+    given(anAgent(judged), drafted(judged), ended, verdict).when(next).then('RunRequested', 'RunStarted');
+    given(aDraft, ended).when(next).then('RunRequested', 'RunStarted');
+  });
+
   test('a worker of other agents or sources gets none', () =>
     given(aDraft, tried())
       .when(claimed({ sources: ['api'] }), claimed({ agents: ['other'] }))
@@ -278,6 +290,24 @@ describe('the policy requireTrial', () => {
     given(required, promoted(), had('a', good), released(2))
       .when(rolledBack({ to: 1 }))
       .then('RevisionRolledBack'));
+
+  test('it holds a rollout back too', () =>
+    given(required)
+      .when(released(2, { rollout: true }))
+      .thenRefused('trial-required'));
+
+  test('an import stops at a draft', () => {
+    const imported = (commit: string) =>
+      step(importVersion, agent, {
+        candidate: candidate({ instructions: commit }),
+        note: NOTE,
+        provenance: {},
+        commit,
+        import: 'import-1',
+        mayActivate: true,
+      });
+    given(required[0], imported('first')).when(imported('second')).thenAnswers({ result: 'drafted' });
+  });
 
   test('a trial on a staging copy counts for its deploy', () => {
     const off = step(changePolicy, { requireTrial: false });

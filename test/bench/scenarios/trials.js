@@ -22,7 +22,7 @@ async function execute(client, trial) {
 }
 
 export async function* measure() {
-  const { client, stop } = await startRevline();
+  const { client, usage, stop } = await startRevline();
   await client.createAgent({ name: agent, config: { instructions: 'Help.' } });
   await client.forkRevision({ agent, config: { instructions: 'Help more.' } });
   const examples = Array.from({ length: scaled(1000) }, (_, index) => ({
@@ -36,9 +36,14 @@ export async function* measure() {
     const { verdict, actions } = await client.getTrialReport({ trial });
     if (verdict !== 'passed' || actions[0].candidate !== examples.length) throw new Error(`The trial is ${verdict}`);
   }
-  const samples = [];
-  for (let round = 0; round < settings.rounds; round++) samples.push((await timed(tryDraft)) / 1000);
+  const [samples, cpu] = [[], []];
+  for (let round = 0; round < settings.rounds; round++) {
+    const before = await usage();
+    samples.push((await timed(tryDraft)) / 1000);
+    cpu.push(((await usage()).cpuMilliseconds - before.cpuMilliseconds) / 1000);
+  }
   const work = `A trial of ${examples.length.toLocaleString('en')} examples, ${AT_ONCE} instant runs at once, to its report`;
   yield figure({ work, unit: 's', samples, atMost: 10 });
+  yield figure({ work: "The server's CPU time in that", unit: 's', samples: cpu });
   await stop();
 }

@@ -11,7 +11,8 @@ import { decodeEntry } from '#libs/event-log/format';
 import { scanLog } from '#libs/event-log/scan';
 import { entriesAt } from '#projections/timeline/entries';
 import { timeline } from '#projections/timeline/projection';
-import { examplesFromRun, trialsView } from '#projections/trials/projection';
+import { madeFrom } from '#projections/trials/made-from';
+import { trialsView } from '#projections/trials/projection';
 import { runOf } from '../../platform/content/holders.js';
 import { pastTheHead } from '../../platform/workspaces/views.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
@@ -57,17 +58,17 @@ async function chosenPositions(workspace: Workspace, input: Input, head: number)
   const [runs, proposals] = [[input.run ?? []].flat(), [input.proposal ?? []].flat()];
   if (runs.length + proposals.length === 0) return positions;
 
+  const views = await workspace.views.at([timeline, trialsView], head);
+  const tried = madeFrom(views, runs);
   const rounds = proposals.flatMap((proposal) => findProposal(workspace.writer.state, proposal).rounds);
   const subjects = [
-    ...[...runs, ...rounds.flatMap((round) => round.runs)].map((id) => `run/${id}`),
+    ...[...runs, ...tried.runs, ...rounds.flatMap((round) => round.runs)].map((id) => `run/${id}`),
     ...proposals.map((id) => `proposal/${id}`),
   ];
-  const views = await workspace.views.at([timeline, trialsView], head);
   const index = views.reader(timeline);
-  const examples = runs.flatMap((run) => views.list(examplesFromRun, { where: { run }, limit: head + 1 }));
   const own = subjects.flatMap((subject) => index.positions({ subject }, { before: head + 1, limit: head + 1 }));
   const causes = await Promise.all(runs.map((run) => causesOf(workspace, run)));
-  return [...positions, ...own, ...causes.flat(), ...examples.map(({ position }) => position)];
+  return [...positions, ...own, ...causes.flat(), ...tried.positions];
 }
 
 /** The delivery that caused a run stands next to its request, under the subject of its trigger. */

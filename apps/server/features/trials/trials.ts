@@ -9,7 +9,7 @@ import { trialQueries } from '#projections/trials/queries';
 import { command, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { decideWhenDue } from '../../platform/timers/when-due.js';
-import { presentClaim, waitForWork } from '../runs/runs.module.js';
+import { presentClaim, waitForWork, withInstructions } from '../runs/runs.module.js';
 import { Examples, requireClaimsWithSource } from './examples.js';
 
 @Handlers()
@@ -36,6 +36,7 @@ export class TrialHandlers {
     decide: (context, { trial, leaseSeconds }) =>
       claimReserved(context, trialInReach(context.state, context.caller, trial).id, leaseSeconds),
     answer: (context, _input, run) => (run === null ? null : presentClaim(context, run)),
+    amend: withInstructions,
   });
 
   readonly cancelTrial = command(routes.cancelTrial, {
