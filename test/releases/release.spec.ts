@@ -48,6 +48,17 @@ test('a worker reads the release, whose tag changes only with its meaning', asyn
   expect((await read({ query: '?waitSeconds=301' })).status).toBe(422);
 });
 
+test('a release that was read before shows the latest position, and nothing that was erased since', async () => {
+  await create();
+  await admin.forkRevision({ agent, config: { instructions: 'Ask.' }, activate: true, description: 'For Ann' });
+  const positions = [await server.head()];
+  const { tag, body } = await read();
+  await admin.requestRun({ agent });
+  expect((await read()).body).toEqual({ ...body, position: positions[0] + 1 });
+  await server.http('POST', '/erasures', { positions, pieces: ['note'], reason: 'Asked for' });
+  expect(await read()).toMatchObject({ tag, body: { active: { description: null } } });
+});
+
 test('a wait ends with each change', async () => {
   await create();
   for (const [change, release] of [

@@ -40,6 +40,19 @@ function twoNodesOn(newStore: () => Promise<string>, ticks: number) {
     await expect(nodes.start(store, { key: undefined })).rejects.toThrow('needs REVLINE_KEY');
   });
 
+  test("a release has one tag on both, and a wait on one ends with the other's change", async () => {
+    const [one, other] = await pair();
+    const path = `/agents/${agent}/release`;
+    const tag = (await one.http('GET', path)).headers.get('etag')!;
+    const began = nodes.clock.whenAskedFor(47_000);
+    const waiting = other.http('GET', `${path}?waitSeconds=47`, undefined, { 'if-none-match': tag });
+    await began;
+    await one.admin.pauseAgent({ agent });
+    expect((await waiting).body.paused).toBe(true);
+    await other.admin.resumeAgent({ agent });
+    expect((await one.http('GET', path, undefined, { 'if-none-match': tag })).status).toBe(304);
+  });
+
   test('a token, its revocation, a rollback and an erasure hold on the other node once they are answered', async () => {
     const [one, other] = await pair();
     const member = other.clientFor((await one.admin.addMember({ name: 'ops-1', role: 'operator' })).token);

@@ -1,27 +1,20 @@
 import { routes } from '#libs/api/routes';
-import { may } from '#libs/domain/access/caller';
-import {
-  changesOfRelease,
-  presentRelease,
-  RELEASE_VIEWS,
-  releaseOf,
-  tagOfRelease,
-} from '#projections/releases/release';
+import { changesOfRelease, RELEASE_VIEWS } from '#projections/releases/release';
 import { query } from '../../platform/bus/endpoint.js';
 import { Tagged } from '../../platform/bus/tagged.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { isAmong } from '../../platform/http/entity-tags.js';
+import { ReleaseCache } from './release-cache.js';
 
 @Handlers()
 export class ReleaseHandler {
   readonly getRelease = query(routes.getRelease, {
     permission: ['readAgents', 'claim'],
     views: RELEASE_VIEWS,
-    answer({ views, caller, workspace }, { agent, ifNoneMatch }) {
-      const release = releaseOf(views, agent);
-      const tag = tagOfRelease(views, release, workspace.content.hidesSource && !may(caller, 'claim'));
-      const answer = isAmong(tag, ifNoneMatch) ? null : presentRelease(views, release, caller);
-      return new Tagged(tag, answer, () => changesOfRelease(agent));
+    async answer({ views, caller, workspace }, { agent, ifNoneMatch }) {
+      const { tag, fields } = await workspace.attachOnce(ReleaseCache).read(views, caller, agent);
+      const json = isAmong(tag, ifNoneMatch) ? null : `{"position":${views.position},${fields}}`;
+      return new Tagged(tag, json, () => changesOfRelease(agent));
     },
   });
 }

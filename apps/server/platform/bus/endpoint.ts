@@ -82,7 +82,7 @@ export interface QueryContext extends RequestContext {
 
 type Answered<Answer> = [Answer] extends [AsyncIterable<infer Item>]
   ? Feed<Sealable<Item>>
-  : SealedAnswer<Answer> | Tagged<Sealable<Answer>>;
+  : SealedAnswer<Answer> | Tagged;
 
 export interface QueryDefinition<Input = unknown, Answer = unknown> {
   permission: Permissions;

@@ -36,7 +36,7 @@ export class RunQueryHandler implements IQueryHandler<RunQuery> {
     const wait = { deadline, hungUp: call.hangUp?.() ?? workspace.closing };
     for (;;) {
       const answer = await answerOf(definition, session, input);
-      const waits = answer instanceof Tagged && answer.answer === null && clock.monotonic() < deadline;
+      const waits = answer instanceof Tagged && answer.json === null && clock.monotonic() < deadline;
       if (!waits || !(await waitForChange(call, definition, input, answer.changedBy(), wait))) return answer;
     }
   }
@@ -49,10 +49,7 @@ async function answerOf(definition: QueryDefinition, session: Session, input: un
   return content.unerased(async () => {
     const answer = await definition.answer({ workspace, caller, views }, input);
     if (answer instanceof Feed) return openFeed(answer, definition, session);
-    if (answer instanceof Tagged)
-      return answer.answer === null
-        ? answer
-        : new Tagged(answer.tag, await content.open(answer.answer), answer.changedBy);
+    if (answer instanceof Tagged) return answer;
     return answer instanceof Page ? answer.open(content) : content.open(answer);
   });
 }

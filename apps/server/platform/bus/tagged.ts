@@ -3,12 +3,12 @@ import { type Interest, waitForEvent } from './event-alarms.js';
 import { waitForRoom } from './feed.js';
 import { requireAny, requireInScope } from './session.js';
 
-/** An answer with an ETag, which is not made for a caller who has it already. */
-export class Tagged<Answer> {
+/** An answer with an ETag, which is not sent to a caller who has it already. */
+export class Tagged {
   constructor(
     readonly tag: string,
-    /** Null in place of an answer that the caller has. */
-    readonly answer: Answer | null,
+    /** The answer with its content opened, or null if the caller has it. */
+    readonly json: string | null,
     /** It must cover every event that may change the tag. */
     readonly changedBy: () => Interest['filters'],
   ) {}

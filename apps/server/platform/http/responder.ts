@@ -19,6 +19,8 @@ import { baseUrlOf, bearerToken, idempotencyKey, readInput, type Request, worksp
 import { sendFeed } from './server-sent.js';
 import { StalledReaders } from './stalled-readers.js';
 
+const JSON_TYPE = 'application/json; charset=utf-8';
+
 /** Carries an HTTP request to its bus, and the answer back. */
 @Injectable()
 export class Responder {
@@ -93,12 +95,12 @@ function mayComeOfOptimism(error: unknown): boolean {
 function sendAnswer(reply: FastifyReply, route: Route, answer: unknown): void {
   if (answer instanceof Tagged) {
     reply.header('etag', `"${answer.tag}"`);
-    return answer.answer === null ? void reply.code(304).send() : sendAnswer(reply, route, answer.answer);
+    return void (answer.json === null ? reply.code(304).send() : reply.type(JSON_TYPE).send(answer.json));
   }
   if (answer === null) return void reply.code(204).send();
   const tag = entityTagOf(route, answer);
   if (tag) reply.header('etag', tag);
-  if (route.media === undefined) return void reply.type('application/json; charset=utf-8').send(JSON.stringify(answer));
+  if (route.media === undefined) return void reply.type(JSON_TYPE).send(JSON.stringify(answer));
   const type = typeof answer === 'string' ? `${route.media}; charset=utf-8` : route.media;
   reply.type(type).header('x-content-type-options', 'nosniff').send(answer);
 }
