@@ -2,6 +2,7 @@ import pytest
 from support import PATIENCE, Server, attempt, spooled, until
 
 from revline_sdk import _releases
+from revline_sdk._rules import gets_candidate
 
 
 def stored(state_dir):
@@ -86,3 +87,22 @@ def test_a_withheld_configuration_is_refused_and_not_stored(connect, state_dir, 
         assert attempt(client("editor"), "refunds") == "source-hidden"
         assert not stored(state_dir)
         assert attempt(client("worker"), "refunds") == "Secret."
+
+
+def test_a_rollout_is_assigned_offline_as_the_server_would(server, connect, run_earlier, proxy, agent):
+    server.call(f"POST /agents/{agent}/revisions", config={"instructions": "Candidate."})
+    server.call(f"POST /agents/{agent}/revisions/2/rollout", phases=[{"percent": 50}])
+    salt = server.call(f"GET /agents/{agent}/release")["rollout"]["salt"]
+    run_earlier()
+    proxy.is_down = True
+
+    revline = connect()
+    for conversation in [None] * 20 + [f"chat-{number}" for number in range(20)]:
+        with revline.run(agent, conversation=conversation) as run:
+            is_candidate = gets_candidate(salt, conversation or run.id, 50)
+            assert (run.revision, run.instructions) == ((2, "Candidate.") if is_candidate else (1, "Be brief."))
+    proxy.is_down = False
+    until(revline.flush)
+    # The server counts a run only if its position and its arm fit. A conversation is counted once it has been quiet.
+    alone = sum(run["revision"] == 2 and not run["conversation"] for run in server.runs(agent))
+    assert server.call(f"GET /agents/{agent}/rollout")["phases"][0]["counted"] == alone

@@ -126,7 +126,7 @@ class Revline:
 
     def flush(self, timeout: float = FLUSH_SECONDS) -> bool:
         """Sends what the spool holds, and says whether that was all. It never raises."""
-        return self._process().wake().flush(timeout)
+        return self._process().flush(timeout)
 
     async def aflush(self, timeout: float = FLUSH_SECONDS) -> bool:
         return await asyncio.to_thread(self.flush, timeout)

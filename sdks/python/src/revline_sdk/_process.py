@@ -40,8 +40,9 @@ class Process:
         with self._lock:
             if not self._sender:
                 self.releases = Releases(self._api, self._folder, self.monitor, self.releases)
-                self._sender = Sender(self._api, self._spool, self.monitor, self.releases.refuse_all)
-                self._sender.start()
+                sender = Sender(self._api, self._spool, self.monitor, self.releases.refuse_all)
+                sender.start()
+                self._sender = sender
                 atexit.register(self._at_exit)
             return self._sender
 
@@ -67,10 +68,16 @@ class Process:
                 return
         self._spool.add(score)
 
+    def flush(self, timeout: float) -> bool:
+        try:
+            return self.wake().flush(timeout)
+        except RuntimeError:  # In an exit handler, Python starts no more threads.
+            return not self._spool.names()
+
     def close(self, timeout: float) -> bool:
         for worker in list(self.workers):
             worker.draining.set()
-        has_sent_all = self.wake().flush(timeout)
+        has_sent_all = self.flush(timeout)
         with self._lock:
             self.releases.closed.set()
             if self._sender:
