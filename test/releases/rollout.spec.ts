@@ -121,6 +121,17 @@ test('a waiting application hears of each change of the share', async () => {
   expect(await support.api.rollBack({ agent })).toMatchObject({ number: 1, state: 'active' });
 });
 
+test('a proposal that is rolled out stays staged until its rollout completes', async () => {
+  const { api } = support;
+  await support.create([]);
+  const { id: proposal } = await api.proposeForAgent({ agent, instruction: 'Help more.', config });
+  const applied = await api.applyProposal({ proposal, rollout: true });
+  expect(applied).toMatchObject({ status: 'staged', rollout: { candidate: 2, status: 'running' } });
+  expect(await server.appended(() => api.applyProposal({ proposal, rollout: true }))).toEqual([]);
+  await api.completeRollout({ agent });
+  expect(await api.getProposal({ proposal })).toMatchObject({ status: 'applied', revision: 2, previous: 1 });
+});
+
 test('a plan whose share falls, or is no share, is refused', async () => {
   await support.create([]);
   await support.api.forkRevision({ agent });

@@ -4,6 +4,14 @@ import { lookForRise } from '#libs/statistics/guard';
 import { chanceOfFalseRollback } from './exact.js';
 import { printGate } from './gate.js';
 import { seededRandom } from './random.js';
+import {
+  INTERVAL_WORLDS,
+  RISEN_WORLDS,
+  simulateGuards,
+  simulateIntervals,
+  simulateRollouts,
+  UNCHANGED_WORLDS,
+} from './rollouts.js';
 import { RISES, simulateRise, simulateUnchanged, UNCHANGED } from './settings.js';
 import { LAYOUTS, RUNS, sample } from './trials.js';
 
@@ -19,6 +27,35 @@ function printTable(title, columns, rows, cellsOf) {
   printRow(columns.map(() => '---'));
   for (const row of rows) printRow(cellsOf(row));
 }
+
+const bothIn = (world, cellOf) => [simulateRollouts, simulateGuards].map((each) => cellOf(each(world, TRIALS)));
+
+printTable(
+  `False stops in ${TRIALS} trials`,
+  ['World', 'Rollout', 'Guard'],
+  Object.entries(UNCHANGED_WORLDS),
+  ([name, world]) => [name, ...bothIn(world, ({ stopped }) => percent(stopped, 1))],
+);
+
+printTable(
+  `Median runs that meet a worse revision (and the share caught), in ${TRIALS} trials`,
+  ['Rise', 'Rollout', 'Guard'],
+  RISEN_WORLDS,
+  (world) => [
+    `${world.measure} 10% → ${percent(world.to)}`,
+    ...bothIn(world, ({ stopped, medianRuns }) => `${medianRuns} (${percent(stopped)})`),
+  ],
+);
+
+printTable(
+  `The interval of the difference in failures, in ${TRIALS} whole rollouts`,
+  ['World', 'Ever missed it', 'Margin at the end'],
+  INTERVAL_WORLDS,
+  ([name, world, difference]) => {
+    const { missed, margin } = simulateIntervals(world, difference, TRIALS);
+    return [name, percent(missed, 1), `±${(100 * margin).toFixed(1)} points`];
+  },
+);
 
 printTable(
   `False rollbacks in ${TRIALS} trials of ${RUNS} runs`,

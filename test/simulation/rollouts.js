@@ -22,6 +22,8 @@ export const UNCHANGED_WORLDS = {
   // Three runs in ten are bad in a conversation that goes badly, and a third of conversations do.
   'Conversations of ten': {
     length: 10,
+    // A miss is counted only once it has been quiet, by when this many more have begun.
+    settling: 100,
     rates: (_run, _arm, luck) => (luck < 1 / 3 ? { failures: 0.3, issues: 0.3 } : { failures: 0, issues: 0 }),
   },
 };
@@ -33,6 +35,13 @@ export const RISEN_WORLDS = [1, 0.5, 0.2].flatMap((to) =>
     rates: (_run, arm) => (arm === 'candidate' ? { ...USUAL, [measure]: to } : USUAL),
   })),
 );
+
+/** Each with its true difference in failures. */
+export const INTERVAL_WORLDS = [
+  ['An outage of 40 runs', UNCHANGED_WORLDS['An outage of 40 runs'], 0],
+  ['Conversations of ten', UNCHANGED_WORLDS['Conversations of ten'], 0],
+  ['Failures 10% → 20%', RISEN_WORLDS.find(({ measure, to }) => measure === 'failures' && to === 0.2), 0.1],
+];
 
 /** Whether a unit is a hit, for each measure on which it counts. As in the server, a failed run is not evaluated. */
 function unitOf({ rates, length = 1 }, first, arm, random) {
@@ -52,7 +61,10 @@ function unitOf({ rates, length = 1 }, first, arm, random) {
 /** Yields the sums after each unit, and how many units have met the candidate. */
 function* rollout(world, random) {
   const measures = {};
-  const sizes = [];
+  const [sizes, quiet] = [[], []];
+  const count = ({ unit, hits }, hit) => {
+    for (const measure in hits) if (hits[measure] === hit) measures[measure] = counted(measures[measure], unit, hit);
+  };
   let [run, met] = [0, 0];
   for (const { percent, runs } of DEFAULT_PHASES) {
     const size = { share: percent / 100, control: 0, candidate: 0 };
@@ -62,8 +74,9 @@ function* rollout(world, random) {
       size[unit.arm]++;
       if (unit.arm === 'candidate') met++;
       const hits = unitOf(world, run, unit.arm, random);
-      for (const measure in hits)
-        measures[measure] = counted(opened(measures[measure] ?? NO_ARMS, unit), unit, hits[measure]);
+      for (const measure in hits) measures[measure] = opened(measures[measure] ?? NO_ARMS, unit);
+      count({ unit, hits }, true);
+      if (quiet.push({ unit, hits }) > (world.settling ?? 0)) count(quiet.shift(), false);
       yield { measures, sizes, met };
     }
   }

@@ -8,7 +8,10 @@ import { requestRun } from '../runs/starting.js';
 import { findRun } from '../runs/state.js';
 import { after, type Expected, given, type Step } from '../testing/given.js';
 import { changed, erased, promoted, released, reviewRequired, rolledBack } from '../testing/release-steps.js';
+import { inConversation } from '../testing/rollout-steps.js';
+import { failed, finished, started as startedAs } from '../testing/run-steps.js';
 import { agent, anAgent, drafted } from '../testing/steps.js';
+import { aConnector, called } from '../testing/tool-steps.js';
 import { findGuard, progressOf } from './guard-state.js';
 import { disarm, keepWatch } from './guards.js';
 
@@ -21,10 +24,10 @@ const allFail: Step = function* (context) {
   for (const { run } of openLeases(context.state))
     yield* finish(context, findRun(context.state, run), { outcome: 'failed' });
 };
-const ran = (result: 'passed' | 'missed' | 'failed'): Step =>
+const ran = (result: 'passed' | 'missed' | 'failed', conversation?: string): Step =>
   function* (context) {
     const { state } = context;
-    const run = yield* requestRun(context, agent, { claim: true });
+    const run = yield* requestRun(context, agent, { claim: true, labels: inConversation(conversation) });
     yield* finish(context, findRun(state, run), { outcome: result === 'failed' ? 'failed' : 'completed' });
     const verdicts = criteriaOf(state, state.get(evaluations, [run])!).map(({ id }) => ({
       criterion: id,
@@ -131,5 +134,59 @@ describe('a guard', () => {
     given(guarded, times(6, started), step, allFail)
       .when(looks)
       .then(['GuardEnded', { ending: 'rollback-refused' }]),
+  );
+});
+
+describe('a conversation', () => {
+  const talks = [ran('passed', 'a'), ran('missed', 'a'), ran('missed', 'a'), ran('passed', 'b'), ran('failed', 'b')];
+  const story = [talks, times(3, ran('passed', 'c')), ran('missed')];
+
+  test("counts once in a guard's baseline, as a hit if any of its runs is", () =>
+    given(anAgent(JUDGED), story, drafted(JUDGED))
+      .when(released(2, { guard: true }))
+      .then('RevisionActivated', [
+        'GuardArmed',
+        { baseline: { failures: { trials: 4, hits: 1 }, issues: { trials: 4, hits: 2 } } },
+      ]));
+
+  test('counts once after the change too', () => {
+    given(guarded)
+      .when(story)
+      .thenReads((state) => progressOf(state, findGuard(state, agent)).tallies['dry-run'], {
+        runs: 4,
+        failed: 1,
+        evaluated: 4,
+        issues: 2,
+      });
+    given(guarded, times(10, ran('failed', 'a')))
+      .when(looks)
+      .then();
+  });
+});
+
+describe('a failure', () => {
+  const USUAL = { model: 'local:small', tools: ['crm.find'] };
+  const byProvider = finished({ outcome: 'failed', cause: 'provider' });
+  const byConnector = [called('crm.find', { line: { failure: 'connector-down' } }), failed()];
+  const downtime = { since: '2027-01-04T09:00:00.000Z', until: '2027-01-04T09:30:00.000Z', outage: true };
+  const byDowntime = [{ type: 'DowntimeRecorded', data: downtime }, failed()];
+
+  test.each([
+    ['of a model that the baseline uses too is left out', USUAL, byProvider, 0],
+    ['of a new model counts', { ...USUAL, model: 'local:large' }, byProvider, 1],
+    ['of a connector that the baseline uses too is left out', USUAL, byConnector, 0],
+    ['of a new connector counts', { ...USUAL, tools: [] }, byConnector, 1],
+    ["through Revline's downtime is left out", {}, byDowntime, 0],
+    ['of its own counts', USUAL, failed(), 1],
+  ])('%s', (_, baseline, ending, counted) =>
+    given(aConnector(), anAgent(baseline), changed(USUAL, { guard: true }), startedAs())
+      .when(ending)
+      .thenReads(
+        (state) => {
+          const { tallies, leftOut } = progressOf(state, findGuard(state, agent));
+          return [tallies['dry-run'].failed ?? 0, leftOut];
+        },
+        [counted, 1 - counted],
+      ),
   );
 });

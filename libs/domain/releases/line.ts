@@ -1,6 +1,7 @@
 // Guards and rollouts take runs in the order in which they started. Runs end, and get their verdicts, in an order that
 // depends on how they went, and taking them as they came would count the bad ones first.
 import { type Evaluation, evaluations } from '../evaluations/state.js';
+import { extended } from '../kernel/extended.js';
 import { timeOn } from '../kernel/log-clock.js';
 import { recorded, type RecordReader, type Records, table } from '../kernel/state.js';
 
@@ -13,8 +14,19 @@ export interface Line {
 
 export type LineName = [agent: string, line: 'guard' | 'ends' | 'verdicts'];
 
-/** `since` is in uptime, which a view does not know. */
-export const linePlaces = table<[...LineName, place: number], { run: string; since: number }>('line_places');
+interface Place {
+  run: string;
+  /** In uptime, which a view does not know. */
+  since: number;
+}
+
+/** A record for each place would add a tenth to the cost of starting a run. */
+const PLACES_IN_A_BLOCK = 16;
+export const linePlaces = table<[...LineName, block: number], Record<string, Place>>('line_places');
+
+function blockOf(name: LineName, place: number): [...LineName, number] {
+  return [...name, Math.floor(place / PLACES_IN_A_BLOCK)];
+}
 
 export const EMPTY_LINE: Line = { joined: 0, taken: 0, takenThrough: 0 };
 
@@ -23,16 +35,14 @@ export function uptimeIn(state: Records): number {
 }
 
 export function join(state: Records, name: LineName, line: Line, { run }: Evaluation): Line {
-  state.put(linePlaces, [...name, line.joined], { run, since: uptimeIn(state) });
+  const [key, at] = [blockOf(name, line.joined), line.joined % PLACES_IN_A_BLOCK];
+  const block = at === 0 ? {} : recorded(state, linePlaces, key);
+  state.put(linePlaces, key, extended(block, { [at]: { run, since: uptimeIn(state) } }));
   return { ...line, joined: line.joined + 1 };
 }
 
-export function firstIn(
-  state: RecordReader,
-  name: LineName,
-  { joined, taken }: Line,
-): { run: string; since: number } | undefined {
-  return taken < joined ? recorded(state, linePlaces, [...name, taken]) : undefined;
+export function firstIn(state: RecordReader, name: LineName, { joined, taken }: Line): Place | undefined {
+  return taken < joined ? recorded(state, linePlaces, blockOf(name, taken))[taken % PLACES_IN_A_BLOCK] : undefined;
 }
 
 /** Takes the first run, unless it must be waited for. */
@@ -45,7 +55,7 @@ export function takeFirst(
   const first = firstIn(state, name, line);
   const run = first && recorded(state, evaluations, [first.run]);
   if (!run || !isReady(run)) return undefined;
-  state.delete(linePlaces, [...name, line.taken]);
+  if ((line.taken + 1) % PLACES_IN_A_BLOCK === 0) state.delete(linePlaces, blockOf(name, line.taken));
   return { run, line: { joined: line.joined, taken: line.taken + 1, takenThrough: run.position } };
 }
 

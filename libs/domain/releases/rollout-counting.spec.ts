@@ -11,7 +11,7 @@ import { requestRun } from '../runs/starting.js';
 import { runs } from '../runs/state.js';
 import { after, given, MINUTE, step, type Step } from '../testing/given.js';
 import { changed } from '../testing/release-steps.js';
-import { claimed, requested } from '../testing/run-steps.js';
+import { claimed, finished, requested, started } from '../testing/run-steps.js';
 import {
   endAs,
   inConversation,
@@ -143,6 +143,11 @@ describe('a rollout', () => {
       .when(steered)
       .then(['RolloutEnded', { ending: 'stopped', evidence: { measure, candidate: { trials: 12, hits: 12 } } }]),
   );
+
+  test("counts a failure that is a provider's", () =>
+    given(rolling(), (context) => started(unitOn(context, 'candidate', 'run'))(context))
+      .when((context) => finished({ outcome: 'failed', cause: 'provider' }, unitOn(context, 'candidate', 'run'))(context))
+      .thenReads(measures, { failures: of(1, 1) }));
 
   test('goes on through an outage of both arms', () =>
     given(rolling(), pairs(20), pairs(20, 'failed')).when(steered).then());

@@ -38,11 +38,15 @@ import {
 const NO_UNITS = { units: 0, completed: 0, judged: 0, counted: 0 };
 const NEW_PHASE = { control: NO_UNITS, candidate: NO_UNITS };
 
-/** The agent's latest rollout, if this run counts for it. Of a conversation, it counts only the phase in which that began. */
-function rolloutCounting(state: RecordReader, run: Evaluation): Rollout | undefined {
+/** The agent's latest rollout, if that gave this run its arm. */
+function rolloutBehind(state: RecordReader, run: Evaluation): Rollout | undefined {
   const rollout = run.rollout && rolloutOf(state, run.agent);
-  if (!rollout || rollout.id !== run.rollout?.id) return undefined;
-  return unitOf(state, rollout, run).phase === run.rollout.phase ? rollout : undefined;
+  return rollout?.id === run.rollout?.id ? rollout : undefined;
+}
+
+/** Of a conversation, only the runs of the phase in which it began count. */
+function isCounted(unit: Unit, run: Evaluation): boolean {
+  return unit.phase === run.rollout?.phase;
 }
 
 function unitOf(state: RecordReader, rollout: Rollout, run: Evaluation): Unit {
@@ -54,21 +58,32 @@ function keep(state: Records, rollout: Rollout, { conversation }: Evaluation, un
   if (conversation) state.put(rolloutConversations, [...keyOf(rollout), conversation], unit);
 }
 
-/** `pending` is by how many the unit's pending runs change. */
-function tell(state: Records, rollout: Rollout, run: Evaluation, news: News, pending = 0): void {
-  let unit = unitOf(state, rollout, run);
-  unit = { ...unit, pending: unit.pending + pending };
-  if (isToBeJudged(rollout, run)) unit.awaitsVerdicts = true;
+function enter(state: Records, rollout: Rollout, run: Evaluation, unit: Unit): void {
+  if (run.conversation) {
+    const busy = { ...unit, pending: unit.pending + 1 };
+    keep(state, rollout, run, busy);
+    if (unit.run !== run.run) timeConversation(state, rollout, busy);
+  }
+  const lines = linesOf(state, rollout);
+  const ends = join(state, [run.agent, 'ends'], lines.ends, run);
+  state.put(rolloutLines, keyOf(rollout), { ends, verdicts: lines.verdicts });
+  if (ends.joined === ends.taken + 1) timeRollout(state, run.agent);
+}
+
+function tell(state: Records, rollout: Rollout, run: Evaluation, news: News, isLeaving = false): void {
+  const known = unitOf(state, rollout, run);
+  const awaitsVerdicts = known.awaitsVerdicts || isToBeJudged(rollout, run);
+  let unit = { ...known, pending: known.pending - Number(isLeaving), awaitsVerdicts };
   if (news.among) unit = count(state, rollout, unit, { ...news, isLast: !run.conversation });
   keep(state, rollout, run, unit);
-  if (run.conversation) timeConversation(state, rollout, unit);
+  if (run.conversation && unit.pending === 0) timeConversation(state, rollout, unit);
 }
 
 /** A run that has ended is no longer waited for. */
 function leave(state: Records, rollout: Rollout, run: Evaluation): void {
   const { tally, among = [] } = newsOfVerdicts(rollout, run);
   const isJudgeable = run.end?.outcome === 'completed' && rollout.criteria.length > 0;
-  tell(state, rollout, run, isJudgeable ? { tally, among: ['completed', ...among] } : {}, -1);
+  tell(state, rollout, run, isJudgeable ? { tally, among: ['completed', ...among] } : {}, true);
 }
 
 function lacksVerdicts(rollout: Rollout, run: Evaluation): boolean {
@@ -99,17 +114,13 @@ function measure(state: Records, rollout: Rollout, before: Evaluation, after: Ev
 
 /** The end or the verdicts of a run that was passed over are counted when they come. A corrected verdict is not. */
 export const countRun: RunFollower = (state, before, after) => {
-  const rollout = rolloutCounting(state, after);
-  if (rollout && before) measure(state, rollout, before, after);
-  if (!rollout || rollout.end) return;
+  const rollout = rolloutBehind(state, after);
+  const unit = rollout && unitOf(state, rollout, after);
+  if (!unit || !isCounted(unit, after)) return;
+  if (!before) return enter(state, rollout, after, unit);
+  measure(state, rollout, before, after);
+  if (rollout.end) return;
   const lines = linesOf(state, rollout);
-  if (!before) {
-    if (after.conversation) tell(state, rollout, after, {}, 1);
-    const ends = join(state, [after.agent, 'ends'], lines.ends, after);
-    state.put(rolloutLines, keyOf(rollout), { ends, verdicts: lines.verdicts });
-    if (ends.joined === ends.taken + 1) timeRollout(state, after.agent);
-    return;
-  }
   if (!before.end) {
     if (wasTaken(lines.ends, after)) tell(state, rollout, after, newsOfEnd(after));
     if (wasTaken(lines.verdicts, after)) leave(state, rollout, after);
@@ -119,7 +130,7 @@ export const countRun: RunFollower = (state, before, after) => {
 };
 
 function noteUnjudged(state: Records, run: Evaluation | undefined): void {
-  const rollout = run && rolloutCounting(state, run);
+  const rollout = run && rolloutBehind(state, run);
   if (!rollout || rollout.end || !lacksVerdicts(rollout, run)) return;
   update(state, rolloutCounts, keyOf(rollout), { isJudgeDown: true });
   timeRollout(state, run.agent);

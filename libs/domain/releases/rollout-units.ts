@@ -18,7 +18,7 @@ export interface Unit {
   /** The counts that it is in. */
   among: (keyof UnitCounts)[];
   /** A run of it has completed, and is to be judged. */
-  awaitsVerdicts?: true;
+  awaitsVerdicts: boolean;
 }
 
 export const rolloutConversations = table<[agent: string, candidate: number, conversation: string], Unit>(
@@ -30,7 +30,15 @@ export function armOf({ candidate }: Rollout, { revision }: Evaluation): Arm {
 }
 
 export function newUnit(rollout: Rollout, run: Evaluation): Unit {
-  return { run: run.run, phase: run.rollout!.phase, arm: armOf(rollout, run), pending: 0, measures: {}, among: [] };
+  return {
+    run: run.run,
+    phase: run.rollout!.phase,
+    arm: armOf(rollout, run),
+    pending: 0,
+    measures: {},
+    among: [],
+    awaitsVerdicts: false,
+  };
 }
 
 /** Undefined until it has a verdict on each criterion that the arms share. Its others hold nothing back. */
