@@ -20,6 +20,7 @@ export class ReleaseCache {
   private known?: Release | RevlineError;
   private etag?: string;
   private failure?: unknown;
+  private waiting = 0;
   private readonly stopped = new AbortController();
   private readonly answered: Promise<void>;
   private onAnswer!: () => void;
@@ -29,6 +30,7 @@ export class ReleaseCache {
     private readonly file: string,
     private readonly server: Server,
     private readonly problems: Problems,
+    private readonly sender: { readonly denial?: RevlineError },
   ) {
     this.answered = new Promise((resolve) => (this.onAnswer = resolve));
     void this.follow();
@@ -39,26 +41,33 @@ export class ReleaseCache {
   }
 
   async current(): Promise<Release> {
-    const known = this.known ?? (await this.first());
+    const known = this.sender.denial ?? this.known ?? (await this.first());
     if (known instanceof RevlineError) throw new RevlineError(known.code, known.message, known.status);
     return known;
   }
 
-  /** Runs are refused until the server gives the release again. */
-  refuse(error: RevlineError): void {
-    attempt(() => removeFile(this.file));
-    this.etag = undefined;
-    this.learn(error);
+  /** Makes the disk say what is known. Where runs are refused, or it cannot, no older release may stay there. */
+  store(): void {
+    try {
+      if (this.sender.denial || this.known instanceof RevlineError) removeFile(this.file);
+      else if (this.known) replaceFile(this.file, JSON.stringify(this.known));
+    } catch (error) {
+      attempt(() => removeFile(this.file));
+      this.problems.report(new RevlineError('state-unwritable', `Cannot store the release: ${messageOf(error)}`));
+    }
   }
 
+  /** A run that still waits for its first release is not left without one. */
   stop(): void {
-    this.stopped.abort();
+    if (this.known || this.waiting === 0) this.stopped.abort();
   }
 
   private async first(): Promise<Release | RevlineError> {
     const read = parsed<Partial<Release>>(attempt(() => readFile(this.file)) ?? '');
     const stored = isRelease(read) ? read : undefined;
+    this.waiting++;
     await within(stored ? WAIT_WITH_STORED_MILLISECONDS : WAIT_WITHOUT_MILLISECONDS, this.answered);
+    this.waiting--;
     this.known ??= stored;
     if (this.known) return this.known;
     const cause = messageOf(this.failure ?? this.server.unreachable('no answer came in time'));
@@ -67,6 +76,7 @@ export class ReleaseCache {
 
   private learn(known: Release | RevlineError): void {
     this.known = known;
+    this.store();
     this.onAnswer();
   }
 
@@ -90,20 +100,13 @@ export class ReleaseCache {
     if (!body) return;
     if (!isRelease(body)) throw this.server.unreachable('the answer is no release');
     this.etag = etag;
-    if (isWithheld(body.active?.config)) return this.learn(sourceHidden(this.agent));
-    this.learn(body);
-    try {
-      replaceFile(this.file, JSON.stringify(body));
-    } catch (error) {
-      // An older one must not be taken for the last known.
-      attempt(() => removeFile(this.file));
-      this.problems.report(new RevlineError('state-unwritable', `Cannot store the release: ${messageOf(error)}`));
-    }
+    this.learn(isWithheld(body.active?.config) ? sourceHidden(this.agent) : body);
   }
 
   private failed(error: unknown): void {
     if (isRefusal(error) || (error instanceof RevlineError && (error.status === 401 || error.status === 403))) {
-      this.refuse(error);
+      this.etag = undefined;
+      this.learn(error);
       // A name that no agent has is not worth a poll. Its next run asks again.
       if (error.status === 404 || error.status === 422) this.stop();
     } else if (!this.failure) this.problems.report(error);

@@ -18,27 +18,27 @@ const FLUSH_MILLISECONDS = 3000;
 
 export interface RevlineOptions {
   /** `REVLINE_URL`, or else `http://127.0.0.1:7450`. */
-  url?: string;
+  url?: string | undefined;
   /** `REVLINE_TOKEN`. The role `worker` is enough. */
-  token?: string;
+  token?: string | undefined;
   /** `REVLINE_WORKSPACE`, or else `default`. */
-  workspace?: string;
+  workspace?: string | undefined;
   /** Holds the releases and the spool. `REVLINE_STATE_DIR`, or else `~/.local/state/revline-sdk`. */
-  stateDir?: string;
+  stateDir?: string | undefined;
   /** 256 MiB by default. */
-  maxSpoolBytes?: number;
+  maxSpoolBytes?: number | undefined;
   /** Hears what goes wrong in the background. By default that is a warning, once a minute for each code. */
   onError?: (error: RevlineError) => void;
 }
 
 export interface RunOptions<Input = unknown> {
-  input?: Input;
-  variables?: Variables;
+  input?: Input | undefined;
+  variables?: Variables | undefined;
   /** A conversation's runs count as one, and stay on one side of a rollout. */
-  conversation?: string | number | null;
-  user?: string | number | null;
-  tags?: string[];
-  traceId?: string;
+  conversation?: string | number | null | undefined;
+  user?: string | number | null | undefined;
+  tags?: string[] | undefined;
+  traceId?: string | undefined;
 }
 
 /** The clients that have work in the background. Each gets a last flush when the application is done. */
@@ -77,8 +77,8 @@ export class Revline {
     this.home = resolve(stateDir, hashed(this.server.base));
     this.problems = new Problems(options.onError);
     this.spool = new Spool(join(this.home, 'spool'), options.maxSpoolBytes ?? 256 * 2 ** 20, this.problems);
-    this.sender = new Sender(this.spool, this.server, this.problems, (error) => {
-      for (const release of this.releases.values()) release.refuse(error);
+    this.sender = new Sender(this.spool, this.server, this.problems, () => {
+      for (const release of this.releases.values()) release.store();
     });
     this.activate();
   }
@@ -210,7 +210,13 @@ export class Revline {
     let cache = this.releases.get(agent);
     if (cache?.isFollowing) return cache;
     this.activate();
-    cache = new ReleaseCache(agent, join(this.home, `release-${hashed(agent)}.json`), this.server, this.problems);
+    cache = new ReleaseCache(
+      agent,
+      join(this.home, `release-${hashed(agent)}.json`),
+      this.server,
+      this.problems,
+      this.sender,
+    );
     this.releases.set(agent, cache);
     return cache;
   }

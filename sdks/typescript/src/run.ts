@@ -5,12 +5,12 @@ import type { Configuration, Mode } from './release.js';
 /** Tokens that a model used. The Vercel AI SDK's `usage` and `totalUsage` fit as they are. */
 export interface Usage {
   /** The configuration's model by default. */
-  model?: string;
-  inputTokens?: number;
-  outputTokens?: number;
+  model?: string | undefined;
+  inputTokens?: number | undefined;
+  outputTokens?: number | undefined;
   /** Those of the input tokens that came from the provider's cache. */
-  cachedInputTokens?: number;
-  inputTokenDetails?: { cacheReadTokens?: number };
+  cachedInputTokens?: number | undefined;
+  inputTokenDetails?: { cacheReadTokens?: number | undefined } | undefined;
 }
 
 /** What a handler is given. */

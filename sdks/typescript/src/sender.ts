@@ -43,6 +43,8 @@ const isScore = (line: string): boolean => line.startsWith('{"score":');
 
 /** Sends the spool in the background. A line leaves it only when Revline has taken it, or never will. */
 export class Sender {
+  /** Why the token may not report, from that answer until a pass goes well. */
+  denial?: RevlineError;
   private passes: Promise<unknown> = Promise.resolve();
   private timer?: NodeJS.Timeout;
   private isSoon = false;
@@ -55,7 +57,7 @@ export class Sender {
     private readonly spool: Spool,
     private readonly server: Server,
     private readonly problems: Problems,
-    private readonly onUnauthorized: (error: RevlineError) => void,
+    private readonly onDenialChanged: () => void,
   ) {}
 
   /** Begins with all that earlier processes have left. */
@@ -103,9 +105,11 @@ export class Sender {
       try {
         await this.sendBatches(everything, signal);
         this.isFailing = false;
+        this.deny(undefined);
       } catch (error) {
         if (signal.aborted) return false;
-        if (error instanceof RevlineError && error.status === 401) this.onUnauthorized(error);
+        // A firewall's 403 is about what some run holds, and not about the token.
+        if (error instanceof RevlineError && (error.status === 401 || error.code === 'forbidden')) this.deny(error);
         if (!this.isFailing) this.problems.report(error);
         this.isFailing = true;
       }
@@ -113,6 +117,12 @@ export class Sender {
     });
     this.passes = pass;
     return pass;
+  }
+
+  private deny(denial: RevlineError | undefined): void {
+    const isNews = !denial !== !this.denial;
+    this.denial = denial;
+    if (isNews) this.onDenialChanged();
   }
 
   private async sendBatches(everything: boolean, signal: AbortSignal): Promise<void> {

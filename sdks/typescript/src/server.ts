@@ -6,6 +6,8 @@ import { messageOf, RevlineError } from './problems.js';
 
 const CONNECT_MILLISECONDS = 3000;
 const ANSWER_MILLISECONDS = 10_000;
+/** A large batch must get through a slow line too. */
+const SLOWEST_BYTES_PER_MILLISECOND = 20;
 
 export interface Call {
   /** JSON. With it the call is a POST. */
@@ -65,7 +67,10 @@ export class Server {
       const giveUp = (): unknown => request.destroy(new Error('no answer came in time'));
       const timers = [
         setTimeout(() => request.socket?.connecting && giveUp(), CONNECT_MILLISECONDS).unref(),
-        setTimeout(giveUp, ANSWER_MILLISECONDS + waitSeconds * 1000).unref(),
+        setTimeout(
+          giveUp,
+          ANSWER_MILLISECONDS + waitSeconds * 1000 + (body?.length ?? 0) / SLOWEST_BYTES_PER_MILLISECOND,
+        ).unref(),
       ];
       request.on('socket', (socket) => socket.unref());
       request.on('close', () => timers.forEach(clearTimeout));
