@@ -9,15 +9,17 @@ export class FaultyProxy {
   refusing = false;
   /** The next request that includes this text reaches the server, and its connection is cut in place of the reply. */
   loseReplyTo;
+  /** Where new connections go. A server that starts again has another. */
+  port;
 
   /** `url` is then the given one, by way of the proxy. */
   async start(url) {
     const target = new URL(url);
-    const port = Number(target.port);
+    this.port = Number(target.port);
     this.#server = createServer({ noDelay: true }, (client) =>
       this.refusing
         ? client.resetAndDestroy()
-        : this.#join(client, connect({ port, host: '127.0.0.1', noDelay: true })),
+        : this.#join(client, connect({ port: this.port, host: '127.0.0.1', noDelay: true })),
     );
     await once(this.#server.listen(0, '127.0.0.1'), 'listening');
     target.port = this.#server.address().port;
