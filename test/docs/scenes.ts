@@ -66,7 +66,6 @@ export const SCENES: Record<string, Scene> = {
     reader.write('revline.yaml', operatorFile.replace('http://127.0.0.1:8080/v1', model.baseUrl));
     for (const file of ['refund-desk.md', 'shop.js'])
       symlinkSync(resolve('examples/refund-desk', file), join(reader.folder, file));
-    return { '../own-application': `'${resolve('examples/own-application')}'` };
   },
 
   async 'docs/agent-files.md'(reader) {

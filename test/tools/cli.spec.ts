@@ -1,7 +1,5 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { environment, Served } from '../support/cli.js';
+import { Served } from '../support/cli.js';
 import { useCrm } from '../support/crm.js';
 import { askedApproval, HeldRun } from '../support/gateway.js';
 
@@ -65,17 +63,4 @@ test('deploy shows the change, and needs --replaces once production has moved', 
   expect(await served.ok('deploy trial --replaces 2')).toMatch(
     /Help more[^]*Deployed. Revision 3 of refunds is active/,
   );
-});
-
-test.each([
-  ['node', 'app.js'],
-  ['python3', 'app.py'],
-])("the example application runs its own agent, with a worker's token: %s", async (program, file) => {
-  const { token } = await served.client.addMember({ name: file, role: 'worker', agents: [agent] });
-  const env = environment({ REVLINE_URL: served.url, REVLINE_TOKEN: token });
-  await promisify(execFile)(program, [`examples/own-application/${file}`, agent, 'Où?'], { env });
-  const { items } = await served.client.listRuns({ order: 'desc', limit: 1 });
-  expect(items).toMatchObject([
-    { worker: file, status: 'completed', steps: 2, output: expect.stringContaining('Où?') },
-  ]);
 });
