@@ -37,7 +37,9 @@ async function faultOf(line: string, isMention: boolean) {
 
 const all = (text: string, pattern: RegExp) => text.match(pattern) ?? [];
 const inBlocks = (page: string) =>
-  blocksOf(page).flatMap(({ code }) => all(code, new RegExp(`(?<=${AT_A_COMMAND}revline ).*`, 'gm')));
+  blocksOf(page)
+    .filter(({ language }) => language !== 'python')
+    .flatMap(({ code }) => all(code, new RegExp(`(?<=${AT_A_COMMAND}revline ).*`, 'gm')));
 const inProse = (page: string) => all(proseOf(page), /(?<=`revline\s)(?!help COMMAND)[^`]+/g);
 /** The first column of the reference's tables, which leaves out the word `revline`. */
 const REFERENCE = all(proseOf('docs/cli.md'), /^\| `[a-z].*? \|/gm).flatMap((cell) => all(cell, /(?<= `)[a-z][^`]*/g));

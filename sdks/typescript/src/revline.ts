@@ -114,13 +114,18 @@ export class Revline {
     this.inFlight.set(id, scores);
     const ending = await endingOf(() => {
       const run: Run<Input> = {
-        ...{ id, agent, revision, config, mode },
+        id,
+        agent,
+        revision,
+        config,
+        mode,
         instructions: render(config, variables),
         input: options.input as Input,
         writes: mode === 'live' ? 'real' : 'simulated',
         record(more, tokens) {
           steps.push(...stepsJson(more));
-          usage.push(...[usageOf(config, tokens) ?? []].flat());
+          const used = usageOf(config, tokens);
+          if (used) usage.push(used);
         },
       };
       return this.traced(trace, () => handler(run));
@@ -128,7 +133,12 @@ export class Revline {
     this.inFlight.delete(id);
 
     const report = {
-      ...{ id, agent, revision, position, conversation, variables },
+      id,
+      agent,
+      revision,
+      position,
+      conversation,
+      variables,
       startedAt: new Date(started).toISOString(),
       // The clock may have been set back.
       endedAt: new Date(Math.max(started, Date.now())).toISOString(),

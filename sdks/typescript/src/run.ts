@@ -51,7 +51,8 @@ export async function endingOf<Output>(work: () => Output): Promise<Ending<Await
 
 /** Steps are encoded at once, since frameworks go on changing their lists of messages. */
 export function stepsJson(steps: unknown): string[] {
-  return [steps ?? []].flat().flatMap((step) => toJson(step) ?? []);
+  const list: unknown[] = Array.isArray(steps) ? steps : [steps ?? undefined];
+  return list.map(toJson).filter((json) => json !== undefined);
 }
 
 /** Undefined if the provider counted nothing. */

@@ -101,7 +101,14 @@ export class Worker {
     const ending = await endingOf(() => {
       if (!config || isWithheld(config)) throw sourceHidden(agent);
       const run: ClaimedRun = {
-        ...{ id, agent, revision, input, source, gateway, config, signal },
+        id,
+        agent,
+        revision,
+        input,
+        source,
+        gateway,
+        config,
+        signal,
         instructions: render(config, claim.variables ?? undefined),
         get mode() {
           return claim.mode;
