@@ -11,7 +11,7 @@ const vectors = JSON.parse(readFileSync('sdks/vectors.json', 'utf8'));
 const candidate = (config) => toCandidate(config, (_use, text) => text);
 const faults = (config) => candidate({ instructions: 'x', ...config }).faults;
 
-test.each<any>(vectors.render)('$name', ({ config, values, text, missing = [] }) => {
+test.each<ReturnType<typeof JSON.parse>>(vectors.render)('$name', ({ config, values, text, missing = [] }) => {
   expect(missingValues(config, values)).toEqual(missing);
   if (text !== undefined) expect([render(config, values), renderedLength(config, values)]).toEqual([text, text.length]);
 });

@@ -99,7 +99,7 @@ async function leakingRoutes(methods: string[]) {
   return [...found];
 }
 
-test('no route shows the marker but a claim, though the same walk finds it while source is shown', async () => {
+test('no route shows the marker to an admin but a claim and the release, though the same walk finds it while source is shown', async () => {
   expect(await leakingRoutes(['get'])).toEqual(
     expect.arrayContaining(['getEdits', 'getBlame', 'listSteps', 'getRunEvaluation', 'getPostmortem', 'downloadFile']),
   );
@@ -108,7 +108,7 @@ test('no route shows the marker but a claim, though the same walk finds it while
   const outdated = await refusal(server.admin.activateRevision({ agent, revision: 2 }));
   expect([outdated.code, leaks(JSON.stringify(outdated))]).toEqual(['draft-outdated', false]);
   await server.admin.requestTestRun({ agent, revision: 3 });
-  expect(await leakingRoutes(['get', 'put', 'patch', 'post', 'get', 'delete'])).toEqual(['claimRun']);
+  expect(await leakingRoutes(['get', 'put', 'patch', 'post', 'get', 'delete'])).toEqual(['getRelease', 'claimRun']);
 }, 120_000);
 
 test('nor does any MCP tool, the stream or an export, which still verifies', async () => {

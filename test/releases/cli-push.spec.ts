@@ -9,7 +9,9 @@ const served = servedForTests();
 
 test('a push says what became of the file', async () => {
   served.write('mail.md', '---\nschedule: daily\nvariables: { days: 30 }\n---\nOne.\n');
-  expect(await served.ok('push mail.md')).toMatch(/^mail: created.*dry run.*\n {2}Kept, but not acted on: schedule, variables\n.*days: A default is text/);
+  expect(await served.ok('push mail.md')).toMatch(
+    /^mail: created.*dry run.*\n {2}Kept, but not acted on: schedule, variables\n.*days: A default is text/,
+  );
   expect(await served.ok('push mail.md')).toContain('mail: unchanged');
   served.write('mail.md', 'Two.\n');
   expect(await served.ok('push mail.md')).toContain('saved as draft 2');

@@ -40,8 +40,8 @@ export class JudgedAgent {
     return this.api.forkRevision({ agent, config: { instructions: 'Help more.', criteria }, activate: true, guard });
   }
 
-  start() {
-    return this.api.requestRun({ agent, claim: true, leaseSeconds: 86_400 });
+  start(request = {}) {
+    return this.api.requestRun({ agent, claim: true, leaseSeconds: 86_400, ...request });
   }
 
   async finish({ id: run, lease }: Held, outcome: 'completed' | 'failed' = 'completed', output?: unknown) {

@@ -3,7 +3,7 @@ import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { z } from 'zod';
 import { SentConfiguration } from '#libs/api/fields';
 import { routes, type Routes } from '#libs/api/routes';
-import { Configuration } from '#libs/configuration/schema';
+import { Configuration, JsonObject } from '#libs/configuration/schema';
 import { type Caller, may } from '#libs/domain/access/caller';
 import type { CommandDefinition, Endpoint, QueryDefinition } from '../../platform/bus/endpoint.js';
 import { Endpoints } from '../../platform/bus/endpoints.js';
@@ -33,6 +33,10 @@ const WITHHELD_FIELDS = ['claim', 'leaseSeconds', 'execute', 'examples'];
 const ADDITIVE: Name[] = ['proposeFromRun', 'proposeForAgent', 'replyToProposal', 'saveRevision', 'startTrial'];
 const ADDITIVE_UNLESS_OPERATOR: Name[] = ['forkRevision', 'requestTestRun'];
 
+/** Its schema takes 2 KB, so the tools of proposals only refer to it. */
+const SPELL_OUT_CONFIGURATION: Name[] = ['saveRevision', 'forkRevision'];
+const AS_IT_IS_SAVED = JsonObject.describe('A whole configuration, with the fields that saveRevision takes.');
+
 export interface AssistantTool {
   name: Name;
   endpoint: Endpoint;
@@ -47,16 +51,17 @@ function definitionOf(endpoint: Endpoint): CommandDefinition | QueryDefinition {
 
 /** A tool's schema must stand alone, so a configuration is spelt out where OpenAPI refers to it. */
 function schemaOf({ name: tool, input }: AssistantTool): Tool['inputSchema'] {
+  const configuration = SPELL_OUT_CONFIGURATION.includes(tool) ? Configuration : AS_IT_IS_SAVED;
   const fields = Object.entries<z.ZodType>(input.shape).map(([name, field]): [string, z.ZodType] => {
-    if (field === SentConfiguration) return [name, Configuration];
+    if (field === SentConfiguration) return [name, configuration];
     const isOptional = field instanceof z.ZodOptional && field.unwrap() === SentConfiguration;
-    return [name, isOptional ? Configuration.optional() : field];
+    return [name, isOptional ? configuration.optional() : field];
   });
   const object = z.strictObject(Object.fromEntries(fields));
   const schema = portableSchema(z.toJSONSchema(object, { io: 'input', unrepresentable: 'any' }));
   const config = schema.properties?.config;
   // Its fields are explained once, where it is saved.
-  if (schema.properties && config && tool !== 'saveRevision') schema.properties.config = withoutDescriptions(config);
+  if (schema.properties && config && tool === 'forkRevision') schema.properties.config = withoutDescriptions(config);
   return schema as Tool['inputSchema'];
 }
 
