@@ -14,12 +14,13 @@ export function addRelease(program: Command): void {
 async function showRelease({ client, report }: Context, agent: string, { asOf }: AsOf): Promise<void> {
   // Only a caller who names an ETag gets none.
   const release = (await client.getRelease({ agent, asOf }))!;
-  const { position, active } = release;
+  const { position, active, rollout } = release;
   const required = Object.entries(active.config?.variables ?? {}).filter(([, value]) => value === null);
   const about = {
     Agent: agent,
     Mode: modeOf({ ...release, unenforced: active.unenforced }),
     Revision: `${active.number}${active.name ? ` (${active.name})` : ''}`,
+    Rollout: rollout && `revision ${rollout.candidate.number} gets ${rollout.percent}%`,
     Requires: required.map(([name]) => name).join(', ') || undefined,
     Position: String(position),
   };
