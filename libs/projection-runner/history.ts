@@ -11,11 +11,12 @@ const CACHE_ENTRY_OVERHEAD = 150;
 const CHANGES_IN_A_ROW = 8;
 
 /** A row holds some successive values of a key. Each value holds from its position until the next one's. */
-export function historyEntity({ name }: Table): EntitySchema {
+export function historyEntity({ name, randomKeys }: Table): EntitySchema {
   return new EntitySchema<{ key: string; from: number; changes: string }>({
     name,
     tableName: name,
-    withoutRowid: true,
+    // Whole rows under random keys would touch a page each. With a rowid they are appended, and only their index is random.
+    withoutRowid: !randomKeys,
     columns: {
       key: { type: 'text', primary: true },
       from: { type: 'integer', primary: true },

@@ -78,7 +78,7 @@ export interface Totals {
   patterns: number;
 }
 
-export const evaluations = table<[run: string], Evaluation>('evaluations');
+export const evaluations = table<[run: string], Evaluation>('evaluations', { randomKeys: true });
 /** The runs that each judge owes verdicts. */
 export const judgeOutboxes: Record<Judge, Outbox> = { check: table('check_outbox'), model: table('judge_outbox') };
 export const totals = table<[agent: string, revision: number, mode: Mode], Totals>('evaluation_totals');

@@ -5,12 +5,14 @@ export type Key = readonly (string | number)[];
 /** Records of one kind. Text in a key is not empty and holds no space, numbers are whole and not negative, and no record is null. */
 export interface Table<K extends Key = Key, Value = unknown> {
   readonly name: string;
+  /** Its keys may come in no order, as the ids of reported runs do. */
+  readonly randomKeys?: true;
   /** Never set: it carries the types. */
   readonly shape?: [K, Value];
 }
 
-export function table<K extends Key, Value>(name: string): Table<K, Value> {
-  return { name };
+export function table<K extends Key, Value>(name: string, options?: Pick<Table, 'randomKeys'>): Table<K, Value> {
+  return { name, ...options };
 }
 
 /** Text that sorts as the key does: a number is led by a letter for its count of digits. */

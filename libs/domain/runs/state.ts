@@ -63,8 +63,8 @@ export interface StepBatch {
   steps: Seal;
 }
 
-export const runs = table<[id: string], Run>('runs');
-export const stepBatches = table<[run: string, first: number], StepBatch>('step_batches');
+export const runs = table<[id: string], Run>('runs', { randomKeys: true });
+export const stepBatches = table<[run: string, first: number], StepBatch>('step_batches', { randomKeys: true });
 
 /** Runs that will start on whichever revision is active then. */
 export const waitingCounts = table<[agent: string], number>('waiting_counts');
