@@ -27,7 +27,7 @@ function mergedInto({ source, version }: Origin): Origin[] {
 
 function stoodInProduction(world: World, revision: Revision): boolean {
   const { production, revisions } = world.agent(revision.agent);
-  if (production === null) return revision.state === 'frozen';
+  if (production === null) return revision.debut !== undefined;
   return revision === revisions[0] || latest(revision).hash === latest(world.activeOf(production)).hash;
 }
 

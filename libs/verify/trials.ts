@@ -20,7 +20,7 @@ export const trialRules = {
     must(!world.openTrials.has(trial), `Trial ${trial} was running already.`);
     must(production === (data.production ?? null), `Trial ${trial} names another agent's production.`);
     world.exactly({ agent, ...candidate });
-    must(world.exactly({ agent, ...base }).state === 'frozen', `Trial ${trial} is against a draft.`);
+    must(world.exactly({ agent, ...base }).debut !== undefined, `Trial ${trial} is against a draft.`);
     must(!data.byOperator || world.isOperator(actor, production ?? agent), `${actor} started a trial as an operator.`);
     world.openTrials.set(trial, { ...data, startedBy: actor, runs: 0 });
   },

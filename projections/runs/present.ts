@@ -32,6 +32,7 @@ export function presentRun(state: RecordReader, run: Run): SealableFields<api.Ru
     output: sealed(run.output),
     ...presentLabels(run.labels),
     stale: run.stale ?? false,
+    counted: run.counted ?? null,
     replayOf: run.replayOf ?? null,
     steps: run.steps,
     credits: run.credits,

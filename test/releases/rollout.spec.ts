@@ -146,8 +146,14 @@ test('verify recomputes each assignment that it can read, and fails only those t
   const runs = await times(3, async (at) =>
     support.finish(await support.api.requestRun({ agent, claim: true, conversation: at ? `talk ${at}` : undefined })),
   );
-  await reportPairs(1, {}, {});
-  await reportPairs(1, { revision: 2 }, { revision: 1 });
+  const [right] = await reportPairs(1, {}, {});
+  const [wrong] = await reportPairs(1, { revision: 2 }, { revision: 1 });
+  for (const [run, counted] of [
+    [runs[0], true],
+    [right.id, true],
+    [wrong.id, false],
+  ])
+    expect(await support.api.getRun({ run })).toMatchObject({ counted });
   await support.api.advanceRollout({ agent });
   await support.api.eraseContent({ run: runs[2], reason: 'They asked' });
   const copy = await copyOf(server);

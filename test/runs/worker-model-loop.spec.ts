@@ -150,6 +150,15 @@ test('a provider that is busy is tried again', async () => {
 });
 
 test.each([
+  [503, 'provider'],
+  [400, undefined],
+])("a run that fails on a provider's %i has the cause %s, by which a guard leaves it out", async (status, cause) => {
+  model.script(...Array(5).fill({ status, headers: { 'retry-after': '0' } }));
+  const { id: run } = await ended(await request({ tools: [] }));
+  expect((await server.events({ run, type: 'RunFinished' }))[0].entry.data.cause).toBe(cause);
+});
+
+test.each([
   [{ model: 'sonnet' }, { text: '' }, 'The model must be "provider:model"'],
   [{}, { text: 'Half an', stop: 'length' as const }, 'cut off'],
   [{}, { ...calling('crm.refund'), stop: 'length' as const }, 'cut off'],

@@ -24,6 +24,7 @@ export interface Run {
   labels?: SealedLabels;
   /** Only of a reported run. */
   stale?: boolean;
+  /** By a rollout. */
   counted?: boolean;
   replayOf?: string;
   schedule?: string;
@@ -104,7 +105,7 @@ export const runFold: Fold<keyof typeof runEvents> = {
     if (!test) addTo(state, waitingCounts, [agent], 1);
   },
   RunStarted(state, event) {
-    const { run, revision, version, hash, mode, leaseSeconds } = event.data;
+    const { run, revision, version, hash, mode, leaseSeconds, rollout } = event.data;
     stopWaiting(state, run);
     const start = {
       worker: event.actor,
@@ -114,7 +115,12 @@ export const runFold: Fold<keyof typeof runEvents> = {
       command: event.command,
       leaseSeconds,
     };
-    update(state, runs, [run], { status: 'running', pin: { revision, version, hash }, start });
+    update(state, runs, [run], {
+      status: 'running',
+      pin: { revision, version, hash },
+      start,
+      counted: rollout && true,
+    });
   },
   RunStepsRecorded(state, { data, seals, time }) {
     const { id, steps, credits, usage } = recorded(state, runs, [data.run]);
