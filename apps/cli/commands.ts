@@ -51,7 +51,10 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
   Evaluations: {
     evals: async () => (await import('./features/evaluations/evals.js')).addEvals,
     compare: async () => (await import('./features/evaluations/compare.js')).addCompare,
-    try: async () => (await import('./features/evaluations/try.js')).addTry,
+    try: async () => (await import('./features/trials/try.js')).addTry,
+    trials: async () => (await import('./features/trials/trials.js')).addTrials,
+    examples: async () => (await import('./features/trials/examples.js')).addExamples,
+    bisect: async () => (await import('./features/trials/bisect.js')).addBisect,
     guard: async () => (await import('./features/releases/guard.js')).addGuard,
     verdicts: async () => (await import('./features/evaluations/verdicts.js')).addVerdicts,
     score: async () => (await import('./features/evaluations/score.js')).addScore,

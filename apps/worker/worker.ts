@@ -14,13 +14,15 @@ export interface WorkerOptions {
   agents?: string[];
   /** Any source by default. */
   sources?: ClaimSource[];
+  /** Only the runs of this trial, which the caller started to execute. */
+  trial?: string;
   concurrency: number;
   leaseSeconds?: number;
-  onStart(claim: Claim): void;
+  onStart?(claim: Claim): void;
   /** `run` is undefined if the run was stopped, passed a limit, or lost its lease. */
-  onEnd(claim: Claim, run: Run | undefined): void;
+  onEnd?(claim: Claim, run: Run | undefined): void;
   /** Once for each spell in which the server cannot be reached. */
-  onOutage(error: unknown): void;
+  onOutage?(error: unknown): void;
 }
 
 /** Claims runs and executes them, so many at once. */
@@ -54,19 +56,23 @@ export class Worker {
   }
 
   private async claim(): Promise<Claim | null> {
-    const { client, agents, sources, leaseSeconds } = this.options;
+    const { client, agents, sources, trial, leaseSeconds } = this.options;
     const asked = { agents, sources, leaseSeconds, waitSeconds: POLL_SECONDS };
     let idempotencyKey: string | undefined;
     let failures = 0;
     try {
       return await reliably(
         this.draining.signal,
-        (options) => client.claimRun(asked, ({ idempotencyKey } = options)),
-        (error) => failures++ === 0 && this.options.onOutage(error),
+        (options) =>
+          trial
+            ? client.claimTrialRun({ trial, leaseSeconds, waitSeconds: POLL_SECONDS }, options)
+            : client.claimRun(asked, ({ idempotencyKey } = options)),
+        (error) => failures++ === 0 && this.options.onOutage?.(error),
       );
     } catch (error) {
       if (!this.draining.signal.aborted) throw error;
     }
+    if (trial) return null;
     // The poll may have been cut off just as it won a run. Under its key, a claim of nothing is refused only if so.
     const options = { idempotencyKey, signal: AbortSignal.timeout(LAST_LOOK_MILLISECONDS) };
     return client.claimRun({ agents: [] }, options).catch((error: unknown) => {
@@ -77,10 +83,10 @@ export class Worker {
 
   private begin(claim: Claim): void {
     const run = new HeldRun(this.options.client, claim);
-    this.options.onStart(claim);
+    this.options.onStart?.(claim);
     const done = run.executeWith(this.options.execute).then((ended) => {
       this.inHand.delete(run);
-      this.options.onEnd(claim, ended);
+      this.options.onEnd?.(claim, ended);
     });
     this.inHand.set(run, done);
   }

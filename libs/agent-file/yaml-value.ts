@@ -53,7 +53,10 @@ export class YamlValue {
   private readonly seen = new Set<Node>();
   private leastBytes = 0;
 
-  constructor(private readonly source: string) {}
+  constructor(
+    protected readonly source: string,
+    private readonly limit = { bytes: LIMITS.valueBytes, of: 'the configuration' },
+  ) {}
 
   of(node: unknown, path: Path = []): unknown {
     if (isAlias(node)) return this.of(this.targetOf(node), path);
@@ -64,9 +67,9 @@ export class YamlValue {
       this.anchors.set(node.anchor, node);
     }
     this.leastBytes += (isScalar(node) && node.source?.length) || 1;
-    if (this.leastBytes > LIMITS.valueBytes) {
-      const limit = `${LIMITS.valueBytes / 1024} KiB`;
-      throw this.fault(node, `With any aliases expanded, the configuration is larger than the limit of ${limit}.`);
+    if (this.leastBytes > this.limit.bytes) {
+      const limit = `${this.limit.bytes / 1024} KiB`;
+      throw this.fault(node, `With any aliases expanded, ${this.limit.of} is larger than the limit of ${limit}.`);
     }
     if (isScalar(node)) return this.scalar(node, path);
     if (path.length >= LIMITS.valueDepth) throw this.fault(node, TOO_DEEP);
@@ -81,7 +84,7 @@ export class YamlValue {
     return target;
   }
 
-  private scalar(node: Scalar, path: Path): unknown {
+  protected scalar(node: Scalar, path: Path): unknown {
     const { value, source: typed = '' } = node;
     const field = fieldAt(path);
     if (isPlain(node) && (path.length === 0 || NAME_FIELD.test(field))) this.refuseFalseSpace(node);

@@ -58,7 +58,7 @@ test('try runs past inputs on both sides under a progress bar, and reports what 
   await support.judge(await support.finish(await claim()), CITES);
   await support.judge(await support.finish(await claim()));
   const { code, screen } = await terminal.ended;
-  expect(screen).toMatch(/fixed .* now meets "Cites the order"\npassed: 1 fixed/);
+  expect(screen).toMatch(/fixed .* now meets "Cites the order"\n[^]*passed: 1 fixed/);
   expect(code).toBe(0);
 });
 

@@ -45,6 +45,7 @@ const HINTS: Partial<Record<ProblemCode, (problem: Problem) => string | undefine
   'draft-abandoned': () => '`revline fork AGENT --from N` makes a new draft of it.',
   'nothing-to-roll-back-to': () => '`revline revisions AGENT` lists them, and --to N names one.',
   'review-required': () => 'Another member can run `revline approve AGENT N`.',
+  'trial-required': () => '`revline try AGENT N` starts a trial, and `revline trials` lists them.',
   'acknowledgment-required': () => '`revline tools acknowledge AGENT TOOL` records that you accept one.',
   'no-fixture-consent': () => '`revline settings AGENT recordFixtures=true` gives the consent.',
   'agent-paused': () => '`revline resume AGENT` ends the pause.',

@@ -13,7 +13,7 @@ type Method = (input: unknown, options?: CallOptions) => Promise<unknown>;
 const ONLY_ONCE = [
   ...(['createWorkspace', 'addMember', 'issueToken', 'createAgent', 'createStagingCopy', 'forkRevision'] as const),
   ...(['requestRun', 'requestTestRun', 'createSchedule', 'createTrigger', 'rotateSecret', 'addCase'] as const),
-  ...(['proposeFromRun', 'proposeForAgent', 'replyToProposal', 'rollBack'] as const),
+  ...(['proposeFromRun', 'proposeForAgent', 'replyToProposal', 'rollBack', 'startTrial', 'tryProposal'] as const),
 ];
 const PAUSES_MILLISECONDS = [200, 1000];
 

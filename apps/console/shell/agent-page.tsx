@@ -16,11 +16,13 @@ import { Activation } from '../features/releases/activation.js';
 import { Switches } from '../features/releases/switches.js';
 import { Builder } from '../features/revisions/builder.js';
 import { AgentRuns } from '../features/runs/agent-runs.js';
+import { Trials } from './trials.js';
 import { Wiring } from './wiring.js';
 
 const VIEWS = {
   wiring: Wiring,
   evaluations: Evaluations,
+  trials: Trials,
   runs: AgentRuns,
   proposals: Proposals,
   history: History,

@@ -6,7 +6,7 @@ import { bold, yellow } from '../../base/output/style.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { armedLines, type Guarded, guardRequest, withGuardOptions } from '../releases/guard.js';
 import { noteUnsavedEdits, placeOf } from '../revisions/drafts.js';
-import { previewLines, triggerLines } from '../revisions/revision-lines.js';
+import { previewLines, triedLines, triggerLines } from '../revisions/revision-lines.js';
 import { standingLines } from './proposal-lines.js';
 
 interface ApplyOptions extends Guarded, Yes {
@@ -52,7 +52,8 @@ async function apply(context: Context, proposal: string, options: ApplyOptions):
     if (preview.draft) draftHash = draft?.hash;
     const review = reviewRequired ? [yellow(`It needs a review first, so revision ${base} stays active for now.`)] : [];
     const question = reviewRequired && !draft ? 'Stage it for review?' : 'Apply it?';
-    await confirm(context, options, [title, ...including, ...review, '', ...differenceLines(difference)], question);
+    const lines = [title, ...including, ...review, '', ...differenceLines(difference), ...triedLines(preview)];
+    await confirm(context, options, lines, question);
   }
   const applied = await client.applyProposal({ proposal, round, draftHash, name, description, guard });
   const unguarded = guard ? [`${yellow('note:')} No guard is armed yet. Give --guard again when you apply it.`] : [];

@@ -6,7 +6,7 @@ import { details } from '../../base/output/table.js';
 import { modeOf } from '../../base/output/words.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { chosenRevision, draftArgument, noteUnsavedEdits, openDraft, placeOf } from '../revisions/drafts.js';
-import { previewLines, triggerLines } from '../revisions/revision-lines.js';
+import { previewLines, triedLines, triggerLines } from '../revisions/revision-lines.js';
 import { type Replaces, replacesOption, requireReplaceable } from './activation.js';
 import { armedLines, type Guarded, guardRequest, withGuardOptions } from './guard.js';
 
@@ -54,6 +54,7 @@ async function activate(context: Context, agent: string, number: number | undefi
     ...(rollback ? [] : details(note)),
     '',
     ...previewLines(preview),
+    ...triedLines(preview),
   ];
   await noteUnsavedEdits(client, target);
   if (options.preview) return report(preview, [...lines, ...obstacles(preview)]);

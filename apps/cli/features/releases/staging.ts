@@ -7,7 +7,7 @@ import { bold } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
 import { byAndWhen, modeOf, next } from '../../base/output/words.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
-import { triggerLines } from '../revisions/revision-lines.js';
+import { triedLines, triggerLines } from '../revisions/revision-lines.js';
 import { type Replaces, replacesOption } from './activation.js';
 import { armedLines, type Guarded, guardRequest, withGuardOptions } from './guard.js';
 
@@ -67,7 +67,8 @@ async function deploy(context: Context, copy: string, options: DeployOptions): P
       await client.diffRevision({ agent: copy, revision: source.number, baseAgent: live.agent, base: live.number }),
     );
     const title = bold(`${live.agent}: revision ${source.number} of ${copy} in place of revision ${live.number}`);
-    await confirm(context, options, [title, '', ...lines], `Deploy ${copy}?`);
+    const tried = triedLines(await client.previewDeploy({ agent: copy }));
+    await confirm(context, options, [title, '', ...lines, ...tried], `Deploy ${copy}?`);
   }
   const active = await client.deployStagingCopy({
     agent: copy,

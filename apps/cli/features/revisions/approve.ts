@@ -5,7 +5,7 @@ import { bold } from '../../base/output/style.js';
 import { next } from '../../base/output/words.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { chosenRevision, draftArgument, placeOf } from './drafts.js';
-import { fileLines } from './revision-lines.js';
+import { fileLines, triedLines } from './revision-lines.js';
 
 interface Options extends Yes {
   hash?: string;
@@ -26,7 +26,8 @@ async function approve(context: Context, agent: string, number: number | undefin
   const isActive = revision.state === 'active';
   const content = isActive ? await fileLines(revision) : differenceLines(await client.diffRevision(placeOf(revision)));
   const title = `${agent}: revision ${revision.number}, version ${revision.version}, saved by ${revision.savedBy.join(', ')}`;
-  await confirm(context, options, [bold(title), '', ...content], `Approve revision ${revision.number}?`);
+  const tried = triedLines(await client.getReview(placeOf(revision)));
+  await confirm(context, options, [bold(title), '', ...content, ...tried], `Approve revision ${revision.number}?`);
 
   const approved = await client.approveRevision({ ...placeOf(revision), hash: options.hash ?? revision.hash });
   report(approved, [

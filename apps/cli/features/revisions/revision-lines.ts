@@ -1,8 +1,11 @@
 import type { Preview } from '#libs/api/routes/releases/activation';
 import type { Provenance, Revision, RevisionSummary } from '#libs/api/routes/revisions/revisions';
+import type { TriedBefore } from '#libs/api/routes/trials';
 import type { TriggerEffects } from '#libs/api/routes/wiring';
+import { trialText } from '#libs/wording/trials';
 import { count, shortTime } from '#libs/wording/words';
 import { differenceLines } from '../../base/output/difference.js';
+import { section } from '../../base/output/sections.js';
 import { dim, green, yellow } from '../../base/output/style.js';
 
 export function stateOf({ state, abandoned, outdated, approvedBy }: RevisionSummary): string {
@@ -39,6 +42,13 @@ export function previewLines(preview: Preview): string[] {
     ...preview.triggersStayingOff.map((id) => `Trigger ${id} will stay off.`),
   ];
   return [...differenceLines(preview), ...(effects.length > 0 ? ['', ...effects] : [])];
+}
+
+export function triedLines({ trials, trialRequired }: TriedBefore): string[] {
+  return section('Trials', [
+    ...trials.map((trial) => `${dim(trial.id)}  ${trial.verdict ?? 'running'}: ${trialText(trial)}`),
+    ...(trialRequired ? [yellow(`A release needs a trial that passed. ${trialRequired}`)] : []),
+  ]);
 }
 
 export function triggerLines(agent: string, { triggersDisabled, triggersToEnable }: TriggerEffects): string[] {

@@ -35,6 +35,8 @@ export interface Pages<Each> extends Reading<Each[]> {
 interface ReadOptions {
   /** Goes on showing the last answer while that to a new input is on its way. */
   keep?: boolean;
+  /** It is not read again while it is shown. For an answer that is costly and settled. */
+  once?: boolean;
 }
 
 export function createCache(): QueryClient {
@@ -60,13 +62,14 @@ function call<Result>(client: Client, name: Name, input: unknown, signal: AbortS
 function useReading<Data>(
   queryKey: [Name, unknown, ...string[]],
   read: (client: Client, signal: AbortSignal) => Promise<Data>,
-  { keep }: ReadOptions = {},
+  { keep, once }: ReadOptions = {},
 ): Reading<Data> {
   const { client } = useSession();
   const { data, error, refetch } = useQuery<Data, Error, Data>({
     queryKey,
     queryFn: ({ signal }) => read(client, signal),
     enabled: queryKey[1] !== false,
+    ...(once && { staleTime: 'static' }),
     ...(keep && { placeholderData: keepPreviousData }),
   });
   return { data, error, refetch };

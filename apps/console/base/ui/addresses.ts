@@ -4,6 +4,7 @@ export const agentAddress = (agent: string, rest = ''): string => `/agents/${enc
 export const revisionAddress = (agent: string, revision: number): string =>
   agentAddress(agent, `/revisions/${revision}`);
 export const proposalAddress = (agent: string, id: string): string => agentAddress(agent, `/proposals/${id}`);
+export const trialAddress = (agent: string, id: string): string => agentAddress(agent, `/trials/${id}`);
 export const runAddress = (run: string): string => `/runs/${run}`;
 
 type Setting = string | number | undefined;

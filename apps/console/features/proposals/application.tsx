@@ -7,6 +7,7 @@ import { TextField } from '../../base/ui/fields.js';
 import { Failure, Notice } from '../../base/ui/notice.js';
 import { announce } from '../../base/ui/toasts.js';
 import { Acknowledgment, announceRelease, GuardChoice, Overtaken, ReviewNotice } from '../releases/conditions.js';
+import { Tried } from '../trials/tried.js';
 import { StagedWork } from './staged-work.js';
 
 export function Application({ proposal, onClose }: { proposal: Proposal; onClose: () => void }): ReactNode {
@@ -43,7 +44,7 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
     <FormDialog
       title="Apply this proposal?"
       submit="Apply"
-      blocked={!preview || reviewRequired || saved}
+      blocked={!preview || reviewRequired || !!preview.trialRequired || saved}
       change={async (client, entries) => {
         if (tools.length > 0) await client.acknowledgeTools({ agent, tools });
         const guard = entries.checked('guard') || undefined;
@@ -68,6 +69,7 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
       {!preview && error && <Failure error={error} />}
       {saved && <Overtaken onRead={() => setReadHash(draftHash)}>Its draft was saved</Overtaken>}
       {reviewRequired && staged && !saved && <ReviewNotice revision={staged} />}
+      {preview && <Tried of={preview} />}
       {proposal.revision && <StagedWork agent={agent} revision={proposal.revision} changed={!!draftHash} />}
       {!draftHash && <Capabilities changes={capabilityChanges} />}
       {orphaned && <Notice tone="warning">The trigger on {orphaned} will be switched off.</Notice>}

@@ -11,6 +11,7 @@ import { TextField } from '../../base/ui/fields.js';
 import { Notice } from '../../base/ui/notice.js';
 import { Application } from './application.js';
 import { useAuthoringModel } from './authoring-model.js';
+import { TryProposal } from './trying.js';
 
 /** How a proposal stands, and what can be done with it now. */
 export function Decisions({ proposal }: { proposal: Proposal }): ReactNode {
@@ -68,6 +69,11 @@ export function Decisions({ proposal }: { proposal: Proposal }): ReactNode {
           >
             Stage as a draft
           </Action>
+        )}
+        {actions.stage.allowed && (
+          <Opener label="Try…" name="Try it on examples">
+            {(close) => <TryProposal proposal={proposal} onClose={close} />}
+          </Opener>
         )}
         {actions.apply.allowed && (
           <Opener label="Apply…" tone="primary">

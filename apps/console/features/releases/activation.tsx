@@ -9,13 +9,14 @@ import { useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
 import { ModeBadge } from '../../base/ui/badges.js';
-import { Dialog, DialogForm } from '../../base/ui/dialog.js';
+import { Dialog, DialogForm, Opener } from '../../base/ui/dialog.js';
 import { Changes, Diff } from '../../base/ui/difference.js';
 import { Checkbox, TextArea, TextField } from '../../base/ui/fields.js';
 import type { Entries } from '../../base/ui/form.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { Notice } from '../../base/ui/notice.js';
 import { Time } from '../../base/ui/time.js';
+import { Tried, TryRevision } from '../trials/tried.js';
 import { Acknowledgment, announceRelease, GuardChoice, Overtaken, ReviewNotice } from './conditions.js';
 import { Consequences } from './consequences.js';
 import { Outdated } from './rebase.js';
@@ -72,7 +73,7 @@ function Decision({ agent, number, target, preview, onChoose, onClose }: Decisio
   // While another revision is being read, the last one stays, so that the form keeps its text and its focus.
   const loading = target.number !== number || preview.revision !== number;
   const { rolledBack } = preview;
-  const operates = useMay('operate');
+  const [edits, operates] = [useMay('edit'), useMay('operate')];
   // What was read is what is sent. So two people who react to one incident make one rollback.
   const now = { replaces: preview.replaces, hash: target.hash, rollback: preview.rollback };
   const [read, setRead] = useState(now);
@@ -112,6 +113,10 @@ function Decision({ agent, number, target, preview, onChoose, onClose }: Decisio
         <Checkbox key={read.replaces} required label={`Replace revision ${read.replaces} all the same`} />
       )}
       {preview.reviewRequired && <ReviewNotice revision={read.rollback ? target : { ...target, hash: read.hash }} />}
+      <Tried
+        of={preview}
+        actions={edits && <Opener label="Try…">{(close) => <TryRevision revision={target} onClose={close} />}</Opener>}
+      />
       {preview.outdated && (
         <>
           <Outdated draft={{ agent: agent.name, number, hash: now.hash }} active={now.replaces} />
@@ -150,7 +155,7 @@ function Decision({ agent, number, target, preview, onChoose, onClose }: Decisio
   return (
     <DialogForm
       submit={read.rollback ? `Roll back to revision ${number}` : `Activate revision ${number}`}
-      blocked={loading || isActive || moved || preview.reviewRequired}
+      blocked={loading || isActive || moved || preview.reviewRequired || !!preview.trialRequired}
       change={change}
       onDone={(active) => announceRelease(`Revision ${number} is active`, active)}
       onClose={onClose}

@@ -8,6 +8,7 @@ import { Changes, Diff } from '../../base/ui/difference.js';
 import { Checkbox, TextField } from '../../base/ui/fields.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { Notice } from '../../base/ui/notice.js';
+import { Tried } from '../trials/tried.js';
 import { Acknowledgment, announceRelease, GuardChoice, ReviewNotice } from './conditions.js';
 
 interface DeploymentProps {
@@ -26,7 +27,17 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
   return (
     <Dialog title={`Deploy to ${production}`} onClose={onClose} size="wide">
       <Loaded reading={preview}>
-        {({ mode, unacknowledged: tools, orphanedQueue, reviewRequired, unchanged, replaces, outdated, undoes }) =>
+        {({
+          mode,
+          unacknowledged: tools,
+          orphanedQueue,
+          reviewRequired,
+          unchanged,
+          replaces,
+          outdated,
+          undoes,
+          ...tried
+        }) =>
           unchanged ? (
             <Notice>
               There is nothing to deploy: revision {replaces} of {production} has this configuration already. A draft of
@@ -35,7 +46,7 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
           ) : (
             <DialogForm
               submit="Deploy"
-              blocked={!source || !difference.data || reviewRequired}
+              blocked={!source || !difference.data || reviewRequired || !!tried.trialRequired}
               change={async (client, entries) => {
                 if (tools.length > 0) await client.acknowledgeTools({ agent: production, tools });
                 return client.deployStagingCopy({
@@ -59,6 +70,7 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
                 keeps its own schedules and settings.
               </p>
               {source && reviewRequired && <ReviewNotice revision={source} />}
+              <Tried of={tried} />
               {outdated && (
                 <>
                   <Notice tone="warning">

@@ -12,6 +12,7 @@ import { FaultsContext } from '../../base/ui/fields.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { Withheld } from '../../base/ui/value.js';
 import { Outdated } from '../releases/rebase.js';
+import { TrialList } from '../trials/trials.js';
 import { ActionBar } from './action-bar.js';
 import { Banner } from './banner.js';
 import { ConfigurationForm } from './configuration-form.js';
@@ -83,6 +84,7 @@ function Workbench({ agent, revision, saved, edits }: WorkbenchProps): ReactNode
       {revision.open && revision.outdated && !stale && <Outdated draft={revision} active={agent.activeRevision} />}
       <Boundary>
         <ConfigurationForm config={work.config} onChange={mayEdit ? work.type : undefined} revision={revision}>
+          {revision.open && <TrialList agent={agent.name} draft={revision} />}
           <TestRuns revision={revision} />
         </ConfigurationForm>
       </Boundary>

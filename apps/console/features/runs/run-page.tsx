@@ -5,7 +5,7 @@ import { costText, tokensText } from '#libs/wording/measurements';
 import { sentence } from '#libs/wording/words';
 import { useAll, usePages, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
-import { agentAddress, proposalAddress, revisionAddress, runAddress } from '../../base/ui/addresses.js';
+import { agentAddress, proposalAddress, revisionAddress, runAddress, trialAddress } from '../../base/ui/addresses.js';
 import { ModeBadge, Status } from '../../base/ui/badges.js';
 import { Confirmation } from '../../base/ui/confirmation.js';
 import { FormDialog, Opener } from '../../base/ui/dialog.js';
@@ -72,7 +72,7 @@ export function RunPage({ id }: { id: string }): ReactNode {
   );
 }
 
-function Payload({ title, value, erased }: { title: string; value: unknown; erased: boolean }): ReactNode {
+export function Payload({ title, value, erased }: { title: string; value: unknown; erased: boolean }): ReactNode {
   const nothing = erased ? <Withheld>This was erased.</Withheld> : <p className="muted">None.</p>;
   return (
     <Section title={title}>
@@ -102,6 +102,7 @@ function Details({ run }: { run: Run }): ReactNode {
             Source: `${run.source === 'api' ? 'API' : sentence(run.source)}, by ${run.requestedBy}`,
             'Replay of': run.replayOf && <Link href={runAddress(run.replayOf)}>{shortId(run.replayOf)}</Link>,
             'Works on': run.proposal && link(proposalAddress(run.agent, run.proposal), 'A proposal'),
+            'Part of': run.trial && link(trialAddress(run.agent, run.trial), 'A trial'),
             ...labelFacts(run),
             Started: isReported && run.startedAt && <Time at={run.startedAt} />,
             [isReported ? 'Reported' : 'Requested']: <Time at={run.requestedAt} />,
