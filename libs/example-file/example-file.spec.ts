@@ -34,6 +34,7 @@ test.each([
   ['a.csv', Buffer.from('input\nZoë', 'latin1'), 'Save it as UTF-8'],
   ['a.csv', `input\n${'a\n'.repeat(10_001)}`, 'up to 10,000 examples, and these are 10,001'],
   ['a.yaml', '- input: a\n- input: b\n  critera: []', 'line 2: Example 2: critera: Not known here'],
+  ['a.yaml', '- name: a\n\tinput: b', 'has a tab'],
   ['a.yaml', 'input: a', 'Expected a list'],
   ['a.yaml', '# None yet', 'holds no examples'],
   ['a.jsonl', '{"input":1}\n{"input":12345678901234567890}', 'line 2: The JSON is not valid'],

@@ -24,7 +24,10 @@ class ExampleValues extends YamlValue {
 
 function parsed(source: string): { contents: Document.Parsed['contents']; list?: YAMLSeq<Node> } {
   const document = parseYaml(source);
-  if (document instanceof Fault) throw document;
+  if (document instanceof Fault) {
+    const hasTab = /^ *\t/.test(source.split('\n')[(document.line ?? 0) - 1] ?? '');
+    throw hasTab ? new Fault('YAML is indented with spaces, and this line has a tab.', document.line) : document;
+  }
   const { contents } = document;
   const list: unknown = isMap(contents) ? document.get('examples', true) : contents;
   return { contents, list: isSeq<Node>(list) ? list : undefined };

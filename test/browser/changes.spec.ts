@@ -44,7 +44,7 @@ describeInChromium('changes that come from elsewhere', server, (openTab) => {
     const tab = await openTab(`/agents/${agent}/proposals/${id}`, token);
     await tab.see('Copy for a coding agent');
     const buttons = await tab.page.getByRole('main').getByRole('button').allTextContents();
-    expect(buttons.map((text) => text.trim())).toEqual(['Copy for a coding agent', 'Stage as a draft']);
+    expect(buttons.map((text) => text.trim())).toEqual(['Copy for a coding agent', 'Stage as a draft', 'Try…']);
 
     models.script(calls('diagnose', { diagnosis: 'The order was late.' }));
     await tab.press('Proposals', 'link');

@@ -108,6 +108,13 @@ export const SCENES: Record<string, Scene> = {
   'docs/evaluations.md': withADraftToTry,
   'docs/trials.md': withADraftToTry,
 
+  async 'docs/trying.md'(reader) {
+    const RUN = await finishedRun(await withRefunds(reader, {}, { criteria }), 'Order 1001');
+    reader.write('refunds.md', `---\ncriteria: ${JSON.stringify(criteria)}\n---\nRefund within 30 days.`);
+    reader.write('agent.js', '');
+    return { RUN };
+  },
+
   'docs/hidden-source.md': async () => ({ 'trusted/verifier-key': '2027-q1/verifier-key' }),
 
   async 'docs/proposals.md'(reader) {

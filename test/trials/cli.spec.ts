@@ -18,11 +18,13 @@ test('an editor tries a file in one command, and the reports keep a name as text
   await served.client.createAgent({ name: agent, config: { instructions: 'Refund.', tools: ['Bash'] } });
   const REVLINE_TOKEN = (await served.ok('members add ci --role editor')).trim();
   served.write('refunds.md', 'Careless.');
-  served.write('cases.csv', 'name,input,expected\n<b>@ann | [x](y)\u0001,urgent,Done\ncalm,later,Done\n');
+  served.write('cases.csv', 'name,input,expected,Shop\n<b>@ann | [x](y)\u0001,urgent,Done\ncalm,later,Done,North\n');
   const command = 'try refunds --file refunds.md --examples cases.csv --junit out/t.xml --markdown t.md --json';
 
   const { code, stdout, stderr } = await served.run([...command.split(' '), ...EXEC], { env: { REVLINE_TOKEN } });
-  expect(stderr).toMatch(/is draft 2 of refunds[^]*cannot simulate the writes of Bash[^]*Round 1: \d\/4 runs/);
+  expect(stderr).toMatch(
+    /is draft 2 of refunds[^]*no such variable: Shop[^]*cannot simulate the writes of Bash[^]*Round \d: \d\/\d runs/,
+  );
   expect(code).toBe(1);
   expect(JSON.parse(stdout)).toMatchObject({
     verdict: 'failed',

@@ -1,12 +1,14 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '#libs/api/client';
 import type { RevisionSummary } from '#libs/api/routes/revisions/revisions';
-import type { Trial, TrialSources } from '#libs/api/routes/trials';
+import type { Example, Trial, TrialSources } from '#libs/api/routes/trials';
 import { LIMITS } from '#libs/configuration/limits';
+import { someNames } from '#libs/wording/trials';
 import { integerFrom } from '../../base/arguments.js';
 import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { Failure, isProblem, UsageError } from '../../base/errors.js';
 import { keptKeysNotice, loadAgentFile, noteOtherName } from '../../base/local-files.js';
+import { yellow } from '../../base/output/style.js';
 import { warn } from '../../base/output/terminal.js';
 import { shellWord } from '../../base/output/words.js';
 import { chosenRevision, draftArgument, noteUnsavedEdits, placeOf } from '../revisions/drafts.js';
@@ -58,6 +60,7 @@ async function tryDraft(context: Context, agent: string, number: number | undefi
   let start: () => Promise<Trial>;
   if (proposal === undefined) {
     const draft = await (file === undefined ? savedDraft(client, agent, number) : pushed(client, agent, file));
+    await noteUnknownVariables(client, draft, examples);
     start = () => client.startTrial({ ...placeOf(draft), hash: draft.hash, ...sources });
   } else {
     const read = await client.getProposal({ proposal });
@@ -72,6 +75,16 @@ async function savedDraft(client: Client, agent: string, number: number | undefi
   const draft = await chosenRevision(client, agent, number);
   await noteUnsavedEdits(client, draft);
   return draft;
+}
+
+/** A misspelt column of a CSV is taken for a variable, and would otherwise be dropped unseen. */
+async function noteUnknownVariables(client: Client, draft: RevisionSummary, examples: Example[] = []): Promise<void> {
+  const given = new Set(examples.flatMap(({ variables }) => Object.keys(variables ?? {})));
+  if (given.size === 0) return;
+  const { config } = await client.getRevision(placeOf(draft));
+  const unknown = [...given].filter((name) => !Object.hasOwn(config?.variables ?? {}, name));
+  if (unknown.length > 0)
+    warn(`${yellow('note:')} Revision ${draft.number} has no such variable: ${someNames(unknown)}.`);
 }
 
 async function latestTrial(client: Client, { agent, number, version, hash }: RevisionSummary): Promise<string> {

@@ -1,0 +1,52 @@
+import { expect, test } from '@jest/globals';
+import { ADMIN_TOKEN, useServer } from '../support/server.js';
+import { until } from '../support/until.js';
+import { agent, contains, withDraft } from '../trials/scene.js';
+import { describeInChromium } from './tab.js';
+
+const server = useServer();
+
+/** Only the draft refunds, and only it says so. */
+async function work() {
+  const claim = (await server.admin.claimRun({ waitSeconds: 30 }))!;
+  const held = { run: claim.id, lease: claim.lease };
+  const call = { id: '1', type: 'function', function: { name: 'refund', arguments: '{"order":1001}' } };
+  const step = claim.revision === 2 ? { tool_calls: [call] } : { content: 'I <b>cannot</b> help.' };
+  await server.admin.recordSteps({ ...held, steps: [{ role: 'assistant', ...step }] });
+  await server.admin.finishRun({ ...held, outcome: 'completed', output: claim.revision === 2 ? 'Done' : 'Sorry' });
+}
+
+describeInChromium('a trial', server, (openTab) => {
+  test('is started from a release that needs one, shows both transcripts, and lets the release go', async () => {
+    await withDraft(server.admin, { criteria: contains('Done'), tools: ['refund'] });
+    await server.admin.changePolicy({ requireTrial: true });
+    const tab = await openTab(`/agents/${agent}/revisions/2?activate=2`, ADMIN_TOKEN);
+    await tab.see('requires a trial that passed');
+    expect(await tab.find('button', 'Activate revision 2').isDisabled()).toBe(true);
+
+    await tab.press('Try…');
+    await tab.see('cannot simulate the writes of refund');
+    await tab.type('More inputs', 'Order 1001');
+    await tab.press('Start the trial');
+    await tab.see('It waits for a worker');
+    await work();
+    await work();
+    await tab.see('would call refund in 1 example where revision 1 does not');
+    await tab.press('Compare the runs of example 1');
+    await tab.see('I <b>cannot</b> help.', tab.find('region', 'Before: revision 1'));
+    await tab.see('{"order":1001}', tab.find('region', 'After: revision 2'));
+
+    await tab.open(`/agents/${agent}/trials?activate=2`);
+    await tab.see('Trial of 1 example against revision 1, started by admin and executed by admin');
+    await until(async () => expect(await tab.find('button', 'Activate revision 2').isDisabled()).toBe(false));
+
+    const config = { instructions: 'Refund less.' };
+    const { id: proposal } = await server.admin.proposeForAgent({ agent, instruction: 'Too much.', config });
+    await tab.open(`/agents/${agent}/proposals/${proposal}`);
+    await tab.press('Try it on examples');
+    await tab.type('More inputs', 'Order 1002');
+    await tab.press('Start the trial');
+    await tab.see('It waits for a worker');
+    expect((await server.admin.listTrials({})).items[1]).toMatchObject({ proposal, candidate: { revision: 3 } });
+  });
+});
