@@ -3,6 +3,7 @@ import type { Agent } from '#libs/api/routes/agents';
 import { useOptional, useRead } from '../../base/api/queries.js';
 import { Dialog, DialogForm } from '../../base/ui/dialog.js';
 import { Loaded } from '../../base/ui/loaded.js';
+import { Tried } from '../trials/tried.js';
 import { Acknowledgment, announceRelease, GuardChoice, ReviewNotice } from './conditions.js';
 
 export function Promotion({ agent, onClose }: { agent: Agent; onClose: () => void }): ReactNode {
@@ -31,6 +32,7 @@ export function Promotion({ agent, onClose }: { agent: Agent; onClose: () => voi
               dry run.
             </p>
             {revision && <ReviewNotice revision={revision} />}
+            {review?.awaited && <Tried of={review} />}
             {knownGood && <GuardChoice of="promotion" back={`revision ${knownGood.number}`} />}
             <Acknowledgment tools={tools} />
           </DialogForm>
