@@ -37,12 +37,14 @@ export function uptimeIn(state: Records): number {
 export function join(state: Records, name: LineName, line: Line, { run }: Evaluation): Line {
   const [key, at] = [blockOf(name, line.joined), line.joined % PLACES_IN_A_BLOCK];
   const block = at === 0 ? {} : recorded(state, linePlaces, key);
-  state.put(linePlaces, key, extended(block, { [at]: { run, since: uptimeIn(state) } }));
+  state.put(linePlaces, key, extended(block, { [`at${at}`]: { run, since: uptimeIn(state) } }));
   return { ...line, joined: line.joined + 1 };
 }
 
 export function firstIn(state: RecordReader, name: LineName, { joined, taken }: Line): Place | undefined {
-  return taken < joined ? recorded(state, linePlaces, blockOf(name, taken))[taken % PLACES_IN_A_BLOCK] : undefined;
+  return taken < joined
+    ? recorded(state, linePlaces, blockOf(name, taken))[`at${taken % PLACES_IN_A_BLOCK}`]
+    : undefined;
 }
 
 /** Takes the first run, unless it must be waited for. */
