@@ -105,9 +105,9 @@ module.exports = {
     ]),
     {
       name: 'domain-is-pure',
-      comment: 'Decisions, and what they are built from, do no I/O.',
+      comment: "Decisions, and what they are built from, do no I/O. A rollout's bucket needs only SHA-256.",
       severity: 'error',
-      from: { path: '^libs/(domain|configuration|statistics)/' },
+      from: { path: '^libs/(domain|configuration|statistics)/', pathNot: '^libs/domain/runs/bucket\\.ts$' },
       to: {
         pathNot: [
           '^libs/(domain|configuration|statistics)/',

@@ -4,7 +4,7 @@ import type { Arm } from '#libs/statistics/arms';
 import { findAgent } from '../agents/state.js';
 import type { StateReader } from '../kernel/state.js';
 import { dueTimers } from '../kernel/timers.js';
-import { bucketOf } from '../runs/assignment.js';
+import { bucketOf } from '../runs/bucket.js';
 import { openLeases } from '../runs/in-flight.js';
 import { recordReport } from '../runs/reports.js';
 import { requestRun } from '../runs/starting.js';
@@ -146,7 +146,9 @@ describe('a rollout', () => {
 
   test("counts a failure that is a provider's", () =>
     given(rolling(), (context) => started(unitOn(context, 'candidate', 'run'))(context))
-      .when((context) => finished({ outcome: 'failed', cause: 'provider' }, unitOn(context, 'candidate', 'run'))(context))
+      .when((context) =>
+        finished({ outcome: 'failed', cause: 'provider' }, unitOn(context, 'candidate', 'run'))(context),
+      )
       .thenReads(measures, { failures: of(1, 1) }));
 
   test('goes on through an outage of both arms', () =>

@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { findAgent, type Split } from '../agents/state.js';
 import type { Context } from '../kernel/decision.js';
 import type { Seal } from '../kernel/sealed.js';
@@ -6,15 +5,12 @@ import { recorded, type RecordReader, type StateReader } from '../kernel/state.j
 import { cases } from '../queues/state.js';
 import { pendingCases } from '../queues/waiting.js';
 import { findRevision, findVersion } from '../revisions/state.js';
+import { bucketOf } from './bucket.js';
 import type { InRollout } from './events.js';
 import { isProduction, type Run, runs } from './state.js';
 import { laneName, laneOf, waitingRuns } from './waiting.js';
 
 const OPENED_AT_ONCE = 200;
-
-export function bucketOf(salt: string, unit: string): number {
-  return hash('sha256', `${salt}:${unit}`, 'buffer').readUInt32BE() % 10_000;
-}
 
 function meetsCandidate({ salt, phases }: Split, phase: number, unit: string): boolean {
   return bucketOf(salt, unit) < 100 * phases[phase - 1]!.percent;

@@ -8,7 +8,7 @@ import { hashLabels } from '../kernel/labels.js';
 import { dueTimers } from '../kernel/timers.js';
 import { QUIET_TIMER } from '../releases/rollout-timers.js';
 import { settleConversation, steer } from '../releases/rollouts.js';
-import { bucketOf } from '../runs/assignment.js';
+import { bucketOf } from '../runs/bucket.js';
 import { finish } from '../runs/reporting.js';
 import { requestRun } from '../runs/starting.js';
 import { findRun } from '../runs/state.js';
