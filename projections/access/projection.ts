@@ -15,7 +15,7 @@ export const workspaceList = listing(workspaces);
 /** Members, tokens, credentials, policy and, in `default`, the workspaces. */
 export const accessView = foldedProjection({
   name: 'access',
-  version: 2,
+  version: 3,
   folds: [accessFold, credentialFold, workspaceFold],
   tables: [policy],
   listings: [memberList, tokensOfMember, credentialsOfMember, workspaceList],

@@ -63,7 +63,7 @@ export const totalsOfAgent = listing(totals, {
 /** Verdicts, each revision's figures for any window, guards and rollouts. */
 export const evaluationsView = foldedProjection({
   name: 'evaluations',
-  version: 3,
+  version: 4,
   folds: [
     excuseFold,
     evaluationFold(countInWindows, watchRun, countRun),

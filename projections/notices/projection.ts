@@ -11,7 +11,7 @@ export const alertList = listing(alerts, {
 /** Failure alerts, and who gets them. */
 export const noticesView = foldedProjection({
   name: 'notices',
-  version: 2,
+  version: 3,
   folds: [alertFold],
   tables: [alertRecipients, alertOutbox],
   listings: [alertList],

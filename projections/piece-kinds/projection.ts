@@ -19,7 +19,7 @@ function notePieces(state: Records, event: Event): void {
 /** What each piece is. Only a server that hides source keeps this view. */
 export const pieceKindsView = foldedProjection({
   name: 'piece-kinds',
-  version: 2,
+  version: 3,
   folds: [Object.fromEntries(Object.keys(EVENTS).map((type) => [type, notePieces]))],
   tables: [pieceKinds],
 });

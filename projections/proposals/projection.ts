@@ -12,7 +12,7 @@ export const proposalList = listing(proposals, {
 /** Proposals, with their rounds. */
 export const proposalsView = foldedProjection({
   name: 'proposals',
-  version: 2,
+  version: 3,
   folds: [proposalFold],
   tables: [proposalOfDraft],
   listings: [proposalList],

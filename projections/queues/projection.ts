@@ -37,7 +37,7 @@ const caseWriteFold: Fold = {
 /** Queues, their cases, and the real writes that those made. */
 export const queuesView = foldedProjection({
   name: 'queues',
-  version: 4,
+  version: 5,
   folds: [queueFold, caseWriteFold],
   tables: [caseOfRun],
   listings: [queueList, caseList, writesOfCase],

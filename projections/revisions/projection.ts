@@ -42,7 +42,7 @@ export const commitsOfAgent = listing(importedCommits, {
 /** Agents and their revisions, since neither is shown without the other, with versions, edits, files and the catalog. */
 export const revisionsView = foldedProjection({
   name: 'revisions',
-  version: 2,
+  version: 3,
   folds: [
     textSourceFold,
     agentFold,

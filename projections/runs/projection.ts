@@ -62,7 +62,7 @@ export const runList = listing(judgedRuns, {
 /** Runs and their transcripts. */
 export const runsView = foldedProjection({
   name: 'runs',
-  version: 5,
+  version: 6,
   folds: [runFold, waitsFold, toolUseFold, criteriaFold, judgingFold, shortIdFold],
   tables: [stepBatches, waitingCounts, ...criteriaTables, shortIds],
   listings: [runList],

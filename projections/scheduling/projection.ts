@@ -13,7 +13,7 @@ export const triggerList = listing(triggers, {
 /** Schedules and triggers. */
 export const schedulingView = foldedProjection({
   name: 'scheduling',
-  version: 1,
+  version: 2,
   folds: [scheduleFold, triggerFold],
   tables: [caseTriggerIds, takers],
   listings: [scheduleList, triggerList],

@@ -74,7 +74,7 @@ function open({ writing, reading }: Connections): View<Timeline> {
 /** What the log can be filtered by, for each position. */
 export const timeline: Projection<Timeline> = {
   name: 'timeline',
-  version: 4,
+  version: 5,
   entities: [events, blockIndex],
   follows: () => true,
   open,

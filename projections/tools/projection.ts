@@ -32,7 +32,7 @@ export const approvalList = listing(approvals, {
 /** Every call through the gateway, and every approval that one asked for. */
 export const toolsView = foldedProjection({
   name: 'tools',
-  version: 1,
+  version: 2,
   folds: [callFold, approvalFold],
   listings: [callList, approvalList],
 });
