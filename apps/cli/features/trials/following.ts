@@ -64,6 +64,7 @@ export class Follower {
     });
     try {
       const concluded = await this.watch(trial, AbortSignal.any([over.signal, this.stopped.signal]));
+      if (!concluded && over.signal.aborted && !refusal) warn(`The timeout of ${timeout} s has passed.`);
       // Before the programs are stopped, or their runs would count as failures of a revision.
       if (!concluded && (worker || this.stopped.signal.aborted))
         await client.cancelTrial({ trial: trial.id }, { signal: AbortSignal.timeout(CANCEL_MILLISECONDS) });

@@ -55,7 +55,7 @@ function Standing({ trial }: { trial: Trial }): ReactNode {
   const about = (
     <>
       <Link href={revisionAddress(agent, candidate.revision)}>Revision {candidate.revision}</Link>, version{' '}
-      {candidate.version}: {trialText(trial)}.
+      {candidate.version}: {trialText(trial)}. <code>{id}</code>
     </>
   );
   return (
