@@ -85,7 +85,7 @@ export function presentRollout(state: RecordReader, rollout: Rollout, caller: Ca
       startedAt: began[at]?.at ?? null,
       counted: counts.phases[at]?.candidate.counted ?? 0,
     })),
-    waiting: end ? 0 : ends.joined - verdicts.taken,
+    waiting: end ? 0 : ends.joined - ends.taken + verdicts.joined - verdicts.taken,
     salt,
     settleSeconds,
     commonCriteria: rollout.criteria.map((criterion) => criterion.id),

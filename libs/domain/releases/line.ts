@@ -12,7 +12,7 @@ export interface Line {
   takenThrough: number;
 }
 
-export type LineName = [agent: string, line: 'guard' | 'ends' | 'verdicts'];
+export type LineName = [agent: string, line: 'guard' | 'ends' | 'verdicts' | 'quiet'];
 
 interface Place {
   run: string;
@@ -52,11 +52,11 @@ export function takeFirst(
   state: Records,
   name: LineName,
   line: Line,
-  isReady: (run: Evaluation) => boolean,
+  isReady: (run: Evaluation, since: number) => boolean,
 ): { run: Evaluation; line: Line } | undefined {
   const first = firstIn(state, name, line);
   const run = first && recorded(state, evaluations, [first.run]);
-  if (!run || !isReady(run)) return undefined;
+  if (!run || !isReady(run, first.since)) return undefined;
   if ((line.taken + 1) % PLACES_IN_A_BLOCK === 0) state.delete(linePlaces, blockOf(name, line.taken));
   return { run, line: { joined: line.joined, taken: line.taken + 1, takenThrough: run.position } };
 }

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import type { Arm } from '#libs/statistics/arms';
@@ -12,17 +13,7 @@ import { runs } from '../runs/state.js';
 import { after, given, MINUTE, step, type Step } from '../testing/given.js';
 import { changed } from '../testing/release-steps.js';
 import { claimed, finished, requested, started } from '../testing/run-steps.js';
-import {
-  endAs,
-  inConversation,
-  judge,
-  ranOn,
-  settled,
-  steered,
-  times,
-  unitIn,
-  unitOn,
-} from '../testing/rollout-steps.js';
+import { endAs, inConversation, judge, ranOn, steered, times, unitIn, unitOn } from '../testing/rollout-steps.js';
 import { agent, anAgent, paused, resumed } from '../testing/steps.js';
 import type { Phase } from './rollout-events.js';
 import { holdOf } from './rollout-standing.js';
@@ -84,11 +75,11 @@ describe('a unit', () => {
       .thenReads(measures, { failures: of(0, 0, 1), issues: of(1, 1) }));
 
   test('that is a conversation is a miss once it has been quiet, and stays one', () => {
-    const turn = [ranOn('candidate', 'passed', 'a'), after(5 * MINUTE - 1), settled];
+    const turn = [ranOn('candidate', 'passed', 'a'), after(5 * MINUTE - 1), steered];
     given(rolling(), turn)
       .when(turn)
       .thenReads(measures, { issues: of(0, 0, 1) });
-    given(rolling(), turn, after(1), settled)
+    given(rolling(), turn, after(1), steered)
       .when(ranOn('candidate', 'failed', 'a'))
       .thenReads(measures, { failures: of(0, 1), issues: of(0, 1) });
   });
@@ -101,12 +92,17 @@ describe('a unit', () => {
       after(9 * MINUTE),
       steered,
     )
-      .when(after(9 * MINUTE), settled)
+      .when(after(9 * MINUTE), steered)
       .then());
+
+  test('that is a conversation waits for a run that began just before it would have settled', () =>
+    given(rolling(), ranOn('candidate', 'passed', 'a'), after(5 * MINUTE - 1), ranOn('candidate', 'in-flight', 'a'))
+      .when(after(1000), steered, (context) => endAs(context, openLeases(context.state)[0].run, 'failed'))
+      .thenReads(measures, { failures: of(1, 1) }));
 
   test.each(['control', 'candidate'])('on the %s counts only in the phase in which it began', (arm) =>
     given(rolling(), ranOn(arm, 'passed', 'a'), advanced, ranOn(arm, 'failed', 'a'), after(5 * MINUTE))
-      .when(settled)
+      .when(steered)
       .thenReads(measures, { failures: { [arm]: { trials: 1, hits: 0 } } }),
   );
 
@@ -118,6 +114,38 @@ describe('a unit', () => {
     given(story, after(1), steered)
       .when((context) => endAs(context, openLeases(context.state)[0].run, 'missed'))
       .thenReads(measures, { failures: { ...of(1, 1), control: { trials: 1 } }, issues: { control: { hits: 1 } } });
+  });
+
+  test('is counted alike in whatever order ends, verdicts and waits come', () => {
+    const run = fc.record({
+      talk: fc.constantFrom(undefined, 'a', 'b'),
+      result: fc.constantFrom('passed', 'missed', 'failed'),
+      moments: fc.tuple(fc.nat(9), fc.nat(9), fc.nat(9)).map((moments) => moments.sort()),
+    });
+    const property = fc.property(fc.array(run, { minLength: 1, maxLength: 8 }), (plan) => {
+      const stepsAt = (moment: number) =>
+        plan.flatMap(({ talk, result, moments }, at) => {
+          const id = (context) => unitOn(context, 'candidate', `run${at}`);
+          const labels = (context) => inConversation(talk && unitOn(context, 'candidate', talk));
+          const steps: Step[] = [
+            (context) => requested({ claim: true, labels: labels(context) }, id(context))(context),
+            (context) => endAs(context, id(context), result === 'failed' ? result : 'unjudged'),
+            result === 'failed' ? [] : (context) => judge(context, id(context), result === 'passed'),
+          ];
+          return steps.filter((_, stage) => moments[stage] === moment);
+        });
+      const story = Array.from({ length: 10 }, (_, moment) => [stepsAt(moment), after(25_000), steered]);
+      const unitsWith = (...results: string[]) =>
+        new Set(plan.flatMap(({ talk, result }, at) => (results.includes(result) ? [talk ?? at] : []))).size;
+      const judged = unitsWith('passed', 'missed');
+      given(rolling(), story, after(5 * MINUTE))
+        .when(steered)
+        .thenReads(measures, {
+          failures: of(unitsWith('failed'), unitsWith('passed', 'missed', 'failed')),
+          ...(judged > 0 && { issues: of(unitsWith('missed'), judged) }),
+        });
+    });
+    fc.assert(property, { seed: 19, numRuns: 40 });
   });
 
   test('leaves no timer behind when its rollout ends', () =>

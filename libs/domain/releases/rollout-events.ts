@@ -69,6 +69,6 @@ export const rolloutEvents = {
   ConversationSettled: defineEvent({
     about: 'A conversation of a rollout has been quiet for long enough, and is a miss wherever it was no hit.',
     subject: 'agent',
-    data: { agent: z.string(), rollout: z.string(), run: z.string().describe('Its first run in the rollout.') },
+    data: { agent: z.string(), rollout: z.string(), run: z.string().describe('A run of it.') },
   }),
 };

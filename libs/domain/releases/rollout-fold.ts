@@ -21,18 +21,19 @@ import {
   rollouts,
   runningRollout,
 } from './rollout-state.js';
-import { timeConversation, timeRollout } from './rollout-timers.js';
+import { awaitQuiet, timeRollout } from './rollout-timers.js';
 import {
   armOf,
   count,
+  isQuiet,
   isToBeJudged,
   missedBy,
   type News,
   newsOfEnd,
   newsOfVerdicts,
-  newUnit,
   rolloutConversations,
   type Unit,
+  unitOf,
 } from './rollout-units.js';
 
 const NO_UNITS = { units: 0, completed: 0, judged: 0, counted: 0 };
@@ -49,52 +50,53 @@ function isCounted(unit: Unit, run: Evaluation): boolean {
   return unit.phase === run.rollout?.phase;
 }
 
-function unitOf(state: RecordReader, rollout: Rollout, run: Evaluation): Unit {
-  const known = run.conversation && state.get(rolloutConversations, [...keyOf(rollout), run.conversation]);
-  return known || newUnit(rollout, run);
-}
-
 function keep(state: Records, rollout: Rollout, { conversation }: Evaluation, unit: Unit): void {
   if (conversation) state.put(rolloutConversations, [...keyOf(rollout), conversation], unit);
 }
 
-function enter(state: Records, rollout: Rollout, run: Evaluation, unit: Unit): void {
-  if (run.conversation) {
-    const busy = { ...unit, pending: unit.pending + 1 };
-    keep(state, rollout, run, busy);
-    if (unit.run !== run.run) timeConversation(state, rollout, busy);
+function tell(state: Records, rollout: Rollout, run: Evaluation, known: Unit, news: News): void {
+  let unit = { ...known, awaitsVerdicts: known.awaitsVerdicts || isToBeJudged(rollout, run) };
+  if (news.among) unit = count(state, rollout, unit, { ...news, isLast: !run.conversation });
+  if (run.conversation && isQuiet(unit)) {
+    unit.quietSince = uptimeIn(state);
+    awaitQuiet(state, rollout, run);
   }
-  const lines = linesOf(state, rollout);
-  const ends = join(state, [run.agent, 'ends'], lines.ends, run);
-  state.put(rolloutLines, keyOf(rollout), { ends, verdicts: lines.verdicts });
-  if (ends.joined === ends.taken + 1) timeRollout(state, run.agent);
+  keep(state, rollout, run, unit);
 }
 
-function tell(state: Records, rollout: Rollout, run: Evaluation, news: News, isLeaving = false): void {
-  const known = unitOf(state, rollout, run);
-  const awaitsVerdicts = known.awaitsVerdicts || isToBeJudged(rollout, run);
-  let unit = { ...known, pending: known.pending - Number(isLeaving), awaitsVerdicts };
-  if (news.among) unit = count(state, rollout, unit, { ...news, isLast: !run.conversation });
-  keep(state, rollout, run, unit);
-  if (run.conversation && unit.pending === 0) timeConversation(state, rollout, unit);
+function measure(state: Records, rollout: Rollout, run: Evaluation, before?: Evaluation): void {
+  if (!newsOfEnd(run).tally) return;
+  const key: [string, number, Arm] = [...keyOf(rollout), armOf(rollout, run)];
+  const change = before ? subtract(measurementsOf(run), measurementsOf(before)) : measurementsOf(run);
+  state.put(armTallies, key, add(state.get(armTallies, key) ?? {}, change));
+}
+
+function takeEnd(state: Records, rollout: Rollout, run: Evaluation, unit: Unit): void {
+  tell(state, rollout, run, unit, newsOfEnd(run));
+  measure(state, rollout, run);
 }
 
 /** A run that has ended is no longer waited for. */
 function leave(state: Records, rollout: Rollout, run: Evaluation): void {
+  const unit = unitOf(state, rollout, run);
   const { tally, among = [] } = newsOfVerdicts(rollout, run);
   const isJudgeable = run.end?.outcome === 'completed' && rollout.criteria.length > 0;
-  tell(state, rollout, run, isJudgeable ? { tally, among: ['completed', ...among] } : {}, true);
+  const news: News = isJudgeable ? { tally, among: ['completed', ...among] } : {};
+  tell(state, rollout, run, { ...unit, pending: unit.pending - 1 }, news);
 }
 
 function lacksVerdicts(rollout: Rollout, run: Evaluation): boolean {
   return isToBeJudged(rollout, run) && !missedBy(rollout, run);
 }
 
+/** Runs are taken in the order of their starts, so the first that is taken of a conversation gives it its phase. */
 function advance(state: Records, rollout: Rollout, { ends, verdicts }: Lines, passedOver?: string): void {
   const { agent } = rollout;
   const hasEnded = (run: Evaluation): boolean => run.end !== undefined || run.run === passedOver;
   for (let next; (next = takeFirst(state, [agent, 'ends'], ends, hasEnded)); ends = next.line) {
-    if (next.run.end) tell(state, rollout, next.run, newsOfEnd(next.run));
+    const unit = unitOf(state, rollout, next.run);
+    if (!isCounted(unit, next.run)) continue;
+    takeEnd(state, rollout, next.run, { ...unit, pending: unit.pending + 1 });
     verdicts = join(state, [agent, 'verdicts'], verdicts, next.run);
   }
   const isJudged = (run: Evaluation): boolean => !lacksVerdicts(rollout, run) || run.run === passedOver;
@@ -104,29 +106,31 @@ function advance(state: Records, rollout: Rollout, { ends, verdicts }: Lines, pa
   timeRollout(state, agent);
 }
 
-/** It goes on after the rollout's end, since scores come late. */
-function measure(state: Records, rollout: Rollout, before: Evaluation, after: Evaluation): void {
-  if (!newsOfEnd(after).tally || (before.end && before.scores === after.scores)) return;
-  const key: [string, number, Arm] = [...keyOf(rollout), armOf(rollout, after)];
-  const change = subtract(measurementsOf(after), measurementsOf(before));
-  state.put(armTallies, key, add(state.get(armTallies, key) ?? {}, change));
+/** What becomes known of a run after it was taken is counted then, but for a corrected verdict. */
+function countLate(state: Records, rollout: Rollout, lines: Lines, before: Evaluation, run: Evaluation): void {
+  const unit = unitOf(state, rollout, run);
+  if (!isCounted(unit, run)) return;
+  // Scores often come after the rollout's end.
+  if (before.scores !== run.scores) return measure(state, rollout, run, before);
+  if (rollout.end) return;
+  if (!before.end) takeEnd(state, rollout, run, unit);
+  if (!wasTaken(lines.verdicts, run)) return;
+  if (!before.end) leave(state, rollout, run);
+  else if (!missedBy(rollout, before)) tell(state, rollout, run, unit, newsOfVerdicts(rollout, run));
 }
 
-/** The end or the verdicts of a run that was passed over are counted when they come. A corrected verdict is not. */
 export const countRun: RunFollower = (state, before, after) => {
   const rollout = rolloutBehind(state, after);
-  const unit = rollout && unitOf(state, rollout, after);
-  if (!unit || !isCounted(unit, after)) return;
-  if (!before) return enter(state, rollout, after, unit);
-  measure(state, rollout, before, after);
-  if (rollout.end) return;
+  if (!rollout) return;
   const lines = linesOf(state, rollout);
-  if (!before.end) {
-    if (wasTaken(lines.ends, after)) tell(state, rollout, after, newsOfEnd(after));
-    if (wasTaken(lines.verdicts, after)) leave(state, rollout, after);
-  } else if (missedBy(rollout, before) || !missedBy(rollout, after)) return;
-  else if (wasTaken(lines.verdicts, after)) tell(state, rollout, after, newsOfVerdicts(rollout, after));
-  advance(state, rollout, lines);
+  if (before) {
+    if (wasTaken(lines.ends, after)) countLate(state, rollout, lines, before, after);
+    if (!rollout.end) advance(state, rollout, lines);
+    return;
+  }
+  const ends = join(state, [after.agent, 'ends'], lines.ends, after);
+  state.put(rolloutLines, keyOf(rollout), { ends, verdicts: lines.verdicts });
+  if (ends.joined === ends.taken + 1) timeRollout(state, after.agent);
 };
 
 function noteUnjudged(state: Records, run: Evaluation | undefined): void {

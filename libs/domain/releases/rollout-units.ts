@@ -4,16 +4,16 @@ import { Measure } from '#libs/statistics/counts';
 import type { Evaluation } from '../evaluations/state.js';
 import { issueTally, type Tally } from '../evaluations/tally.js';
 import { measuresOf } from '../evaluations/totals.js';
-import { type Records, table } from '../kernel/state.js';
+import { type RecordReader, type Records, table } from '../kernel/state.js';
 import { countsOf, keyOf, type Rollout, rolloutCounts, shareIn, type UnitCounts } from './rollout-state.js';
 
 export interface Unit {
-  /** Its first run. */
-  run: string;
   phase: number;
   arm: Arm;
-  /** How many of its runs are in flight, or wait in a line. */
+  /** How many of its runs were taken, and lack their end or wait for their verdicts. */
   pending: number;
+  /** In uptime: when the last of them ceased to. */
+  quietSince?: number;
   measures: Partial<Record<Measure, 'open' | 'counted'>>;
   /** The counts that it is in. */
   among: (keyof UnitCounts)[];
@@ -29,9 +29,10 @@ export function armOf({ candidate }: Rollout, { revision }: Evaluation): Arm {
   return revision === candidate ? 'candidate' : 'control';
 }
 
-export function newUnit(rollout: Rollout, run: Evaluation): Unit {
+export function unitOf(state: RecordReader, rollout: Rollout, run: Evaluation): Unit {
+  const known = run.conversation && state.get(rolloutConversations, [...keyOf(rollout), run.conversation]);
+  if (known) return known;
   return {
-    run: run.run,
     phase: run.rollout!.phase,
     arm: armOf(rollout, run),
     pending: 0,
@@ -39,6 +40,10 @@ export function newUnit(rollout: Rollout, run: Evaluation): Unit {
     among: [],
     awaitsVerdicts: false,
   };
+}
+
+export function isQuiet({ pending, measures }: Unit): boolean {
+  return pending === 0 && Object.values(measures).includes('open');
 }
 
 /** Undefined until it has a verdict on each criterion that the arms share. Its others hold nothing back. */

@@ -1,20 +1,18 @@
 import { describeExcess } from '#libs/statistics/rollout';
 import { type Caller, requirePermission } from '../access/caller.js';
-import { evaluations } from '../evaluations/state.js';
 import type { Context, Decision } from '../kernel/decision.js';
 import { timeOn } from '../kernel/log-clock.js';
 import { type Action, actionIf, Refusal } from '../kernel/refusal.js';
-import { recorded, type RecordReader } from '../kernel/state.js';
-import { isDue } from '../kernel/timers.js';
+import { type RecordReader } from '../kernel/state.js';
 import { findRevision } from '../revisions/state.js';
 import { requireCleared, switchToDraft } from './activation.js';
 import { endRollout } from './candidacy.js';
 import { lookAtRollout, phaseEndOf } from './rollout-standing.js';
 import { countsOf, findRollout, type Rollout, runningRollout } from './rollout-state.js';
-import { awaitedRun, QUIET_TIMER } from './rollout-timers.js';
+import { awaitedRun, quietConversation } from './rollout-timers.js';
 
 /** Keeps one commit small. The rollout's timer stays due for the rest. */
-const PASSED_OVER_AT_ONCE = 500;
+const STEPS_AT_ONCE = 500;
 
 /** What the caller saw, so that a command meets no later rollout or phase. */
 export interface Seen {
@@ -75,11 +73,11 @@ export function rolloutActions(
   return { advance: complete, complete, stop: actionIf(operates, () => requireRunning(rollout)) };
 }
 
-/** Stops on clear evidence, ends a phase that is over, and passes over runs that have waited too long. */
+/** Stops on clear evidence, passes over runs that have waited too long, settles conversations, and ends a phase. */
 export function* steer(context: Context, agent: string): Decision {
   const { state } = context;
   const uptime = timeOn(state, 'uptime', context.now);
-  for (let step = 0; step < PASSED_OVER_AT_ONCE; step++) {
+  for (let step = 0; step < STEPS_AT_ONCE; step++) {
     const rollout = runningRollout(state, agent);
     if (!rollout) return;
     const look = lookAtRollout(rollout, countsOf(state, rollout));
@@ -87,16 +85,12 @@ export function* steer(context: Context, agent: string): Decision {
       const { evidence } = look;
       return yield* endRollout(context, agent, 'stopped', { evidence, reason: describeExcess(evidence) });
     }
-    const awaited = awaitedRun(state, rollout);
+    const [awaited, quiet] = [awaitedRun(state, rollout), quietConversation(state, rollout)];
     if (awaited && awaited.until <= uptime)
       yield { type: 'RolloutPassedOver', data: { agent, rollout: rollout.id, run: awaited.run } };
+    else if (quiet && quiet.until <= uptime)
+      yield { type: 'ConversationSettled', data: { agent, rollout: rollout.id, run: quiet.run } };
     else if ((phaseEndOf(state, rollout) ?? Infinity) <= uptime) yield* advanceRollout(context, agent);
     else return;
   }
-}
-
-export function* settleConversation(context: Context, run: string): Decision {
-  if (!isDue(context, QUIET_TIMER, run)) return;
-  const { agent, rollout } = recorded(context.state, evaluations, [run]);
-  yield { type: 'ConversationSettled', data: { agent, rollout: rollout!.id, run } };
 }

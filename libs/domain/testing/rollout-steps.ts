@@ -5,9 +5,7 @@ import { evaluate } from '../evaluations/decisions.js';
 import { criteriaOf, evaluations } from '../evaluations/state.js';
 import type { Context } from '../kernel/decision.js';
 import { hashLabels } from '../kernel/labels.js';
-import { dueTimers } from '../kernel/timers.js';
-import { QUIET_TIMER } from '../releases/rollout-timers.js';
-import { settleConversation, steer } from '../releases/rollouts.js';
+import { steer } from '../releases/rollouts.js';
 import { bucketOf } from '../runs/bucket.js';
 import { finish } from '../runs/reporting.js';
 import { requestRun } from '../runs/starting.js';
@@ -56,8 +54,3 @@ export const ranOn = (arm: Arm, result: Result = 'passed', talk?: string): Step 
     const newId = talk ? context.newId : () => unitOn(context, arm, context.newId());
     yield* endAs(context, yield* requestRun({ ...context, newId }, agent, { claim: true, labels }), result);
   };
-
-/** What the scheduler does for the conversations that are quiet by now. */
-export const settled: Step = function* (context) {
-  for (const { id } of context.state.scan(dueTimers, [QUIET_TIMER], 1000)) yield* settleConversation(context, id);
-};

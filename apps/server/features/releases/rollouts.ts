@@ -3,20 +3,14 @@ import type * as api from '#libs/api/routes/releases/rollouts';
 import type { Sealable } from '#libs/domain/kernel/sealed';
 import { release } from '#libs/domain/releases/release';
 import { findRollout } from '#libs/domain/releases/rollout-state';
-import { QUIET_TIMER, ROLLOUT_TIMER } from '#libs/domain/releases/rollout-timers';
-import {
-  advanceRollout,
-  completeRollout,
-  settleConversation,
-  steer,
-  stopRollout,
-} from '#libs/domain/releases/rollouts';
+import { ROLLOUT_TIMER } from '#libs/domain/releases/rollout-timers';
+import { advanceRollout, completeRollout, steer, stopRollout } from '#libs/domain/releases/rollouts';
 import { requireHash } from '#libs/domain/revisions/review';
 import { findRevision } from '#libs/domain/revisions/state';
 import { presentRollout } from '#projections/releases/present-rollout';
 import { type AnswerContext, command } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { decideWhenDue, whenDue } from '../../platform/timers/when-due.js';
+import { whenDue } from '../../platform/timers/when-due.js';
 import { prepareNoteOfRevision } from './note.js';
 
 function theRollout(
@@ -62,6 +56,4 @@ export class RolloutHandlers {
     concurrency: 16,
     perform: ({ run }, { id: agent }) => run('@rollout', (context) => steer(context, agent)),
   });
-
-  readonly settleConversations = decideWhenDue(QUIET_TIMER, settleConversation);
 }
