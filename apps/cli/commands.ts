@@ -80,6 +80,7 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     triggers: async () => (await import('./features/scheduling/triggers.js')).addTriggers,
     queues: async () => (await import('./features/scheduling/queues.js')).addQueues,
     cases: async () => (await import('./features/scheduling/cases.js')).addCases,
+    subscriptions: async () => (await import('./features/notices/subscriptions.js')).addSubscriptions,
     alerts: async () => (await import('./features/notices/alerts.js')).addAlerts,
   },
   'Tools and staging': {

@@ -5,7 +5,7 @@ import { auditRoutes } from './routes/audit/audit.js';
 import { eventRoutes } from './routes/audit/events.js';
 import { postmortemRoutes } from './routes/audit/postmortem.js';
 import { evaluationRoutes } from './routes/evaluations.js';
-import { alertRoutes } from './routes/notices.js';
+import { noticeRoutes } from './routes/notices.js';
 import { proposalRoutes } from './routes/proposals.js';
 import { activationRoutes } from './routes/releases/activation.js';
 import { gitRoutes } from './routes/releases/from-git.js';
@@ -40,7 +40,7 @@ export const routeGroups = {
   Schedules: scheduleRoutes,
   Triggers: triggerRoutes,
   Queues: queueRoutes,
-  Alerts: alertRoutes,
+  Notices: noticeRoutes,
   Attention: attentionRoutes,
   Evaluations: evaluationRoutes,
   Trials: trialRoutes,

@@ -30,6 +30,7 @@ export const LIMITS = {
   postmortemChanges: 200,
   postmortemTimelineBytes: 2 * MiB,
   diffBytes: 4 * MiB,
+  subscriptions: 100,
   blamedLines: 20_000,
   trialExamples: 10_000,
   trialBytes: 32 * MiB,

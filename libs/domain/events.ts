@@ -6,7 +6,7 @@ import { derivationEvents, evaluationEvents } from './evaluations/events.js';
 import { fileEvents } from './files/events.js';
 import type { EventVersion } from './kernel/define-event.js';
 import type { Entry } from './kernel/event.js';
-import { alertEvents } from './notices/events.js';
+import { alertEvents, subscriptionEvents } from './notices/events.js';
 import { proposalEvents } from './proposals/events.js';
 import { queueEvents } from './queues/events.js';
 import { releaseEvents, stagingEvents } from './releases/events.js';
@@ -45,6 +45,7 @@ export const EVENTS = {
   ...triggerEvents,
   ...queueEvents,
   ...alertEvents,
+  ...subscriptionEvents,
   ...proposalEvents,
 };
 

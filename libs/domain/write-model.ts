@@ -15,7 +15,9 @@ import { combine } from './kernel/fold.js';
 import { offsetFold } from './kernel/log-clock.js';
 import { nameFold } from './kernel/names.js';
 import type { State } from './kernel/state.js';
+import { laneFold } from './notices/lanes.js';
 import { alertFold } from './notices/state.js';
+import { lastAttemptFold, subscriptionFold } from './notices/subscriptions.js';
 import { proposalFold, proposedRevisionFold, roundOutboxFold } from './proposals/fold.js';
 import { queueFold } from './queues/state.js';
 import { pendingFold } from './queues/waiting.js';
@@ -36,6 +38,7 @@ import { runFold } from './runs/state.js';
 import { waitingFold } from './runs/waiting.js';
 import { scheduleFold, tickTimerFold } from './scheduling/schedule-state.js';
 import { graceFold, triggerFold } from './scheduling/trigger-state.js';
+import { noticeFold } from './subscriptions/raising.js';
 import { acknowledgmentFold } from './tools/acknowledgment.js';
 import { catalogFold, everOfferedFold } from './tools/catalog.js';
 import { credentialFold, runAsFold } from './tools/credentials.js';
@@ -96,7 +99,11 @@ export const writeModel = combine<State>([
   queueFold,
   pendingFold,
   caseWritesFold,
+  laneFold,
   alertFold,
+  subscriptionFold,
+  lastAttemptFold,
+  noticeFold,
   proposalFold,
   proposedRevisionFold,
   roundOutboxFold,

@@ -190,8 +190,17 @@ const WORDINGS: { [Type in EventType]: Wording<DataOf<Type>> } = {
     ({ email, endpoint }) =>
       [email && 'by email', endpoint && `to ${endpoint}`].filter(Boolean).join(' and ') || 'nowhere',
   ],
+  SubscriptionCreated: [
+    'Subscribed',
+    ({ endpoint = 'an address', notices, agents }) => `${endpoint} to ${notices.join(', ')}${scope(agents)}`,
+  ],
+  SubscriptionRemoved: ['Removed', named('subscription')],
+  TestNoticeRequested: ['Tested', named('subscription')],
   AlertRaised: ['Raised', named('alert', 'run', 'channel')],
-  AlertAttempted: ['Tried to send', named('alert')],
+  AlertAttempted: [
+    'Tried to send',
+    ({ alert, others }) => `alert ${alert}${aside(others && `and ${others.length} more`)}`,
+  ],
   AlertAttemptFailed: ['Failed to send', ({ alert, cause, status }) => `alert ${alert}: ${cause}${aside(status)}`],
   AlertSent: ['Sent', named('alert')],
   AlertAbandoned: ['Gave up', ({ alert, reason }) => `alert ${alert} (${reason})`],

@@ -1,4 +1,5 @@
-import { alertFold, alertOutbox, alertRecipients, alerts } from '#libs/domain/notices/state';
+import { alertFold, alertRecipients, alerts } from '#libs/domain/notices/state';
+import { lastAttemptFold, lastAttempts, subscriptionFold, subscriptions } from '#libs/domain/notices/subscriptions';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 
@@ -8,11 +9,11 @@ export const alertList = listing(alerts, {
   indexes: [['agent'], ['agent', 'status']],
 });
 
-/** Failure alerts, and who gets them. */
+/** Subscriptions, and each agent's own failure alerts. */
 export const noticesView = foldedProjection({
   name: 'notices',
   version: 3,
-  folds: [alertFold],
-  tables: [alertRecipients, alertOutbox],
+  folds: [alertFold, subscriptionFold, lastAttemptFold],
+  tables: [alertRecipients, subscriptions, lastAttempts],
   listings: [alertList],
 });

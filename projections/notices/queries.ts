@@ -2,7 +2,7 @@ import type * as api from '#libs/api/routes/notices';
 import { findAgent } from '#libs/domain/agents/state';
 import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
-import { alertOutbox, alertRecipients } from '#libs/domain/notices/state';
+import { alertRecipients } from '#libs/domain/notices/state';
 import { listPage } from '#libs/projection-runner/page';
 import { queriesOn } from '#libs/projection-runner/query';
 import { revisionsView } from '#projections/revisions/projection';
@@ -18,8 +18,14 @@ export const noticeQueries = queriesOn([revisionsView, noticesView], {
 
   listAlerts: ({ views }, { agent, status, ...paging }) =>
     listPage(views, alertList, paging, { where: { agent: findAgent(views, agent).name, status } }, (alert) => ({
-      ...alert,
-      dueAt: views.get(alertOutbox, [alert.id])?.dueAt ?? null,
+      id: alert.id,
+      agent,
+      run: alert.run!,
+      channel: alert.channel,
+      status: alert.status,
+      raisedAt: alert.raisedAt,
+      attempts: alert.attempts,
+      dueAt: alert.status === 'owed' ? (alert.retryAt ?? alert.raisedAt) : null,
       lastFailure: alert.lastFailure ?? null,
     })),
 });

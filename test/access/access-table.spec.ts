@@ -41,7 +41,7 @@ const WORKING = ['scoreRun', 'claimRun', 'requestRun', 'downloadFile', 'getRelea
 const EVALUATING = ['scoreRun', 'evaluateRun', 'retryJudging'];
 
 const OF_RUNS = /^\/(runs|writes|approvals)/;
-const OF_THE_LOG = /^\/events|\/postmortem/;
+const OF_THE_LOG = /^\/(events|subscriptions)|\/postmortem/;
 const OF_THE_WORKSPACE = /^\/(workspaces|members|policy|checkpoint|proofs|search|erasures)/;
 
 /** Who may use which route, beside those for anybody. A new route must fit, or be named here. */

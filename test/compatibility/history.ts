@@ -7,6 +7,7 @@ import { scores } from './scores.js';
 import { reports } from './reports.js';
 import { rollouts } from './rollouts.js';
 import { MINUTE, model, type Stage } from './stage.js';
+import { subscriptions } from './subscriptions.js';
 import { traces } from './traces.js';
 import { trials } from './trials.js';
 import { variables } from './variables.js';
@@ -218,6 +219,7 @@ export const HISTORY = [
   cases,
   wiring,
   alerts,
+  subscriptions,
   evaluations,
   scores,
   guardedRollback,

@@ -128,11 +128,18 @@ export const SCENES: Record<string, Scene> = {
   },
 
   async 'docs/runs.md'(reader) {
+    await withRefunds(reader);
+  },
+
+  async 'docs/notices.md'(reader) {
     process.env.TEST_DESK_SECRET = `whsec_${Buffer.from('a secret for the ticket desk').toString('base64')}`;
-    // No run fails, so nothing is sent.
+    // Nothing happens, so nothing is sent.
     await withRefunds(reader, {
       mail: { host: '127.0.0.1', from: 'revline@example.com' },
-      alertEndpoints: { desk: { url: 'http://127.0.0.1/', secretEnv: 'TEST_DESK_SECRET' } },
+      alertEndpoints: {
+        desk: { url: 'http://127.0.0.1/', secretEnv: 'TEST_DESK_SECRET' },
+        'on-call': { url: 'http://127.0.0.1/', format: 'slack' },
+      },
     });
   },
 

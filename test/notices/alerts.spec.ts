@@ -106,11 +106,12 @@ test('a lost worker makes a signed ticket', async () => {
   const [{ id }, [{ headers, body }]] = [await afterAttempts(1), tickets];
   const sentAt = new Date(Number(headers['webhook-timestamp']) * 1000);
   expect(headers).toMatchObject({ 'webhook-id': id, 'webhook-signature': new Webhook(SECRET).sign(id, sentAt, body) });
+  const link = `${server.url}/runs/${run}?workspace=default`;
   const failedAt = '2027-01-04T09:31:00.000Z';
   expect(JSON.parse(body)).toEqual({
     type: 'run.failed',
     timestamp: failedAt,
-    data: { workspace: 'default', agent, run, source: 'api', revision: 1, reason: 'worker-lost', failedAt },
+    data: { workspace: 'default', agent, run, source: 'api', revision: 1, reason: 'worker-lost', failedAt, link },
   });
 });
 

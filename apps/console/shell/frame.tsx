@@ -22,6 +22,7 @@ export function Frame({ children }: { children: ReactNode }): ReactNode {
   const [path] = useLocation();
   useEffect(() => void scrollTo(0, 0), [path]);
   const [readsAgents, readsRuns, audits] = [useMay('readAgents'), useMay('readRuns'), useMay('audit')];
+  const readsLog = useMay('readLog');
   const waiting = useRead('listApprovals', readsRuns && { status: 'pending' }).data;
   return (
     <>
@@ -49,6 +50,7 @@ export function Frame({ children }: { children: ReactNode }): ReactNode {
                 )}
               </NavLink>
             )}
+            {readsLog && <NavLink href="/notices">Notices</NavLink>}
             {audits && <NavLink href="/members">Members</NavLink>}
           </nav>
           <MemberMenu />

@@ -6,6 +6,7 @@ import { Empty } from '../base/ui/empty.js';
 import { Members } from '../features/access/members.js';
 import { AgentList } from '../features/agents/agent-list.js';
 import { Attention } from '../features/notices/attention.js';
+import { Subscriptions } from '../features/notices/subscriptions.js';
 import { NewAgent } from '../features/revisions/new-agent.js';
 import { AllRuns } from '../features/runs/all-runs.js';
 import { RunPage } from '../features/runs/run-page.js';
@@ -28,6 +29,7 @@ export function Views(): ReactNode {
       <Route path="/runs" component={AllRuns} />
       <Route path="/runs/:run">{({ run }) => <RunPage key={run} id={run} />}</Route>
       <Route path="/approvals" component={Approvals} />
+      <Route path="/notices" component={Subscriptions} />
       <Route path="/members" component={Members} />
       <Route>
         <title>Not found · Revline</title>

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { LIMITS } from '#libs/configuration/limits';
 import { Name } from '#libs/configuration/names';
-import { AlertChannel, AlertFailure } from '#libs/domain/notices/events';
+import { AlertChannel, AlertFailure, NoticeType } from '#libs/domain/notices/events';
 import { asOf, named, ordering, pageOf, paging, Timestamp } from '../fields.js';
 import { route } from '../route.js';
 
@@ -20,7 +21,7 @@ export const Alert = named('Alert', {
   status: AlertStatus,
   raisedAt: Timestamp,
   attempts: z.int(),
-  dueAt: Timestamp.nullable().describe('When it is next tried.'),
+  dueAt: Timestamp.nullable().describe('The earliest time of its next attempt.'),
   lastFailure: AlertFailure.nullable(),
 });
 export type Alert = z.infer<typeof Alert>;
@@ -36,7 +37,61 @@ export const recipientFields = {
   endpoint: Name.nullish().describe("A name under `alertEndpoints` in the operator's file."),
 };
 
-export const alertRoutes = {
+const Attempt = named('NoticeAttempt', {
+  id: z.string().describe("The notice's id."),
+  at: Timestamp,
+  failure: AlertFailure.nullable().describe('Null if it was sent.'),
+});
+
+export const Subscription = named('Subscription', {
+  id: z.string(),
+  notices: z.array(NoticeType),
+  agents: z.array(z.string()).nullable().describe('Null means all.'),
+  covers: z.array(z.string()).nullable().describe('Those of them that its maker still operates. Null means all.'),
+  ...AlertRecipients.shape,
+  createdBy: z.string(),
+  createdAt: Timestamp,
+  lastAttempt: Attempt.nullable(),
+  lastTest: Attempt.nullable().describe('Null until the latest test notice has an outcome.'),
+});
+export type Subscription = z.infer<typeof Subscription>;
+
+export const Channels = named('Channels', {
+  email: z.boolean(),
+  endpoints: z.array(z.object({ name: z.string(), format: z.enum(['webhook', 'slack']) })),
+});
+export type Channels = z.infer<typeof Channels>;
+
+export const noticeRoutes = {
+  createSubscription: route('POST /subscriptions', {
+    summary: 'Have notices sent to an endpoint or an address, from now on',
+    body: {
+      notices: z.array(NoticeType).min(1, 'Choose at least one notice').max(LIMITS.listItems),
+      agents: z.array(Name).min(1).max(LIMITS.listItems).optional().describe('By default, all that the token reaches.'),
+      endpoint: recipientFields.endpoint,
+      email: Email.nullish().describe('In place of `endpoint`.'),
+    },
+    answer: Subscription,
+    status: 201,
+  }),
+  listSubscriptions: route('GET /subscriptions', {
+    summary: 'List the subscriptions, and how the last attempt of each went',
+    query: { ...paging, ...asOf },
+    answer: pageOf(Subscription),
+  }),
+  removeSubscription: route('DELETE /subscriptions/{id}', {
+    summary: 'End a subscription. What it is still owed is not sent',
+    answer: z.null(),
+  }),
+  testSubscription: route('POST /subscriptions/{id}/test', {
+    summary: "Send a test notice, once. Its outcome becomes the subscription's `lastTest`",
+    answer: z.object({ id: z.string().describe("The notice's id.") }),
+    status: 202,
+  }),
+  getChannels: route('GET /subscriptions/channels', {
+    summary: "Say where the operator's file lets this workspace send notices",
+    answer: Channels,
+  }),
   setAlertRecipients: route('PUT /agents/{agent}/alert-recipients', {
     summary: 'Say where failed production runs are reported. What is left out is switched off',
     body: recipientFields,

@@ -4,7 +4,8 @@ import { DERIVING, failDerivation, requestCriteria } from '../evaluations/deriva
 import { criteriaOf, evaluations } from '../evaluations/state.js';
 import type { Context } from '../kernel/decision.js';
 import { dueTimers } from '../kernel/timers.js';
-import { ALERTS, recordAttempt, setRecipients } from '../notices/decisions.js';
+import { setRecipients } from '../notices/decisions.js';
+import { alertPolicy, recordAttempt } from '../notices/delivery.js';
 import { discard, openProposal, retry } from '../proposals/conversation.js';
 import { finishRound, REVISING } from '../proposals/revising.js';
 import { findProposal, lastRound, proposals } from '../proposals/state.js';
@@ -38,6 +39,7 @@ describe('where every claim counts, as for an alert', () => {
     (context) =>
       setRecipients(context, agent, { endpoint });
   const raised = [anAgent(), sendTo('desk'), ran('failed')];
+  const ALERTS = alertPolicy(() => false);
   const claim = claimed(ALERTS);
   const sent: Step = (context) => recordAttempt(context, context.state.scan(dueTimers, [ALERTS.outbox.name], 1)[0].id);
 

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Alert, AlertRecipients } from '#libs/api/routes/notices';
+import { failureInWords } from '#libs/wording/notices';
 import { shortTime } from '#libs/wording/words';
 import { validName } from '../../base/arguments.js';
 import { agentCommand, connected, type Context } from '../../base/client-command.js';
@@ -29,7 +30,7 @@ function inWords(agent: string, { email, endpoint }: AlertRecipients): string {
 
 function statusOf({ status, lastFailure }: Alert): string {
   if (status === 'sent' || !lastFailure) return status;
-  return `${status} (${[lastFailure.cause, lastFailure.status].filter(Boolean).join(' with ')})`;
+  return `${status} (${failureInWords(lastFailure)})`;
 }
 
 async function showOrChange({ client, report }: Context, agent: string, options: Options): Promise<void> {

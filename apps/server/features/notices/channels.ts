@@ -8,24 +8,14 @@ import { invalidField, Refusal } from '#libs/domain/kernel/refusal';
 import type { Recipients } from '#libs/domain/notices/decisions';
 import type { AlertFailure } from '#libs/domain/notices/events';
 import { CLOCK, OPERATOR_FILE } from '../../platform/config/node.js';
+import { EndpointUrl } from '../../platform/config/notice-settings.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
 import { Workspace } from '../../platform/workspaces/workspace.js';
+import { forMail, forProgram, forSlack, type Message } from './messages.js';
 
 const TIMEOUT_MILLISECONDS = 10_000;
 
-/** Names and numbers only: what a run read or wrote never leaves in an alert. */
-export interface Report {
-  alert: string;
-  workspace: string;
-  agent: string;
-  run: string;
-  source: string;
-  revision: number | null;
-  reason: string | null;
-  failedAt: string;
-}
-
-export type Channel = (report: Report) => Promise<void>;
+export type Channel = (message: Message) => Promise<void>;
 
 class Rejection extends Error {
   constructor(readonly responseCode: number) {
@@ -41,18 +31,6 @@ export function failureOf(error: unknown): AlertFailure {
 
 function notConfigured(field: string, what: string): Refusal {
   return invalidField(field, `${what}. Ask whoever runs this server to set it up`);
-}
-
-function letterFor({ workspace, agent, run, source, revision, reason, failedAt }: Report): string {
-  return [
-    `Workspace: ${workspace}`,
-    `Agent:     ${agent}, revision ${revision}`,
-    `Run:       ${run} (${source})`,
-    `Failed:    ${failedAt}, ${reason ?? 'as its worker reported'}`,
-    '',
-    `To read it: revline runs show ${run}`,
-    '',
-  ].join('\n');
 }
 
 @Injectable()
@@ -78,7 +56,7 @@ export class Channels {
     if (!mail || !serves(mail, workspace)) throw notConfigured('email', 'no mail server serves this workspace');
     const pass = mail.passwordEnv && process.env[mail.passwordEnv];
     if (mail.user && !pass) throw notConfigured('email', "the mail server's password is not in the environment");
-    return async (report) => {
+    return async (message) => {
       const transport = createTransport({
         host: mail.host,
         port: mail.port ?? (mail.tls === 'implicit' ? 465 : 587),
@@ -94,10 +72,9 @@ export class Channels {
       await transport.sendMail({
         from: mail.from,
         to: { name: '', address: to },
-        messageId: `<${report.alert}@revline.invalid>`,
+        messageId: `<${message.id}@revline.invalid>`,
         headers: { 'Auto-Submitted': 'auto-generated' },
-        subject: `A run of ${report.agent} failed on revision ${report.revision}`,
-        text: letterFor(report),
+        ...forMail(message),
       });
     };
   }
@@ -108,22 +85,24 @@ export class Channels {
     const endpoint = new Map(Object.entries(operatorFile.alertEndpoints)).get(name);
     if (!endpoint || !serves(endpoint, workspace))
       throw notConfigured('endpoint', `no alert endpoint "${name}" serves this workspace`);
-    let signer: Webhook;
+    const url = endpoint.url ?? EndpointUrl.safeParse(process.env[endpoint.urlEnv!]).data;
+    if (!url) throw notConfigured('endpoint', `the address of "${name}" is not in the environment`);
+    let signer: Webhook | undefined;
     try {
-      signer = new Webhook(process.env[endpoint.secretEnv] ?? '');
+      if (endpoint.secretEnv) signer = new Webhook(process.env[endpoint.secretEnv] ?? '');
     } catch {
       throw notConfigured('endpoint', `the secret of "${name}" is not in the environment, as "whsec_" and base64`);
     }
-    return async ({ alert, ...data }) => {
-      const body = JSON.stringify({ type: 'run.failed', timestamp: data.failedAt, data });
+    async function post(id: string, payload: object): Promise<void> {
+      const body = JSON.stringify(payload);
       const seconds = Math.floor(clock.now() / 1000);
-      const response = await fetch(endpoint.url, {
+      const response = await fetch(url!, {
         method: 'POST',
         headers: {
           'content-type': 'application/json',
-          'webhook-id': alert,
+          'webhook-id': id,
           'webhook-timestamp': String(seconds),
-          'webhook-signature': signer.sign(alert, new Date(seconds * 1000), body),
+          ...(signer && { 'webhook-signature': signer.sign(id, new Date(seconds * 1000), body) }),
         },
         body,
         redirect: 'manual',
@@ -131,6 +110,11 @@ export class Channels {
       });
       await response.body?.cancel();
       if (!response.ok) throw new Rejection(response.status);
+    }
+    return async (message) => {
+      if (endpoint.format === 'slack') return post(message.id, forSlack(message));
+      // There are several only where Slack was the recipient at the first attempt.
+      for (const notice of message.notices) await post(notice.id, forProgram(message, notice));
     };
   }
 }

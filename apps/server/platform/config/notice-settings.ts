@@ -21,11 +21,21 @@ export const MailSettings = z
     error: 'Give both user and passwordEnv, or neither',
   });
 
+export const EndpointUrl = z
+  .url({ protocol: /^https?$/, error: 'Give an http or https address' })
+  .regex(/^\w+:\/\/[^@/]*(\/|$)/, 'Give the address without a user or password');
+
 /** One of `alertEndpoints` in the operator's file. */
-export const EndpointSettings = z.strictObject({
-  url: z
-    .url({ protocol: /^https?$/, error: 'Give an http or https address' })
-    .regex(/^\w+:\/\/[^@/]*(\/|$)/, 'Give the address without a user or password'),
-  secretEnv: EnvironmentVariable.describe('It holds the Standard Webhooks secret that alerts are signed with.'),
-  workspaces,
-});
+export const EndpointSettings = z
+  .strictObject({
+    url: EndpointUrl.optional(),
+    urlEnv: EnvironmentVariable.optional().describe("It holds an address that is a secret, as Slack's is."),
+    format: z.enum(['webhook', 'slack']).default('webhook'),
+    secretEnv: EnvironmentVariable.optional().describe('It holds the Standard Webhooks secret that signs notices.'),
+    workspaces,
+  })
+  .refine(({ url, urlEnv }) => !url !== !urlEnv, { path: ['url'], error: 'Give either url or urlEnv' })
+  .refine(({ format, secretEnv }) => format === 'slack' || secretEnv, {
+    path: ['secretEnv'],
+    error: 'Name the variable that holds its secret. Only an endpoint with "format: slack" needs none',
+  });

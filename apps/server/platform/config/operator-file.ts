@@ -53,7 +53,7 @@ export function secretVariables({ models, connectors, mail, alertEndpoints }: Op
   return [
     ...Object.values(models).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []),
     ...Object.values(connectors).flatMap(secretVariablesOf),
-    ...Object.values(alertEndpoints).map(({ secretEnv }) => secretEnv),
+    ...Object.values(alertEndpoints).flatMap(({ secretEnv, urlEnv }) => [secretEnv ?? [], urlEnv ?? []].flat()),
     ...(mail?.passwordEnv ? [mail.passwordEnv] : []),
   ];
 }

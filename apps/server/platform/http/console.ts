@@ -10,7 +10,7 @@ import { sendProblem } from './problems.js';
 const BUILT = join(PACKAGE_ROOT, 'dist', 'console');
 
 /** The page's router tells the views under each apart. Any other address stays a 404, as API clients expect. */
-const SECTIONS = ['agents', 'new', 'runs', 'approvals', 'members'];
+const SECTIONS = ['agents', 'new', 'runs', 'approvals', 'members', 'notices'];
 
 /** The nonce is for the style sheet that the editor writes. No script has it, and no string can become markup. */
 function policyWith(nonce: string): string {
