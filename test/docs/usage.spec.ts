@@ -3,11 +3,21 @@ import type { Command } from 'commander';
 import { buildProgram } from '../../apps/cli/program.js';
 import { AT_A_COMMAND, blocksOf, PAGES, proseOf } from './pages.js';
 
+function lenient(parse) {
+  return (text, earlier) => {
+    try {
+      return parse(text, earlier);
+    } catch {
+      return text;
+    }
+  };
+}
+
 /** A mention may leave out what is required, or list options that exclude each other. Any page may have `N` for a number. */
 function disarm(command: Command, isMention: boolean) {
   command.configureOutput({ writeOut: () => {}, writeErr: () => {} });
   if (command.parent && command.commands.length === 0) command.action(() => {});
-  for (const input of [...command.options, ...command.registeredArguments]) input.parseArg = undefined;
+  for (const input of [...command.options, ...command.registeredArguments]) input.parseArg &&= lenient(input.parseArg);
   for (const option of command.options) {
     if (isMention || option.envVar) option.mandatory = false;
     if (isMention) Object.assign(option, { conflictsWith: [] });
