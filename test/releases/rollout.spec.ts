@@ -18,7 +18,7 @@ async function rollOut(plan: object = { phases: [{ percent: 50 }] }) {
 }
 
 /** So many reports on each arm at 50%, as an application that assigns by itself would send them. */
-async function reportPairs(count: number, control: object, candidate: object) {
+async function reportPairs(count: number, control: object, candidate: object, asConversations = false) {
   const { position, rollout } = await support.api.getRelease({ agent });
   const startedAt = new Date(server.clock.now()).toISOString();
   const runs = [];
@@ -26,7 +26,7 @@ async function reportPairs(count: number, control: object, candidate: object) {
     const [id, revision] = [randomUUID(), 1 + (runs.length % 2)];
     if (bucketOf(rollout.salt, id) < 5000 !== (revision === 2)) continue;
     const run = { id, agent, revision, position, startedAt, endedAt: startedAt, outcome: 'completed' };
-    runs.push({ ...run, ...(revision === 2 ? candidate : control) });
+    runs.push({ ...run, conversation: asConversations ? id : undefined, ...(revision === 2 ? candidate : control) });
   }
   await support.api.reportRuns({ runs });
   return runs;
@@ -109,6 +109,17 @@ test('conversations that waited through a restart meet their arms, settle, and c
   expect(await support.api.getRollout({ agent })).toMatchObject({ status: 'running' });
   await server.pass(30_000);
   expect(await ended()).toMatchObject({ status: 'completed', endedBy: '@rollout' });
+});
+
+test('more conversations than one commit takes settle at the same moment', async () => {
+  await support.create([]);
+  await support.api.pushAgentFile({
+    agent,
+    config,
+    rollout: { phases: [{ percent: 50, runs: 251 }], settleSeconds: 0 },
+  });
+  await reportPairs(251, {}, {}, true);
+  expect(await ended()).toMatchObject({ status: 'completed' });
 });
 
 test('a waiting application hears of each change of the share', async () => {

@@ -1,6 +1,7 @@
 import { routes } from '#libs/api/routes';
 import type * as api from '#libs/api/routes/releases/rollouts';
 import type { Sealable } from '#libs/domain/kernel/sealed';
+import { timers } from '#libs/domain/kernel/timers';
 import { release } from '#libs/domain/releases/release';
 import { findRollout } from '#libs/domain/releases/rollout-state';
 import { ROLLOUT_TIMER } from '#libs/domain/releases/rollout-timers';
@@ -54,6 +55,17 @@ export class RolloutHandlers {
   readonly steer = whenDue({
     kind: ROLLOUT_TIMER,
     concurrency: 16,
-    perform: ({ run }, { id: agent }) => run('@rollout', (context) => steer(context, agent)),
+    // One timer stands for many steps, so it may be due again at the same time. That is more work, and no job that failed.
+    async perform({ run, workspace: { writer, tail, closing } }, { id: agent, due }) {
+      let length;
+      do {
+        length = tail.length;
+        await run('@rollout', (context) => steer(context, agent));
+      } while (
+        tail.length > length &&
+        !closing.aborted &&
+        writer.state.get(timers, [ROLLOUT_TIMER, agent])?.due === due
+      );
+    },
   });
 }
