@@ -40,7 +40,11 @@ const WORDINGS: { [Type in EventType]: Wording<DataOf<Type>> } = {
   MemberAdded: ['Added', ({ member, role, agents }) => `${member} as ${role}${scope(agents)}`],
   MemberChanged: ['Changed a member:', ({ member, role, agents }) => `${member} is now ${role}${scope(agents)}`],
   MemberRemoved: ['Removed', ({ member }) => member],
-  TokenIssued: ['Issued to', ({ member, token, agents }) => `${member}: token ${token}${scope(agents)}`],
+  TokenIssued: [
+    'Issued to',
+    ({ member, token, agents, content }) =>
+      `${member}: token ${token}${scope(agents)}${aside(content === false ? 'no content' : '')}`,
+  ],
   TokenRevoked: ['Revoked from', ({ member, token }) => `${member}: token ${token}`],
 
   AgentCreated: ['Created the agent'],

@@ -7,8 +7,16 @@ export function presentMember({ name, role, agents, createdAt }: Member): api.Me
   return { name, role, agents: agents ?? null, createdAt };
 }
 
-export function presentToken({ id, member, agents, createdAt, expiresAt, revokedAt }: Token): api.Token {
-  return { id, member, agents: agents ?? null, createdAt, expiresAt: expiresAt ?? null, revokedAt: revokedAt ?? null };
+export function presentToken({ id, member, agents, content, createdAt, expiresAt, revokedAt }: Token): api.Token {
+  return {
+    id,
+    member,
+    agents: agents ?? null,
+    content: content ?? true,
+    createdAt,
+    expiresAt: expiresAt ?? null,
+    revokedAt: revokedAt ?? null,
+  };
 }
 
 export function presentCredential({ member, connector, setBy, setAt }: Credential): ShownCredential {

@@ -4,6 +4,7 @@ import type { Entry } from '#libs/domain/kernel/event';
 import { type Piece, type Seal, type Sealable, Sealed } from '#libs/domain/kernel/sealed';
 
 function isWithheld(entry: Entry, caller: Caller): boolean {
+  if (caller.content === false) return true;
   return entry.type === 'DraftEdited' && entry.actor !== caller.name && !may(caller, 'readAllEdits');
 }
 
@@ -17,8 +18,8 @@ export function withinReach(entry: Entry, caller: Caller): Entry {
 }
 
 /** A piece is shown whole or not at all, so that its seal can be checked. What is left of one has no salt. */
-export function presentEvent(entry: Entry, caller: Caller): Sealable<LoggedEvent> {
-  const named = isWithheld(entry, caller) ? [] : Object.entries(entry.seals as Record<string, Seal>);
+export function presentEvent(entry: Entry, caller: Caller, withContent = true): Sealable<LoggedEvent> {
+  const named = !withContent || isWithheld(entry, caller) ? [] : Object.entries(entry.seals as Record<string, Seal>);
   const content = new Sealed(
     named.map(([, seal]) => seal),
     (pieces) =>

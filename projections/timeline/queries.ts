@@ -29,7 +29,7 @@ export const eventQueries = queriesOn([timeline], {
     const slice = sliceOf(input, positionsWithin(views, input));
     const { entries, isWhole } = await entriesUpTo(LIMITS.pageBytes, context, filterFor(caller, input), slice);
     return new Page(
-      entries.map((entry) => ({ cursor: entry.position, item: presentEvent(entry, caller) })),
+      entries.map((entry) => ({ cursor: entry.position, item: presentEvent(entry, caller, input.content) })),
       input,
       !isWhole,
     );

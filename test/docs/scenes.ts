@@ -131,6 +131,10 @@ export const SCENES: Record<string, Scene> = {
     await withRefunds(reader);
   },
 
+  async 'docs/other-tools.md'(reader) {
+    await withRefunds(reader);
+  },
+
   async 'docs/notices.md'(reader) {
     process.env.TEST_DESK_SECRET = `whsec_${Buffer.from('a secret for the ticket desk').toString('base64')}`;
     // Nothing happens, so nothing is sent.

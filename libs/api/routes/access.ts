@@ -8,6 +8,7 @@ import { route } from '../route.js';
 
 const Scope = z.array(Name).min(1).max(LIMITS.listItems).describe('The only agents in reach.');
 const ShownScope = z.array(z.string()).nullable().describe('The only agents in reach. Null means all.');
+const Content = z.boolean().describe("False limits the token to the log's events without their content.");
 const secret = { token: z.string().describe('Shown only here. Revline keeps its hash.') };
 
 export const Member = named('Member', { name: z.string(), role: Role, agents: ShownScope, createdAt: Timestamp });
@@ -17,6 +18,7 @@ export const Token = named('Token', {
   id: z.string(),
   member: z.string(),
   agents: ShownScope,
+  content: Content,
   createdAt: Timestamp,
   expiresAt: Timestamp.nullable(),
   revokedAt: Timestamp.nullable(),
@@ -53,6 +55,7 @@ export const accessRoutes = {
       name: Name,
       role: Role,
       agents: Scope.optional(),
+      content: Content.optional(),
       expiresAt: Time.optional().describe('When that token expires.'),
     },
     answer: Member.extend({ ...secret, tokenId: z.string() }),
@@ -79,7 +82,7 @@ export const accessRoutes = {
   }),
   issueToken: route('POST /members/{member}/tokens', {
     summary: 'Give a member another token',
-    body: { agents: Scope.optional(), expiresAt: Time.optional() },
+    body: { agents: Scope.optional(), content: Content.optional(), expiresAt: Time.optional() },
     answer: Token.extend(secret),
     status: 201,
   }),

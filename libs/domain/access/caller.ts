@@ -10,6 +10,8 @@ export interface Caller {
   /** The only agents in reach. Missing means all. */
   agents?: string[];
   via?: 'assistant';
+  /** The token reads the log's entries, and nothing else. */
+  content?: false;
 }
 
 export function unknownToken(): Refusal {
@@ -26,18 +28,21 @@ export function authenticate(state: RecordReader, tokenHash: string, now: number
     throw new Refusal('unauthenticated', `This token ${why}. Ask an admin for a new one.`);
   }
   const agents = token.agents?.filter((agent) => sees(member, agent)) ?? member.agents;
-  return { name: member.name, role: member.role, agents };
+  return { name: member.name, role: member.role, agents, ...(token.content === false && { content: false }) };
 }
 
-export function may({ role, agents }: Caller, permission: Permission): boolean {
-  const { roles, wholeWorkspace } = grantOf(permission);
+export function may({ role, agents, content }: Caller, permission: Permission): boolean {
+  const { roles, wholeWorkspace, withoutContent } = grantOf(permission);
+  if (content === false && !withoutContent) return false;
   return (role === 'admin' || roles.includes(role)) && !(wholeWorkspace && agents);
 }
 
 /** Any one of the permissions is enough. */
 export function requirePermission(caller: Caller, first: Permission, ...others: Permission[]): void {
   if (may(caller, first) || others.some((permission) => may(caller, permission))) return;
-  const { action, roles, wholeWorkspace } = grantOf(first);
+  const { action, roles, wholeWorkspace, withoutContent } = grantOf(first);
+  if (caller.content === false && !withoutContent)
+    throw new Refusal('forbidden', "This token is limited to the log's events without their content.");
   const who = wholeWorkspace && caller.agents ? 'A token that is scoped to named agents' : `The role ${caller.role}`;
   const needed = `${wholeWorkspace ? 'an unscoped' : 'a'} token with the role ${[...roles, 'admin'].join(' or ')}`;
   throw new Refusal('forbidden', `${who} may not ${action}. That takes ${needed}.`);

@@ -4,10 +4,11 @@ import type { DataOf } from '../kernel/event.js';
 import { requireFreeName } from '../kernel/names.js';
 import { invalidField, notFound, Refusal } from '../kernel/refusal.js';
 import { scanAll, type StateReader } from '../kernel/state.js';
+import { may } from './caller.js';
 import type { Role } from './roles.js';
 import { findMember, isUsable, type Member, members, tokens } from './state.js';
 
-type NewToken = Pick<DataOf<'TokenIssued'>, 'hash' | 'agents' | 'expiresAt'>;
+type NewToken = Pick<DataOf<'TokenIssued'>, 'hash' | 'agents' | 'content' | 'expiresAt'>;
 
 /** Returns the id of the member's first token. */
 export function* addMember(context: Context, member: DataOf<'MemberAdded'>, token: NewToken): Decision<string> {
@@ -41,7 +42,9 @@ export function* removeMember(context: Context, name: string): Decision {
 }
 
 export function* issueToken({ state, now, newId }: Context, member: string, token: NewToken): Decision<string> {
-  findMember(state, member);
+  const holder = findMember(state, member);
+  if (token.content === false && !may(holder, 'readEntries'))
+    throw invalidField('content', `such a token only reads the log, which the role ${holder.role} may not`);
   if (token.expiresAt !== undefined && Date.parse(token.expiresAt) <= now) {
     throw invalidField('expiresAt', `${token.expiresAt} has passed. Give a later time, or none`);
   }
@@ -67,7 +70,7 @@ export function* fullAdmins(state: StateReader): Generator<Member, void> {
 export function hasAnAdmin(state: StateReader, now: number): boolean {
   for (const { name } of fullAdmins(state)) {
     for (const token of scanAll(state, tokens, [name], ({ id }) => [name, id])) {
-      if (!token.agents && isUsable(token, now)) return true;
+      if (!token.agents && token.content !== false && isUsable(token, now)) return true;
     }
   }
   return false;

@@ -27,6 +27,9 @@ export const accessEvents = {
       agents,
       expiresAt: z.string().optional(),
     },
+  }).nextVersion({
+    data: { content: z.literal(false).optional().describe("It reads the log's entries, and nothing else.") },
+    lift: (data) => data,
   }),
   TokenRevoked: defineEvent({ about: 'A token was revoked.', subject: 'member', data: { member, token: z.string() } }),
 };

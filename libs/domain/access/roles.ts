@@ -10,14 +10,18 @@ interface Grant {
   roles: readonly Role[];
   /** It reaches past single agents, so a scoped token never has it. */
   wholeWorkspace?: true;
+  /** It shows no content, so a token that is limited to that has it too. */
+  withoutContent?: true;
 }
 
 export const PERMISSIONS = {
   member: { action: 'use this workspace', roles: Role.options },
+  identify: { action: 'ask whose token this is', roles: Role.options, withoutContent: true },
   readAgents: { action: 'read agents', roles: ['auditor', 'editor', 'operator'] },
   readFiles: { action: 'read attached files', roles: ['auditor', 'editor', 'operator', 'worker'] },
   readRuns: { action: 'read runs', roles: ['auditor', 'editor', 'operator', 'evaluator'] },
   readLog: { action: 'read the log', roles: ['auditor', 'operator'] },
+  readEntries: { action: 'read the log', roles: ['auditor', 'operator'], withoutContent: true },
   readAllEdits: { action: "read other members' edits", roles: ['auditor'] },
   audit: { action: 'audit the whole workspace', roles: ['auditor'], wholeWorkspace: true },
   edit: { action: 'create, edit or test agents', roles: ['editor', 'operator'] },

@@ -16,6 +16,7 @@ export interface Token {
   member: string;
   agents?: string[];
   createdAt: string;
+  content?: false;
   expiresAt?: string;
   revokedAt?: string;
 }
@@ -30,8 +31,8 @@ export const accessFold: Fold<keyof typeof accessEvents> = {
   },
   MemberChanged: (state, { data: { member, role, agents } }) => update(state, members, [member], { role, agents }),
   MemberRemoved: (state, { data }) => state.delete(members, [data.member]),
-  TokenIssued(state, { data: { member, token: id, hash, agents, expiresAt }, time }) {
-    state.put(tokens, [member, id], { id, member, agents, createdAt: time, expiresAt });
+  TokenIssued(state, { data: { member, token: id, hash, agents, content, expiresAt }, time }) {
+    state.put(tokens, [member, id], { id, member, agents, content, createdAt: time, expiresAt });
     state.put(tokenHashes, [hash], [member, id]);
   },
   TokenRevoked: (state, { data, time }) => update(state, tokens, [data.member, data.token], { revokedAt: time }),

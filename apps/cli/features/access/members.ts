@@ -6,7 +6,15 @@ import { clientCommand, connected, type Context } from '../../base/client-comman
 import { UsageError } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
-import { addTokens, expiresOption, memberArgument, reportToken, scopeOption, type TokenOptions } from './tokens.js';
+import {
+  addTokens,
+  expiresOption,
+  memberArgument,
+  noContentOption,
+  reportToken,
+  scopeOption,
+  type TokenOptions,
+} from './tokens.js';
 
 function roleOption(): Option {
   return new Option('--role <role>', 'what they may do').choices(Role.options);
@@ -19,6 +27,7 @@ export function addMembers(program: Command): void {
     .addArgument(memberArgument())
     .addOption(roleOption().makeOptionMandatory())
     .addOption(scopeOption())
+    .addOption(noContentOption())
     .addOption(expiresOption())
     .action(connected(add));
   clientCommand(members, 'change', "Change a member's role or scope")
@@ -53,8 +62,8 @@ async function list({ client, report }: Context): Promise<void> {
 }
 
 async function add(context: Context, name: string, options: TokenOptions & { role: Role }): Promise<void> {
-  const { role, agents, expires } = options;
-  const member = await context.client.addMember({ name, role, agents, expiresAt: expires });
+  const { role, agents, content, expires } = options;
+  const member = await context.client.addMember({ name, role, agents, content, expiresAt: expires });
   reportToken(context, member, `Added ${name} as ${roleAndScope(member)}.`);
 }
 

@@ -10,6 +10,7 @@ import { warn } from '../../base/output/terminal.js';
 export interface TokenOptions {
   agents?: string[];
   expires?: string;
+  content: boolean;
 }
 
 export function memberArgument(): Argument {
@@ -20,6 +21,10 @@ export function scopeOption(): Option {
   return new Option('--agents <names>', 'reach only these agents, separated by commas').argParser(
     (text, earlier: string[] = []) => [...earlier, ...text.split(',').map((name) => validName(name.trim()))],
   );
+}
+
+export function noContentOption(): Option {
+  return new Option('--no-content', "the token reads only the log's events, without their content");
 }
 
 export function expiresOption(): Option {
@@ -42,6 +47,7 @@ export function addTokens(members: Command): void {
   clientCommand(tokens, 'issue', 'Print another token for a member')
     .addArgument(memberArgument())
     .addOption(scopeOption())
+    .addOption(noContentOption())
     .addOption(expiresOption())
     .action(connected(issue));
   clientCommand(tokens, 'revoke', 'Revoke a token')
@@ -62,6 +68,7 @@ async function list({ client, report }: Context, member: string): Promise<void> 
     {
       id: ({ id }) => id,
       agents: ({ agents }) => agents?.join(', ') ?? "the member's",
+      content: ({ content }) => (content ? 'yes' : 'no'),
       issued: ({ createdAt }) => shortTime(createdAt),
       ends: endOf,
     },
@@ -70,8 +77,8 @@ async function list({ client, report }: Context, member: string): Promise<void> 
   report(tokens, lines);
 }
 
-async function issue(context: Context, member: string, { agents, expires }: TokenOptions): Promise<void> {
-  const token = await context.client.issueToken({ member, agents, expiresAt: expires });
+async function issue(context: Context, member: string, { agents, content, expires }: TokenOptions): Promise<void> {
+  const token = await context.client.issueToken({ member, agents, content, expiresAt: expires });
   reportToken(context, token, `Issued token ${token.id} to ${member}.`);
 }
 

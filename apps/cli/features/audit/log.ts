@@ -41,6 +41,7 @@ export function addLog(program: Command): void {
     .option('--before <position>', 'only earlier positions', integerFrom(0))
     .option('-n, --limit <count>', 'only the latest so many', positiveInteger)
     .addOption(new Option('-f, --follow', 'go on with new events, until Ctrl-C').conflicts(['until', 'before']))
+    .option('--no-content', 'leave out all that people, models and other systems wrote')
     .option('--jsonl', 'print a line of JSON for each event, for jq')
     .option('--csv', 'print CSV, in which no cell becomes a formula')
     .action(connected(log));
@@ -74,7 +75,7 @@ async function layoutOf({ json }: Context, { jsonl, csv, follow }: Options): Pro
 async function log(context: Context, named: string | undefined, options: Options): Promise<void> {
   const agent = oneAgent(named, options.agent);
   const { run, type, actor, subject, since, until, after, before, limit, follow } = options;
-  const filters = { agent, run, type, actor, subject, since, after };
+  const filters = { agent, run, type, actor, subject, since, after, content: options.content ? undefined : false };
   const layout = await layoutOf(context, options);
   const chosen = follow
     ? followed(context.client, filters, limit)

@@ -12,14 +12,15 @@ import { asArguments, textFromInput } from './found.js';
 
 export function addSearch(program: Command): void {
   clientCommand(program, 'search', 'Find every event whose content holds a text, such as a pasted secret')
-    .argument('[text]', "case matters (default: read from standard input, which keeps it out of the shell's history)")
+    .argument('[text]', "the text (default: read from standard input, which keeps it out of the shell's history)")
+    .option('-i, --ignore-case', 'find it in upper and lower case alike')
     .action(connected(search));
 }
 
 async function search(
   { client, report, json }: Context,
   given: string | undefined,
-  _options: unknown,
+  { ignoreCase }: { ignoreCase?: boolean },
   command: Command,
 ): Promise<void> {
   const text = given ?? (await textFromInput('Text to find: '));
@@ -27,7 +28,7 @@ async function search(
   const found = await withProgress('Searching {bar} {value}/{total} events', (progress) =>
     collect((page) =>
       client.searchContent(
-        { text, ...page },
+        { text, ignoreCase, ...page },
         { onPosition: (head) => progress.update(Number(page.cursor ?? 0), head + 1) },
       ),
     ),

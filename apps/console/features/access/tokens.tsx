@@ -5,7 +5,7 @@ import { Badge } from '../../base/ui/badges.js';
 import { Confirmation } from '../../base/ui/confirmation.js';
 import { Secret } from '../../base/ui/copy-button.js';
 import { Dialog } from '../../base/ui/dialog.js';
-import { TextField } from '../../base/ui/fields.js';
+import { Checkbox, TextField } from '../../base/ui/fields.js';
 import { type Entries, Form } from '../../base/ui/form.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { localTime } from '../../base/ui/time.js';
@@ -37,7 +37,7 @@ export function Tokens({ member, onClose }: { member: string; onClose: () => voi
         <Loaded reading={useAll('listTokens', { member })}>
           {(tokens) => (
             <ul className="card list">
-              {tokens.map(({ id, createdAt, expiresAt, revokedAt, agents }) => (
+              {tokens.map(({ id, createdAt, expiresAt, revokedAt, agents, content }) => (
                 <li key={id} className="row">
                   <div className="grow">
                     <code>{id}</code>
@@ -45,6 +45,7 @@ export function Tokens({ member, onClose }: { member: string; onClose: () => voi
                       Issued {localTime(createdAt)}
                       {expiresAt && `, until ${localTime(expiresAt)}`}
                       {agents && `, for ${agents.join(', ')}`}
+                      {!content && ', for the log without content'}
                     </p>
                   </div>
                   {revokedAt && <Badge>Revoked</Badge>}
@@ -68,10 +69,17 @@ export function Tokens({ member, onClose }: { member: string; onClose: () => voi
           <Form
             submit="Issue another token"
             tone="plain"
-            change={(client, entries) => client.issueToken({ member, expiresAt: expiryIn(entries) })}
+            change={(client, entries) =>
+              client.issueToken({ member, content: !entries.checked('noContent'), expiresAt: expiryIn(entries) })
+            }
             onDone={({ token }) => setIssued(token)}
           >
             <ExpiryField />
+            <Checkbox
+              name="noContent"
+              label="Only the log, without content"
+              hint="For a SIEM that must hold no customer's text."
+            />
           </Form>
         )}
       </div>

@@ -13,12 +13,16 @@ function newTokenHash({ keys, command: id }: CommandContext): string {
   return keys.tokenHash(keys.token(id));
 }
 
+function limitOf(content: boolean | undefined): false | undefined {
+  return content ? undefined : content;
+}
+
 @Handlers()
 export class MemberHandlers {
   readonly queries = serve('audit', memberQueries);
 
   readonly getMe = query(routes.getMe, {
-    permission: 'member',
+    permission: 'identify',
     views: [],
     answer: ({ caller, workspace }) => ({
       name: caller.name,
@@ -31,8 +35,12 @@ export class MemberHandlers {
 
   readonly addMember = command(routes.addMember, {
     permission: 'administer',
-    decide: (context, { name, role, agents, expiresAt }) =>
-      addMember(context, { member: name, role, agents }, { hash: newTokenHash(context), expiresAt }),
+    decide: (context, { name, role, agents, content, expiresAt }) =>
+      addMember(
+        context,
+        { member: name, role, agents },
+        { hash: newTokenHash(context), content: limitOf(content), expiresAt },
+      ),
     // Not from the member's record, which may be gone by the time of a repeat.
     answer: ({ state, keys, command: id }, member, tokenId) => ({
       ...presentMember({ ...member, createdAt: recorded(state, tokens, [member.name, tokenId]).createdAt }),
@@ -55,7 +63,8 @@ export class MemberHandlers {
 
   readonly issueToken = command(routes.issueToken, {
     permission: 'administer',
-    decide: (context, { member, ...limits }) => issueToken(context, member, { hash: newTokenHash(context), ...limits }),
+    decide: (context, { member, content, ...limits }) =>
+      issueToken(context, member, { hash: newTokenHash(context), content: limitOf(content), ...limits }),
     answer: ({ state, keys, command: id }, { member }, tokenId) => ({
       ...presentToken(recorded(state, tokens, [member, tokenId])),
       token: keys.token(id),

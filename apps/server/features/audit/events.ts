@@ -22,7 +22,7 @@ function endOf({ before, until }: Window): Interest['isEndedBy'] {
 
 @Handlers()
 export class EventHandlers {
-  readonly queries = serve('readLog', eventQueries);
+  readonly queries = serve('readEntries', eventQueries);
 
   readonly moments = serve('member', momentQueries);
 
@@ -40,7 +40,7 @@ export class EventHandlers {
   });
 
   readonly streamEvents = query(routes.streamEvents, {
-    permission: 'readLog',
+    permission: 'readEntries',
     views: [timeline],
     answer({ views: { position: head } }, input) {
       const start = input.lastEventId ?? input.after ?? -1;
@@ -57,7 +57,10 @@ export class EventHandlers {
           });
           const cutAt = isWhole ? undefined : entries.at(-1)?.position;
           return {
-            messages: entries.map((entry) => ({ id: entry.position, data: presentEvent(entry, caller) })),
+            messages: entries.map((entry) => ({
+              id: entry.position,
+              data: presentEvent(entry, caller, input.content),
+            })),
             through: cutAt ?? views.position,
             last: cutAt === undefined && (window.before <= views.position || window.before === input.before),
           };

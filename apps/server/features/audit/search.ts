@@ -75,8 +75,8 @@ export class SearchHandler {
   readonly searchContent = query(routes.searchContent, {
     permission: 'administer',
     views: [],
-    async answer({ workspace, views: { position: head } }, { text, ...paging }) {
-      const finder = new TextFinder(text);
+    async answer({ workspace, views: { position: head } }, { text, ignoreCase, ...paging }) {
+      const finder = new TextFinder(text, ignoreCase);
       const limit = pageSize(paging);
       const from = Number(paging.cursor ?? -1) + 1;
       const to = Math.min(from + POSITIONS_A_PAGE, head + 1);

@@ -102,7 +102,7 @@ export const auditRoutes = {
   }),
   searchContent: route('POST /search', {
     summary: 'Find each event whose content holds a text. It writes nothing. Page on until `next` is null',
-    body: { text: LongText.min(1), ...paging },
+    body: { text: LongText.min(1), ignoreCase: z.boolean().optional(), ...paging },
     answer: pageOf(Finding),
   }),
   eraseContent: route('POST /erasures', {

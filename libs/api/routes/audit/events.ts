@@ -4,7 +4,7 @@ import { Name, normalText } from '#libs/configuration/names';
 import { EVENTS } from '#libs/domain/events';
 import { Envelope, type EventType } from '#libs/domain/kernel/event';
 import { Piece, Seal } from '#libs/domain/kernel/sealed';
-import { asOf, Id, named, ordering, pageOf, paging, Position, Time, Timestamp } from '../../fields.js';
+import { asOf, Flag, Id, named, ordering, pageOf, paging, Position, Time, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 import { SERVER_SENT, streamOf } from '../../server-sent.js';
 
@@ -35,6 +35,9 @@ export const eventFilters = {
   before: Position.optional().describe('Only earlier positions.'),
   since: Time.optional().describe('Inclusive.'),
   until: Time.optional().describe('Inclusive.'),
+  content: Flag.optional().describe(
+    'False leaves every `content` empty, as it is for a token that is limited to that.',
+  ),
 };
 
 const Head = named('Head', { position: z.int() });
