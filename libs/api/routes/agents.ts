@@ -11,6 +11,7 @@ import {
   replaces,
   RevisionNumber,
   SentConfiguration,
+  ShortText,
   Timestamp,
 } from '../fields.js';
 import { route } from '../route.js';
@@ -45,7 +46,12 @@ export const agentRoutes = {
   }),
   listAgents: route('GET /agents', {
     summary: 'List the agents',
-    query: { ...paging, ...asOf },
+    query: {
+      tool: ShortText.optional().describe('Its active revision or its candidate lists this tool.'),
+      model: ShortText.optional().describe('The same, for a model.'),
+      ...paging,
+      ...asOf,
+    },
     answer: pageOf(Agent),
   }),
   getAgent: route('GET /agents/{agent}', { summary: 'Read an agent', query: asOf, answer: Agent }),

@@ -6,11 +6,18 @@ import { table } from '../../base/output/table.js';
 import { modeOf } from '../../base/output/words.js';
 
 export function addAgents(program: Command): void {
-  clientCommand(program, 'agents', 'List the agents').addOption(asOfOption()).action(connected(listAgents));
+  clientCommand(program, 'agents', 'List the agents')
+    .option('--tool <name>', 'only those whose active revision or candidate lists this tool')
+    .option('--model <name>', 'the same, for a model')
+    .addOption(asOfOption())
+    .action(connected(listAgents));
 }
 
-async function listAgents({ client, report }: Context, { asOf }: AsOf): Promise<void> {
-  const agents = await collect((page) => client.listAgents({ asOf, ...page }));
+async function listAgents(
+  { client, report }: Context,
+  { asOf, tool, model }: AsOf & { tool?: string; model?: string },
+): Promise<void> {
+  const agents = await collect((page) => client.listAgents({ asOf, tool, model, ...page }));
   const lines = table(
     agents.toSorted((left, right) => left.name.localeCompare(right.name)),
     {
@@ -19,7 +26,9 @@ async function listAgents({ client, report }: Context, { asOf }: AsOf): Promise<
       mode: modeOf,
       title: (agent) => agent.title,
     },
-    'No agents. Add one with `revline push FILE`, or a whole repository with `revline import REPO`.',
+    (tool ?? model)
+      ? 'No agent matches.'
+      : 'No agents. Add one with `revline push FILE`, or a whole repository with `revline import REPO`.',
   );
   report(agents, lines);
 }

@@ -13,13 +13,17 @@ import { Page } from '../../base/ui/section.js';
 import { Segments } from '../../base/ui/segments.js';
 import { Table } from '../../base/ui/table.js';
 import { figure } from '../../base/ui/words.js';
+import { CapabilityFilter, useCapability } from './capability-filter.js';
 import { useConcerns } from './concerns.js';
 
 const SHOWN_AT_ONCE = 50;
 
 export function AgentList({ above }: { above: ReactNode }): ReactNode {
-  const agents = useAll('listAgents', {});
-  const figures = useAll('listActiveEvaluations', {}).data;
+  const capability = useCapability();
+  const isNarrowed = Object.values(capability).some(Boolean);
+  const agents = useAll('listAgents', capability);
+  // Today's figures and concerns say nothing of an earlier day.
+  const figures = useAll('listActiveEvaluations', !capability.asOf && {}).data;
   const concernsOf = useConcerns();
   const [search, setSearch] = useParameter('search');
   const [show, setShow] = useParameter('show');
@@ -36,7 +40,7 @@ export function AgentList({ above }: { above: ReactNode }): ReactNode {
     const figuresOf = new Map(figures?.map((each) => [each.agent, each]));
     const rows = all.map((agent) => {
       const own = figuresOf.get(agent.name);
-      return { agent, figures: own, concerns: concernsOf(agent, own) };
+      return { agent, figures: own, concerns: capability.asOf ? [] : concernsOf(agent, own) };
     });
     const wanting = rows.filter(({ concerns }) => concerns.length > 0);
     const matching = (show ? wanting : rows).filter(({ agent: { name, title } }) =>
@@ -68,7 +72,7 @@ export function AgentList({ above }: { above: ReactNode }): ReactNode {
           label="Agents"
           rows={matching.slice(0, shown * SHOWN_AT_ONCE)}
           keyOf={({ agent }) => agent.name}
-          empty={<Empty icon={SearchX} title={search ? 'No agent matches' : 'Nothing needs attention'} />}
+          empty={<Empty icon={SearchX} title={search || !show ? 'No agent matches' : 'Nothing needs attention'} />}
           columns={{
             Agent: ({ agent: { name, title, stagingOf } }) => (
               <>
@@ -108,7 +112,8 @@ export function AgentList({ above }: { above: ReactNode }): ReactNode {
   return (
     <Page title="Agents" actions={create}>
       {above}
-      <Loaded reading={agents}>{(all) => (all.length > 0 ? listOf(all) : none)}</Loaded>
+      {(isNarrowed || !!agents.data?.length) && <CapabilityFilter />}
+      <Loaded reading={agents}>{(all) => (all.length > 0 || isNarrowed ? listOf(all) : none)}</Loaded>
     </Page>
   );
 }

@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type * as api from '#libs/api/routes/audit/audit';
+import { itemInWords } from '#libs/wording/blame';
+import { sentence } from '#libs/wording/words';
 import { useAll, useRead } from '../../base/api/queries.js';
 import { useSourceHidden } from '../../base/api/session.js';
 import { revisionAddress, useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
@@ -27,6 +29,26 @@ function stretchesOf(lines: Line[]): { start: number; origin: Line; texts: strin
   return stretches;
 }
 
+function Origin({ agent, origin }: { agent: string; origin: Omit<Line, 'text'> }): ReactNode {
+  return (
+    <div className="hint">
+      <Link href={revisionAddress(agent, origin.revision)}>Revision {origin.revision}</Link>
+      {origin.uncertain && ' or earlier'}, {origin.member}, <Time at={origin.time} />
+      {origin.writtenIn && (
+        <>
+          , in{' '}
+          <Link href={revisionAddress(origin.writtenIn.agent, origin.writtenIn.revision)}>
+            {origin.writtenIn.agent}
+          </Link>
+        </>
+      )}
+      <p className="clip" title={origin.description ?? undefined}>
+        {origin.description}
+      </p>
+    </div>
+  );
+}
+
 export function Blame({ agent }: { agent: string }): ReactNode {
   const hidden = useSourceHidden();
   const [chosen, choose] = useParameter('revision');
@@ -49,40 +71,42 @@ export function Blame({ agent }: { agent: string }): ReactNode {
         ))}
       </select>
       <Loaded reading={blame}>
-        {({ revision, lines, next }) => (
-          <Section
-            title={`Who brought in each line of revision ${revision}`}
-            about={next && `The first ${figure(lines.length)} lines. The command line shows them all.`}
-          >
-            <ol className="card list blame">
-              {stretchesOf(lines).map(({ start, origin, texts }) => (
-                <li key={start}>
-                  <div className="hint">
-                    <Link href={revisionAddress(agent, origin.revision)}>Revision {origin.revision}</Link>
-                    {origin.uncertain && ' or earlier'}, {origin.member}, <Time at={origin.time} />
-                    {origin.writtenIn && (
-                      <>
-                        , in{' '}
-                        <Link href={revisionAddress(origin.writtenIn.agent, origin.writtenIn.revision)}>
-                          {origin.writtenIn.agent}
-                        </Link>
-                      </>
-                    )}
-                    <p className="clip" title={origin.description ?? undefined}>
-                      {origin.description}
-                    </p>
-                  </div>
-                  <div>
-                    {texts.map((text, offset) => (
-                      <pre key={offset} className="value" data-line={start + offset}>
-                        {text}
-                      </pre>
-                    ))}
-                  </div>
-                </li>
-              ))}
-            </ol>
-          </Section>
+        {({ revision, lines, fields, next }) => (
+          <>
+            <Section
+              title={`Who brought in each line of revision ${revision}`}
+              about={next && `The first ${figure(lines.length)} lines. The command line shows them all.`}
+            >
+              <ol className="card list blame">
+                {stretchesOf(lines).map(({ start, origin, texts }) => (
+                  <li key={start}>
+                    <Origin agent={agent} origin={origin} />
+                    <div>
+                      {texts.map((text, offset) => (
+                        <pre key={offset} className="value" data-line={start + offset}>
+                          {text}
+                        </pre>
+                      ))}
+                    </div>
+                  </li>
+                ))}
+              </ol>
+            </Section>
+            {fields.length > 0 && (
+              <Section title="Who brought in the rest">
+                <ul className="card list blame">
+                  {fields.map((each) => (
+                    <li key={`${each.field} ${each.item}`}>
+                      <Origin agent={agent} origin={each} />
+                      <p className="wraps">
+                        <span className="muted">{sentence(each.field)}:</span> {itemInWords(each)}
+                      </p>
+                    </li>
+                  ))}
+                </ul>
+              </Section>
+            )}
+          </>
         )}
       </Loaded>
     </>

@@ -2,6 +2,7 @@ import { routes } from '#libs/api/routes';
 import type { Blame } from '#libs/api/routes/audit/audit';
 import type { Provenance } from '#libs/api/routes/revisions/revisions';
 import { pacer } from '#libs/clock/pacing';
+import { itemKey, itemsIn } from '#libs/configuration/items';
 import { LIMITS } from '#libs/configuration/limits';
 import type { Configuration } from '#libs/configuration/schema';
 import { sees } from '#libs/domain/access/caller';
@@ -31,11 +32,25 @@ interface Followed {
 
 const LONGEST_DESCRIPTION = 200;
 
-async function instructionsOf({ workspace }: QueryContext, config: Seal): Promise<string[] | undefined> {
-  const text = await workspace.content.open<string | null>(
-    sealed(config, ({ instructions }: Configuration) => instructions),
-  );
-  return text === null ? undefined : linesOf(text);
+/** How a configuration is read as lines, and where each line of a later one stood in an earlier one. */
+interface Reading {
+  linesOf(config: Configuration): string[];
+  kept(earlier: string[], later: string[]): Map<number, number>;
+}
+
+const INSTRUCTIONS: Reading = { linesOf: ({ instructions }) => linesOf(instructions), kept: keptLines };
+
+/** An item that only moved keeps its author. */
+const ITEMS: Reading = {
+  linesOf: (config) => itemsIn(config).map(itemKey),
+  kept(earlier, later) {
+    const places = new Map(earlier.map((key, at) => [key, at]));
+    return new Map(later.flatMap((key, at) => (places.has(key) ? [[at, places.get(key)!] as const] : [])));
+  },
+};
+
+function opened({ workspace }: QueryContext, config: Seal): Promise<Configuration | null> {
+  return workspace.content.open<Configuration | null>(sealed(config));
 }
 
 /** Follows lines back until they are in no earlier text. */
@@ -46,6 +61,7 @@ class Tracer {
   constructor(
     private readonly context: QueryContext,
     private readonly agent: string,
+    private readonly reading: Reading,
   ) {}
 
   /** `entry` is the agent's own save by which the lines came in, for as long as they are followed in another agent. */
@@ -75,10 +91,11 @@ class Tracer {
       await this.pace();
       if (writing.hash === later.writing.hash)
         return { text: { writing, lines: later.lines }, kept: followed, lacking: [], uncertain };
-      const lines = await instructionsOf(this.context, writing.config);
-      uncertain ||= !lines;
-      if (!lines) continue;
-      const places = keptLines(lines, later.lines);
+      const config = await opened(this.context, writing.config);
+      uncertain ||= !config;
+      if (!config) continue;
+      const lines = this.reading.linesOf(config);
+      const places = this.reading.kept(lines, later.lines);
       const kept = followed.filter(({ at }) => places.has(at)).map(({ line, at }) => ({ line, at: places.get(at)! }));
       return { text: { writing, lines }, kept, lacking: followed.filter(({ at }) => !places.has(at)), uncertain };
     }
@@ -122,20 +139,28 @@ export class BlameHandler {
       const [revision = asked.revision ?? findAgent(views, agent).activeRevision, version, first = 0] =
         cursor?.split('.').map(Number) ?? [];
       const latest = findVersion(views, findRevision(views, agent, revision), version);
-      const lines = await instructionsOf(context, latest.config);
-      if (!lines)
+      const config = await opened(context, latest.config);
+      if (!config)
         throw new Refusal(
           'content-erased',
           `The configuration of revision ${revision} was erased, so it has no lines.`,
         );
+      const writing = writingOf(views, [agent, revision, latest.version]);
+      async function originsOf(reading: Reading, lines: string[], from: number, count: number): Promise<Origin[]> {
+        const tracer = new Tracer(context, agent, reading);
+        const followed = Array.from({ length: count }, (_, line) => ({ line, at: from + line }));
+        await tracer.trace({ writing, lines }, followed, latest);
+        return tracer.origins;
+      }
+      const [lines, items] = [linesOf(config.instructions), first === 0 ? itemsIn(config) : []];
       const end = first + LIMITS.blamedLines;
       const page = lines.slice(first, end);
-      const tracer = new Tracer(context, agent);
-      const followed = page.map((_, line) => ({ line, at: first + line }));
-      await tracer.trace({ writing: writingOf(views, [agent, revision, latest.version]), lines }, followed, latest);
+      const ofLines = await originsOf(INSTRUCTIONS, lines, first, page.length);
+      const ofItems = await originsOf(ITEMS, items.map(itemKey), 0, items.length);
       return {
         revision,
-        lines: page.map((text, line) => ({ text, ...tracer.origins[line]! })),
+        lines: page.map((text, line) => ({ text, ...ofLines[line]! })),
+        fields: items.map((item, at) => ({ ...item, ...ofItems[at]! })),
         next: end < lines.length ? `${revision}.${latest.version}.${end}` : null,
       };
     },

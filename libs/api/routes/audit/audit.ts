@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
+import { Configuration } from '#libs/configuration/schema';
 import {
   asOf,
   Id,
@@ -18,25 +19,34 @@ const TreeSize = wholeNumber(z.int().min(1));
 const Ids = z.union([Id, z.array(Id).max(LIMITS.listItems)]);
 const Proof = named('Proof', { hashes: z.array(z.string()).describe('In base64, from the leaves up.') });
 
+const origin = {
+  revision: z.int().describe('The revision that brought it in.'),
+  version: z.int(),
+  member: z.string().describe('Who wrote it, which may be before somebody else saved it there.'),
+  time: Timestamp,
+  description: z.string().nullable().describe('The reason given for it, cut to 200 characters.'),
+  commit: z.string().nullable().describe('The git commit that the version came from.'),
+  writtenIn: z
+    .object({ agent: z.string(), revision: z.int() })
+    .nullable()
+    .describe('For what came from a staging copy, or into one.'),
+  proposal: z.string().nullable().describe('The proposal in which it was written.'),
+  uncertain: z.boolean().describe('The version before it was erased, and may have held it already.'),
+};
+
 export const Blame = named('Blame', {
   revision: z.int(),
-  lines: z.array(
-    z.object({
-      text: z.string(),
-      revision: z.int().describe('The revision that brought the line in.'),
-      version: z.int(),
-      member: z.string().describe('Who wrote it, which may be before somebody else saved it there.'),
-      time: Timestamp,
-      description: z.string().nullable().describe('The reason given for it, cut to 200 characters.'),
-      commit: z.string().nullable().describe('The git commit that the version came from.'),
-      writtenIn: z
-        .object({ agent: z.string(), revision: z.int() })
-        .nullable()
-        .describe('For a line that came from a staging copy, or into one.'),
-      proposal: z.string().nullable().describe('The proposal in which it was written.'),
-      uncertain: z.boolean().describe('The version before it was erased, and may have held the line already.'),
-    }),
-  ),
+  lines: z.array(z.object({ text: z.string(), ...origin })),
+  fields: z
+    .array(
+      z.object({
+        field: Configuration.keyof(),
+        item: z.string().optional().describe("A name in the field, or a criterion's id."),
+        value: z.unknown(),
+        ...origin,
+      }),
+    )
+    .describe('All but the instructions, on the first page.'),
   next: z.string().nullable().describe('The `cursor` for the rest, past 20,000 lines.'),
 });
 export type Blame = z.infer<typeof Blame>;
@@ -64,7 +74,8 @@ export type Erasure = z.infer<typeof Erasure>;
 
 export const auditRoutes = {
   getBlame: route('GET /agents/{agent}/blame', {
-    summary: 'Say which revision and member brought in each line of the instructions',
+    summary:
+      'Say which revision and member brought in each line of the instructions, and each item of the other fields',
     query: {
       revision: RevisionNumber.optional().describe('The active revision by default.'),
       cursor: z
