@@ -68,6 +68,7 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
   },
   Audit: {
     blame: async () => (await import('./features/audit/blame.js')).addBlame,
+    recall: async () => (await import('./features/audit/recall.js')).addRecall,
     postmortem: async () => (await import('./features/audit/postmortem.js')).addPostmortem,
     export: async () => (await import('./features/audit/export.js')).addExport,
     verify: async () => (await import('./features/audit/verify.js')).addVerify,

@@ -4,6 +4,7 @@ import { attentionRoutes } from './routes/attention.js';
 import { auditRoutes } from './routes/audit/audit.js';
 import { eventRoutes } from './routes/audit/events.js';
 import { postmortemRoutes } from './routes/audit/postmortem.js';
+import { recallRoutes } from './routes/audit/recall.js';
 import { evaluationRoutes } from './routes/evaluations.js';
 import { noticeRoutes } from './routes/notices.js';
 import { proposalRoutes } from './routes/proposals.js';
@@ -50,6 +51,7 @@ export const routeGroups = {
   Events: eventRoutes,
   Audit: auditRoutes,
   Postmortems: postmortemRoutes,
+  Recall: recallRoutes,
   Access: accessRoutes,
 };
 

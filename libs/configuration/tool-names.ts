@@ -24,3 +24,12 @@ export function listedName(catalogName: string): string {
   const stem = joined.replace(/[^\w-]/gu, '_').slice(0, MAX_LENGTH - HASH_LENGTH - 1);
   return `${stem}_${hashOf(catalogName)}`;
 }
+
+/** Providers refuse a dot, so a transcript has the gateway's name for a tool, perhaps after its MCP server's. */
+export function toolNamer(tools: string[]): (called: string) => string {
+  const names = new Map([
+    ...tools.flatMap((tool) => [[tool.replaceAll('.', '_'), tool] as const, [listedName(tool), tool] as const]),
+    ...tools.map((tool) => [tool, tool] as const),
+  ]);
+  return (called) => names.get(called) ?? names.get(called.replace(/^mcp__.+?__/, '')) ?? called;
+}

@@ -28,7 +28,7 @@ function sourcesOf({ source: named, group }: Filters): RunSource | RunSource[] |
   );
 }
 
-function verdictsOf({ issues, criterion, evaluated }: Filters): string[] | undefined {
+export function verdictsOf({ issues, criterion, evaluated }: Filters): string[] | undefined {
   if (evaluated === false) return issues === undefined ? [UNJUDGED] : [];
   if (!evaluated && issues === undefined) return undefined;
   return SEVERITY_SETS.filter((set) => {
@@ -97,7 +97,7 @@ export function listRuns(
 }
 
 /** Where the runs that ended in a window stand, in the list's order: about its positions, and anywhere after them. */
-function partsOf(views: Snapshot, { endedSince, endedUntil }: Filters, slice: Required<Slice>): Part[] {
+export function partsOf(views: Snapshot, { endedSince, endedUntil }: Filters, slice: Required<Slice>): Part[] {
   const changedAfter = positionsWithin(views, { since: endedSince }).after;
   if (endedUntil === undefined) return [{ ...slice, changedAfter }];
   const until = Date.parse(endedUntil);

@@ -6,7 +6,8 @@ import { RunSource, RunStatus } from '#libs/domain/runs/events';
 import { type Run, runFold, stepBatches, waitingCounts } from '#libs/domain/runs/state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
-import { judgedRuns, judgingFold } from './judging.js';
+import { judgingFold } from './judging.js';
+import { recalledRuns, recalledUsers, recallFold, recallTotals, toldMembers } from './recall.js';
 import { shortIdFold, shortIds } from './short-ids.js';
 
 /** An index seeks one set, so a criterion that a run missed is also a member together with each of the run's tools. */
@@ -28,7 +29,7 @@ const NOT_STARTED = 'not-started';
 const BY_OWNER = [[], ['agent'], ['revision'], ['agent', 'revision']] as const;
 const FEW_VALUED = ['status', 'source', 'mode'] as const;
 
-export const runList = listing(judgedRuns, {
+export const runList = listing(recalledRuns, {
   fixed: {
     agent: ({ agent }) => agent,
     source: ({ source }) => source,
@@ -46,7 +47,7 @@ export const runList = listing(judgedRuns, {
   },
   sets: {
     tag: ({ labels }) => labels?.hashes?.tags ?? [],
-    tool: ({ tools = [] }) => tools,
+    tool: (run) => (run.told ? [...(run.tools ?? []), ...toldMembers(run)] : (run.tools ?? [])),
     missed: ({ missed = [], tools = [] }) =>
       missed.flatMap((id) => [undefined, ...tools].map((tool) => missWith(id, tool))),
   },
@@ -63,7 +64,7 @@ export const runList = listing(judgedRuns, {
 export const runsView = foldedProjection({
   name: 'runs',
   version: 6,
-  folds: [runFold, waitsFold, toolUseFold, criteriaFold, judgingFold, shortIdFold],
-  tables: [stepBatches, waitingCounts, ...criteriaTables, shortIds],
+  folds: [runFold, waitsFold, recallFold, toolUseFold, criteriaFold, judgingFold, shortIdFold],
+  tables: [stepBatches, waitingCounts, ...criteriaTables, shortIds, recallTotals, recalledUsers],
   listings: [runList],
 });

@@ -58,6 +58,17 @@ describe.each(RELEASES)('what %s wrote', (release) => {
       expect(await admin.getProposal({ proposal: data.proposal, asOf })).toMatchObject({ agent: data.agent });
   });
 
+  test('its recall lists agree with their totals, and find each write by its tool', async () => {
+    for (const { data } of entriesOf('RevisionActivated')) {
+      const revision = { agent: data.agent, revision: data.revision };
+      const { items, totals } = await admin.getRecall(revision);
+      expect([items.length, items.filter(({ unread }) => unread).length]).toEqual([totals.runs, totals.unread]);
+      for (const item of items)
+        for (const { tool } of item.writes)
+          if (tool) expect((await admin.getRecall({ ...revision, tool })).items).toContainEqual(item);
+    }
+  });
+
   test('its configurations hash as they did', async () => {
     for (const { name: agent } of (await admin.listAgents()).items) {
       const { config, hash } = await admin.getActiveRevision({ agent });

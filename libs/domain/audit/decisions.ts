@@ -36,8 +36,11 @@ export function* erase(context: Context, erasure: Erasure, whatUsesIt: 'refuses'
     if (doomed.has(encrypted)) yield { type: 'CredentialRemoved', data: { member, connector } };
   }
   const note = seal({ reason: erasure.reason });
-  for (let next = 0; next < seals.length; next += LIMITS.erasedPieces)
-    yield { type: 'ContentErased', data: { seals: seals.slice(next, next + LIMITS.erasedPieces) }, seals: { note } };
+  for (let next = 0; next < Math.max(seals.length, erasure.runs.length); next += LIMITS.erasedPieces) {
+    const part = (all: string[]): string[] => all.slice(next, next + LIMITS.erasedPieces);
+    const runs = next < erasure.runs.length ? part(erasure.runs) : undefined;
+    yield { type: 'ContentErased', data: { seals: part(seals), runs }, seals: { note } };
+  }
 }
 
 export function* recordRestore({ seal }: Context, data: DataOf<'LogRestored'>, reason: string): Decision {

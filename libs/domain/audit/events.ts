@@ -9,6 +9,9 @@ export const auditEvents = {
     about: 'These pieces were erased, for every event that names them. The entries stay, so every proof still holds.',
     data: { seals: z.array(Seal) },
     seals: { note },
+  }).nextVersion({
+    data: { runs: z.array(z.string()).optional().describe('Runs that lose content by this command.') },
+    lift: (data) => data,
   }),
   LogRestored: defineEvent({
     about: 'An operator said that this log came from a backup. Events that followed the backup may be lost.',

@@ -5,6 +5,7 @@ import { Mode } from '../agents/settings.js';
 import { defineEvent } from '../kernel/define-event.js';
 import { LabelHashes, labelSeals } from '../kernel/labels.js';
 import { Seal } from '../kernel/sealed.js';
+import { toldFields } from './told-calls.js';
 
 export const RunSource = z.enum(['api', 'schedule', 'webhook', 'case', 'test', 'internal', 'reported']);
 export type RunSource = z.infer<typeof RunSource>;
@@ -117,7 +118,7 @@ export const runEvents = {
     subject: 'run',
     data: { ...ofRun, steps: z.int(), credits: z.number() },
     seals: { steps: Seal.describe('A list of steps.') },
-  }).nextVersion({ data: { usage }, lift: (data) => data }),
+  }).nextVersion({ data: { usage, ...toldFields }, lift: (data) => (data.steps > 0 ? { ...data, told: null } : data) }),
   RunFinished: defineEvent({
     about: 'A run ended.',
     subject: 'run',
@@ -142,6 +143,7 @@ export const runEvents = {
       reason: EndReason.extract(['worker-lost']).optional(),
       cause,
       steps: z.int(),
+      ...toldFields,
       usage,
       position: z.int().optional().describe('Of the release that the application had read.'),
       stale: z.boolean().describe('The revision had been withdrawn by `startedAt`.'),

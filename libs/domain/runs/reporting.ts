@@ -3,8 +3,9 @@ import { Refusal } from '../kernel/refusal.js';
 import { isDue } from '../kernel/timers.js';
 import { end, type Ending } from './ending.js';
 import type { EndReason, PricedUsage } from './events.js';
-import { DEADLINE_TIMER, limitsOf } from './in-flight.js';
+import { DEADLINE_TIMER, limitsOf, pinnedManifest } from './in-flight.js';
 import { findRun, isOpen, type Run } from './state.js';
+import { noteTelling, type Telling } from './told-calls.js';
 
 /** What a report adds is kept even where it takes the run past a limit, since it has happened. */
 export function* recordSteps(
@@ -13,12 +14,14 @@ export function* recordSteps(
   steps: unknown[],
   credits = 0,
   usage?: PricedUsage[],
+  telling?: Telling,
 ): Decision {
   requireOpen(run);
   if (steps.length === 0 && credits === 0 && !usage?.length) return;
+  const told = telling && noteTelling(context.state, pinnedManifest(context.state, run), telling, 'claimed');
   yield {
     type: 'RunStepsRecorded',
-    data: { run: run.id, agent: run.agent, steps: steps.length, credits, usage },
+    data: { run: run.id, agent: run.agent, steps: steps.length, credits, usage, ...told },
     seals: { steps: context.seal(steps) },
   };
   yield* enforceLimits(context, run.id);

@@ -6,11 +6,12 @@ import { type HashedLabels, sealLabels } from '../kernel/labels.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { RecordReader } from '../kernel/state.js';
 import { raiseAlerts } from '../notices/decisions.js';
-import { findRevision } from '../revisions/state.js';
+import { findRevision, findVersion } from '../revisions/state.js';
 import { checkAssignment } from './assignment.js';
 import type { FailureCause, PricedUsage } from './events.js';
 import { debutOf, periodNow, periodWhen } from './production-history.js';
 import { runs } from './state.js';
+import { noteTelling, type Telling } from './told-calls.js';
 
 /** An application's word on a run that has happened. Its times are in UTC, as `toISOString` writes them. */
 export interface Report {
@@ -25,6 +26,7 @@ export interface Report {
   input?: unknown;
   output?: unknown;
   steps?: unknown[];
+  telling?: Telling;
   usage?: PricedUsage[];
   position?: number;
   labels?: HashedLabels;
@@ -59,7 +61,7 @@ export function* recordReport(
   const { id: run, agent, revision, outcome, reason, usage, position, steps = [] } = report;
   if (isDuplicate(state, caller, report)) return 'duplicate';
 
-  const { version, hash } = findRevision(state, agent, revision);
+  const { version, hash, manifest } = findVersion(state, findRevision(state, agent, revision));
   const [startedAt, endedAt] = [earlier(report.startedAt, time), earlier(report.endedAt, time)];
   const { stale, mode } = standingOf(state, report, startedAt);
   const labels = sealLabels(context, report.labels);
@@ -78,6 +80,7 @@ export function* recordReport(
       reason,
       cause: report.cause,
       steps: steps.length,
+      ...(report.telling && noteTelling(state, manifest, report.telling, 'reported')),
       usage,
       position,
       stale,

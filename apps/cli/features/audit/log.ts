@@ -43,7 +43,7 @@ export function addLog(program: Command): void {
     .addOption(new Option('-f, --follow', 'go on with new events, until Ctrl-C').conflicts(['until', 'before']))
     .option('--no-content', 'leave out all that people, models and other systems wrote')
     .option('--jsonl', 'print a line of JSON for each event, for jq')
-    .option('--csv', 'print CSV, in which no cell becomes a formula')
+    .option('--csv', 'print CSV for a spreadsheet, in which no cell becomes a formula')
     .action(connected(log));
 }
 

@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander';
 import type { ToolCall } from '#libs/api/routes/tools/calls';
-import { shortTime } from '#libs/wording/words';
+import { shortId, shortTime } from '#libs/wording/words';
 import { pastTime, positiveInteger, untilTime, validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { latest } from '../../base/lists.js';
@@ -48,6 +48,7 @@ async function list({ client, report }: Context, agent: string | undefined, opti
     writes,
     {
       call: (write) => write.id,
+      run: (write) => shortId(write.run),
       agent: (write) => write.agent,
       revision: (write) => write.revision,
       status: callStatusOf,

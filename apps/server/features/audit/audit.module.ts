@@ -4,7 +4,18 @@ import { ErasureHandler } from './erasure.js';
 import { EventHandlers } from './events.js';
 import { PostmortemHandlers } from './postmortem.js';
 import { ProofHandlers } from './proofs.js';
+import { RecallHandler } from './recall.js';
 import { SearchHandler } from './search.js';
 
-@Module({ providers: [BlameHandler, ErasureHandler, EventHandlers, PostmortemHandlers, ProofHandlers, SearchHandler] })
+@Module({
+  providers: [
+    BlameHandler,
+    ErasureHandler,
+    EventHandlers,
+    PostmortemHandlers,
+    ProofHandlers,
+    RecallHandler,
+    SearchHandler,
+  ],
+})
 export class AuditModule {}

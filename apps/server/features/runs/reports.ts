@@ -7,6 +7,7 @@ import { hashLabels } from '#libs/domain/kernel/labels';
 import { type ProblemCode, Refusal, refusalOf } from '#libs/domain/kernel/refusal';
 import { isDuplicate, recordReport, type Report } from '#libs/domain/runs/reports';
 import { priced, type Prices } from '#libs/prices/prices';
+import { tellingOf } from '#libs/transcripts/telling';
 import { type AnswerContext, command, type Preparation } from '../../platform/bus/endpoint.js';
 import { OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
@@ -26,7 +27,11 @@ export function prepareReport({ keys }: Pick<Preparation, 'keys'>, sent: unknown
   const data = parseReport(sent);
   if (data instanceof Refusal) return data;
   fillFromSpans(data);
-  return Object.assign(data, { usage: priced(data.usage, prices, data.endedAt), labels: hashLabels(keys, data) });
+  return Object.assign(data, {
+    usage: priced(data.usage, prices, data.endedAt),
+    labels: hashLabels(keys, data),
+    telling: data.steps && tellingOf(keys, data.steps),
+  });
 }
 
 function idOf(sent: unknown): string | null {

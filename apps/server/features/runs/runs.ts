@@ -20,6 +20,7 @@ import { findRun, isOpen, modeNow, type Run } from '#libs/domain/runs/state';
 import { claimRun } from '#libs/domain/scheduling/claiming';
 import { isSameSecret } from '#libs/keys/keys';
 import { priced } from '#libs/prices/prices';
+import { tellingOf } from '#libs/transcripts/telling';
 import { LIST_VIEWS, listRuns } from '#projections/runs/list';
 import { presentRun } from '#projections/runs/present';
 import { runQueries } from '#projections/runs/queries';
@@ -139,6 +140,7 @@ export class RunHandlers {
         report.steps,
         report.credits,
         priced(report.usage, this.operatorFile.prices, context.now),
+        tellingOf(context.keys, report.steps),
       ),
     answer: theRun,
   });

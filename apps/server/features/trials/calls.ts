@@ -1,4 +1,3 @@
-import { listedName } from '#libs/configuration/tool-names';
 import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import { pinnedManifest } from '#libs/domain/runs/in-flight';
 import { findRun, stepBatches } from '#libs/domain/runs/state';
@@ -37,15 +36,6 @@ export function tracesOf(views: Snapshot, id: string): Sealable<Traces> {
       tool === null ? [] : [{ tool, arguments: sealed(seal, (value: unknown) => ({ value })) }],
     );
   return { listed: pinnedManifest(views, run).tools, gateway, transcript };
-}
-
-/** Providers refuse a dot, so a transcript has the gateway's name for a tool, perhaps after its MCP server's. */
-export function toolNamer(tools: string[]): (called: string) => string {
-  const names = new Map([
-    ...tools.flatMap((tool) => [[tool.replaceAll('.', '_'), tool] as const, [listedName(tool), tool] as const]),
-    ...tools.map((tool) => [tool, tool] as const),
-  ]);
-  return (called) => names.get(called) ?? names.get(called.replace(/^mcp__.+?__/, '')) ?? called;
 }
 
 /** The gateway's record of a tool comes first, so that a call that is in the transcript too counts once. */

@@ -1,6 +1,7 @@
 import { routes } from '#libs/api/routes';
 import type { TrialReport, TriedExample } from '#libs/api/routes/trials';
 import { pacer } from '#libs/clock/pacing';
+import { toolNamer } from '#libs/configuration/tool-names';
 import { measurementsOf } from '#libs/domain/evaluations/measurements';
 import { evaluations } from '#libs/domain/evaluations/state';
 import { add, type Tally } from '#libs/domain/evaluations/tally';
@@ -22,7 +23,7 @@ import { trialsView } from '#projections/trials/projection';
 import { query, type QueryContext } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { ActionDiff } from './actions.js';
-import { callsIn, toolNamer, type Traces, tracesOf } from './calls.js';
+import { callsIn, type Traces, tracesOf } from './calls.js';
 
 /** Few enough that their transcripts fit in memory, and enough that a store is not asked for each. */
 const EXAMPLES_AT_ONCE = 50;

@@ -1,0 +1,18 @@
+import type { RecallTotals } from '#libs/api/routes/audit/recall';
+import { count } from './words.js';
+
+/** How much there is to look at, in whole sentences. */
+export function recallWords(revision: number, totals: RecallTotals): string {
+  const { runs, users, writes, transcriptWrites, stale, unread, erased } = totals;
+  if (runs === 0) return `Revision ${revision} has had no production runs.`;
+  const served = users > 0 ? count(users, 'user') : 'no named user';
+  return [
+    `Revision ${revision} had ${count(runs, 'run')} for ${served}, and made ${count(writes, 'real write')} through the gateway.`,
+    transcriptWrites > 0 && `Transcripts alone tell of ${count(transcriptWrites, 'call')} that may have written.`,
+    unread > 0 && `${count(unread, 'transcript')} may tell of writes that are not counted.`,
+    stale > 0 && `${count(stale, 'run')} started after it was withdrawn.`,
+    erased > 0 && `${count(erased, 'run')} lost content to erasure.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
