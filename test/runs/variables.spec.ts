@@ -23,6 +23,12 @@ test('a run that lacks a required value fails, and no worker gets it, even by as
   for (const idempotencyKey of ['once', 'once']) expect(await admin.claimRun({}, { idempotencyKey })).toBeNull();
   expect(await admin.getRun({ run })).toMatchObject({ ...lacking, revision: 1 });
 
+  await admin.requestRun({ agent });
+  const { id } = await admin.requestRun({ agent, variables });
+  await admin.requestRun({ agent, variables });
+  for (const idempotencyKey of ['next', 'next'])
+    expect(await admin.claimRun({}, { idempotencyKey })).toMatchObject({ id });
+
   const claim = true;
   for (const own of [
     await admin.requestRun({ agent, claim }),

@@ -71,7 +71,10 @@ export interface CommandDefinition<Input = unknown, Answer = unknown, Prepared =
   answer(context: AnswerContext, input: Input, outcome: Outcome): Sealable<Answer>;
   /** Work that follows the commit and precedes the answer. It runs for repeats too. */
   settle?(requestContext: RequestContext, input: Input, outcome: Outcome): Promise<unknown>;
-  /** Work that needs the answer's text, and may follow the command with one of Revline's. It runs for repeats too. */
+  /**
+   * Work that needs the answer's text, and may follow the command with one of Revline's. It runs for repeats too. Where
+   * it makes an answer null, the command is decided again.
+   */
   amend?(context: SystemContext, answer: Answer): Promise<Answer>;
 }
 

@@ -43,7 +43,7 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
     const sent = call.input();
     const input = hasShortIds(sent) ? await withFullIds(session, sent) : sent;
     const requestContext = { workspace, caller };
-    const request = keyedRequest(call, input);
+    let request = keyedRequest(call, input);
     const hungUp = definition.poll && call.hangUp?.();
     const poll = hungUp && definition.poll?.(requestContext, input, hungUp);
     const opener = new Opener(workspace.content);
@@ -80,6 +80,11 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
         const answer = await workspace.content.open(reply.answer);
         if (!definition.amend) return { answer, changed };
         const amended = await definition.amend(systemContext(workspace, this), answer);
+        if (amended === null && answer !== null) {
+          // Under a key that follows from the last, so that a repeat takes the same way.
+          request &&= { ...request, key: keys.digest('request', request.key) };
+          continue;
+        }
         if (amended !== answer) session.position = workspace.tail.length - 1;
         return { answer: amended, changed };
       } catch (error) {
