@@ -7,19 +7,22 @@ import { foldedProjection } from '#libs/projection-runner/folded';
 
 export const pieceKinds = table<[seal: Seal], PieceKind>('piece_kinds');
 
-/** Where events share a piece, it is plain only if it is so in all of them. */
+const BY_SECRECY: PieceKind[] = ['plain', 'messages', 'configuration', 'source'];
+
+/** Where events share a piece, it shows no more than it does in any of them, but a configuration stays one. */
 function notePieces(state: Records, event: Event): void {
   for (const [name, seal] of Object.entries<Seal | undefined>(event.seals)) {
     if (seal === undefined) continue;
     const [known, kind] = [state.get(pieceKinds, [seal]), kindOfPiece(event, name)];
-    if (known === undefined || (known === 'plain' && kind !== known)) state.put(pieceKinds, [seal], kind);
+    if (known === undefined || (known !== 'configuration' && BY_SECRECY.indexOf(kind) > BY_SECRECY.indexOf(known)))
+      state.put(pieceKinds, [seal], kind);
   }
 }
 
 /** What each piece is. Only a server that hides source keeps this view. */
 export const pieceKindsView = foldedProjection({
   name: 'piece-kinds',
-  version: 3,
+  version: 4,
   folds: [Object.fromEntries(Object.keys(EVENTS).map((type) => [type, notePieces]))],
   tables: [pieceKinds],
 });

@@ -92,11 +92,10 @@ def test_usage_is_read_with_cached_tokens_among_the_input(usage):
 
 
 def test_unreadable_usage_is_reported_and_the_run_is_kept(server, revline, agent, errors):
-    request = pydantic_ai.messages.ModelRequest.user_text_prompt("Hello", instructions="Be brief.")
+    request = pydantic_ai.messages.ModelRequest.user_text_prompt("Hello")
     with revline.run(agent) as run:
         run.record(request, {"input_tokens": float("nan")})
 
     assert revline.flush(PATIENCE)
     assert (server.run(run.id)["usage"], errors) == (None, ["invalid"])
-    transcript = str(server.steps(run.id))
-    assert "Hello" in transcript and "Be brief." not in transcript
+    assert "Hello" in str(server.steps(run.id))

@@ -5,6 +5,7 @@ import { isErased, lastErasureIn } from '#libs/domain/kernel/erased';
 import { type Piece, type Seal, type Sealable, Sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import type { Content, EventLog } from '#libs/event-log/event-log';
+import { withoutPrompts } from '#libs/transcripts/prompts';
 import { pieceKinds } from '#projections/piece-kinds/projection';
 
 const CACHE_BYTES = 8 * 1024 * 1024;
@@ -127,11 +128,13 @@ function copyFinding(value: object, slots: Slot[]): Container {
   return copy;
 }
 
-/** Source is missing, as if erased, and so is a piece of unknown kind. What is left of a configuration has no salt. */
+/** Source is missing, as if erased, and so is a piece of unknown kind. What is left of a piece has no salt. */
 function shownOf(kinds: RecordReader, seal: Seal, piece: Piece | undefined): Piece | undefined {
   const kind = piece && kinds.get(pieceKinds, [seal]);
   if (kind === 'configuration') return { salt: '', value: withoutSource(piece?.value as object) };
-  return kind === 'plain' ? piece : undefined;
+  if (kind !== 'messages') return kind === 'plain' ? piece : undefined;
+  const value = withoutPrompts(piece?.value);
+  return value === piece?.value ? piece : { salt: '', value };
 }
 
 /** Only a `Sealed` that says what it shows of source gets to see any. */

@@ -96,12 +96,7 @@ class Run:
 
         Tokens count for `model`, or else for the model that the usage names, or else for the configuration's.
         """
-        for step in _listed(steps):
-            copy = plain(step)
-            # Pydantic AI repeats the instructions on each request, and transcripts are shown where source is hidden.
-            if isinstance(copy, dict) and copy.get("kind") == "request":
-                copy.pop("instructions", None)
-            self._recording.steps.append(copy)
+        self._recording.steps.extend([plain(step) for step in _listed(steps)])
         configured, *_ = _listed(self._config.get("model") or "unknown")
         for item in _listed(usage):
             try:

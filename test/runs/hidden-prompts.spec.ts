@@ -1,0 +1,50 @@
+import { randomUUID } from 'node:crypto';
+import { expect, test } from '@jest/globals';
+import { useServer } from '../support/server.js';
+
+const server = useServer({ hideAgentSource: true });
+const { admin } = server;
+const agent = 'refunds';
+
+const system = { role: 'system', content: 'SOURCE' };
+const said = [
+  { role: 'user', content: 'Where is it?' },
+  { role: 'tool', content: { name: 'Ann', role: 'developer', instructions: 'Leave it at the door.' } },
+];
+const prompts = [
+  system,
+  { role: 'developer', content: [{ type: 'input_text', text: 'SOURCE' }] },
+  { kind: 'request', instructions: 'SOURCE', parts: [{ part_kind: 'system-prompt', content: 'SOURCE' }] },
+  { type: 'system', data: { content: 'SOURCE' } },
+  { lc: 1, id: ['langchain_core', 'messages', 'SystemMessage'], kwargs: { content: 'SOURCE' } },
+  { object: 'response', model: 'gpt-4o', instructions: 'SOURCE', output: [] },
+  { system: 'SOURCE', messages: [system] },
+  { config: { system_instruction: 'SOURCE' } },
+  { finishReason: 'stop', request: { body: JSON.stringify({ messages: [system] }) } },
+];
+
+test("a system prompt in a worker's steps or in a report is withheld, and the rest is shown", async () => {
+  await admin.createAgent({ name: agent, config: { instructions: 'SOURCE' } });
+  const steps = [...said, ...prompts];
+  const { id: claimed, lease } = await admin.requestRun({ agent, claim: true });
+  await admin.recordSteps({ run: claimed, lease, steps: said });
+  await admin.recordSteps({ run: claimed, lease, steps: prompts });
+  const [id, time] = [randomUUID(), '2020-01-01T00:00:00Z'];
+  const report = { id, agent, revision: 1, startedAt: time, endedAt: time, outcome: 'completed' };
+  await admin.reportRuns({ runs: [{ ...report, input: [system], output: { steps }, steps }] });
+
+  for (const run of [claimed, id]) {
+    const { items } = await admin.listSteps({ run });
+    const withheld = { role: 'system', content: expect.stringContaining('withheld') };
+    expect(items.slice(0, 3).map(({ step }) => step)).toEqual([...said, withheld]);
+    expect(JSON.stringify([items, await admin.getRun({ run })])).not.toContain('SOURCE');
+  }
+  const events = JSON.stringify((await server.http('GET', '/events')).body);
+  expect(events).toContain('Where is it?');
+  expect(events).not.toContain('SOURCE');
+  expect((await admin.searchContent({ text: 'SOURCE' })).items).toEqual([]);
+
+  await server.stop();
+  await server.start({ hideAgentSource: false });
+  expect((await admin.listSteps({ run: id })).items.map(({ step }) => step)).toEqual(steps);
+});
