@@ -2,7 +2,8 @@ import { beforeEach, expect, test } from '@jest/globals';
 import { ProblemError, send } from '#libs/api/client';
 import type { Route } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
-import { collect, refusal, useServer } from '../support/server.js';
+import { runCli } from '../support/cli.js';
+import { ADMIN_TOKEN, collect, refusal, useServer } from '../support/server.js';
 
 const server = useServer();
 const { admin } = server;
@@ -63,8 +64,9 @@ test("a limited token is no admin's last, and is only for a role that reads the 
 });
 
 test('a search can ignore case', async () => {
-  const found = async (input) => (await admin.searchContent(input)).items.map(({ type }) => type);
   const text = 'JÜRGEN of grosse';
-  expect(await found({ text })).toEqual([]);
-  expect(await found({ text, ignoreCase: true })).toEqual(['RevisionSaved', 'RunRequested']);
+  expect((await admin.searchContent({ text })).items).toEqual([]);
+  const env = { REVLINE_URL: server.url, REVLINE_TOKEN: ADMIN_TOKEN };
+  const { stdout } = await runCli(['search', text, '--ignore-case', '--json'], { env });
+  expect(JSON.parse(stdout)).toMatchObject([{ type: 'RevisionSaved' }, { type: 'RunRequested' }]);
 });

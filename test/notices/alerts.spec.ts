@@ -9,6 +9,7 @@ import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { SMTPServer } from 'smtp-server';
 import { Webhook } from 'standardwebhooks';
 import { refusal, useServer } from '../support/server.js';
+import { until } from '../support/until.js';
 
 const server = useServer();
 const agent = 'invoices';
@@ -96,6 +97,19 @@ test('only a failed production run is mailed, with none of its content', async (
   expect(letters).toEqual([{ to: ['ops@example.com'], user: 'revline', text: expect.stringContaining(run) }]);
   expect(letters[0].text).not.toContain(PRIVATE);
   expect(JSON.stringify((await server.events()).map(({ entry }) => entry))).not.toContain('ops@');
+});
+
+test("what follows a subscription's first letter within seconds is one letter with a count", async () => {
+  await server.admin.createSubscription({ notices: ['run.failed'], email: 'ops@example.com' });
+  await end('failed');
+  await until(() => expect(letters).toHaveLength(1));
+  for (let more = 0; more < 3; more++) await end('failed');
+  await server.pass(10_000);
+  await until(() => expect(letters).toHaveLength(2));
+  expect(letters.map(({ text }) => /^Subject: (.*)/m.exec(text)![1])).toEqual([
+    'A run of invoices failed on revision 1',
+    '3 runs failed: invoices',
+  ]);
 });
 
 test('a lost worker makes a signed ticket', async () => {

@@ -18,7 +18,7 @@ const agent = 'refunds';
 const SECRET = `whsec_${Buffer.from('a secret for the ticket desk').toString('base64')}`;
 const PRIVATE = 'what somebody wrote';
 
-let receiver, config: string, status: number, got: { desk: any[]; slack: any[] };
+let receiver, config: string, status: number, got;
 
 beforeEach(async () => {
   [got, status] = [{ desk: [], slack: [] }, 200];
