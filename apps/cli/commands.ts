@@ -36,6 +36,7 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     approve: async () => (await import('./features/revisions/approve.js')).addApprove,
   },
   Production: {
+    rollout: async () => (await import('./features/releases/rollout.js')).addRollout,
     activate: async () => (await import('./features/releases/activate.js')).addActivate,
     rollback: async () => (await import('./features/releases/rollback.js')).addRollback,
     promote: async () => (await import('./features/releases/promote.js')).addPromote,

@@ -19,9 +19,10 @@ import { evaluationsView, guardList } from '#projections/evaluations/projection'
 import { proposalList, proposalsView } from '#projections/proposals/projection';
 import { queueList, queuesView } from '#projections/queues/projection';
 import { presentGuard } from '#projections/releases/present-guard';
-import { revisionsOfAgent, revisionsView } from '#projections/revisions/projection';
+import { agentList, revisionsOfAgent, revisionsView } from '#projections/revisions/projection';
 import { schedulingView, triggerList } from '#projections/scheduling/projection';
 import { approvalList, callList, toolsView } from '#projections/tools/projection';
+import { stoppedRollout, waitingRollout } from './rollout-attention.js';
 
 export const ATTENTION_VIEWS = [
   accessView,
@@ -77,6 +78,10 @@ export function presentAttention(
       since: guard.end?.at ?? null,
     }));
   }
+  add('rollout-waits', agentList, { ...inScope, rollout: 'running' }, (agent) => waitingRollout(views, caller, agent));
+  add('rollout-stopped', agentList, { ...inScope, rollout: 'withdrawn' }, (agent) =>
+    stoppedRollout(views, caller, agent),
+  );
   add('unknown-write', callList, { ...inScope, realWrite: 1, status: 'unknown' }, (call) => ({
     id: call.id,
     agent: call.agent,

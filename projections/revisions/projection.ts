@@ -16,8 +16,12 @@ import { firstSaves, textSourceFold, textSources } from './sources.js';
 
 export const agentList = listing(agents, {
   fixed: { agent: ({ name }) => name },
-  changing: { production: ({ staging }) => staging?.production },
-  indexes: [['agent'], ['production']],
+  changing: {
+    production: ({ staging }) => staging?.production,
+    rollout: ({ split, lastRollout, activeRevision }) =>
+      split ? 'running' : lastRollout && lastRollout.candidate !== activeRevision ? 'withdrawn' : undefined,
+  },
+  indexes: [['agent'], ['production'], ['rollout']],
 });
 
 export const revisionsOfAgent = listing(revisions, {

@@ -2,10 +2,16 @@ import type * as api from '#libs/api/routes/runs';
 import { agents } from '#libs/domain/agents/state';
 import { type SealableFields, sealed } from '#libs/domain/kernel/sealed';
 import { recorded, type RecordReader } from '#libs/domain/kernel/state';
+import { revisions } from '#libs/domain/revisions/state';
 import { pinnedManifest } from '#libs/domain/runs/in-flight';
 import { isOpen, modeNow, type Run } from '#libs/domain/runs/state';
 import { unenforcedAmong } from '#libs/domain/tools/catalog';
 import { presentLabels } from './present-labels.js';
+
+function armOf(state: RecordReader, { agent, pin, rollout }: Run): api.Run['arm'] {
+  if (!rollout || !pin) return null;
+  return recorded(state, revisions, [agent, pin.revision]).rollout === rollout ? 'candidate' : 'control';
+}
 
 export function presentRun(state: RecordReader, run: Run): SealableFields<api.Run> {
   const { pin, start, finishedAt } = run;
@@ -33,6 +39,7 @@ export function presentRun(state: RecordReader, run: Run): SealableFields<api.Ru
     ...presentLabels(run.labels),
     stale: run.stale ?? false,
     counted: run.counted ?? null,
+    arm: armOf(state, run),
     replayOf: run.replayOf ?? null,
     steps: run.steps,
     credits: run.credits,

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import type { AxeResults } from 'axe-core';
 import { Crm } from '../support/crm.js';
 import { ADMIN_TOKEN, TestServer } from '../support/server.js';
-import { setScene } from './scene.js';
+import { careful, completeRun, setScene } from './scene.js';
 import { describeInChromium, type Tab } from './tab.js';
 
 /** A folder in which to leave a picture of every view, to look through by eye. */
@@ -39,12 +39,21 @@ async function faultsIn({ page }: Tab, view: string) {
   return faults;
 }
 
+async function rollOut(agent = 'order-status') {
+  const { criteria } = careful;
+  await server.admin.createAgent({ name: agent, config: { instructions: 'Say where the order is.', criteria } });
+  await server.admin.forkRevision({ agent, config: { instructions: 'Say it briefly.', criteria } });
+  await server.admin.startRollout({ agent, revision: 2 });
+  await Promise.all([0, 1, 2, 3].map((index) => completeRun(server.admin, index, index > 0, agent)));
+}
+
 describeInChromium('every view, in both themes and at both widths, passes axe', server, (openTab) => {
   let scene: Awaited<ReturnType<typeof setScene>>;
   beforeAll(async () => {
     crm.configure();
     await server.create();
     scene = await setScene(server);
+    await rollOut();
   });
   afterAll(async () => {
     await scene.close();
@@ -73,6 +82,7 @@ describeInChromium('every view, in both themes and at both widths, passes axe', 
     ['wiring', '/agents/refunds/wiring', 'Next:'],
     ['evaluations', '/agents/refunds/evaluations', 'Activation, or'],
     ['no-evaluations', '/agents/ticket-triage/evaluations', 'No judged runs'],
+    ['rollout', '/agents/order-status/rollout', 'A new phase'],
     ['runs', '/agents/refunds/runs', 'Completed'],
     ['all-runs', '/runs', 'Completed'],
     ['waiting-run', '/runs/{waitingRun}', 'arrived broken'],

@@ -15,7 +15,10 @@ test('off a terminal it plays the story, exits 0 and leaves nothing', async () =
   expect(stdout).toContain('The worker is a script');
   expect(stdout).toMatch(/Revision 2 of refunds is active[^]*ends on revision 1\. Declined order 1002/);
   expect(stdout).toMatch(/Refunded order 1003[^]*Rolled back[^]*Declined order 1003[^]*RevisionRolledBack/);
-  expect(stdout).toMatch(/The guard rolled back from revision \d to revision \d\. Runs with issues rose from 0 of 40/);
+  expect(stdout).toMatch(
+    /gets 25% of runs[^]*The candidate is worse[^]*The rollout was stopped, and revision \d stayed/,
+  );
+  expect(stdout).toMatch(/The guard rolled back from revision \d to revision \d\. Runs with issues rose from 0 of \d+/);
   expect(stdout).toMatch(/Declined order 1004[^]*2 waiting cases will meet[^]*Refunded order 1005/);
   expect(stdout).toMatch(/will be disabled[^]*Rolled back[^]*still off[^]*triggers enable[^]*Refunded order 1006/);
   expect(stdout).toMatch(/Declined order 1007[^]*Proposed change[^]*Refunded order 1007[^]*applied[^]*restored/);

@@ -41,6 +41,7 @@ const HINTS: Partial<Record<ProblemCode, (problem: Problem) => string | undefine
   'merge-conflict': () => 'Add --keep mine, theirs or both. A list, such as mine,theirs, settles each in turn.',
   'production-moved': replaceOnPurpose,
   'just-rolled-back': ({ activeRevision }) => `To go further back, add --replaces ${activeRevision}, or --to N.`,
+  'rollout-running': () => '`revline rollout AGENT --show` shows it, and --complete or --stop ends it.',
   'revision-frozen': () => '`revline fork AGENT --from N` makes a draft of it.',
   'draft-abandoned': () => '`revline fork AGENT --from N` makes a new draft of it.',
   'nothing-to-roll-back-to': () => '`revline revisions AGENT` lists them, and --to N names one.',

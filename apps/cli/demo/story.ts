@@ -3,6 +3,7 @@ import { backlog } from './chapters/backlog.js';
 import { activation, draft, firstPush, record, rollback } from './chapters/first-change.js';
 import { guard } from './chapters/guard.js';
 import { proposal } from './chapters/proposal.js';
+import { rollout } from './chapters/rollout.js';
 import { tools } from './chapters/tools.js';
 import type { Chapter } from './stage/stage.js';
 
@@ -15,6 +16,7 @@ export const STORY: Chapter[] = [
   record,
   tools,
   audit,
+  rollout,
   guard,
   backlog,
   proposal,

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Redirect, Route, Switch, useLocation } from 'wouter';
+import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
 import { sentence } from '#libs/wording/words';
 import { useRead } from '../base/api/queries.js';
@@ -13,6 +13,7 @@ import { History } from '../features/audit/history.js';
 import { Evaluations } from '../features/evaluations/evaluations.js';
 import { Proposals } from '../features/proposals/proposals.js';
 import { Activation } from '../features/releases/activation.js';
+import { RolloutView } from '../features/releases/rollout.js';
 import { Switches } from '../features/releases/switches.js';
 import { Builder } from '../features/revisions/builder.js';
 import { AgentRuns } from '../features/runs/agent-runs.js';
@@ -23,6 +24,7 @@ const VIEWS = {
   wiring: Wiring,
   evaluations: Evaluations,
   trials: Trials,
+  rollout: RolloutView,
   runs: AgentRuns,
   proposals: Proposals,
   history: History,
@@ -60,6 +62,11 @@ function Head({ agent, inBuilder }: { agent: Agent; inBuilder: boolean }): React
             <div className="row" role="status" aria-label="In production">
               <ModeBadge mode={agent.mode} />
               <Badge hue="good">Revision {agent.activeRevision} active</Badge>
+              {agent.candidateRevision && (
+                <Link href={agentAddress(agent.name, '/rollout')} className="badge-link">
+                  <Badge hue="info">Revision {agent.candidateRevision} rolling out</Badge>
+                </Link>
+              )}
               {agent.paused && <Badge hue="warning">Paused</Badge>}
               <span className="muted clip">{agent.title}</span>
             </div>

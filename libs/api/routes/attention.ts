@@ -6,6 +6,8 @@ import { route } from '../route.js';
 export const AttentionKind = z.enum([
   'rollback-refused',
   'rolled-back',
+  'rollout-waits',
+  'rollout-stopped',
   'unknown-write',
   'approval',
   'held-cases',

@@ -60,6 +60,7 @@ export const Run = named('Run', {
   output: z.unknown(),
   ...shownLabels,
   stale: z.boolean().describe('It was reported, and its revision had been withdrawn when it started.'),
+  arm: z.enum(['control', 'candidate']).nullable().describe('In the rollout that counts it.'),
   counted: z.boolean().nullable().describe('Whether a rollout counts it. Null if none had a part in it.'),
   replayOf: z.string().nullable(),
   steps: z.int(),

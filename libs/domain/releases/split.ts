@@ -14,6 +14,7 @@ export const splitFold: Fold = {
     closeDraft(state, agent, candidate);
     update(state, revisions, [agent, candidate], {
       state: 'candidate',
+      rollout: data.rollout,
       note: seals.note,
       firstActivated: position,
       firstReplaced: data.control,

@@ -41,6 +41,8 @@ export interface Revision {
   /** The position of its first activation, or else of its rollout, and the revision that was active until then. */
   firstActivated?: number;
   firstReplaced?: number;
+  /** The one whose candidate it is or was. */
+  rollout?: string;
   /** How it last stopped being active. */
   left?: Switch;
   wasLive?: true;

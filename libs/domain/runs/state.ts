@@ -26,6 +26,8 @@ export interface Run {
   stale?: boolean;
   /** By a rollout. */
   counted?: boolean;
+  /** The one that counts it. */
+  rollout?: string;
   replayOf?: string;
   schedule?: string;
   trigger?: string;
@@ -120,6 +122,7 @@ export const runFold: Fold<keyof typeof runEvents> = {
       pin: { revision, version, hash },
       start,
       counted: rollout && true,
+      rollout: rollout?.id,
     });
   },
   RunStepsRecorded(state, { data, seals, time }) {
@@ -160,6 +163,7 @@ export const runFold: Fold<keyof typeof runEvents> = {
       labels: labelsOf(event),
       stale: data.stale,
       counted: data.counted,
+      rollout: data.rollout?.id,
       pin: { revision, version, hash },
       start: { worker: actor, at: startedAt, mode: data.mode, command: event.command, leaseSeconds: 0 },
       steps,

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { Agent } from '#libs/api/routes/agents';
 import { type AsOf, asOfOption } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
@@ -23,6 +24,7 @@ async function listAgents(
     {
       name: (agent) => agent.name,
       active: (agent) => agent.activeRevision,
+      ...(agents.some((agent) => agent.candidateRevision) && { candidate: (agent: Agent) => agent.candidateRevision }),
       mode: modeOf,
       title: (agent) => agent.title,
     },

@@ -9,6 +9,8 @@ import { next } from '../../base/output/words.js';
 const NEXT_STEPS: Record<AttentionKind, (item: AttentionItem) => string[]> = {
   'rollback-refused': ({ agent }) => [`rollback ${agent}`, `guard ${agent} --dismiss`],
   'rolled-back': ({ agent }) => [`guard ${agent}`, `guard ${agent} --dismiss`],
+  'rollout-waits': ({ agent, id }) => [`rollout ${agent} ${id} --show`],
+  'rollout-stopped': ({ agent, id }) => [`rollout ${agent} ${id} --show`, `fork ${agent} --from ${id}`],
   'unknown-write': ({ agent }) => [`writes ${agent} --unknown`],
   approval: ({ id }) => [`approvals show ${id}`],
   'held-cases': ({ id }) => [`cases ${id} --status held`],

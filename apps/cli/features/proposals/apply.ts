@@ -3,19 +3,27 @@ import { clientCommand, connected, type Context } from '../../base/client-comman
 import { Failure, isProblem } from '../../base/errors.js';
 import { differenceLines } from '../../base/output/difference.js';
 import { bold, yellow } from '../../base/output/style.js';
+import { warn } from '../../base/output/terminal.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { armedLines, type Guarded, guardRequest, withGuardOptions } from '../releases/guard.js';
+import {
+  planLine,
+  type Planned,
+  rolloutRequest,
+  startedLines,
+  withRolloutOptions,
+} from '../releases/rollout-options.js';
 import { noteUnsavedEdits, placeOf } from '../revisions/drafts.js';
 import { previewLines, triedLines, triggerLines } from '../revisions/revision-lines.js';
 import { standingLines } from './proposal-lines.js';
 
-interface ApplyOptions extends Guarded, Yes {
+interface ApplyOptions extends Guarded, Planned, Yes {
   name?: string;
   description?: string;
 }
 
 export function addApply(program: Command): void {
-  withGuardOptions(clientCommand(program, 'apply', "Make a proposal's change the active revision"))
+  withRolloutOptions(withGuardOptions(clientCommand(program, 'apply', "Make a proposal's change the active revision")))
     .argument('<proposal>', 'its id')
     .option('--name <text>', 'what to call the revision (default: written from the diff)')
     .option('--description <text>', 'why it was made (default: written from the diff)')
@@ -35,6 +43,7 @@ async function apply(context: Context, proposal: string, options: ApplyOptions):
   const { client, report } = context;
   const { name, description } = options;
   const guard = guardRequest(options);
+  const rollout = rolloutRequest(options);
   const read = await client.getProposal({ proposal });
   const { agent, base, round } = read;
   const draft = read.revision && read.open ? await client.getRevision({ agent, revision: read.revision }) : undefined;
@@ -52,10 +61,14 @@ async function apply(context: Context, proposal: string, options: ApplyOptions):
     if (preview.draft) draftHash = draft?.hash;
     const review = reviewRequired ? [yellow(`It needs a review first, so revision ${base} stays active for now.`)] : [];
     const question = reviewRequired && !draft ? 'Stage it for review?' : 'Apply it?';
-    const lines = [title, ...including, ...review, '', ...differenceLines(difference), ...triedLines(preview)];
+    const plan = rollout ? [planLine(rollout)] : [];
+    const lines = [title, ...including, ...review, ...plan, '', ...differenceLines(difference), ...triedLines(preview)];
     await confirm(context, options, lines, question);
   }
-  const applied = await client.applyProposal({ proposal, round, draftHash, name, description, guard });
+  const applied = await client.applyProposal({ proposal, round, draftHash, name, description, guard, rollout });
+  if (applied.rollout) return report(applied, startedLines(applied.rollout));
+  if (rollout && applied.open)
+    warn(`${yellow('note:')} No rollout has started. Give --rollout again when you apply it.`);
   const unguarded = guard ? [`${yellow('note:')} No guard is armed yet. Give --guard again when you apply it.`] : [];
   report(applied, [
     ...triggerLines(agent, applied),

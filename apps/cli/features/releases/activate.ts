@@ -50,7 +50,7 @@ async function activate(context: Context, agent: string, number: number | undefi
 
   const note = { Name: name ?? preview.name, Description: description ?? preview.description };
   const lines = [
-    `${bold(`${agent}: ${rollback ? 'back to revision' : 'draft'} ${revision} in place of revision ${replaces}`)} (${modeOf(wiring)})`,
+    `${bold(`${agent}: ${rollback ? 'back to revision' : target.state} ${revision} in place of revision ${replaces}`)} (${modeOf(wiring)})`,
     ...(rollback ? [] : details(note)),
     '',
     ...previewLines(preview),

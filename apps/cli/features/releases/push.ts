@@ -13,8 +13,9 @@ import { modeOf, next } from '../../base/output/words.js';
 import { triggerLines } from '../revisions/revision-lines.js';
 import { replacesOption } from './activation.js';
 import { armedLines, type Guarded, guardRequest, withGuardOptions } from './guard.js';
+import { type Planned, rolloutRequest, startedLines, withRolloutOptions } from './rollout-options.js';
 
-interface Options extends Guarded, Naming {
+interface Options extends Guarded, Naming, Planned {
   activate?: boolean;
   live?: boolean;
   replaces?: number;
@@ -24,7 +25,9 @@ type NamedFile = AgentFile & { path: string; agent: string };
 type Outcome = { path: string; keptKeys: string[] } & (FileAnswer | { problem: Problem });
 
 export function addPush(program: Command): void {
-  withGuardOptions(clientCommand(program, 'push', 'Create agents from files, or save drafts of them'))
+  withRolloutOptions(
+    withGuardOptions(clientCommand(program, 'push', 'Create agents from files, or save drafts of them')),
+  )
     .argument('<file...>', 'Markdown, .agentuse, YAML or JSON; "-" is standard input')
     .addOption(nameOption())
     .addOption(nameFromOption())
@@ -39,7 +42,9 @@ async function push({ client, say, report }: Context, paths: string[], options: 
   if (paths.length > 1 && (name ?? replaces) !== undefined) {
     throw new UsageError(`${name === undefined ? '--replaces' : '--name'} is about one agent, so it takes one file.`);
   }
-  if (replaces !== undefined && !activate && !live) throw new UsageError('--replaces needs --activate or --live.');
+  const rollout = rolloutRequest(options);
+  if (replaces !== undefined && !activate && !live && !rollout)
+    throw new UsageError('--replaces needs --activate or --live, or --rollout.');
   const guard = guardRequest(options);
   if (guard && !activate && !live) throw new UsageError('--guard needs --activate or --live.');
 
@@ -50,11 +55,21 @@ async function push({ client, say, report }: Context, paths: string[], options: 
     const { path, agent, config, keptKeys } = file;
     const provenance = path === '-' ? undefined : await commitOf(path);
     try {
-      const answer = await client.pushAgentFile({ agent, config, activate, live, replaces, guard, provenance });
+      const answer = await client.pushAgentFile({
+        agent,
+        config,
+        activate,
+        live,
+        replaces,
+        guard,
+        rollout,
+        provenance,
+      });
       outcomes.push({ path, keptKeys, ...answer });
       say([
         `${bold(agent)}: ${resultInWords(answer)}`,
         ...armedLines(options, answer).map((line) => `  ${line}`),
+        ...(answer.rollout ? startedLines(answer.rollout) : []).map((line) => `  ${line}`),
         ...triggerLines(agent, answer),
         ...keptKeysNotice(file),
         ...unenforcedNotice(answer),
@@ -123,5 +138,5 @@ function advice({ result, awaitingReview, agent, revision }: FileAnswer, isOnlyF
   if (result === 'left') return [`  To go back to it, push with --activate --replaces ${agent.activeRevision}.`];
   if (!isOnlyFile) return [];
   if (result === 'created') return [next(`edit ${agent.name}`, `run ${agent.name}`)];
-  return revision.state === 'draft' ? [next(`test ${place}`, `activate ${place}`)] : [];
+  return revision.state === 'draft' ? [next(`test ${place}`, `rollout ${place}`, `activate ${place}`)] : [];
 }

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { allItems } from '#libs/api/client';
 import type { Preview, RollbackTarget } from '#libs/api/routes/releases/activation';
+import type { SwitchedRevision } from '#libs/api/routes/revisions/revisions';
+import { stopWarning } from '#libs/wording/rollouts';
 import { positiveInteger } from '../../base/arguments.js';
 import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { Failure, isProblem } from '../../base/errors.js';
@@ -19,7 +21,7 @@ interface Options extends Replaces, Yes {
 }
 
 export function addRollback(program: Command): void {
-  agentCommand(program, 'rollback', 'Go back to an earlier revision')
+  agentCommand(program, 'rollback', 'Go back to an earlier revision, or stop a rollout')
     .usage('[options] <agent> [--to <revision>]')
     .option('--to <revision>', 'which one (default: the last known-good one)', positiveInteger)
     .option('-m, --reason <text>', 'why, for the log')
@@ -31,7 +33,25 @@ export function addRollback(program: Command): void {
 async function rollBack(context: Context, agent: string, options: Options): Promise<void> {
   const { client, report } = context;
   // Read first and sent with the rollback, so that what was shown is what happens.
-  const { activeRevision: ifActive } = await client.getAgent({ agent });
+  const { activeRevision: ifActive, candidateRevision } = await client.getAgent({ agent });
+  const { replaces, reason } = options;
+  const rollout = await client.getRollout({ agent }).catch((error: unknown) => {
+    if (!isProblem(error, 'not-found')) throw error;
+    return undefined;
+  });
+  const send = (): Promise<SwitchedRevision> =>
+    client.rollBack({ agent, to: options.to, replaces, ifActive, reason }).catch((error: unknown) => {
+      if (!isProblem(error, 'just-rolled-back') || !(candidateRevision ?? stopWarning(rollout, ifActive))) throw error;
+      throw new Failure(error.message, `To go back from revision ${ifActive} too, add --to N.`, error);
+    });
+  const stopped = `The rollout is stopped. Revision ${ifActive} of ${agent} stays active.`;
+  if (candidateRevision && (options.to ?? ifActive) === ifActive) {
+    const title = bold(`${agent}: stop the rollout of revision ${candidateRevision}, and keep revision ${ifActive}`);
+    await confirm(context, options, [title, rollout!.verdict], 'Stop it?');
+    return report(await send(), stopped);
+  }
+  const warning = stopWarning(rollout, ifActive);
+  if (warning) context.say(yellow(warning));
   await requireReplaceable(client, { agent, revision: ifActive }, options);
   const target = await (options.to
     ? client.getRevision({ agent, revision: options.to })
@@ -41,8 +61,11 @@ async function rollBack(context: Context, agent: string, options: Options): Prom
       }));
   const to = target.number;
   if (target.state === 'active') return report(target, `Revision ${to} of ${agent} is already active.`);
-  if (target.state === 'draft') {
-    throw new Failure(`Revision ${to} is a draft, so there is no going back to it.`, 'Use `revline activate`.');
+  if (target.state !== 'inactive') {
+    throw new Failure(
+      `Revision ${to} is a ${target.state}, so there is no going back to it.`,
+      'Use `revline activate`.',
+    );
   }
 
   const preview = await client.previewActivation({ agent, revision: to });
@@ -60,8 +83,9 @@ async function rollBack(context: Context, agent: string, options: Options): Prom
     ],
     `Roll back to revision ${to}?`,
   );
-  const { replaces, reason } = options;
-  const active = await client.rollBack({ agent, to: options.to, replaces, ifActive, reason });
+  const active = await send();
+  // One may have begun while the question stood.
+  if (active.number === ifActive) return report(active, stopped);
   report(active, [`Rolled back. Revision ${active.number} of ${agent} is active.`, ...triggerLines(agent, active)]);
 }
 

@@ -10,6 +10,7 @@ import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { triedLines, triggerLines } from '../revisions/revision-lines.js';
 import { type Replaces, replacesOption } from './activation.js';
 import { armedLines, type Guarded, guardRequest, withGuardOptions } from './guard.js';
+import { planLine, type Planned, rolloutRequest, startedLines, withRolloutOptions } from './rollout-options.js';
 
 export function addStaging(program: Command): void {
   agentCommand(program, 'staging', "List an agent's staging copies, or make one")
@@ -18,7 +19,8 @@ export function addStaging(program: Command): void {
 }
 
 export function addDeploy(program: Command): void {
-  withGuardOptions(clientCommand(program, 'deploy', "Make a staging copy's configuration the active one in production"))
+  const about = "Make a staging copy's configuration the active one in production";
+  withRolloutOptions(withGuardOptions(clientCommand(program, 'deploy', about)))
     .argument('<copy>', "the staging copy's name", validName)
     .option('--name <text>', "the new revision's name (default: written from the diff)")
     .option('-m, --description <text>', 'its description (default: written from the diff)')
@@ -49,7 +51,7 @@ async function listOrCopy({ client, report }: Context, agent: string, name: stri
   report(copies, lines);
 }
 
-interface DeployOptions extends Guarded, Replaces, Yes {
+interface DeployOptions extends Guarded, Planned, Replaces, Yes {
   name?: string;
   description?: string;
 }
@@ -57,6 +59,7 @@ interface DeployOptions extends Guarded, Replaces, Yes {
 async function deploy(context: Context, copy: string, options: DeployOptions): Promise<void> {
   const { client, report } = context;
   const { replaces, name, description } = options;
+  const rollout = rolloutRequest(options);
   const [{ stagingOf }, source] = await Promise.all([
     client.getAgent({ agent: copy }),
     client.getActiveRevision({ agent: copy }),
@@ -68,7 +71,12 @@ async function deploy(context: Context, copy: string, options: DeployOptions): P
     );
     const title = bold(`${live.agent}: revision ${source.number} of ${copy} in place of revision ${live.number}`);
     const tried = triedLines(await client.previewDeploy({ agent: copy }));
-    await confirm(context, options, [title, '', ...lines, ...tried], `Deploy ${copy}?`);
+    await confirm(
+      context,
+      options,
+      [title, ...(rollout ? [planLine(rollout)] : []), '', ...lines, ...tried],
+      `Deploy ${copy}?`,
+    );
   }
   const active = await client.deployStagingCopy({
     agent: copy,
@@ -77,7 +85,9 @@ async function deploy(context: Context, copy: string, options: DeployOptions): P
     name,
     description,
     guard: guardRequest(options),
+    rollout,
   });
+  if (active.rollout) return report(active, startedLines(active.rollout));
   const news = active.number === live?.number ? 'Nothing to deploy.' : 'Deployed.';
   report(active, [
     `${news} Revision ${active.number} of ${active.agent} is active.`,

@@ -29,7 +29,7 @@ export function revisionAndFiles(words: string[]): { number?: number; files: str
 }
 
 /** Undefined if the agent has no open draft. */
-async function onlyDraft(client: Client, agent: string): Promise<number | undefined> {
+export async function onlyDraft(client: Client, agent: string): Promise<number | undefined> {
   const drafts = await collect((page) => client.listRevisions({ agent, state: 'draft', ...page }));
   const open = drafts.filter((draft) => draft.open).map(({ number }) => number);
   if (open.length <= 1) return open[0];
@@ -58,9 +58,10 @@ export async function chosenOrActive(client: Client, agent: string, number: numb
 /** Lets a command refuse before it does its work, such as opening an editor or uploading a file. */
 export function openDraft(revision: Revision): Revision {
   if (revision.open) return revision;
-  const { agent, number, abandoned } = revision;
+  const { agent, number, abandoned, activatedAt } = revision;
+  const past = activatedAt ? 'has been active' : 'has gone into a rollout';
   throw new Failure(
-    abandoned ? `Draft ${number} was abandoned.` : `Revision ${number} has been active, so it is frozen.`,
+    abandoned ? `Draft ${number} was abandoned.` : `Revision ${number} ${past}, so it is frozen.`,
     `\`revline fork ${agent} --from ${number}\` makes a new draft of it.`,
   );
 }

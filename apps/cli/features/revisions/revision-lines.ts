@@ -6,10 +6,11 @@ import { trialText } from '#libs/wording/trials';
 import { count, shortTime } from '#libs/wording/words';
 import { differenceLines } from '../../base/output/difference.js';
 import { section } from '../../base/output/sections.js';
-import { dim, green, yellow } from '../../base/output/style.js';
+import { cyan, dim, green, yellow } from '../../base/output/style.js';
 
 export function stateOf({ state, abandoned, outdated, approvedBy }: RevisionSummary): string {
   if (state === 'active') return green(state);
+  if (state === 'candidate') return cyan(state);
   if (state === 'inactive') return state;
   if (abandoned) return dim('abandoned');
   return yellow(['draft', outdated && 'outdated', approvedBy && 'approved'].filter(Boolean).join(', '));
@@ -26,10 +27,12 @@ export function previewLines(preview: Preview): string[] {
     runsInFlight,
     waitingRuns,
     waitingCases,
+    rollingOut,
     nextTicks: [tick],
   } = preview;
   const pinnedTo = [...new Set(runsInFlight.map((run) => run.revision))].join(', ');
   const effects = [
+    ...(rollingOut ? [yellow(`This ends the rollout of revision ${rollingOut}.`)] : []),
     ...(runsInFlight.length > 0
       ? [`${count(runsInFlight.length, 'run')} in flight will stay on revision ${pinnedTo}.`]
       : []),

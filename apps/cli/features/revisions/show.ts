@@ -32,6 +32,7 @@ async function showAgent({ client, report }: Context, name: string, { asOf }: As
     Mode: modeOf(agent),
     'Staging copy of': agent.stagingOf,
     'Runs as': agent.runAs,
+    Rollout: agent.candidateRevision && `revision ${agent.candidateRevision} is the candidate`,
     'Open drafts': openDrafts.join(', ') || 'none',
   };
   report({ ...agent, openDrafts, active }, [

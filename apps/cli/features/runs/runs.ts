@@ -4,6 +4,7 @@ import type { Routes } from '#libs/api/routes';
 import { IssuesFilter, type Run, StatusFilter } from '#libs/api/routes/runs';
 import { Mode } from '#libs/domain/agents/settings';
 import { RunSource } from '#libs/domain/runs/events';
+import { rolloutPartOf } from '#libs/wording/rollouts';
 import { costText, tokensText } from '#libs/wording/measurements';
 import { shortTime } from '#libs/wording/words';
 import { oneAgent, pastTime, positiveInteger, untilTime, validName } from '../../base/arguments.js';
@@ -77,6 +78,7 @@ async function listRuns({ client, report }: Context, named: string | undefined, 
       agent: (run) => run.agent,
       revision: (run) => run.revision,
       status: statusOf,
+      ...(runs.some(({ counted }) => counted !== null) && { rollout: rolloutPartOf }),
       issues: (run) => (run.unjudged ? 'unjudged' : run.issues && (run.issues.join(', ') || 'none')),
       source: (run) => (run.stale ? `${run.source}, stale` : run.source),
       requested: (run) => shortTime(run.requestedAt),
@@ -109,6 +111,7 @@ async function showRun({ client, report }: Context, id: string): Promise<void> {
       Source:
         run.source === 'reported' ? "reported: the revision and the times are the application's word" : run.source,
       Stale: run.stale ? 'its revision had been withdrawn when it started' : undefined,
+      Rollout: rolloutPartOf(run),
       ...labelDetails(run),
       Schedule: run.schedule,
       Trigger: run.trigger,

@@ -5,6 +5,8 @@ export const revisionAddress = (agent: string, revision: number): string =>
   agentAddress(agent, `/revisions/${revision}`);
 export const proposalAddress = (agent: string, id: string): string => agentAddress(agent, `/proposals/${id}`);
 export const trialAddress = (agent: string, id: string): string => agentAddress(agent, `/trials/${id}`);
+export const rolloutAddress = (agent: string, candidate: number): string =>
+  agentAddress(agent, `/rollout?revision=${candidate}`);
 export const runAddress = (run: string): string => `/runs/${run}`;
 
 type Setting = string | number | undefined;

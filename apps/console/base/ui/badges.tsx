@@ -13,10 +13,21 @@ export function Badge({ hue = 'neutral', children }: { hue?: Hue; children: Reac
 const HUES: Record<string, Hue> = Object.fromEntries(
   Object.entries({
     good: ['active', 'completed', 'succeeded', 'approved', 'better', 'narrowing', 'fixed', 'applied', 'passed', 'on'],
-    info: ['running', 'in-flight', 'simulated', 'replayed', 'watching', 'working', 'proposed'],
+    info: ['candidate', 'running', 'in-flight', 'simulated', 'replayed', 'watching', 'working', 'proposed'],
     draft: ['draft', 'staged'],
     warning: ['awaiting-approval', 'pending', 'asking', 'interrupted', 'expired', 'widening', 'unknown', 'write'],
-    danger: ['failed', 'refused', 'denied', 'worse', 'broken', 'rolled-back', 'critical', 'destructive', 'breaking'],
+    danger: [
+      'stopped',
+      'failed',
+      'refused',
+      'denied',
+      'worse',
+      'broken',
+      'rolled-back',
+      'critical',
+      'destructive',
+      'breaking',
+    ],
   }).flatMap(([hue, words]) => words.map((word) => [word, hue as Hue])),
 );
 

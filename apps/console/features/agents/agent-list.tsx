@@ -83,7 +83,12 @@ export function AgentList({ above }: { above: ReactNode }): ReactNode {
               </>
             ),
             Mode: ({ agent }) => <ModeBadge mode={agent.mode} />,
-            Active: ({ agent }) => `Revision ${agent.activeRevision}`,
+            Active: ({ agent }) => (
+              <div>
+                Revision {agent.activeRevision}
+                {agent.candidateRevision && <p className="hint">Rolling out {agent.candidateRevision}</p>}
+              </div>
+            ),
             Runs: (row) => row.figures && figure(row.figures.runs),
             'Issue rate': (row) => row.figures && <Rate rate={row.figures.issueRate} interval={row.figures.interval} />,
             Attention: ({ concerns }) => (

@@ -2,7 +2,7 @@ import type { Agent } from '#libs/api/routes/agents';
 import type { AttentionItem, AttentionKind } from '#libs/api/routes/attention';
 import type { RevisionFigures } from '#libs/api/routes/evaluations';
 import { useRead } from '../../base/api/queries.js';
-import { agentAddress, proposalAddress, runAddress } from '../../base/ui/addresses.js';
+import { agentAddress, proposalAddress, rolloutAddress, runAddress } from '../../base/ui/addresses.js';
 import type { Hue } from '../../base/ui/notice.js';
 import { percent } from '../../base/ui/words.js';
 
@@ -12,6 +12,8 @@ const HIGH_RATE = 0.2;
 export const KINDS: Record<AttentionKind, { text: string; hue: Hue }> = {
   'rollback-refused': { text: 'Rollback refused', hue: 'danger' },
   'rolled-back': { text: 'Rolled back', hue: 'warning' },
+  'rollout-waits': { text: 'Rollout waits', hue: 'warning' },
+  'rollout-stopped': { text: 'Rollout stopped', hue: 'warning' },
   'unknown-write': { text: 'Unknown write', hue: 'warning' },
   approval: { text: 'Approval', hue: 'warning' },
   'held-cases': { text: 'Held cases', hue: 'warning' },
@@ -24,6 +26,7 @@ export const KINDS: Record<AttentionKind, { text: string; hue: Hue }> = {
 export function addressOf(agent: string, { kind, id, run }: AttentionItem): string {
   if (run) return runAddress(run);
   if (kind === 'proposal') return proposalAddress(agent, id);
+  if (kind === 'rollout-waits' || kind === 'rollout-stopped') return rolloutAddress(agent, Number(id));
   if (kind === 'review') return agentAddress(agent, `/revisions/${id}?activate=${id}`);
   return agentAddress(agent, kind === 'trigger-off' ? '/wiring' : '/evaluations');
 }

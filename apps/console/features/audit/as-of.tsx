@@ -5,7 +5,7 @@ import { Link } from 'wouter';
 import { lacksSource } from '#libs/configuration/withheld';
 import { problemOf } from '../../base/api/problems.js';
 import { useSession } from '../../base/api/session.js';
-import { revisionAddress } from '../../base/ui/addresses.js';
+import { revisionAddress, rolloutAddress } from '../../base/ui/addresses.js';
 import { Badge, ModeBadge } from '../../base/ui/badges.js';
 import { Empty } from '../../base/ui/empty.js';
 import { Loaded } from '../../base/ui/loaded.js';
@@ -22,13 +22,14 @@ export function AsOf({ agent, asOf }: { agent: string; asOf: number | string | u
     async queryFn({ signal }) {
       const then = { agent, asOf: (await client.getMoment({ asOf }, { signal })).position };
       const revision = await client.getActiveRevision(then, { signal });
-      const [{ mode, paused }, triggers, schedules, figures] = await Promise.all([
+      const [{ mode, paused, candidateRevision }, triggers, schedules, figures] = await Promise.all([
         client.getAgent(then, { signal }),
         client.listTriggers(then, { signal }),
         client.listSchedules(then, { signal }),
         client.getEvaluations({ ...then, revision: revision.number }, { signal }),
       ]);
-      return { past: asOf !== undefined, revision, mode, paused, triggers, schedules, figures };
+      const rollout = candidateRevision ? await client.getRollout(then, { signal }) : undefined;
+      return { past: asOf !== undefined, revision, rollout, mode, paused, triggers, schedules, figures };
     },
   });
   const off = (enabled: boolean): string => (enabled ? '' : ' (off)');
@@ -41,7 +42,7 @@ export function AsOf({ agent, asOf }: { agent: string; asOf: number | string | u
     );
   return (
     <Loaded reading={reading}>
-      {({ past, revision: { number, name, config }, mode, paused, triggers, schedules, figures }) => (
+      {({ past, revision: { number, name, config }, rollout, mode, paused, triggers, schedules, figures }) => (
         <section className={past ? 'card list past' : 'card list'} aria-label="The agent at that moment">
           <div className="row">
             <h2 className="grow wraps">
@@ -53,6 +54,14 @@ export function AsOf({ agent, asOf }: { agent: string; asOf: number | string | u
           <Facts
             facts={{
               Revision: <Link href={revisionAddress(agent, number)}>{name ?? number}</Link>,
+              Rollout: rollout && (
+                <>
+                  <Link href={rolloutAddress(agent, rollout.candidate)}>
+                    Revision {rollout.candidate} at {rollout.percent}%
+                  </Link>
+                  . {rollout.verdict}
+                </>
+              ),
               Model: [config?.model].flat().join(', '),
               Tools: config?.tools?.join(', '),
               Triggers: triggers.items.map(({ queue, enabled }) => `${queue ?? 'Webhook'}${off(enabled)}`).join(', '),

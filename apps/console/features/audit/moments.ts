@@ -22,6 +22,9 @@ const HUES: Partial<Record<EventType, Hue>> = {
   RevisionActivated: 'good',
   AgentPromoted: 'good',
   RevisionRolledBack: 'danger',
+  RolloutStarted: 'info',
+  RolloutAdvanced: 'info',
+  RolloutEnded: 'warning',
   AgentStopped: 'danger',
   AgentPaused: 'warning',
   TriggerDisabled: 'warning',
@@ -48,7 +51,10 @@ function momentOf(event: LoggedEvent): Moment {
 function momentsOf(latestFirst: LoggedEvent[]): Moment[] {
   return [...Map.groupBy(latestFirst, ({ entry }) => entry.command).values()].map((events) => {
     const parts = events.map(momentOf).reverse();
-    const telling = parts.find(({ hue }) => hue !== 'neutral') ?? parts[0]!;
+    const telling =
+      parts.find(({ hue }) => hue === 'good' || hue === 'danger') ??
+      parts.find(({ hue }) => hue !== 'neutral') ??
+      parts[0]!;
     const text = parts.slice(0, MOST_TOLD).map((part) => part.text);
     if (parts.length > MOST_TOLD) text.push(`${parts.length - MOST_TOLD} more`);
     return {

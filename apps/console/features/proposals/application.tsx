@@ -1,12 +1,15 @@
 import { type ReactNode, useState } from 'react';
+import { useLocation } from 'wouter';
 import type { Proposal } from '#libs/api/routes/proposals';
 import { useRead } from '../../base/api/queries.js';
+import { agentAddress } from '../../base/ui/addresses.js';
 import { FormDialog } from '../../base/ui/dialog.js';
 import { Capabilities } from '../../base/ui/difference.js';
 import { TextField } from '../../base/ui/fields.js';
 import { Failure, Notice } from '../../base/ui/notice.js';
 import { announce } from '../../base/ui/toasts.js';
-import { Acknowledgment, announceRelease, GuardChoice, Overtaken, ReviewNotice } from '../releases/conditions.js';
+import { Acknowledgment, announceRelease, Overtaken, ReviewNotice } from '../releases/conditions.js';
+import { isUnsettled, MannerChoice, startedText, useManner } from '../releases/manner.js';
 import { Tried } from '../trials/tried.js';
 import { StagedWork } from './staged-work.js';
 
@@ -21,6 +24,8 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
   // A draft that nobody has changed is named by its hash too, so that a save at the last moment is not left out.
   const [unchangedHash, setUnchangedHash] = useState<string>();
   if (staged && !draftHash && !unchangedHash) setUnchangedHash(staged.hash);
+  const manner = useManner(agent);
+  const [, navigate] = useLocation();
   const saved = readHash !== draftHash;
   if (reviewRequired && !draft)
     return (
@@ -43,18 +48,21 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
   return (
     <FormDialog
       title="Apply this proposal?"
-      submit="Apply"
-      blocked={!preview || reviewRequired || !!preview.trialRequired || saved}
+      submit={manner.rollsOut ? 'Roll out' : 'Apply'}
+      blocked={!preview || isUnsettled(manner) || reviewRequired || !!preview.trialRequired || saved}
       change={async (client, entries) => {
         if (tools.length > 0) await client.acknowledgeTools({ agent, tools });
-        const guard = entries.checked('guard') || undefined;
         const applied = await client.applyProposal({
           proposal: id,
           round,
           draftHash: readHash ?? unchangedHash,
           name: entries.text('name'),
-          guard,
+          ...manner.request(entries),
         });
+        if (applied.rollout) {
+          announce(startedText(applied.rollout));
+          return navigate(agentAddress(agent, '/rollout'));
+        }
         announceRelease(
           applied.open ? 'It is staged, and waits for review' : `Revision ${applied.revision} is active`,
           applied,
@@ -63,7 +71,8 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
       onClose={onClose}
     >
       <p>
-        It replaces revision {base} {reviewRequired ? 'once it is approved' : 'at once'}, in an agent that is{' '}
+        It replaces revision {base}{' '}
+        {reviewRequired ? 'once it is approved' : manner.rollsOut ? 'after a rollout' : 'at once'}, in an agent that is{' '}
         <b>{mode === 'live' ? 'live' : mode && 'in dry run'}</b>.
       </p>
       {!preview && error && <Failure error={error} />}
@@ -73,8 +82,8 @@ export function Application({ proposal, onClose }: { proposal: Proposal; onClose
       {proposal.revision && <StagedWork agent={agent} revision={proposal.revision} changed={!!draftHash} />}
       {!draftHash && <Capabilities changes={capabilityChanges} />}
       {orphaned && <Notice tone="warning">The trigger on {orphaned} will be switched off.</Notice>}
+      <MannerChoice manner={manner} of="activation" back={base} />
       <TextField name="name" label="Name" placeholder="Written from the diff by default" />
-      <GuardChoice of="activation" back={`revision ${base}`} />
       <Acknowledgment tools={tools} />
     </FormDialog>
   );

@@ -1,13 +1,16 @@
 import { useIsMutating } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
+import { useLocation } from 'wouter';
 import type { Client } from '#libs/api/client';
 import type { Agent } from '#libs/api/routes/agents';
 import type { Preview } from '#libs/api/routes/releases/activation';
-import type { Revision } from '#libs/api/routes/revisions/revisions';
+import type { Rollout } from '#libs/api/routes/releases/rollouts';
+import type { Revision, SwitchedRevision } from '#libs/api/routes/revisions/revisions';
 import type { Note } from '#libs/configuration/note';
-import { useRead } from '../../base/api/queries.js';
+import { stopWarning } from '#libs/wording/rollouts';
+import { useOptional, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
-import { useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
+import { agentAddress, useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
 import { ModeBadge } from '../../base/ui/badges.js';
 import { Dialog, DialogForm, Opener } from '../../base/ui/dialog.js';
 import { Changes, Diff } from '../../base/ui/difference.js';
@@ -17,8 +20,10 @@ import { Loaded } from '../../base/ui/loaded.js';
 import { Notice } from '../../base/ui/notice.js';
 import { Time } from '../../base/ui/time.js';
 import { Tried, TryRevision } from '../trials/tried.js';
-import { Acknowledgment, announceRelease, GuardChoice, Overtaken, ReviewNotice } from './conditions.js';
+import { announce } from '../../base/ui/toasts.js';
+import { Acknowledgment, announceRelease, Overtaken, ReviewNotice } from './conditions.js';
 import { Consequences } from './consequences.js';
+import { isUnsettled, MannerChoice, startedText, useManner } from './manner.js';
 import { Outdated } from './rebase.js';
 import { RollbackTargets } from './rollback-targets.js';
 import './activation.css';
@@ -82,16 +87,28 @@ function Decision({ agent, number, target, preview, onChoose, onClose }: Decisio
   const saved = !read.rollback && read.hash !== target.hash;
   const moved = !sending && (read.replaces !== now.replaces || saved);
   const tools = agent.mode === 'live' && !read.rollback ? preview.unacknowledged : [];
+  const [, navigate] = useLocation();
+  const [isDraft] = useState(target.state === 'draft');
+  const manner = useManner(isDraft && operates && agent.name);
+  const { data: rollout } = useOptional('getRollout', read.rollback && { agent: agent.name });
+  const stopped = stopWarning(rollout, now.replaces);
 
-  async function change(client: Client, entries: Entries): Promise<Revision> {
+  function done(answer: SwitchedRevision | Rollout): void {
+    if (!('candidate' in answer)) return announceRelease(`Revision ${number} is active`, answer);
+    announce(startedText(answer));
+    navigate(agentAddress(agent.name, '/rollout'));
+  }
+
+  async function change(client: Client, entries: Entries): Promise<SwitchedRevision | Rollout> {
     const { replaces, hash, rollback } = read;
     if (rollback)
       return client.rollBack({ agent: agent.name, to: number, ifActive: replaces, reason: entries.text('reason') });
     if (tools.length > 0) await client.acknowledgeTools({ agent: agent.name, tools });
     const note = { name: entries.text('name'), description: entries.text('description') };
-    const guard = entries.checked('guard') || undefined;
+    const { guard, rollout: plan } = manner.request(entries);
     const expected = preview.outdated ? { replaces } : { ifActive: replaces };
-    return client.activateRevision({ agent: agent.name, revision: number, ...expected, hash, guard, ...note });
+    const release = { agent: agent.name, revision: number, ...expected, hash, ...note };
+    return plan ? client.startRollout({ ...release, ...plan }) : client.activateRevision({ ...release, guard });
   }
 
   const shown = (
@@ -109,7 +126,11 @@ function Decision({ agent, number, target, preview, onChoose, onClose }: Decisio
           <Time at={rolledBack.at} />.
         </Notice>
       )}
-      {read.rollback && rolledBack && operates && !isActive && (
+      {stopped && !sending && <Notice tone="warning">{stopped}</Notice>}
+      {!isDraft && preview.rollingOut && (
+        <Notice tone="warning">This ends the rollout of revision {preview.rollingOut}.</Notice>
+      )}
+      {read.rollback && (rolledBack ?? stopped) && operates && !isActive && (
         <Checkbox key={read.replaces} required label={`Replace revision ${read.replaces} all the same`} />
       )}
       {preview.reviewRequired && <ReviewNotice revision={read.rollback ? target : { ...target, hash: read.hash }} />}
@@ -127,7 +148,7 @@ function Decision({ agent, number, target, preview, onChoose, onClose }: Decisio
           )}
         </>
       )}
-      <Consequences agent={agent.name} preview={preview} />
+      <Consequences agent={agent.name} preview={preview} rollsOut={manner.rollsOut} />
     </>
   );
   const besideChanges = (rest: ReactNode): ReactNode => (
@@ -154,10 +175,14 @@ function Decision({ agent, number, target, preview, onChoose, onClose }: Decisio
 
   return (
     <DialogForm
-      submit={read.rollback ? `Roll back to revision ${number}` : `Activate revision ${number}`}
-      blocked={loading || isActive || moved || preview.reviewRequired || !!preview.trialRequired}
+      submit={
+        read.rollback
+          ? `Roll back to revision ${number}`
+          : `${manner.rollsOut ? 'Roll out' : 'Activate'} revision ${number}`
+      }
+      blocked={loading || isUnsettled(manner) || isActive || moved || preview.reviewRequired || !!preview.trialRequired}
       change={change}
-      onDone={(active) => announceRelease(`Revision ${number} is active`, active)}
+      onDone={done}
       onClose={onClose}
     >
       {besideChanges(
@@ -165,8 +190,8 @@ function Decision({ agent, number, target, preview, onChoose, onClose }: Decisio
           <TextField name="reason" label="Reason" placeholder="Optional. It goes into the post-mortem." />
         ) : (
           <>
+            {isDraft && <MannerChoice manner={manner} of="activation" back={read.replaces} />}
             <NoteFields suggested={preview} />
-            <GuardChoice of="activation" back={`revision ${read.replaces}`} />
             <Acknowledgment tools={tools} />
           </>
         ),

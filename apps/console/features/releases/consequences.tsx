@@ -1,4 +1,4 @@
-import { CalendarClock, Inbox, type LucideIcon, Pin, Zap, ZapOff } from 'lucide-react';
+import { CalendarClock, Inbox, type LucideIcon, Pin, Split, Zap, ZapOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Preview } from '#libs/api/routes/releases/activation';
 import { useAll } from '../../base/api/queries.js';
@@ -6,7 +6,15 @@ import { localTime } from '../../base/ui/time.js';
 import { count } from '../../base/ui/words.js';
 
 /** What switches over, and what does not. */
-export function Consequences({ agent, preview }: { agent: string; preview: Preview }): ReactNode {
+export function Consequences({
+  agent,
+  preview,
+  rollsOut,
+}: {
+  agent: string;
+  preview: Preview;
+  rollsOut?: boolean;
+}): ReactNode {
   const { revision, runsInFlight, waitingRuns, waitingCases, nextTicks } = preview;
   const triggers = useAll('listTriggers', { agent }).data;
   const named = (id: string): string => {
@@ -22,6 +30,13 @@ export function Consequences({ agent, preview }: { agent: string; preview: Previ
     .filter(Boolean)
     .join(' and ');
 
+  if (rollsOut)
+    return (
+      <ul className="stack tight">
+        {line(Split, `Revision ${revision} is frozen, and becomes active after the last phase.`)}
+        {preview.triggersDisabled.map((id) => line(ZapOff, `${named(id)} will then be switched off.`, true))}
+      </ul>
+    );
   return (
     <ul className="stack tight">
       {line(Zap, `Every run that starts from now on uses revision ${revision}.`)}

@@ -9,7 +9,8 @@ import { Checkbox, TextField } from '../../base/ui/fields.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { Notice } from '../../base/ui/notice.js';
 import { Tried } from '../trials/tried.js';
-import { Acknowledgment, announceRelease, GuardChoice, ReviewNotice } from './conditions.js';
+import { Acknowledgment, announceRelease, ReviewNotice } from './conditions.js';
+import { isUnsettled, MannerChoice, startedText, useManner } from './manner.js';
 
 interface DeploymentProps {
   copy: Agent;
@@ -24,6 +25,7 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
   const source = useRead('getRevision', { agent: copy.name, revision }).data;
   const preview = useRead('previewDeploy', { agent: copy.name });
   const difference = useRead('diffRevision', { agent: copy.name, revision, baseAgent: production });
+  const manner = useManner(production);
   return (
     <Dialog title={`Deploy to ${production}`} onClose={onClose} size="wide">
       <Loaded reading={preview}>
@@ -45,22 +47,26 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
             </Notice>
           ) : (
             <DialogForm
-              submit="Deploy"
-              blocked={!source || !difference.data || reviewRequired || !!tried.trialRequired}
+              submit={manner.rollsOut ? 'Roll out' : 'Deploy'}
+              blocked={!source || isUnsettled(manner) || !difference.data || reviewRequired || !!tried.trialRequired}
               change={async (client, entries) => {
                 if (tools.length > 0) await client.acknowledgeTools({ agent: production, tools });
                 return client.deployStagingCopy({
                   agent: copy.name,
                   replaces: outdated ? replaces : undefined,
-                  guard: entries.checked('guard'),
+                  ...manner.request(entries),
                   hash: source?.hash,
                   name: entries.text('name'),
                   description: entries.text('description'),
                 });
               }}
               onDone={(deployed) => {
-                announceRelease(`Revision ${deployed.number} of ${production} is active`, deployed);
-                navigate(agentAddress(production));
+                const { number, rollout } = deployed;
+                announceRelease(
+                  rollout ? startedText(rollout) : `Revision ${number} of ${production} is active`,
+                  deployed,
+                );
+                navigate(agentAddress(production, rollout && '/rollout'));
               }}
               onClose={onClose}
             >
@@ -83,9 +89,9 @@ export function Deployment({ copy, production, onClose }: DeploymentProps): Reac
               {orphanedQueue && <Notice tone="warning">The trigger on {orphanedQueue} will be switched off.</Notice>}
               <h3>Changes from revision {replaces}</h3>
               <Loaded reading={difference}>{(changes) => <Changes of={changes} />}</Loaded>
+              <MannerChoice manner={manner} of="deployment" back={replaces} />
               <TextField name="name" label="Name" placeholder="Written from the diff by default" />
               <TextField name="description" label="Description" />
-              <GuardChoice of="deployment" back={`revision ${replaces}`} />
               <Acknowledgment tools={tools} />
             </DialogForm>
           )

@@ -11,14 +11,16 @@ import { announce, announceFailure } from '../../base/ui/toasts.js';
 import { Unenforced } from '../agents/agent-notices.js';
 import { Deployment } from './deployment.js';
 import { Promotion } from './promotion.js';
+import { Stopping } from './rollout-actions.js';
 
 /** The controls of production, which stand over every view of an agent. */
 export function Switches({ agent }: { agent: Agent }): ReactNode {
-  const { name, mode, paused, stagingOf } = agent;
+  const { name, mode, paused, stagingOf, candidateRevision } = agent;
   const operates = useMay('operate');
   const knownGood = useOptional('getKnownGood', operates && { agent: name }).data;
   const [, activate] = useParameter('activate');
   const [asking, ask] = useState<'promote' | 'dry-run' | 'stop' | 'deploy'>();
+  const [stopping, setStopping] = useState<number>();
   const close = (): void => ask(undefined);
   const pause = useChange(
     (client) => client.pauseAgent({ agent: name }),
@@ -33,8 +35,8 @@ export function Switches({ agent }: { agent: Agent }): ReactNode {
           <Play /> Resume
         </Action>
       )}
-      {knownGood && (
-        <Button onClick={() => activate(knownGood.number)}>
+      {(candidateRevision ?? knownGood) && (
+        <Button onClick={() => (candidateRevision ? setStopping(candidateRevision) : activate(knownGood?.number))}>
           <Undo2 /> Roll back
         </Button>
       )}
@@ -53,6 +55,14 @@ export function Switches({ agent }: { agent: Agent }): ReactNode {
         </MenuItem>
       </Menu>
 
+      {stopping && (
+        <Stopping
+          agent={name}
+          candidate={stopping}
+          control={agent.activeRevision}
+          onClose={() => setStopping(undefined)}
+        />
+      )}
       {asking === 'promote' && <Promotion agent={agent} onClose={close} />}
       {asking === 'deploy' && stagingOf && <Deployment copy={agent} production={stagingOf} onClose={close} />}
       {asking === 'dry-run' && (

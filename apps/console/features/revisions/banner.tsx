@@ -1,15 +1,26 @@
-import { Archive, Lock } from 'lucide-react';
+import { Archive, Lock, Split } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
+import { rolloutAddress } from '../../base/ui/addresses.js';
 import { Notice } from '../../base/ui/notice.js';
 
 export function Banner({ agent, revision }: { agent: Agent; revision: Revision }): ReactNode {
   if (revision.state === 'active')
     return (
       <Notice tone="good" icon={Lock}>
-        <b>Active revision.</b> Every new run uses it, with {agent.mode === 'live' ? 'real' : 'simulated'} writes. It is
-        frozen, so changes go into a draft.
+        <b>Active revision.</b>{' '}
+        {agent.candidateRevision ? "Every new run outside the rollout's share" : 'Every new run'} uses it, with{' '}
+        {agent.mode === 'live' ? 'real' : 'simulated'} writes. It is frozen, so changes go into a draft.
+      </Notice>
+    );
+  const rollout = <Link href={rolloutAddress(agent.name, revision.number)}>See its rollout</Link>;
+  if (revision.state === 'candidate')
+    return (
+      <Notice tone="info" icon={Split}>
+        <b>Candidate.</b> A random share of runs uses it, beside revision {agent.activeRevision}. It is frozen, so
+        changes go into a draft. {rollout}
       </Notice>
     );
   if (revision.open)
@@ -22,7 +33,7 @@ export function Banner({ agent, revision }: { agent: Agent; revision: Revision }
   return (
     <Notice icon={Archive}>
       <b>{revision.abandoned ? 'Abandoned draft.' : 'Inactive revision.'}</b> This is history. Production runs revision{' '}
-      {agent.activeRevision}.
+      {agent.activeRevision}. {revision.state === 'inactive' && !revision.activatedAt && rollout}
     </Notice>
   );
 }

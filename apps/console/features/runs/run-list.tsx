@@ -64,6 +64,8 @@ export function RunList({ agent, actions }: { agent?: string; actions?: ReactNod
               </Link>
               <Status of={run.status} />
               {run.stale && <Badge hue="warning">Stale</Badge>}
+              {run.arm === 'candidate' && <Status of="candidate" />}
+              {run.counted === false && <Badge>Not counted</Badge>}
               <VerdictBadge run={run} />
             </div>
           ),

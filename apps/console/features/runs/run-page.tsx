@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { Run, RunInFull } from '#libs/api/routes/runs';
 import { costText, tokensText } from '#libs/wording/measurements';
+import { rolloutPartOf } from '#libs/wording/rollouts';
 import { sentence } from '#libs/wording/words';
 import { useAll, usePages, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
@@ -103,6 +104,7 @@ function Details({ run }: { run: Run }): ReactNode {
             'Replay of': run.replayOf && <Link href={runAddress(run.replayOf)}>{shortId(run.replayOf)}</Link>,
             'Works on': run.proposal && link(proposalAddress(run.agent, run.proposal), 'A proposal'),
             'Part of': run.trial && link(trialAddress(run.agent, run.trial), 'A trial'),
+            Rollout: sentence(rolloutPartOf(run) ?? ''),
             ...labelFacts(run),
             Started: isReported && run.startedAt && <Time at={run.startedAt} />,
             [isReported ? 'Reported' : 'Requested']: <Time at={run.requestedAt} />,
