@@ -23,11 +23,12 @@ export function phaseText({ percent, runs, minutes }: Phase): string {
   return `${percent}% ${length ? `for ${length}` : 'until a person acts'}`;
 }
 
-/** The candidate's rate less the control's, such as "+12 points (-3.5 to +27)". */
+/** The candidate's rate less the control's, such as "+12 points (-3.5 to +27)". An interval that rules nothing out is left off. */
 export function differenceText({ difference, interval }: Rollout['measures'][number]): string | null {
   const points = (rate: number): string =>
     (100 * rate).toLocaleString('en-US', { maximumFractionDigits: 1, signDisplay: 'exceptZero' });
-  return difference === null ? null : `${points(difference)} points (${interval.map(points).join(' to ')})`;
+  const range = interval[1] - interval[0] < 2 ? ` (${interval.map(points).join(' to ')})` : '';
+  return difference === null ? null : `${points(difference)} points${range}`;
 }
 
 /** Such as "candidate", or "not counted". Null where no rollout had a part in the run. */

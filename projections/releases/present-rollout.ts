@@ -23,7 +23,15 @@ import { verdictOf } from './rollout-verdict.js';
 
 type Measures = api.Rollout['measures'];
 
-function compared(measure: Measure, arms: Arms, hasRisen: boolean): Measures[number] {
+/** The estimate allows for shares that differ between phases, at the price of noise that few units make plain to see. */
+function plainDifference({ control, candidate }: Arms, phase: number): number | undefined {
+  if (control.trials === 0 || candidate.trials === 0) return undefined;
+  if (control.hits + candidate.hits === 0) return 0;
+  const isPlain = phase === 1 && control.open + candidate.open === 0;
+  return isPlain ? candidate.hits / candidate.trials - control.hits / control.trials : undefined;
+}
+
+function compared(measure: Measure, arms: Arms, phase: number, hasRisen: boolean): Measures[number] {
   const { control, candidate } = arms;
   const { estimate = null, interval = [-1, 1] } = differenceOf(arms) ?? {};
   const isFew = Math.min(control.trials, candidate.trials) < FEWEST_TRIALS;
@@ -33,17 +41,17 @@ function compared(measure: Measure, arms: Arms, hasRisen: boolean): Measures[num
     verdict: hasRisen || interval[0] > 0 ? 'worse' : interval[1] < 0 ? 'better' : unclear,
     control: { ...sideOf(control), open: control.open },
     candidate: { ...sideOf(candidate), open: candidate.open },
-    difference: estimate,
+    difference: plainDifference(arms, phase) ?? estimate,
     interval,
   };
 }
 
-function presentMeasures({ criteria }: Rollout, measures: ArmsByMeasure, risen?: Measure): Measures {
+function presentMeasures({ criteria }: Rollout, measures: ArmsByMeasure, phase: number, risen?: Measure): Measures {
   const applies = (measure: Measure): boolean =>
     measure === 'failures' || criteria.some(({ severity }) => measure === 'issues' || measure === severity);
   return Measure.options
     .filter(applies)
-    .map((measure) => compared(measure, measures[measure] ?? NO_ARMS, measure === risen));
+    .map((measure) => compared(measure, measures[measure] ?? NO_ARMS, phase, measure === risen));
 }
 
 /** Only failures and issues can make it better, so that the two share the 5%. */
@@ -60,6 +68,7 @@ export function presentRollout(state: RecordReader, rollout: Rollout, caller: Ca
   const measures = presentMeasures(
     rollout,
     counts.measures,
+    began.length,
     look.verdict === 'rise' ? look.evidence.measure : undefined,
   );
   const comparison = comparisonOf(measures);
@@ -108,7 +117,7 @@ export function presentSeries(state: RecordReader, rollout: Rollout): api.Rollou
     time,
     phase,
     units,
-    measures: presentMeasures(rollout, measures),
+    measures: presentMeasures(rollout, measures, phase),
   }));
 }
 

@@ -25,6 +25,7 @@ test('a rollout needs a person while it waits for one, and once it has stopped b
   }
   expect([before.arm, arms.get(1), arms.get(2)]).toEqual([null, 'control', 'candidate']);
   await until(async () => expect(await attention()).toEqual(['rollout-waits 2']));
+  expect((await server.admin.getRollout({ agent })).measures).toMatchObject([{ measure: 'failures', difference: 0 }]);
 
   await until(async () => {
     await Promise.all(Array.from({ length: 20 }, () => work((revision) => (revision === 2 ? 'failed' : 'completed'))));

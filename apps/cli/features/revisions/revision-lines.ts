@@ -32,7 +32,9 @@ export function previewLines(preview: Preview): string[] {
   } = preview;
   const pinnedTo = [...new Set(runsInFlight.map((run) => run.revision))].join(', ');
   const effects = [
-    ...(rollingOut ? [yellow(`This ends the rollout of revision ${rollingOut}.`)] : []),
+    ...(rollingOut
+      ? [yellow(`This ${rollingOut === revision ? 'completes' : 'ends'} the rollout of revision ${rollingOut}.`)]
+      : []),
     ...(runsInFlight.length > 0
       ? [`${count(runsInFlight.length, 'run')} in flight will stay on revision ${pinnedTo}.`]
       : []),

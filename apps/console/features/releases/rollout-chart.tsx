@@ -16,9 +16,17 @@ interface ChartProps {
 }
 
 export default function RolloutChart({ rollout, points, measure }: ChartProps): ReactNode {
-  const data = points.map(({ units, measures }) => ({ units, ...measures.find((each) => each.measure === measure) }));
+  // Verdicts come later than ends, so each measure is drawn against its own count.
+  const all = points.map(({ phase, measures }) => {
+    const { control, candidate } = measures.find((each) => each.measure === measure)!;
+    return { phase, control, candidate, units: control.trials + candidate.trials };
+  });
+  // A conversation's hit is counted before its miss would be, so while most are open the rates run high.
+  const data = all.filter(
+    ({ control, candidate, units }, at) => control.open + candidate.open <= units || at === all.length - 1,
+  );
   type Point = (typeof data)[number];
-  const advances = points.filter(({ phase }, at) => phase > (points[at - 1]?.phase ?? 1));
+  const advances = data.filter(({ phase }, at) => phase > (data[at - 1]?.phase ?? 1));
   return (
     <>
       <ComposedChart
@@ -41,7 +49,7 @@ export default function RolloutChart({ rollout, points, measure }: ChartProps): 
         {ARMS.map((arm) => (
           <Area
             key={arm}
-            dataKey={(point: Point) => (point[arm]?.trials ? point[arm].interval : null)}
+            dataKey={(point: Point) => (point[arm].trials ? point[arm].interval : null)}
             fill={COLOURS[arm]}
             fillOpacity={0.12}
             stroke="none"
@@ -51,7 +59,7 @@ export default function RolloutChart({ rollout, points, measure }: ChartProps): 
         {ARMS.map((arm) => (
           <Line
             key={arm}
-            dataKey={(point: Point) => point[arm]?.rate}
+            dataKey={(point: Point) => point[arm].rate}
             stroke={COLOURS[arm]}
             strokeWidth={2}
             dot={data.length < 2}
