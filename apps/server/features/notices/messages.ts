@@ -33,7 +33,7 @@ interface Wording {
 
 const ofAgent = (agent: Facts[string] | undefined, rest: string): string =>
   `/agents/${encodeURIComponent(String(agent))}${rest}`;
-const figures = ({ agent, revision }: Facts): string => ofAgent(agent, `/evaluations?revision=${revision}`);
+const rolloutPage = ({ agent, revision }: Facts): string => ofAgent(agent, `/rollout?revision=${revision}`);
 const runPage = ({ run }: Facts): string => `/runs/${run}`;
 const who = (by: Facts[string] | undefined, q: Quote): string => (String(by).startsWith('@') ? 'Revline' : q(by));
 
@@ -53,18 +53,18 @@ const WORDINGS: Record<Notice['type'], Wording> = {
     says: ({ agent, revision, ending, by }, q) =>
       `${who(by, q)} stopped the rollout of revision ${revision} of ${q(agent)}${ending === 'superseded' ? ', by making another revision active' : ''}`,
     many: 'rollouts were stopped',
-    view: figures,
+    view: rolloutPage,
   },
   'rollout.completed': {
     says: ({ agent, revision, by }, q) => `${who(by, q)} completed the rollout of revision ${revision} of ${q(agent)}`,
     many: 'rollouts were completed',
-    view: figures,
+    view: rolloutPage,
   },
   'guard.refused': {
     says: ({ agent, revision }, q) =>
       `A guard found revision ${revision} of ${q(agent)} worse, but could not roll back, so it is still active`,
     many: 'guards could not roll back',
-    view: figures,
+    view: ({ agent, revision }) => ofAgent(agent, `/evaluations?revision=${revision}`),
   },
   'review.requested': {
     says: ({ agent, revision, by }, q) => `Draft ${revision} of ${q(agent)}, from ${who(by, q)}, awaits review`,
