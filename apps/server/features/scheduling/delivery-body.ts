@@ -1,6 +1,5 @@
 import { isUtf8 } from 'node:buffer';
 import { Payload } from '#libs/api/fields';
-import { jsonKeepingDigits } from '#libs/configuration/json';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { invalidAt, parseJson } from '../../platform/http/json-body.js';
 
@@ -23,7 +22,7 @@ export function inputOf(content: Uint8Array): unknown {
   if (content.length === 0) return undefined;
   if (!isUtf8(content)) throw new Refusal('unparseable', 'The body is not UTF-8. Send JSON or text, in UTF-8.');
   const text = new TextDecoder().decode(content);
-  const { data, error } = Payload.safeParse(isJson(text) ? parseJson(content, jsonKeepingDigits) : text);
+  const { data, error } = Payload.safeParse(isJson(text) ? parseJson(content, 'as-text') : text);
   if (error) throw invalidAt([], error.issues.map(({ message }) => message).join('. '));
   return data;
 }

@@ -1,5 +1,5 @@
 import { faultAt } from '#libs/configuration/faults';
-import { isJsonObject, longIntegersIn } from '#libs/configuration/json';
+import { isJsonObject, jsonKeepingDigits, longIntegersIn } from '#libs/configuration/json';
 import { LIMITS } from '#libs/configuration/limits';
 import { Refusal, refusalOf } from '#libs/domain/kernel/refusal';
 
@@ -15,19 +15,19 @@ export function parseBody(bytes: Buffer): Record<string, unknown> {
 }
 
 /** What the log could not keep exactly is refused. */
-export function parseJson(bytes: Uint8Array, parse: (text: string) => unknown = JSON.parse): unknown {
+export function parseJson(bytes: Uint8Array, longIntegers: 'refused' | 'as-text' = 'refused'): unknown {
   let text: string;
   let body: unknown;
   try {
     text = utf8.decode(bytes);
-    body = parse(text);
+    body = longIntegers === 'as-text' ? jsonKeepingDigits(text) : JSON.parse(text);
   } catch (error) {
     // The parser's own message quotes the body, and an answer to a mistake is often logged by its caller.
     const cause =
       error instanceof SyntaxError ? `valid JSON${/ at position \d+/.exec(error.message)?.[0] ?? ''}` : 'UTF-8';
     throw new Refusal('unparseable', `The body is not ${cause}. Send a JSON object, in UTF-8.`);
   }
-  if (inspect(body, []) && parse === JSON.parse) refuseRoundedIntegers(text);
+  if (inspect(body, []) && longIntegers === 'refused') refuseRoundedIntegers(text);
   return body;
 }
 
