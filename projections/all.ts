@@ -4,6 +4,7 @@ import { evaluationsView } from '#projections/evaluations/projection';
 import { merkleTree } from '#projections/merkle-tree/projection';
 import { noticesView } from '#projections/notices/projection';
 import { pieceKindsView } from '#projections/piece-kinds/projection';
+import { pieceLinks } from '#projections/piece-links/projection';
 import { proposalsView } from '#projections/proposals/projection';
 import { queuesView } from '#projections/queues/projection';
 import { revisionsView } from '#projections/revisions/projection';
@@ -19,6 +20,7 @@ export const projections: Projection[] = [
   evaluationsView,
   merkleTree,
   timeline,
+  pieceLinks,
   toolsView,
   trialsView,
   queuesView,

@@ -2,6 +2,8 @@ import { assistantAccessFold } from './access/assistants.js';
 import { attachmentFold } from './access/attachments.js';
 import { accessFold } from './access/state.js';
 import { agentFold } from './agents/state.js';
+import { retentionFold } from './audit/by-age.js';
+import { personErasureFold } from './audit/erasure-state.js';
 import { approvalFold } from './calls/approvals.js';
 import { fixtureFold } from './calls/fixtures.js';
 import { callsInFlightFold } from './calls/in-flight.js';
@@ -107,4 +109,6 @@ export const writeModel = combine<State>([
   proposalFold,
   proposedRevisionFold,
   roundOutboxFold,
+  personErasureFold,
+  retentionFold,
 ]);

@@ -16,7 +16,22 @@ const INDEX = `
   INSERT INTO seals SELECT substr(seal, 1, ${PREFIX_BYTES}), id FROM ${UNINDEXED} ORDER BY 1;
   REPLACE INTO seals_through SELECT 1, max(id) FROM content;`;
 
-/** A log's pieces, in the order in which they came. */
+/** So at most about a quarter of the table is zeros, where pieces are erased in no order. */
+const MOVED_FOR_EACH_ERASED = 3;
+/** A deletion shuffles three pages of 4 KiB. A long row keeps only its start in its page. */
+const [MARGIN_BYTES, SURELY_IN_PAGE] = [16 * 1024, 400];
+const SELECT_OLDEST = `
+  SELECT id, lower(hex(seal)) AS seal, typeof(piece) = 'text' AS isText, octet_length(piece) AS bytes
+  FROM content WHERE id <= ? ORDER BY id LIMIT 5000`;
+
+interface OldRow {
+  id: number;
+  seal: Seal;
+  isText: number;
+  bytes: number;
+}
+
+/** A log's pieces, oldest first. */
 export class SqliteContent {
   /** The ids of the newest, which `seals` does not have yet. Read when first needed. */
   private unindexed: Map<Seal, number> | undefined;
@@ -44,7 +59,7 @@ export class SqliteContent {
     return id === undefined ? undefined : this.selectPiece.get(id);
   }
 
-  /** Call it in a transaction, and `forget` if that fails. A piece that was erased stays so. */
+  /** Call it in a transaction, and `forget` if that fails. */
   add(contents: Content[]): void {
     const newest = this.newest();
     for (const { seal, text } of contents) {
@@ -61,10 +76,49 @@ export class SqliteContent {
 
   /** Overwrites in place. Deleting would shuffle neighbouring rows between pages, and leave copies of them behind. */
   erase(seals: readonly Seal[]): void {
-    const overwrite = this.db.prepare(
-      "UPDATE content SET piece = zeroblob(octet_length(piece)) WHERE id = ? AND typeof(piece) = 'text'",
+    const overwrite = this.db.prepare<[number | null], { id: number; bytes: number }>(
+      `UPDATE content SET piece = zeroblob(octet_length(piece)) WHERE id = ? AND typeof(piece) = 'text'
+       RETURNING id, octet_length(piece) AS bytes`,
     );
-    this.db.transaction(() => seals.forEach((seal) => overwrite.run(this.idOf(seal) ?? null)))();
+    try {
+      this.db.transaction(() => {
+        const erased = seals.flatMap((seal) => overwrite.get(this.idOf(seal) ?? null) ?? []);
+        const bytes = erased.reduce((sum, row) => sum + row.bytes, 0);
+        this.reclaim(Math.max(0, ...erased.map(({ id }) => id)), MOVED_FOR_EACH_ERASED * bytes);
+      })();
+    } catch (error) {
+      this.forget();
+      throw error;
+    }
+  }
+
+  /**
+   * Frees the oldest rows, up to an id, for new pieces. A piece that stays is copied to the end and overwritten first,
+   * and a margin of zeros is left before the rest, so the pages that a deletion shuffles hold no text.
+   */
+  private reclaim(through: number, bytesToMove: number): void {
+    const { db } = this;
+    const oldest = db.prepare<[number], OldRow>(SELECT_OLDEST).all(through);
+    let left = bytesToMove;
+    const end = oldest.findIndex(({ isText, bytes }) => isText && (left -= bytes) + bytes <= 0);
+    const passed = end < 0 ? oldest : oldest.slice(0, end);
+    let margin = 0;
+    const lastFreed = passed.findLast(({ bytes }) => (margin += Math.min(bytes, SURELY_IN_PAGE) + 32) > MARGIN_BYTES);
+    if (!lastFreed) return;
+
+    const unindex = db.prepare(`DELETE FROM seals WHERE prefix = substr(unhex(?), 1, ${PREFIX_BYTES}) AND id = ?`);
+    const copy = db.prepare('INSERT INTO content (seal, piece) SELECT seal, piece FROM content WHERE id = ?');
+    const blank = db.prepare(
+      'UPDATE content SET seal = zeroblob(32), piece = zeroblob(octet_length(piece)) WHERE id = ?',
+    );
+    for (const { id, seal, isText } of passed) {
+      if (isText || id <= lastFreed.id) unindex.run(seal, id);
+      if (!isText) continue;
+      copy.run(id);
+      blank.run(id);
+    }
+    db.prepare('DELETE FROM content WHERE id <= ?').run(lastFreed.id);
+    this.forget();
   }
 
   private idOf(seal: Seal): number | undefined {

@@ -238,6 +238,13 @@ const WORDINGS: { [Type in EventType]: Wording<DataOf<Type>> } = {
   ProposalDiscarded: ['Discarded', named('proposal')],
 
   ContentErased: ['Erased', ({ seals }) => count(seals.length, 'piece')],
+  ErasureRequested: ['Asked to erase', ({ label }) => `a ${label}`],
+  RunsErased: [
+    'Erased',
+    ({ runs, hash }) => `the content of ${count(runs.length, 'run')}, by ${hash ? 'person' : 'age'}`,
+  ],
+  ErasureFinished: ['Finished an erasure, but for what is in use'],
+  RetentionApplied: ['Looked for runs that have aged'],
   LogRestored: [
     'Restored the log',
     ({ journal }) =>

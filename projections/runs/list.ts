@@ -55,6 +55,7 @@ function statusesOf(filters: Filters): RunStatus[] | undefined {
 export interface LabelFinder {
   hashOf(kind: LabelKind, text: string): string;
   isErased(seal: Seal): boolean;
+  isForgotten(run: string): boolean;
 }
 
 const LABEL_SEALS = { conversation: 'conversation', user: 'user', traceId: 'traceId', tag: 'tags' } as const;
@@ -79,10 +80,10 @@ export function listRuns(
     verdict: verdictsOf(filters),
     ...(criterion === undefined ? { tool } : { missed: criterion.split(',').map((id) => missWith(id, tool)) }),
   };
-  const accepts = ({ finishedAt = '', labels: own }: Run): boolean =>
+  const accepts = ({ id, finishedAt = '', labels: own }: Run): boolean =>
     finishedAt >= (endedSince ?? '') &&
     finishedAt <= (endedUntil ?? finishedAt) &&
-    !labels.some((kind) => finder.isErased(own!.seals[LABEL_SEALS[kind]]!));
+    !labels.some((kind) => finder.isErased(own!.seals[LABEL_SEALS[kind]]!) || finder.isForgotten(id));
 
   const slice = sliceOf(filters, positionsWithin(views, filters));
   const found = partsOf(views, filters, slice).flatMap((part) => views.list(runList, { ...part, where, accepts }));

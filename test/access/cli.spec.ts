@@ -48,6 +48,7 @@ test('under review, a push waits with a notice, and an approval is of what was s
     requireReview: true,
     requireTool: false,
     requireTrial: false,
+    retainRunContentDays: null,
   });
   expect(await served.ok('policy')).toMatch(/requireReview +true/);
   const push = ['push', served.write('reviewed.md', 'Two.\n'), '--activate'];

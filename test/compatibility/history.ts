@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { askedApproval, eventually, HeldRun } from '../support/gateway.js';
 import { delivery } from '../support/webhook.js';
+import { erasures } from './erasures.js';
 import { scores } from './scores.js';
 import { reports } from './reports.js';
 import { rollouts } from './rollouts.js';
@@ -222,6 +223,7 @@ export const HISTORY = [
   subscriptions,
   evaluations,
   scores,
+  erasures,
   guardedRollback,
   proposals,
   traces,

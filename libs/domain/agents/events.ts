@@ -30,6 +30,9 @@ export const agentEvents = {
   SettingsChanged: defineEvent({
     about: "These of an agent's settings changed.",
     subject: 'agent',
-    data: { agent, settings: Settings.omit({ judgePercent: true }).partial() },
+    data: {
+      agent,
+      settings: Settings.omit({ judgePercent: true, retainRunContentDays: true, legalHold: true }).partial(),
+    },
   }).nextVersion({ data: { settings: Settings.partial() }, lift: (data) => data }),
 };

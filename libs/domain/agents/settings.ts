@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { RetentionDays } from '../workspace/events.js';
 
 export const Mode = z.enum(['dry-run', 'live']);
 export type Mode = z.infer<typeof Mode>;
@@ -26,6 +27,8 @@ export const Settings = z.object({
     .min(0)
     .max(100)
     .describe('The share of production conversations or runs that a model judges.'),
+  retainRunContentDays: RetentionDays.describe("Its own period, in place of the policy's. Only an admin sets it."),
+  legalHold: z.boolean().describe('Its runs are erased neither by age nor by person. Only an admin sets it.'),
 });
 export type Settings = z.infer<typeof Settings>;
 
@@ -35,4 +38,6 @@ export const DEFAULT_SETTINGS: Settings = {
   recordFixtures: false,
   assistantAccess: false,
   judgePercent: 100,
+  retainRunContentDays: null,
+  legalHold: false,
 };

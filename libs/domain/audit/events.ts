@@ -3,6 +3,7 @@ import { defineEvent } from '../kernel/define-event.js';
 import { Seal } from '../kernel/sealed.js';
 
 const note = Seal.describe('`{reason}`');
+const hash = z.string().describe('The keyed hash of the user or the conversation.');
 
 export const auditEvents = {
   ContentErased: defineEvent({
@@ -10,8 +11,51 @@ export const auditEvents = {
     data: { seals: z.array(Seal) },
     seals: { note },
   }).nextVersion({
-    data: { runs: z.array(z.string()).optional().describe('Runs that lose content by this command.') },
+    data: {
+      runs: z.array(z.string()).optional().describe('Runs that lose content by this command.'),
+      unstored: z.literal(true).optional().describe('They came late for an erasure, and were never stored.'),
+    },
     lift: (data) => data,
+  }),
+  ErasureRequested: defineEvent({
+    about: "The actor asked to erase all that a user's or a conversation's runs hold.",
+    data: {
+      label: z.enum(['user', 'conversation']),
+      hash,
+      before: z.string().describe('A run that started before this time is recorded without content.'),
+    },
+    seals: { note: note.optional() },
+  }),
+  RunsErased: defineEvent({
+    about: 'These runs have lost their content, for their person or else for their age.',
+    data: {
+      runs: z.array(z.string()),
+      pieces: z.int().describe('How many the same command erased.'),
+      hash: hash.optional(),
+      inUseBy: z
+        .array(z.string())
+        .describe("Ids of runs, trials and the like. A person's erasure goes on when one ends."),
+    },
+  }),
+  ErasureFinished: defineEvent({
+    about: 'All that a request to erase covers is erased, but for what is in use.',
+    data: {
+      hash,
+      through: z.int().describe('The last position that it looked at.'),
+    },
+  }),
+  RetentionApplied: defineEvent({
+    about: 'The runs that had aged were erased.',
+    data: {
+      agents: z.array(
+        z.object({
+          agent: z.string(),
+          through: z.int().describe('The position of its last run that has aged.'),
+          kept: z.array(z.string()).describe('Aged runs with a piece that is still in use.'),
+        }),
+      ),
+      nextSeconds: z.int().nullable().describe('Until the next look. Null where nothing waits to age.'),
+    },
   }),
   LogRestored: defineEvent({
     about: 'An operator said that this log came from a backup. Events that followed the backup may be lost.',

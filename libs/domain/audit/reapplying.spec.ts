@@ -10,6 +10,7 @@ import { agent, aMember, anAgent, backInDryRun, settings } from '../testing/step
 import { aConnector, aCredential, CRM } from '../testing/tool-steps.js';
 import { setRunAs } from '../tools/credentials.js';
 import { changePolicy } from '../workspace/decisions.js';
+import { requestErasure } from './by-person.js';
 import { JOURNALED, revokeAgain, stillOwed } from './reapplying.js';
 
 /** A log is restored from `backup`, and has lost what happened `since`. */
@@ -67,6 +68,18 @@ describe('a restore takes away again', () => {
       'AgentReturnedToDryRun',
       ['SettingsChanged', { settings: { recordFixtures: false } }],
       ['PolicyChanged', { requireReview: true }],
+    ));
+
+  test("a person's erasure, and the last word on a period or a hold", () =>
+    restoredFrom(
+      [anAgent(), step(changePolicy, { retainRunContentDays: 1 })],
+      step(requestErasure, { label: 'user', hash: 'ann' }, [], 'She asked'),
+      settings({ legalHold: true }),
+      step(changePolicy, { retainRunContentDays: null }),
+    ).then(
+      ['ErasureRequested', { hash: 'ann' }],
+      ['SettingsChanged', { settings: { legalHold: true } }],
+      ['PolicyChanged', { retainRunContentDays: null }],
     ));
 
   test('a run-as member who was replaced by one that the backup lacks', () =>

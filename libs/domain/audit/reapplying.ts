@@ -14,6 +14,7 @@ import { changePolicy } from '../workspace/decisions.js';
 /** The types of entry that a journal keeps, and what each is about. Of those about one thing, the last one counts. */
 export const JOURNALED = {
   ContentErased: ({ seals }) => `pieces ${seals.join()}`,
+  ErasureRequested: ({ hash }) => `person ${hash}`,
   MemberAdded: ({ member }) => `member ${member}`,
   MemberRemoved: ({ member }) => `member ${member}`,
   MemberChanged: ({ member }) => `role ${member}`,
@@ -71,8 +72,14 @@ export function* revokeAgain(context: Context, { type, data }: Event, lost: Even
   if (type === 'AgentReturnedToDryRun') yield* returnToDryRun(context, data.agent);
   if (type === 'RunAsChanged')
     yield* setRunAs(context, data.agent, state.get(members, [data.member ?? ''])?.name ?? null);
-  if (type === 'SettingsChanged') yield* changeSettings(context, data.agent, only(false, data.settings));
-  if (type === 'PolicyChanged') yield* changePolicy(context, only(true, data));
+  if (type === 'ErasureRequested') yield { type, data };
+  // A period or a hold goes by its last word, or the restored log would erase what was meant to stay.
+  if (type === 'SettingsChanged') {
+    const isAboutKeeping = 'legalHold' in data.settings || 'retainRunContentDays' in data.settings;
+    yield* changeSettings(context, data.agent, isAboutKeeping ? data.settings : only(false, data.settings));
+  }
+  if (type === 'PolicyChanged')
+    yield* changePolicy(context, { ...only(true, data), retainRunContentDays: data.retainRunContentDays });
 }
 
 /** A setting gives access where it is true, and a policy where it is false. */

@@ -14,9 +14,11 @@ import { schedules } from '../scheduling/schedule-state.js';
 import { offersIn } from '../tools/catalog.js';
 import { cancelTrial } from '../trials/concluding.js';
 import { findTrial, openTrialsIn, SIDES, trialExamples } from '../trials/state.js';
+import type { User } from './users.js';
 
 /** Something that would go wrong if it lost one of these pieces. */
 export interface Use {
+  user: User;
   seals: (Seal | undefined)[];
   /** An open run also uses whatever its own events name. */
   run?: string;
@@ -26,10 +28,15 @@ export interface Use {
   stop(context: Context): Decision;
 }
 
+export function sealsInUse(state: StateReader): Set<Seal | undefined> {
+  return new Set([...usesIn(state)].flatMap(({ seals }) => seals));
+}
+
 export function* usesIn(state: StateReader): Generator<Use, void> {
   for (const { name } of scanAll(state, agents, [], ({ name }) => [name])) {
     const active = activeRevision(state, name);
     yield {
+      user: { kind: 'revision', id: name },
       seals: piecesOf(state, findVersion(state, active)),
       objection: `Revision ${active.number} of "${name}" is active, and uses this content. Activate a revision without it first.`,
       stop: (context) => pause(context, name),
@@ -37,6 +44,7 @@ export function* usesIn(state: StateReader): Generator<Use, void> {
     const candidate = candidateOf(state, name);
     if (!candidate) continue;
     yield {
+      user: { kind: 'revision', id: name },
       seals: piecesOf(state, findVersion(state, candidate)),
       objection: `Revision ${candidate.number} of "${name}" is being rolled out, and uses this content. Stop the rollout first.`,
       stop: (context) => endRollout(context, name, 'stopped'),
@@ -44,6 +52,7 @@ export function* usesIn(state: StateReader): Generator<Use, void> {
   }
   for (const { id, agent, input, labels, settings } of scanAll(state, schedules, [], ({ id }) => [id])) {
     yield {
+      user: { kind: 'schedule', id },
       seals: [input, ...Object.values(labels?.seals ?? {})],
       objection: `Schedule ${id} of "${agent}" gives this content to each of its runs. Change it first, or name only the other pieces.`,
       *stop() {
@@ -54,6 +63,7 @@ export function* usesIn(state: StateReader): Generator<Use, void> {
   }
   for (const { connector, definitions } of offersIn(state)) {
     yield {
+      user: { kind: 'connector', id: connector },
       seals: [definitions],
       objection: `Runs get these definitions with the tools of "${connector}". Change them in the connector and refresh it, or take it out of the operator's file.`,
       *stop() {
@@ -65,6 +75,7 @@ export function* usesIn(state: StateReader): Generator<Use, void> {
     const pins = SIDES.map((side) => findTrial(state, id)[side]);
     const examples = [...scanAll(state, trialExamples, [id], ({ index }) => [id, index])];
     yield {
+      user: { kind: 'trial', id },
       seals: [
         ...pins.flatMap(({ revision, version }) =>
           piecesOf(state, recorded(state, versions, [agent, revision, version])),
@@ -80,6 +91,7 @@ export function* usesIn(state: StateReader): Generator<Use, void> {
     const { agent, input, labels, pin } = findRun(state, run);
     const pinned = pin ? piecesOf(state, recorded(state, versions, [agent, pin.revision, pin.version])) : [];
     yield {
+      user: { kind: 'run', id: run },
       seals: [input, labels?.seals.variables, ...pinned],
       run,
       objection: `Run ${run} is open, and uses this content. Let it end, or interrupt it.`,

@@ -3,6 +3,7 @@ import { type Caller, requirePermission } from '../access/caller.js';
 import { type Action, actionIf, Refusal } from '../kernel/refusal.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
 import { type Failure, type RetryPolicy, retryTime } from '../outbox/decisions.js';
+import { takesNoText } from '../runs/forgotten.js';
 import { findRun } from '../runs/state.js';
 import { Judge, type Reasons, type VerdictSource } from './events.js';
 import { criteriaOf, defaultJudge, type Evaluation, evaluations, judgeOutboxes, owedBy } from './state.js';
@@ -48,7 +49,7 @@ export function* evaluate(context: Context, run: string, verdicts: GivenVerdict[
 }
 
 function* recordVerdicts(
-  { seal }: Context,
+  { state, seal }: Context,
   { run, agent, revision }: Evaluation,
   source: VerdictSource,
   given: GivenVerdict[],
@@ -60,7 +61,7 @@ function* recordVerdicts(
   yield {
     type: 'RunEvaluated',
     data: { run, agent, revision, source, verdicts: given.map(({ reason, ...verdict }) => verdict) },
-    seals: { reasons: (model ?? reasons[0]) ? seal(piece) : undefined },
+    seals: { reasons: (model ?? reasons[0]) && !takesNoText(state, run) ? seal(piece) : undefined },
   };
 }
 

@@ -1,6 +1,7 @@
 import { LIMITS } from '#libs/configuration/limits';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
 import { Refusal } from '../kernel/refusal.js';
+import { takesNoText } from '../runs/forgotten.js';
 import { findRun } from '../runs/state.js';
 import { evaluations, scoreNames } from './state.js';
 
@@ -34,6 +35,6 @@ export function* score(context: Context, run: string, { name, value, comment, co
   yield {
     type: 'RunScored',
     data: { run, agent, revision, name, value, commentHash },
-    seals: { comment: sealIfGiven(context, comment) },
+    seals: { comment: takesNoText(state, run) ? undefined : sealIfGiven(context, comment) },
   };
 }

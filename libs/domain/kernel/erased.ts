@@ -10,7 +10,8 @@ export const erasureFold: Fold = {
   LogStarted: (state) => state.put(lastErasure, [], 0),
   ContentErased(state, { data, position }) {
     for (const seal of data.seals) state.put(erasedSeals, [seal], true);
-    state.put(lastErasure, [], position);
+    // Pieces that were never stored are in no cache, and leave nothing to clear.
+    if (!data.unstored || lastErasureIn(state) === 0) state.put(lastErasure, [], position);
   },
 };
 

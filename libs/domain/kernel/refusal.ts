@@ -33,6 +33,7 @@ export const PROBLEM_STATUS = {
   'hash-mismatch': 409,
   'content-erased': 409,
   'content-in-use': 409,
+  'legal-hold': 409,
   'agent-paused': 409,
   'agent-in-dry-run': 409,
   'concurrency-limit': 409,

@@ -1,7 +1,7 @@
 import { type Caller, sees } from '../access/caller.js';
-import { noSuchAgent } from '../agents/state.js';
+import { findAgent, noSuchAgent } from '../agents/state.js';
 import { type Context, type Decision, sealIfGiven } from '../kernel/decision.js';
-import type { DataOf } from '../kernel/event.js';
+import type { DataOf, NewEvent } from '../kernel/event.js';
 import { type HashedLabels, sealLabels } from '../kernel/labels.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { RecordReader } from '../kernel/state.js';
@@ -9,6 +9,7 @@ import { raiseAlerts } from '../notices/decisions.js';
 import { findRevision, findVersion } from '../revisions/state.js';
 import { checkAssignment } from './assignment.js';
 import type { FailureCause, PricedUsage } from './events.js';
+import { requestsFor, withoutContent } from './forgotten.js';
 import { debutOf, periodNow, periodWhen } from './production-history.js';
 import { runs } from './state.js';
 import { noteTelling, type Telling } from './told-calls.js';
@@ -58,14 +59,26 @@ export function* recordReport(
   report: Report,
 ): Decision<ReportResult> {
   const { state, time, caller } = context;
-  const { id: run, agent, revision, outcome, reason, usage, position, steps = [] } = report;
+  const { id, agent } = report;
   if (isDuplicate(state, caller, report)) return 'duplicate';
 
+  const startedAt = earlier(report.startedAt, time);
+  const isLate = requestsFor(state, report.labels?.hashes).some(({ before }) => startedAt < before);
+  if (isLate && !findAgent(state, agent).settings.legalHold)
+    yield* withoutContent(context, id, (unstoring) => reported(unstoring, report));
+  else yield reported(context, report);
+  if (report.outcome === 'failed') yield* raiseAlerts(context, { id, agent });
+  return 'recorded';
+}
+
+function reported(context: Context, report: Report): NewEvent {
+  const { state, time } = context;
+  const { id: run, agent, revision, outcome, reason, usage, position, steps = [] } = report;
   const { version, hash, manifest } = findVersion(state, findRevision(state, agent, revision));
   const [startedAt, endedAt] = [earlier(report.startedAt, time), earlier(report.endedAt, time)];
   const { stale, mode } = standingOf(state, report, startedAt);
   const labels = sealLabels(context, report.labels);
-  yield {
+  return {
     type: 'RunReported',
     data: {
       run,
@@ -94,8 +107,6 @@ export function* recordReport(
       ...labels.seals,
     },
   };
-  if (outcome === 'failed') yield* raiseAlerts(context, { id: run, agent });
-  return 'recorded';
 }
 
 function earlier(one: string, other: string): string {

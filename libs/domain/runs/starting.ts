@@ -10,6 +10,7 @@ import { requireReviewed } from '../revisions/review.js';
 import { findRevision, type Revision } from '../revisions/state.js';
 import { assign } from './assignment.js';
 import type { Pin, RequestSource, TestWrites } from './events.js';
+import { isForgotten } from './forgotten.js';
 import { productionInFlight } from './in-flight.js';
 import { findRun, isProduction, modeNow, noSuchRun, type Run } from './state.js';
 import { type Lane, laneOf, sourceOf } from './waiting.js';
@@ -75,7 +76,7 @@ function* requestByHand(
   }
   const replayed = replayOf === undefined ? undefined : findRun(state, replayOf);
   if (replayed && replayed.agent !== kind.agent) throw noSuchRun(replayed.id);
-  if (replayed?.input && isErased(state, replayed.input))
+  if (replayed && (isForgotten(state, replayed.id) || (replayed.input && isErased(state, replayed.input))))
     throw new Refusal('content-erased', `The input of run ${replayed.id} was erased. Send an input of your own.`);
 
   const variables = request.labels?.variables ? undefined : replayed?.labels?.seals.variables;

@@ -10,6 +10,7 @@ import type { RecordReader } from '../kernel/state.js';
 import { requireIntact } from '../revisions/intact.js';
 import { activeRevision, findRevision, findVersion, type Revision } from '../revisions/state.js';
 import { requireHash } from '../revisions/review.js';
+import { isForgotten } from '../runs/forgotten.js';
 import { pinTo } from '../runs/starting.js';
 import { noSuchRun, runs } from '../runs/state.js';
 import { unenforcedAmong } from '../tools/catalog.js';
@@ -42,6 +43,7 @@ export function unenforcedOf(state: RecordReader, sides: Revision[]): string[] {
 
 /** What an example takes over from the run that it replays. Undefined if that was erased. */
 function replayed(state: RecordReader, agent: string, { run: id, input, variables }: GivenExample): Pieces | undefined {
+  if (id !== undefined && isForgotten(state, id)) return undefined;
   if (id === undefined || input !== undefined) return {};
   const run = state.get(runs, [id]);
   if (run?.agent !== agent) throw noSuchRun(id);

@@ -5,8 +5,10 @@ const FirstPolicy = z.object({
   requireReview: z.boolean().describe('A revision needs the approval of a member who saved none of its versions.'),
   requireTool: z.boolean().describe('A saved configuration must list at least one tool.'),
 });
+export const RetentionDays = z.int().min(1).max(36_500).nullable();
 export const Policy = FirstPolicy.extend({
   requireTrial: z.boolean().describe('A release needs a trial that passed against the active revision.'),
+  retainRunContentDays: RetentionDays.describe("A run's content is erased at this age. Null keeps it."),
 });
 export type Policy = z.infer<typeof Policy>;
 
@@ -29,7 +31,7 @@ export const workspaceEvents = {
     data: FirstPolicy.shape,
   }).nextVersion({
     data: Policy.shape,
-    lift: (data) => ({ ...data, requireTrial: false }),
+    lift: (data) => ({ ...data, requireTrial: false, retainRunContentDays: null }),
   }),
   CommandAcknowledged: defineEvent({
     about: 'A command with an Idempotency-Key succeeded and changed nothing, and so will its repeats.',

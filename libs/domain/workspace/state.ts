@@ -35,5 +35,12 @@ export function workspaceNames(state: StateReader): string[] {
 }
 
 export function policyOf(state: RecordReader): Policy {
-  return state.get(policy, []) ?? { requireReview: false, requireTool: false, requireTrial: false };
+  return (
+    state.get(policy, []) ?? {
+      requireReview: false,
+      requireTool: false,
+      requireTrial: false,
+      retainRunContentDays: null,
+    }
+  );
 }

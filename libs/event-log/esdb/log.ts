@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { MaxAppendSizeExceededError } from '@eventstore/db-client';
+import { type Position, MaxAppendSizeExceededError } from '@eventstore/db-client';
 import { from as each, lastValueFrom, mergeMap, toArray } from 'rxjs';
 import type { Seal } from '#libs/domain/kernel/sealed';
 import { type Content, type EntryText, type EventLog, outcomeOfLateAppend } from '../event-log.js';
@@ -26,6 +26,9 @@ export class EsdbLog implements EventLog {
   ) {
     this.stream = LOG_PREFIX + workspace;
   }
+
+  /** The next sweep goes on from here. A piece that is written after an entry is named only by later ones. */
+  private swept: { length: number; end?: Position } = { length: 0 };
 
   readonly length = sharedLookUp(() => this.streams.length(this.stream));
 
@@ -75,19 +78,21 @@ export class EsdbLog implements EventLog {
   /** A piece that was written before the last entry belongs to no append that could still succeed. */
   async sweep(): Promise<void> {
     const [length, prefix] = [await this.length(), this.pieceStream('')];
-    if (length === 0) return;
-    const written = await this.streams.writtenBefore(prefix, this.stream, length - 1);
+    const { swept } = this;
+    if (length <= swept.length) return;
+    const { names: written, end } = await this.streams.writtenBefore(prefix, this.stream, length - 1, swept.end);
     // The prefix also fits the pieces of a workspace whose name begins like this one's.
     const strays = new Set(
       [...written].map((name) => name.slice(prefix.length)).filter((rest) => /^[0-9a-f]{64}$/.test(rest)),
     );
-    for (let from = 0; from < length; from += ENTRIES_AT_ONCE) {
+    for (let from = swept.length; from < length; from += ENTRIES_AT_ONCE) {
       const wanted = Math.min(ENTRIES_AT_ONCE, length - from);
       const entries = await this.read(from, wanted);
       if (entries.length < wanted) throw new Error(`The log is damaged: entries from position ${from} on are missing.`);
       for (const [seal] of entries.join().matchAll(/[0-9a-f]{64}/g)) strays.delete(seal);
     }
     await this.erase([...strays]);
+    this.swept = { length, end };
   }
 
   close(): Promise<void> {

@@ -8,6 +8,7 @@ import {
   NO_STREAM,
   NotLeaderError,
   type ReadStreamOptions,
+  type Position,
   START,
   StreamDeletedError,
   streamNameFilter,
@@ -95,13 +96,18 @@ export class Streams {
   }
 
   /** The streams with this prefix that were written before an event of another. The client filters no plain read. */
-  async writtenBefore(prefix: string, stream: string, revision: number): Promise<Set<string>> {
+  async writtenBefore(
+    prefix: string,
+    stream: string,
+    revision: number,
+    after?: Position,
+  ): Promise<{ names: Set<string>; end?: Position }> {
     const filter = streamNameFilter({ prefixes: [prefix, stream] });
-    const subscription = this.client.subscribeToAll({ fromPosition: START, filter });
+    const subscription = this.client.subscribeToAll({ fromPosition: after ?? START, filter });
     const names = new Set<string>();
     try {
       for await (const { event } of subscription) {
-        if (event?.streamId === stream && Number(event.revision) >= revision) return names;
+        if (event?.streamId === stream && Number(event.revision) >= revision) return { names, end: event.position };
         if (event?.streamId.startsWith(prefix)) names.add(event.streamId);
       }
       throw new Error('a subscription ended early');

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Erasure } from '#libs/api/routes/audit/audit';
+import { personErased } from '#libs/wording/erasures';
 import { count } from '#libs/wording/words';
 import { integerFrom } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
@@ -8,6 +9,8 @@ import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { type Found, parseFound, readFound, textFromInput } from './found.js';
 
 interface Options extends Yes {
+  user?: string;
+  conversation?: string;
   run?: string[];
   proposal?: string[];
   found?: string[];
@@ -28,8 +31,14 @@ function addTarget(text: string, earlier: (number | Found)[]): (number | Found)[
 export function addErase(program: Command): void {
   const add = (text: string, earlier: string[] = []): string[] => [...earlier, text];
   const addNames = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(',')];
-  clientCommand(program, 'erase', 'Erase a text, or the content of some events, a run or a proposal, for good')
+  clientCommand(
+    program,
+    'erase',
+    'Erase a user, a conversation, a text, or the content of some events, a run or a proposal, for good',
+  )
     .argument('[positions...]', 'whole events, or single pieces such as 41:note', addTarget, [])
+    .option('--user <id>', "all that this person's runs hold, and what was made from them")
+    .option('--conversation <id>', 'the same for a conversation')
     .option('--found <file>', 'the pieces that `revline search` listed in this file', add)
     .option('--text', 'every piece that holds a text, which is read from standard input')
     .option('--run <id>', 'every event of this run', add)
@@ -41,7 +50,7 @@ export function addErase(program: Command): void {
 }
 
 async function erase(context: Context, given: (number | Found)[], options: Options): Promise<void> {
-  const { run = [], proposal = [], pieces, reason } = options;
+  const { user, conversation, run = [], proposal = [], pieces, reason } = options;
   const positions = given.filter((target) => typeof target === 'number');
   const listed = await Promise.all((options.found ?? []).map(readFound));
   const found = [...given.filter((target) => typeof target !== 'number'), ...listed.flat()];
@@ -52,16 +61,20 @@ async function erase(context: Context, given: (number | Found)[], options: Optio
       : []),
     ...(found.length > 0 ? [count(found.length, 'listed piece')] : []),
     ...(text === undefined ? [] : ['every piece that holds the text']),
+    ...Object.entries({ user, conversation }).flatMap(([label, id]) =>
+      id === undefined ? [] : `all that the runs of ${label} ${JSON.stringify(id)} hold`,
+    ),
     ...run.map((id) => `the content of run ${id}`),
     ...proposal.map((id) => `the content of proposal ${id}`),
   ];
-  if (targets.length === 0) throw new UsageError('Say what to erase: positions, --found, --text, --run or --proposal.');
+  if (targets.length === 0)
+    throw new UsageError('Say what to erase: --user, --conversation, positions, --found, --text, --run or --proposal.');
   const only = pieces ? `, but only the pieces named ${pieces.join(', ')}` : '';
   const preview = `This erases ${targets.join(' and ')}${only}. It cannot be undone.`;
   await confirm(context, options, preview, 'Erase?');
 
   const { client } = context;
-  const first = { positions, text, run, proposal, found: found.slice(0, FOUND_AT_ONCE) };
+  const first = { user, conversation, positions, text, run, proposal, found: found.slice(0, FOUND_AT_ONCE) };
   let erasure = await client.eraseContent({ ...first, pieces, reason });
   for (let next = FOUND_AT_ONCE; next < found.length; next += FOUND_AT_ONCE)
     erasure = sum(
@@ -70,7 +83,7 @@ async function erase(context: Context, given: (number | Found)[], options: Optio
     );
   const hidden = text !== undefined && (await client.getMe()).sourceHidden;
   context.report(erasure, [
-    ...describe(erasure),
+    ...(erasure.request === undefined ? describe(erasure) : personErased(erasure)),
     ...(hidden ? ['Hidden source that an active revision or an open run uses was not searched.'] : []),
   ]);
 }

@@ -1,16 +1,24 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { count } from '#libs/wording/words';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { Failure, systemReason } from '../../base/errors.js';
 import { wholeRunId } from '../../base/lists.js';
 import { withProgress } from '../../base/output/progress.js';
 import { next, shellWord } from '../../base/output/words.js';
+import { exportPerson } from './export-person.js';
 
 export function addExport(program: Command): void {
   clientCommand(program, 'export', 'Write the log and a signed checkpoint, for `revline verify`')
     .requiredOption('--out <dir>', 'the folder, made if it is missing')
     .option('--run <id>', 'only this run, with its configuration and inclusion proofs')
-    .action(connected(exportLog));
+    .addOption(
+      new Option('--user <id>', "instead, what this person's runs hold, to answer their request").conflicts('run'),
+    )
+    .action(
+      connected((context, options: { out: string; run?: string; user?: string }) =>
+        options.user === undefined ? exportLog(context, options) : exportPerson(context, options.user, options.out),
+      ),
+    );
 }
 
 async function exportLog(

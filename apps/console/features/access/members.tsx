@@ -15,6 +15,7 @@ import { Notice } from '../../base/ui/notice.js';
 import { Page } from '../../base/ui/section.js';
 import { LoadedTable } from '../../base/ui/table.js';
 import { Time } from '../../base/ui/time.js';
+import { ErasePerson } from './erase-person.js';
 import { Policy } from './policy.js';
 import { ExpiryField, expiryIn, Tokens } from './tokens.js';
 
@@ -82,6 +83,7 @@ export function Members(): ReactNode {
         }}
       />
       <Policy />
+      <ErasePerson />
       {added && (
         <Dialog title={`The token of ${added.name}`} onClose={() => setAdded(undefined)}>
           <div className="stack">

@@ -5,6 +5,7 @@ import { Status } from '../../base/ui/badges.js';
 import { Toggle } from '../../base/ui/button.js';
 import { Loaded } from '../../base/ui/loaded.js';
 import { Section } from '../../base/ui/section.js';
+import { Retention } from './retention.js';
 
 const RULES = [
   ['requireReview', 'Require review', 'A revision needs the approval of a member who saved none of its versions.'],
@@ -38,6 +39,7 @@ export function Policy(): ReactNode {
                 )}
               </li>
             ))}
+            <Retention days={policy.retainRunContentDays} />
           </ul>
         )}
       </Loaded>

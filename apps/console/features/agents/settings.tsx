@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import type { Client } from '#libs/api/client';
 import type { Agent } from '#libs/api/routes/agents';
 import type { AlertRecipients } from '#libs/api/routes/notices';
+import { count } from '#libs/wording/words';
 import { useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { FormDialog, Opener } from '../../base/ui/dialog.js';
@@ -26,6 +27,7 @@ export function Settings({ agent }: { agent: Agent }): ReactNode {
             Concurrency: concurrency ?? 'No limit',
             Patience: duration(patienceSeconds),
             'Models judge': judgePercent === 100 ? 'Every run' : `${judgePercent}% of conversations or runs`,
+            "Runs' content": keptFor(agent.settings),
             Fixtures: recordFixtures ? 'Recorded' : 'Not recorded',
             Assistants: assistantAccess ? 'May reach it' : 'Kept out',
             'Runs as': agent.runAs ?? `${agent.createdBy}, its owner`,
@@ -39,6 +41,11 @@ export function Settings({ agent }: { agent: Agent }): ReactNode {
   );
 }
 
+function keptFor({ legalHold, retainRunContentDays: days }: Agent['settings']): string {
+  if (legalHold) return 'Under a legal hold';
+  return days === null ? 'Kept as the policy says' : `Erased after ${count(days, 'day')}`;
+}
+
 interface SettingsDialogProps {
   agent: Agent;
   recipients: AlertRecipients;
@@ -47,6 +54,7 @@ interface SettingsDialogProps {
 
 function SettingsDialog({ agent, recipients, onClose }: SettingsDialogProps): ReactNode {
   const [{ settings, runAs, alerts }] = useState({ ...agent, alerts: recipients });
+  const administers = useMay('administer');
 
   const change = (client: Client, entries: Entries): Promise<Agent> =>
     client.changeSettings({
@@ -60,6 +68,10 @@ function SettingsDialog({ agent, recipients, onClose }: SettingsDialogProps): Re
         email: entries.text('email') ?? null,
         endpoint: entries.text('endpoint') ?? null,
         runAs: entries.text('runAs') ?? null,
+        ...(administers && {
+          retainRunContentDays: entries.number('retainRunContentDays') ?? null,
+          legalHold: entries.checked('legalHold'),
+        }),
       }),
     });
 
@@ -111,6 +123,24 @@ function SettingsDialog({ agent, recipients, onClose }: SettingsDialogProps): Re
         hint="Through the MCP endpoint, with each member's own rights."
         defaultChecked={settings.assistantAccess}
       />
+      {administers && (
+        <>
+          <TextField
+            name="retainRunContentDays"
+            label="Days after which a run's content is erased"
+            type="number"
+            placeholder="As the policy says"
+            hint="Runs that are older lose theirs at once, for good."
+            defaultValue={settings.retainRunContentDays ?? ''}
+          />
+          <Checkbox
+            name="legalHold"
+            label="Legal hold"
+            hint="Its runs are erased neither by age nor by person."
+            defaultChecked={settings.legalHold}
+          />
+        </>
+      )}
     </FormDialog>
   );
 }

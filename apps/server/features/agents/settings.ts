@@ -1,6 +1,7 @@
 import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
 import type { AlertRecipients } from '#libs/api/routes/notices';
+import { requirePermission } from '#libs/domain/access/caller';
 import { changeSettings } from '#libs/domain/agents/decisions';
 import { setRecipients } from '#libs/domain/notices/decisions';
 import { requireMayRunAs, setRunAs } from '#libs/domain/tools/credentials';
@@ -25,6 +26,8 @@ export class SettingsHandlers {
       });
     },
     *decide(context, { agent, runAs, email: _email, endpoint: _endpoint, ...settings }, recipients) {
+      if (settings.legalHold !== undefined || settings.retainRunContentDays !== undefined)
+        requirePermission(context.caller, 'administer');
       yield* changeSettings(context, agent, settings);
       if (recipients) yield* setRecipients(context, agent, recipients);
       if (runAs === undefined) return;

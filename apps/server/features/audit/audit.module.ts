@@ -5,6 +5,7 @@ import { EventHandlers } from './events.js';
 import { PostmortemHandlers } from './postmortem.js';
 import { ProofHandlers } from './proofs.js';
 import { RecallHandler } from './recall.js';
+import { Retention } from './retention.js';
 import { SearchHandler } from './search.js';
 
 @Module({
@@ -15,6 +16,7 @@ import { SearchHandler } from './search.js';
     PostmortemHandlers,
     ProofHandlers,
     RecallHandler,
+    Retention,
     SearchHandler,
   ],
 })

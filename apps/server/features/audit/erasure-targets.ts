@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { InputOf } from '#libs/api/route';
 import type { routes } from '#libs/api/routes';
-import { usesIn } from '#libs/domain/audit/uses';
+import { sealsInUse } from '#libs/domain/audit/uses';
 import type { Event } from '#libs/domain/kernel/event';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import type { Seal } from '#libs/domain/kernel/sealed';
@@ -10,12 +10,10 @@ import { findRun } from '#libs/domain/runs/state';
 import { decodeEntry } from '#libs/event-log/format';
 import { scanLog } from '#libs/event-log/scan';
 import { entriesAt } from '#projections/timeline/entries';
-import { timeline } from '#projections/timeline/projection';
 import { madeFrom } from '#projections/trials/made-from';
-import { trialsView } from '#projections/trials/projection';
-import { runOf } from '../../platform/content/holders.js';
 import { pastTheHead } from '../../platform/workspaces/views.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
+import type { PieceFinder } from './piece-finder.js';
 import { searchPieces } from './search.js';
 import { TextFinder } from './text-finder.js';
 
@@ -31,14 +29,14 @@ export interface Target {
 const ENTRIES_AT_ONCE = 500;
 
 /** The pieces that a request to erase means. */
-export async function targetsOf(workspace: Workspace, input: Input): Promise<Target[]> {
+export async function targetsOf(workspace: Workspace, finder: PieceFinder, input: Input): Promise<Target[]> {
   const { found = [], text, pieces, reason } = input;
-  const head = await workspace.writer.head();
-  const positions = await chosenPositions(workspace, input, head);
+  const head = finder.views.position;
+  const positions = await chosenPositions(workspace, finder, input);
   if (positions.length === 0 && found.length === 0 && text === undefined)
     throw new Refusal(
       'invalid',
-      'Say what to erase: a `text`, what was `found`, `positions`, a `run` or a `proposal`.',
+      'Say what to erase: a `user`, a `conversation`, a `text`, what was `found`, `positions`, a `run` or a `proposal`.',
     );
   const targets = [
     ...(await piecesAt(workspace, positions, head)),
@@ -53,29 +51,20 @@ export async function targetsOf(workspace: Workspace, input: Input): Promise<Tar
   );
 }
 
-async function chosenPositions(workspace: Workspace, input: Input, head: number): Promise<number[]> {
-  const { positions = [] } = input;
+async function chosenPositions({ writer }: Workspace, finder: PieceFinder, input: Input): Promise<number[]> {
   const [runs, proposals] = [[input.run ?? []].flat(), [input.proposal ?? []].flat()];
-  if (runs.length + proposals.length === 0) return positions;
-
-  const views = await workspace.views.at([timeline, trialsView], head);
-  const tried = madeFrom(views, runs);
-  const rounds = proposals.flatMap((proposal) => findProposal(workspace.writer.state, proposal).rounds);
-  const subjects = [
-    ...[...runs, ...tried.runs, ...rounds.flatMap((round) => round.runs)].map((id) => `run/${id}`),
-    ...proposals.map((id) => `proposal/${id}`),
+  const tried = madeFrom(
+    finder.views,
+    runs.map((run) => findRun(writer.state, run).id),
+  );
+  const rounds = proposals.flatMap((proposal) => findProposal(writer.state, proposal).rounds);
+  const own = await finder.eventsOf([...runs, ...tried.runs, ...rounds.flatMap((round) => round.runs)]);
+  return [
+    ...(input.positions ?? []),
+    ...own.map(({ position }) => position),
+    ...proposals.flatMap((id) => finder.under(`proposal/${id}`)),
+    ...tried.positions,
   ];
-  const index = views.reader(timeline);
-  const own = subjects.flatMap((subject) => index.positions({ subject }, { before: head + 1, limit: head + 1 }));
-  const causes = await Promise.all(runs.map((run) => causesOf(workspace, run)));
-  return [...positions, ...own, ...causes.flat(), ...tried.positions];
-}
-
-/** The delivery that caused a run stands next to its request, under the subject of its trigger. */
-async function causesOf({ writer, log }: Workspace, run: string): Promise<number[]> {
-  const neighbours = await log.read(findRun(writer.state, run).position - 1, 3);
-  const causes = neighbours.map((text) => decodeEntry(text).event).filter((event) => runOf(event) === run);
-  return causes.map(({ position }) => position);
 }
 
 function piecesOf({ position, seals }: Event): Target[] {
@@ -111,7 +100,7 @@ async function piecesHolding(
 ): Promise<Target[]> {
   if (finder.isInText(reason)) throw new Refusal('invalid', 'reason: it goes on record, so it must not hold the text.');
   // A refusal for hidden source that is in use would tell what it says, guess by guess, and leave no record.
-  const unasked = new Set(content.hidesSource ? [...usesIn(writer.state)].flatMap(({ seals }) => seals) : []);
+  const unasked = content.hidesSource ? sealsInUse(writer.state) : new Set();
   const targets: Target[] = [];
   for await (const texts of scanLog(log, 0, head + 1)) {
     const entries = texts.map((text) => decodeEntry(text).event);

@@ -1,26 +1,29 @@
+import type { InputOf } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
+import type { Erasure } from '#libs/api/routes/audit/audit';
+import { heldAgents, requestErasure } from '#libs/domain/audit/by-person';
 import { erase } from '#libs/domain/audit/decisions';
+import { ERASURE_TIMER } from '#libs/domain/audit/erasure-state';
+import type { Decision } from '#libs/domain/kernel/decision';
 import { lastErasureIn } from '#libs/domain/kernel/erased';
+import type { Event } from '#libs/domain/kernel/event';
+import { hashLabel } from '#libs/domain/kernel/labels';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { spanPiecesOf } from '#libs/domain/traces/state';
-import { proposalList, proposalsView } from '#projections/proposals/projection';
-import { command } from '../../platform/bus/endpoint.js';
-import { holdersOf } from '../../platform/content/holders.js';
+import { proposalList } from '#projections/proposals/projection';
+import { runList } from '#projections/runs/projection';
+import { entriesAt } from '#projections/timeline/entries';
+import { command, type CommandContext, type Preparation } from '../../platform/bus/endpoint.js';
+import { runOf } from '../../platform/content/holders.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import type { Workspace } from '../../platform/workspaces/workspace.js';
+import { whenDue } from '../../platform/timers/when-due.js';
+import { erasePerson } from './erasing-people.js';
+import { CLEARING_MILLISECONDS } from './erasure-commit.js';
 import { targetsOf } from './erasure-targets.js';
+import { PieceFinder } from './piece-finder.js';
 
-/** How long an erasure waits for the store. */
-const CLEARING_MILLISECONDS = 5000;
-
-/** The reviser puts what it read in its own words, so neither a seal nor a search leads there. */
-async function proposalsFrom({ writer, views }: Workspace, runs: string[]): Promise<string[]> {
-  const head = await writer.head();
-  const snapshot = await views.at([proposalsView], head);
-  return runs.flatMap((run) =>
-    snapshot.list(proposalList, { where: { run }, limit: head + 1 }).map(({ record }) => record.id),
-  );
-}
+type Input = InputOf<typeof routes.eraseContent>;
+type Plan = (context: CommandContext) => Decision<Erasure>;
 
 function heldUpByEarlier(): never {
   throw new Refusal(
@@ -29,36 +32,73 @@ function heldUpByEarlier(): never {
   );
 }
 
+/** The command only puts the request on record. The work follows it, in as many commits as it takes. */
+function planForPerson({ keys, rely }: Preparation, { views }: PieceFinder, { reason, ...named }: Input): Plan {
+  if (
+    Object.values<unknown>(named)
+      .flat()
+      .filter((value) => value !== undefined).length > 1
+  )
+    throw new Refusal('invalid', 'Send a `user` or a `conversation` with nothing but the `reason`.');
+  const label = named.user === undefined ? 'conversation' : 'user';
+  const hash = hashLabel(keys, label, named[label]!);
+  const held = rely(heldAgents).filter(
+    (agent) => views.list(runList, { where: { [label]: hash, agent }, limit: 1 }).length > 0,
+  );
+  return function* (context) {
+    const request = yield* requestErasure(context, { label, hash }, held, reason);
+    return { request, position: null, pieces: 0, sharedWith: [], quotedBy: [] };
+  };
+}
+
+async function planForPieces({ workspace }: Preparation, finder: PieceFinder, input: Input): Promise<Plan> {
+  const { views } = finder;
+  const targets = await targetsOf(workspace, finder, input);
+  await workspace.erasures.clear(CLEARING_MILLISECONDS).catch(heldUpByEarlier);
+  const [named, chosen] = [new Set(targets.map(({ seal }) => seal)), new Set(targets.map(({ position }) => position))];
+  const holders = await finder.holdersOf(named, await finder.read([...chosen]));
+  const runs = [...new Set(holders.flatMap((event) => runOf(event) ?? []))];
+  const cases = holders.flatMap((event) => (event.type === 'CaseAdded' ? event.data.case : []));
+  const seals = [...new Set([...named, ...runs.flatMap((run) => spanPiecesOf(workspace.writer.state, run))])];
+  const sharedWith = holders.map(({ position }) => position).filter((position) => !chosen.has(position));
+  // The reviser puts what it read in its own words, so neither a seal nor a search leads there.
+  const quotedBy = runs
+    .flatMap((run) => views.list(proposalList, { where: { run }, limit: views.position + 1 }))
+    .map(({ record }) => record.id)
+    .filter((id) => ![input.proposal].flat().includes(id));
+  return function* (context) {
+    const before = lastErasureIn(context.state);
+    yield* erase(context, { seals, runs, cases, reason: input.reason });
+    const position = lastErasureIn(context.state);
+    return { position: position === before ? null : position, pieces: seals.length, sharedWith, quotedBy };
+  };
+}
+
 @Handlers()
 export class ErasureHandler {
   readonly eraseContent = command(routes.eraseContent, {
     permission: 'administer',
     async prepare(preparation, input) {
       const { workspace } = preparation;
-      const targets = await targetsOf(workspace, input);
-      await workspace.erasures.clear(CLEARING_MILLISECONDS).catch(heldUpByEarlier);
-      const { positions, ...holders } = await holdersOf(workspace.tail, new Set(targets.map(({ seal }) => seal)));
-      const chosen = new Set(targets.map(({ position }) => position));
-      const erasedToo = [input.proposal].flat();
-      return {
-        ...holders,
-        seals: [
-          ...new Set([...holders.seals, ...holders.runs.flatMap((run) => spanPiecesOf(workspace.writer.state, run))]),
-        ],
-        quotedBy: (await proposalsFrom(workspace, holders.runs)).filter((id) => !erasedToo.includes(id)),
-        sharedWith: positions.filter((position) => !chosen.has(position)),
-      };
+      const finder = await PieceFinder.at(workspace, await workspace.writer.head());
+      return ((input.user ?? input.conversation) ? planForPerson : planForPieces)(preparation, finder, input);
     },
-    *decide(context, { reason }, { sharedWith, quotedBy, ...doomed }) {
-      const before = lastErasureIn(context.state);
-      yield* erase(context, { ...doomed, reason });
-      const position = lastErasureIn(context.state);
-      return { position: position === before ? null : position, pieces: doomed.seals.length, sharedWith, quotedBy };
-    },
+    decide: (context, _input, plan) => plan(context),
     async settle({ workspace }) {
       await workspace.erasures.clear(CLEARING_MILLISECONDS);
       await workspace.log.sweep?.();
     },
     answer: (_context, _input, erasure) => erasure,
+    async amend(system, erasure) {
+      if (erasure.request === undefined) return erasure;
+      const [request] = await entriesAt(system.workspace.log, [erasure.request]);
+      return erasePerson(system, (request as Event<'ErasureRequested'>).data.hash);
+    },
+  });
+
+  readonly resumeErasures = whenDue({
+    kind: ERASURE_TIMER,
+    concurrency: 1,
+    perform: (system, { id }) => erasePerson(system, id),
   });
 }

@@ -9,6 +9,7 @@ import { isErased } from '#libs/domain/kernel/erased';
 import { hashLabel, hashLabels } from '#libs/domain/kernel/labels';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { type Sealable, sealed, unhidden } from '#libs/domain/kernel/sealed';
+import { isForgotten } from '#libs/domain/runs/forgotten';
 import { recorded } from '#libs/domain/kernel/state';
 import { versions } from '#libs/domain/revisions/state';
 import { interrupt, requireMayInterrupt } from '#libs/domain/runs/ending';
@@ -76,6 +77,7 @@ export class RunHandlers {
       return listRuns(context, filters, {
         hashOf: (kind, text) => hashLabel(keys, kind, text),
         isErased: (seal) => isErased(writer.state, seal),
+        isForgotten: (run) => isForgotten(writer.state, run),
       });
     },
   });

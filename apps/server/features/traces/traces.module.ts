@@ -4,3 +4,5 @@ import { OtlpEndpoint } from './otlp-endpoint.js';
 
 @Module({ providers: [OtlpEndpoint, TraceEnding] })
 export class TracesModule {}
+
+export { runOfTrace } from './attributes.js';

@@ -6,7 +6,6 @@ import type { LogTail } from '#libs/event-log/tail';
 
 /** What names some pieces. */
 export interface Holders {
-  positions: number[];
   /** Those of the pieces that some event names. */
   seals: Seal[];
   runs: string[];
@@ -17,10 +16,10 @@ export function runOf({ data }: Event): string | undefined {
   return 'run' in data && typeof data.run === 'string' ? data.run : undefined;
 }
 
-/** Erasures are rare, so they read the whole log, and no write pays for an index by seal. */
+/** For a restore, which knows nothing but the seals, and so reads the whole log. */
 export async function holdersOf({ log, length }: LogTail, wanted: Set<Seal>): Promise<Holders> {
   const [seals, runs] = [new Set<Seal>(), new Set<string>()];
-  const [positions, cases]: [number[], string[]] = [[], []];
+  const cases: string[] = [];
   for await (const texts of scanLog(log, 0, wanted.size > 0 ? length : 0)) {
     for (const text of texts) {
       // An entry's keys are sorted, so its own seals follow whatever `data` holds.
@@ -29,10 +28,9 @@ export async function holdersOf({ log, length }: LogTail, wanted: Set<Seal>): Pr
       for (const seal of named) if (wanted.has(seal)) seals.add(seal);
       const { event } = decodeEntry(text);
       const run = runOf(event);
-      positions.push(event.position);
       if (run !== undefined) runs.add(run);
       if (event.type === 'CaseAdded') cases.push(event.data.case);
     }
   }
-  return { positions, seals: [...seals], runs: [...runs], cases };
+  return { seals: [...seals], runs: [...runs], cases };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '#libs/configuration/limits';
 import { Configuration } from '#libs/configuration/schema';
+import { USER_KINDS } from '#libs/domain/audit/users';
 import {
   asOf,
   Id,
@@ -10,6 +11,7 @@ import {
   paging,
   Position,
   RevisionNumber,
+  ShortText,
   Timestamp,
   wholeNumber,
 } from '../../fields.js';
@@ -69,6 +71,13 @@ export const Erasure = named('Erasure', {
   quotedBy: z
     .array(z.string())
     .describe('The proposals that began from a run which lost a piece. They may quote it, and are not erased with it.'),
+  request: z.int().optional().describe('The position of its ErasureRequested. This and the rest come with a person.'),
+  runs: z.int().optional().describe('How many runs it erased whole, with those made from them.'),
+  inUse: z
+    .array(z.object({ kind: z.enum(USER_KINDS), id: z.string() }))
+    .optional()
+    .describe('What still uses some of the content, which is erased when that ends.'),
+  outOfReach: z.array(z.string()).optional().describe('Where copies may be that Revline cannot erase.'),
 });
 export type Erasure = z.infer<typeof Erasure>;
 
@@ -117,9 +126,11 @@ export const auditRoutes = {
     answer: pageOf(Finding),
   }),
   eraseContent: route('POST /erasures', {
-    summary: 'Erase a text, or the content of some events, runs or proposals, for good',
+    summary: 'Erase a user, a conversation, a text, or the content of some events, runs or proposals, for good',
     slow: true,
     body: {
+      user: ShortText.optional().describe('All that their runs hold, and what was made from those. It stands alone.'),
+      conversation: ShortText.optional().describe('The same for a conversation.'),
       text: LongText.min(1).optional().describe('Every piece that holds it, as a search would find them.'),
       found: z
         .array(z.object({ position: z.int().min(0), pieces: z.array(Id) }))

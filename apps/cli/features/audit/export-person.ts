@@ -1,0 +1,64 @@
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { allItems, type Client } from '#libs/api/client';
+import { kindOfPiece } from '#libs/domain/audit/source';
+import { count } from '#libs/wording/words';
+import type { Context } from '../../base/client-command.js';
+import { Failure, systemReason } from '../../base/errors.js';
+import { collect } from '../../base/lists.js';
+
+const FILE = 'runs.jsonl';
+
+function isPrompt(value: unknown): boolean {
+  const { role, type, part_kind: part } = (value ?? {}) as Record<string, unknown>;
+  return [role, type, part].some((kind) => kind === 'system' || kind === 'developer' || kind === 'system-prompt');
+}
+
+/** An application may have put its instructions in a transcript, as system messages or beside a model's request. */
+function withoutPrompts(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  if (Array.isArray(value)) return value.filter((item) => !isPrompt(item));
+  const isRequest = 'messages' in this || 'parts' in this;
+  return isPrompt(value) || (isRequest && (key === 'system' || key === 'instructions')) ? undefined : value;
+}
+
+async function lineOf(client: Client, run: string): Promise<string> {
+  const { agent, status, startedAt, finishedAt, user, conversation, tags, variables, input, output } =
+    await client.getRun({ run });
+  const steps = await collect((page) => client.listSteps({ run, ...page }));
+  const shown = new Set(['input', 'steps', 'output', 'user', 'conversation', 'tags', 'variables']);
+  const events = (await collect((page) => client.listEvents({ run, ...page }))).flatMap(({ entry, content }) => {
+    const plain = Object.entries(content).filter(([name]) => !shown.has(name) && kindOfPiece(entry, name) === 'plain');
+    if (plain.length === 0 && entry.type !== 'RunScored') return [];
+    const { tool, name, value } = entry.data;
+    const pieces = Object.fromEntries(plain.map(([piece, held]) => [piece, held?.value]));
+    return { type: entry.type, time: entry.time, tool, name, value, ...pieces };
+  });
+  const own = { run, agent, status, startedAt, finishedAt, user, conversation, tags, variables, input, output };
+  return `${JSON.stringify({ ...own, steps: steps.map(({ step }) => step), events }, withoutPrompts)}\n`;
+}
+
+/** What a person's runs hold, a run a line. It has no configuration, and no verdict's reason, which may quote one. */
+export async function exportPerson({ client, report }: Context, user: string, out: string): Promise<void> {
+  if ((await client.getMe()).role !== 'admin') throw new Failure("Only an admin may export a person's data.");
+  let runs = 0;
+  async function* lines(): AsyncGenerator<string, void> {
+    for await (const { id } of allItems((cursor) => client.listRuns({ user, order: 'asc', cursor }))) {
+      yield await lineOf(client, id);
+      runs++;
+    }
+  }
+  const [file, partial] = [join(out, FILE), join(out, `${FILE}.partial`)];
+  try {
+    await mkdir(out, { recursive: true, mode: 0o700 });
+    await writeFile(partial, lines(), { mode: 0o600 });
+    await rename(partial, file);
+  } catch (error) {
+    await rm(partial, { force: true }).catch(() => undefined);
+    const failure = error as NodeJS.ErrnoException;
+    throw failure.syscall ? new Failure(`Cannot write the export to ${out}: ${systemReason(failure)}.`) : error;
+  }
+  report({ out, user, runs }, [
+    `Exported ${count(runs, 'run')} to ${file}.`,
+    'Read it before you send it: a transcript may speak of other people.',
+  ]);
+}
