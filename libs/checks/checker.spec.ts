@@ -56,6 +56,14 @@ test.each<Check>([
 const doubling = Array.from({ length: 60 }, (_, at) => [at, { allOf: Array(2).fill({ $ref: `#/$defs/${at + 1}` }) }]);
 const hostile = schema({ $defs: { ...Object.fromEntries(doubling), 60: { type: 'object' } }, $ref: '#/$defs/0' });
 
+test('only a small job with no pattern or schema does without a turn on a thread', async () => {
+  const closed = new CheckTurns({ closing: AbortSignal.abort() });
+  const run = (check: Check, output: string) => checker.run(closed, [check], { output, tools: [] });
+  expect(await run({ kind: 'contains', text: 'a' }, 'a')).toMatchObject([{ passed: true }]);
+  await expect(run({ kind: 'contains', text: 'a' }, 'a'.repeat(10_000))).rejects.toBeDefined();
+  await expect(run({ kind: 'matches', pattern: 'a' }, 'a')).rejects.toBeDefined();
+});
+
 test('a schema that takes for ever is stopped, while this thread and the next check go on', async () => {
   const results = checker.run(owner, [hostile, { kind: 'contains', text: '{}' }], { output: {}, tools: [] });
   expect(await Promise.race([results, new Promise((resolve) => setTimeout(resolve, 100, 'free'))])).toBe('free');
@@ -75,7 +83,7 @@ test("a workspace's slow schemas hold up no other's runs or saves, and those tha
   ]).flat();
   const outcomes = Promise.allSettled(jobs);
   const others = Promise.all([
-    checker.run(owner, [{ kind: 'contains', text: '{}' }], subject),
+    checker.run(owner, [{ kind: 'matches', pattern: '^.' }], subject),
     checker.faultsOf(owner, [{ text: 'A', check: twoPatterns }]),
   ]);
   expect(await others).toMatchObject([[{ passed: true }], []]);

@@ -5,7 +5,7 @@ import { type Fault, faultAt } from '#libs/configuration/faults';
 import type { Check, Criterion } from '#libs/configuration/schema';
 import { Slots } from '#libs/models/slots';
 import { PACKAGE_ROOT } from '#libs/package/manifest';
-import type { Finding, Subject } from './declared.js';
+import { type Finding, findPlain, isPlain, type PlainCheck, type Subject, textOf } from './plain.js';
 
 export interface Job {
   checks: Check[];
@@ -26,6 +26,21 @@ export type Result = Finding | { error: string };
 const THREAD_FILE = join(PACKAGE_ROOT, 'dist/libs/checks/thread.js');
 const THREAD_MEMORY_MIB = 256;
 const THREADS = 3;
+/** Up to so many characters to search and to search for, a job costs about what sending it to a thread does. */
+const SMALL_JOB = 10_000;
+
+function isSmall(checks: PlainCheck[], { output }: Subject): boolean {
+  const { length } = textOf(output);
+  return checks.reduce((sum, check) => sum + ('text' in check ? length + check.text.length : 0), 0) <= SMALL_JOB;
+}
+
+function resultOf(check: PlainCheck, subject: Subject): Result {
+  try {
+    return findPlain(check, subject);
+  } catch (error) {
+    return { error: (error as Error).message };
+  }
+}
 
 /** A few threads, started as they are needed. A workspace holds one at a time, so its slow checks delay only its own. */
 class Pool {
@@ -63,21 +78,21 @@ class Pool {
   }
 }
 
-/** Runs declared checks off the main thread, within limits of time and memory. */
+/** Runs declared checks. Any that could take long runs off the main thread, within limits of time and memory. */
 export class Checker {
   private readonly judging = new Pool();
   /** Apart, so that a save never waits behind the checks of runs. */
   private readonly saving = new Pool();
 
   run({ judging, workspace }: CheckTurns, checks: Check[], subject: Subject): Promise<Result[]> {
+    if (checks.every(isPlain) && isSmall(checks, subject))
+      return Promise.resolve(checks.map((check) => resultOf(check, subject)));
     return this.judging.run(judging, workspace.closing, { checks, subject });
   }
 
   /** Tries each pattern and schema on an empty object, which also finds a schema that refers to itself without end. */
   async faultsOf({ saving, workspace }: CheckTurns, criteria: Criterion[] = []): Promise<Fault[]> {
-    const risky = criteria.flatMap(({ check }, index) =>
-      check && ('pattern' in check || 'schema' in check) ? [{ check, index }] : [],
-    );
+    const risky = criteria.flatMap(({ check }, index) => (check && !isPlain(check) ? [{ check, index }] : []));
     if (risky.length === 0) return [];
     const checks = risky.map(({ check }) => check);
     const results = await this.saving.run(saving, workspace.closing, { checks, subject: { output: {}, tools: [] } });

@@ -4,43 +4,13 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { RE2JS } from 're2js';
 import { longIntegersIn } from '#libs/configuration/json';
 import type { Check } from '#libs/configuration/schema';
-import { listedName } from '#libs/configuration/tool-names';
-
-/** What a check may look at. */
-export interface Subject {
-  output: unknown;
-  /** The names of the tools that the run called. */
-  tools: string[];
-  /** Those that its transcript has results of. */
-  answered?: string[];
-  /** The index of a step of its transcript that could not be read. */
-  firstUnread?: number;
-}
-
-export interface Finding {
-  passed: boolean;
-  reason: string;
-}
+import { findPlain, type Finding, type Subject, textOf } from './plain.js';
 
 export type Compiled = (subject: Subject) => Finding;
-
-/** A long run of combining marks takes quadratic time, and cannot be interrupted. Unicode's stream-safe form breaks it up. */
-function normalised(text: string): string {
-  return text.replace(/\p{M}{30}(?=\p{M})/gu, '$&\u034f').normalize('NFC');
-}
 
 /** Throws if the pattern or the schema is not valid. */
 export function compile(check: Check): Compiled {
   switch (check.kind) {
-    case 'contains':
-    case 'not-contains': {
-      const fold = (text: string): string => normalised(check.ignoreCase ? text.toLowerCase() : text);
-      return ({ output }) => {
-        const found = fold(textOf(output)).includes(fold(check.text));
-        const reason = `The output ${found ? 'contains' : 'does not contain'} the text.`;
-        return { passed: found === (check.kind === 'contains'), reason };
-      };
-    }
     case 'matches':
     case 'not-matches': {
       const pattern = linearPattern(check.pattern, check.ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
@@ -52,34 +22,9 @@ export function compile(check: Check): Compiled {
     }
     case 'json-schema':
       return compileSchema(check.schema);
-    case 'tool-called':
-    case 'tool-not-called':
-      return (subject) => {
-        const found = wasCalled(check.tool, subject);
-        return {
-          passed: found === (check.kind === 'tool-called'),
-          reason: `The tool was ${found ? '' : 'not '}called.`,
-        };
-      };
+    default:
+      return (subject) => findPlain(check, subject);
   }
-}
-
-/** Throws where the transcript leaves it open, since either verdict could be false. */
-function wasCalled(tool: string, { tools, answered = [], firstUnread }: Subject): boolean {
-  // Providers refuse a dot in a tool's name, so a transcript has the gateway's name for it, or often "_" in its place.
-  const names = [tool, listedName(tool), tool.replaceAll('.', '_')];
-  if (names.some((name) => tools.includes(name))) return true;
-  if (firstUnread !== undefined)
-    throw new Error(
-      `Step ${firstUnread} of the transcript is in a form that Revline cannot read, so it may hold a call`,
-    );
-  if (names.some((name) => answered.includes(name)))
-    throw new Error('The transcript has a result of the tool, but not the call');
-  return false;
-}
-
-function textOf(output: unknown): string {
-  return typeof output === 'string' ? output : output === null ? '' : JSON.stringify(output);
 }
 
 function linearPattern(pattern: string, flags = 0): RE2JS {

@@ -1,4 +1,4 @@
-import type { Subject } from '#libs/checks/declared';
+import type { Subject } from '#libs/checks/plain';
 import type { Configuration, Criterion } from '#libs/configuration/schema';
 import type { Judge } from '#libs/domain/evaluations/events';
 import { evaluations, owedBy, withAdded } from '#libs/domain/evaluations/state';
