@@ -33,6 +33,7 @@ function switchTo(world: World, event: Entry<'RevisionActivated' | 'RevisionRoll
   must(isExempt || !world.lacksReview(revision), `${named} became active without the review that was required.`);
   must(!world.erased.has(latest(revision).config), `${named} became active though it was erased.`);
   must(!agent.split, `${named} became active while a rollout was running.`);
+  if (!revision.wasActive) requireTried(world, data);
   agent.active = data.revision;
   revision.wasActive = true;
   revision.state = 'frozen';
@@ -99,7 +100,6 @@ const revisionRules: Rules = {
     const draft = named.state === 'candidate' ? named : openDraft(world, event.data);
     if (active === null && image)
       must(isCopy(latest(draft), latest(image)), "The staging copy does not begin as a copy of production's revision.");
-    if (draft.state === 'draft') requireTried(world, event.data);
     switchTo(world, event, liveSince === null && (active === null || production !== null));
     if (event.data.mode === 'live') world.moveHome(draft);
   },

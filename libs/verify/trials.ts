@@ -62,7 +62,7 @@ export function checkTrialRun(world: World, { data, actor }: Entry<'RunRequested
   return true;
 }
 
-/** For a draft on its way into production, while the revision before it is still active. */
+/** For a revision that has never been active, while the revision before it is still active. */
 export function requireTried(
   world: World,
   { agent, revision, hash }: { agent: string; revision: number; hash: string },

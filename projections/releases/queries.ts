@@ -17,6 +17,7 @@ import { presentFigures } from '#projections/evaluations/present-figures';
 import { evaluationsView } from '#projections/evaluations/projection';
 import { tallyWithin } from '#projections/evaluations/windows';
 import { agentList, commitsOfAgent, revisionsOfAgent, revisionsView } from '#projections/revisions/projection';
+import { trialsView } from '#projections/trials/projection';
 import { presentGuard } from './present-guard.js';
 import { presentRollout, presentSeries } from './present-rollout.js';
 import { reviewQuery } from './review.js';
@@ -43,7 +44,7 @@ export const releaseQueries = [
       }));
     },
   }),
-  ...queriesOn([revisionsView, evaluationsView, accessView], {
+  ...queriesOn([revisionsView, evaluationsView, accessView, trialsView], {
     getRollout: ({ views, caller }, { agent, revision }) =>
       presentRollout(views, findRollout(views, agent, revision), caller),
 

@@ -24,7 +24,7 @@ export const reviewQuery = queriesOn([revisionsView, accessView, trialsView], {
       mayApprove: reason === null,
       reason,
       awaited: awaitsReview(views, revision),
-      ...presentTriedBefore(views, caller, revision, revision.state === 'draft'),
+      ...presentTriedBefore(views, caller, revision, !revision.activation),
     };
   },
 });

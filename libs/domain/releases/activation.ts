@@ -87,6 +87,8 @@ export function* rollBack(
   }
   requireIntact(state, target, 'be activated');
   if (needsReview(state, target)) requireReviewed(state, target, 'be live for the first time');
+  // A stopped candidate has never been active, so this is no way back, but its release.
+  if (!target.activation) requireTried(state, target);
   yield* endRollout(context, agent, 'superseded');
   yield {
     type: 'RevisionRolledBack',
@@ -115,7 +117,7 @@ export function needsReview(state: RecordReader, revision: Revision): boolean {
 /** What people must have agreed to before a draft or a candidate meets production runs. */
 export function requireCleared(state: RecordReader, revision: Revision): void {
   if (needsReview(state, revision)) requireReviewed(state, revision, 'be activated');
-  if (revision.state === 'draft') requireTried(state, revision);
+  requireTried(state, revision);
   if (modeOf(findAgent(state, revision.agent)) === 'live')
     requireAcknowledged(state, revision, activeRevision(state, revision.agent));
 }

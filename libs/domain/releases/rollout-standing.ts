@@ -36,7 +36,7 @@ export function lookAtRollout(rollout: Rollout, counts: RolloutCounts): Look {
   );
 }
 
-/** Why the candidate cannot be activated, where a review or an acknowledgment has come to be needed since the start. */
+/** Why the candidate cannot be activated, where a review, a trial or an acknowledgment has come to be needed since the start. */
 export function whyNotCleared(state: RecordReader, { agent, candidate }: Rollout): string | null {
   return actionIf(() => requireCleared(state, findRevision(state, agent, candidate))).reason;
 }

@@ -4,6 +4,7 @@ import type { Fold } from '../kernel/fold.js';
 import { timeOn } from '../kernel/log-clock.js';
 import { recorded, type RecordReader, type Records, table } from '../kernel/state.js';
 import { setTimerOn } from '../kernel/timers.js';
+import { findTrial } from '../trials/state.js';
 import { EMPTY_LINE, firstIn, join, type Line, takeFirst } from './line.js';
 import { lookAtRollout, phaseEndOf } from './rollout-standing.js';
 import { countsOf, linesOf, type Rollout, runningRollout } from './rollout-state.js';
@@ -88,6 +89,9 @@ export const rolloutTimerFold: Fold = {
   AgentResumed: retime,
   AgentReturnedToDryRun: retime,
   RevisionApproved: retime,
+  TrialConcluded(state, { data }) {
+    if (!state.isView) timeRollout(state, findTrial(state, data.trial).production ?? data.agent);
+  },
   DestructiveToolsAcknowledged: retime,
   ConversationSettled: retime,
   RolloutEnded: (state, { data }) => setTimerOn('uptime', state, ROLLOUT_TIMER, data.agent, undefined),

@@ -44,7 +44,7 @@ export function whyUntried(state: RecordReader, { agent, hash }: Pick<Revision, 
   return `Trial ${id} passed against another revision than ${active.number}, which is active now. ${remedy}`;
 }
 
-export function requireTried(state: RecordReader, draft: Revision): void {
-  const why = whyUntried(state, draft);
+export function requireTried(state: RecordReader, revision: Revision): void {
+  const why = whyUntried(state, revision);
   if (why) throw new Refusal('trial-required', `This workspace requires a trial that passed. ${why}`);
 }

@@ -5,6 +5,7 @@ import { criteriaOf, evaluations } from '../evaluations/state.js';
 import type { Context } from '../kernel/decision.js';
 import { recorded, type StateReader } from '../kernel/state.js';
 import { importVersion } from '../releases/from-git.js';
+import { completeRollout, stopRollout } from '../releases/rollouts.js';
 import { deploy } from '../releases/staging.js';
 import { finish } from '../runs/reporting.js';
 import { findRun } from '../runs/state.js';
@@ -295,6 +296,27 @@ describe('the policy requireTrial', () => {
     given(required)
       .when(released(2, { rollout: true }))
       .thenRefused('trial-required'));
+
+  test("a failure during the rollout holds its candidate back, until an operator's trial passes", () => {
+    const rolling = [required, had('a', good), released(2, { rollout: true })];
+    const completed = step(completeRollout, agent);
+    given(rolling).when(completed).then('RolloutEnded', 'RevisionActivated');
+    given(rolling, had('b', breaks)).when(completed).thenRefused('trial-required');
+    given(rolling, had('b', breaks)).when(released(2)).thenRefused('trial-required');
+    given(rolling, had('b', breaks), had('c', good, { role: 'operator' }))
+      .when(completed)
+      .then('RolloutEnded', 'RevisionActivated');
+  });
+
+  test('a stopped candidate has never been active, so going to it is a release', () => {
+    const stopped = [required, had('a', good), released(2, { rollout: true }), step(stopRollout, agent)];
+    given(stopped, had('b', breaks))
+      .when(rolledBack({ to: 2 }))
+      .thenRefused('trial-required');
+    given(stopped, released(2), rolledBack({ to: 1, replaces: 2 }), had('b', breaks))
+      .when(rolledBack({ to: 2 }))
+      .then('RevisionRolledBack');
+  });
 
   test('an import stops at a draft', () => {
     const imported = (commit: string) =>

@@ -56,7 +56,7 @@ export class ReleaseQueries {
         outdated,
         undoes: outdated ? difference(findRevision(views, agent, revision.base ?? active.number), active).diff : null,
         reviewRequired: needsReview(views, revision),
-        ...presentTriedBefore(views, caller, revision, revision.state === 'draft'),
+        ...presentTriedBefore(views, caller, revision, !revision.activation),
         unacknowledged: awaitingAcknowledgment(views, revision),
         runsInFlight: inFlight.flatMap(({ record: { id, pin, source } }) =>
           pin && source !== 'internal' ? [{ id, revision: pin.revision }] : [],
