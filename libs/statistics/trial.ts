@@ -63,11 +63,7 @@ function follow([first, ...later]: Round[]): { first: string[]; still: string[];
 /** Takes each example's rounds so far. */
 export function assess(examples: Round[][]): Assessment {
   const followed = examples.map(follow);
-  const suspects = followed.filter(({ first }) => first.length > 0);
-  // Each suspect criterion is a chance to repeat by luck. So once any has shown that luck plays a part, each counts.
-  const isNoisy = suspects.some(({ first, still }) => still.length < first.length);
-  const chances = suspects.reduce((sum, { first }) => sum + Math.max(1, without(first, [FAILED]).length), 0);
-  const repeats = repeatsFor(isNoisy ? chances : suspects.length);
+  const suspects = followed.filter(({ first }) => first.length > 0).length;
 
   const findings = followed.map(({ first, still, repeated, isCut }, at): Finding => {
     const round = examples[at]?.[0];
@@ -78,7 +74,9 @@ export function assess(examples: Round[][]): Assessment {
       return { result: isFixed ? 'fixed' : 'unchanged', broke: [], fixed };
     }
     if (still.length === 0) return { result: 'flaky', broke: first, fixed };
-    if (repeated >= repeats) return { result: 'broken', broke: still, fixed };
+    // Once only some of its criteria repeat, each of them has been a chance to do so by luck.
+    const chances = still.length < first.length ? without(first, [FAILED]).length : 1;
+    if (repeated >= repeatsFor(suspects * chances)) return { result: 'broken', broke: still, fixed };
     return { result: 'pending', broke: still, fixed, ...(!isCut && { isUnconfirmed: true }) };
   });
 
@@ -87,8 +85,8 @@ export function assess(examples: Round[][]): Assessment {
   const pValue = signPValue(worse, better);
   return {
     findings,
-    suspects: suspects.length,
-    repeats,
+    suspects,
+    repeats: repeatsFor(suspects),
     signTest: { worse, better, pValue, dropped: pValue <= LEVEL },
   };
 }

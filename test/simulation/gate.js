@@ -17,6 +17,7 @@ export const UNCHANGED = {
   'The same pass rates, over 4 criteria': unchanged(fourCriteria),
   '50 examples, a criterion of 50%': unchanged(times(50, [0.5])),
   '50 examples, 5 criteria of 50%': unchanged(times(50, times(5, 0.5))),
+  '25 examples, half of them with 5 criteria of 50%': unchanged([...times(13, [0.5]), ...times(12, times(5, 0.5))]),
   '25 examples, 20 criteria of 50%': unchanged(times(25, times(20, 0.5))),
 };
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { repeatsFor, signPValue } from '#libs/statistics/trial';
+import { assess, repeatsFor, signPValue } from '#libs/statistics/trial';
 import { describeWithSharedData, sharedData } from '../support/shared-data.js';
 import { AIRLINE_TASKS, simulateGate, UNCHANGED, WORSE } from './gate.js';
 
@@ -8,6 +8,16 @@ test('the repeats are the least k with suspects ÷ 4^k ≤ 0.025, and the sign t
   expect([1, 2, 6, 7, 25, 26, 10_000].map(repeatsFor)).toEqual([3, 4, 4, 5, 5, 6, 10]);
   expect(signPValue(8, 2)).toBeCloseTo(56 / 1024, 10);
   expect(signPValue(0, 0)).toBeCloseTo(1, 10);
+});
+
+test('a suspect that repeats whole takes k repeats, however many criteria it has and whatever the others do', () => {
+  const missing = (...candidate: string[]) => ({ base: [], candidate });
+  const all = missing(...'abcdefgh');
+  const [whole, flaky, inPart] = [Array(5).fill(all), [all, missing()], [all, ...Array(4).fill(missing('a'))]];
+  expect(assess([whole, flaky, inPart])).toMatchObject({
+    repeats: 4,
+    findings: [{ result: 'broken' }, { result: 'flaky' }, { isUnconfirmed: true }],
+  });
 });
 
 test('the unchanged airline agent is seldom rejected, in few runs', () => {
