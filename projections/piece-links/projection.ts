@@ -17,20 +17,14 @@ const NEVER_SHARE = new Set<Event['type']>([
 function keysOf(event: Event): (string | undefined)[] {
   const seals = Object.values<string | undefined>(event.seals);
   const { user, conversation }: LabelHashes = ('labels' in event.data && event.data.labels) || {};
-  switch (event.type) {
-    case 'RunRequested': {
-      const { source, replayOf } = event.data;
-      return replayOf === undefined && (source === 'api' || source === 'webhook') ? [] : [...seals, replayOf];
-    }
-    case 'ToolCalled':
-      return [event.data.approval && event.seals.arguments, event.seals.reply];
-    case 'DeliveryAccepted':
-      return [event.data.run];
-    case 'CaseAdded':
-      return [user, conversation];
-    default:
-      return NEVER_SHARE.has(event.type) ? [] : [...seals, user, conversation];
+  if (event.type === 'RunRequested') {
+    const { source, replayOf } = event.data;
+    return replayOf === undefined && (source === 'api' || source === 'webhook') ? [] : [...seals, replayOf];
   }
+  if (event.type === 'ToolCalled') return [event.data.approval && event.seals.arguments, event.seals.reply];
+  if (event.type === 'DeliveryAccepted') return [event.data.run];
+  if (event.type === 'CaseAdded') return [user, conversation];
+  return NEVER_SHARE.has(event.type) ? [] : [...seals, user, conversation];
 }
 
 /** It is enough to tell keys apart, and the reader looks at each event anyway. */

@@ -27,7 +27,13 @@ test("an admin exports a person's data, with no source, and then erases it", asy
   const text = readFileSync(join(served.folder, 'ann', 'runs.jsonl'), 'utf8');
   expect(text).not.toContain('Secret');
   const events = [{ name: 'helpful', value: true, comment: 'Quick' }];
-  expect(JSON.parse(text)).toMatchObject({ run, input: 'Order 1001', steps: [asked], output: 'Shipped', events });
+  expect(JSON.parse(text)).toMatchObject({
+    run,
+    input: 'Order 1001',
+    steps: [{ role: 'system' }, asked],
+    output: 'Shipped',
+    events,
+  });
 
   const { stdout } = await served.run(['erase', '--user', 'ann', '--reason', 'She asked', '--yes']);
   expect(stdout).toContain('1 run whole');

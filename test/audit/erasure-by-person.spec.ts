@@ -65,7 +65,7 @@ test('a person is in no byte afterwards, while figures, proofs and other people 
   const { id: trial } = await admin.startTrial({ agent, revision: 2, examples, execute: true });
   await execute(admin, trial, () => ({ output: `Done, ${MARK}` }));
   await admin.createTrigger({ agent, kind: 'case', queue: 'inbox', inDryRun: true });
-  for (const _ of [1, 2]) await admin.addCase({ queue: 'inbox', input: MARK, ...labels });
+  for (const priority of [1, 2]) await admin.addCase({ queue: 'inbox', priority, input: MARK, ...labels });
   await finish((await admin.claimRun())!);
   const other = { ...report(), input: 'The same words', output: 'Done', steps: [], user: 'bob' };
   const bob = { ...other, conversation: 'his', tags: [], variables: {} };

@@ -110,7 +110,12 @@ test('what was closed since the backup is closed again, until a member opens it'
     const settings = { assistantAccess: false, recordFixtures: false, concurrency: null };
     expect(await admin.getAgent({ agent })).toMatchObject({ mode: 'dry-run', runAs: null, settings });
     expect((await admin.getTrigger({ agent, trigger })).enabled).toBe(false);
-    expect(await admin.getPolicy()).toEqual({ requireReview: true, requireTool: true, requireTrial: false, retainRunContentDays: null });
+    expect(await admin.getPolicy()).toEqual({
+      requireReview: true,
+      requireTool: true,
+      requireTrial: false,
+      retainRunContentDays: null,
+    });
   }
 
   await admin.changeSettings({ agent, assistantAccess: true });

@@ -9,5 +9,6 @@ export async function erasures(stage: Stage) {
   await server.admin.eraseContent({ user: 'leaver', reason: 'The customer asked' });
   await server.admin.changeSettings({ agent, retainRunContentDays: 36_500 });
   await until(async () => (await server.events({ type: 'RetentionApplied' }))[0]!.entry);
-  await server.admin.changeSettings({ agent, legalHold: true });
+  await server.admin.changeSettings({ agent, retainRunContentDays: null, legalHold: true });
+  await until(async () => (await server.events({ type: 'RetentionApplied' }))[1]!.entry);
 }

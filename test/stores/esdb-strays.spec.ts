@@ -31,4 +31,9 @@ test("an erasure deletes a piece that a crash left, but none that is named, may 
   await admin.eraseContent({ text: 'A pasted key', reason: 'To be sure' });
   expect([...store.data.tombstoned]).toEqual([stray]);
   expect([foreign, inFlight].map((stream) => store.data.streams.has(stream))).toEqual([true, true]);
+
+  // The next sweep goes on from there.
+  await admin.requestRun({ agent: 'invoices', input: 'Stays' });
+  await admin.eraseContent({ text: 'A pasted key', reason: 'Once more' });
+  expect([...store.data.tombstoned]).toEqual([stray, inFlight]);
 });

@@ -7,7 +7,7 @@ export interface Proposed {
   data: Uint8Array;
 }
 
-export type Recorded = Proposed & { stream: string; revision: number };
+export type Recorded = Proposed & { stream: string; revision: number; position: number };
 
 /** The rules of EventStoreDB's streams that the adapter relies on, as its documentation gives them. */
 export class StandInStreams extends EventEmitter<{ recorded: [Recorded] }> {
@@ -26,7 +26,7 @@ export class StandInStreams extends EventEmitter<{ recorded: [Recorded] }> {
       // A retry is known by its ids alone. Payloads are not compared.
       return events.every(({ id }, index) => present[expected + 1 + index]?.id === id) ? 'ok' : 'wrong-revision';
     }
-    const recorded = events.map((event, index) => ({ ...event, stream, revision: present.length + index }));
+    const recorded = events.map((event, index) => ({ ...event, stream, revision: present.length + index, position: this.all.length + index }));
     this.streams.set(stream, [...present, ...recorded]);
     this.all.push(...recorded);
     for (const event of recorded) this.emit('recorded', event);

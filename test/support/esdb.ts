@@ -27,11 +27,13 @@ function failure(code: Grpc.status, headers: Record<string, string>) {
 const deleted = (stream: string) =>
   failure(grpc.status.FAILED_PRECONDITION, { exception: 'stream-deleted', 'stream-name': stream });
 
-function asResponse({ id, stream, revision, type, contentType, data }: Recorded) {
+function asResponse({ id, stream, revision, position, type, contentType, data }: Recorded) {
   const event = new ReadResp.ReadEvent.RecordedEvent()
     .setId(new UUID().setString(id))
     .setStreamIdentifier(identifier(stream))
     .setStreamRevision(String(revision))
+    .setCommitPosition(String(position))
+    .setPreparePosition(String(position))
     .setData(data);
   event.getMetadataMap().set('type', type).set('content-type', contentType).set('created', '0');
   return new ReadResp().setEvent(new ReadResp.ReadEvent().setEvent(event));
@@ -131,7 +133,7 @@ export class EsdbStandIn {
     call.end();
   };
 
-  /** From the start or the end, filtered by the streams' names. */
+  /** From the start, the end or after a position, filtered by the streams' names. */
   private subscribeToAll(call: Grpc.ServerWritableStream<Messages.ReadReq, Messages.ReadResp>) {
     const prefixes = call.request.getOptions()!.getFilter()!.getStreamIdentifier()!.getPrefixList();
     const pass = (event: Recorded) => {
@@ -140,7 +142,9 @@ export class EsdbStandIn {
     this.data.on('recorded', pass);
     call.on('cancelled', () => this.data.off('recorded', pass));
     call.write(new ReadResp().setConfirmation(new ReadResp.SubscriptionConfirmation().setSubscriptionId('all')));
-    if (call.request.getOptions()!.getAll()!.hasStart()) this.data.all.forEach(pass);
+    const from = call.request.getOptions()!.getAll()!;
+    if (from.hasStart()) this.data.all.forEach(pass);
+    if (from.hasPosition()) this.data.all.slice(Number(from.getPosition()!.getCommitPosition()) + 1).forEach(pass);
   }
 
   private tombstone: Grpc.handleUnaryCall<Messages.TombstoneReq, Messages.TombstoneResp> = ({ request }, answer) => {

@@ -59,7 +59,8 @@ function usersOf(state: StateReader, users: Kept, piece: Doomed, isForAge: boole
 /** Erases what nothing uses, and returns the rest. */
 export function* eraseUnused(context: Context, { runs, pieces, reason, hash }: Batch): Decision<Kept> {
   const { state } = context;
-  const [users, kept]: [Kept, Kept] = [usersIn(state), new Map()];
+  const users = usersIn(state);
+  const kept: Kept = new Map();
   const free = pieces.filter((piece) => {
     if (isErased(state, piece.seal)) return false;
     const own = usersOf(state, users, piece, hash === undefined);

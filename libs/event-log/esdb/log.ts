@@ -92,7 +92,7 @@ export class EsdbLog implements EventLog {
       for (const [seal] of entries.join().matchAll(/[0-9a-f]{64}/g)) strays.delete(seal);
     }
     await this.erase([...strays]);
-    this.swept = { length, end };
+    if (end) this.swept = { length, end };
   }
 
   close(): Promise<void> {

@@ -2,24 +2,13 @@ import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { allItems, type Client } from '#libs/api/client';
 import { kindOfPiece } from '#libs/domain/audit/source';
+import { withoutPrompts } from '#libs/transcripts/prompts';
 import { count } from '#libs/wording/words';
 import type { Context } from '../../base/client-command.js';
 import { Failure, systemReason } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';
 
 const FILE = 'runs.jsonl';
-
-function isPrompt(value: unknown): boolean {
-  const { role, type, part_kind: part } = (value ?? {}) as Record<string, unknown>;
-  return [role, type, part].some((kind) => kind === 'system' || kind === 'developer' || kind === 'system-prompt');
-}
-
-/** An application may have put its instructions in a transcript, as system messages or beside a model's request. */
-function withoutPrompts(this: Record<string, unknown>, key: string, value: unknown): unknown {
-  if (Array.isArray(value)) return value.filter((item) => !isPrompt(item));
-  const isRequest = 'messages' in this || 'parts' in this;
-  return isPrompt(value) || (isRequest && (key === 'system' || key === 'instructions')) ? undefined : value;
-}
 
 async function lineOf(client: Client, run: string): Promise<string> {
   const { agent, status, startedAt, finishedAt, user, conversation, tags, variables, input, output } =
@@ -34,7 +23,7 @@ async function lineOf(client: Client, run: string): Promise<string> {
     return { type: entry.type, time: entry.time, tool, name, value, ...pieces };
   });
   const own = { run, agent, status, startedAt, finishedAt, user, conversation, tags, variables, input, output };
-  return `${JSON.stringify({ ...own, steps: steps.map(({ step }) => step), events }, withoutPrompts)}\n`;
+  return `${JSON.stringify(withoutPrompts({ ...own, steps: steps.map(({ step }) => step), events }))}\n`;
 }
 
 /** What a person's runs hold, a run a line. It has no configuration, and no verdict's reason, which may quote one. */

@@ -58,7 +58,9 @@ class AgentSweep {
   }
 
   private async erase(ids: string[]): Promise<void> {
-    const { system, finder, sweep, aged } = this;
+    const { system, sweep, aged } = this;
+    // A sweep may be long, and a run may have been replayed since it began.
+    const finder = await PieceFinder.at(system.workspace, await system.workspace.writer.head());
     const events = await finder.eventsOf(ids);
     const pieces = finder.piecesByRun(ids, events);
     const inUse = sealsInUse(system.workspace.writer.state);
