@@ -94,6 +94,8 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     deploy: async () => (await import('./features/releases/staging.js')).addDeploy,
   },
   Access: {
+    login: async () => (await import('./features/access/login.js')).addLogin,
+    logout: async () => (await import('./features/access/login.js')).addLogout,
     whoami: async () => (await import('./features/access/whoami.js')).addWhoami,
     members: async () => (await import('./features/access/members.js')).addMembers,
     policy: async () => (await import('./features/access/policy.js')).addPolicy,

@@ -105,7 +105,7 @@ export async function send(
 
   const headers: Record<string, string> = route.signed
     ? Object.fromEntries(SIGNATURE_HEADERS.map((name) => [name, String(input[name])]))
-    : { authorization: `Bearer ${token}` };
+    : { ...(token !== '' && { authorization: `Bearer ${token}` }) };
   if (idempotencyKey !== undefined) headers['idempotency-key'] = idempotencyKey;
   if (typeof input.ifMatch === 'string') headers['if-match'] = input.ifMatch;
   if (typeof input.ifNoneMatch === 'string') headers['if-none-match'] = input.ifNoneMatch;

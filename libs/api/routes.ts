@@ -7,6 +7,7 @@ import { postmortemRoutes } from './routes/audit/postmortem.js';
 import { recallRoutes } from './routes/audit/recall.js';
 import { evaluationRoutes } from './routes/evaluations.js';
 import { noticeRoutes } from './routes/notices.js';
+import { peopleRoutes } from './routes/people.js';
 import { proposalRoutes } from './routes/proposals.js';
 import { activationRoutes } from './routes/releases/activation.js';
 import { gitRoutes } from './routes/releases/from-git.js';
@@ -52,7 +53,7 @@ export const routeGroups = {
   Audit: auditRoutes,
   Postmortems: postmortemRoutes,
   Recall: recallRoutes,
-  Access: accessRoutes,
+  Access: { ...accessRoutes, ...peopleRoutes },
 };
 
 type Intersection<Union> = (Union extends unknown ? (part: Union) => void : never) extends (whole: infer Whole) => void

@@ -1,4 +1,5 @@
 import { accessEvents } from './access/events.js';
+import { signInEvents } from './access/sign-in-events.js';
 import { agentEvents } from './agents/events.js';
 import { auditEvents } from './audit/events.js';
 import { approvalEvents, callEvents } from './calls/events.js';
@@ -24,6 +25,7 @@ import { workspaceEvents } from './workspace/events.js';
 export const EVENTS = {
   ...workspaceEvents,
   ...accessEvents,
+  ...signInEvents,
   ...auditEvents,
   ...agentEvents,
   ...fileEvents,

@@ -1,5 +1,6 @@
 import { assistantAccessFold } from './access/assistants.js';
 import { attachmentFold } from './access/attachments.js';
+import { peopleFold } from './access/people.js';
 import { accessFold } from './access/state.js';
 import { agentFold } from './agents/state.js';
 import { retentionFold } from './audit/by-age.js';
@@ -57,6 +58,7 @@ export const writeModel = combine<State>([
   offsetFold,
   workspaceFold,
   nameFold,
+  peopleFold,
   accessFold,
   erasureFold,
   agentFold,

@@ -21,6 +21,8 @@ export type KeyUse =
   | 'delivery'
   | 'address'
   | 'label'
+  | 'identity'
+  | 'sign-in'
   | 'token'
   | 'token-hash'
   | 'lease';

@@ -2,6 +2,7 @@
 import type { Entry, EventType } from '#libs/domain/kernel/event';
 import { inheritsFrom } from './authors.js';
 import { Fault, must } from './fault.js';
+import { checkPeople, peopleRules } from './people.js';
 import { checkReport, noteProduction } from './reported.js';
 import { advance, checkAssigned, checkReported, runningAs, type Split, splitFrom, unitOf } from './rollouts.js';
 import { checkTrialRun, requireTried, trialRules } from './trials.js';
@@ -80,7 +81,8 @@ const revisionRules: Rules = {
     const draft = openDraft(world, data);
     draft.savedBy = [...new Set([...draft.savedBy, ...data.authors])];
   },
-  RevisionApproved(world, { data, actor }) {
+  RevisionApproved(world, event) {
+    const { data, actor } = event;
     const revision = world.exactly(data);
     must(
       !revision.savedBy.includes(actor),
@@ -91,7 +93,9 @@ const revisionRules: Rules = {
       `${actor} approved revision ${data.revision}, which comes from text that they saved and nobody had approved.`,
     );
     world.requireApprover(actor, data.agent);
+    checkPeople(world, revision, event);
     revision.approved = true;
+    revision.approvedSignedIn = event.signedIn;
     world.moveHome(revision);
   },
   RevisionActivated(world, event) {
@@ -144,6 +148,7 @@ const rolloutRules: Rules = {
 const agentRules: Rules = {
   PolicyChanged(world, { data }) {
     world.requireReview = data.requireReview;
+    world.requireSignedInReview = 'requireSignedInReview' in data && data.requireSignedInReview;
     world.requireTrial = 'requireTrial' in data && data.requireTrial;
   },
   MemberAdded: (world, { data }) => void world.members.set(data.member, data),
@@ -197,7 +202,11 @@ const agentRules: Rules = {
     must(copy.production === data.agent, `"${data.copy}" is not a staging copy of "${data.agent}".`);
     must(copy.active === data.copyRevision, `Revision ${data.copyRevision} of "${data.copy}" was not active.`);
     must(isCopy(latest(source), latest(draft)), "What is deployed is not the staging copy's revision.");
-    Object.assign(draft, { approved: source.approved, savedBy: [...source.savedBy] });
+    Object.assign(draft, {
+      approved: source.approved,
+      approvedSignedIn: source.approvedSignedIn,
+      savedBy: [...source.savedBy],
+    });
     copy.image = draft;
   },
   ContentErased(world, { data, actor }) {
@@ -314,7 +323,15 @@ const callRules: Rules = {
 };
 
 /** An event of any other known type cannot move a pointer, a pin, an approval or the mode. */
-const RULES: Rules = { ...revisionRules, ...rolloutRules, ...agentRules, ...runRules, ...callRules, ...trialRules };
+const RULES: Rules = {
+  ...revisionRules,
+  ...rolloutRules,
+  ...agentRules,
+  ...peopleRules,
+  ...runRules,
+  ...callRules,
+  ...trialRules,
+};
 
 export function hasRule(type: EventType): boolean {
   return type in RULES;

@@ -22,6 +22,8 @@ export interface Revision {
   savedBy: string[];
   state: 'draft' | 'abandoned' | 'candidate' | 'frozen';
   approved: boolean;
+  /** Its latest approver had signed in. */
+  approvedSignedIn?: boolean;
   wasLive: boolean;
   wasActive?: true;
   /** The position at which it first came into production. */
@@ -83,6 +85,7 @@ export interface OpenTrial {
 /** What the checker remembers of a log. Of a run that has ended it keeps only a short hash of the id. */
 export class World {
   requireReview = false;
+  requireSignedInReview = false;
   requireTrial = false;
   /** 0.1.0 stops at an event of a later version, so it wrote nothing after one. */
   isUpgraded = false;
@@ -95,6 +98,10 @@ export class World {
   readonly runIds = new SeenIds();
   readonly erased = new Set<string>();
   readonly members = new Map<string, { role: string; agents?: string[] }>();
+  /** By member. `sessions` has the time at which each that is open expires. */
+  readonly people = new Map<string, { identity: string; sessions: Map<string, number> }>();
+  /** By identity, every member that a person has been. */
+  readonly namesOf = new Map<string, string[]>();
   /** The tools that only read, by their connector. */
   readonly reads = new Map<string, string[]>();
 
@@ -157,7 +164,8 @@ export class World {
   }
 
   lacksReview(revision: Revision): boolean {
-    return this.requireReview && !revision.approved;
+    if (!this.requireSignedInReview) return this.requireReview && !revision.approved;
+    return !(revision.approved && revision.approvedSignedIn && revision.savedBy.every((name) => this.people.has(name)));
   }
 }
 

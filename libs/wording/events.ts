@@ -40,6 +40,11 @@ const WORDINGS: { [Type in EventType]: Wording<DataOf<Type>> } = {
   MemberAdded: ['Added', ({ member, role, agents }) => `${member} as ${role}${scope(agents)}`],
   MemberChanged: ['Changed a member:', ({ member, role, agents }) => `${member} is now ${role}${scope(agents)}`],
   MemberRemoved: ['Removed', ({ member }) => member],
+  MemberBound: ['Bound', ({ member }) => `${member} to a person`],
+  MemberDescribed: ['Recorded', ({ member }) => `the name and address of ${member}`],
+  SignedIn: ['Signed in', ({ member, expiresAt }) => `${member}, until ${shortTime(expiresAt)}`],
+  SignedOut: ['Signed out', ({ member, session }) => (session ? member : `${member} everywhere`)],
+  PersonReadmitted: ['Readmitted', ({ member }) => `the person who was ${member}`],
   TokenIssued: [
     'Issued to',
     ({ member, token, agents, content }) =>

@@ -15,6 +15,7 @@ import type { WriteState } from './write-state.js';
 export interface Submission<Outcome = unknown, Answer = unknown> {
   actor: string;
   via?: Event['via'];
+  signedIn?: true;
   request?: KeyedRequest;
   /** The size of its input, for back pressure. */
   bytes?: number;
@@ -74,7 +75,7 @@ export class Group {
   ): { events: Event[]; result: Result<Outcome> } {
     const { state, workspace } = this;
     const { time, clock, now } = this.moment;
-    const { actor, via, request } = submission;
+    const { actor, via, signedIn, request } = submission;
     const command = newId();
     const events: Event[] = [];
     const record = (draft: NewEvent): void => {
@@ -84,6 +85,7 @@ export class Group {
       const subject = subjectOf(draft);
       const event = { workspace, position, type, version, time, actor, command, subject, data, seals } as Event;
       if (via) event.via = via;
+      if (signedIn) event.signedIn = true;
       if (clock) event.clock = clock;
       followClock(state, event);
       writeModel.evolve(state, event);
@@ -101,7 +103,18 @@ export class Group {
       return submission.open(name, others);
     };
 
-    const decision = submission.decide({ state, actor, time, now, head: this.head, command, newId, seal, open });
+    const decision = submission.decide({
+      state,
+      actor,
+      signedIn,
+      time,
+      now,
+      head: this.head,
+      command,
+      newId,
+      seal,
+      open,
+    });
     let step = decision.next();
     for (; !step.done; step = decision.next()) record(step.value);
     const result = { command, outcome: step.value, changed: events.length > 0 };

@@ -4,14 +4,30 @@ import { requireSelfOrAdmin } from '#libs/domain/tools/credentials';
 import { policyOf } from '#libs/domain/workspace/state';
 import { listPage } from '#libs/projection-runner/page';
 import { queriesOn } from '#libs/projection-runner/query';
+import { described, presentPerson } from './people.js';
 import { presentCredential, presentMember, presentToken } from './present.js';
-import { accessView, credentialsOfMember, memberList, tokensOfMember, workspaceList } from './projection.js';
+import {
+  accessView,
+  credentialsOfMember,
+  memberList,
+  peopleList,
+  tokensOfMember,
+  workspaceList,
+} from './projection.js';
 
 export const memberQueries = queriesOn([accessView], {
-  listMembers: ({ views }, paging) => listPage(views, memberList, paging, {}, presentMember),
+  listMembers: ({ views }, paging) =>
+    listPage(views, memberList, paging, {}, (member) => ({
+      ...presentMember(member),
+      ...described(views, member.name),
+    })),
 
   listTokens: ({ views }, { member, ...paging }) =>
     listPage(views, tokensOfMember, paging, { where: { member: findMember(views, member).name } }, presentToken),
+});
+
+export const peopleQueries = queriesOn([accessView], {
+  listPeople: ({ views }, paging) => listPage(views, peopleList, paging, {}, (person) => presentPerson(views, person)),
 });
 
 export const workspaceQueries = queriesOn([accessView], {

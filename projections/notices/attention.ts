@@ -9,7 +9,7 @@ import { isIntact } from '#libs/domain/revisions/intact';
 import { whyNotTheirsToApprove } from '#libs/domain/revisions/review';
 import { activeRevision, findVersion, type Revision } from '#libs/domain/revisions/state';
 import { queuesInReach } from '#libs/domain/scheduling/cases';
-import { policyOf } from '#libs/domain/workspace/state';
+import { policyOf, requiresReview } from '#libs/domain/workspace/state';
 import type { ListQuery } from '#libs/projection-runner/list-index';
 import type { Listing } from '#libs/projection-runner/listing';
 import type { Snapshot } from '#libs/projection-runner/snapshot';
@@ -108,8 +108,9 @@ export function presentAttention(
     summary: `It takes no cases from ${trigger.intake?.queue}: revision ${trigger.disabled?.revision} switched the trigger off.`,
     since: trigger.disabled?.at ?? null,
   }));
-  if (policyOf(views).requireReview)
-    add('review', revisionsOfAgent, { ...inScope, unapproved: 1 }, (draft) => reviewOf(views, caller, draft));
+  const unapproved = policyOf(views).requireSignedInReview ? [1, 2] : 1;
+  if (requiresReview(views))
+    add('review', revisionsOfAgent, { ...inScope, unapproved }, (draft) => reviewOf(views, caller, draft));
   if (!hidesSource) {
     const where = { ...inScope, status: Object.keys(PROPOSALS) };
     add('proposal', proposalList, where, (proposal) => decisionOn(views, caller, proposal));
@@ -127,7 +128,7 @@ function reviewOf(views: Snapshot, caller: Caller, draft: Revision): Found | und
     agent,
     summary: `Draft ${number}, saved by ${savedBy}, awaits review.`,
     since: savedAt,
-    mayAct: may(caller, 'operate') && !whyNotTheirsToApprove(views, draft, caller.name),
+    mayAct: may(caller, 'operate') && !whyNotTheirsToApprove(views, draft, caller),
   };
 }
 

@@ -12,7 +12,7 @@ function whyNotApprovable({ views, caller }: ViewContext, agent: string, number:
   const revision = findRevision(views, agent, number);
   if (!may(caller, 'operate')) return `The role ${caller.role} may not approve.`;
   if (!isIntact(views, revision)) return `A part of revision ${number} was erased, so it cannot be approved.`;
-  return whyNotTheirsToApprove(views, revision, caller.name);
+  return whyNotTheirsToApprove(views, revision, caller);
 }
 
 export const reviewQuery = queriesOn([revisionsView, accessView, trialsView], {

@@ -38,13 +38,13 @@ export function previewRelease(
   views: Snapshot,
   agent: string,
   { tools = [], queues = [] }: Pick<Configuration, 'tools' | 'queues'>,
-  approval: Revision['approval'],
+  { approval, savedBy = [] }: Partial<Revision> = {},
 ): ReleasePreview {
   const [mode, active] = [modeOf(findAgent(views, agent)), activeRevision(views, agent)];
   return {
     mode,
     unacknowledged: mode === 'live' ? unacknowledgedBeyond(views, agent, tools, active) : [],
     orphanedQueue: orphanedUnless(views, agent, queues)?.intake.queue ?? null,
-    reviewRequired: needsReview(views, { ...active, state: 'draft', approval }),
+    reviewRequired: needsReview(views, { ...active, state: 'draft', approval, savedBy }),
   };
 }

@@ -28,7 +28,9 @@ export const revisionsOfAgent = listing(revisions, {
   fixed: { agent: ({ agent }) => agent },
   changing: {
     state: ({ state }) => state,
-    unapproved: (revision) => (isOpenDraft(revision) && !revision.approval ? 1 : undefined),
+    // 2 is for an approval by token, which `requireSignedInReview` does not count.
+    unapproved: (revision) =>
+      !isOpenDraft(revision) || revision.approval?.signedIn ? undefined : revision.approval ? 2 : 1,
   },
   indexes: [['agent'], ['agent', 'state'], ['unapproved']],
 });

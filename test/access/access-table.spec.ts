@@ -40,7 +40,7 @@ const EDITING = [
 const WORKING = ['scoreRun', 'claimRun', 'requestRun', 'downloadFile', 'getRelease', 'reportRuns'];
 const EVALUATING = ['scoreRun', 'evaluateRun', 'retryJudging'];
 
-const OF_RUNS = /^\/(runs|writes|approvals)/;
+const OF_RUNS = /^\/(people|runs|writes|approvals)/;
 const OF_THE_LOG = /^\/(events|subscriptions)|\/postmortem/;
 const OF_THE_WORKSPACE = /^\/(workspaces|members|policy|checkpoint|proofs|search|erasures)/;
 

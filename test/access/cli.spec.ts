@@ -47,6 +47,7 @@ test('under review, a push waits with a notice, and an approval is of what was s
   expect(await served.json('policy requireReview=true')).toEqual({
     requireReview: true,
     requireTool: false,
+    requireSignedInReview: false,
     requireTrial: false,
     retainRunContentDays: null,
   });

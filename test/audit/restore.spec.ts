@@ -113,6 +113,7 @@ test('what was closed since the backup is closed again, until a member opens it'
     expect(await admin.getPolicy()).toEqual({
       requireReview: true,
       requireTool: true,
+      requireSignedInReview: false,
       requireTrial: false,
       retainRunContentDays: null,
     });

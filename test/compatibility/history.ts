@@ -7,6 +7,7 @@ import { erasures } from './erasures.js';
 import { scores } from './scores.js';
 import { reports } from './reports.js';
 import { rollouts } from './rollouts.js';
+import { signIn } from './sign-in.js';
 import { MINUTE, model, type Stage } from './stage.js';
 import { subscriptions } from './subscriptions.js';
 import { traces } from './traces.js';
@@ -231,5 +232,6 @@ export const HISTORY = [
   trials,
   variables,
   rollouts,
+  signIn,
   operations,
 ];

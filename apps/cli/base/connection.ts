@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Connection } from '#libs/api/client';
 import { proxyVariable } from '#libs/redaction/proxy-login';
 import { Failure, systemReason, UsageError } from './errors.js';
+import { readLogin, type Server } from './logins.js';
 
 export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 7450;
@@ -17,19 +18,20 @@ export interface ConnectionOptions {
 }
 
 /** A flag wins over its variable, and an empty variable counts as unset. */
-export async function findConnection(flags: ConnectionOptions, env: NodeJS.ProcessEnv): Promise<Required<Connection>> {
+export function findServer(flags: ConnectionOptions, env: NodeJS.ProcessEnv): Server {
   const url = serverAddress(flags.url ?? (env.REVLINE_URL || DEFAULT_URL));
-  const given = flags.data === undefined ? env.REVLINE_TOKEN : undefined;
-  const token = (given || (await localToken(flags.data ?? DEFAULT_DATA, url))).trim();
+  return { url: url.href.replace(/\/+$/, ''), workspace: flags.workspace ?? (env.REVLINE_WORKSPACE || 'default') };
+}
+
+export async function findConnection(flags: ConnectionOptions, env: NodeJS.ProcessEnv): Promise<Required<Connection>> {
+  const server = findServer(flags, env);
+  const given = flags.data === undefined ? env.REVLINE_TOKEN || (await readLogin(server, env)) : undefined;
+  const token = (given || (await localToken(flags.data ?? DEFAULT_DATA, new URL(server.url)))).trim();
   // Left to fetch, a token that cannot be a header would be quoted in the error.
   if (!/^[\x20-\x7e]+$/.test(token)) {
     throw new Failure(`${given ? 'REVLINE_TOKEN' : 'The admin-token file'} does not hold a token on one line.`);
   }
-  return {
-    url: url.href.replace(/\/+$/, ''),
-    token,
-    workspace: flags.workspace ?? (env.REVLINE_WORKSPACE || 'default'),
-  };
+  return { ...server, token };
 }
 
 function serverAddress(text: string): URL {
@@ -46,7 +48,7 @@ async function localToken(data: string, url: URL): Promise<string> {
   if (!isLoopback(url)) {
     throw new Failure(
       `A data folder's token is only sent to this machine, and not to ${url.host}.`,
-      'Set REVLINE_TOKEN to a token of that server, and leave out --data.',
+      'Set REVLINE_TOKEN to a token of that server, or run `revline login`, and leave out --data.',
     );
   }
   const file = join(data, 'admin-token');

@@ -30,7 +30,9 @@ export const rebaseCommand = ({ agent, revision }: NonNullable<Problem['rebase']
 
 /** A problem's detail speaks of the API. These say the same in the words of the command line. */
 const HINTS: Partial<Record<ProblemCode, (problem: Problem) => string | undefined>> = {
-  unauthenticated: () => 'The token comes from REVLINE_TOKEN, or from admin-token in the --data folder.',
+  unauthenticated: () =>
+    'The token comes from REVLINE_TOKEN, from `revline login`, or from admin-token in the --data folder.',
+  'sign-in-required': () => '`revline login` signs you in, and `revline members bind` binds a member.',
   forbidden: () => '`revline whoami` shows your role.',
   'proposal-open': () => '`revline revise --proposal ID` goes on with it.',
   'source-changed': () => '`revline revise --proposal ID -m TEXT` starts a round from the active revision.',

@@ -44,11 +44,12 @@ function SignedIn({ credentials }: { credentials: Credentials }): ReactNode {
   const me = member.data;
   const session = useMemo(() => me && { client, workspace, me, connected }, [client, workspace, me, connected]);
 
-  if (problemOf(member.error)?.status === 401) return <SignIn workspace={workspace} ended />;
+  if (problemOf(member.error)?.status === 401)
+    return <SignIn workspace={workspace} ended={credentials.token ? 'token' : 'session'} />;
   return (
     <Loaded reading={member}>
       {() => (
-        <SessionContext value={session}>
+        <SessionContext key={me?.name} value={session}>
           <Frame>
             <Views />
           </Frame>

@@ -1,6 +1,7 @@
 import { BookOpen, Check, ChevronDown, LogOut, WifiOff } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { Link, useLocation } from 'wouter';
+import { actorName } from '#libs/wording/people';
 import { BASE_PATH } from '../base/api/base.js';
 import { useRead } from '../base/api/queries.js';
 import { signOut, useMay, useSession } from '../base/api/session.js';
@@ -8,6 +9,7 @@ import { useStored } from '../base/api/stored.js';
 import { Boundary } from '../base/ui/boundary.js';
 import { Menu, MenuItem, MenuSeparator } from '../base/ui/menu.js';
 import { NavLink } from '../base/ui/nav-link.js';
+import { announceFailure } from '../base/ui/toasts.js';
 import icon from './icon.svg';
 import { theme } from './theme.js';
 
@@ -73,21 +75,22 @@ export function Frame({ children }: { children: ReactNode }): ReactNode {
 function MemberMenu(): ReactNode {
   const { me, workspace } = useSession();
   const chosen = useStored(theme);
+  const name = me.person?.name ?? me.name;
   return (
     <Menu
       className="quiet member"
       trigger={
         <>
           <span className="avatar" aria-hidden>
-            {[...me.name][0]}
+            {[...name][0]}
           </span>
-          <span className="member-name clip">{me.name}</span>
+          <span className="member-name clip">{name}</span>
           <ChevronDown className="wide-only" />
         </>
       }
     >
       <p className="menu-note">
-        {me.name}, {me.role} in {workspace}
+        {actorName(me.name, me.person)}, {me.role} in {workspace}
       </p>
       {THEMES.map(([value, label]) => (
         <MenuItem key={label} onClick={() => theme.set(value)}>
@@ -98,7 +101,7 @@ function MemberMenu(): ReactNode {
       <MenuItem onClick={() => open(`${BASE_PATH}/docs`)}>
         <BookOpen /> API reference
       </MenuItem>
-      <MenuItem onClick={signOut}>
+      <MenuItem onClick={() => void signOut().catch(announceFailure)}>
         <LogOut /> Sign out
       </MenuItem>
     </Menu>

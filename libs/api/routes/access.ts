@@ -5,13 +5,20 @@ import { Role } from '#libs/domain/access/roles';
 import { Policy } from '#libs/domain/workspace/events';
 import { asOf, named, pageOf, paging, Time, Timestamp } from '../fields.js';
 import { route } from '../route.js';
+import { described } from './people.js';
 
 const Scope = z.array(Name).min(1).max(LIMITS.listItems).describe('The only agents in reach.');
 const ShownScope = z.array(z.string()).nullable().describe('The only agents in reach. Null means all.');
 const Content = z.boolean().describe("False limits the token to the log's events without their content.");
 const secret = { token: z.string().describe('Shown only here. Revline keeps its hash.') };
 
-export const Member = named('Member', { name: z.string(), role: Role, agents: ShownScope, createdAt: Timestamp });
+export const Member = named('Member', {
+  name: z.string(),
+  role: Role,
+  agents: ShownScope,
+  createdAt: Timestamp,
+  ...described,
+});
 export type Member = z.infer<typeof Member>;
 
 export const Token = named('Token', {
@@ -45,6 +52,8 @@ export const accessRoutes = {
       name: z.string(),
       role: Role,
       agents: ShownScope,
+      ...described,
+      signedIn: z.literal(true).optional().describe('Missing for whoever holds a token.'),
       permissions: z.array(z.string()),
       sourceHidden: z.boolean().describe("This server hides agents' source."),
     }),

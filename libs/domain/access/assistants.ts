@@ -14,5 +14,10 @@ export const assistantAccessFold: Fold = {
 
 /** A member's assistant is that member, as if with a token scoped to the agents whose assistant access is on. */
 export function assistantOf(state: RecordReader, member: Caller): Caller {
-  return { ...member, agents: inReach(member, state.get(openToAssistants, []) ?? []), via: 'assistant' };
+  return {
+    ...member,
+    agents: inReach(member, state.get(openToAssistants, []) ?? []),
+    via: 'assistant',
+    signedIn: undefined,
+  };
 }

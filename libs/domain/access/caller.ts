@@ -1,5 +1,6 @@
 import { Refusal } from '../kernel/refusal.js';
 import { recorded, type RecordReader } from '../kernel/state.js';
+import { memberOfSession } from './people.js';
 import { grantOf, type Permission, type Role } from './roles.js';
 import { isUsable, members, tokenHashes, tokens } from './state.js';
 
@@ -12,15 +13,20 @@ export interface Caller {
   via?: 'assistant';
   /** The token reads the log's entries, and nothing else. */
   content?: false;
+  /** They have signed in, and do not just hold a token. */
+  signedIn?: true;
 }
 
 export function unknownToken(): Refusal {
-  return new Refusal('unauthenticated', 'This token is not one of this workspace. Check the token and the workspace.');
+  return new Refusal(
+    'unauthenticated',
+    'This token is not one of this workspace. Check the token and the workspace. If you had signed in, sign in again.',
+  );
 }
 
 export function authenticate(state: RecordReader, tokenHash: string, now: number): Caller {
   const key = state.get(tokenHashes, [tokenHash]);
-  if (!key) throw unknownToken();
+  if (!key) return signedInCaller(state, tokenHash, now);
   const token = recorded(state, tokens, key);
   const member = state.get(members, [token.member]);
   if (!member || !isUsable(token, now)) {
@@ -29,6 +35,13 @@ export function authenticate(state: RecordReader, tokenHash: string, now: number
   }
   const agents = token.agents?.filter((agent) => sees(member, agent)) ?? member.agents;
   return { name: member.name, role: member.role, agents, ...(token.content === false && { content: false }) };
+}
+
+function signedInCaller(state: RecordReader, session: string, now: number): Caller {
+  const name = memberOfSession(state, session, now);
+  if (name === undefined) throw unknownToken();
+  const { role, agents } = recorded(state, members, [name]);
+  return { name, role, agents, signedIn: true };
 }
 
 export function may({ role, agents, content }: Caller, permission: Permission): boolean {

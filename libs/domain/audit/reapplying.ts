@@ -18,6 +18,8 @@ export const JOURNALED = {
   MemberAdded: ({ member }) => `member ${member}`,
   MemberRemoved: ({ member }) => `member ${member}`,
   MemberChanged: ({ member }) => `role ${member}`,
+  MemberBound: ({ identity }) => `identity ${identity}`,
+  PersonReadmitted: ({ identity }) => `identity ${identity}`,
   TokenIssued: ({ token }) => `token ${token}`,
   TokenRevoked: ({ token }) => `revocation ${token}`,
   CredentialSet: ({ connector, member }) => `credential ${connector} ${member}`,
@@ -57,6 +59,9 @@ export function* revokeAgain(context: Context, { type, data }: Event, lost: Even
   const { state } = context;
   if ('agent' in data && !state.get(agents, [data.agent ?? ''])) return;
   if (type === 'MemberRemoved' && state.get(members, [data.member])) yield { type, data };
+  // Without the binding, somebody who joined and was removed since the backup could join again.
+  if (type === 'MemberBound' && lost.some((each) => each.type === 'MemberRemoved' && each.data.member === data.member))
+    yield { type, data };
   if (type === 'MemberChanged') yield* narrow(state, data);
   if (type === 'TokenRevoked') yield* revokeToken(state, data, lost);
   if (type === 'CredentialSet' || type === 'CredentialRemoved') {

@@ -7,7 +7,7 @@ export type PieceKind = 'plain' | 'messages' | 'configuration' | 'source';
 
 /** The names of the pieces that hold no source. A piece under a new name is source until it is listed. */
 const PLAIN = new Set([
-  ...['note', 'reason', 'provenance', 'model', 'email', 'credential', 'definitions', 'delivery', 'comment'],
+  ...['note', 'reason', 'provenance', 'model', 'email', 'person', 'credential', 'definitions', 'delivery', 'comment'],
   ...['input', 'output', 'name', 'arguments', 'reply'],
   ...['conversation', 'user', 'tags', 'traceId', 'variables'],
 ]);

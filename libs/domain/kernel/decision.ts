@@ -6,6 +6,8 @@ import type { StateReader } from './state.js';
 export interface Context {
   state: StateReader;
   actor: string;
+  /** The actor has signed in, and does not just hold a token. */
+  signedIn?: true;
   /** The stamp of its entries. It never runs backwards, so it stands still while the log is ahead of the clock. */
   time: string;
   /** The clock, in milliseconds: what waits and expiries go by. A fold reads it as `event.clock ?? event.time`. */

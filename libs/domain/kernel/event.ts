@@ -15,6 +15,7 @@ export const Envelope = z.object({
   clock: z.string().optional().describe("What the server's clock said, where `time` had to differ from it."),
   actor: z.string().describe('A member, or a part of Revline, whose name then begins with "@".'),
   via: z.literal('assistant').optional().describe("The member's assistant did it, through the MCP endpoint."),
+  signedIn: z.literal(true).optional().describe('The member had signed in. Without it, they held a token.'),
   command: z.string().describe('Shared by the events of one command.'),
   subject: z.string(),
   request: z

@@ -16,12 +16,17 @@ export const nameFold: Fold = {
   LogStarted: (state, { workspace }) => take(state, 'workspace', workspace),
   WorkspaceCreated: (state, { data }) => take(state, 'workspace', data.workspace),
   MemberAdded: (state, { data }) => take(state, 'member', data.member),
+  MemberBound: (state, { data }) => take(state, 'member', data.member),
   AgentCreated: (state, { data }) => take(state, 'agent', data.agent),
   QueueCreated: (state, { data }) => take(state, 'queue', data.queue),
 };
 
+export function isFreeName(state: RecordReader, kind: Kind, name: string): boolean {
+  return !state.get(takenNames, [kind, foldCase(name)]);
+}
+
 export function requireFreeName(state: RecordReader, kind: Kind, name: string): void {
-  if (!state.get(takenNames, [kind, foldCase(name)])) return;
+  if (isFreeName(state, kind, name)) return;
   throw new Refusal(
     'name-taken',
     `The ${kind} name "${name}", or one that differs only by case, is taken. Choose another.`,

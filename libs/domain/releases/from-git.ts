@@ -11,7 +11,7 @@ import { awaitsReview } from '../revisions/review.js';
 import { requireSound } from '../revisions/save-checks.js';
 import { activeRevision, findRevision, importedCommits, lineages, openDrafts } from '../revisions/state.js';
 import { whyUntried } from '../trials/gate.js';
-import { policyOf } from '../workspace/state.js';
+import { requiresReview } from '../workspace/state.js';
 import { createAgent, needsReview, requireStillActive } from './activation.js';
 import { candidateOf, endRollout, type WantedRollout } from './candidacy.js';
 import type { WantedGuard } from './guards.js';
@@ -139,7 +139,7 @@ function* importRevision(
   const drafted = yield* draftOf(context, agent, file, provenance);
   const followsGit = active.activation?.via === 'import' && modeOf(findAgent(state, agent)) === 'dry-run';
   if (!followsGit || !file.mayActivate) return drafted;
-  if (policyOf(state).requireReview) return { ...drafted, awaitingReview: true };
+  if (requiresReview(state)) return { ...drafted, awaitingReview: true };
   if (whyUntried(state, { agent, hash: candidate.hash })) return drafted;
   // A rollback passes over the versions that one import went through, so it needs a revision from before that import.
   const hasWayBack = active.activation?.import !== file.import || knownGood(state, agent) !== undefined;

@@ -97,8 +97,8 @@ export const revisionFold: Fold<keyof typeof revisionEvents> = {
     putOpenDraft(state, { ...draft, ...saved, savedBy, approval: undefined });
   },
 
-  RevisionApproved(state, { data, actor, time }) {
-    update(state, revisions, [data.agent, data.revision], { approval: { by: actor, at: time } });
+  RevisionApproved(state, { data, actor, time, signedIn }) {
+    update(state, revisions, [data.agent, data.revision], { approval: { by: actor, at: time, signedIn } });
   },
 
   RevisionActivated(state, event) {

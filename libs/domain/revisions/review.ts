@@ -1,26 +1,53 @@
+import type { Caller } from '../access/caller.js';
+import { namesOfPerson, people } from '../access/people.js';
 import { findAgent } from '../agents/state.js';
 import type { Context, Decision } from '../kernel/decision.js';
 import { Refusal } from '../kernel/refusal.js';
 import type { RecordReader } from '../kernel/state.js';
-import { policyOf } from '../workspace/state.js';
+import { policyOf, requiresReview } from '../workspace/state.js';
 import { unreviewedSourceBy } from './authors.js';
 import { requireIntact } from './intact.js';
 import { findRevision, type Revision } from './state.js';
 
-export function* approve({ state, actor }: Context, agent: string, number: number, hash: string): Decision {
+type Approver = Pick<Caller, 'name' | 'signedIn'>;
+
+export function* approve({ state, actor, signedIn }: Context, agent: string, number: number, hash: string): Decision {
   const revision = findRevision(state, agent, number);
   requireIntact(state, revision, 'be approved');
   requireHash(revision, hash);
-  const why = whyNotTheirsToApprove(state, revision, actor);
-  if (why) throw new Refusal('self-approval', why);
-  if (!revision.approval)
+  const own = whyTheirOwn(state, revision, actor);
+  if (own) throw new Refusal('self-approval', own);
+  const unproven = whyNotBetweenPeople(state, revision, { name: actor, signedIn });
+  if (unproven) throw new Refusal('sign-in-required', unproven);
+  if (!revision.approval || awaitsReview(state, revision))
     yield {
       type: 'RevisionApproved',
       data: { agent, revision: number, version: revision.version, hash },
     };
 }
 
-export function whyNotTheirsToApprove(state: RecordReader, revision: Revision, member: string): string | undefined {
+export function whyNotTheirsToApprove(state: RecordReader, revision: Revision, approver: Approver): string | undefined {
+  return whyTheirOwn(state, revision, approver.name) ?? whyNotBetweenPeople(state, revision, approver);
+}
+
+function whyNotBetweenPeople(state: RecordReader, revision: Revision, approver: Approver): string | undefined {
+  if (!policyOf(state).requireSignedInReview) return undefined;
+  if (!approver.signedIn) return 'In this workspace an approver must sign in, and you hold a token. Sign in first.';
+  const unbound = revision.savedBy.find((member) => !state.get(people, [member]));
+  return (
+    unbound &&
+    `${unbound} saved a version of revision ${revision.number}, and is bound to no person. Ask an admin to bind that member, or have a person fork it and another approve that.`
+  );
+}
+
+/** A person who was removed and came back is another member, and still the author. */
+function whyTheirOwn(state: RecordReader, revision: Revision, member: string): string | undefined {
+  return namesOfPerson(state, member)
+    .map((name) => whySavedBy(state, revision, name))
+    .find(Boolean);
+}
+
+function whySavedBy(state: RecordReader, revision: Revision, member: string): string | undefined {
   const { agent, number, savedBy } = revision;
   if (savedBy.includes(member)) return `You saved a version of revision ${number}, so another member must approve it.`;
   const source = unreviewedSourceBy(state, revision, member);
@@ -39,15 +66,19 @@ export function requireHash({ number, version, hash }: Revision, read: string | 
   );
 }
 
+/** An approval from before `requireSignedInReview` counts only if it meets that policy too. */
 export function awaitsReview(state: RecordReader, revision: Revision): boolean {
-  return policyOf(state).requireReview && !revision.approval;
+  const { approval } = revision;
+  if (!approval) return requiresReview(state);
+  return whyNotBetweenPeople(state, revision, { name: approval.by, signedIn: approval.signedIn }) !== undefined;
 }
 
 /** `action` completes "before it can …". */
 export function requireReviewed(state: RecordReader, revision: Revision, action: string): void {
   if (!awaitsReview(state, revision)) return;
+  const approver = policyOf(state).requireSignedInReview ? 'signed-in person' : 'member';
   throw new Refusal(
     'review-required',
-    `This workspace requires review. A revision must be saved, and then approved by a member who saved none of its versions, before it can ${action}.`,
+    `This workspace requires review. A revision must be saved, and then approved by a ${approver} who saved none of its versions, before it can ${action}.`,
   );
 }

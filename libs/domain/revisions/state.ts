@@ -35,7 +35,7 @@ export interface Revision {
   /** The revision that it builds on: as a rule, the one that was active at its fork or its last rebase. */
   base?: number;
   savedBy: string[];
-  approval?: { by: string; at: string };
+  approval?: { by: string; at: string; signedIn?: true };
   /** Its latest activation, or the latest return to it. */
   activation?: Switch;
   /** The position of its first activation, or else of its rollout, and the revision that was active until then. */

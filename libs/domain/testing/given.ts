@@ -56,6 +56,11 @@ export function by(actor: string, ...steps: Step[]): Step {
   return { move: (story) => story.as(actor, steps) };
 }
 
+/** The same, for a member who has signed in. */
+export function signedInAs(actor: string, ...steps: Step[]): Step {
+  return { move: (story) => story.as(actor, steps, true) };
+}
+
 export function after(milliseconds: number): Step {
   return { move: (story) => void (story.now += milliseconds) };
 }
@@ -69,27 +74,28 @@ class Story {
   readonly events: Event[] = [];
   readonly pieces = new Map<string, unknown>();
   private actor = 'admin';
+  private signedIn?: true;
   private counts = { id: 0, command: 0 };
 
-  as(actor: string, steps: Step[]) {
-    const before = this.actor;
-    this.actor = actor;
+  as(actor: string, steps: Step[], signedIn?: true) {
+    const before = [this.actor, this.signedIn] as const;
+    [this.actor, this.signedIn] = [actor, signedIn];
     try {
       this.play(steps);
     } finally {
-      this.actor = before;
+      [this.actor, this.signedIn] = before;
     }
   }
 
   play(step: Step): void {
     if (Array.isArray(step)) return step.forEach((each) => this.play(each));
     if ('move' in step) return step.move(this);
-    const { state, actor, now } = this;
+    const { state, actor, signedIn, now } = this;
     const [time, command] = [new Date(now).toISOString(), `command-${++this.counts.command}`];
     const record = (draft: NewEvent) => {
       const { earlier, data, seals } = EVENTS[draft.type];
       const version = earlier.length + 1;
-      const envelope = { workspace: 'default', position: this.events.length, version, time, actor, command };
+      const envelope = { workspace: 'default', position: this.events.length, version, time, actor, signedIn, command };
       // As it would be stored, and so held to its schema.
       const stored = JSON.parse(JSON.stringify({ seals: {}, ...draft }));
       const parsed = { type: draft.type, data: data.parse(stored.data), seals: seals.parse(stored.seals) };
@@ -110,6 +116,7 @@ class Story {
     const decision = step({
       state,
       actor,
+      signedIn,
       time,
       now,
       head,

@@ -7,6 +7,9 @@ const FirstPolicy = z.object({
 });
 export const RetentionDays = z.int().min(1).max(36_500).nullable();
 export const Policy = FirstPolicy.extend({
+  requireSignedInReview: z
+    .boolean()
+    .describe('A revision needs review, between bound members, by an approver who has signed in.'),
   requireTrial: z.boolean().describe('A release needs a trial that passed against the active revision.'),
   retainRunContentDays: RetentionDays.describe("A run's content is erased at this age. Null keeps it."),
 });
@@ -31,7 +34,7 @@ export const workspaceEvents = {
     data: FirstPolicy.shape,
   }).nextVersion({
     data: Policy.shape,
-    lift: (data) => ({ ...data, requireTrial: false, retainRunContentDays: null }),
+    lift: (data) => ({ ...data, requireSignedInReview: false, requireTrial: false, retainRunContentDays: null }),
   }),
   CommandAcknowledged: defineEvent({
     about: 'A command with an Idempotency-Key succeeded and changed nothing, and so will its repeats.',

@@ -39,8 +39,14 @@ export function policyOf(state: RecordReader): Policy {
     state.get(policy, []) ?? {
       requireReview: false,
       requireTool: false,
+      requireSignedInReview: false,
       requireTrial: false,
       retainRunContentDays: null,
     }
   );
+}
+
+export function requiresReview(state: RecordReader): boolean {
+  const { requireReview, requireSignedInReview } = policyOf(state);
+  return requireReview || requireSignedInReview;
 }

@@ -1,11 +1,13 @@
 import { type Command, Option } from 'commander';
 import type { Member } from '#libs/api/routes/access';
 import { Role } from '#libs/domain/access/roles';
+import { actorName } from '#libs/wording/people';
 import { shortTime } from '#libs/wording/words';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { UsageError } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
+import { addPeople } from './people.js';
 import {
   addTokens,
   expiresOption,
@@ -40,6 +42,7 @@ export function addMembers(program: Command): void {
     .addArgument(memberArgument())
     .action(connected(remove));
   addTokens(members);
+  addPeople(members);
 }
 
 function roleAndScope({ role, agents }: Member): string {
@@ -51,7 +54,7 @@ async function list({ client, report }: Context): Promise<void> {
   const lines = table(
     members,
     {
-      name: ({ name }) => name,
+      name: ({ name, person }) => actorName(name, person),
       role: ({ role }) => role,
       agents: ({ agents }) => agents?.join(', ') ?? 'all',
       added: ({ createdAt }) => shortTime(createdAt),

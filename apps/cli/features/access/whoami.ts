@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { actorName } from '#libs/wording/people';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { details } from '../../base/output/table.js';
 
@@ -10,6 +11,13 @@ async function whoami({ client, connection: { url, workspace }, report }: Contex
   const me = await client.getMe();
   report(
     { ...me, workspace, url },
-    details({ Member: me.name, Role: me.role, Agents: me.agents?.join(', '), Workspace: workspace, Server: url }),
+    details({
+      Member: actorName(me.name, me.person),
+      'Signed in': me.signedIn && 'yes',
+      Role: me.role,
+      Agents: me.agents?.join(', '),
+      Workspace: workspace,
+      Server: url,
+    }),
   );
 }

@@ -6,6 +6,7 @@ import { type AsOf, asOfOption, positiveInteger } from '../../base/arguments.js'
 import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { yellow } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
+import { namingOf } from '../../base/people.js';
 
 type Line = Omit<Blame['lines'][number], 'text'>;
 
@@ -27,6 +28,7 @@ async function blame(
   revision: number | undefined,
   { asOf }: AsOf,
 ): Promise<void> {
+  const named = await namingOf(client);
   const blamed = await client.getBlame({ agent, revision, asOf });
   while (blamed.next !== null) {
     const { lines, next } = await client.getBlame({ agent, cursor: blamed.next, asOf });
@@ -41,7 +43,7 @@ async function blame(
   );
   const whoAndWhen = {
     Revision: (line: Line) => yellow(`${line.revision}${line.uncertain ? '?' : ''}`),
-    Member: ({ member }: Line) => member,
+    Member: ({ member }: Line) => named(member),
     Saved: ({ time }: Line) => shortTime(time),
   };
   const width = Math.max('Line'.length, String(lines.length).length);
@@ -56,7 +58,7 @@ async function blame(
       [...origins.values()].sort((left, right) => left.revision - right.revision),
       {
         Revision: (line) => yellow(String(line.revision)),
-        Member: ({ member }) => member,
+        Member: ({ member }) => named(member),
         From: (line) => line.commit?.slice(0, 7) ?? whereWritten(line),
         Description: ({ description }) => description,
       },

@@ -11,6 +11,7 @@ import { clientCommand, connected, type Context } from '../../base/client-comman
 import { UsageError } from '../../base/errors.js';
 import { collect, requireKnownAgent } from '../../base/lists.js';
 import { asJson, hasReader, print, warn } from '../../base/output/terminal.js';
+import { type Naming, namingOf } from '../../base/people.js';
 import { stopSignal } from '../../base/stop-signal.js';
 import { eventLine } from './event-line.js';
 
@@ -23,7 +24,7 @@ interface Options extends Filters {
 }
 
 interface Layout {
-  write(event: LoggedEvent, index: number): unknown;
+  write(event: LoggedEvent, index: number, naming: Naming): unknown;
   end?(count: number): unknown;
 }
 
@@ -59,12 +60,15 @@ async function layoutOf({ json }: Context, { jsonl, csv, follow }: Options): Pro
   if (csv) {
     const { CSV_HEADER, csvRow } = await import('./event-csv.js');
     process.stdout.write(CSV_HEADER);
-    return { write: (event) => process.stdout.write(csvRow(event)) };
+    return { write: (event, _, naming) => process.stdout.write(csvRow(event, naming)) };
   }
   // A list that never ends could not be parsed.
   if (jsonl || (json && follow)) return { write: (event) => process.stdout.write(`${asJson(event)}\n`) };
   if (!json)
-    return { write: (event) => print(eventLine(event)), end: (count) => count > 0 || warn('No events match.') };
+    return {
+      write: (event, _, naming) => print(eventLine(event, naming)),
+      end: (count) => count > 0 || warn('No events match.'),
+    };
   return {
     write: (event, index) => process.stdout.write(`${index === 0 ? '[' : ','}\n${asJson(event)}`),
     end: (count) => process.stdout.write(count === 0 ? '[]\n' : '\n]\n'),
@@ -81,9 +85,11 @@ async function log(context: Context, named: string | undefined, options: Options
     ? followed(context.client, filters, limit)
     : listed(context.client, { ...filters, until, before }, limit);
   let printed = 0;
+  let naming = await namingOf(context.client);
   for await (const event of chosen) {
     if (!hasReader()) return;
-    layout.write(event, printed++);
+    if (follow && event.entry.signedIn) naming = await namingOf(context.client);
+    layout.write(event, printed++, naming);
     // A reader that leaves ends the wait with an error, which `hasReader` has heard too.
     if (process.stdout.writableNeedDrain && hasReader()) await once(process.stdout, 'drain').catch(() => undefined);
   }

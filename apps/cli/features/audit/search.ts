@@ -8,6 +8,7 @@ import { collect } from '../../base/lists.js';
 import { withProgress } from '../../base/output/progress.js';
 import { table } from '../../base/output/table.js';
 import { next, shellWord } from '../../base/output/words.js';
+import { namingOf } from '../../base/people.js';
 import { asArguments, textFromInput } from './found.js';
 
 export function addSearch(program: Command): void {
@@ -23,6 +24,7 @@ async function search(
   { ignoreCase }: { ignoreCase?: boolean },
   command: Command,
 ): Promise<void> {
+  const named = await namingOf(client);
   const text = given ?? (await textFromInput('Text to find: '));
   if (text === '') throw new UsageError('Give the text to find, as an argument or on standard input.');
   const found = await withProgress('Searching {bar} {value}/{total} events', (progress) =>
@@ -36,7 +38,7 @@ async function search(
   const columns = {
     Position: ({ position }: Finding) => position,
     Time: ({ time }: Finding) => shortTime(time),
-    Actor: ({ actor }: Finding) => actor,
+    Actor: ({ actor }: Finding) => named(actor),
     Event: ({ type }: Finding) => type,
     Subject: ({ subject }: Finding) => subject,
     'Found in': ({ pieces, inEntry }: Finding) =>

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
+import { namingOf } from '../../base/people.js';
 import { scoreLine } from '../runs/run-lines.js';
 
 export function addScore(program: Command): void {
@@ -25,6 +26,7 @@ async function score(
   value: number | boolean,
   { comment }: { comment?: string },
 ): Promise<void> {
+  const named = await namingOf(client);
   const given = await client.scoreRun({ run, name, value, comment });
-  report(given, `Scored run ${run}. ${scoreLine(given)}`);
+  report(given, `Scored run ${run}. ${scoreLine(given, named)}`);
 }

@@ -3,6 +3,7 @@ import { differenceLines } from '../../base/output/difference.js';
 import { section, valueLines } from '../../base/output/sections.js';
 import { yellow } from '../../base/output/style.js';
 import { next } from '../../base/output/words.js';
+import type { Naming } from '../../base/people.js';
 
 const OUTCOME_TITLES = {
   question: 'The reviser asks',
@@ -24,8 +25,8 @@ export function outcomeLines(round: ProposalRound): string[] {
   return section(OUTCOME_TITLES[round.outcome], [...reply, ...gap, ...difference]);
 }
 
-export function roundLines(round: ProposalRound): string[] {
-  const title = `Round ${round.number}: ${round.by}${round.model ? `, to ${round.model}` : ''}`;
+export function roundLines(round: ProposalRound, named: Naming): string[] {
+  const title = `Round ${round.number}: ${named(round.by)}${round.model ? `, to ${round.model}` : ''}`;
   return [...section(title, valueLines(round.message ?? '(erased)')), ...outcomeLines(round)];
 }
 

@@ -6,6 +6,7 @@ import { clientCommand, connected, type Context } from '../../base/client-comman
 import { latest, requireKnownAgent } from '../../base/lists.js';
 import { details, table } from '../../base/output/table.js';
 import { byAndWhen } from '../../base/output/words.js';
+import { namingOf } from '../../base/people.js';
 import { converse } from './conversation.js';
 import { proposalStatus, roundLines, standingLines } from './proposal-lines.js';
 
@@ -52,6 +53,7 @@ async function list(
   agent: string | undefined,
   { run, status, limit }: Filters,
 ): Promise<void> {
+  const named = await namingOf(client);
   const { items: listed, warnIfCut } = await latest(
     (page) => client.listProposals({ agent, run, status, order: 'desc', ...page }),
     limit,
@@ -64,7 +66,7 @@ async function list(
       agent: (each) => each.agent,
       status: proposalStatus,
       revision: ({ revision }) => revision,
-      opened: ({ createdBy, createdAt }) => byAndWhen(createdBy, createdAt),
+      opened: ({ createdBy, createdAt }) => byAndWhen(named(createdBy), createdAt),
       instruction: ({ instruction }) => instruction?.split('\n')[0]?.slice(0, SHOWN_OF_AN_INSTRUCTION).toWellFormed(),
     },
     'No proposals.',
@@ -74,16 +76,17 @@ async function list(
 }
 
 async function show({ client, report }: Context, id: string): Promise<void> {
+  const named = await namingOf(client);
   const proposal = await client.getProposal({ proposal: id });
   report(proposal, [
     ...details({
       'From run': proposal.run,
       'Made from': `revision ${proposal.base}`,
-      Opened: byAndWhen(proposal.createdBy, proposal.createdAt),
-      Decided: byAndWhen(proposal.decidedBy, proposal.decidedAt),
-      Restored: byAndWhen(proposal.restoredBy, proposal.restoredAt),
+      Opened: byAndWhen(named(proposal.createdBy), proposal.createdAt),
+      Decided: byAndWhen(named(proposal.decidedBy), proposal.decidedAt),
+      Restored: byAndWhen(named(proposal.restoredBy), proposal.restoredAt),
     }),
-    ...proposal.rounds.flatMap(roundLines),
+    ...proposal.rounds.flatMap((round) => roundLines(round, named)),
     '',
     ...standingLines(proposal),
   ]);

@@ -4,6 +4,7 @@ import { differenceText, phaseText } from '#libs/wording/rollouts';
 import { bold, cyan, green, red, yellow } from '../../base/output/style.js';
 import { details, table } from '../../base/output/table.js';
 import { byAndWhen } from '../../base/output/words.js';
+import type { Naming } from '../../base/people.js';
 import { rateText } from '../evaluations/rates.js';
 
 type Row = (string | null)[];
@@ -14,7 +15,7 @@ export function standingLine({ status, phase, phases, percent }: Rollout): strin
   return `${STYLES[status](status)} in phase ${phase} of ${phases.length}, at ${percent}%`;
 }
 
-export function rolloutLines(rollout: Rollout): string[] {
+export function rolloutLines(rollout: Rollout, named: Naming): string[] {
   const { agent, candidate, control, measures, figures, evidence } = rollout;
   const rows: Row[] = [
     ...measures
@@ -42,8 +43,8 @@ export function rolloutLines(rollout: Rollout): string[] {
     '',
     ...details({
       Phases: rollout.phases.map(phaseText).join(', then '),
-      Started: byAndWhen(rollout.startedBy, rollout.startedAt),
-      Ended: byAndWhen(rollout.endedBy, rollout.endedAt),
+      Started: byAndWhen(named(rollout.startedBy), rollout.startedAt),
+      Ended: byAndWhen(named(rollout.endedBy), rollout.endedAt),
       Reason: isRepeated ? undefined : rollout.reason,
     }),
   ];

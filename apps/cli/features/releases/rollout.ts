@@ -11,6 +11,7 @@ import { bold, yellow } from '../../base/output/style.js';
 import { details } from '../../base/output/table.js';
 import { warn } from '../../base/output/terminal.js';
 import { modeOf } from '../../base/output/words.js';
+import { namingOf } from '../../base/people.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { chosenRevision, draftArgument, noteUnsavedEdits, onlyDraft, openDraft, placeOf } from '../revisions/drafts.js';
 import { previewLines, triedLines } from '../revisions/revision-lines.js';
@@ -58,6 +59,7 @@ export function addRollout(program: Command): void {
 }
 
 async function rollOut(context: Context, agent: string, number: number | undefined, options: Options): Promise<void> {
+  const named = await namingOf(context.client);
   const { client, report, say } = context;
   const { show, advance, complete, stop, watch, asOf } = options;
   if (options.reason !== undefined && !stop) throw new UsageError('--reason needs --stop.');
@@ -74,7 +76,7 @@ async function rollOut(context: Context, agent: string, number: number | undefin
     if (isNew) say(startedLines(rollout).slice(0, 1));
     rollout = await untilEnded(context, rollout);
   }
-  report(rollout, isNew && !watch ? startedLines(rollout) : rolloutLines(rollout));
+  report(rollout, isNew && !watch ? startedLines(rollout) : rolloutLines(rollout, named));
   // A pipeline that runs again must not take a candidate that was stopped for one that it has started.
   if (watch || target) process.exitCode = EXIT_CODES[rollout.status];
 }

@@ -6,6 +6,7 @@ import { differenceLines } from '../../base/output/difference.js';
 import { bold } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
 import { byAndWhen, modeOf, next } from '../../base/output/words.js';
+import { namingOf } from '../../base/people.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { triedLines, triggerLines } from '../revisions/revision-lines.js';
 import { type Replaces, replacesOption } from './activation.js';
@@ -30,6 +31,7 @@ export function addDeploy(program: Command): void {
 }
 
 async function listOrCopy({ client, report }: Context, agent: string, name: string | undefined): Promise<void> {
+  const named = await namingOf(client);
   if (name !== undefined) {
     const copy = await client.createStagingCopy({ agent, name });
     return report(copy, [
@@ -44,7 +46,7 @@ async function listOrCopy({ client, report }: Context, agent: string, name: stri
       name: (copy) => copy.name,
       active: (copy) => copy.activeRevision,
       mode: modeOf,
-      created: (copy) => byAndWhen(copy.createdBy, copy.createdAt),
+      created: (copy) => byAndWhen(named(copy.createdBy), copy.createdAt),
     },
     `${agent} has no staging copies. \`revline staging ${agent} NAME\` makes one.`,
   );

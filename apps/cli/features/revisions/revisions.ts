@@ -5,6 +5,7 @@ import { type AsOf, asOfOption } from '../../base/arguments.js';
 import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
+import { namingOf } from '../../base/people.js';
 import { chosenOrActive, draftArgument, placeOf } from './drafts.js';
 import { commitOf, stateOf } from './revision-lines.js';
 
@@ -26,6 +27,7 @@ async function listRevisions(
   agent: string,
   options: AsOf & { state?: RevisionState },
 ): Promise<void> {
+  const named = await namingOf(context.client);
   const { state, asOf } = options;
   const revisions = await collect((page) => context.client.listRevisions({ agent, state, asOf, ...page }));
   const lines = table(
@@ -35,7 +37,7 @@ async function listRevisions(
       state: stateOf,
       version: ({ version }) => version,
       created: ({ createdAt }) => shortTime(createdAt),
-      by: ({ createdBy }) => createdBy,
+      by: ({ createdBy }) => named(createdBy),
       name: ({ name }) => name,
       commit: ({ provenance }) => commitOf(provenance),
     },
@@ -45,6 +47,7 @@ async function listRevisions(
 }
 
 async function listVersions({ client, report }: Context, agent: string, number?: number): Promise<void> {
+  const named = await namingOf(client);
   const revision = await chosenOrActive(client, agent, number);
   const versions = await collect((page) => client.listVersions({ ...placeOf(revision), ...page }));
   const lines = table(
@@ -52,7 +55,7 @@ async function listVersions({ client, report }: Context, agent: string, number?:
     {
       version: ({ version }) => version,
       saved: ({ savedAt }) => shortTime(savedAt),
-      by: ({ savedBy }) => savedBy,
+      by: ({ savedBy }) => named(savedBy),
       hash: ({ hash }) => hash.slice(0, 12),
       commit: ({ provenance }) => commitOf(provenance),
     },

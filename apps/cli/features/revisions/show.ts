@@ -5,6 +5,7 @@ import { agentCommand, connected, type Context } from '../../base/client-command
 import { collect } from '../../base/lists.js';
 import { details } from '../../base/output/table.js';
 import { byAndWhen, modeOf } from '../../base/output/words.js';
+import { type Naming, namingOf } from '../../base/people.js';
 import { commitOf, fileLines, stateOf } from './revision-lines.js';
 
 export function addShow(program: Command): void {
@@ -17,7 +18,11 @@ export function addShow(program: Command): void {
 async function show(context: Context, agent: string, revision: number | undefined, { asOf }: AsOf): Promise<void> {
   if (revision === undefined) return showAgent(context, agent, { asOf });
   const shown = await context.client.getRevision({ agent, revision, asOf });
-  context.report(shown, [...details({ Agent: agent, ...revisionDetails(shown) }), '', ...(await fileLines(shown))]);
+  context.report(shown, [
+    ...details({ Agent: agent, ...revisionDetails(shown, await namingOf(context.client)) }),
+    '',
+    ...(await fileLines(shown)),
+  ]);
 }
 
 async function showAgent({ client, report }: Context, name: string, { asOf }: AsOf): Promise<void> {
@@ -36,23 +41,23 @@ async function showAgent({ client, report }: Context, name: string, { asOf }: As
     'Open drafts': openDrafts.join(', ') || 'none',
   };
   report({ ...agent, openDrafts, active }, [
-    ...details({ ...about, ...revisionDetails(active) }),
+    ...details({ ...about, ...revisionDetails(active, await namingOf(client)) }),
     '',
     ...(await fileLines(active)),
   ]);
 }
 
-function revisionDetails(revision: Revision): Record<string, string | null | undefined> {
+function revisionDetails(revision: Revision, named: Naming): Record<string, string | null | undefined> {
   const { number, version, forkedFrom } = revision;
   return {
     Revision: `${number} (${stateOf(revision)}), version ${version}${forkedFrom ? `, forked from ${forkedFrom}` : ''}`,
     Name: revision.name,
     Description: revision.description,
     Commit: commitOf(revision.provenance),
-    Created: byAndWhen(revision.createdBy, revision.createdAt),
-    'Saved by': revision.savedBy.join(', '),
-    Approved: byAndWhen(revision.approvedBy, revision.approvedAt),
-    Activated: byAndWhen(revision.activatedBy, revision.activatedAt),
+    Created: byAndWhen(named(revision.createdBy), revision.createdAt),
+    'Saved by': revision.savedBy.map(named).join(', '),
+    Approved: byAndWhen(named(revision.approvedBy), revision.approvedAt),
+    Activated: byAndWhen(named(revision.activatedBy), revision.activatedAt),
     'Unknown tools': revision.unknownTools.join(', ') || undefined,
     Unenforced: revision.unenforced.join(', ') || undefined,
     Hash: revision.hash,

@@ -2,6 +2,7 @@ import type { Score } from '#libs/api/routes/evaluations';
 import type { Run } from '#libs/api/routes/runs';
 import { indented, valueLines } from '../../base/output/sections.js';
 import { cyan, dim, green, red, yellow } from '../../base/output/style.js';
+import type { Naming } from '../../base/people.js';
 
 const STATUS_STYLES: Record<Run['status'], (text: string) => string> = {
   queued: dim,
@@ -21,8 +22,8 @@ export function durationOf({ durationSeconds }: Run): string | undefined {
   return durationSeconds === null ? undefined : `${durationSeconds.toFixed(1)} s`;
 }
 
-export function scoreLine({ name, value, comment, by }: Score): string {
-  return `${name}: ${value} ${dim(`by ${by}`)}${comment ? `  ${comment}` : ''}`;
+export function scoreLine({ name, value, comment, by }: Score, named: Naming): string {
+  return `${name}: ${value} ${dim(`by ${named(by)}`)}${comment ? `  ${comment}` : ''}`;
 }
 
 /** A step is any JSON, and by convention a chat message. */

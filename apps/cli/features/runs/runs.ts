@@ -14,6 +14,7 @@ import { section, valueLines } from '../../base/output/sections.js';
 import { details, table } from '../../base/output/table.js';
 import { warn } from '../../base/output/terminal.js';
 import { byAndWhen, modeOf } from '../../base/output/words.js';
+import { namingOf } from '../../base/people.js';
 import { callLine } from '../tools/call-lines.js';
 import { labelDetails } from './run-labels.js';
 import { durationOf, scoreLine, statusOf, stepLines } from './run-lines.js';
@@ -97,6 +98,7 @@ async function listRuns({ client, report }: Context, named: string | undefined, 
 }
 
 async function showRun({ client, report }: Context, id: string): Promise<void> {
+  const named = await namingOf(client);
   const run = await client.getRun({ run: id });
   const transcript = await collect((page) => client.listSteps({ run: id, ...page }));
   const calls = await collect((page) => client.listCalls({ run: id, ...page }));
@@ -120,7 +122,7 @@ async function showRun({ client, report }: Context, id: string): Promise<void> {
       Mode: run.writes === 'supervised' ? 'supervised: each write is real, once it is approved' : modeOf(run),
       Unenforced: run.unenforced.join(', ') || undefined,
       'Replay of': run.replayOf,
-      [run.source === 'reported' ? 'Reported' : 'Requested']: byAndWhen(run.requestedBy, run.requestedAt),
+      [run.source === 'reported' ? 'Reported' : 'Requested']: byAndWhen(named(run.requestedBy), run.requestedAt),
       Started: byAndWhen(run.worker, run.startedAt),
       Took: durationOf(run),
       Models: usage?.models.join(', '),
@@ -128,7 +130,10 @@ async function showRun({ client, report }: Context, id: string): Promise<void> {
       Cost: usage && costText(usage.cost),
       Credits: run.credits || undefined,
     }),
-    ...section('Scores', scores.map(scoreLine)),
+    ...section(
+      'Scores',
+      scores.map((score) => scoreLine(score, named)),
+    ),
     ...section('Input', run.erased.input ? ['(erased)'] : valueLines(run.input)),
     ...section(
       'Transcript',

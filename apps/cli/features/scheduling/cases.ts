@@ -8,6 +8,7 @@ import { latest } from '../../base/lists.js';
 import { section, valueLines } from '../../base/output/sections.js';
 import { details, table } from '../../base/output/table.js';
 import { byAndWhen } from '../../base/output/words.js';
+import { namingOf } from '../../base/people.js';
 import { yesOption } from '../../base/prompt.js';
 import { addInputOptions, type InputOptions, requestedInput } from '../runs/run-input.js';
 import { labelDetails } from '../runs/run-labels.js';
@@ -85,6 +86,7 @@ async function add(
 }
 
 async function show({ client, report }: Context, queue: string, id: string): Promise<void> {
+  const named = await namingOf(client);
   const found = await client.getCase({ queue, case: id });
   report(found, [
     ...details({
@@ -92,7 +94,7 @@ async function show({ client, report }: Context, queue: string, id: string): Pro
       Status: statusOf(found),
       Priority: found.priority,
       ...labelDetails(found),
-      Added: byAndWhen(found.addedBy, found.addedAt),
+      Added: byAndWhen(named(found.addedBy), found.addedAt),
       'Last run': found.run && `${found.run} (${handlerOf(found)})`,
     }),
     ...section('Input', valueLines(found.input)),

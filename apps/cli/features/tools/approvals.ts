@@ -7,6 +7,7 @@ import { collect } from '../../base/lists.js';
 import { section, valueLines } from '../../base/output/sections.js';
 import { details, table } from '../../base/output/table.js';
 import { byAndWhen, next } from '../../base/output/words.js';
+import { type Naming, namingOf } from '../../base/people.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { argumentsOf } from './call-lines.js';
 
@@ -55,7 +56,7 @@ async function list(
   report(approvals, pending ? [...lines, next(`approvals approve ${pending.id}`)] : lines);
 }
 
-function approvalLines(approval: Approval): string[] {
+function approvalLines(approval: Approval, named: Naming): string[] {
   return [
     ...details({
       Tool: approval.tool,
@@ -63,7 +64,7 @@ function approvalLines(approval: Approval): string[] {
       Run: approval.run,
       Status: approval.status,
       'If approved': approval.status === 'pending' ? approval.handling : null,
-      Decided: byAndWhen(approval.decidedBy, approval.decidedAt),
+      Decided: byAndWhen(named(approval.decidedBy), approval.decidedAt),
       Reason: approval.reason,
     }),
     ...section('Arguments', valueLines(approval.arguments)),
@@ -72,13 +73,13 @@ function approvalLines(approval: Approval): string[] {
 
 async function show({ client, report }: Context, id: string): Promise<void> {
   const approval = await client.getApproval({ approval: id });
-  report(approval, approvalLines(approval));
+  report(approval, approvalLines(approval, await namingOf(client)));
 }
 
 async function approve(context: Context, approval: string, options: Yes): Promise<void> {
   const asked = await context.client.getApproval({ approval });
   if (asked.status === 'pending' && asked.handling)
-    await confirm(context, options, approvalLines(asked), QUESTIONS[asked.handling]);
+    await confirm(context, options, approvalLines(asked, await namingOf(context.client)), QUESTIONS[asked.handling]);
   context.report(await context.client.approveCall({ approval }), `Approved this call to ${asked.tool}.`);
 }
 

@@ -14,6 +14,7 @@ import { bold } from '../../base/output/style.js';
 import { details } from '../../base/output/table.js';
 import { warn } from '../../base/output/terminal.js';
 import { byAndWhen } from '../../base/output/words.js';
+import { type Naming, namingOf } from '../../base/people.js';
 import { placeOf } from '../revisions/drafts.js';
 import { commitOf } from '../revisions/revision-lines.js';
 import { examplesOption, loadExamples } from './examples.js';
@@ -80,7 +81,7 @@ async function bisect(context: Context, agent: string, options: Options): Promis
   const { diff } = difference;
   report({ firstBad: culprit.number, lastGood: before, revision: culprit, diff, examples: broken, ...outcome() }, [
     bold(`Revision ${culprit.number} of ${agent} is the first bad one. Revision ${before} is the last good one.`),
-    ...originLines(culprit),
+    ...originLines(culprit, await namingOf(context.client)),
     ...section(
       'It breaks',
       broken.map((example) => `${example.name}: ${exampleText(example)}`),
@@ -133,12 +134,15 @@ function onlyBroken(sent: Example[], { examples }: TrialReport): Example[] {
     .flatMap((example, at) => (examples[at]!.result === 'broken' ? { ...example, name: examples[at]!.name } : []));
 }
 
-function originLines({ name, description, savedBy, provenance, activatedBy, activatedAt }: RevisionSummary): string[] {
+function originLines(
+  { name, description, savedBy, provenance, activatedBy, activatedAt }: RevisionSummary,
+  named: Naming,
+): string[] {
   return details({
     Name: name,
-    Author: savedBy.join(', '),
+    Author: savedBy.map(named).join(', '),
     Reason: description,
     Commit: commitOf(provenance),
-    Activated: byAndWhen(activatedBy, activatedAt),
+    Activated: byAndWhen(named(activatedBy), activatedAt),
   });
 }

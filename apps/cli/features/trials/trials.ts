@@ -6,6 +6,7 @@ import { clientCommand, connected, type Context } from '../../base/client-comman
 import { latest, requireKnownAgent } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
 import { byAndWhen } from '../../base/output/words.js';
+import { namingOf } from '../../base/people.js';
 import { deliver, painted, type ReportFiles, withReportOptions } from './report.js';
 
 export function addTrials(program: Command): void {
@@ -27,6 +28,7 @@ async function list(
   agent: string | undefined,
   { limit }: { limit: number },
 ): Promise<void> {
+  const named = await namingOf(client);
   await requireKnownAgent(client, agent);
   const { items, warnIfCut } = await latest((page) => client.listTrials({ agent, order: 'desc', ...page }), limit);
   const columns: Record<string, (trial: TrialSummary) => string | number | undefined> = {
@@ -35,8 +37,8 @@ async function list(
     revision: ({ candidate, base }) => `${candidate.revision} against ${base.revision}`,
     verdict: ({ verdict }) => painted(verdict ?? 'running'),
     examples: ({ size }) => size,
-    started: ({ startedBy, startedAt }) => byAndWhen(startedBy, startedAt),
-    'executed by': ({ executedBy }) => executedBy.join(', ') || undefined,
+    started: ({ startedBy, startedAt }) => byAndWhen(named(startedBy), startedAt),
+    'executed by': ({ executedBy }) => executedBy.map(named).join(', ') || undefined,
   };
   report(items, table(items, columns, 'There are no trials. `revline try AGENT` starts one.'));
   warnIfCut();

@@ -5,6 +5,7 @@ import { BASE_PATH } from './base.js';
 import { type Area, Stored, useStored } from './stored.js';
 
 export interface Credentials {
+  /** Empty for somebody who has signed in, whose cookie stands in for it. */
   token: string;
   workspace: string;
 }
@@ -17,20 +18,41 @@ export interface Session {
   connected: boolean;
 }
 
+const offered = document.querySelector<HTMLMetaElement>('meta[name="single-sign-on"]')?.content;
+
+/** Missing where the server has none. `workspace` is that of the cookie with which the page was asked for. */
+export const SINGLE_SIGN_ON = offered ? (JSON.parse(offered) as { loginUrl: string; workspace?: string }) : undefined;
+
+const ofCookie = SINGLE_SIGN_ON?.workspace ? { token: '', workspace: SINGLE_SIGN_ON.workspace } : undefined;
 const forTab = Stored.at<Credentials>('credentials', 'sessionStorage');
 const forBrowser = Stored.at<Credentials>('credentials');
 
 export function useCredentials(): Credentials | undefined {
   const [own, shared] = [useStored(forTab), useStored(forBrowser)];
-  return own ?? shared;
+  return own ?? shared ?? ofCookie;
 }
 
 export function signIn(credentials: Credentials, stay: boolean): void {
-  signOut();
+  forgetToken();
   (stay ? forBrowser : forTab).set(credentials);
 }
 
-export function signOut(): void {
+/** Leaves for the identity provider, and comes back to this address. */
+export function signInAtProvider(workspace: string): void {
+  forgetToken();
+  const returnTo = location.pathname + location.search + location.hash;
+  location.assign(`${SINGLE_SIGN_ON?.loginUrl}?${new URLSearchParams({ workspace, returnTo })}`);
+}
+
+export async function signOut(): Promise<void> {
+  if (!ofCookie) return forgetToken();
+  const { ok } = await fetch(`${BASE_PATH}/auth/logout`, { method: 'POST' });
+  if (!ok) throw new Error('The server could not sign you out. Try again.');
+  forgetToken();
+  location.reload();
+}
+
+function forgetToken(): void {
   forTab.set(undefined);
   forBrowser.set(undefined);
 }

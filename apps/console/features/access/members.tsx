@@ -3,9 +3,10 @@ import { type ReactNode, useState } from 'react';
 import type { Client } from '#libs/api/client';
 import type { Member } from '#libs/api/routes/access';
 import type { Role } from '#libs/domain/access/roles';
+import { nameAndAddress } from '#libs/wording/people';
 import { sentence } from '#libs/wording/words';
 import { usePages } from '../../base/api/queries.js';
-import { useMay } from '../../base/api/session.js';
+import { SINGLE_SIGN_ON, useMay } from '../../base/api/session.js';
 import { Removal } from '../../base/ui/confirmation.js';
 import { Secret } from '../../base/ui/copy-button.js';
 import { Dialog, FormDialog, Opener } from '../../base/ui/dialog.js';
@@ -16,6 +17,7 @@ import { Page } from '../../base/ui/section.js';
 import { LoadedTable } from '../../base/ui/table.js';
 import { Time } from '../../base/ui/time.js';
 import { ErasePerson } from './erase-person.js';
+import { Binding, RemovedPeople } from './people.js';
 import { Policy } from './policy.js';
 import { ExpiryField, expiryIn, Tokens } from './tokens.js';
 
@@ -76,12 +78,15 @@ export function Members(): ReactNode {
         keyOf={({ name }) => name}
         columns={{
           Member: ({ name }) => <b>{name}</b>,
+          Person:
+            SINGLE_SIGN_ON !== undefined && (({ person }) => (person ? nameAndAddress(person) || 'Bound' : 'None')),
           Role: ({ role }) => sentence(role),
           Agents: ({ agents }) => agents?.join(', ') ?? 'All',
           Added: ({ createdAt }) => <Time at={createdAt} />,
           Actions: (member) => <Actions member={member} administers={administers} />,
         }}
       />
+      <RemovedPeople />
       <Policy />
       <ErasePerson />
       {added && (
@@ -105,11 +110,12 @@ function Actions({ member, administers }: { member: Member; administers: boolean
       </Opener>
       {administers && (
         <>
+          {SINGLE_SIGN_ON && <Binding member={name} roles={Object.keys(ROLES)} />}
           <Opener label="Change" name={`Change ${name}`} tone="quiet">
             {(close) => <ChangeDialog member={member} onClose={close} />}
           </Opener>
           <Removal what={name} change={(client) => client.removeMember({ member: name })}>
-            All their tokens end at once. What they did stays in the log.
+            All their tokens and sessions end at once. What they did stays in the log.
           </Removal>
         </>
       )}

@@ -9,6 +9,11 @@ import { Retention } from './retention.js';
 
 const RULES = [
   ['requireReview', 'Require review', 'A revision needs the approval of a member who saved none of its versions.'],
+  [
+    'requireSignedInReview',
+    'Require signed-in review',
+    'A revision needs review between two people, and the approver must have signed in.',
+  ],
   ['requireTool', 'Require a tool', 'A saved configuration must list at least one tool.'],
   ['requireTrial', 'Require a trial', 'A release needs a trial that passed against the active revision.'],
 ] as const;

@@ -3,6 +3,7 @@ import type { Client } from '#libs/api/client';
 import type { Agent } from '#libs/api/routes/agents';
 import type { AlertRecipients } from '#libs/api/routes/notices';
 import { count } from '#libs/wording/words';
+import { useNaming } from '../../base/api/people.js';
 import { useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { FormDialog, Opener } from '../../base/ui/dialog.js';
@@ -12,6 +13,7 @@ import { Facts, Section } from '../../base/ui/section.js';
 import { duration } from '../../base/ui/words.js';
 
 export function Settings({ agent }: { agent: Agent }): ReactNode {
+  const named = useNaming();
   const { concurrency, patienceSeconds, recordFixtures, assistantAccess, judgePercent } = agent.settings;
   const recipients = useRead('getAlertRecipients', { agent: agent.name }).data;
   const change = useMay('operate') && recipients && (
@@ -30,7 +32,7 @@ export function Settings({ agent }: { agent: Agent }): ReactNode {
             "Runs' content": keptFor(agent.settings),
             Fixtures: recordFixtures ? 'Recorded' : 'Not recorded',
             Assistants: assistantAccess ? 'May reach it' : 'Kept out',
-            'Runs as': agent.runAs ?? `${agent.createdBy}, its owner`,
+            'Runs as': named(agent.runAs) ?? `${named(agent.createdBy)}, its owner`,
             'Failure alerts':
               recipients && ([recipients.email, recipients.endpoint].filter(Boolean).join(', ') || 'Off'),
             Acknowledged: agent.acknowledged.join(', '),

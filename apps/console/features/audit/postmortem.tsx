@@ -2,6 +2,7 @@ import { Download, FileClock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Client } from '#libs/api/client';
 import type { Change, Period } from '#libs/api/routes/audit/postmortem';
+import { useNaming } from '../../base/api/people.js';
 import { useRead } from '../../base/api/queries.js';
 import { useParameter } from '../../base/ui/addresses.js';
 import { Badge } from '../../base/ui/badges.js';
@@ -74,6 +75,7 @@ export function Postmortem({ agent }: { agent: string }): ReactNode {
 }
 
 function ChangeCard({ change }: { change: Change }): ReactNode {
+  const named = useNaming();
   const { kind, revision, previous, name, reason, actor, time, mode, before, after } = change;
   return (
     <article className="card list">
@@ -85,7 +87,7 @@ function ChangeCard({ change }: { change: Change }): ReactNode {
             {revision} {name && `· ${name}`}
           </h3>
           <span className="hint">
-            {actor}, <Time at={time} />
+            {named(actor)}, <Time at={time} />
           </span>
         </div>
         {reason && <p className="muted reason">{reason}</p>}

@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { useNaming } from '../../base/api/people.js';
 import { useRead } from '../../base/api/queries.js';
 import { useMay, useSession } from '../../base/api/session.js';
 import { useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
@@ -131,6 +132,7 @@ function Slider({ moments, index, position, time, go, children }: SliderProps): 
 }
 
 function Moments({ moments, index, go }: ChoiceProps): ReactNode {
+  const named = useNaming();
   const list = useRef<HTMLOListElement>(null);
   useEffect(() => {
     const [row, box] = [list.current?.children[index] as HTMLElement | undefined, list.current?.parentElement];
@@ -153,7 +155,7 @@ function Moments({ moments, index, go }: ChoiceProps): ReactNode {
             <span className={hue === 'neutral' ? undefined : 'notable'}>{text}</span>
             {note && <q className="clip">{note}</q>}
             <small className="muted">
-              {actor}, <Time at={time} />
+              {named(actor)}, <Time at={time} />
             </small>
           </button>
         </li>

@@ -5,6 +5,7 @@ import type { Channels, Subscription } from '#libs/api/routes/notices';
 import type { NoticeType } from '#libs/domain/notices/events';
 import { coverageInWords, failureInWords, recipientInWords } from '#libs/wording/notices';
 import { sentence } from '#libs/wording/words';
+import { useNaming } from '../../base/api/people.js';
 import { usePages, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { Badge } from '../../base/ui/badges.js';
@@ -35,6 +36,7 @@ const TYPES = Object.keys(NOTICES) as NoticeType[];
 const URGENT: NoticeType[] = ['revision.rolled-back', 'rollout.stopped', 'guard.refused', 'write.unknown'];
 
 export function Subscriptions(): ReactNode {
+  const named = useNaming();
   const subscriptions = usePages('listSubscriptions', {});
   const channels = useRead('getChannels', {}).data;
   const operates = useMay('operate');
@@ -68,7 +70,7 @@ export function Subscriptions(): ReactNode {
           To: (subscription) => (
             <>
               <b>{recipientInWords(subscription)}</b>
-              <p className="hint">Made by {subscription.createdBy}</p>
+              <p className="hint">Made by {named(subscription.createdBy)}</p>
             </>
           ),
           When: ({ notices }) =>

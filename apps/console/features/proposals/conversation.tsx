@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import type { Proposal, ProposalRound } from '#libs/api/routes/proposals';
 import type { RoundOutcome } from '#libs/domain/proposals/events';
+import { useNaming } from '../../base/api/people.js';
 import { runAddress } from '../../base/ui/addresses.js';
 import { Changes } from '../../base/ui/difference.js';
 import { TextArea } from '../../base/ui/fields.js';
@@ -71,6 +72,7 @@ function Reply({ proposal }: { proposal: Proposal }): ReactNode {
 }
 
 function Round({ round, latest, working }: { round: ProposalRound; latest: boolean; working: boolean }): ReactNode {
+  const named = useNaming();
   const { by, at, message, model, runs, outcome, reply } = round;
   const run = runs.at(-1);
   const change = <Changes of={round} />;
@@ -78,7 +80,7 @@ function Round({ round, latest, working }: { round: ProposalRound; latest: boole
     <li className="stack">
       <div className="said">
         <p className="hint">
-          {by}, <Time at={at} />
+          {named(by)}, <Time at={at} />
         </p>
         {message === null ? <Withheld>This was erased.</Withheld> : <Value of={message} />}
       </div>

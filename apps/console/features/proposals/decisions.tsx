@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { Proposal } from '#libs/api/routes/proposals';
+import { useNaming } from '../../base/api/people.js';
 import { useRead } from '../../base/api/queries.js';
 import { revisionAddress } from '../../base/ui/addresses.js';
 import { Action } from '../../base/ui/button.js';
@@ -100,6 +101,7 @@ function Retry({ proposal, onClose }: { proposal: Proposal; onClose: () => void 
 }
 
 function Ending({ proposal }: { proposal: Proposal }): ReactNode {
+  const named = useNaming();
   const { id, agent, status, revision, previous, restorable, decidedBy, restoredBy } = proposal;
   const restore = proposal.actions.restore.allowed && (
     <Opener label="Restore…">
@@ -121,14 +123,14 @@ function Ending({ proposal }: { proposal: Proposal }): ReactNode {
   if (!revision || status === 'accepted' || status === 'discarded')
     return (
       <Notice>
-        {decidedBy} {status} this. The agent was not changed.
+        {named(decidedBy)} {status} this. The agent was not changed.
       </Notice>
     );
   return (
     <Notice tone={restorable ? 'good' : 'neutral'} actions={restore}>
-      {decidedBy} applied this as <Link href={revisionAddress(agent, revision)}>revision {revision}</Link>
+      {named(decidedBy)} applied this as <Link href={revisionAddress(agent, revision)}>revision {revision}</Link>
       {restoredBy
-        ? `, and ${restoredBy} restored revision ${previous}.`
+        ? `, and ${named(restoredBy)} restored revision ${previous}.`
         : `, which is ${restorable ? '' : 'no longer '}active.`}
     </Notice>
   );

@@ -2,6 +2,7 @@ import { MessagesSquare } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
+import { useNaming } from '../../base/api/people.js';
 import { usePages, useRead } from '../../base/api/queries.js';
 import { useMay, useSourceHidden } from '../../base/api/session.js';
 import { proposalAddress, runAddress } from '../../base/ui/addresses.js';
@@ -52,6 +53,7 @@ function OneProposal({ id }: { id: string }): ReactNode {
 }
 
 function List({ agent }: { agent: string }): ReactNode {
+  const named = useNaming();
   const [, navigate] = useLocation();
   const proposals = usePages('listProposals', { agent, order: 'desc', limit: 30 });
   const start = useMay('edit') && (
@@ -84,7 +86,7 @@ function List({ agent }: { agent: string }): ReactNode {
           ),
           Status: ({ status }) => <Status of={status} />,
           From: ({ run }) => (run ? <Link href={runAddress(run)}>Run {shortId(run)}</Link> : 'The agent'),
-          By: ({ createdBy }) => createdBy,
+          By: ({ createdBy }) => named(createdBy),
           Opened: ({ createdAt }) => <Time at={createdAt} />,
         }}
       />

@@ -8,6 +8,7 @@ import type { Rollout } from '#libs/api/routes/releases/rollouts';
 import type { Revision, SwitchedRevision } from '#libs/api/routes/revisions/revisions';
 import type { Note } from '#libs/configuration/note';
 import { stopWarning } from '#libs/wording/rollouts';
+import { useNaming } from '../../base/api/people.js';
 import { useOptional, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { agentAddress, useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
@@ -75,6 +76,7 @@ interface DecisionProps extends OpenedProps {
 }
 
 function Decision({ agent, number, target, preview, onChoose, onClose }: DecisionProps): ReactNode {
+  const named = useNaming();
   // While another revision is being read, the last one stays, so that the form keeps its text and its focus.
   const loading = target.number !== number || preview.revision !== number;
   const { rolledBack } = preview;
@@ -122,7 +124,7 @@ function Decision({ agent, number, target, preview, onChoose, onClose }: Decisio
       )}
       {read.rollback && rolledBack && !sending && (
         <Notice tone="warning">
-          {rolledBack.by} rolled back from revision {rolledBack.from} to {preview.replaces}, at{' '}
+          {named(rolledBack.by)} rolled back from revision {rolledBack.from} to {preview.replaces}, at{' '}
           <Time at={rolledBack.at} />.
         </Notice>
       )}

@@ -6,6 +6,7 @@ import type { Rollout } from '#libs/api/routes/releases/rollouts';
 import { measurementRows } from '#libs/wording/measurements';
 import { differenceText, phaseText } from '#libs/wording/rollouts';
 import { sentence } from '#libs/wording/words';
+import { useNaming } from '../../base/api/people.js';
 import { useOptional, useRead } from '../../base/api/queries.js';
 import { revisionAddress, useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
 import { Status } from '../../base/ui/badges.js';
@@ -59,10 +60,11 @@ function toneOf({ status, comparison, hold }: Rollout): Hue {
 }
 
 function Standing({ rollout }: { rollout: Rollout }): ReactNode {
+  const named = useNaming();
   const { agent, candidate, control, status, phases, verdict, reason } = rollout;
   const about = (
     <>
-      <Status of={status} /> {rollout.startedBy} started it, <Time at={rollout.startedAt} />.{' '}
+      <Status of={status} /> {named(rollout.startedBy)} started it, <Time at={rollout.startedAt} />.{' '}
       <Link href={revisionAddress(agent, candidate)}>Open revision {candidate}</Link>
     </>
   );

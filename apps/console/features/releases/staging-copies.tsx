@@ -1,6 +1,7 @@
 import { Layers } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
+import { useNaming } from '../../base/api/people.js';
 import { useAll } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { agentAddress } from '../../base/ui/addresses.js';
@@ -13,6 +14,7 @@ import { LoadedTable } from '../../base/ui/table.js';
 import { Time } from '../../base/ui/time.js';
 
 export function StagingCopies({ agent }: { agent: string }): ReactNode {
+  const named = useNaming();
   const [, navigate] = useLocation();
   const add = useMay('edit') && (
     <Opener label="Make a copy">
@@ -44,7 +46,7 @@ export function StagingCopies({ agent }: { agent: string }): ReactNode {
             </Link>
           ),
           Mode: ({ mode }) => <ModeBadge mode={mode} />,
-          'Made by': ({ createdBy }) => createdBy,
+          'Made by': ({ createdBy }) => named(createdBy),
           Made: ({ createdAt }) => <Time at={createdAt} />,
         }}
       />

@@ -3,10 +3,12 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
+import { useNaming } from '../../base/api/people.js';
 import { rolloutAddress } from '../../base/ui/addresses.js';
 import { Notice } from '../../base/ui/notice.js';
 
 export function Banner({ agent, revision }: { agent: Agent; revision: Revision }): ReactNode {
+  const named = useNaming();
   if (revision.state === 'active')
     return (
       <Notice tone="good" icon={Lock}>
@@ -27,7 +29,7 @@ export function Banner({ agent, revision }: { agent: Agent; revision: Revision }
     return (
       <Notice tone="draft">
         <b>Draft.</b> Nothing here reaches production until it is activated.{' '}
-        {revision.approvedBy && `${revision.approvedBy} approved version ${revision.version}.`}
+        {revision.approvedBy && `${named(revision.approvedBy)} approved version ${revision.version}.`}
       </Notice>
     );
   return (

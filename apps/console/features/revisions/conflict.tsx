@@ -4,6 +4,7 @@ import { diffConfigurations } from '#libs/configuration/diff';
 import { mergeConfigurations } from '#libs/configuration/merge';
 import type { Three } from '#libs/configuration/merge-lines';
 import type { Configuration } from '#libs/configuration/schema';
+import { useNaming } from '../../base/api/people.js';
 import { useRead } from '../../base/api/queries.js';
 import { Button } from '../../base/ui/button.js';
 import { Conflicts, useChoices } from '../../base/ui/conflicts.js';
@@ -20,6 +21,7 @@ interface SavedMeanwhileProps {
 
 /** Somebody saved the draft while this member had edits of it. */
 export function SavedMeanwhile({ revision: { agent, number, version }, theirs, work }: SavedMeanwhileProps): ReactNode {
+  const named = useNaming();
   const ofRevision = { agent, revision: number };
   const savedBy = useRead('getVersion', { ...ofRevision, version }).data?.savedBy ?? 'Somebody';
   return (
@@ -28,7 +30,7 @@ export function SavedMeanwhile({ revision: { agent, number, version }, theirs, w
         const base = config ?? { instructions: '' };
         return (
           <Merge
-            title={`${savedBy} saved version ${version} while you were editing.`}
+            title={`${named(savedBy)} saved version ${version} while you were editing.`}
             other={`Version ${version}`}
             configs={{ base, mine: work.config, theirs }}
             onMerged={(merged) => work.type(() => merged, version)}

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import type { Agent } from '#libs/api/routes/agents';
 import type { Revision, RevisionSummary } from '#libs/api/routes/revisions/revisions';
+import { useNaming } from '../../base/api/people.js';
 import { usePages, useRead } from '../../base/api/queries.js';
 import { useMay, useSourceHidden } from '../../base/api/session.js';
 import { revisionAddress, useParameter } from '../../base/ui/addresses.js';
@@ -82,9 +83,11 @@ export function RevisionBar({ agent, number, revision }: RevisionBarProps): Reac
 }
 
 function Credits({ of: { activatedBy, activatedAt, createdBy, createdAt } }: { of: RevisionSummary }): ReactNode {
+  const named = useNaming();
   return (
     <>
-      {activatedBy ? `Activated by ${activatedBy}` : `Forked by ${createdBy}`}, <Time at={activatedAt ?? createdAt} />
+      {activatedBy ? `Activated by ${named(activatedBy)}` : `Forked by ${named(createdBy)}`},{' '}
+      <Time at={activatedAt ?? createdAt} />
     </>
   );
 }

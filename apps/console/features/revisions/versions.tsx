@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
+import { useNaming } from '../../base/api/people.js';
 import { usePages } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { proposalAddress, revisionAddress } from '../../base/ui/addresses.js';
@@ -12,6 +13,7 @@ import { Time } from '../../base/ui/time.js';
 import { VersionViewer } from './version-viewer.js';
 
 export function Versions({ revision, onClose }: { revision: Revision; onClose: () => void }): ReactNode {
+  const named = useNaming();
   const { agent, number, description, approvedBy, activatedBy, provenance, hash } = revision;
   const [, navigate] = useLocation();
   const edits = useMay('edit');
@@ -22,8 +24,8 @@ export function Versions({ revision, onClose }: { revision: Revision; onClose: (
         <Facts
           facts={{
             Description: description,
-            'Approved by': approvedBy,
-            'Activated by': activatedBy,
+            'Approved by': named(approvedBy),
+            'Activated by': named(activatedBy),
             Commit: provenance && `${provenance.commit.slice(0, 10)} ${provenance.subject}`,
             Proposal: revision.proposal && (
               <Link href={proposalAddress(agent, revision.proposal)}>The conversation</Link>
@@ -39,7 +41,7 @@ export function Versions({ revision, onClose }: { revision: Revision; onClose: (
                   <div className="grow">
                     <b>Version {version}</b>
                     <p className="hint">
-                      {savedBy}, <Time at={savedAt} />
+                      {named(savedBy)}, <Time at={savedAt} />
                     </p>
                   </div>
                   <Opener label="Open" name={`Open version ${version}`}>

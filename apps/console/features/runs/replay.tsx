@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
 import type { Run } from '#libs/api/routes/runs';
+import { useNaming } from '../../base/api/people.js';
 import { useAll, useRead } from '../../base/api/queries.js';
 import { runAddress } from '../../base/ui/addresses.js';
 import { FormDialog } from '../../base/ui/dialog.js';
@@ -9,6 +10,7 @@ import { Loaded } from '../../base/ui/loaded.js';
 import { VariableFields } from '../../base/ui/variable-fields.js';
 
 export function ReplayDialog({ run: { id, agent }, onClose }: { run: Run; onClose: () => void }): ReactNode {
+  const named = useNaming();
   const [, navigate] = useLocation();
   const drafts = useAll('listRevisions', { agent, state: 'draft', order: 'desc' });
   const active = useRead('getAgent', { agent }).data?.activeRevision;
@@ -44,7 +46,7 @@ export function ReplayDialog({ run: { id, agent }, onClose }: { run: Run; onClos
               ({ number, version, name, open, createdBy }) =>
                 open && (
                   <option key={number} value={number}>
-                    Draft {number}, version {version}: {name ?? `by ${createdBy}`}
+                    Draft {number}, version {version}: {name ?? `by ${named(createdBy)}`}
                   </option>
                 ),
             )}

@@ -4,6 +4,7 @@ import type { Run, RunInFull } from '#libs/api/routes/runs';
 import { costText, tokensText } from '#libs/wording/measurements';
 import { rolloutPartOf } from '#libs/wording/rollouts';
 import { sentence } from '#libs/wording/words';
+import { useNaming } from '../../base/api/people.js';
 import { useAll, usePages, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { agentAddress, proposalAddress, revisionAddress, runAddress, trialAddress } from '../../base/ui/addresses.js';
@@ -83,6 +84,7 @@ export function Payload({ title, value, erased }: { title: string; value: unknow
 }
 
 function Details({ run }: { run: Run }): ReactNode {
+  const named = useNaming();
   const linked = useMay('readAgents');
   const link = (href: string, text: string): ReactNode => (linked ? <Link href={href}>{text}</Link> : text);
   const isReported = run.source === 'reported';
@@ -100,7 +102,7 @@ function Details({ run }: { run: Run }): ReactNode {
                 : link(revisionAddress(run.agent, run.revision), `Revision ${run.revision}, version ${run.version}`),
             Mode: <ModeBadge mode={run.mode} writes={run.writes} />,
             Writes: run.writes === 'supervised' ? 'Real, each once it is approved' : run.writes && sentence(run.writes),
-            Source: `${run.source === 'api' ? 'API' : sentence(run.source)}, by ${run.requestedBy}`,
+            Source: `${run.source === 'api' ? 'API' : sentence(run.source)}, by ${named(run.requestedBy)}`,
             'Replay of': run.replayOf && <Link href={runAddress(run.replayOf)}>{shortId(run.replayOf)}</Link>,
             'Works on': run.proposal && link(proposalAddress(run.agent, run.proposal), 'A proposal'),
             'Part of': run.trial && link(trialAddress(run.agent, run.trial), 'A trial'),

@@ -1,9 +1,11 @@
 import type { ReactNode } from 'react';
+import { useNaming } from '../../base/api/people.js';
 import { useRead } from '../../base/api/queries.js';
 import { Section } from '../../base/ui/section.js';
 import { Time } from '../../base/ui/time.js';
 
 export function Scores({ run }: { run: string }): ReactNode {
+  const named = useNaming();
   const scores = useRead('getRunEvaluation', { run }).data?.scores ?? [];
   if (scores.length === 0) return null;
   return (
@@ -17,7 +19,7 @@ export function Scores({ run }: { run: string }): ReactNode {
             </p>
             {comment && <p>{comment}</p>}
             <p className="hint">
-              By {by}, <Time at={at} />
+              By {named(by)}, <Time at={at} />
             </p>
           </li>
         ))}

@@ -2,6 +2,7 @@ import { CircleCheck, CircleDashed, CircleX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunEvaluation } from '#libs/api/routes/evaluations';
 import type { ListedRun } from '#libs/api/routes/runs';
+import { useNaming } from '../../base/api/people.js';
 import { useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { Badge } from '../../base/ui/badges.js';
@@ -73,13 +74,14 @@ function Row({
   run: string;
   criterion: Judged;
 }): ReactNode {
+  const named = useNaming();
   const judge = (passed: boolean): ReactNode =>
     verdict?.passed !== passed && (
       <Action change={(client) => client.evaluateRun({ run, verdicts: [{ criterion: id, passed }] })}>
         Mark as {passed ? 'met' : 'missed'}
       </Action>
     );
-  const by = verdict && (verdict.model ?? (verdict.source === 'check' ? 'its check' : verdict.by));
+  const by = verdict && (verdict.model ?? (verdict.source === 'check' ? 'its check' : named(verdict.by)));
   return (
     <li className="with-icon">
       {!verdict ? (

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import type { Agent } from '#libs/api/routes/agents';
 import type { Trigger } from '#libs/api/routes/scheduling/triggers';
 import type { Scheme, TriggerKind } from '#libs/domain/scheduling/trigger-events';
+import { useNaming } from '../../base/api/people.js';
 import { useAll, useRead } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { Badge } from '../../base/ui/badges.js';
@@ -54,6 +55,7 @@ interface RowProps {
 }
 
 function Row({ agent, trigger, consumed, reveal }: RowProps): ReactNode {
+  const named = useNaming();
   const { id, version, queue, enabled, disabled, inDryRun, path, scheme = 'standard', needsSecret } = trigger;
   const fresh = { agent: agent.name, trigger: id, ifMatch: String(version) };
   const cases = useRead('getQueue', queue !== undefined && { queue }).data?.cases;
@@ -117,7 +119,7 @@ function Row({ agent, trigger, consumed, reveal }: RowProps): ReactNode {
       {disabled && (
         <Notice tone="warning">
           {disabled.reason === 'requested'
-            ? `${disabled.by} switched it off`
+            ? `${named(disabled.by)} switched it off`
             : `It was switched off because revision ${disabled.revision} does not consume ${queue}`}
           , <Time at={disabled.at} />.{' '}
           {queue &&

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Approval } from '#libs/api/routes/tools/calls';
 import { sentence } from '#libs/wording/words';
+import { useNaming } from '../../base/api/people.js';
 import { useMay } from '../../base/api/session.js';
 import { runAddress } from '../../base/ui/addresses.js';
 import { Status } from '../../base/ui/badges.js';
@@ -20,6 +21,7 @@ const IF_APPROVED = {
 
 /** The arguments are never cut short, since an approval is for exactly these. */
 export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
+  const named = useNaming();
   const { id, run, agent, revision, tool, status, handling, requestedAt, decidedBy, reason } = approval;
   const decides = useMay('operate');
   return (
@@ -31,7 +33,7 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
         <p className="hint">
           {agent}, revision {revision}, in <Link href={runAddress(run)}>run {shortId(run)}</Link>,{' '}
           <Time at={requestedAt} />
-          {decidedBy && `. ${sentence(status)} by ${decidedBy}${reason ? `: ${reason}` : ''}`}
+          {decidedBy && `. ${sentence(status)} by ${named(decidedBy)}${reason ? `: ${reason}` : ''}`}
         </p>
       </div>
       {approval.arguments ? (

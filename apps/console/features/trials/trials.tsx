@@ -2,6 +2,7 @@ import { Scale } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
+import { useNaming } from '../../base/api/people.js';
 import { usePages } from '../../base/api/queries.js';
 import { useMay } from '../../base/api/session.js';
 import { trialAddress } from '../../base/ui/addresses.js';
@@ -16,6 +17,7 @@ import { TryRevision } from './tried.js';
 
 /** An agent's trials, or those of one draft. */
 export function TrialList({ agent, draft }: { agent: string; draft?: Revision }): ReactNode {
+  const named = useNaming();
   const trials = usePages('listTrials', { agent, revision: draft?.number, order: 'desc', limit: draft ? 5 : 50 });
   const start = useMay('edit') && draft && (
     <Opener label="Try…" name="Try the saved version">
@@ -43,7 +45,7 @@ export function TrialList({ agent, draft }: { agent: string; draft?: Revision })
           Tried: ({ candidate, base }) =>
             `Revision ${candidate.revision}, version ${candidate.version}, against ${base.revision}`,
           Examples: ({ size }) => figure(size),
-          'Executed by': ({ executedBy }) => executedBy.join(', '),
+          'Executed by': ({ executedBy }) => executedBy.map(named).join(', '),
           Started: ({ startedAt }) => <Time at={startedAt} />,
         }}
       />

@@ -4,6 +4,7 @@ import { addMember, changeMember, issueToken, removeMember, revokeToken } from '
 import { type Permission, PERMISSIONS } from '#libs/domain/access/roles';
 import { findMember, tokens } from '#libs/domain/access/state';
 import { recorded } from '#libs/domain/kernel/state';
+import { described } from '#projections/access/people';
 import { presentMember, presentToken } from '#projections/access/present';
 import { memberQueries } from '#projections/access/queries';
 import { command, type CommandContext, query, serve } from '../../platform/bus/endpoint.js';
@@ -28,6 +29,8 @@ export class MemberHandlers {
       name: caller.name,
       role: caller.role,
       agents: caller.agents ?? null,
+      ...(caller.content !== false && described(workspace.writer.state, caller.name)),
+      signedIn: caller.signedIn,
       permissions: (Object.keys(PERMISSIONS) as Permission[]).filter((permission) => may(caller, permission)),
       sourceHidden: workspace.content.hidesSource,
     }),
@@ -52,7 +55,7 @@ export class MemberHandlers {
   readonly changeMember = command(routes.changeMember, {
     permission: 'administer',
     decide: (context, { member, ...changes }) => changeMember(context, member, changes),
-    answer: ({ state }, { member }) => presentMember(findMember(state, member)),
+    answer: ({ state }, { member }) => ({ ...presentMember(findMember(state, member)), ...described(state, member) }),
   });
 
   readonly removeMember = command(routes.removeMember, {

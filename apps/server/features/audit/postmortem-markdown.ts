@@ -1,5 +1,7 @@
 import type { Change, Period, Postmortem } from '#libs/api/routes/audit/postmortem';
+import type { Person } from '#libs/api/routes/people';
 import { Mode } from '#libs/domain/agents/settings';
+import { actorName } from '#libs/wording/people';
 import { fenced, plain, table } from './markdown.js';
 
 function percent(rate: number | null): string | null {
@@ -52,16 +54,16 @@ function differenceBlocks({ revision, previous, diff, capabilityChanges }: Chang
   ];
 }
 
-function changeBlocks(change: Change): string[] {
+function changeBlocks(change: Change, named: (member: string) => string): string[] {
   const { time, actor, position, name, reason, savedBy, approvedBy, mode, before, after } = change;
   const sides = [...(before ? [{ ...before, mode, side: 'Before' }] : []), { ...after, mode, side: 'After' }];
   const facts = {
     When: `${time}, at position ${position}`,
-    By: actor,
+    By: named(actor),
     Name: name,
     Reason: reason ?? 'none given, or erased',
-    'Saved by': savedBy.join(', '),
-    'Approved by': approvedBy ?? 'nobody',
+    'Saved by': savedBy.map(named).join(', '),
+    'Approved by': approvedBy === null ? 'nobody' : named(approvedBy),
   };
   return [
     `### ${headline(change)}`,
@@ -96,19 +98,20 @@ function detailsOf({ agent, hash, manifest, commit, ...data }: Record<string, un
     .join(', ');
 }
 
-export function postmortemMarkdown(report: Postmortem): string {
+export function postmortemMarkdown(report: Postmortem, people: Person[]): string {
+  const named = (actor: string): string => actorName(actor, people.find(({ member }) => member === actor)?.person);
   const blocks = [
     `# Post-mortem: ${plain(report.agent)}`,
     `From ${report.since} to ${report.until}. A production run counts for the period in which it started.`,
     '## What was active',
     table(report.periods.flatMap(rowsOf), PERIOD_COLUMNS),
     '## Changes',
-    ...(report.changes.length === 0 ? ['None.'] : report.changes.flatMap(changeBlocks)),
+    ...(report.changes.length === 0 ? ['None.'] : report.changes.flatMap((change) => changeBlocks(change, named))),
     '## Triggers that were disabled',
     table(report.triggersDisabled, {
       Time: ({ time }) => time,
       Trigger: ({ trigger }) => trigger,
-      By: ({ actor }) => actor,
+      By: ({ actor }) => named(actor),
       Why: ({ reason, queue, revision }) =>
         reason === 'requested' ? 'On request' : `Revision ${revision} does not consume the queue ${queue}`,
     }),
@@ -119,7 +122,7 @@ export function postmortemMarkdown(report: Postmortem): string {
     table(report.timeline, {
       Position: ({ position }) => position,
       Time: ({ time }) => time,
-      Actor: ({ actor }) => actor,
+      Actor: ({ actor }) => named(actor),
       Event: ({ type }) => type,
       Details: ({ data }) => detailsOf(data),
     }),

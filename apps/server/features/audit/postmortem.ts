@@ -1,6 +1,7 @@
 import type { InputOf } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
 import type { Change, Period, Postmortem } from '#libs/api/routes/audit/postmortem';
+import type { Person } from '#libs/api/routes/people';
 import { pacer } from '#libs/clock/pacing';
 import { LIMITS } from '#libs/configuration/limits';
 import type { Note } from '#libs/configuration/note';
@@ -10,6 +11,8 @@ import { Refusal } from '#libs/domain/kernel/refusal';
 import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
 import { differenceAmong } from '#libs/domain/revisions/difference';
 import { findRevision } from '#libs/domain/revisions/state';
+import { peopleAmong } from '#projections/access/people';
+import { accessView } from '#projections/access/projection';
 import { measurePeriod, sidesInOneMode, type Span } from '#projections/evaluations/period';
 import { evaluationsView } from '#projections/evaluations/projection';
 import { revisionsView } from '#projections/revisions/projection';
@@ -32,7 +35,7 @@ type Input = InputOf<typeof routes.getPostmortem>;
 
 const reads: Omit<QueryDefinition, 'answer'> = {
   permission: 'readLog',
-  views: [timeline, revisionsView, runsView, toolsView, evaluationsView],
+  views: [timeline, revisionsView, runsView, toolsView, evaluationsView, accessView],
 };
 
 async function windowOf({ views, workspace }: QueryContext, { agent, since, until, asOf }: Input): Promise<Window> {
@@ -177,7 +180,13 @@ export class PostmortemHandlers {
 
   readonly getPostmortemMarkdown = query(routes.getPostmortemMarkdown, {
     ...reads,
-    answer: async (context, input) =>
-      postmortemMarkdown(await context.workspace.content.open<Postmortem>(await postmortem(context, input))),
+    async answer(context, input) {
+      const { content } = context.workspace;
+      const report = await content.open<Postmortem>(await postmortem(context, input));
+      const actors = [...report.changes, ...report.triggersDisabled, ...report.timeline].map(({ actor }) => actor);
+      const authors = report.changes.flatMap(({ savedBy, approvedBy }) => [...savedBy, approvedBy ?? []].flat());
+      const people = await content.open<Person[]>(peopleAmong(context.views, [...actors, ...authors]));
+      return postmortemMarkdown(report, people);
+    },
   });
 }

@@ -44,7 +44,7 @@ export class ProposalQueries {
       const hash = (draft ?? lastRound(proposal).end)?.hash ?? '';
       const tried = presentTriedBefore(views, caller, { agent: proposal.agent, hash }, true);
       return {
-        ...previewRelease(views, proposal.agent, config, draft?.approval),
+        ...previewRelease(views, proposal.agent, config, draft),
         ...tried,
         draft: draft?.number ?? null,
       };

@@ -48,7 +48,7 @@ export class StagingHandlers {
       const builtOn = lastActiveAt(views, production, base);
       const outdated = !unchanged && builtOn.number !== active.number;
       return {
-        ...previewRelease(views, production, findVersion(views, source).manifest, source.approval),
+        ...previewRelease(views, production, findVersion(views, source).manifest, source),
         ...(unchanged && { reviewRequired: false }),
         ...presentTriedBefore(views, caller, { agent: production, hash: source.hash }, !unchanged),
         unchanged,

@@ -53,6 +53,7 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
       const reply = await workspace.writer.submit({
         actor: caller.name,
         via: caller.via,
+        signedIn: caller.signedIn,
         request,
         bytes,
         open: opener.open,

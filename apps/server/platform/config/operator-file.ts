@@ -9,6 +9,7 @@ import { EndpointSettings, MailSettings } from './notice-settings.js';
 import { readOperatorYaml } from './operator-yaml.js';
 import { secretsWrittenIn } from '#libs/connectors/written-secrets';
 import { proxySecrets } from '#libs/redaction/proxy-login';
+import { SignInSettings } from './sign-in-settings.js';
 
 /** Where others reach this server, with no slash at its end. Its path is plain, since it is written into pages. */
 const PublicUrl = z
@@ -30,6 +31,7 @@ export const OperatorFile = z
         publicUrl: PublicUrl.optional(),
       })
       .prefault({}),
+    signIn: SignInSettings.optional(),
     models: ModelProviders.prefault({}),
     prices: Prices.prefault({}),
     mail: MailSettings.optional(),
@@ -49,11 +51,12 @@ export function readOperatorFile(path: string | undefined): OperatorFile {
 }
 
 /** The environment variables that the file names as holding secrets. */
-export function secretVariables({ models, connectors, mail, alertEndpoints }: OperatorFile): string[] {
+export function secretVariables({ models, connectors, mail, signIn, alertEndpoints }: OperatorFile): string[] {
   return [
     ...Object.values(models).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []),
     ...Object.values(connectors).flatMap(secretVariablesOf),
     ...Object.values(alertEndpoints).flatMap(({ secretEnv, urlEnv }) => [secretEnv ?? [], urlEnv ?? []].flat()),
+    ...(signIn ? [signIn.clientSecretEnv] : []),
     ...(mail?.passwordEnv ? [mail.passwordEnv] : []),
   ];
 }

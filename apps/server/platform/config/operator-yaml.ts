@@ -5,8 +5,8 @@ import { lineAt, utf8Of } from '#libs/agent-file/text';
 import { explain, FALSE_SPACE, falseSpace } from '#libs/agent-file/yaml-document';
 import { survivesAsNumber } from '#libs/agent-file/yaml-value';
 
-/** What is handed to a connector is text, so that `007`, `1.10` and a long id reach it as they were typed. */
-const HANDED_ON = /^connectors\/[^/]+\/(?:args|env|headers|oauth)(?:\/|$)/;
+/** What is handed to a connector or the identity provider is text, so that `007`, `1.10` and a long id reach it as they were typed. */
+const HANDED_ON = /^signIn\/|^connectors\/[^/]+\/(?:args|env|headers|oauth)(?:\/|$)/;
 
 /** The operator's file as plain values. No message quotes the file, which may hold a password. */
 export function readOperatorYaml(path: string): unknown {
@@ -30,7 +30,10 @@ function valuesOf(source: string): unknown {
   readUnquoted(document, source);
   const [error] = document.errors;
   if (error) throw explain(error, source);
-  return document.toJS();
+  const values = document.toJS() as { signIn?: unknown } | null;
+  // The order of the groups under `signIn` counts, and only a Map keeps it.
+  const signIn = values?.signIn && (document.toJS({ mapAsMap: true }) as Map<string, unknown>).get('signIn');
+  return signIn instanceof Map ? { ...values, signIn: Object.fromEntries(signIn) as unknown } : values;
 }
 
 function readUnquoted(document: Document, source: string): void {

@@ -11,6 +11,7 @@ import { serveConsole } from './console.js';
 import { routerPath } from './controller.js';
 import { refuseForeignOrigins } from './mcp-origin.js';
 import { asRefusal, refuseLongHeaders, sendProblem } from './problems.js';
+import { acceptSessionCookie } from './session-cookie.js';
 
 /** A name of 128 characters, each of four bytes and percent-encoded, with room for a refusal by name. */
 const LONGEST_PATH_PARAMETER = 4096;
@@ -41,6 +42,7 @@ export async function createAdapter({ logger, operatorFile }: ServerNode): Promi
   const fastify = adapter.getInstance<FastifyInstance>();
 
   refuseForeignOrigins(fastify, publicUrl);
+  if (operatorFile.signIn) acceptSessionCookie(fastify, publicUrl);
   refuseLongHeaders(fastify.server);
   // A signature covers a body's bytes, and curl's default content type is no reason to refuse one.
   fastify.removeAllContentTypeParsers();
@@ -57,7 +59,7 @@ export async function createAdapter({ logger, operatorFile }: ServerNode): Promi
   const document = (): Record<string, unknown> =>
     (made ??= { ...openApiDocument(version), ...(publicUrl && { servers: [{ url: publicUrl }] }) });
   fastify.get('/openapi.json', document);
-  await serveConsole(fastify, prefix);
+  await serveConsole(fastify, prefix, operatorFile.signIn && `${publicUrl ?? ''}/auth/login`);
   await fastify.register(swagger, { mode: 'static', specification: { document: {} } as StaticDocumentSpec });
   await fastify.register(swaggerUi, {
     routePrefix: '/docs',

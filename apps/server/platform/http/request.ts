@@ -27,7 +27,7 @@ export function bearerToken({ headers }: Request): string {
 }
 
 /** Without a public address the caller's own headers decide. Only the caller is told it, so they need no trust. */
-export function baseUrlOf({ headers }: Request, publicUrl: string | undefined): string {
+export function baseUrlOf({ headers }: Pick<Request, 'headers'>, publicUrl: string | undefined): string {
   if (publicUrl !== undefined) return publicUrl;
   return `${String(headers['x-forwarded-proto']).startsWith('https') ? 'https' : 'http'}://${headers.host}`;
 }
