@@ -68,9 +68,21 @@ def test_a_revoked_token_deletes_the_release_and_keeps_the_spool(server, connect
 
     until(lambda: attempt(revline, agent) == "unauthenticated")
     assert not revline.close(PATIENCE)
-    assert not stored(state_dir) and spooled(state_dir)
+    until(lambda: not stored(state_dir))
+    assert spooled(state_dir)
     until(connect(token=server.token).flush)
     assert server.run(run.id)["status"] == "completed"
+
+
+def test_a_token_that_may_read_but_not_report_is_refused_runs_until_it_may(server, connect, agent, state_dir):
+    revline = connect(token=server.call("POST /members", name=f"al-{agent}", role="auditor")["token"])
+    attempt(revline, agent)
+    assert not revline.flush(PATIENCE)
+    assert (attempt(revline, agent), stored(state_dir)) == ("forbidden", [])
+
+    server.call(f"PATCH /members/al-{agent}", role="worker")
+    assert revline.flush(PATIENCE)
+    assert attempt(revline, agent) == "Be brief." and stored(state_dir)
 
 
 def test_an_unknown_agent_is_refused(revline):

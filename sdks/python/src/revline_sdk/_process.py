@@ -40,7 +40,7 @@ class Process:
         with self._lock:
             if not self._sender:
                 self.releases = Releases(self._api, self._folder, self.monitor, self.releases)
-                sender = Sender(self._api, self._spool, self.monitor, self.releases.refuse_all)
+                sender = Sender(self._api, self._spool, self.monitor, self.releases.deny)
                 sender.start()
                 self._sender = sender
                 atexit.register(self._at_exit)

@@ -22,6 +22,7 @@ WAIT_WITHOUT_SECONDS = 10
 
 class Release:
     def __init__(self, body: Any) -> None:
+        self.body = body
         try:
             self.position: int = body["position"]
             self.mode: Mode = body["mode"]
@@ -56,6 +57,8 @@ class Watch:
         self._path = folder.home / f"release-{short_hash(agent)}.json"
         self._etag: str | None = None
         self._answered = threading.Event()
+        self._storing = threading.Lock()
+        self.denial: RevlineError | None = None
         self.state: Release | RevlineError = (
             self._stored() or known or RevlineError("unreachable", f"{api.base} does not answer.")
         )
@@ -65,7 +68,7 @@ class Watch:
     def release(self) -> Release:
         if self._is_awaited():
             self._answered.wait(self._deadline - time.monotonic())
-        state = self.state
+        state = self.denial or self.state
         if isinstance(state, RevlineError):
             # A new one each time, since an exception keeps the frames of every raise.
             raise RevlineError(state.code, state.detail, state.status)
@@ -76,27 +79,38 @@ class Watch:
         while self._is_awaited():  # noqa: ASYNC110
             await asyncio.sleep(0.005)
 
-    def refuse(self, error: RevlineError) -> None:
-        remove(self._path)
-        self._etag, self.state = None, error
+    def store(self) -> None:
+        """Makes the disk say what is known. Where runs are refused, or it cannot, no older release may stay there."""
+        with self._storing:
+            try:
+                if self.denial or isinstance(self.state, RevlineError):
+                    remove(self._path)
+                else:
+                    self._folder.replace(self._path, encode(self.state.body))
+            except OSError as error:
+                remove(self._path)
+                self._monitor.report(RevlineError("state-unwritable", f"The release cannot be stored: {error}"))
+
+    def _learn(self, state: Release | RevlineError, etag: str | None = None) -> None:
+        self._etag, self.state = etag, state
+        self.store()
         self._answered.set()
 
-    def follow(self, releases: "Releases") -> None:
-        while not releases.closed.is_set():
+    def follow(self, closed: threading.Event) -> None:
+        while not closed.is_set():
             before, asked_at = self._etag, time.monotonic()
             try:
-                self._poll(releases.closed)
+                self._poll(closed)
             except RevlineError as error:
-                if error.status == 401:
-                    releases.refuse_all(error)
-                elif error.status == 403 or is_refusal(error, 404) or error.code in ("source-hidden", "content-erased"):
-                    self.refuse(error)
+                is_unusable = error.code in ("source-hidden", "content-erased")
+                if error.status in (401, 403) or is_refusal(error, 404, 422) or is_unusable:
+                    self._learn(error)
                 elif not self._answered.is_set() and isinstance(self.state, RevlineError):
                     self.state = error
-                if not releases.closed.is_set():
+                if not closed.is_set():
                     self._monitor.report(error)
             is_in_vain = self._etag == before and time.monotonic() - asked_at < 1
-            releases.closed.wait(random.uniform(0.25, 0.75) if is_in_vain else 0.1)
+            closed.wait(random.uniform(0.25, 0.75) if is_in_vain else 0.1)
 
     def _poll(self, closed: threading.Event) -> None:
         path, etag = f"/agents/{segment(self._agent)}/release", self._etag
@@ -107,15 +121,7 @@ class Watch:
             answer = self._api.request(path, None, {}, timeout=10)
         if answer.status == 304 or closed.is_set():
             return
-        release = Release(answer.body)
-        try:
-            self._folder.replace(self._path, encode(answer.body))
-        except OSError as error:
-            # An older one must not outlive this one, or a restart would bring back what was withdrawn.
-            remove(self._path)
-            self._monitor.report(RevlineError("spool-unwritable", f"The release cannot be stored: {error}"))
-        self._etag, self.state = answer.etag, release
-        self._answered.set()
+        self._learn(Release(answer.body), answer.etag)
 
     def _is_awaited(self) -> bool:
         return not self._answered.is_set() and time.monotonic() < self._deadline
@@ -135,19 +141,21 @@ class Releases:
             {**parent._inherited, **{agent: it.state for agent, it in parent._watches.copy().items()}} if parent else {}
         )
         self._inherited: dict[str, Release] = {agent: it for agent, it in states.items() if isinstance(it, Release)}
+        self._denial: RevlineError | None = parent._denial if parent else None
         self.closed = threading.Event()
 
     def watch(self, agent: str) -> Watch:
         if agent not in self._watches:
             watch = Watch(agent, self._api, self._folder, self._monitor, self._inherited.get(agent))
             if self._watches.setdefault(agent, watch) is watch:
-                threading.Thread(target=watch.follow, args=[self], name=f"revline-{agent}", daemon=True).start()
+                watch.denial = self._denial
+                threading.Thread(target=watch.follow, args=[self.closed], name=f"revline-{agent}", daemon=True).start()
         return self._watches[agent]
 
-    def refuse_all(self, error: RevlineError) -> None:
-        self._inherited.clear()
-        with suppress(OSError):
-            for path in self._folder.home.glob("release-*.json"):
-                remove(path)
-        for watch in list(self._watches.values()):
-            watch.refuse(error)
+    def deny(self, denial: RevlineError | None) -> None:
+        """Refuses runs while the token may not report them."""
+        if (denial is None) != (self._denial is None):
+            self._denial = denial
+            for watch in list(self._watches.values()):
+                watch.denial = denial
+                watch.store()

@@ -22,10 +22,8 @@ PATIENCE_SECONDS = 7 * 24 * 3600
 
 
 class Sender:
-    def __init__(
-        self, api: Api, spool: Spool, monitor: Monitor, on_unauthenticated: Callable[[RevlineError], None]
-    ) -> None:
-        self._api, self._spool, self._monitor, self._on_unauthenticated = api, spool, monitor, on_unauthenticated
+    def __init__(self, api: Api, spool: Spool, monitor: Monitor, deny: Callable[[RevlineError | None], None]) -> None:
+        self._api, self._spool, self._monitor, self._deny = api, spool, monitor, deny
         self._flushes: SimpleQueue[Future[bool]] = SimpleQueue()
         self._stopped = False
         # For each batch, the runs with a score that waits in it. Their later scores wait too, or they would lose to it.
@@ -53,10 +51,12 @@ class Sender:
                 while self._send_all(everybodys=is_first or bool(flushes)) and flushes and self._waiting:
                     pass
                 is_first = False
+                self._deny(None)
             except RevlineError as error:
                 retry_at = look_at = time.monotonic() + random.uniform(0.5, 1.5)
-                if error.status == 401:
-                    self._on_unauthenticated(error)
+                # A firewall's 403 is about what some run holds, and not about the token.
+                if error.status == 401 or error.code == "forbidden":
+                    self._deny(error)
                 self._monitor.report(error)
             for flushed in flushes:
                 flushed.set_result(not self._spool.names())
