@@ -12,9 +12,7 @@ from revline_sdk import Revline
 revline = Revline()
 
 # The agent's spans become the run's transcript and usage.
-provider = TracerProvider()
-provider.add_span_processor(revline.span_processor)
-trace.set_tracer_provider(provider)
+trace.set_tracer_provider(TracerProvider())
 
 
 async def answer(agent: str, question: str) -> str:

@@ -1,6 +1,9 @@
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { expect, jest, test } from '@jest/globals';
-import { NodeTracerProvider } from '@opentelemetry/sdk-trace-node';
+import { context, propagation, trace } from '@opentelemetry/api';
+import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-proto';
+import { resourceFromAttributes } from '@opentelemetry/resources';
+import { BatchSpanProcessor, NodeTracerProvider } from '@opentelemetry/sdk-trace-node';
 import { generateText } from 'ai';
 import { bucketOf } from '../../sdks/typescript/src/release.js';
 import { ModelServer, USAGE } from '../support/model-server.js';
@@ -40,6 +43,7 @@ test('a run gets its instructions, and is recorded as it was, with its scores be
   expect(await revline.close(30_000)).toBe(true);
   const run = await server.admin.getRun({ run: id });
   expect(run).toMatchObject({ source: 'reported', status: 'completed', revision: 1, steps: 2, output: seen });
+  expect(id).toMatch(/^[\da-f]{8}-[\da-f]{4}-7[\da-f]{3}-[89ab]/);
   expect(run).toMatchObject({ conversation: 'c-1', user: '7', tags: ['eu'] });
   expect(run.input).toEqual([{ role: 'user', content: 'Half an emoji: \ufffd, and \\ud83d' }]);
   expect(run.variables).toEqual(variables);
@@ -183,4 +187,32 @@ test("the Vercel AI SDK's spans inside a run are marked, and become its transcri
   const transcript = JSON.stringify(await server.admin.listSteps({ run: second }));
   expect(transcript).toContain('On two');
   expect(transcript).not.toMatch(/On one|outside/);
+});
+
+test('with a stock provider and exporter and nothing else, a run has its transcript, and is there once', async () => {
+  const headers = { authorization: `Bearer ${app.token}` };
+  const exporter = new OTLPTraceExporter({ url: `${server.url}/v1/workspaces/default/otlp/v1/traces`, headers });
+  const provider = new NodeTracerProvider({
+    resource: resourceFromAttributes({ 'revline.agent': agent, 'revline.revision': 1 }),
+    spanProcessors: [new BatchSpanProcessor(exporter)],
+  });
+  const standIn = await ModelServer.start();
+  standIn.script({ text: 'It has shipped.' });
+  const model = createOpenAICompatible({ name: 'stand-in', baseURL: standIn.baseUrl })('gpt-4o');
+  const revline = app.client();
+  provider.register();
+  try {
+    const ask = () => generateText({ model, prompt: 'Where?', experimental_telemetry: { isEnabled: true } });
+    await trace.getTracer('http').startActiveSpan('POST /chat', async (request) => {
+      await revline.run(agent, { variables }, async () => (await ask()).text);
+      request.end();
+    });
+  } finally {
+    for (const api of [trace, context, propagation]) api.disable();
+    await Promise.all([provider.shutdown(), standIn.close()]);
+  }
+  await revline.flush(30_000);
+  expect(await app.runs()).toMatchObject([{ input: 'Where?', steps: 2, usage: USAGE }]);
+  const types = (await server.events()).map(({ entry }) => entry.type);
+  expect([types.includes('TraceDropped'), types.includes('SpansReceived')]).toEqual([true, false]);
 });

@@ -9,7 +9,7 @@ import { type Configuration, type Release, render, revisionFor, valuesFor, type 
 import { type ClaimedRun, endingOf, type Run, stepsJson, type Usage, usageOf } from './run.js';
 import { scoreLine, Sender } from './sender.js';
 import { Server } from './server.js';
-import { SpanCollector, type SpanProcessor, type Trace } from './spans.js';
+import { collector, type SpanProcessor, type Trace } from './spans.js';
 import { LINE_BYTES, Spool } from './spool.js';
 import { within } from './waiting.js';
 import { Worker, type WorkOptions } from './worker.js';
@@ -47,6 +47,12 @@ const closeAll = (): void => active.forEach((client) => void client.close());
 
 const label = (value?: string | number | null): string | undefined => String(value ?? '') || undefined;
 
+/** A UUID of version 7. Ids in order of time are quicker to record, and its end, which is the short id, is random. */
+function newRunId(): string {
+  const time = Date.now().toString(16).padStart(12, '0');
+  return `${time.slice(0, 8)}-${time.slice(8)}-7${randomUUID().slice(15)}`;
+}
+
 export class Revline {
   private readonly home: string;
   private readonly server: Server;
@@ -57,7 +63,6 @@ export class Revline {
   private readonly workers = new Map<Worker, Promise<void>>();
   /** The runs in flight, each with the scores that will follow it into the spool. */
   private readonly inFlight = new Map<string, string[]>();
-  private collector?: SpanCollector;
 
   constructor(options: RevlineOptions = {}) {
     const { env } = process;
@@ -87,9 +92,10 @@ export class Revline {
     return { ...this.problems.stats };
   }
 
-  /** Add it to your OpenTelemetry tracer provider. The model and tool spans inside a run become its transcript and usage. */
+  /** Makes the spans inside a run its transcript and usage. Add it only to a tracer provider that you do not register. */
   get spanProcessor(): SpanProcessor {
-    return (this.collector ??= new SpanCollector());
+    collector.isInUse = true;
+    return collector;
   }
 
   /** Runs the handler on the agent's release, and records the run. Its result is the output, and a throw fails it. */
@@ -99,7 +105,7 @@ export class Revline {
     handler: (run: Run<Input>) => Output,
   ): Promise<Awaited<Output>> {
     const release = await this.releaseOf(agent).current();
-    const id = randomUUID();
+    const id = newRunId();
     const conversation = label(options.conversation);
     const { revision, config } = chosen(agent, release, conversation ?? id);
     const { position, mode } = release;
@@ -128,7 +134,7 @@ export class Revline {
           if (used) usage.push(used);
         },
       };
-      return this.traced(trace, () => handler(run));
+      return collector.collect(trace, () => handler(run));
     });
     this.inFlight.delete(id);
 
@@ -180,7 +186,7 @@ export class Revline {
   ): Promise<void> {
     this.activate();
     const worker = new Worker(this.server, this.problems, (run, trace) =>
-      this.traced(trace, () => handler(run as ClaimedRun<Input>)),
+      collector.collect(trace, () => handler(run as ClaimedRun<Input>)),
     );
     const working = worker.work(agent, options).finally(() => this.workers.delete(worker));
     this.workers.set(worker, working);
@@ -229,10 +235,6 @@ export class Revline {
     );
     this.releases.set(agent, cache);
     return cache;
-  }
-
-  private traced<Output>(trace: Trace, work: () => Output): Output | Promise<Awaited<Output>> {
-    return this.collector ? this.collector.collect(trace, work) : work();
   }
 
   private send(line: string, what: string): void {

@@ -28,18 +28,34 @@ export interface Trace {
   traceId?: string;
 }
 
+/** Version 1 of OpenTelemetry's SDK has a method that adds a processor. Version 2 has only the list. */
+interface Provider {
+  addSpanProcessor?(processor: SpanProcessor): void;
+  _activeSpanProcessor?: { _spanProcessors?: SpanProcessor[] };
+}
+
+/** Where every copy of OpenTelemetry's API finds what has been registered. */
+const API = Symbol.for('opentelemetry.js.api.1');
+type Registered = { [API]?: { trace?: { getDelegate?(): Provider } } };
+
 const ERROR = 2;
 const DIALECTS = /^(gen_ai|ai|llm|openinference)\./;
 
 const nanoseconds = ([seconds, nanos]: HrTime): string => `${seconds}${String(Math.floor(nanos)).padStart(9, '0')}`;
 
 /** Marks the spans that start inside a run, and gathers them for its report. */
-export class SpanCollector implements SpanProcessor {
+class SpanCollector implements SpanProcessor {
   private readonly current = new AsyncLocalStorage<Trace>();
   private readonly open = new WeakSet<Trace>();
   private readonly marked = new WeakMap<object, Trace>();
 
+  /** Until a provider has it, runs are spared the cost of following their context. */
+  isInUse = false;
+  private joined?: Provider;
+
   async collect<Output>(trace: Trace, work: () => Output): Promise<Awaited<Output>> {
+    this.joinRegisteredProvider();
+    if (!this.isInUse) return await work();
     this.open.add(trace);
     try {
       return await this.current.run(trace, work);
@@ -58,6 +74,8 @@ export class SpanCollector implements SpanProcessor {
 
   onEnd(span: EndedSpan): void {
     const trace = this.marked.get(span);
+    // A provider may have it twice: from the application, and from joining.
+    this.marked.delete(span);
     const { name, attributes, status } = span;
     if (!trace || !this.open.has(trace) || !Object.keys(attributes).some((key) => DIALECTS.test(key))) return;
     trace.spans.push({
@@ -74,4 +92,16 @@ export class SpanCollector implements SpanProcessor {
   async forceFlush(): Promise<void> {}
 
   async shutdown(): Promise<void> {}
+
+  private joinRegisteredProvider(): void {
+    const provider = (globalThis as Registered)[API]?.trace?.getDelegate?.();
+    if (!provider || provider === this.joined) return;
+    this.joined = provider;
+    this.isInUse = true;
+    if (provider.addSpanProcessor) provider.addSpanProcessor(this);
+    else provider._activeSpanProcessor?._spanProcessors?.push(this);
+  }
 }
+
+/** One for all clients, since a provider never lets go of a processor. */
+export const collector = new SpanCollector();

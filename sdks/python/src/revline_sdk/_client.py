@@ -11,7 +11,7 @@ from ._folder import Folder
 from ._problems import RevlineError, Stats
 from ._process import FLUSH_SECONDS, Process
 from ._reporting import RunContext
-from ._spans import SpanProcessor
+from ._spans import span_processor
 from ._values import encode, plain, present
 from ._work import Handler, Worker
 
@@ -51,8 +51,8 @@ class Revline:
         self._folder = Folder(Path(os.path.abspath(os.path.expanduser(state_dir))), self._api.base)
         self._max_spool_bytes, self._on_error = max_spool_bytes, on_error
         self._processes: dict[int, Process] = {}
-        self.span_processor: Any = SpanProcessor()
-        """Add it to your tracer provider. The model and tool spans inside a run become its transcript and usage."""
+        self.span_processor: Any = span_processor
+        """Makes the spans inside a run its transcript and usage. Add it only to a provider that is not global."""
         # At once, so that what an earlier process left in the spool is sent.
         self._process().wake()
 

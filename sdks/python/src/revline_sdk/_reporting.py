@@ -1,5 +1,6 @@
 """A run that the application makes by itself, and reports when it is over."""
 
+import time
 import uuid
 from collections.abc import Callable, Mapping
 from datetime import datetime, timezone
@@ -10,6 +11,7 @@ from ._problems import RevlineError
 from ._process import Process
 from ._rules import render
 from ._run import Recording, Run, current, ending
+from ._spans import span_processor
 from ._spool import LINE_BYTES
 from ._values import encode, plain, present
 
@@ -31,7 +33,7 @@ class RunContext:
     def __enter__(self) -> Run:
         process = self._process = self._own_process()
         release = process.watch(self._agent).release()
-        run_id = str(uuid.uuid4())
+        run_id = _new_run_id()
         revision = release.revision_for(self._agent, self._labels.get("conversation", run_id))
         declared = revision.config.get("variables", {})
         values = {name: str(value) for name, value in self._variables.items() if name in declared and value is not None}
@@ -53,6 +55,7 @@ class RunContext:
             self._end(error)
             raise
         process.begin(run_id)
+        span_processor.join_global_provider()
         self._outer = current.get()
         current.set(self._recording)
         return self._run
@@ -89,3 +92,9 @@ class RunContext:
             detail = f"Run {self._run.id} is recorded without its spans, which are over 2 MiB."
             self._process.monitor.report(RevlineError("too-large", detail))
         self._process.end(self._run.id, encode(report))
+
+
+def _new_run_id() -> str:
+    """A UUID of version 7. Ids in order of time are quicker to record. Its end, the short id, is random."""
+    now = f"{time.time_ns() // 1_000_000:012x}"
+    return f"{now[:8]}-{now[8:]}-7{str(uuid.uuid4())[15:]}"

@@ -1,5 +1,6 @@
 """Gathers the OpenTelemetry spans that start inside a run. The server reads its transcript and usage from them."""
 
+import sys
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -14,6 +15,15 @@ class SpanProcessor:
 
     def __init__(self) -> None:
         self._owners: WeakValueDictionary[int, Recording] = WeakValueDictionary()
+        self._joined: object = None
+
+    def join_global_provider(self) -> None:
+        """The application may have added it too. A span is still gathered once."""
+        get_provider = getattr(sys.modules.get("opentelemetry.trace"), "get_tracer_provider", None)
+        provider: Any = get_provider and get_provider()
+        if provider is not self._joined and hasattr(provider, "add_span_processor"):
+            self._joined = provider
+            provider.add_span_processor(self)
 
     def on_start(self, span: Any, parent_context: object = None) -> None:
         # A framework's own threads may carry OpenTelemetry's context and no other.
@@ -47,3 +57,7 @@ class SpanProcessor:
 
     def force_flush(self, timeout_millis: int = 30_000) -> bool:
         return True
+
+
+# One for all clients, since a provider never lets go of a processor.
+span_processor = SpanProcessor()

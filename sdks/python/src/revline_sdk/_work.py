@@ -14,6 +14,7 @@ from ._api import Api, is_refusal
 from ._problems import Monitor, RevlineError, log
 from ._rules import render
 from ._run import Gateway, Recording, Revision, Run, current, ending, usable_config
+from ._spans import span_processor
 from ._values import encode, present
 
 Handler = Callable[[Run], object]
@@ -100,6 +101,7 @@ class HeldRun:
 
     def _handle(self) -> None:
         run, loop = self._run, self._worker.loop
+        span_processor.join_global_provider()
         current.set(self._recording)
         try:
             run.instructions = render(usable_config(self._claim["config"]), self._claim["variables"] or {})
