@@ -128,9 +128,15 @@ export interface ToolUse {
   firstUnread?: number;
 }
 
+/** It is there for context: another run of the conversation made it. */
+export function isOfEarlierTurn(step: unknown): boolean {
+  return isJsonObject(step) && step.earlierTurn === true;
+}
+
 export function toolUseIn(steps: unknown[]): ToolUse {
   const use: ToolUse = { calls: [], answered: [] };
   for (const [index, step] of steps.entries()) {
+    if (isOfEarlierTurn(step)) continue;
     for (const part of readStep(step).flatMap(({ parts }) => parts)) {
       if (part.kind === 'call') use.calls.push(part);
       else if (part.kind === 'result' && part.name !== undefined) use.answered.push(part.name);

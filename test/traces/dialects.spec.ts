@@ -127,3 +127,17 @@ describeWithSharedData('the airline runs', () => {
     }
   });
 });
+
+test("an earlier turn's calls stay in the transcript, and are not this run's unless it has their spans", () => {
+  const turn = (name: string) => [
+    said('user', `Please ${name}.`),
+    { role: 'assistant', parts: [{ type: 'tool_call', id: name, name }] },
+    { role: 'tool', parts: [{ type: 'tool_call_response', id: name, response: 'Done.' }] },
+  ];
+  const spans = [chat(2, [...turn('refund'), ...turn('find')], [said('assistant', 'Found.')])];
+  const { steps } = readSpans(spans);
+  expect(steps).toHaveLength(7);
+  expect(toolUseIn(steps)).toMatchObject({ calls: [{ name: 'find' }], answered: ['find'] });
+  const withSpan = readSpans([tool(1, 'refund', { 'gen_ai.tool.call.id': 'refund' }), ...spans]);
+  expect(toolUseIn(withSpan.steps).calls).toHaveLength(2);
+});

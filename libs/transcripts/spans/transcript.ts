@@ -72,11 +72,16 @@ export class Transcript {
   /** The latest call with each id, or of each name where it has none. */
   private readonly latest = new Map<string, Use>();
 
+  /** The calls of the conversation's earlier turns, which other runs made. */
+  private readonly earlier = new Set<Reply['call']>();
+
   addModelCall(time: string, input: Message[], output: Message[]): void {
     const inInput = new Map<string, number>();
     const lastTurn = input.findLastIndex(({ role }) => role !== 'user');
+    const lastQuestion = input.findLastIndex(({ role }) => role === 'user');
     let before = '';
     input.forEach((message, index) => {
+      const known = this.uses.length;
       this.add(time, message, false, (key) => {
         const isNew = countUp(inInput, key) > (this.counts.get(key) ?? 0);
         if (message.role !== 'user') before = key;
@@ -87,6 +92,7 @@ export class Transcript {
         }
         return isNew;
       });
+      if (index < lastQuestion) for (const { call } of this.uses.slice(known)) this.earlier.add(call);
     });
     for (const message of output) this.add(time, message, true, () => true);
   }
@@ -105,6 +111,7 @@ export class Transcript {
       this.entries.push(use.entry);
     }
     use.hasSpan = true;
+    this.earlier.delete(use.call);
     if (!use.reply) use.entry.said.push((use.reply = { role: 'tool', call: use.call, text: asText(span.output) }));
     use.reply.isError ||= span.isError;
   }
@@ -113,7 +120,13 @@ export class Transcript {
   steps(): object[] {
     return this.entries
       .toSorted((one, other) => compareDigits(one.time, other.time))
-      .flatMap(({ said }) => said.map((each) => ('role' in each ? asStep(each) : each)));
+      .flatMap(({ said }) => said.map((each) => ('role' in each ? this.stepOf(each) : each)));
+  }
+
+  private stepOf(said: Said): object {
+    const calls = said.role === 'tool' ? [said.call] : said.role === 'assistant' ? (said.toolCalls ?? []) : [];
+    const isEarlier = calls.length > 0 && calls.every((call) => this.earlier.has(call));
+    return isEarlier ? { ...asStep(said), earlierTurn: true } : asStep(said);
   }
 
   private add(time: string, message: Message, isOwn: boolean, isNew: (key: string) => boolean): void {

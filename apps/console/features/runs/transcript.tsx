@@ -1,7 +1,7 @@
 import { MessagesSquare } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Part } from '#libs/transcripts/parts';
-import { readStep } from '#libs/transcripts/reader';
+import { isOfEarlierTurn, readStep } from '#libs/transcripts/reader';
 import { sentence } from '#libs/wording/words';
 import { usePages } from '../../base/api/queries.js';
 import { Empty } from '../../base/ui/empty.js';
@@ -35,6 +35,7 @@ function Step({ step }: { step: unknown }): ReactNode {
           <div key={index} className="step">
             <span className={isError ? 'ink-danger' : 'muted'}>{isError ? 'Tool error' : sentence(role)}</span>
             <div className="stack tight">
+              {isOfEarlierTurn(step) && <span className="hint">From an earlier turn, so no check counts it</span>}
               {step === null ? (
                 <Withheld>This step was erased.</Withheld>
               ) : (
