@@ -30,4 +30,22 @@ describeInChromium('variables', server, (openTab) => {
     await tab.submit('Start the test');
     expect(await server.admin.claimRun()).toMatchObject({ instructions: 'Help Ann, briefly.' });
   });
+
+  test('a schedule and a webhook ask for the values, and a change keeps them', async () => {
+    const { admin } = server;
+    await admin.createAgent({ name: agent, config: { instructions: '{{customer}}', variables: { customer: null } } });
+    await admin.createSchedule({ agent, cron: '0 9 * * *', variables: { later: 'kept' } });
+    const tab = await openTab(`/agents/${agent}/wiring`, ADMIN_TOKEN);
+    await tab.press('Change');
+    await tab.type('{{customer}}', 'Ann');
+    await tab.submit('Save');
+    expect((await admin.listSchedules({ agent })).items[0].variables).toEqual({ later: 'kept', customer: 'Ann' });
+
+    await tab.press('Add a trigger');
+    await tab.type('{{customer}}', 'Bob');
+    await tab.press('Add');
+    await until(async () =>
+      expect((await admin.listTriggers({ agent })).items).toMatchObject([{ variables: { customer: 'Bob' } }]),
+    );
+  });
 });

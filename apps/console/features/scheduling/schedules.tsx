@@ -15,10 +15,11 @@ import { InputField } from '../../base/ui/input-field.js';
 import { LoadedList } from '../../base/ui/loaded.js';
 import { Section } from '../../base/ui/section.js';
 import { Time } from '../../base/ui/time.js';
+import { VariableFields } from '../../base/ui/variable-fields.js';
 
 export function Schedules({ agent }: { agent: Agent }): ReactNode {
   const add = useMay('operate') && !agent.stagingOf && (
-    <Opener label="Add a schedule">{(close) => <ScheduleDialog agent={agent.name} onClose={close} />}</Opener>
+    <Opener label="Add a schedule">{(close) => <ScheduleDialog agent={agent} onClose={close} />}</Opener>
   );
   const about = agent.stagingOf
     ? 'A staging copy’s schedules never fire, and a deploy does not take them along.'
@@ -31,13 +32,14 @@ export function Schedules({ agent }: { agent: Agent }): ReactNode {
         reading={useAll('listSchedules', { agent: agent.name })}
         empty={<Empty icon={CalendarClock} title="No schedules" />}
       >
-        {(schedule) => <Row key={schedule.id} schedule={schedule} idle={agent.stagingOf !== null} />}
+        {(schedule) => <Row key={schedule.id} schedule={schedule} of={agent} />}
       </LoadedList>
     </Section>
   );
 }
 
-function Row({ schedule, idle }: { schedule: Schedule; idle: boolean }): ReactNode {
+function Row({ schedule, of }: { schedule: Schedule; of: Agent }): ReactNode {
+  const idle = of.stagingOf !== null;
   const { agent, id, version, cron, timeZone, enabled, nextTick } = schedule;
   const fresh = { agent, schedule: id, ifMatch: String(version) };
   return (
@@ -54,7 +56,7 @@ function Row({ schedule, idle }: { schedule: Schedule; idle: boolean }): ReactNo
           {!idle && (
             <>
               <Opener label="Change" tone="quiet">
-                {(close) => <ScheduleDialog agent={agent} schedule={schedule} onClose={close} />}
+                {(close) => <ScheduleDialog agent={of} schedule={schedule} onClose={close} />}
               </Opener>
               <Toggle
                 on={enabled}
@@ -86,12 +88,12 @@ function NextTicks({ cron, timeZone }: { cron: string; timeZone: string }): Reac
 }
 
 interface ScheduleDialogProps {
-  agent: string;
+  agent: Agent;
   schedule?: Schedule;
   onClose: () => void;
 }
 
-function ScheduleDialog({ agent, schedule, onClose }: ScheduleDialogProps): ReactNode {
+function ScheduleDialog({ agent: { name: agent, activeRevision }, schedule, onClose }: ScheduleDialogProps): ReactNode {
   // The copy that the form began from, so that a colleague's change meanwhile is not overwritten.
   const [before] = useState(schedule);
   const [cron, setCron] = useState(before?.cron ?? '0 9 * * 1-5');
@@ -104,10 +106,16 @@ function ScheduleDialog({ agent, schedule, onClose }: ScheduleDialogProps): Reac
         const overlap = entries.checked('overlap') ? ('allow' as const) : ('skip' as const);
         const isAsBefore = before && Object.keys(entries.changed({ input: true, inputKind: true })).length === 0;
         const input = isAsBefore ? undefined : (entries.input() ?? null);
+        const variables = entries.variables();
         const wanted = { agent, cron, timeZone, overlap, input };
         return before
-          ? client.changeSchedule({ ...wanted, schedule: before.id, ifMatch: String(before.version) })
-          : client.createSchedule(wanted);
+          ? client.changeSchedule({
+              ...wanted,
+              variables: variables ?? null,
+              schedule: before.id,
+              ifMatch: String(before.version),
+            })
+          : client.createSchedule({ ...wanted, variables });
       }}
       onClose={onClose}
     >
@@ -136,6 +144,7 @@ function ScheduleDialog({ agent, schedule, onClose }: ScheduleDialogProps): Reac
         <NextTicks cron={cron} timeZone={timeZone} />
       </p>
       <InputField label="Input of each run" initial={before?.input} />
+      <VariableFields agent={agent} revision={activeRevision} initial={before?.variables} />
       <Checkbox
         name="overlap"
         label="Start even while its last run is open"

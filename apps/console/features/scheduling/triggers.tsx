@@ -18,6 +18,7 @@ import { Section } from '../../base/ui/section.js';
 import { Segments } from '../../base/ui/segments.js';
 import { Time } from '../../base/ui/time.js';
 import { announce } from '../../base/ui/toasts.js';
+import { VariableFields } from '../../base/ui/variable-fields.js';
 import { figure } from '../../base/ui/words.js';
 import { HeldCases } from './held-cases.js';
 import { addressOf, NewWebhookFields, Rotation, SENDERS, SenderSettings } from './webhook.js';
@@ -139,7 +140,11 @@ interface NewTriggerProps {
   onClose: () => void;
 }
 
-function NewTrigger({ agent: { name: agent, stagingOf }, consumed, ...dialog }: NewTriggerProps): ReactNode {
+function NewTrigger({
+  agent: { name: agent, stagingOf, activeRevision },
+  consumed,
+  ...dialog
+}: NewTriggerProps): ReactNode {
   const [kind, setKind] = useState<TriggerKind>(consumed.length > 0 && !stagingOf ? 'case' : 'webhook');
   return (
     <FormDialog
@@ -152,7 +157,11 @@ function NewTrigger({ agent: { name: agent, stagingOf }, consumed, ...dialog }: 
           kind,
           ...(kind === 'case'
             ? { queue: entries.text('queue'), inDryRun: entries.checked('inDryRun') }
-            : { scheme: entries.text('scheme') as Scheme, secret: entries.text('secret') }),
+            : {
+                scheme: entries.text('scheme') as Scheme,
+                secret: entries.text('secret'),
+                variables: entries.variables(),
+              }),
         })
       }
       {...dialog}
@@ -169,7 +178,10 @@ function NewTrigger({ agent: { name: agent, stagingOf }, consumed, ...dialog }: 
         />
       )}
       {kind === 'webhook' ? (
-        <NewWebhookFields />
+        <>
+          <NewWebhookFields />
+          <VariableFields agent={agent} revision={activeRevision} />
+        </>
       ) : consumed.length === 0 ? (
         <Notice>The active revision consumes no queue. Add one in a draft, and activate that first.</Notice>
       ) : (
