@@ -46,7 +46,8 @@ function seenBy({ end }: Guard, progress: Progress, group: Group, look: Look): s
   if (progress.rise && isHeld(progress) && end?.status !== 'rolled-back')
     return `Late verdicts show a rise in ${RUNS[group]}${end ? '' : ', and it waits up to ten minutes for the others'}.`;
   if (progress.rise) return describeRiseIn(progress.rise);
-  if (look.verdict === 'no-clear-rise') return `It has seen no clear rise in ${RUNS[group]}.`;
+  const blind = progress.judgesNone ? ' With judgePercent at 0, it can see only failures.' : '';
+  if (look.verdict === 'no-clear-rise') return `It has seen no clear rise in ${RUNS[group]}.${blind}`;
   return `It has no ${RUNS[group]} to compare${end ? '' : ' yet'}.`;
 }
 

@@ -131,6 +131,20 @@ test('a guard waits for no run that is not picked', async () => {
   );
 });
 
+test('with judgePercent at 0, a guard ends after its runs, and says what it could not see', async () => {
+  const criteria = [{ ...CITES, judge: 'absent:judge' }];
+  await support.create(criteria);
+  await support.judgedRuns(2);
+  await support.api.changeSettings({ agent, judgePercent: 0 });
+  await support.change(criteria, { runs: 10 });
+  await times(10, () => support.run());
+  const { summary } = await eventually(
+    () => support.api.getGuard({ agent }),
+    ({ status }) => status === 'completed',
+  );
+  expect(summary).toContain('only failures');
+});
+
 test('reports that arrive in any order count where they ran, in windows, series and comparisons', async () => {
   await support.create([CITES, POLITE]);
   const now = server.clock.now();

@@ -1,6 +1,6 @@
 import { type Mode, otherMode } from '../agents/settings.js';
 import type { RunFollower } from '../evaluations/fold.js';
-import { criteriaOf, type Evaluation } from '../evaluations/state.js';
+import { criteriaOf, type Evaluation, judgePercents } from '../evaluations/state.js';
 import { add, subtract } from '../evaluations/tally.js';
 import type { Fold } from '../kernel/fold.js';
 import { recorded, type Records } from '../kernel/state.js';
@@ -59,6 +59,7 @@ function counting(state: Records, guard: Guard, progress: Progress, run: Evaluat
     ...progress,
     tallies,
     unsettled,
+    judgesNone: state.get(judgePercents, [run.agent]) === 0 ? (run.notPicked ?? progress.judgesNone) : undefined,
     leftOut: progress.leftOut + Number(isLeftOut),
     rise: riseIn(guard, tallies),
   };

@@ -52,6 +52,8 @@ export interface Progress {
   /** How many of the runs that it passed over still lack their end or their verdicts. */
   unsettled: number;
   hasLateVerdicts?: true;
+  /** `judgePercent` is 0, so the verdicts that it would wait for never come. */
+  judgesNone?: true;
   tallies: Partial<Record<Group, Tally>>;
   rise?: Rise;
 }
@@ -124,7 +126,7 @@ export function hasSeenEnough(guard: Guard, progress: Progress): boolean {
   let seen = 0;
   for (const group of GROUPS) {
     const { runs = 0, failed = 0, evaluated = 0 } = progress.tallies[group] ?? {};
-    if (runs > 0) seen += watchesIssues(guard, group) ? failed + evaluated : runs;
+    if (runs > 0) seen += watchesIssues(guard, group) && !progress.judgesNone ? failed + evaluated : runs;
   }
   return seen >= guard.runs;
 }
