@@ -26,7 +26,7 @@ function holdsPrompt(fields: Fields, name: string, within: string | undefined): 
   return ALWAYS_PROMPT.test(name) || (name === 'body' && within === 'request');
 }
 
-/** Steps, an input or an output with each system prompt withheld. It is the same value if there is none. */
+/** Steps or an output, with each system prompt withheld. It is the same value if there is none. */
 export function withoutPrompts(value: unknown, within?: string): unknown {
   if (Array.isArray(value)) {
     const items = value.map((item) => withoutPrompts(item));

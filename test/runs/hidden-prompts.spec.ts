@@ -31,7 +31,7 @@ test("a system prompt in a worker's steps or in a report is withheld, and the re
   await admin.recordSteps({ run: claimed, lease, steps: prompts });
   const [id, time] = [randomUUID(), '2020-01-01T00:00:00Z'];
   const report = { id, agent, revision: 1, startedAt: time, endedAt: time, outcome: 'completed' };
-  await admin.reportRuns({ runs: [{ ...report, input: [system], output: { steps }, steps }] });
+  await admin.reportRuns({ runs: [{ ...report, output: { steps }, steps }] });
 
   for (const run of [claimed, id]) {
     const { items } = await admin.listSteps({ run });

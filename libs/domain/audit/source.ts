@@ -19,7 +19,7 @@ export function kindOfPiece(
 ): PieceKind {
   if (actor === REVISER || subject.startsWith('proposal/')) return 'source';
   if (name === 'config') return 'configuration';
-  if (name === 'steps' || (type === 'RunReported' && (name === 'input' || name === 'output'))) return 'messages';
+  if (name === 'steps' || (type === 'RunReported' && name === 'output')) return 'messages';
   return PLAIN.has(name) ? 'plain' : 'source';
 }
 
