@@ -37,7 +37,7 @@ test('a worker reports a run, which then reads like any other', async () => {
 });
 
 test('a run is a duplicate in its own batch, in capitals, and after an erasure and a restart', async () => {
-  const run = report({ outcome: 'failed', input: 'A secret' });
+  const run = report({ outcome: 'failed', input: 'A secret', steps: null, usage: null, position: null, cause: null });
   const twice = [run, { ...run, id: run.id.toUpperCase() }];
   expect(results(await server.admin.reportRuns({ runs: twice }))).toEqual(['recorded', 'duplicate']);
   await server.admin.eraseContent({ run: run.id, reason: 'Asked for' });

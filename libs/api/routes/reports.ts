@@ -8,6 +8,13 @@ import { labelChanges } from './labels.js';
 import { SentUsage } from './runs.js';
 import { SentSpans } from './spans.js';
 
+/** Many languages write a missing value as null. */
+const orNone = <Schema extends z.ZodType>(schema: Schema) =>
+  schema
+    .nullable()
+    .transform((value) => value ?? undefined)
+    .optional();
+
 export const Report = z
   .strictObject({
     id: z.guid('Expected a UUID').toLowerCase().describe("A UUID of yours, which becomes the run's id."),
@@ -18,12 +25,11 @@ export const Report = z
     outcome: z.enum(['completed', 'failed']),
     input: Payload.optional(),
     output: Payload.optional().describe("A failed run's is its error."),
-    cause: FailureCause.optional(),
-    steps: z.array(Payload).max(LIMITS.listItems).optional().describe('By convention, chat messages.'),
-    usage: SentUsage.optional(),
-    spans: SentSpans.optional(),
-    position: z.int().min(0).optional().describe('The `position` of the release that it used.'),
-    // Many languages write a missing value as null.
+    cause: orNone(FailureCause),
+    steps: orNone(z.array(Payload).max(LIMITS.listItems)).describe('By convention, chat messages.'),
+    usage: orNone(SentUsage),
+    spans: orNone(SentSpans),
+    position: orNone(z.int().min(0)).describe('The `position` of the release that it used.'),
     ...labelChanges,
   })
   .refine(({ startedAt, endedAt }) => startedAt <= endedAt, {
