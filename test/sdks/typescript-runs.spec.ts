@@ -28,7 +28,7 @@ const codeOf = (client) =>
 
 test('a run gets its instructions, and is recorded as it was, with its scores behind it', async () => {
   const revline = app.client();
-  const input = [{ role: 'user', content: 'Half an emoji: \ud83d, and \\ud83d' }];
+  const input = [{ role: 'user', content: 'Half an emoji: \ud83d, and \\ud83d', id: 2n ** 64n }];
   const options = { input, variables: { ...variables, undeclared: 'x' }, conversation: 'c-1', user: 7, tags: ['eu'] };
   const { id, ...seen } = await revline.run(agent, options, async (run) => {
     input.push({ role: 'assistant', content: 'Done.' });
@@ -45,7 +45,7 @@ test('a run gets its instructions, and is recorded as it was, with its scores be
   expect(run).toMatchObject({ source: 'reported', status: 'completed', revision: 1, steps: 2, output: seen });
   expect(id).toMatch(/^[\da-f]{8}-[\da-f]{4}-7[\da-f]{3}-[89ab]/);
   expect(run).toMatchObject({ conversation: 'c-1', user: '7', tags: ['eu'] });
-  expect(run.input).toEqual([{ role: 'user', content: 'Half an emoji: \ufffd, and \\ud83d' }]);
+  expect(run.input).toEqual([{ role: 'user', content: 'Half an emoji: \ufffd, and \\ud83d', id: String(2n ** 64n) }]);
   expect(run.variables).toEqual(variables);
   expect(run.usage).toMatchObject({ inputTokens: 10, outputTokens: 2, cachedInputTokens: 4, cost: expect.any(Number) });
   expect((await server.admin.getEvaluations({ agent, revision: 1 })).scores).toMatchObject([

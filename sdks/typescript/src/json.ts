@@ -1,4 +1,7 @@
 import { inspect } from 'node:util';
+import { attempt } from './files.js';
+
+const withDigits = (_key: string, value: unknown): unknown => (typeof value === 'bigint' ? String(value) : value);
 
 /** JSON text that the server takes. What JSON cannot hold, such as a cycle, is recorded as Node would print it. */
 export function toJson(value: unknown): string | undefined {
@@ -6,7 +9,7 @@ export function toJson(value: unknown): string | undefined {
   try {
     json = JSON.stringify(value);
   } catch {
-    json = JSON.stringify(inspect(value));
+    json = attempt(() => JSON.stringify(value, withDigits)) ?? JSON.stringify(inspect(value));
   }
   // Text that was cut in the middle of an emoji holds a lone surrogate, which is not Unicode.
   return json?.includes('\\ud')
