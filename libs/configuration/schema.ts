@@ -81,7 +81,7 @@ const NAME_RULE = `A variable's name is a letter, and then letters, digits, "_" 
 export const Variables = z
   .record(
     z.string().refine((name) => name.length <= LIMITS.nameLength && VARIABLE_NAME.test(name)),
-    z.string('A default is text, or null for none').nullable(),
+    z.string('A default is text, or null for none. Put a number in quotes').nullable(),
     { error: ({ code }) => (code === 'invalid_key' ? NAME_RULE : undefined) },
   )
   .refine((all) => Object.keys(all).length <= LIMITS.listItems, `The limit is ${LIMITS.listItems} variables`);
