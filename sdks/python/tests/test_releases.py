@@ -1,5 +1,5 @@
 import pytest
-from support import PATIENCE, Server, attempt, spooled, until
+from support import PATIENCE, attempt, spooled, until
 
 from revline_sdk import _releases
 from revline_sdk._rules import gets_candidate
@@ -89,23 +89,19 @@ def test_an_unknown_agent_is_refused(revline):
     assert attempt(revline, "no-such-agent") == "not-found"
 
 
-def test_a_withheld_configuration_is_refused_and_not_stored(connect, state_dir, tmp_path):
-    with Server(tmp_path, "--hide-agent-source") as hiding:
-        hiding.call("POST /agents", name="refunds", config={"instructions": "Secret."})
-
-        def client(role):
-            return connect(url=hiding.url, token=hiding.call("POST /members", name=role, role=role)["token"])
-
-        assert attempt(client("editor"), "refunds") == "source-hidden"
-        assert not stored(state_dir)
-        assert attempt(client("worker"), "refunds") == "Secret."
+def test_a_withheld_configuration_is_refused_and_not_stored(server, connect, revline, agent, state_dir):
+    editor = connect(token=server.call("POST /members", name=f"ed-{agent}", role="editor")["token"])
+    assert attempt(editor, agent) == "source-hidden"
+    assert not stored(state_dir)
+    assert attempt(revline, agent) == "Be brief."
 
 
-def test_a_rollout_is_assigned_offline_as_the_server_would(server, connect, run_earlier, proxy, agent):
+def test_a_rollout_is_assigned_offline_as_the_server_would(server, connect, run_earlier, proxy, agent, monkeypatch):
     server.call(f"POST /agents/{agent}/revisions", config={"instructions": "Candidate."})
     server.call(f"POST /agents/{agent}/revisions/2/rollout", phases=[{"percent": 50}])
     salt = server.call(f"GET /agents/{agent}/release")["rollout"]["salt"]
     run_earlier()
+    monkeypatch.setattr(_releases, "WAIT_WITH_STORED_SECONDS", 0)
     proxy.is_down = True
 
     revline = connect()
