@@ -74,6 +74,7 @@ export const COMMANDS: Record<string, Record<string, () => Promise<AddCommand>>>
     export: async () => (await import('./features/audit/export.js')).addExport,
     verify: async () => (await import('./features/audit/verify.js')).addVerify,
     checkpoint: async () => (await import('./features/audit/checkpoint.js')).addCheckpoint,
+    witnesses: async () => (await import('./features/audit/witnesses.js')).addWitnesses,
     search: async () => (await import('./features/audit/search.js')).addSearch,
     erase: async () => (await import('./features/audit/erase.js')).addErase,
   },

@@ -5,6 +5,7 @@ import { auditRoutes } from './routes/audit/audit.js';
 import { eventRoutes } from './routes/audit/events.js';
 import { postmortemRoutes } from './routes/audit/postmortem.js';
 import { recallRoutes } from './routes/audit/recall.js';
+import { witnessRoutes } from './routes/audit/witnesses.js';
 import { evaluationRoutes } from './routes/evaluations.js';
 import { noticeRoutes } from './routes/notices.js';
 import { peopleRoutes } from './routes/people.js';
@@ -51,6 +52,7 @@ export const routeGroups = {
   Proposals: proposalRoutes,
   Events: eventRoutes,
   Audit: auditRoutes,
+  Witnesses: witnessRoutes,
   Postmortems: postmortemRoutes,
   Recall: recallRoutes,
   Access: { ...accessRoutes, ...peopleRoutes },

@@ -5,6 +5,7 @@ import { accessFold } from './access/state.js';
 import { agentFold } from './agents/state.js';
 import { retentionFold } from './audit/by-age.js';
 import { personErasureFold } from './audit/erasure-state.js';
+import { originFold } from './audit/origin.js';
 import { approvalFold } from './calls/approvals.js';
 import { fixtureFold } from './calls/fixtures.js';
 import { callsInFlightFold } from './calls/in-flight.js';
@@ -57,6 +58,7 @@ export const WRITE_MODEL_VERSION = 6;
 export const writeModel = combine<State>([
   offsetFold,
   workspaceFold,
+  originFold,
   nameFold,
   peopleFold,
   accessFold,

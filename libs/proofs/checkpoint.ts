@@ -1,6 +1,6 @@
 // https://c2sp.org/tlog-checkpoint. A log's origin is the name of its key, as the specification recommends.
 import { HASH_BYTES } from './hashes.js';
-import { decodeBase64, NoteError, type Signer, type Verifier } from './note-keys.js';
+import { decodeBase64, isKeyName, NoteError, renamed, type Signer, type Verifier } from './note-keys.js';
 import { isTreeSize } from './shape.js';
 import { openNote, signNote } from './signed-note.js';
 import type { TreeHead } from './verification.js';
@@ -29,6 +29,17 @@ export function signCheckpoint({ size, root }: TreeHead, signer: Signer): string
   // A signature cannot be taken back, so nothing is signed that a verifier would refuse.
   parseCheckpoint(text);
   return signNote(text, signer);
+}
+
+/** Opens a checkpoint of a log that may have changed its origin since, after a restore. Its public key stays what it was. */
+export function openEarlierCheckpoint(note: Buffer, verifier: Verifier): Checkpoint {
+  const [origin = ''] = note.toString().split('\n', 1);
+  return openCheckpoint(note, isSameLog(origin, verifier.name) ? renamed(verifier, origin) : verifier);
+}
+
+/** An origin is `revline/WORKSPACE/LOG-ID`, with one more part once it has changed. */
+export function isSameLog(left: string, right: string): boolean {
+  return isKeyName(left) && left.split('/', 3).join('/') === right.split('/', 3).join('/');
 }
 
 /** The checkpoint in a note, if this key signed it for its own log. Throws only NoteError. */

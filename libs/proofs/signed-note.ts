@@ -53,15 +53,21 @@ export function signNote(text: string, signer: Signer): string {
   return `${text}\n— ${signer.name} ${signature.toString('base64')}\n`;
 }
 
+/** A note's text, and what stands as this key's signatures on it, unchecked. */
+export function signaturesBy(note: string, key: Verifier): { text: string; signatures: Buffer[] } {
+  const { text, signatures } = parseNote(note);
+  const known = signatures.filter(({ name, id }) => name === key.name && id.equals(key.id));
+  return { text, signatures: known.map(({ bytes }) => bytes) };
+}
+
 /** The text of a note that this key signed. Signatures by other keys are ignored. Throws only NoteError. */
 export function openNote(note: string | Buffer, verifier: Verifier): string {
   if (typeof note !== 'string' && !isUtf8(note))
     throw new NoteError('The note is not UTF-8. Save it as it was served.');
-  const { text, signatures } = parseNote(note.toString());
+  const { text, signatures: known } = signaturesBy(note.toString(), verifier);
   const key = `${verifier.name}+${verifier.id.toString('hex')}`;
-  const known = signatures.filter(({ name, id }) => name === verifier.name && id.equals(verifier.id));
   if (known.length === 0) throw new NoteError(`The note is not signed by the key ${key}, but by another.`);
-  if (known.every(({ bytes }) => verify(null, Buffer.from(text), verifier.publicKey, bytes))) return text;
+  if (known.every((bytes) => verify(null, Buffer.from(text), verifier.publicKey, bytes))) return text;
   throw new NoteError(
     text.startsWith('\uFEFF')
       ? 'The note starts with a byte-order mark, and its signature does not match. Save it as UTF-8 without one.'

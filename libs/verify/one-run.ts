@@ -70,7 +70,10 @@ export class OneRun {
     if (entry.type === 'RolloutAdvanced') advance(this.split, entry);
     if (entry.type !== 'RunStarted' && entry.type !== 'RunReported') return;
     const pinned = nameOf(entry.data.agent, entry.data);
-    must(this.saved.has(pinned), 'The configuration that the run is pinned to is not in the export.');
+    must(
+      this.manifest.receipt || this.saved.has(pinned),
+      'The configuration that the run is pinned to is not in the export.',
+    );
     if ('rollout' in entry.data) {
       if (entry.type === 'RunReported') checkReported(this.assignments, this.split, entry, this.unit);
       else checkAssigned(this.assignments, this.split, entry.data, this.unit);

@@ -250,6 +250,7 @@ const WORDINGS: { [Type in EventType]: Wording<DataOf<Type>> } = {
   ],
   ErasureFinished: ['Finished an erasure, but for what is in use'],
   RetentionApplied: ['Looked for runs that have aged'],
+  OriginChanged: ['Changed the origin', () => "of the log's checkpoints, after a restore"],
   LogRestored: [
     'Restored the log',
     ({ journal }) =>

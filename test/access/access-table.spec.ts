@@ -42,7 +42,7 @@ const EVALUATING = ['scoreRun', 'evaluateRun', 'retryJudging'];
 
 const OF_RUNS = /^\/(people|runs|writes|approvals)/;
 const OF_THE_LOG = /^\/(events|subscriptions)|\/postmortem/;
-const OF_THE_WORKSPACE = /^\/(workspaces|members|policy|checkpoint|proofs|search|erasures)/;
+const OF_THE_WORKSPACE = /^\/(workspaces|members|policy|checkpoint|witnesses|proofs|search|erasures)/;
 
 /** Who may use which route, beside those for anybody. A new route must fit, or be named here. */
 const MAY: Record<string, (name: string, route: Route) => boolean> = {

@@ -212,6 +212,7 @@ async function operations(stage: Stage) {
   await stage.server.restart({ restored: 'The disk failed' });
   await stage.logged('ConnectorRemoved');
   await stage.logged('DefaultJudgeChanged');
+  await stage.server.admin.changeOrigin();
 }
 
 export const HISTORY = [

@@ -54,6 +54,7 @@ export function Frame({ children }: { children: ReactNode }): ReactNode {
             )}
             {readsLog && <NavLink href="/notices">Notices</NavLink>}
             {audits && <NavLink href="/members">Members</NavLink>}
+            {audits && <NavLink href="/witnesses">Witnesses</NavLink>}
           </nav>
           <MemberMenu />
         </div>

@@ -5,6 +5,7 @@ import { useMay } from '../base/api/session.js';
 import { Empty } from '../base/ui/empty.js';
 import { Members } from '../features/access/members.js';
 import { AgentList } from '../features/agents/agent-list.js';
+import { Witnesses } from '../features/audit/witnesses.js';
 import { Attention } from '../features/notices/attention.js';
 import { Subscriptions } from '../features/notices/subscriptions.js';
 import { NewAgent } from '../features/revisions/new-agent.js';
@@ -31,6 +32,7 @@ export function Views(): ReactNode {
       <Route path="/approvals" component={Approvals} />
       <Route path="/notices" component={Subscriptions} />
       <Route path="/members" component={Members} />
+      <Route path="/witnesses" component={Witnesses} />
       <Route>
         <title>Not found · Revline</title>
         <Empty icon={Compass} title="There is nothing at this address">

@@ -34,7 +34,7 @@ import { Workspaces } from './workspaces/workspaces.js';
     Responder,
     Metrics,
   ],
-  exports: [Workspaces, Endpoints],
+  exports: [Workspaces, Metrics, Endpoints],
 })
 export class PlatformModule {
   static on(node: ServerNode): DynamicModule {

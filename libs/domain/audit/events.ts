@@ -57,6 +57,10 @@ export const auditEvents = {
       nextSeconds: z.int().nullable().describe('Until the next look. Null where nothing waits to age.'),
     },
   }),
+  OriginChanged: defineEvent({
+    about: "After a restore, the log's checkpoints took a new origin, so that witnesses can take it up anew.",
+    data: { suffix: z.string().describe('The origin is now `revline/WORKSPACE/LOG-ID/SUFFIX`.') },
+  }),
   LogRestored: defineEvent({
     about: 'An operator said that this log came from a backup. Events that followed the backup may be lost.',
     data: {

@@ -36,6 +36,7 @@ export const PROBLEM_STATUS = {
   'content-erased': 409,
   'content-in-use': 409,
   'legal-hold': 409,
+  'not-restored': 409,
   'agent-paused': 409,
   'agent-in-dry-run': 409,
   'concurrency-limit': 409,

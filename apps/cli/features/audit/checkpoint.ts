@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Client } from '#libs/api/client';
-import { type Checkpoint, openCheckpoint } from '#libs/proofs/checkpoint';
+import { type Checkpoint, openCheckpoint, openEarlierCheckpoint } from '#libs/proofs/checkpoint';
 import { NoteError, parseVerifierKey, type Verifier } from '#libs/proofs/note-keys';
 import { verifyConsistency } from '#libs/proofs/verification';
 import { count } from '#libs/wording/words';
@@ -16,7 +16,7 @@ export function addCheckpoint(program: Command): void {
 
 async function readCheckpoint(path: string, verifier: Verifier): Promise<Checkpoint> {
   try {
-    return openCheckpoint(await readCheckpointFile(path), verifier);
+    return openEarlierCheckpoint(await readCheckpointFile(path), verifier);
   } catch (error) {
     if (!(error instanceof NoteError)) throw error;
     throw new Failure(`${path} is not a checkpoint of this log. ${error.message}`);

@@ -3,6 +3,7 @@ import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import type { Configuration } from '#libs/configuration/schema';
 import { Failure } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';
+import { asReceipt } from './receipt.js';
 
 type Filter = Parameters<Client['listEvents']>[0];
 
@@ -11,13 +12,17 @@ function byPosition(left: LoggedEvent, right: LoggedEvent): number {
 }
 
 /** A run's events in a log of this size, with its configuration, its files, the activation, and their erasures. */
-export async function eventsOfRun(client: Client, run: string, size: number): Promise<LoggedEvent[]> {
+export async function eventsOfRun(client: Client, run: string, size: number, receipt = false): Promise<LoggedEvent[]> {
   const all = (filter: Filter): Promise<LoggedEvent[]> =>
     collect((page) => client.listEvents({ before: size, ...filter, ...page }));
   const last = async (filter: Filter): Promise<LoggedEvent[]> =>
     (await client.listEvents({ ...filter, order: 'desc', limit: 1 })).items;
 
   const { agent, revision, version, source } = await client.getRun({ run, asOf: size - 1 });
+  if (receipt && (source === 'test' || source === 'internal'))
+    throw new Failure(
+      `Run ${run} is ${source === 'test' ? 'a test' : "Revline's own"}. Only a production run has a receipt.`,
+    );
   const firstActivation = async ({ entry }: LoggedEvent): Promise<LoggedEvent[]> => {
     const later = await all({ agent, type: 'RevisionActivated', after: entry.position });
     return later.filter(({ entry: { data } }) => data.revision === revision);
@@ -34,7 +39,8 @@ export async function eventsOfRun(client: Client, run: string, size: number): Pr
     if (!save) throw new Failure(`The log does not hold version ${version} of revision ${revision}.`);
     const before = events.find(({ entry }) => entry.type === 'RunStarted')?.entry.position ?? size;
     const switches =
-      source === 'reported'
+      // A guard's rollback holds figures of other customers' runs.
+      source === 'reported' || receipt
         ? await firstActivation(save)
         : [
             ...(await last({ agent, before, type: 'RevisionActivated' })),
@@ -58,7 +64,8 @@ export async function eventsOfRun(client: Client, run: string, size: number): Pr
     events.push(erasure);
     for (const seal of absentSeals(erasure)) absent.add(seal);
   }
-  return events.sort(byPosition);
+  events.sort(byPosition);
+  return receipt ? asReceipt(run, events) : events;
 }
 
 function filesOf({ content }: LoggedEvent): Set<string> {

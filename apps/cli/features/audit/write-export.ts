@@ -2,11 +2,13 @@ import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Client } from '#libs/api/client';
 import type { LoggedEvent } from '#libs/api/routes/audit/events';
+import type { Witness } from '#libs/api/routes/audit/witnesses';
 import { LIMITS } from '#libs/configuration/limits';
 import { openCheckpoint } from '#libs/proofs/checkpoint';
 import { parseVerifierKey } from '#libs/proofs/note-keys';
-import { EXPORT_FILES, type RunProofs } from '#libs/verify/export-format';
+import { EXPORT_FILES, type RunProofs, type Witnessed } from '#libs/verify/export-format';
 import type { Progress } from '../../base/output/progress.js';
+import { erasedIn } from './receipt.js';
 import { eventsOfRun } from './run-events.js';
 
 export interface Written {
@@ -14,6 +16,8 @@ export interface Written {
   /** Of the checkpoint. */
   size: number;
   verifierKey: string;
+  /** Each witness, and how many of the export's events it has yet to cosign. */
+  witnesses: { name: string; key: string; later: number }[];
 }
 
 const PRIVATE = { mode: 0o600 };
@@ -55,20 +59,32 @@ async function proofsOf(
   return proofs;
 }
 
+async function witnessedBy(client: Client, witnesses: Witness[], to: number): Promise<Witnessed> {
+  const checkpoints: Witnessed['checkpoints'] = [];
+  for (const { checkpoint, size: from } of witnesses)
+    if (checkpoint) checkpoints.push({ checkpoint, proof: (await client.getConsistencyProof({ from, to })).hashes });
+  return { checkpoints };
+}
+
 /** The files take their names only once all is fetched, so a failure leaves an earlier export as it was. */
 export async function writeExport(
   client: Client,
   folder: string,
   run: string | undefined,
   progress: Progress,
+  receipt?: true,
 ): Promise<Written> {
   const pathOf = (file: keyof typeof EXPORT_FILES): string => join(folder, EXPORT_FILES[file]);
   const [partial, partialLeaves] = [`${pathOf('events')}.partial`, `${pathOf('leafHashes')}.partial`];
   const verifier = parseVerifierKey(await client.getVerifierKey());
   for (;;) {
+    // Asked first, so that none is ahead of the checkpoint.
+    const { witnesses } = await client.getWitnesses();
     const checkpoint = await client.getCheckpoint();
     const { size } = openCheckpoint(checkpoint, verifier);
-    const ofRun = run === undefined ? undefined : await eventsOfRun(client, run, size);
+    const ofRun = run === undefined ? undefined : await eventsOfRun(client, run, size, receipt);
+    const ofReceipt = receipt && ofRun && { erased: erasedIn(ofRun) };
+    const witnessed = await witnessedBy(client, witnesses, size);
     const proofs = ofRun && (await proofsOf(client, ofRun, size, progress));
     await mkdir(folder, { recursive: true, mode: 0o700 });
     try {
@@ -83,8 +99,17 @@ export async function writeExport(
     }
     await writeFile(pathOf('checkpoint'), checkpoint);
     await writeFile(pathOf('verifierKey'), `${verifier.verifierKey}\n`);
-    if (proofs) await writeFile(pathOf('proofs'), `${JSON.stringify({ run, proofs })}\n`);
+    if (proofs) await writeFile(pathOf('proofs'), `${JSON.stringify({ run, receipt: ofReceipt, proofs })}\n`);
     else await rm(pathOf('proofs'), { force: true });
-    return { events: ofRun?.length ?? size, size, verifierKey: verifier.verifierKey };
+    if (witnessed.checkpoints.length > 0) await writeFile(pathOf('witnessed'), `${JSON.stringify(witnessed)}\n`);
+    else await rm(pathOf('witnessed'), { force: true });
+    const from = (first: number): number =>
+      ofRun?.filter(({ entry }) => entry.position >= first).length ?? size - first;
+    return {
+      events: ofRun?.length ?? size,
+      size,
+      verifierKey: verifier.verifierKey,
+      witnesses: witnesses.map(({ name, key, size: cosigned }) => ({ name, key, later: from(cosigned) })),
+    };
   }
 }

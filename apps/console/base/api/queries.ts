@@ -37,6 +37,8 @@ interface ReadOptions {
   keep?: boolean;
   /** It is not read again while it is shown. For an answer that is costly and settled. */
   once?: boolean;
+  /** It is also read this often, in milliseconds. For an answer that changes while the log does not. */
+  every?: number;
 }
 
 export function createCache(): QueryClient {
@@ -62,13 +64,14 @@ function call<Result>(client: Client, name: Name, input: unknown, signal: AbortS
 function useReading<Data>(
   queryKey: [Name, unknown, ...string[]],
   read: (client: Client, signal: AbortSignal) => Promise<Data>,
-  { keep, once }: ReadOptions = {},
+  { keep, once, every }: ReadOptions = {},
 ): Reading<Data> {
   const { client } = useSession();
   const { data, error, refetch } = useQuery<Data, Error, Data>({
     queryKey,
     queryFn: ({ signal }) => read(client, signal),
     enabled: queryKey[1] !== false,
+    refetchInterval: every,
     ...(once && { staleTime: 'static' }),
     ...(keep && { placeholderData: keepPreviousData }),
   });

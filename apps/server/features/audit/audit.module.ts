@@ -7,6 +7,8 @@ import { ProofHandlers } from './proofs.js';
 import { RecallHandler } from './recall.js';
 import { Retention } from './retention.js';
 import { SearchHandler } from './search.js';
+import { WitnessHandlers } from './witness-handlers.js';
+import { Witnesses } from './witnesses.js';
 
 @Module({
   providers: [
@@ -15,6 +17,8 @@ import { SearchHandler } from './search.js';
     EventHandlers,
     PostmortemHandlers,
     ProofHandlers,
+    Witnesses,
+    WitnessHandlers,
     RecallHandler,
     Retention,
     SearchHandler,

@@ -7,6 +7,7 @@ import { ModelProviders } from '#libs/models/provider-settings';
 import { Prices } from '#libs/prices/prices';
 import { EndpointSettings, MailSettings } from './notice-settings.js';
 import { readOperatorYaml } from './operator-yaml.js';
+import { WitnessList } from './witness-settings.js';
 import { secretsWrittenIn } from '#libs/connectors/written-secrets';
 import { proxySecrets } from '#libs/redaction/proxy-login';
 import { SignInSettings } from './sign-in-settings.js';
@@ -37,6 +38,7 @@ export const OperatorFile = z
     mail: MailSettings.optional(),
     alertEndpoints: z.record(Name, EndpointSettings).prefault({}),
     connectors: ConnectorsSettings.prefault({}),
+    witnesses: WitnessList.prefault([]),
   })
   .refine(({ serve: { judge }, models }) => judge === undefined || Object.hasOwn(models, judge.split(':')[0] ?? ''), {
     path: ['serve', 'judge'],

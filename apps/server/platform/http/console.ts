@@ -11,7 +11,7 @@ import { sessionIn } from './session-cookie.js';
 const BUILT = join(PACKAGE_ROOT, 'dist', 'console');
 
 /** The page's router tells the views under each apart. Any other address stays a 404, as API clients expect. */
-const SECTIONS = ['agents', 'new', 'runs', 'approvals', 'members', 'notices'];
+const SECTIONS = ['agents', 'new', 'runs', 'approvals', 'members', 'notices', 'witnesses'];
 
 /** Where a return address leads in the console, with or without the path of `base`. Any other leads to its first page. */
 export function consoleAddress(wanted: string, base: string): string {

@@ -73,7 +73,8 @@ export class Metrics {
     }
   }
 
-  private gauge(name: string, help: string, labelNames: string[], read: (gauge: Gauge) => void): void {
+  /** A figure that is read at each scrape. */
+  gauge(name: string, help: string, labelNames: string[], read: (gauge: Gauge) => void): void {
     const gauge: Gauge = new Gauge({
       name,
       help,

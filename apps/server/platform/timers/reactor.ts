@@ -8,7 +8,7 @@ export type ReactorContext = SystemContext;
 
 /**
  * Background work for one workspace. It resolves once `workspace.closing` has aborted and it has wound down.
- * A closed workspace is opened again only by a request or for a timer in its due index, so all that is owed needs one.
+ * A closed workspace is opened again by a request or for a timer in its due index, so all that the log owes needs one.
  */
 export class Reactor {
   constructor(readonly work: (reactor: ReactorContext) => Promise<void>) {}

@@ -1,10 +1,12 @@
 import { existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { recordRestore } from '#libs/domain/audit/decisions';
+import { originOf } from '#libs/domain/audit/origin';
 import type { DataOf } from '#libs/domain/kernel/event';
-import { recorded } from '#libs/domain/kernel/state';
+import { recorded, type RecordReader } from '#libs/domain/kernel/state';
 import { origin } from '#libs/domain/workspace/state';
 import { UnusableLogError } from '#libs/event-log/format';
+import type { Keys } from '#libs/keys/keys';
 import { privateFolder } from '#libs/private-files/private-files';
 import { parseCheckpoint, signCheckpoint } from '#libs/proofs/checkpoint';
 import { type Signer, signerFromSeed } from '#libs/proofs/note-keys';
@@ -14,6 +16,12 @@ import { fileNameFor } from '#libs/sqlite/files';
 import { merkleTree } from '#projections/merkle-tree/projection';
 import { writeSecret } from '../config/data-folder.js';
 import type { Workspace } from './workspace.js';
+
+/** A new origin renames the key, and leaves its seed as it is. */
+export function signerOf(state: RecordReader, keys: Keys): Signer {
+  const seed = Buffer.from(keys.digest('checkpoint', recorded(state, origin, []).log), 'hex');
+  return signerFromSeed(originOf(state, keys.workspace), seed);
+}
 
 /** Signs a log's checkpoints, and remembers the last in a file that is neither a view nor part of a backup. */
 export class Checkpoints {
@@ -27,10 +35,8 @@ export class Checkpoints {
 
   get signer(): Signer {
     const { name, keys, writer } = this.workspace;
-    if (this.knownSigner) return this.knownSigner;
-    const { log } = recorded(writer.state, origin, []);
-    const seed = Buffer.from(keys.digest('checkpoint', log), 'hex');
-    return (this.knownSigner = signerFromSeed(`revline/${encodeURIComponent(name)}/${log}`, seed));
+    if (this.knownSigner?.name !== originOf(writer.state, name)) this.knownSigner = signerOf(writer.state, keys);
+    return this.knownSigner;
   }
 
   /** It is on disk before anybody has it. */
@@ -60,7 +66,7 @@ export class Checkpoints {
     await this.sign((await this.workspace.writer.head()) + 1);
   }
 
-  private async isContinued({ size, root }: TreeHead): Promise<boolean> {
+  async isContinued({ size, root }: TreeHead): Promise<boolean> {
     return size <= this.workspace.tail.length && root.equals(await this.rootAt(size));
   }
 

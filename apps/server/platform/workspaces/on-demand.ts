@@ -92,6 +92,18 @@ export class OnDemand {
     return counts;
   }
 
+  /** How long each workspace's log is, open or closed. */
+  lengths(): Map<string, number> {
+    const lengths = new Map([...this.alarms].map(([name, { length }]) => [name, length]));
+    for (const { name, tail } of this.workspaces.all) lengths.set(name, tail.length);
+    return lengths;
+  }
+
+  /** Opens a closed workspace in the next round, for work that is not in its due index. */
+  want(name: string): void {
+    this.ringing.add(name);
+  }
+
   /** The workspaces whose requests this node refuses. */
   unavailable(): string[] {
     const suspect = this.workspaces.all.filter(({ writer }) => writer.isSuspect()).map(({ name }) => name);

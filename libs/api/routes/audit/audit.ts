@@ -4,6 +4,7 @@ import { Configuration } from '#libs/configuration/schema';
 import { USER_KINDS } from '#libs/domain/audit/users';
 import {
   asOf,
+  Flag,
   Id,
   LongText,
   named,
@@ -97,6 +98,7 @@ export const auditRoutes = {
   }),
   getCheckpoint: route('GET /checkpoint', {
     summary: 'Sign the size and root hash of the log, as a C2SP checkpoint',
+    query: { witnessed: Flag.optional().describe('The latest that a witness has cosigned, with its cosignatures.') },
     answer: z.string(),
     media: 'text/plain',
   }),
