@@ -45,7 +45,7 @@ interface RouteParts<Query, Body, Headers, Answer> {
   /** A null answer is a 204. */
   answer: Answer;
   /** The answer's media type, where it is not JSON. */
-  media?: 'application/octet-stream' | 'text/plain' | 'text/markdown' | 'text/event-stream';
+  media?: 'application/octet-stream' | 'text/plain' | 'text/markdown' | 'text/html' | 'text/event-stream';
   /** The status when something changed. Asking for what is already so is a 200, or again a 202. */
   status?: 201 | 202;
 }

@@ -21,6 +21,7 @@ import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 import { lateRuns, lateSums } from './late-runs.js';
 import { seriesEnds, seriesFold, seriesPoints } from './rollout-series.js';
+import { countInStints, latestStints, stintFold, stints, withdrawals } from './stints.js';
 import { countInWindows, partialSums } from './windows.js';
 
 /** An activation or a rollback, as a chart of issue rates marks it. */
@@ -66,11 +67,12 @@ export const evaluationsView = foldedProjection({
   version: 4,
   folds: [
     excuseFold,
-    evaluationFold(countInWindows, watchRun, countRun),
+    evaluationFold(countInWindows, countInStints, watchRun, countRun),
     derivationFold,
     guardFold,
     rolloutFold,
     seriesFold,
+    stintFold,
     { RevisionActivated: mark, RevisionRolledBack: mark },
   ],
   tables: [
@@ -96,6 +98,9 @@ export const evaluationsView = foldedProjection({
     ...rolloutTables,
     seriesPoints,
     seriesEnds,
+    stints,
+    latestStints,
+    withdrawals,
   ],
   listings: [guardList, totalsOfAgent, marksOfAgent],
 });

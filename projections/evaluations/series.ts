@@ -16,7 +16,7 @@ import { tallyUpTo } from './windows.js';
 const DEFAULT_BUCKETS = 30;
 
 /** `from` and `to` are inclusive milliseconds. Buckets are as equal as whole milliseconds allow, and never empty. */
-function bucketsOf(
+export function bucketsOf(
   state: RecordReader,
   agent: string,
   sums: Totals[],

@@ -9,7 +9,7 @@ import { copyOf, verify } from './forgery.js';
 const { MODEL_SEED, MODEL_RUNS } = process.env;
 
 /** These put other words, or a mark, in place of erased text, so they only have to answer. */
-const REWORDED = ['getPostmortemMarkdown', 'previewActivation', 'getBlame'];
+const REWORDED = ['getPostmortemMarkdown', 'getPostmortemHtml', 'previewActivation', 'getBlame'];
 
 async function eraseAllUnused(server: TestServer) {
   for (const { entry, content } of await server.events()) {
@@ -27,6 +27,8 @@ function lessErased(then: unknown, later: unknown): unknown {
   const fields = Object.entries(then).map(([key, value]) => [key, lessErased(value, Reflect.get(later, key))]);
   if (Array.isArray(then)) return fields.map(([, value]) => value);
   const expected = Object.fromEntries(fields);
+  // A post-mortem's sentences quote what people wrote.
+  if ('incident' in expected) expected.summary = Reflect.get(later, 'summary');
   // A run says which of its pieces it has lost.
   const isLost = (piece: string) => Reflect.get(then, piece) !== null && expected[piece] === null;
   if (expected.erased) expected.erased = { input: isLost('input'), output: isLost('output') };

@@ -9,6 +9,7 @@ import { Boundary } from '../base/ui/boundary.js';
 import { Loaded } from '../base/ui/loaded.js';
 import { NavLink } from '../base/ui/nav-link.js';
 import { AgentNotices } from '../features/agents/agent-notices.js';
+import { Aftermath } from '../features/audit/aftermath.js';
 import { History } from '../features/audit/history.js';
 import { Evaluations } from '../features/evaluations/evaluations.js';
 import { Proposals } from '../features/proposals/proposals.js';
@@ -41,6 +42,7 @@ export function AgentPage({ name }: { name: string }): ReactNode {
           <Head agent={agent} inBuilder={!view} />
           <div className="page stack loose">
             <AgentNotices agent={agent} />
+            <Aftermath agent={agent.name} />
             <Boundary key={view}>
               <AgentViews agent={agent} />
             </Boundary>

@@ -7,6 +7,7 @@ import { later } from '../../base/ui/later.js';
 import { Segments } from '../../base/ui/segments.js';
 import { Blame } from './blame.js';
 import { Postmortem } from './postmortem.js';
+import { Recall } from './recall.js';
 import './history.css';
 
 const Timeline = later(() => import('./timeline.js'), /\/history$/);
@@ -17,9 +18,10 @@ export function History({ agent }: { agent: Agent }): ReactNode {
   const parts: [string, string][] = [
     ['', 'Timeline'],
     ['blame', 'Blame'],
+    ['recall', 'Recall'],
   ];
   if (useMay('readLog')) parts.push(['postmortem', 'Post-mortem']);
-  const View = part === 'blame' ? Blame : part === 'postmortem' ? Postmortem : Timeline;
+  const View = part === 'blame' ? Blame : part === 'recall' ? Recall : part === 'postmortem' ? Postmortem : Timeline;
   return (
     <div className="stack">
       <Segments

@@ -1,20 +1,20 @@
 import type { InputOf } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
 import type { Change, Period, Postmortem } from '#libs/api/routes/audit/postmortem';
-import type { Person } from '#libs/api/routes/people';
+import type * as api from '#libs/api/routes/releases/rollouts';
 import { pacer } from '#libs/clock/pacing';
 import { LIMITS } from '#libs/configuration/limits';
-import type { Note } from '#libs/configuration/note';
 import { agents, findAgent } from '#libs/domain/agents/state';
-import type { Event } from '#libs/domain/kernel/event';
+import type { Event, EventType } from '#libs/domain/kernel/event';
 import { Refusal } from '#libs/domain/kernel/refusal';
-import { type Sealable, sealed } from '#libs/domain/kernel/sealed';
-import { differenceAmong } from '#libs/domain/revisions/difference';
-import { findRevision } from '#libs/domain/revisions/state';
-import { peopleAmong } from '#projections/access/people';
+import { recorded } from '#libs/domain/kernel/state';
+import { findRollout } from '#libs/domain/releases/rollout-state';
 import { accessView } from '#projections/access/projection';
 import { measurePeriod, sidesInOneMode, type Span } from '#projections/evaluations/period';
 import { evaluationsView } from '#projections/evaluations/projection';
+import { ratesIn } from '#projections/evaluations/rates';
+import { stints } from '#projections/evaluations/stints';
+import { presentRollout } from '#projections/releases/present-rollout';
 import { revisionsView } from '#projections/revisions/projection';
 import { runsView } from '#projections/runs/projection';
 import { CHANGE_TYPES } from '#projections/timeline/changes';
@@ -24,18 +24,27 @@ import { timeline } from '#projections/timeline/projection';
 import { positionsWithin } from '#projections/timeline/window';
 import { presentCall } from '#projections/tools/present';
 import { callList, toolsView } from '#projections/tools/projection';
+import { trialsView } from '#projections/trials/projection';
 import { query, type QueryContext, type QueryDefinition } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
-import { postmortemMarkdown } from './postmortem-markdown.js';
+import { html, htmlPage } from './html.js';
+import { episodeIn, episodeOf, presentEntrance, presentIncident, windowAround } from './incident.js';
+import { markdown } from './markdown.js';
+import { otherChangesIn } from './other-changes.js';
+import { documentOf } from './postmortem-document.js';
+import { summaryOf } from './postmortem-summary.js';
 
+type Rollout = Event<'RolloutStarted'>;
 type Switch = Event<'RevisionActivated' | 'RevisionRolledBack'>;
 /** Its last period lasts to `knownUntil`, since a window may end in the future. */
 type Window = Omit<Span, 'revision'> & { knownUntil: string };
 type Input = InputOf<typeof routes.getPostmortem>;
 
+const SWITCH_TYPES: EventType[] = ['RevisionActivated', 'RevisionRolledBack'];
+
 const reads: Omit<QueryDefinition, 'answer'> = {
   permission: 'readLog',
-  views: [timeline, revisionsView, runsView, toolsView, evaluationsView, accessView],
+  views: [timeline, revisionsView, runsView, toolsView, evaluationsView, trialsView, accessView],
 };
 
 async function windowOf({ views, workspace }: QueryContext, { agent, since, until, asOf }: Input): Promise<Window> {
@@ -50,13 +59,17 @@ async function windowOf({ views, workspace }: QueryContext, { agent, since, unti
   return { agent, since: start, until: end, knownUntil, ...positionsWithin(views, { since, until }) };
 }
 
-async function switchesIn(context: QueryContext, { agent, after, before }: Window): Promise<Switch[]> {
-  const filter = { agent, type: ['RevisionActivated', 'RevisionRolledBack'] };
-  const switches = await entriesMatching(context, filter, { after, before, limit: LIMITS.postmortemChanges + 1 });
-  if (switches.length <= LIMITS.postmortemChanges) return switches as Switch[];
+async function changesIn(context: QueryContext, window: Window, type: EventType[], noun: string): Promise<Event[]> {
+  const { agent, after, before } = window;
+  const changes = await entriesMatching(
+    context,
+    { agent, type },
+    { after, before, limit: LIMITS.postmortemChanges + 1 },
+  );
+  if (changes.length <= LIMITS.postmortemChanges) return changes;
   throw new Refusal(
     'invalid',
-    `The window holds more than the limit of ${LIMITS.postmortemChanges} activations and rollbacks. Narrow it with since and until.`,
+    `The window holds more than the limit of ${LIMITS.postmortemChanges} ${noun}. Narrow it with since and until.`,
   );
 }
 
@@ -77,30 +90,20 @@ async function spansOf({ workspace }: QueryContext, window: Window, switches: Sw
   }));
 }
 
-async function presentChange(
-  { workspace }: QueryContext,
-  { type, position, time, actor, data: { agent, revision, previous, mode }, seals }: Switch,
-  sides: { before: Period | null; after: Period },
-  changeCount: number,
-): Promise<Change> {
-  // As of the change, so that an approval that came later is not taken for its own.
-  const then = await workspace.views.at([revisionsView], position);
-  const target = findRevision(then, agent, revision);
-  return workspace.content.open<Change>({
-    position,
-    time,
-    actor,
-    kind: type === 'RevisionActivated' ? 'activation' : 'rollback',
-    revision,
-    previous,
-    name: sealed(target.note, ({ name }: Note) => name),
-    reason: sealed(seals.note, ({ description, reason }: Partial<Note> & { reason?: string }) => reason ?? description),
-    savedBy: target.savedBy,
-    approvedBy: target.approval?.by ?? null,
-    ...(previous === null
-      ? { diff: null, capabilityChanges: null }
-      : differenceAmong(changeCount, findRevision(then, agent, previous), target)),
-    ...sidesInOneMode(sides, mode),
+/** Those that ran at some time in the window, each with the span of its candidate. */
+async function rolloutsIn(context: QueryContext, window: Window): Promise<{ start: Rollout; span: Span }[]> {
+  const { agent, after, before } = window;
+  const filter = { agent, type: 'RolloutStarted' };
+  const earlier = await entriesMatching(context, filter, { before: after + 1, descending: true, limit: 1 });
+  const starts = [...earlier, ...(await changesIn(context, window, ['RolloutStarted'], 'rollouts'))] as Rollout[];
+  return starts.flatMap((start) => {
+    const { position, time, data } = start;
+    const { end } = recorded(context.views, stints, [agent, data.revision, position]);
+    if (end && end.position <= after) return [];
+    const began = position > after ? { after: position, since: time } : { after, since: window.since };
+    const ended =
+      end && end.position < before ? { before: end.position, until: end.time } : { before, until: window.knownUntil };
+    return { start, span: { agent, revision: data.revision, ...began, ...ended } };
   });
 }
 
@@ -127,14 +130,18 @@ async function triggersDisabledIn(
     }));
 }
 
-async function postmortem(context: QueryContext, input: Input): Promise<Sealable<Postmortem>> {
-  const window = await windowOf(context, input);
-  const { agent, since, until, after, before } = window;
-  const switches = await switchesIn(context, window);
+async function changesAndPeriods(
+  context: QueryContext,
+  window: Window,
+): Promise<Pick<Postmortem, 'periods' | 'changes' | 'rollouts'>> {
+  const { views, caller } = context;
+  const switches = (await changesIn(context, window, SWITCH_TYPES, 'activations and rollbacks')) as Switch[];
+  const [active, candidates] = [await spansOf(context, window, switches), await rolloutsIn(context, window)];
+  const spans = [...active, ...candidates.map(({ span }) => span)];
+  const diffs = switches.length + candidates.length;
   const pace = pacer();
   const periods: Period[] = [];
-  const spans = await spansOf(context, window, switches);
-  for (const span of spans) {
+  for (const span of active) {
     await pace();
     periods.push(await measurePeriod(context, span, spans));
   }
@@ -143,25 +150,52 @@ async function postmortem(context: QueryContext, input: Input): Promise<Sealable
   for (const [index, change] of switches.entries()) {
     await pace();
     const own = index + periods.length - switches.length;
-    changes.push(
-      await presentChange(context, change, { before: periods[own - 1] ?? null, after: periods[own]! }, switches.length),
-    );
+    changes.push({
+      ...(await presentEntrance(context, change, diffs)),
+      ...sidesInOneMode({ before: periods[own - 1] ?? null, after: periods[own]! }, change.data.mode),
+    } as Change);
   }
+  const rollouts: Postmortem['rollouts'] = [];
+  for (const { start, span } of candidates) {
+    await pace();
+    const { status, verdict } = presentRollout(
+      views,
+      findRollout(views, window.agent, span.revision),
+      caller,
+    ) as api.Rollout;
+    const candidate = await measurePeriod(context, span, spans);
+    rollouts.push({ ...(await presentEntrance(context, start, diffs)), status, verdict, candidate });
+  }
+  return { periods, changes, rollouts };
+}
+
+async function postmortem(context: QueryContext, input: Input): Promise<Postmortem> {
+  const asked = input.revision === undefined ? undefined : episodeOf(context.views, input.agent, input.revision);
+  const window = await windowOf(context, { ...input, ...(asked && (await windowAround(context, asked, input))) });
+  const { agent, since, until, after, before } = window;
+  const measured = await changesAndPeriods(context, window);
+  const episode = asked ?? episodeIn(context.views, window, measured);
+  const found = {
+    incident: episode ? await presentIncident(context, episode) : null,
+    otherChanges: await otherChangesIn(context, window),
+    ...measured,
+  };
   const latestFirst = { after, before, descending: true, limit: LIMITS.pageItems + 1 };
   const events = await entriesUpTo(LIMITS.postmortemTimelineBytes, context, { agent, type: CHANGE_TYPES }, latestFirst);
   const writes = context.views.list(callList, { where: { agent, realWrite: 1 }, ...latestFirst });
-  return {
+  return context.workspace.content.open<Postmortem>({
     agent,
     since,
     until,
+    summary: summaryOf(found),
+    ...found,
+    rates: await ratesIn(context.views, { agent, since, until: window.knownUntil }),
     timeline: events.entries
       .slice(0, LIMITS.pageItems)
       .reverse()
       .map((entry) => withinReach(entry, context.caller))
       .map(({ position, time, actor, type, data }) => ({ position, time, actor, type, data })),
     timelineCut: !events.isWhole,
-    periods,
-    changes,
     writes: writes
       .slice(0, LIMITS.pageItems)
       .reverse()
@@ -171,7 +205,7 @@ async function postmortem(context: QueryContext, input: Input): Promise<Sealable
       }),
     writesCut: writes.length > LIMITS.pageItems,
     triggersDisabled: await triggersDisabledIn(context, window),
-  };
+  });
 }
 
 @Handlers()
@@ -180,13 +214,12 @@ export class PostmortemHandlers {
 
   readonly getPostmortemMarkdown = query(routes.getPostmortemMarkdown, {
     ...reads,
-    async answer(context, input) {
-      const { content } = context.workspace;
-      const report = await content.open<Postmortem>(await postmortem(context, input));
-      const actors = [...report.changes, ...report.triggersDisabled, ...report.timeline].map(({ actor }) => actor);
-      const authors = report.changes.flatMap(({ savedBy, approvedBy }) => [...savedBy, approvedBy ?? []].flat());
-      const people = await content.open<Person[]>(peopleAmong(context.views, [...actors, ...authors]));
-      return postmortemMarkdown(report, people);
-    },
+    answer: async (context, input) => `${documentOf(await postmortem(context, input), markdown).join('\n\n')}\n`,
+  });
+
+  readonly getPostmortemHtml = query(routes.getPostmortemHtml, {
+    ...reads,
+    answer: async (context, input) =>
+      htmlPage(`Post-mortem: ${input.agent}`, documentOf(await postmortem(context, input), html)),
   });
 }

@@ -6,12 +6,13 @@ import { findRevision, findVersion } from '#libs/domain/revisions/state';
 import { toolMeant } from '#libs/domain/runs/told-calls';
 import { Page, pageSize } from '#libs/projection-runner/page';
 import { hashToolName } from '#libs/transcripts/telling';
+import { aftermathQuery } from '#projections/evaluations/aftermath';
 import { evaluationsView } from '#projections/evaluations/projection';
 import { recallCandidates } from '#projections/evaluations/recall-candidates';
 import { LIST_VIEWS } from '#projections/runs/list';
 import { NO_RUNS, recallTotals } from '#projections/runs/recall';
 import { toolsView } from '#projections/tools/projection';
-import { query, type QueryContext } from '../../platform/bus/endpoint.js';
+import { query, type QueryContext, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { RecallReader } from './recalled-run.js';
 
@@ -48,6 +49,8 @@ async function recall({ views, workspace }: QueryContext, input: InputOf<typeof 
 
 @Handlers()
 export class RecallHandler {
+  readonly aftermath = serve('readAgents', aftermathQuery);
+
   readonly getRecall = query(routes.getRecall, {
     permission: 'readAgents',
     views: [...LIST_VIEWS, toolsView, evaluationsView],

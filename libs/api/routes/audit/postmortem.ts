@@ -3,10 +3,14 @@ import { CapabilityChange } from '#libs/configuration/capabilities';
 import { FieldChange } from '#libs/configuration/diff';
 import { Mode } from '#libs/domain/agents/settings';
 import { DisableReason } from '#libs/domain/scheduling/trigger-events';
-import { asOf, named, Time, Timestamp } from '../../fields.js';
+import { Evidence } from '#libs/statistics/evidence';
+import { asOf, named, RevisionNumber, Time, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 import { Figures, RevisionFigures } from '../evaluations.js';
+import { Rollout } from '../releases/rollouts.js';
 import { ToolCall } from '../tools/calls.js';
+import { TrialSummary } from '../trials.js';
+import { RecallTotals } from './recall.js';
 
 const moment = { position: z.int(), time: Timestamp, actor: z.string() };
 
@@ -28,31 +32,95 @@ export const Period = z
     ...PeriodFigures.shape,
     byMode: z.record(Mode, PeriodFigures).describe('The same, by the mode in which the runs started.'),
   })
-  .describe('The part of the window for which one revision was active.')
+  .describe('The part of the window for which one revision was active, or the candidate.')
   .meta({ id: 'Period' });
 export type Period = z.infer<typeof Period>;
 
-export const Change = named('Change', {
+/** What brought a revision into production. */
+export const Entrance = z.object({
   ...moment,
-  kind: z.enum(['activation', 'rollback']),
+  kind: z.enum(['activation', 'rollback', 'rollout']),
   revision: z.int(),
   previous: z.int().nullable(),
   name: z.string().nullable(),
-  reason: z.string().nullable().describe("An activation's description, or a rollback's reason."),
+  reason: z.string().nullable().describe("A release's description, or a rollback's reason."),
   savedBy: z.array(z.string()),
   approvedBy: z.string().nullable(),
   diff: z.array(FieldChange).nullable().describe('Null for a first revision, or if a configuration was erased.'),
   capabilityChanges: z.array(CapabilityChange).nullable().describe('Where they are too many, without their items.'),
+});
+export type Entrance = z.infer<typeof Entrance>;
+
+export const Change = named('Change', {
+  ...Entrance.shape,
+  kind: Entrance.shape.kind.exclude(['rollout']),
   mode: Mode.describe('The figures of `before` and `after` count only the runs of this mode.'),
   before: Period.nullable(),
   after: Period,
 });
 export type Change = z.infer<typeof Change>;
 
+export const Incident = named('Incident', {
+  revision: z.int(),
+  release: Entrance,
+  trial: TrialSummary.nullable().describe('The latest of its hash that had concluded by its release.'),
+  firstBadRun: z
+    .object({ run: z.string(), startedAt: Timestamp, failed: z.boolean() })
+    .nullable()
+    .describe('The first to start of those that failed or had an issue.'),
+  end: z
+    .object({
+      ...moment,
+      kind: z.enum(['rollback', 'rollout-stopped', 'replaced']),
+      reason: z.string().nullable(),
+      evidence: Evidence.nullable().describe('Where a guard or a rollout withdrew it.'),
+    })
+    .nullable()
+    .describe('Null while it is in production.'),
+  mode: Mode.describe('`figures` and `baseline` count only the runs of this mode.'),
+  figures: PeriodFigures.describe('Since that release.'),
+  baseline: PeriodFigures.nullable().describe('Of all runs of the revision that was active until then.'),
+  totals: RecallTotals.describe("Those of the revision's recall list."),
+});
+export type Incident = z.infer<typeof Incident>;
+
+export const OtherChange = named('OtherChange', {
+  ...moment,
+  actor: z.string().nullable().describe("Null where a scoped token may not read the workspace's event."),
+  kind: z.enum(['catalog', 'judge', 'credentials', 'wiring', 'downtime']),
+  text: z.string(),
+});
+export type OtherChange = z.infer<typeof OtherChange>;
+
 export const Postmortem = named('Postmortem', {
   agent: z.string(),
   since: Timestamp,
   until: Timestamp,
+  summary: z.array(z.string()).describe('The answer, in a few computed paragraphs.'),
+  incident: Incident.nullable().describe(
+    'The revision that was asked for, or else the last one withdrawn in the window, or else the last one released in it.',
+  ),
+  rates: z
+    .object({
+      mode: Mode.describe('Live, unless only dry runs ended in the window.'),
+      points: z.array(
+        z.object({
+          since: Timestamp,
+          until: Timestamp,
+          ...RevisionFigures.pick({ revision: true, runs: true, failed: true, evaluated: true, withIssues: true })
+            .shape,
+        }),
+      ),
+    })
+    .describe("Each revision's runs of one mode, by the part of the window in which they ended."),
+  otherChanges: z.array(OtherChange).describe('At most the latest 100 of each kind.'),
+  rollouts: z.array(
+    z.object({
+      ...Entrance.shape,
+      ...Rollout.pick({ status: true, verdict: true }).shape,
+      candidate: Period,
+    }),
+  ),
   timeline: z
     .array(z.object({ ...moment, type: z.string(), data: z.record(z.string(), z.unknown()) }))
     .describe(
@@ -80,6 +148,9 @@ export const Postmortem = named('Postmortem', {
 export type Postmortem = z.infer<typeof Postmortem>;
 
 const query = {
+  revision: RevisionNumber.optional().describe(
+    'Tells of this revision, by default in a window around its time in production.',
+  ),
   since: Time.optional().describe("Inclusive. By default the agent's creation."),
   until: Time.optional().describe('Inclusive. By default the latest event.'),
   ...asOf,
@@ -96,5 +167,11 @@ export const postmortemRoutes = {
     query,
     answer: z.string(),
     media: 'text/markdown',
+  }),
+  getPostmortemHtml: route('GET /agents/{agent}/postmortem.html', {
+    summary: 'The post-mortem as one self-contained page',
+    query,
+    answer: z.string(),
+    media: 'text/html',
   }),
 };

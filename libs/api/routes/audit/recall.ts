@@ -48,6 +48,11 @@ export const RecallTotals = named('RecallTotals', {
 export type RecallTotals = z.infer<typeof RecallTotals>;
 
 export const recallRoutes = {
+  getAftermath: route('GET /agents/{agent}/aftermath', {
+    summary: 'Say how much there is to look at, if a revision has been withdrawn since the last release',
+    query: asOf,
+    answer: z.object({ withdrawn: z.object({ revision: z.int(), totals: RecallTotals }).nullable() }),
+  }),
   getRecall: route('GET /agents/{agent}/revisions/{revision}/recall', {
     summary: "List a revision's production runs, with whom they served and what they wrote",
     query: {
