@@ -1,15 +1,15 @@
-// A chart holds only numbers, times and fixed words, so nothing in it needs escaping.
 import type { Postmortem } from '#libs/api/routes/audit/postmortem';
 import { shortTime } from './words.js';
 
 type Point = Postmortem['rates']['points'][number];
+type Counts = (point: Point) => [hits: number, of: number];
 
-const MEASURES: Record<string, (point: Point) => [hits: number, of: number]> = {
+const MEASURES: Record<string, Counts> = {
   Failed: ({ failed, runs }) => [failed, runs],
   'With issues': ({ withIssues, evaluated }) => [withIssues, evaluated],
 };
 
-function measuresOf(points: Point[]): [string, (typeof MEASURES)[string]][] {
+function measuresOf(points: Point[]): [string, Counts][] {
   return Object.entries(MEASURES).filter(([, counts]) => points.some((point) => counts(point)[1] > 0));
 }
 
@@ -43,75 +43,82 @@ const [WIDTH, LEFT, RIGHT, ABOVE, PLOT] = [760, 44, 750, 44, 110];
 /** They differ in lightness too, so that they stay apart in grey. */
 const [OF_INCIDENT, OF_OTHERS] = ['#d1342a', '#7fa3cf'];
 
-const text = (x: number, y: number, anchor: string, words: string, more = ''): string =>
-  `<text x="${x.toFixed(1)}" y="${y}" text-anchor="${anchor}"${more}>${words}</text>`;
+/** An element of SVG, which a page writes out and the console renders. */
+export type Shape = [name: string, attributes: Record<string, string | number>, ...inside: (Shape | string)[]];
 
-/** A panel for each measure, with a line for each revision, and a mark where the incident's revision came and went. */
-export function svgChart({ rates: { points }, incident, since, periods }: Postmortem): string {
-  const [start, end] = [Date.parse(since), Date.parse(periods.at(-1)?.until ?? points.at(-1)!.until)];
-  const xOf = (time: number): number => LEFT + ((RIGHT - LEFT) * (time - start)) / Math.max(1, end - start);
-  const measures = measuresOf(points);
-  const bottom = measures.length * (ABOVE + PLOT);
+const rounded = (coordinate: number): number => Math.round(coordinate * 10) / 10;
+
+function text(x: number, y: number, anchor: string, words: string): Shape {
+  return ['text', { x: rounded(x), y, 'text-anchor': anchor }, words];
+}
+
+/** One measure, with a line for each revision. It stands on `base`. */
+function panel({ rates, incident }: Postmortem, counts: Counts, base: number, xOf: (time: number) => number): Shape[] {
+  const rated = rates.points.filter((point) => counts(point)[1] > 0);
+  const rateOf = (point: Point): number => counts(point)[0] / counts(point)[1];
+  const top = [0.02, 0.1, 0.2, 0.5, 1].find((limit) => rated.every((point) => rateOf(point) <= limit))!;
+  const grid = [0, 0.5, 1].flatMap((share): Shape[] => [
+    ['path', { d: `M${LEFT} ${base - share * PLOT}H${RIGHT}`, stroke: 'currentColor', opacity: 0.15 }],
+    text(LEFT - 6, base - share * PLOT + 4, 'end', `${Math.round(share * top * 100)}%`),
+  ]);
   // The incident's line is drawn last, and so on top.
-  const revisions = [...new Set(points.map(({ revision }) => revision))].sort(
+  const revisions = [...new Set(rated.map(({ revision }) => revision))].sort(
     (one, other) => Number(one === incident?.revision) - Number(other === incident?.revision),
   );
-
-  const panels = measures.flatMap(([name, counts], panel) => {
-    const base = (panel + 1) * (ABOVE + PLOT);
-    const rated = points.filter((point) => counts(point)[1] > 0);
-    const rateOf = (point: Point): number => counts(point)[0] / counts(point)[1];
-    const top = [0.02, 0.1, 0.2, 0.5, 1].find((limit) => rated.every((point) => rateOf(point) <= limit))!;
-    const grid = [0, 0.5, 1].map(
-      (share) =>
-        `<path d="M${LEFT} ${base - share * PLOT}H${RIGHT}" stroke="currentColor" opacity=".15"/>` +
-        text(LEFT - 6, base - share * PLOT + 4, 'end', `${Math.round(share * top * 100)}%`),
-    );
-    const lines = revisions.map((revision) => {
-      const colour = revision === incident?.revision ? OF_INCIDENT : OF_OTHERS;
-      const dots = rated
-        .filter((point) => point.revision === revision)
-        .map((point) => ({
-          x: xOf((Date.parse(point.since) + Date.parse(point.until)) / 2).toFixed(1),
-          y: (base - (PLOT * rateOf(point)) / top).toFixed(1),
-          title: `<title>Revision ${revision}: ${counts(point).join(' of ')}</title>`,
-          since: Date.parse(point.since),
-          until: Date.parse(point.until),
-        }));
-      // A line breaks where its revision had no runs.
-      const path = dots.map(({ x, y, since: from }, at) => `${dots[at - 1]?.until === from - 1 ? 'L' : 'M'}${x} ${y}`);
-      const circles = dots.map(
-        ({ x, y, title }) => `<circle cx="${x}" cy="${y}" r="3" fill="${colour}">${title}</circle>`,
-      );
-      return `<path d="${path.join('')}" fill="none" stroke="${colour}" stroke-width="2"/>${circles.join('')}`;
-    });
-    return [text(0, base - PLOT - 12, 'start', name, ' font-weight="bold"'), ...grid, ...lines];
+  const lines = revisions.flatMap((revision): Shape[] => {
+    const colour = revision === incident?.revision ? OF_INCIDENT : OF_OTHERS;
+    const dots = rated
+      .filter((point) => point.revision === revision)
+      .map((point) => {
+        const [from, to] = [Date.parse(point.since), Date.parse(point.until)];
+        const title = `Revision ${revision}: ${counts(point).join(' of ')}`;
+        return { from, to, title, cx: rounded(xOf((from + to) / 2)), cy: rounded(base - (PLOT * rateOf(point)) / top) };
+      });
+    // A line breaks where its revision had no runs.
+    const d = dots.map(({ cx, cy, from }, at) => `${dots[at - 1]?.to === from - 1 ? 'L' : 'M'}${cx} ${cy}`).join('');
+    return [
+      ['path', { d, fill: 'none', stroke: colour, 'stroke-width': 2 }],
+      ...dots.map(({ cx, cy, title }): Shape => ['circle', { cx, cy, r: 3, fill: colour }, ['title', {}, title]]),
+    ];
   });
+  return [...grid, ...lines];
+}
 
+/** A panel for each measure, and a mark where the incident's revision came and went. */
+export function svgChart(report: Postmortem): Shape {
+  const { rates, incident, since, periods } = report;
+  const [start, end] = [Date.parse(since), Date.parse(periods.at(-1)?.until ?? report.until)];
+  const xOf = (time: number): number => LEFT + ((RIGHT - LEFT) * (time - start)) / Math.max(1, end - start);
+  const measures = measuresOf(rates.points);
+  const bottom = measures.length * (ABOVE + PLOT);
+  const panels = measures.flatMap(([name, counts], index) => {
+    const base = (index + 1) * (ABOVE + PLOT);
+    return [text(0, base - PLOT - 12, 'start', name), ...panel(report, counts, base, xOf)];
+  });
   const moments = [
     { at: incident?.release.time, label: 'released', anchor: 'end' },
     { at: incident?.end?.time, label: incident?.end?.kind === 'replaced' ? 'replaced' : 'withdrawn', anchor: 'start' },
   ];
-  const marks = moments.flatMap(({ at = '', label, anchor }) => {
-    const x = xOf(Date.parse(at));
+  const marks = moments.flatMap(({ at = '', label, anchor }): Shape[] => {
+    const x = rounded(xOf(Date.parse(at)));
     if (!(x >= LEFT && x <= RIGHT)) return [];
-    const line = `<path d="M${x.toFixed(1)} 18V${bottom}" stroke="currentColor" opacity=".7" stroke-dasharray="3 3"/>`;
-    return line + text(Math.min(Math.max(x, LEFT + 30), RIGHT - 60), 12, anchor, label);
+    return [
+      ['path', { d: `M${x} 18V${bottom}`, stroke: 'currentColor', opacity: 0.7, 'stroke-dasharray': '3 3' }],
+      text(Math.min(Math.max(x, LEFT + 30), RIGHT - 60), 12, anchor, label),
+    ];
   });
   const ticks = ['start', 'middle', 'end'].map((anchor, at) => {
     const time = start + ((end - start) * at) / 2;
     return text(xOf(time), bottom + 18, anchor, shortTime(new Date(time).toISOString()));
   });
-  const legend = [
-    ...(incident ? [[OF_INCIDENT, `Revision ${incident.revision}`]] : []),
-    [OF_OTHERS, incident ? 'Other revisions' : 'Each revision'],
-  ].map(
-    ([colour, name], at) =>
-      `<circle cx="${LEFT + at * 130}" cy="${bottom + 38}" r="4" fill="${colour}"/>${text(LEFT + at * 130 + 10, bottom + 42, 'start', name!)}`,
-  );
-  return [
-    `<svg viewBox="0 0 ${WIDTH} ${bottom + 50}" fill="currentColor" font-size="12" role="img" aria-label="Rates over time, by revision">`,
-    ...[...marks, ...panels, ...ticks, ...legend],
-    '</svg>',
-  ].join('\n');
+  const named = incident
+    ? { [OF_INCIDENT]: `Revision ${incident.revision}`, [OF_OTHERS]: 'Other revisions' }
+    : { [OF_OTHERS]: 'Each revision' };
+  const legend = Object.entries(named).flatMap(([fill, name], at): Shape[] => [
+    ['circle', { cx: LEFT + at * 130, cy: bottom + 38, r: 4, fill }],
+    text(LEFT + at * 130 + 10, bottom + 42, 'start', name),
+  ]);
+  const frame = { viewBox: `0 0 ${WIDTH} ${bottom + 50}`, fill: 'currentColor', 'font-size': 12 };
+  const label = { role: 'img', 'aria-label': 'Rates over time, by revision' };
+  return ['svg', { ...frame, ...label }, ...marks, ...panels, ...ticks, ...legend];
 }

@@ -1,14 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { expect, test } from '@jest/globals';
+import { useCrm } from '../support/crm.js';
 import { refusal, useServer } from '../support/server.js';
+import { until } from '../support/until.js';
 import { agent, done, tryWith, withDraft } from '../trials/scene.js';
 
 const server = useServer();
+const crm = useCrm();
 const MINUTE = 60_000;
 const ago = (milliseconds = 0) => new Date(server.clock.now() - milliseconds).toISOString();
 
 function report(revision: number, outcome: 'completed' | 'failed', user: string, at = ago()) {
-  return server.admin.reportRuns({ runs: [{ id: randomUUID(), agent, revision, outcome, user, startedAt: at, endedAt: at }] });
+  return server.admin.reportRuns({
+    runs: [{ id: randomUUID(), agent, revision, outcome, user, startedAt: at, endedAt: at }],
+  });
 }
 
 test('it leads with the answer, finds its own window, and names what else changed', async () => {
@@ -30,7 +35,14 @@ test('it leads with the answer, finds its own window, and names what else change
   clock.skip(600 * MINUTE);
   await admin.forkRevision({ agent, config: { instructions: 'Later.' }, activate: true });
 
-  const { summary, since, until, changes, rates, otherChanges } = await admin.getPostmortem({ agent, revision: 2 });
+  const {
+    summary,
+    since,
+    until: end,
+    changes,
+    rates,
+    otherChanges,
+  } = await admin.getPostmortem({ agent, revision: 2 });
   expect(summary.map((text) => text.replace(/\d{4}-\S+Z/g, 'TIME').replace(/[\da-f]{8}/, 'RUN'))).toEqual([
     'Revision 2, “Generous”, changed the instructions and tools of revision 1. It added Bash. ' +
       'It was saved by admin and approved by ops-1, and ops-1 activated it at TIME, saying “<script>alert(1)</script>”. ' +
@@ -41,7 +53,7 @@ test('it leads with the answer, finds its own window, and names what else change
     'Revision 2 had 3 runs for 2 users, and made 0 real writes through the gateway.',
     "The window also holds a change to the agent's wiring.",
   ]);
-  expect([since, until].map((time) => (Date.parse(time) - Date.parse(released)) / MINUTE)).toEqual([-60, 70]);
+  expect([since, end].map((time) => (Date.parse(time) - Date.parse(released)) / MINUTE)).toEqual([-60, 70]);
   expect(changes.map(({ revision }) => revision)).toEqual([2, 1]);
   expect(rates.points.filter(({ revision }) => revision === 2)).toMatchObject([{ failed: 1 }, { runs: 2, failed: 1 }]);
   expect(otherChanges).toMatchObject([{ kind: 'wiring', actor: 'admin', text: 'Paused the agent' }]);
@@ -75,13 +87,13 @@ test("a stopped rollout is an incident, whose candidate's runs stay out of the c
   expect(await admin.getPostmortemMarkdown({ agent })).toContain('### Revision 2 is rolled out beside 1');
 });
 
-test("a scoped token learns that the server was down, and no more", async () => {
+test('a scoped token learns that the catalog changed, and no more', async () => {
   await withDraft(server.admin);
-  await server.admin.requestRun({ agent });
-  await server.stop();
-  server.clock.jump(600 * MINUTE);
-  await server.start();
+  await server.restart({ config: crm.config });
+  await until(async () => expect((await server.admin.listTools()).items).not.toEqual([]));
   const scoped = await server.member('auditor-1', 'auditor', [agent]);
-  expect((await server.admin.getPostmortem({ agent })).otherChanges).toMatchObject([{ kind: 'downtime', actor: '@server' }]);
-  expect((await scoped.getPostmortem({ agent })).otherChanges).toMatchObject([{ actor: null, text: 'DowntimeRecorded' }]);
+  expect((await server.admin.getPostmortem({ agent })).otherChanges).toMatchObject([
+    { kind: 'catalog', text: expect.stringContaining('crm') },
+  ]);
+  expect((await scoped.getPostmortem({ agent })).otherChanges).toMatchObject([{ actor: null, text: 'CatalogChanged' }]);
 });

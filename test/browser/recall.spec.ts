@@ -28,7 +28,7 @@ describeInChromium('recall', server, (openTab) => {
     for (const text of ['<b>Zoë</b>', 'Transcript only']) await tab.see(text);
 
     await tab.page.getByText('Post-mortem', { exact: true }).click();
-    await tab.see('Revision 2 changed the instructions of revision 1.');
+    await tab.see('changed the instructions of revision 1.');
     expect(await tab.find('img', 'Rates over time, by revision').locator('circle > title').count()).toBe(1);
   });
 });

@@ -85,6 +85,12 @@ export const SCENES: Record<string, Scene> = {
     reader.write('trusted/2026-q4.checkpoint', await admin.getCheckpoint());
   },
 
+  async 'docs/incidents.md'(reader) {
+    const admin = await reader.serve();
+    await admin.createAgent({ name: 'invoices', config: { instructions: 'Pay once.' } });
+    await admin.forkRevision({ agent: 'invoices', config: { instructions: 'Pay twice.' }, activate: true });
+  },
+
   async 'docs/cli.md'(reader) {
     completeEveryRun(reader, await reader.serve());
     reader.write('refunds.md', 'Refund on request.');

@@ -12,6 +12,7 @@ import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { issuesText, rateText } from '../evaluations/rates.js';
 import { previewLines, triggerLines } from '../revisions/revision-lines.js';
 import { type Replaces, replacesOption, requireReplaceable } from './activation.js';
+import { sayAftermath } from './aftermath.js';
 
 const LISTED = 10;
 
@@ -48,7 +49,8 @@ async function rollBack(context: Context, agent: string, options: Options): Prom
   if (candidateRevision && (options.to ?? ifActive) === ifActive) {
     const title = bold(`${agent}: stop the rollout of revision ${candidateRevision}, and keep revision ${ifActive}`);
     await confirm(context, options, [title, rollout!.verdict], 'Stop it?');
-    return report(await send(), stopped);
+    report(await send(), stopped);
+    return sayAftermath(context, agent);
   }
   const warning = stopWarning(rollout, ifActive);
   if (warning) context.say(yellow(warning));
@@ -85,8 +87,10 @@ async function rollBack(context: Context, agent: string, options: Options): Prom
   );
   const active = await send();
   // One may have begun while the question stood.
-  if (active.number === ifActive) return report(active, stopped);
-  report(active, [`Rolled back. Revision ${active.number} of ${agent} is active.`, ...triggerLines(agent, active)]);
+  if (active.number === ifActive) report(active, stopped);
+  else
+    report(active, [`Rolled back. Revision ${active.number} of ${agent} is active.`, ...triggerLines(agent, active)]);
+  await sayAftermath(context, agent);
 }
 
 /** The latest revisions, and however old they are, the active one and the target. */

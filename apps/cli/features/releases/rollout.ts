@@ -16,6 +16,7 @@ import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { chosenRevision, draftArgument, noteUnsavedEdits, onlyDraft, openDraft, placeOf } from '../revisions/drafts.js';
 import { previewLines, triedLines } from '../revisions/revision-lines.js';
 import { type Replaces, replacesOption, requireReplaceable } from './activation.js';
+import { sayAftermath } from './aftermath.js';
 import { rolloutLines, standingLine } from './rollout-lines.js';
 import { planLine, type Planned, rolloutRequest, startedLines, withPlanOptions } from './rollout-options.js';
 
@@ -77,6 +78,7 @@ async function rollOut(context: Context, agent: string, number: number | undefin
     rollout = await untilEnded(context, rollout);
   }
   report(rollout, isNew && !watch ? startedLines(rollout) : rolloutLines(rollout, named));
+  if ((stop || watch) && rollout.status === 'stopped') await sayAftermath(context, agent);
   // A pipeline that runs again must not take a candidate that was stopped for one that it has started.
   if (watch || target) process.exitCode = EXIT_CODES[rollout.status];
 }

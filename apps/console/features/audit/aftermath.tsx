@@ -19,7 +19,8 @@ export function Aftermath({ agent }: { agent: string }): ReactNode {
   );
   return (
     <Notice tone="warning" icon={Undo2}>
-      Withdrawing a revision does not undo what it did. {recallWords(revision, totals)} {linkTo('recall', 'Recall list')}
+      Withdrawing a revision does not undo what it did. {recallWords(revision, totals)}{' '}
+      {linkTo('recall', 'Recall list')}
       {readsLog && <> · {linkTo('postmortem', 'Post-mortem')}</>}
     </Notice>
   );

@@ -1,8 +1,8 @@
 import { Download, FileClock } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { createElement, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Change, Period, Postmortem as Report } from '#libs/api/routes/audit/postmortem';
-import { svgChart } from '#libs/wording/rate-chart';
+import { type Shape, svgChart } from '#libs/wording/rate-chart';
 import { sentence } from '#libs/wording/words';
 import { useNaming } from '../../base/api/people.js';
 import { useRead } from '../../base/api/queries.js';
@@ -36,9 +36,16 @@ export function Postmortem({ agent }: { agent: string }): ReactNode {
   const asked = { agent, revision, since, until };
   const postmortem = useRead('getPostmortem', (!isOpenEnded || !!(switches.data ?? switches.error)) && asked);
   const report = postmortem.data;
+  const named = useNaming();
   const writes = useRead(
     'listWrites',
-    !!report && { agent, since: report.since, until: revision ? report.until : until, order: 'desc', limit: LATEST_WRITES },
+    !!report && {
+      agent,
+      since: report.since,
+      until: revision ? report.until : until,
+      order: 'desc',
+      limit: LATEST_WRITES,
+    },
     { keep: true },
   ).data;
 
@@ -50,7 +57,9 @@ export function Postmortem({ agent }: { agent: string }): ReactNode {
 
   const actions = (
     <>
-      <WindowChoice all={revision ? 'Around it' : since && !chosen ? `The last ${LATEST_CHANGES} changes` : undefined} />
+      <WindowChoice
+        all={revision ? 'Around it' : since && !chosen ? `The last ${LATEST_CHANGES} changes` : undefined}
+      />
       <Action change={async (client) => save(await client.getPostmortemMarkdown(asked), 'text/markdown', 'md')}>
         <Download /> Markdown
       </Action>
@@ -83,7 +92,7 @@ export function Postmortem({ agent }: { agent: string }): ReactNode {
             columns={{
               What: ({ text }) => <span className="wraps">{text}</span>,
               Kind: ({ kind }) => sentence(kind),
-              By: ({ actor }) => actor,
+              By: ({ actor }) => actor && named(actor),
               When: ({ time }) => <Time at={time} />,
             }}
           />
@@ -96,6 +105,17 @@ export function Postmortem({ agent }: { agent: string }): ReactNode {
       )}
     </div>
   );
+}
+
+function drawn(shape: Shape | string): ReactNode {
+  if (typeof shape === 'string') return shape;
+  const [name, attributes, ...inside] = shape;
+  // React takes SVG's own attributes in camel case.
+  const props = Object.entries(attributes).map(([key, value]) => [
+    key.replace(/(?<!^aria)-(.)/, (_, letter: string) => letter.toUpperCase()),
+    value,
+  ]);
+  return createElement(name, Object.fromEntries(props) as object, ...inside.map(drawn));
 }
 
 function Answer({ report }: { report: Report }): ReactNode {
@@ -118,8 +138,7 @@ function Answer({ report }: { report: Report }): ReactNode {
       {rates.points.length > 0 && (
         <div>
           <p className="hint">{rates.mode === 'live' ? 'Live' : 'Dry'} runs, by when they ended</p>
-          {/* The chart of the printed page. It holds nobody's text. */}
-          <div className="rates" dangerouslySetInnerHTML={{ __html: svgChart(report) }} />
+          <div className="rates">{drawn(svgChart(report))}</div>
         </div>
       )}
     </div>

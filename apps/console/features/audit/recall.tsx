@@ -29,7 +29,10 @@ export function Recall({ agent }: { agent: string }): ReactNode {
   const active = useRead('getAgent', { agent }).data?.activeRevision;
   const revision = wholeNumberIn(chosen) ?? (aftermath && (aftermath.withdrawn?.revision ?? active));
   const totals = useRead('getRecall', revision !== undefined && { agent, revision, limit: 1 }).data?.totals;
-  const runs = usePages('getRecall', revision !== undefined && { agent, revision, since, until, tool, issues, limit: 50 });
+  const runs = usePages(
+    'getRecall',
+    revision !== undefined && { agent, revision, since, until, tool, issues, limit: 50 },
+  );
   return (
     <div className="stack loose">
       <div className="row window">
@@ -99,7 +102,9 @@ function Write({ write }: { write: RecalledWrite }): ReactNode {
         {write.status !== 'succeeded' && <Status of={write.status} />}
         {write.source === 'transcript' && <Badge>Transcript only</Badge>}
       </div>
-      {write.arguments !== null && <code className="excerpt clip">{JSON.stringify(write.arguments).slice(0, 200)}</code>}
+      {write.arguments !== null && (
+        <code className="excerpt clip">{JSON.stringify(write.arguments).slice(0, 200)}</code>
+      )}
     </div>
   );
 }

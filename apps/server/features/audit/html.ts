@@ -1,4 +1,4 @@
-import { svgChart } from '#libs/wording/rate-chart';
+import { type Shape, svgChart } from '#libs/wording/rate-chart';
 import type { Cell, Markup } from './markup.js';
 
 const STYLE = `
@@ -25,6 +25,13 @@ function diffLine(line: string): string {
   return element(line.startsWith('+') ? 'ins' : 'del', line);
 }
 
+function drawn(shape: Shape | string): string {
+  if (typeof shape === 'string') return escaped(shape);
+  const [name, attributes, ...inside] = shape;
+  const written = Object.entries(attributes).map(([key, value]) => ` ${key}="${escaped(String(value))}"`);
+  return `<${name}${written.join('')}>${inside.map(drawn).join('')}</${name}>`;
+}
+
 export const html: Markup = {
   heading: (level, text) => element(`h${level}`, text),
   paragraph: (text) => element('p', text),
@@ -42,7 +49,7 @@ export const html: Markup = {
     return [`<table><thead>${row('th', Object.keys(columns))}</thead><tbody>`, ...rows, '</tbody></table>'].join('\n');
   },
   diff: (patch) => `<pre>${patch.trimEnd().split('\n').map(diffLine).join('\n')}</pre>`,
-  chart: svgChart,
+  chart: (report) => drawn(svgChart(report)),
 };
 
 /** It loads nothing and runs nothing, and its policy holds it to that. */

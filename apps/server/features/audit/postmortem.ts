@@ -30,8 +30,10 @@ import { Handlers } from '../../platform/discovery/handlers.js';
 import { html, htmlPage } from './html.js';
 import { episodeIn, episodeOf, presentEntrance, presentIncident, windowAround } from './incident.js';
 import { markdown } from './markdown.js';
+import type { Markup } from './markup.js';
 import { otherChangesIn } from './other-changes.js';
 import { documentOf } from './postmortem-document.js';
+import { withPeople } from './postmortem-people.js';
 import { summaryOf } from './postmortem-summary.js';
 
 type Rollout = Event<'RolloutStarted'>;
@@ -183,11 +185,11 @@ async function postmortem(context: QueryContext, input: Input): Promise<Postmort
   const latestFirst = { after, before, descending: true, limit: LIMITS.pageItems + 1 };
   const events = await entriesUpTo(LIMITS.postmortemTimelineBytes, context, { agent, type: CHANGE_TYPES }, latestFirst);
   const writes = context.views.list(callList, { where: { agent, realWrite: 1 }, ...latestFirst });
-  return context.workspace.content.open<Postmortem>({
+  const report = await context.workspace.content.open<Postmortem>({
     agent,
     since,
     until,
-    summary: summaryOf(found),
+    summary: [],
     ...found,
     rates: await ratesIn(context.views, { agent, since, until: window.knownUntil }),
     timeline: events.entries
@@ -206,6 +208,11 @@ async function postmortem(context: QueryContext, input: Input): Promise<Postmort
     writesCut: writes.length > LIMITS.pageItems,
     triggersDisabled: await triggersDisabledIn(context, window),
   });
+  return { ...report, summary: summaryOf(await withPeople(context, report)) };
+}
+
+async function blocksOf(context: QueryContext, input: Input, markup: Markup): Promise<string[]> {
+  return documentOf(await withPeople(context, await postmortem(context, input)), markup);
 }
 
 @Handlers()
@@ -214,12 +221,11 @@ export class PostmortemHandlers {
 
   readonly getPostmortemMarkdown = query(routes.getPostmortemMarkdown, {
     ...reads,
-    answer: async (context, input) => `${documentOf(await postmortem(context, input), markdown).join('\n\n')}\n`,
+    answer: async (context, input) => `${(await blocksOf(context, input, markdown)).join('\n\n')}\n`,
   });
 
   readonly getPostmortemHtml = query(routes.getPostmortemHtml, {
     ...reads,
-    answer: async (context, input) =>
-      htmlPage(`Post-mortem: ${input.agent}`, documentOf(await postmortem(context, input), html)),
+    answer: async (context, input) => htmlPage(`Post-mortem: ${input.agent}`, await blocksOf(context, input, html)),
   });
 }
