@@ -74,13 +74,13 @@ def test_a_revoked_token_deletes_the_release_and_keeps_the_spool(server, connect
     assert server.run(run.id)["status"] == "completed"
 
 
-def test_a_token_that_may_read_but_not_report_is_refused_runs_until_it_may(server, connect, agent, state_dir):
-    revline = connect(token=server.call("POST /members", name=f"al-{agent}", role="auditor")["token"])
+def test_a_token_that_may_read_but_not_report_is_refused_runs_until_it_may(revline, proxy, agent, state_dir):
+    proxy.instead = (403, b'{"code": "forbidden", "detail": "An auditor may not report."}', {})
     attempt(revline, agent)
     assert not revline.flush(PATIENCE)
     assert (attempt(revline, agent), stored(state_dir)) == ("forbidden", [])
 
-    server.call(f"PATCH /members/al-{agent}", role="worker")
+    proxy.instead = None
     assert revline.flush(PATIENCE)
     assert attempt(revline, agent) == "Be brief." and stored(state_dir)
 
