@@ -69,7 +69,7 @@ test("a stopped rollout is an incident, whose candidate's runs stay out of the c
   await withDraft(admin);
   expect((await refusal(admin.getPostmortem({ agent, revision: 2 }))).code).toBe('never-active');
   await admin.startRollout({ agent, revision: 2, phases: [{ percent: 99.99 }], description: 'Carefully' });
-  for (const _ of [1, 2]) {
+  for (let made = 0; made < 2; made++) {
     clock.skip(MINUTE);
     const { id: run, lease } = await admin.requestRun({ agent, claim: true, conversation: randomUUID() });
     await admin.finishRun({ run, lease: lease!, outcome: 'failed' });

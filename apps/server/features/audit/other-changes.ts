@@ -1,4 +1,3 @@
-import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import type { OtherChange } from '#libs/api/routes/audit/postmortem';
 import type { EventType } from '#libs/domain/kernel/event';
 import type { ViewContext } from '#libs/projection-runner/query';
@@ -38,7 +37,7 @@ export async function otherChangesIn(
     for (const [kind, type] of Object.entries(kinds) as [OtherChange['kind'], EventType[]][]) {
       for (const entry of await entriesMatching(context, { agent: owner, type }, slice)) {
         const { position, time, actor } = entry;
-        const { verb, details } = wordsOf({ entry: entry as LoggedEvent['entry'], content: {} });
+        const { verb, details } = wordsOf({ entry, content: {} });
         const told = isWithheld ? { actor: null, text: entry.type } : { actor, text: `${verb} ${details}`.trim() };
         changes.push({ position, time, kind, ...told });
       }
