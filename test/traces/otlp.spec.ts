@@ -105,6 +105,7 @@ test.each([
     { role: 'tool', name: 'find', content: '{"status":"shipped"}' },
     { role: 'assistant', content: 'Shipped.' },
   ]);
+  expect((await admin.getRecall({ agent, revision: 1, tool: 'find' })).items).toHaveLength(1);
 });
 
 test('a trace makes the same one run, whatever the order, batching and repeats of its spans', async () => {

@@ -9,6 +9,7 @@ import type { TracedSpan } from '#libs/otlp/spans';
 import { priced, type Prices } from '#libs/prices/prices';
 import { fitted, labelIn, readSpans } from '#libs/transcripts/spans/reading';
 import { byStart, countAttribute } from '#libs/transcripts/spans/span';
+import { tellingOf } from '#libs/transcripts/telling';
 import { OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
 import { Reading } from '../../platform/content/reading.js';
@@ -70,6 +71,7 @@ function reportOf(
   // A trace may hold more of these than a request may send.
   return Object.assign(report, {
     steps,
+    telling: tellingOf(workspace.keys, steps),
     usage: priced(usage, prices, report.endedAt),
     reason: root ? undefined : ('worker-lost' as const),
   });
