@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { calcPrice, waitForUpdate } from '@pydantic/genai-prices';
 import { priced } from './prices.js';
 
 const tokens = { inputTokens: 1000, outputTokens: 100 };
@@ -29,3 +30,15 @@ test("the operator's price comes first, by the closest name", () => {
 
 test("the table's price is the one of that time", () =>
   expect([cost('o3', {}, {}, '2025-05-01'), cost('o3', {}, {}, '2025-07-01')]).toEqual([0.014, 0.0028]));
+
+test('each model costs what the table itself works out, with its tiers and fees', async () => {
+  const timestamp = new Date('2026-06-01T00:30:00Z');
+  const usage = { input_tokens: 300_000, output_tokens: 100, cache_read_tokens: 800 };
+  const more = { inputTokens: 300_000, cachedInputTokens: 800 };
+  for (const { id: providerId, models } of await waitForUpdate()) {
+    for (const { id } of models) {
+      const listed = calcPrice(usage, id, { providerId, timestamp });
+      if (listed) expect(cost(`${providerId}:${id}`, {}, more, timestamp)).toBeCloseTo(listed.total_price, 10);
+    }
+  }
+});
