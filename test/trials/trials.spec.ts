@@ -90,6 +90,22 @@ test('under requireTrial the preview and the review show each trial, and the ver
   expect(await forged('TrialConcluded', 1, { candidateHash: 'other' })).toContain('other hashes');
 });
 
+test("a rollout's completion needs the trial too, and the verifier holds it to that", async () => {
+  const { admin } = server;
+  await withDraft(admin);
+  await admin.startRollout(draft);
+  await admin.changePolicy({ requireTrial: true });
+  expect((await admin.getRollout({ agent })).actions.complete.reason).toContain('No trial');
+  expect((await admin.previewActivation(draft)).trialRequired).toContain('No trial');
+  await tryWith(admin, done);
+  await admin.completeRollout({ agent });
+
+  const { events } = await copyOf(server);
+  await verify(signed(events));
+  events.find(({ entry }) => entry.type === 'TrialConcluded').entry.data.verdict = 'incomplete';
+  expect((await faultOf(verify(signed(events)))).message).toContain('without the trial');
+});
+
 test('claims have their variables filled in, and a draft that requires another breaks the example', async () => {
   const { admin } = server;
   const base = { instructions: 'Serve {{shop}}.', variables: { shop: null } };
