@@ -56,6 +56,8 @@ test('Ctrl-C cancels the trial, and blames no revision for the programs that it 
   expect([code, stdout]).toEqual([1, expect.stringContaining('incomplete: 1 pending. It was cancelled.')]);
   expect((await served.client.listRuns({ agent, source: 'test', status: 'failed' })).items).toEqual([]);
   expect(written('slow.xml')).toContain('failures="0" errors="1"');
+  const { id } = (await served.client.listTrials({ agent })).items[0]!;
+  expect(await served.ok(`trials cancel ${id.slice(-8)}`)).toContain(`${id} has concluded as incomplete`);
 });
 
 test('bisect halves the history, by criteria that came after the break', async () => {
