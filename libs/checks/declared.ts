@@ -4,12 +4,13 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { RE2JS } from 're2js';
 import { longIntegersIn } from '#libs/configuration/json';
 import type { Check } from '#libs/configuration/schema';
-import { findPlain, type Finding, type Subject, textOf } from './plain.js';
+import { findPlain, type Finding, isPlain, type Subject, textOf } from './plain.js';
 
 export type Compiled = (subject: Subject) => Finding;
 
 /** Throws if the pattern or the schema is not valid. */
 export function compile(check: Check): Compiled {
+  if (isPlain(check)) return (subject) => findPlain(check, subject);
   switch (check.kind) {
     case 'matches':
     case 'not-matches': {
@@ -22,8 +23,6 @@ export function compile(check: Check): Compiled {
     }
     case 'json-schema':
       return compileSchema(check.schema);
-    default:
-      return (subject) => findPlain(check, subject);
   }
 }
 
