@@ -55,7 +55,7 @@ function spanOf(spanId: string, wire: WireSpan, resource: Attributes): TracedSpa
     name: wire.name.toWellFormed(),
     startTimeUnixNano: wire.startTimeUnixNano.toString(),
     endTimeUnixNano: wire.endTimeUnixNano.toString(),
-    attributes: attributesOf(wire.attributes, { ...resource }),
+    attributes: attributesOf(wire.attributes, Object.assign({}, resource)),
   };
   if (wire.events.length > 0)
     span.events = wire.events.map((each) => ({

@@ -21,7 +21,7 @@ export function addUsage(sums: UsageSums | undefined, more: PricedUsage[] = []):
       inputTokens: inputTokens + each.inputTokens,
       outputTokens: outputTokens + each.outputTokens,
       cachedInputTokens: cachedInputTokens + (each.cachedInputTokens ?? 0),
-      cost: cost === null || each.cost === null ? null : Number((cost + each.cost).toFixed(12)),
+      cost: cost === null || each.cost === null ? null : Math.round((cost + each.cost) * 1e12) / 1e12,
     }),
     sums,
   );

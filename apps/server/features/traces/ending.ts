@@ -52,13 +52,17 @@ function reportOf(
   const spans = root ? [root, ...all] : all;
   const named = spans.find(namingOf);
   const { agent, revision } = (named && namingOf(named)) ?? trace;
-  const { steps, usage, conversation, output, ...reading } = readSpans(all);
+  const { steps, usage, input, output, conversation, user, tags } = readSpans(all);
+  const { startedAt, endedAt } = timesOf(root ? [root] : all, workspace.clock.now());
   const sent = {
-    ...reading,
-    ...timesOf(root ? [root] : all, workspace.clock.now()),
     id,
     agent,
     revision,
+    startedAt,
+    endedAt,
+    input,
+    user,
+    tags,
     outcome: root && root.error === undefined ? 'completed' : 'failed',
     output: root?.error === undefined ? output : fitted(root.error),
     position: spans.map((span) => countAttribute(span, POSITION)).find((position) => position !== undefined),
