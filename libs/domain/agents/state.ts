@@ -26,6 +26,8 @@ export interface Agent {
   split?: Split;
   /** The last that ended, with the positions of its start and its end. */
   lastRollout?: { candidate: number; from: number; until: number };
+  /** Of the last rollout that was stopped. `clock` is the log's, in milliseconds. */
+  lastStop?: { from: number; by: string; at: string; clock: number };
   settings: Settings;
   /** The destructive tools that it may call for real. */
   acknowledged?: string[];

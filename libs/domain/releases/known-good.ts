@@ -65,16 +65,13 @@ export function requireNoRecentRollback(state: RecordReader, agent: string, now:
 
 /** Whoever rolls back just after a rollout was stopped most likely means its candidate, which has gone. */
 export function requireNoRecentStop(state: RecordReader, agent: string, now: number): void {
-  const { lastRollout, activeRevision: active } = findAgent(state, agent);
-  const left = lastRollout && recorded(state, revisions, [agent, lastRollout.candidate]).left;
-  if (!left?.rollback || left.to !== active || Math.abs(now - left.rollback.clock) >= RECENT_MILLISECONDS) return;
-  const { from } = left.rollback;
-  // A candidate that was activated, and rolled back from, is no stop.
-  if (recorded(state, revisions, [agent, from]).activation) return;
+  const { lastStop, activeRevision: active } = findAgent(state, agent);
+  if (!lastStop || Math.abs(now - lastStop.clock) >= RECENT_MILLISECONDS) return;
+  const { from, by, at } = lastStop;
   throw new Refusal(
     'just-rolled-back',
-    `${left.by} stopped the rollout of revision ${from} at ${left.at}, and revision ${active} stayed active. To withdraw that too, name the revision to go back to.`,
-    { activeRevision: active, rolledBack: { from, by: left.by, at: left.at } },
+    `${by} stopped the rollout of revision ${from} at ${at}. To withdraw the active revision ${active} too, name the revision to go back to.`,
+    { activeRevision: active, rolledBack: { from, by, at } },
   );
 }
 

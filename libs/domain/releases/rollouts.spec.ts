@@ -179,12 +179,14 @@ describe('a rollback', () => {
     given(soonAfter)
       .when(rolledBack({ to: 1 }))
       .thenAnswers(1);
+    for (const since of [changed(), [changed({}, { rollout }), completed]])
+      given(soonAfter, since).when(rolledBack()).thenRefused('just-rolled-back', 'stopped the rollout of revision 3');
     given(soonAfter, after(1)).when(rolledBack()).thenAnswers(1);
   });
 
   test('never picks a stopped candidate by itself, but goes to one that is named', () => {
-    given(story, stopped, changed()).when(rolledBack()).thenAnswers(2);
-    given(story, stopped, rolledBack({ to: 3 }))
+    given(story, stopped, changed(), after(5 * MINUTE)).when(rolledBack()).thenAnswers(2);
+    given(story, stopped, rolledBack({ to: 3 }), after(5 * MINUTE))
       .when(rolledBack())
       .thenAnswers(2);
   });

@@ -32,6 +32,7 @@ export const splitFold: Fold = {
     update(state, agents, [agent], { split: undefined, lastRollout });
     if (ending === 'completed') return;
     const rollback = ending === 'stopped' ? { from: revision, clock: Date.parse(clock), hasEvidence: true } : undefined;
+    if (rollback) update(state, agents, [agent], { lastStop: { from: revision, by, at, clock: rollback.clock } });
     update(state, revisions, [agent, revision], { state: 'inactive', left: { to, by, at, rollback } });
   },
   AgentPromoted(state, { data: { agent } }) {

@@ -42,7 +42,8 @@ async function rollBack(context: Context, agent: string, options: Options): Prom
   });
   const send = (): Promise<SwitchedRevision> =>
     client.rollBack({ agent, to: options.to, replaces, ifActive, reason }).catch((error: unknown) => {
-      if (!isProblem(error, 'just-rolled-back') || !(candidateRevision ?? stopWarning(rollout, ifActive))) throw error;
+      // After a rollout's stop `--replaces` is not enough, and `--to` always is.
+      if (!isProblem(error, 'just-rolled-back') || !rollout) throw error;
       throw new Failure(error.message, `To go back from revision ${ifActive} too, add --to N.`, error);
     });
   const stopped = `The rollout is stopped. Revision ${ifActive} of ${agent} stays active.`;
