@@ -11,5 +11,8 @@ export class ConnectorError extends Error {
   }
 }
 
+/** It could not be reached, or broke off. One that refuses a call, or is slow over it, is there. */
+export class ConnectorDown extends ConnectorError {}
+
 /** How either transport reports a reply past the limit, through the SDK, which passes on only an error's words. */
 export const TOO_LARGE = 'The reply exceeded the maximum size';

@@ -13,7 +13,7 @@ import {
 import { LIMITS } from '#libs/configuration/limits';
 import { version } from '#libs/package/manifest';
 import type { Access } from './access.js';
-import { ConnectorError, TOO_LARGE } from './connector-error.js';
+import { ConnectorDown, ConnectorError, TOO_LARGE } from './connector-error.js';
 import { HttpTransport } from './http-transport.js';
 import { markIntegers, withoutLongBounds } from './long-integers.js';
 import type { ConnectorSettings } from './settings.js';
@@ -70,7 +70,7 @@ export class Session {
       await this.attempt(client.connect(transportFor(this.route), { timeout: seconds * 1000 }));
     } catch (error) {
       this.disconnect();
-      throw new ConnectorError(this.explain(error, seconds).message);
+      throw new ConnectorDown(this.explain(error, seconds).message);
     }
     return client;
   }
@@ -144,15 +144,17 @@ export class Session {
         `answered: ${this.route.access.redact(message).slice(0, LONGEST_QUOTE).toWellFormed()}`,
       );
     if (code === ErrorCode.RequestTimeout) return new ConnectorError(`gave no answer in ${seconds} s`, true);
-    if (code === ErrorCode.ConnectionClosed) return new ConnectorError('ended before it answered', true);
+    if (code === ErrorCode.ConnectionClosed) return new ConnectorDown('ended before it answered', true);
     if (message.includes(TOO_LARGE))
       return new ConnectorError(`sent a reply past the limit of ${LIMITS.toolReplyBytes / 2 ** 20} MiB`, true);
+    if (error instanceof StreamableHTTPError && [502, 503, 504].includes(Number(code)))
+      return new ConnectorDown(`answered with HTTP status ${code}`, true);
     if (error instanceof StreamableHTTPError && Number(code) >= 300)
       return new ConnectorError(`answered with HTTP status ${code}`, Number(code) >= 500);
     if (code === 'ENOENT' || code === 'EACCES') return new ConnectorError(`has a command that cannot be run (${code})`);
     if (cause?.code === 'ECONNREFUSED' || cause?.code === 'ENOTFOUND')
-      return new ConnectorError(`cannot be reached (${cause.code})`);
-    return new ConnectorError('broke off, or did not answer as MCP does', true);
+      return new ConnectorDown(`cannot be reached (${cause.code})`);
+    return new ConnectorDown('broke off, or did not answer as MCP does', true);
   }
 }
 

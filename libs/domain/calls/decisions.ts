@@ -116,17 +116,18 @@ export interface CallEnd {
   outcome: CallOutcome;
   unheard: boolean;
   reply?: object;
+  connectorDown?: string;
 }
 
 /** Its maker's word also replaces an `unknown` that another node recorded in the meantime. */
-export function* finishCall(context: Context, id: string, { outcome, unheard, reply }: CallEnd): Decision {
+export function* finishCall(context: Context, id: string, { outcome, reply, ...end }: CallEnd): Decision {
   const call = findCall(context.state, id);
   if (call.status !== 'in-flight' && (call.status !== 'unknown' || outcome === 'unknown')) return;
   const { recordFixtures } = findAgent(context.state, call.agent).settings;
   yield {
     type: 'ToolCallFinished',
     // A read changes nothing, so there is nothing for a person to find out.
-    data: { ...about(call), outcome: outcome === 'unknown' && call.effect === 'read' ? 'failed' : outcome, unheard },
+    data: { ...about(call), outcome: outcome === 'unknown' && call.effect === 'read' ? 'failed' : outcome, ...end },
     seals: { reply: sealIfGiven(context, recordFixtures ? reply : undefined) },
   };
 }

@@ -62,6 +62,11 @@ export const callEvents = {
       unheard: z.boolean().describe('Its caller had gone, and may send it again.'),
     },
     seals: { reply: Seal.optional().describe('Only with consent to record fixtures.') },
+  }).nextVersion({
+    data: {
+      connectorDown: z.string().optional().describe('Its connector, if that could not be reached or broke off.'),
+    },
+    lift: (data) => data,
   }),
   ToolCallRepeated: defineEvent({
     about:

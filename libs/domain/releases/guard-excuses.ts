@@ -4,7 +4,7 @@ import type { Configuration } from '#libs/configuration/schema';
 import { evaluations } from '../evaluations/state.js';
 import type { Context } from '../kernel/decision.js';
 import type { Fold } from '../kernel/fold.js';
-import { type RecordReader, table } from '../kernel/state.js';
+import { type RecordReader, type Records, table } from '../kernel/state.js';
 import { findVersion, type Revision } from '../revisions/state.js';
 import { whenRunEnds } from '../runs/state.js';
 import { splitToolName } from '../tools/catalog.js';
@@ -37,13 +37,19 @@ function sharedFor(
   return guard?.revision === revision ? guard.shared : undefined;
 }
 
+function excuseIfShared(state: Records, id: string, connector: string): void {
+  const run = state.get(evaluations, [id]);
+  if (run && sharedFor(state, run)?.connectors.includes(connector)) state.put(excusedRuns, [id], true);
+}
+
 /** It runs before the fold of evaluations. */
 export const excuseFold: Fold = {
   DowntimeRecorded: (state, { position }) => state.put(lastDowntime, [], position),
-  ToolCalled(state, { data }) {
-    if (data.reason !== 'connector-down') return;
-    if (sharedFor(state, data)?.connectors.includes(splitToolName(data.tool ?? '').connector))
-      state.put(excusedRuns, [data.run], true);
+  ToolCalled(state, { data: { run, tool, reason } }) {
+    if (reason === 'connector-down') excuseIfShared(state, run, splitToolName(tool ?? '').connector);
+  },
+  ToolCallFinished(state, { data: { run, connectorDown } }) {
+    if (connectorDown) excuseIfShared(state, run, connectorDown);
   },
   ...whenRunEnds((state, { data }) => {
     const shared = data.outcome === 'failed' && sharedFor(state, data);

@@ -185,7 +185,9 @@ describe('a rollback', () => {
   });
 
   test('never picks a stopped candidate by itself, but goes to one that is named', () => {
-    given(story, stopped, changed(), after(5 * MINUTE)).when(rolledBack()).thenAnswers(2);
+    given(story, stopped, changed(), after(5 * MINUTE))
+      .when(rolledBack())
+      .thenAnswers(2);
     given(story, stopped, rolledBack({ to: 3 }), after(5 * MINUTE))
       .when(rolledBack())
       .thenAnswers(2);

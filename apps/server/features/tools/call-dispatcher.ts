@@ -3,7 +3,7 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { LRUCache } from 'lru-cache';
 import { LIMITS } from '#libs/configuration/limits';
 import type { Connector } from '#libs/connectors/connector';
-import { ConnectorError } from '#libs/connectors/connector-error';
+import { ConnectorDown, ConnectorError } from '#libs/connectors/connector-error';
 import { Connectors } from '#libs/connectors/connectors';
 import type { Session } from '#libs/connectors/session';
 import {
@@ -141,6 +141,7 @@ export class CallDispatcher {
       if (!(error instanceof ConnectorError)) throw error;
       this.hear(id, { fault: `"${connector.name}" ${error.message}.` });
       end = { outcome: error.mayHaveActed ? 'unknown' : 'failed' };
+      if (error instanceof ConnectorDown) end.connectorDown = connector.name;
     }
     const recording = runThroughOutages(this.reactor, '@gateway', (context) =>
       finishCall(context, id, { ...end, unheard: gone.aborted }),
