@@ -4,7 +4,7 @@ import { context, propagation, trace } from '@opentelemetry/api';
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-proto';
 import { resourceFromAttributes } from '@opentelemetry/resources';
 import { BatchSpanProcessor, NodeTracerProvider } from '@opentelemetry/sdk-trace-node';
-import { generateText } from 'ai';
+import { APICallError, generateText, RetryError } from 'ai';
 import { bucketOf } from '../../sdks/typescript/src/release.js';
 import { ModelServer, USAGE } from '../support/model-server.js';
 import { until } from '../support/until.js';
@@ -66,6 +66,25 @@ test('a throw fails the run and is thrown on, and a missing variable fails it be
     { status: 'failed', output: 'No model.' },
     { status: 'failed', output: 'The run lacks a value for: name.' },
   ]);
+});
+
+test("only a model client's 429 or 5xx is put down to the provider", async () => {
+  class OpenAIError extends Error {}
+  class RateLimitError extends OpenAIError {}
+  const answered = (statusCode: number) =>
+    new APICallError({ message: 'No', url: server.url, requestBodyValues: {}, statusCode });
+  const errors = [
+    new RetryError({ message: 'No', reason: 'maxRetriesExceeded', errors: [answered(503)] }),
+    new Error('No', { cause: Object.assign(new RateLimitError(), { status: 429 }) }),
+    answered(400),
+    Object.assign(new Error('Of my own server'), { status: 500 }),
+  ];
+  const client = app.client();
+  for (const error of errors)
+    await expect(client.run(agent, { variables }, () => Promise.reject(error))).rejects.toBe(error);
+  await client.flush(60_000);
+  const reported = (await server.events()).filter(({ entry }) => entry.type === 'RunReported');
+  expect(reported.map(({ entry }) => entry.data.cause)).toEqual(['provider', 'provider', undefined, undefined]);
 });
 
 test('an activation, a rollback, a promotion and a stop reach the process, and the last holds in an outage', async () => {

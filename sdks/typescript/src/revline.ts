@@ -149,6 +149,7 @@ export class Revline {
       // The clock may have been set back.
       endedAt: new Date(Math.max(started, Date.now())).toISOString(),
       outcome: ending.outcome,
+      cause: ending.cause,
       usage: usage.length > 0 ? usage : undefined,
       user: label(options.user),
       tags: options.tags ?? undefined,

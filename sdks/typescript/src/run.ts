@@ -1,5 +1,6 @@
 import { toJson } from './json.js';
 import { messageOf } from './problems.js';
+import { isProviderTrouble } from './provider-trouble.js';
 import type { Configuration, Mode } from './release.js';
 
 /** Tokens that a model used. The Vercel AI SDK's `usage` and `totalUsage` fit as they are. */
@@ -39,13 +40,19 @@ export interface ClaimedRun<Input = unknown> extends Run<Input> {
 }
 
 export type Ending<Output> =
-  { outcome: 'completed'; output: Output } | { outcome: 'failed'; output: string; error: unknown };
+  | { outcome: 'completed'; output: Output; cause?: never }
+  | { outcome: 'failed'; output: string; error: unknown; cause?: 'provider' };
 
 export async function endingOf<Output>(work: () => Output): Promise<Ending<Awaited<Output>>> {
   try {
     return { outcome: 'completed', output: await work() };
   } catch (error) {
-    return { outcome: 'failed', output: messageOf(error), error };
+    return {
+      outcome: 'failed',
+      output: messageOf(error),
+      error,
+      ...(isProviderTrouble(error) && { cause: 'provider' }),
+    };
   }
 }
 

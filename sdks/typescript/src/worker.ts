@@ -184,8 +184,8 @@ export class Worker {
 }
 
 /** The whole ending first. If that is too large, the outcome still counts: a failure would have a case done again. */
-function finishes(lease: string, { outcome, output }: Ending<unknown>, { spans }: Trace): string[] {
-  const bare = { lease, outcome };
+function finishes(lease: string, { outcome, cause, output }: Ending<unknown>, { spans }: Trace): string[] {
+  const bare = { lease, outcome, cause };
   const encoded = { output: toJson(output) };
   const withSpans = spans.length > 0 ? [objectJson({ ...bare, spans }, encoded)] : [];
   return [...withSpans, objectJson(bare, encoded), JSON.stringify(bare)];

@@ -14,6 +14,11 @@ from ._values import plain
 
 Mode = Literal["live", "dry-run"]
 
+# The base classes of OpenAI's and Anthropic's errors, and Pydantic AI's error.
+MODEL_ERRORS = {"OpenAIError", "AnthropicError", "ModelHTTPError"}
+# Also ends a walk along causes that form a ring.
+MOST_WRAPPERS = 5
+
 
 @dataclass(frozen=True)
 class Gateway:
@@ -52,9 +57,20 @@ def usable_config(config: Any) -> dict[str, Any]:
     return dict(config)
 
 
+def is_provider_trouble(error: BaseException | None, wrappers: int = 0) -> bool:
+    """Whether a model's provider answered 429 or 5xx. The same status from elsewhere may be the revision's fault."""
+    if error is None or wrappers > MOST_WRAPPERS:
+        return False
+    if MODEL_ERRORS.isdisjoint(each.__name__ for each in type(error).__mro__):
+        return is_provider_trouble(error.__cause__, wrappers + 1)
+    status = getattr(error, "status_code", None)
+    return isinstance(status, int) and (status == 429 or status >= 500)
+
+
 def ending(output: object, error: BaseException | None) -> dict[str, Any]:
     if error is not None:
-        return {"outcome": "failed", "output": f"{type(error).__name__}: {plain(error)}".removesuffix(": ")}
+        cause = {"cause": "provider"} if is_provider_trouble(error) else {}
+        return {"outcome": "failed", "output": f"{type(error).__name__}: {plain(error)}".removesuffix(": "), **cause}
     return {"outcome": "completed"} if output is None else {"outcome": "completed", "output": plain(output)}
 
 
