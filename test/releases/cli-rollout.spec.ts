@@ -28,7 +28,9 @@ test('phases are read as they are typed', () => {
 
 test('a rollback stops a watched rollout, which exits 1, and a second rollback withdraws nothing', async () => {
   await anAgentWithADraft();
-  const watch = spawnCli(['rollout', agent, '--phases', '20,50', '--watch'], options());
+  expect((await revline(`rollout ${agent} --phases 20,50`)).stdout).toContain('Revision 3 of support gets 20% of runs');
+  await server.admin.forkRevision({ agent, config: { instructions: 'A draft that the watch leaves alone.' } });
+  const watch = spawnCli(['rollout', agent, '--watch'], options());
   const closed = once(watch, 'close');
   let watched = '';
   watch.stdout.setEncoding('utf8').on('data', (chunk) => (watched += chunk));

@@ -65,8 +65,10 @@ async function rollOut(context: Context, agent: string, number: number | undefin
   const { show, advance, complete, stop, watch, asOf } = options;
   if (options.reason !== undefined && !stop) throw new UsageError('--reason needs --stop.');
   const starts = !(show || advance || complete || stop);
-  const revision = starts ? (number ?? (await onlyDraft(client, agent))) : number;
   const isPlanned = STARTING.some((option) => option in options);
+  // Whatever drafts are open, a plain `--watch` is about the rollout that runs.
+  const running = watch && !isPlanned ? (await client.getAgent({ agent })).candidateRevision : null;
+  const revision = starts ? (number ?? running ?? (await onlyDraft(client, agent))) : number;
   const target = starts && (revision || isPlanned) ? await chosenRevision(client, agent, revision) : undefined;
   const isNew = target && (target.state === 'draft' || isPlanned);
 
