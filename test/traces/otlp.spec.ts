@@ -147,6 +147,26 @@ test("spans outlast a restart. A root's error fails its run, and one without a r
   expect(await admin.getRun({ run: runOf(2) })).toMatchObject({ status: 'failed', reason: 'worker-lost', steps: 2 });
 });
 
+test("a failure is put down to the provider only if the last model call's error shows a 429 or 5xx", async () => {
+  const types = [
+    [undefined, '503'],
+    [undefined, 'openai.RateLimitError'],
+    [undefined, '400'],
+    ['429', undefined],
+  ];
+  const spans = types.flatMap((ofCalls, number) => {
+    const [first, second, root] = conversation(number);
+    const calls = [first, second].map((call, at) =>
+      ofCalls[at] ? { ...call, error: '', attributes: { ...call.attributes, 'error.type': ofCalls[at] } } : call,
+    );
+    return [...calls, { ...root, error: 'It failed' }];
+  });
+  await post(exported(spans, { 'revline.agent': agent, 'revline.revision': 1 }));
+  await runsAfter(5000, types.length);
+  const excused = (await server.events({ type: 'RunReported' })).filter(({ entry }) => entry.data.cause);
+  expect(excused.map(({ entry }) => entry.data.run).sort()).toEqual([runOf(0), runOf(1)].sort());
+});
+
 test('the partial success says why spans were not stored', async () => {
   const [first, second] = conversation(1);
   const sent = exported([first, second, { ...second, traceId: 'AAAA' }], { 'service.name': 'shop' });

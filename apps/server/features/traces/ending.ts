@@ -7,6 +7,7 @@ import { endTrace, type SpanPiece } from '#libs/domain/traces/decisions';
 import { type Trace, TRACE_TIMER, traces } from '#libs/domain/traces/state';
 import type { TracedSpan } from '#libs/otlp/spans';
 import { priced, type Prices } from '#libs/prices/prices';
+import { endsInProviderTrouble } from '#libs/transcripts/spans/provider-trouble';
 import { fitted, labelIn, readSpans } from '#libs/transcripts/spans/reading';
 import { byStart, countAttribute } from '#libs/transcripts/spans/span';
 import { tellingOf } from '#libs/transcripts/telling';
@@ -64,6 +65,7 @@ function reportOf(
     user,
     tags,
     outcome: root && root.error === undefined ? 'completed' : 'failed',
+    cause: root?.error !== undefined && endsInProviderTrouble(all) ? 'provider' : undefined,
     output: root?.error === undefined ? output : fitted(root.error),
     position: spans.map((span) => countAttribute(span, POSITION)).find((position) => position !== undefined),
     // A run's unit is its conversation.
