@@ -26,7 +26,7 @@ export function mostEdits(lines: number): number {
 
 export function changedFields(before: Configuration, after: Configuration): (keyof Configuration)[] {
   const [from, to] = [normalise(before), normalise(after)];
-  return Configuration.keyof().options.filter((field) => !sameValue(from[field], to[field]));
+  return FieldChange.shape.field.options.filter((field) => !sameValue(from[field], to[field]));
 }
 
 export function diffConfigurations(before: Configuration, after: Configuration): FieldChange[] {

@@ -19,5 +19,5 @@ export function normalise(config: Configuration): Configuration {
 }
 
 export function sameValue(left: unknown, right: unknown): boolean {
-  return left === right || canonicalize(left) === canonicalize(right);
+  return left === right || (typeof left === 'object' && canonicalize(left) === canonicalize(right));
 }

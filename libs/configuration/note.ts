@@ -15,7 +15,7 @@ export function suggestNote(before: Configuration, after: Configuration): Note {
   const fields = changedFields(before, after);
   if (fields.length === 0) return { name: 'No change', description: 'The same configuration as before.' };
 
-  const capabilities = capabilityChanges(before, after);
+  const capabilities = fields.some((field) => field !== 'instructions') ? capabilityChanges(before, after) : [];
   const sentences = fields.map((field) => {
     if (field === 'instructions') return `Instructions: ${lineCounts(before.instructions, after.instructions)}.`;
     const items = capabilities.filter((change) => change.field === field && change.item !== undefined);

@@ -1,5 +1,6 @@
 import type { Switch } from '../revisions/state.js';
 import type { Event } from '../kernel/event.js';
+import { extended } from '../kernel/extended.js';
 import type { Fold } from '../kernel/fold.js';
 import { recorded, type Records, update } from '../kernel/state.js';
 import type { revisionEvents } from './events.js';
@@ -40,8 +41,9 @@ export const revisionFold: Fold<keyof typeof revisionEvents> = {
       rebasedOn: undefined,
       savedBy: actor,
       savedAt: time,
+      copyOf: [from, fromVersion] as [number, number],
     };
-    state.put(versions, [agent, revision, 1], { ...source, ...copy, copyOf: [from, fromVersion] });
+    state.put(versions, [agent, revision, 1], extended(source, copy));
     putOpenDraft(state, {
       agent,
       number: revision,
@@ -94,7 +96,7 @@ export const revisionFold: Fold<keyof typeof revisionEvents> = {
     if (before) closeDraft(state, agent, revision);
     const draft = before ?? { agent, number: revision, state: 'draft', createdBy: actor, createdAt: time };
     const savedBy = [...new Set([...(before?.savedBy ?? []), actor])];
-    putOpenDraft(state, { ...draft, ...saved, savedBy, approval: undefined });
+    putOpenDraft(state, extended(draft, { savedBy, approval: undefined, ...saved }));
   },
 
   RevisionApproved(state, { data, actor, time, signedIn }) {
