@@ -17,7 +17,10 @@ export async function buildProgram(firstWord = ''): Promise<Command> {
     .exitOverride()
     .hook('preAction', honourProxyVariables)
     .configureOutput({ outputError: (text, write) => write(text.split('\n').map(printable).join('\n')) })
-    .addHelpText('after', '\nNew here? `revline demo` plays the whole story on a scratch server.');
+    .addHelpText(
+      'after',
+      '\nNew here? `revline demo` plays the whole story on a scratch server.\n`revline COMMAND --help` has an example.',
+    );
   addClientOptions(program);
   const isCommand = Object.values(COMMANDS).some((commands) => Object.hasOwn(commands, firstWord));
   for (const [heading, commands] of Object.entries(COMMANDS)) {

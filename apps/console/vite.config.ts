@@ -14,9 +14,16 @@ const precompress: Plugin = {
   },
 };
 
-// `#libs` resolves to dist, where the client's routes are plain data. So the first load holds no schemas.
+/** The console checks a configuration against its schema, and has no use for the descriptions. */
+const undescribed: Plugin = {
+  name: 'undescribed',
+  transform: (code, id) =>
+    id.endsWith('/configuration/schema.js') ? code.replace(/\.describe\(('[^'\\]*'|"[^"\\]*")\)/g, '') : null,
+};
+
+// `#libs` resolves to dist, where the client's routes are plain data. So the first load holds none of their schemas.
 export default defineConfig({
-  plugins: [precompress],
+  plugins: [undescribed, precompress],
   // Assets find each other under any path. The server writes that path into the page.
   base: './',
   build: {

@@ -24,7 +24,7 @@ export type Result = Finding | { error: string };
 
 /** A thread loads only JavaScript, so this is the built file even where the caller runs from source. */
 const THREAD_FILE = join(PACKAGE_ROOT, 'dist/libs/checks/thread.js');
-const THREAD_MEMORY_MIB = 256;
+export const THREAD_MEMORY_MIB = 256;
 const THREADS = 3;
 /** Up to so many characters to search and to search for, a job costs about what sending it to a thread does. */
 const SMALL_JOB = 10_000;

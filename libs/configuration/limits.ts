@@ -1,7 +1,7 @@
 const KiB = 1024;
 const MiB = 1024 * KiB;
 
-/** Every size that Revline refuses to go past. docs/limits.md lists them for users. */
+/** Every size that Revline refuses to go past. scripts/reference/limits.js words them for users. */
 export const LIMITS = {
   valueBytes: 512 * KiB,
   renderedCharacters: 2 * MiB,

@@ -21,18 +21,28 @@ export const JsonObject = z
 /** "provider:model", with a provider of the operator's. */
 export const ModelName = ItemName.regex(/^[^:]+:./, 'Name a model as "provider:model"');
 
-const ignoreCase = z.boolean().optional();
+const ignoreCase = z.boolean().optional().describe('Upper and lower case are alike.');
 
 export const Check = z
   .discriminatedUnion('kind', [
-    z.strictObject({ kind: z.enum(['contains', 'not-contains']), text: z.string().min(1), ignoreCase }),
     z.strictObject({
-      kind: z.enum(['matches', 'not-matches']),
+      kind: z.enum(['contains', 'not-contains']).describe('What is checked.'),
+      text: z.string().min(1).describe('The text to find in the output.'),
+      ignoreCase,
+    }),
+    z.strictObject({
+      kind: z.enum(['matches', 'not-matches']).describe('What is checked.'),
       pattern: z.string().min(1).describe('In RE2 syntax, found anywhere in the output.'),
       ignoreCase,
     }),
-    z.strictObject({ kind: z.literal('json-schema'), schema: JsonObject }),
-    z.strictObject({ kind: z.enum(['tool-called', 'tool-not-called']), tool: ItemName }),
+    z.strictObject({
+      kind: z.literal('json-schema').describe('What is checked.'),
+      schema: JsonObject.describe('The output must be JSON that fits it.'),
+    }),
+    z.strictObject({
+      kind: z.enum(['tool-called', 'tool-not-called']).describe('What is checked.'),
+      tool: ItemName.describe("The tool's name."),
+    }),
   ])
   .meta({ id: 'Check' });
 export type Check = z.infer<typeof Check>;
@@ -40,9 +50,9 @@ export type Check = z.infer<typeof Check>;
 export const Criterion = z
   .strictObject({
     id: z.string().optional().describe('Given by the server. It follows from the text and the check.'),
-    text: z.string().min(1),
+    text: z.string().min(1).describe('What a good run does.'),
     severity: Severity.optional().describe('Defaults to medium.'),
-    check: Check.optional(),
+    check: Check.optional().describe('Code that decides it, with no model.'),
     judge: ModelName.optional().describe(
       "Without a check or a judge: the operator's judge, or else an outside evaluator.",
     ),
@@ -52,16 +62,16 @@ export const Criterion = z
 export type Criterion = z.infer<typeof Criterion>;
 
 export const AttachedFile = z.strictObject({
-  name: ItemName,
+  name: ItemName.describe("The file's name."),
   file: z.string().min(1).max(LIMITS.itemNameLength).describe('The id that uploading the file gave.'),
 });
 export type AttachedFile = z.infer<typeof AttachedFile>;
 
 export const Skill = z.strictObject({
-  name: ItemName,
-  description: z.string().optional(),
-  instructions: z.string(),
-  files: listOf(AttachedFile),
+  name: ItemName.describe("The skill's name."),
+  description: z.string().optional().describe('When to use the skill.'),
+  instructions: z.string().describe('How to carry it out.'),
+  files: listOf(AttachedFile).describe('The files of the skill.'),
 });
 export type Skill = z.infer<typeof Skill>;
 
@@ -70,9 +80,10 @@ export const RunLimits = z.strictObject({
     .int()
     .min(1)
     .max(30 * 86_400)
-    .optional(),
-  steps: z.int().min(1).max(1_000_000).optional(),
-  credits: z.number().positive().max(1e9).optional(),
+    .optional()
+    .describe('How long a run may last.'),
+  steps: z.int().min(1).max(1_000_000).optional().describe('How many steps it may report.'),
+  credits: z.number().positive().max(1e9).optional().describe('How many credits it may use.'),
 });
 export type RunLimits = z.infer<typeof RunLimits>;
 
@@ -90,23 +101,23 @@ const Penalty = z.number().min(-2).max(2).optional();
 
 /** They have the names that the AI SDK gives them. */
 export const ModelParameters = z.strictObject({
-  temperature: z.number().min(0).max(2).optional(),
-  maxOutputTokens: z.int().min(1).optional(),
-  topP: z.number().min(0).max(1).optional(),
-  topK: z.int().min(0).optional(),
-  presencePenalty: Penalty,
-  frequencyPenalty: Penalty,
-  seed: z.int().optional(),
-  stopSequences: listOf(z.string().min(1)),
+  temperature: z.number().min(0).max(2).optional().describe('Higher values give more varied replies.'),
+  maxOutputTokens: z.int().min(1).optional().describe('The most tokens in one reply.'),
+  topP: z.number().min(0).max(1).optional().describe('Samples from the likeliest tokens, up to this probability.'),
+  topK: z.int().min(0).optional().describe('Samples from this many likeliest tokens.'),
+  presencePenalty: Penalty.describe('Discourages tokens that have appeared.'),
+  frequencyPenalty: Penalty.describe('Discourages tokens by how often they have.'),
+  seed: z.int().optional().describe('Makes sampling repeatable, where the model can.'),
+  stopSequences: listOf(z.string().min(1)).describe('Texts that end a reply.'),
   reasoningEffort: ItemName.optional().describe('In the word of the provider, such as "low".'),
 });
 export type ModelParameters = z.infer<typeof ModelParameters>;
 
 export const Configuration = z
   .strictObject({
-    title: z.string().optional(),
-    description: z.string().optional(),
-    instructions: z.string().regex(/\S/, 'Instructions must not be empty'),
+    title: z.string().optional().describe('A name for people to read.'),
+    description: z.string().optional().describe('What the agent is for.'),
+    instructions: z.string().regex(/\S/, 'Instructions must not be empty').describe('The system prompt.'),
     variables: Variables.optional().describe(
       'Defaults by name, or null where a run must give a value. Each takes the place of {{name}} in the instructions.',
     ),
@@ -115,13 +126,15 @@ export const Configuration = z
       .optional()
       .describe('Any text, or a list in order of preference. Revline reads "provider:model".'),
     parameters: ModelParameters.optional().describe('For each call of the model.'),
-    tools: listOf(ItemName).describe('A missing list is not an empty one: some workers read it as "all tools".'),
+    tools: listOf(ItemName).describe(
+      'The tools that it may call. A missing list is not an empty one: some workers read it as "all tools".',
+    ),
     gates: listOf(ItemName).describe('Tools that wait for approval.'),
     queues: listOf(Name).describe('Queues that this revision consumes.'),
-    limits: RunLimits.optional(),
-    criteria: listOf(Criterion),
-    files: listOf(AttachedFile),
-    skills: listOf(Skill),
+    limits: RunLimits.optional().describe('A run that passes one of these fails.'),
+    criteria: listOf(Criterion).describe('What runs are judged by.'),
+    files: listOf(AttachedFile).describe('The attached files.'),
+    skills: listOf(Skill).describe('Further instructions, each with a name.'),
     extra: JsonObject.optional().describe('Fields that are kept, hashed and compared, but not acted on.'),
   })
   .meta({ id: 'Configuration' });

@@ -12,20 +12,35 @@ const Text = z
   .transform(String);
 
 const shared = {
-  reads: z.array(z.string()).default([]).describe('Tools that only read. Any other writes.'),
+  reads: z.array(z.string()).default([]).describe('The tools that only read. Any other tool writes.'),
   destructive: z.array(z.string()).default([]).describe("Tools that need an agent's acknowledgment."),
   trustHints: z.boolean().default(false).describe("For tools in neither list, believe the connector's own hints."),
-  workspaces: z.array(z.string().min(1).normalize('NFC')).default([]).describe('Served besides "default".'),
-  timeoutSeconds: z.number().positive().max(300).default(30),
+  workspaces: z
+    .array(z.string().min(1).normalize('NFC'))
+    .default([])
+    .describe('The workspaces that it serves besides `default`.'),
+  timeoutSeconds: z.number().positive().max(300).default(30).describe('How long one call may take.'),
   concurrency: z.int().min(1).max(1000).default(8).describe('The most calls at once, on each node.'),
 };
 
-const OverStdio = z.strictObject({
-  command: z.string({ error: 'Give a `command` to run, or the `url` of an MCP server' }).min(1),
-  args: z.array(Text).default([]),
-  env: z.record(Variable, Text).default({}),
-  secretEnv: z.array(Variable).default([]).describe("Variables of the server's own that are handed on."),
-  memberCredential: z.strictObject({ env: Variable }).optional(),
+export const OverStdio = z.strictObject({
+  command: z
+    .string({ error: 'Give a `command` to run, or the `url` of an MCP server' })
+    .min(1)
+    .describe("A program that speaks MCP over stdio. It runs in the folder of the operator's file."),
+  args: z.array(Text).default([]).describe("The program's arguments."),
+  env: z
+    .record(Variable, Text)
+    .default({})
+    .describe('Its environment, besides `HOME`, `LOGNAME`, `PATH`, `SHELL`, `TERM` and `USER`.'),
+  secretEnv: z
+    .array(Variable)
+    .default([])
+    .describe("The variables of the server's own environment that are handed on to it."),
+  memberCredential: z
+    .strictObject({ env: Variable.describe('The variable in which the program gets it.') })
+    .optional()
+    .describe("Where a member's own credential goes."),
   ...shared,
 });
 
@@ -34,23 +49,33 @@ const Address = z
   .regex(/^[^/]*\/\/[^/@]*(\/|$)/, 'Give the address without a user or password. A token goes in tokenEnv');
 
 const OAuthSettings = z.strictObject({
-  tokenUrl: Address,
-  clientId: Text,
-  clientSecretEnv: Variable,
-  scope: z.string().optional(),
-  audience: z.string().optional(),
-  resource: z.string().optional().describe("The connector's address by default. An empty one is not sent."),
+  tokenUrl: Address.describe('The address that gives out tokens.'),
+  clientId: Text.describe("Revline's id there."),
+  clientSecretEnv: Variable.describe('The environment variable that holds its secret.'),
+  scope: z.string().optional().describe('The scopes to ask for, separated by spaces.'),
+  audience: z.string().optional().describe('The audience to ask for.'),
+  resource: z
+    .string()
+    .optional()
+    .describe("The resource to ask for, which is the connector's `url` by default. An empty one is not sent."),
 });
 export type OAuthSettings = z.infer<typeof OAuthSettings>;
 
-const OverHttp = z.strictObject({
-  url: Address,
+export const OverHttp = z.strictObject({
+  url: Address.describe('The address of a Streamable HTTP server.'),
   headers: z
     .record(HeaderName.toLowerCase(), Text.pipe(z.string().regex(/^[ -~]*$/, 'A header holds one line of ASCII')))
-    .default({}),
+    .default({})
+    .describe('The headers that go with each request.'),
   tokenEnv: Variable.optional().describe('The environment variable that holds a bearer token.'),
-  oauth: OAuthSettings.optional(),
-  memberCredential: z.strictObject({ header: HeaderName.toLowerCase(), prefix: z.string().default('') }).optional(),
+  oauth: OAuthSettings.optional().describe('OAuth client credentials, in place of `tokenEnv`.'),
+  memberCredential: z
+    .strictObject({
+      header: HeaderName.toLowerCase().describe('The header that carries it.'),
+      prefix: z.string().default('').describe('The text before it, such as "Bearer ".'),
+    })
+    .optional()
+    .describe("Where a member's own credential goes."),
   ...shared,
 });
 

@@ -6,12 +6,16 @@ const LONGEST_TIMEOUT_SECONDS = 300;
 /** One provider under `models` in the operator's file. */
 export const ProviderSettings = z
   .strictObject({
-    api: z.enum(['openai-compatible', 'openai', 'anthropic']),
+    api: z
+      .enum(['openai-compatible', 'openai', 'anthropic'])
+      .describe(
+        "`openai` is OpenAI's Responses API, `anthropic` is Anthropic's Messages API, and `openai-compatible` is chat completions.",
+      ),
     baseUrl: z
       .url({ protocol: /^https?$/, error: 'Give an http or https address, such as http://127.0.0.1:8080/v1' })
       .regex(/^[^@?#]*$/, 'Give the address without a user, password or query. A key goes in apiKeyEnv')
       .optional()
-      .describe('Up to and including /v1. For openai and anthropic it defaults to their own.'),
+      .describe('The address, up to and including `/v1`. For `openai` and `anthropic` it is their own by default.'),
     apiKeyEnv: z
       .string()
       .regex(
@@ -20,14 +24,25 @@ export const ProviderSettings = z
       )
       .optional()
       .describe('The environment variable that holds the key. Without it, no key is sent.'),
-    workspaces: z.array(z.string().min(1).normalize('NFC')).default([]).describe('Served besides "default".'),
+    workspaces: z
+      .array(z.string().min(1).normalize('NFC'))
+      .default([])
+      .describe('The workspaces that it serves besides `default`.'),
     concurrency: z.int().min(1).default(4).describe('The most calls at once, in each process.'),
     credits: z
-      .strictObject({ input: z.number().min(0), output: z.number().min(0) })
+      .strictObject({
+        input: z.number().min(0).describe('The credits for a thousand input tokens.'),
+        output: z.number().min(0).describe('The credits for a thousand output tokens.'),
+      })
       .default({ input: 1, output: 1 })
-      .describe('The credits that a thousand tokens use up.'),
+      .describe("What tokens use up of a run's `limits.credits`."),
     maxOutputTokens: z.int().min(1).optional().describe('The most tokens in one reply, thinking included.'),
-    timeoutSeconds: z.number().positive().max(LONGEST_TIMEOUT_SECONDS).default(120),
+    timeoutSeconds: z
+      .number()
+      .positive()
+      .max(LONGEST_TIMEOUT_SECONDS)
+      .default(120)
+      .describe('How long one call may take.'),
   })
   .refine(({ api, baseUrl }) => api !== 'openai-compatible' || baseUrl !== undefined, {
     path: ['baseUrl'],

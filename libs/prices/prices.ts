@@ -8,7 +8,13 @@ const PerMillion = z.number().min(0).max(1_000_000);
 /** `prices` in the operator's file: dollars for a million tokens, by model. */
 export const Prices = z.record(
   z.string().min(1),
-  z.strictObject({ input: PerMillion, output: PerMillion, cachedInput: PerMillion.optional() }),
+  z.strictObject({
+    input: PerMillion.describe('Dollars for a million input tokens.'),
+    output: PerMillion.describe('Dollars for a million output tokens.'),
+    cachedInput: PerMillion.optional().describe(
+      'Dollars for a million cached input tokens. By default they cost what `input` does.',
+    ),
+  }),
 );
 export type Prices = z.infer<typeof Prices>;
 type Price = Prices[string];

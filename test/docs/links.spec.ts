@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { GUIDES, PAGES, proseOf } from './pages.js';
+import { GUIDES, PAGES, proseOf, REFERENCE } from './pages.js';
 
 const matches = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map(([, found]) => found);
 const linksOf = (page: string) => matches(proseOf(page), /\]\((?!https?:)([^)\s]+)\)/g);
@@ -24,7 +24,7 @@ function leadsSomewhere(page: string, link: string) {
 
 test('every link leads to a file, and to a heading in it', () => {
   const broken = (page: string) => linksOf(page).filter((link) => !leadsSomewhere(page, link));
-  expect(PAGES.flatMap((page) => broken(page).map((link) => `${page}: ${link}`))).toEqual([]);
+  expect([...PAGES, ...REFERENCE].flatMap((page) => broken(page).map((link) => `${page}: ${link}`))).toEqual([]);
 });
 
 test('the README lists every guide', () => {

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 export const GUIDES = readdirSync('docs')
   .filter((file) => file.endsWith('.md'))
   .map((file) => `docs/${file}`);
+export const REFERENCE = readdirSync('docs/reference').map((file) => `docs/reference/${file}`);
 export const PAGES = ['README.md', 'CHANGELOG.md', 'CONTRIBUTING.md', 'examples/README.md', ...GUIDES];
 
 const BLOCK = /(?<mark>^<!-- not played: .+ -->\n+)?^```(?<language>\w*)\n(?<code>[^]*?)^```$/gm;

@@ -51,13 +51,11 @@ const inBlocks = (page: string) =>
     .filter(({ language }) => language !== 'python')
     .flatMap(({ code }) => all(code, new RegExp(`(?<=${AT_A_COMMAND}revline ).*`, 'gm')));
 const inProse = (page: string) => all(proseOf(page), /(?<=`revline\s)(?!help COMMAND)[^`]+/g);
-/** The first column of the reference's tables, which leaves out the word `revline`. */
-const REFERENCE = all(proseOf('docs/cli.md'), /^\| `[a-z].*? \|/gm).flatMap((cell) => all(cell, /(?<= `)[a-z][^`]*/g));
 
 test('every command on a page is a real one, with real options', async () => {
   const faults = await Promise.all([
     ...PAGES.flatMap(inBlocks).map((line) => faultOf(line, false)),
-    ...[...PAGES.flatMap(inProse), ...REFERENCE].map((line) => faultOf(line, true)),
+    ...[...PAGES, 'docs/reference/commands.md'].flatMap(inProse).map((line) => faultOf(line, true)),
   ]);
   expect(faults.length).toBeGreaterThan(100);
   expect(faults.flat()).toEqual([]);
@@ -67,9 +65,3 @@ test.each(['rolback a', 'rollback', 'rollback a --too 1', 'pause a b', 'members 
   '`revline %s` would be found out',
   async (line) => expect(await faultOf(line, false)).toHaveLength(1),
 );
-
-test('the reference has every command', async () => {
-  const listed = REFERENCE.map((line) => wordsOf(line)[0]);
-  const names = (await buildProgram()).commands.map((command) => command.name());
-  expect(names.filter((name) => !listed.includes(name))).toEqual([]);
-});

@@ -1,7 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { allItems } from '#libs/api/client';
-import { PROBLEM_STATUS } from '#libs/domain/kernel/refusal';
 import { collect, refusal, TestServer } from '../support/server.js';
 
 const server = new TestServer();
@@ -58,14 +56,6 @@ describe('bad input', () => {
     ]);
     expect(answer.body.detail).not.toContain('secret');
     expect(await server.head()).toBe(head);
-  });
-
-  test('the manual lists every problem code with its status', () => {
-    const manual = readFileSync('docs/api.md', 'utf8');
-    const unlisted = Object.entries(PROBLEM_STATUS).filter(
-      ([code, status]) => !manual.includes(`| ${status} | \`${code}\``),
-    );
-    expect(unlisted).toEqual([]);
   });
 });
 

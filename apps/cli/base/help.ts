@@ -1,4 +1,5 @@
 import { type Command, Help, type HelpConfiguration } from 'commander';
+import { MANUAL } from '../manual.js';
 import { CLIENT_OPTIONS } from './client-command.js';
 
 export const HELP_LAYOUT: HelpConfiguration = {
@@ -20,8 +21,23 @@ export function addGuidance(command: Command): void {
     ? [`The commands of ${group.name()}: ${group.commands.map((one) => one.name()).join(', ')}.`]
     : [];
   command.showHelpAfterError([usage, ...others, 'Add --help for more.'].join('\n'));
-  const [first] = command.commands;
-  if (first && command.parent)
-    command.addHelpText('after', `\nEach has its own options, as \`${first.name()} --help\` shows.`);
+  if (command.parent) command.addHelpText('after', () => helpAfter(command));
   command.commands.forEach(addGuidance);
+}
+
+/** The words after `revline`, such as "runs show". */
+export function pathOf(command: Command): string {
+  return command.parent ? `${pathOf(command.parent)} ${command.name()}`.trim() : '';
+}
+
+function examplesOf(command: Command): string[] {
+  const [example] = MANUAL[pathOf(command)] ?? [];
+  return example ? [`  revline ${example}`] : command.commands.flatMap(examplesOf);
+}
+
+function helpAfter(command: Command): string {
+  const [first] = command.commands;
+  const notes = first ? `Each has its own options, as \`${first.name()} --help\` shows.` : MANUAL[pathOf(command)]?.[1];
+  const wrapped = notes ? ['', new Help().boxWrap(notes, process.stdout.columns || 80)] : [];
+  return [...wrapped, '', first ? 'Examples:' : 'Example:', ...examplesOf(command)].join('\n');
 }

@@ -19,7 +19,6 @@ export function addMigrate(program: Command): void {
     .option('--from <place>', 'a data folder, or a postgres:// or esdb:// URL', DEFAULT_DATA)
     .addOption(new Option('--to <place>', 'the same').env('REVLINE_STORE').makeOptionMandatory())
     .option('--json', 'print the result as JSON')
-    .addHelpText('after', '\nThe source is left as it is. If the copy is cut short, run it again and it goes on.')
     .action((_, command: Command) => migrate(command.optsWithGlobals()));
 }
 

@@ -30,10 +30,6 @@ export function addServe(program: Command): void {
     .option('--hide-agent-source', 'show instructions, files and extra only to the worker that claims a run')
     .option('--reset-admin-token', 'issue a new admin token, for when the old one is lost')
     .option('--restored <reason>', 'once, after putting back a backup: record that in every log', someText)
-    .addHelpText(
-      'after',
-      '\nReads REVLINE_STORE, REVLINE_KEY, REVLINE_ADMIN_TOKEN and REVLINE_LOG_LEVEL. Logs JSON to standard error.',
-    )
     .action((_, command: Command) => serve(command.optsWithGlobals()));
 }
 

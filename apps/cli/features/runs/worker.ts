@@ -41,7 +41,6 @@ export function addWorker(program: Command): void {
     .option('--source <source>', `only runs from this source (${SOURCES}); give it again for more`, withSource)
     .option('--concurrency <n>', 'how many runs at once', integerFrom(1, 1000), 4)
     .option('--lease <seconds>', 'how long a run outlives a worker that vanishes (default: 60)', integerFrom(1, 86_400))
-    .addHelpText('after', '\nOn SIGTERM or Ctrl-C it lets its runs end, and then exits. A second one fails them.')
     .action(connected(work));
 }
 

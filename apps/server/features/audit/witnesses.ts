@@ -34,16 +34,26 @@ export class Witnesses {
     this.reactors.push(new Reactor(({ workspace }) => this.openThoseBehind(workspace)));
 
     const labels = ['workspace', 'witness'];
-    metrics.gauge('revline_witness_lag_events', 'Events that a witness has yet to cosign.', labels, (gauge) => {
-      for (const { workspace, standing, behind } of this.all())
-        gauge.set({ workspace, witness: standing.witness.key.name }, behind);
-    });
-    metrics.gauge('revline_witness_problem', 'Why a witness does not cosign.', [...labels, 'problem'], (gauge) => {
-      for (const { workspace, standing } of this.all()) {
-        const { witness, problem } = standing;
-        if (problem) gauge.set({ workspace, witness: witness.key.name, problem: problem.code }, 1);
-      }
-    });
+    metrics.gauge(
+      'revline_witness_lag_events',
+      'Events that a witness has yet to cosign for this node.',
+      labels,
+      (gauge) => {
+        for (const { workspace, standing, behind } of this.all())
+          gauge.set({ workspace, witness: standing.witness.key.name }, behind);
+      },
+    );
+    metrics.gauge(
+      'revline_witness_problem',
+      'It is 1 while a witness does not cosign.',
+      [...labels, 'problem'],
+      (gauge) => {
+        for (const { workspace, standing } of this.all()) {
+          const { witness, problem } = standing;
+          if (problem) gauge.set({ workspace, witness: witness.key.name, problem: problem.code }, 1);
+        }
+      },
+    );
   }
 
   /** Without any cosignature on a history that a restore undid, or under an origin that the log has left. */

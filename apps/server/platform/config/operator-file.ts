@@ -27,18 +27,27 @@ export const OperatorFile = z
   .strictObject({
     serve: z
       .strictObject({
-        judge: ModelName.optional(),
-        hideAgentSource: z.boolean().default(false),
-        publicUrl: PublicUrl.optional(),
+        judge: ModelName.optional().describe(
+          'The model that judges a criterion which names no check or judge, as "provider:model".',
+        ),
+        hideAgentSource: z
+          .boolean()
+          .default(false)
+          .describe('Shows instructions, files and `extra` only to the worker that claims a run.'),
+        publicUrl: PublicUrl.optional().describe("The server's address behind a proxy."),
       })
-      .prefault({}),
-    signIn: SignInSettings.optional(),
-    models: ModelProviders.prefault({}),
-    prices: Prices.prefault({}),
-    mail: MailSettings.optional(),
-    alertEndpoints: z.record(Name, EndpointSettings).prefault({}),
-    connectors: ConnectorsSettings.prefault({}),
-    witnesses: WitnessList.prefault([]),
+      .prefault({})
+      .describe('What concerns the server alone.'),
+    signIn: SignInSettings.optional().describe('The OpenID Connect provider for single sign-on.'),
+    models: ModelProviders.prefault({}).describe('The model providers. A model is named as "provider:model".'),
+    prices: Prices.prefault({}).describe('Your own prices for tokens, by model.'),
+    mail: MailSettings.optional().describe('The SMTP server that mails notices.'),
+    alertEndpoints: z
+      .record(Name, EndpointSettings)
+      .prefault({})
+      .describe('The addresses to which notices can be posted.'),
+    connectors: ConnectorsSettings.prefault({}).describe('The MCP servers that offer tools.'),
+    witnesses: WitnessList.prefault([]).describe('The outside witnesses that cosign the logs.'),
   })
   .refine(({ serve: { judge }, models }) => judge === undefined || Object.hasOwn(models, judge.split(':')[0] ?? ''), {
     path: ['serve', 'judge'],

@@ -3,16 +3,21 @@ import { NoteError, parseWitnessKey } from '#libs/proofs/note-keys';
 import { EndpointUrl } from './notice-settings.js';
 
 const WitnessSettings = z.strictObject({
-  url: EndpointUrl.transform((url) => `${url.replace(/\/*(add-checkpoint)?$/, '')}/add-checkpoint`),
-  key: z.string().transform((text, context) => {
-    try {
-      return parseWitnessKey(text);
-    } catch (error) {
-      if (!(error instanceof NoteError)) throw error;
-      context.addIssue(error.message.replace(/\.$/, ''));
-      return z.NEVER;
-    }
-  }),
+  url: EndpointUrl.transform((url) => `${url.replace(/\/*(add-checkpoint)?$/, '')}/add-checkpoint`).describe(
+    "The witness's address.",
+  ),
+  key: z
+    .string()
+    .transform((text, context) => {
+      try {
+        return parseWitnessKey(text);
+      } catch (error) {
+        if (!(error instanceof NoteError)) throw error;
+        context.addIssue(error.message.replace(/\.$/, ''));
+        return z.NEVER;
+      }
+    })
+    .describe('Its verifier key, which its operator gives you.'),
 });
 export type WitnessSettings = z.infer<typeof WitnessSettings>;
 

@@ -12,7 +12,7 @@ export class Metrics {
 
   private readonly commands = new Counter({
     name: 'revline_commands_total',
-    help: "Commands that this node's writers answered, its own background work included.",
+    help: 'Commands that this node answered, background work included. The outcome is ok, refused or failed.',
     labelNames: ['outcome'],
     registers: this.registers,
   });
@@ -43,17 +43,32 @@ export class Metrics {
     this.gauge('revline_open_workspaces', 'Workspaces that are open on this node.', [], (gauge) =>
       gauge.set(workspaces.open.all.length),
     );
-    this.gauge('revline_workspace_unavailable', 'A workspace that this node refuses.', ['workspace'], (gauge) => {
-      for (const workspace of workspaces.onDemand.unavailable()) gauge.set({ workspace }, 1);
-    });
-    this.gauge('revline_waiting_runs', 'Runs that wait for a worker.', ['workspace'], (gauge) => {
-      for (const [workspace, count] of workspaces.onDemand.waitingRuns()) gauge.set({ workspace }, count);
-    });
-    this.gauge('revline_projection_lag_events', 'Events that a view has yet to take in.', ['view'], (gauge) => {
-      for (const { projection, lag } of workspaces.open.all.flatMap(({ views }) => views.runners))
-        gauge.inc({ view: projection.name }, lag);
-    });
-    this.gauge('process_resident_memory_bytes', 'Resident memory.', [], (gauge) =>
+    this.gauge(
+      'revline_workspace_unavailable',
+      'It is 1 for each workspace that this node refuses.',
+      ['workspace'],
+      (gauge) => {
+        for (const workspace of workspaces.onDemand.unavailable()) gauge.set({ workspace }, 1);
+      },
+    );
+    this.gauge(
+      'revline_waiting_runs',
+      'Runs that wait for a worker. Every node reports the same runs, so take the max.',
+      ['workspace'],
+      (gauge) => {
+        for (const [workspace, count] of workspaces.onDemand.waitingRuns()) gauge.set({ workspace }, count);
+      },
+    );
+    this.gauge(
+      'revline_projection_lag_events',
+      'Events that a view has yet to take in, over the open workspaces.',
+      ['view'],
+      (gauge) => {
+        for (const { projection, lag } of workspaces.open.all.flatMap(({ views }) => views.runners))
+          gauge.inc({ view: projection.name }, lag);
+      },
+    );
+    this.gauge('process_resident_memory_bytes', 'The memory that this node holds.', [], (gauge) =>
       gauge.set(process.memoryUsage.rss()),
     );
   }

@@ -26,7 +26,7 @@ export const eventFilters = {
   subject: normalText(LIMITS.itemNameLength).optional().describe('Such as "agent/invoices" or "member/ops-1".'),
   type: z
     .union([TypeName, z.array(TypeName).min(1).max(LIMITS.listItems)], {
-      error: 'Not a type of event. docs/events.md lists them',
+      error: 'Not a type of event. docs/reference/events.md lists them',
     })
     .optional()
     .describe('Give it again for more.'),
