@@ -52,9 +52,9 @@ export function messagesWith(id: 'bytes' | 'string'): Record<'Request' | 'Respon
   };
 }
 
-/** A 64-bit integer. */
+/** A 64-bit integer. Its own `toString` takes many times as long as a BigInt's. */
 interface Long {
-  toString(): string;
+  toBigInt(): bigint;
 }
 
 /** Only its one own property was sent. The others read as defaults. */

@@ -19,8 +19,8 @@ function valueOf(value: AnyValue | null): unknown {
     case 'boolValue':
       return value.boolValue;
     case 'intValue': {
-      const digits = value.intValue.toString();
-      return Number.isSafeInteger(Number(digits)) ? Number(digits) : digits;
+      const integer = value.intValue.toBigInt();
+      return Number.isSafeInteger(Number(integer)) ? Number(integer) : String(integer);
     }
     case 'doubleValue':
       return Number.isFinite(value.doubleValue) ? value.doubleValue : String(value.doubleValue);
@@ -53,8 +53,8 @@ function spanOf(spanId: string, wire: WireSpan, resource: Attributes): TracedSpa
     parentSpanId,
     isRoot: parentSpanId === undefined || (wire.flags & HAS_REMOTE_PARENT) !== 0,
     name: wire.name.toWellFormed(),
-    startTimeUnixNano: wire.startTimeUnixNano.toString(),
-    endTimeUnixNano: wire.endTimeUnixNano.toString(),
+    startTimeUnixNano: String(wire.startTimeUnixNano.toBigInt()),
+    endTimeUnixNano: String(wire.endTimeUnixNano.toBigInt()),
     attributes: attributesOf(wire.attributes, Object.assign({}, resource)),
   };
   if (wire.events.length > 0)

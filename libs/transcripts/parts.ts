@@ -55,8 +55,8 @@ const CAMEL_CASE = new Map<string, string>();
 
 /** Takes Python's spelling, and finds JavaScript's too. Python writes a field that is not set as null. */
 export function field(fields: Fields, name: string): unknown {
-  const camel = CAMEL_CASE.get(name) ?? name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
-  CAMEL_CASE.set(name, camel);
+  let camel = CAMEL_CASE.get(name);
+  if (!camel) CAMEL_CASE.set(name, (camel = name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())));
   return fields[name] ?? fields[camel] ?? undefined;
 }
 

@@ -32,18 +32,21 @@ function listOf(value: unknown): unknown[] {
 
 /** Fields that are not read, and whose names say that they may hold a call. Others, such as usage, are passed over. */
 function suspectFields(fields: Fields, isRead: (name: string) => boolean): Part[] {
-  return Object.entries(fields).flatMap(([key, value]): Part[] => {
-    const name = key.toLowerCase().replaceAll('_', '');
-    if (listOf(value).length === 0 || isRead(name)) return [];
+  const isSuspect = (key: string): boolean => {
+    const [name, value] = [key.toLowerCase().replaceAll('_', ''), fields[key]];
+    if (listOf(value).length === 0 || isRead(name)) return false;
     const holds = typeof value === 'object' && /call|invocation|tools?use|actions?$|steps$/.test(name);
-    return holds || /^(?:tool|toolname|function|action)$/.test(name)
-      ? [{ kind: 'unread', value: { [key]: value } }]
-      : [];
-  });
+    return holds || /^(?:tool|toolname|function|action)$/.test(name);
+  };
+  return Object.keys(fields)
+    .filter(isSuspect)
+    .map((key) => ({ kind: 'unread', value: { [key]: fields[key] } }));
 }
 
 function listedCalls(message: Fields): Part[] {
-  return CALL_LISTS.flatMap((name) => listOf(field(message, name))).map((call) => readCall(call));
+  const calls: Part[] = [];
+  for (const name of CALL_LISTS) for (const call of listOf(field(message, name))) calls.push(readCall(call));
+  return calls;
 }
 
 /** LangChain holds one call up to three times: in its own list, in the content, and as the provider sent it. */
@@ -137,10 +140,12 @@ export function toolUseIn(steps: unknown[]): ToolUse {
   const use: ToolUse = { calls: [], answered: [] };
   for (const [index, step] of steps.entries()) {
     if (isOfEarlierTurn(step)) continue;
-    for (const part of readStep(step).flatMap(({ parts }) => parts)) {
-      if (part.kind === 'call') use.calls.push(part);
-      else if (part.kind === 'result' && part.name !== undefined) use.answered.push(part.name);
-      else if (part.kind === 'unread') use.firstUnread ??= index;
+    for (const { parts } of readStep(step)) {
+      for (const part of parts) {
+        if (part.kind === 'call') use.calls.push(part);
+        else if (part.kind === 'result' && part.name !== undefined) use.answered.push(part.name);
+        else if (part.kind === 'unread') use.firstUnread ??= index;
+      }
     }
   }
   return use;

@@ -76,7 +76,8 @@ export function toolSpanOf(span: Span): ToolSpan {
 
 /** An attribute holds JSON as text, or as a value of its own. */
 function listIn(value: unknown): unknown[] {
-  return value === undefined ? [] : [typeof value === 'string' ? jsonKeepingDigits(value) : value].flat();
+  const held = typeof value === 'string' ? jsonKeepingDigits(value) : value;
+  return Array.isArray(held) ? held : held === undefined ? [] : [held];
 }
 
 /** The items of a list that OpenInference has spread over attributes, as `PREFIX.0.message.role`. */
