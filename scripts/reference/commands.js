@@ -2,7 +2,7 @@ import { Help } from 'commander';
 import { CLIENT_OPTIONS } from '../../dist/apps/cli/base/client-command.js';
 import { pathOf } from '../../dist/apps/cli/base/help.js';
 import { COMMANDS } from '../../dist/apps/cli/commands.js';
-import { MANUAL } from '../../dist/apps/cli/manual.js';
+import { MANUAL } from '../../dist/apps/cli/base/manual.js';
 import { buildProgram } from '../../dist/apps/cli/program.js';
 import { code, table } from './markdown.js';
 

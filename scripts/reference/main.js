@@ -8,7 +8,7 @@ import { limitsPage } from './limits.js';
 import { metricsPage, problemsPage, routesPage } from './server.js';
 
 const PAGES = {
-  commands: [commandsPage, "the command line's help, and `apps/cli/manual.ts`"],
+  commands: [commandsPage, "the command line's help, and `apps/cli/base/manual.ts`"],
   routes: [routesPage, "`libs/api/routes` and the handlers' permissions"],
   problems: [problemsPage, '`libs/domain/kernel/refusal.ts`'],
   limits: [limitsPage, 'the limits in the code, as `scripts/reference/limits.js` words them'],

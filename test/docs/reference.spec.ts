@@ -7,7 +7,7 @@ import { expect, test } from '@jest/globals';
 import type { Command } from 'commander';
 import { LIMITS } from '#libs/configuration/limits';
 import { pathOf } from '../../apps/cli/base/help.js';
-import { MANUAL } from '../../apps/cli/manual.js';
+import { MANUAL } from '../../apps/cli/base/manual.js';
 import { buildProgram } from '../../apps/cli/program.js';
 
 const read = (...path: string[]) => readFileSync(join(...path), 'utf8');

@@ -1,5 +1,5 @@
 import { type Command, Help, type HelpConfiguration } from 'commander';
-import { MANUAL } from '../manual.js';
+import { MANUAL } from './manual.js';
 import { CLIENT_OPTIONS } from './client-command.js';
 
 export const HELP_LAYOUT: HelpConfiguration = {
