@@ -31,10 +31,10 @@ test("the operator's price comes first, by the closest name", () => {
 test("the table's price is the one of that time", () =>
   expect([cost('o3', {}, {}, '2025-05-01'), cost('o3', {}, {}, '2025-07-01')]).toEqual([0.014, 0.0028]));
 
-test('each model costs what the table itself works out, with its tiers and fees', async () => {
+test.each([1000, 300_000])('with %i tokens, each model costs what the table itself works out', async (inputTokens) => {
   const timestamp = new Date('2026-06-01T00:30:00Z');
-  const usage = { input_tokens: 300_000, output_tokens: 100, cache_read_tokens: 800 };
-  const more = { inputTokens: 300_000, cachedInputTokens: 800 };
+  const usage = { input_tokens: inputTokens, output_tokens: 100, cache_read_tokens: 800 };
+  const more = { inputTokens, cachedInputTokens: 800 };
   for (const { id: providerId, models } of await waitForUpdate()) {
     for (const { id } of models) {
       const listed = calcPrice(usage, id, { providerId, timestamp });

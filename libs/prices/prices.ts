@@ -48,42 +48,44 @@ function partsOf(model: string): { providerId?: string; name: string } {
   return { providerId, name };
 }
 
-/** What the table says of a model. It has no `price` where that has tiers, or a fee for each request. */
+/** What the table says of a model. */
 interface Listing {
-  names: string[];
-  isListed: boolean;
-  price?: Price;
+  id: string;
+  price: Price;
+  /** From this many input tokens on, `price` is not the whole story: a higher tier begins, or each request has a fee. */
+  limit: number;
+}
+
+function listingOf({ model, model_price: rates, total_price: fee }: GenAiPrices.PriceCalculation): Listing {
+  const [input = 0, output = 0, cachedInput] = [rates.input_mtok, rates.output_mtok, rates.cache_read_mtok].map(
+    (rate) => (typeof rate === 'object' ? rate.base : rate),
+  );
+  const tiers = Object.values(rates).flatMap((rate) => (typeof rate === 'object' ? rate.tiers : []));
+  const limit = fee > 0 ? 0 : Math.min(...tiers.map(({ start }) => start));
+  return { id: model.id, price: { input, output, cachedInput }, limit };
 }
 
 /** By model and minute, since the table's prices change only on whole minutes. A look-up takes 12 to 18 µs. */
-const listings = new LRUCache<string, Listing>({ max: 1000 });
+const listings = new LRUCache<string, { listing?: Listing }>({ max: 1000 });
 
-function listingOf(model: string, at: Date): Listing {
+function listed(model: string, at: Date): Listing | undefined {
   const key = `${Math.floor(at.getTime() / 60_000)} ${model}`;
-  let listing = listings.get(key);
-  if (listing) return listing;
-  const listed = lookUp({ model, inputTokens: 0, outputTokens: 0 }, at);
-  listing = { names: [model, partsOf(model).name], isListed: listed !== null };
-  if (listed) {
-    listing.names.push(listed.model.id);
-    const rates = listed.model_price;
-    if (listed.total_price === 0 && !Object.values(rates).some((rate) => typeof rate === 'object')) {
-      const { input_mtok = 0, output_mtok = 0, cache_read_mtok } = rates as Partial<Record<string, number>>;
-      listing.price = { input: input_mtok, output: output_mtok, cachedInput: cache_read_mtok };
-    }
+  if (!listings.has(key)) {
+    const found = lookUp({ model, inputTokens: 0, outputTokens: 0 }, at);
+    listings.set(key, found ? { listing: listingOf(found) } : {});
   }
-  listings.set(key, listing);
-  return listing;
+  return listings.get(key)?.listing;
 }
 
 function costOf(tokens: Tokens, prices: Prices, at: Date): number | null {
   const { model, inputTokens, outputTokens, cachedInputTokens: cached = 0 } = tokens;
   // Its sender counts in some other way, so any price would be a guess.
   if (cached > inputTokens) return null;
-  const listing = listingOf(model, at);
-  const own = listing.names.find((name) => Object.hasOwn(prices, name));
-  const price = own === undefined ? listing.price : prices[own];
-  if (!price) return listing.isListed ? lookUp(tokens, at)!.total_price : null;
+  const listing = listed(model, at);
+  const own = [model, partsOf(model).name, listing?.id].find((name) => name && Object.hasOwn(prices, name));
+  const price = own ? prices[own] : listing?.price;
+  if (!price) return null;
+  if (!own && inputTokens >= listing!.limit) return lookUp(tokens, at)!.total_price;
   const { input, output, cachedInput = input } = price;
   return ((inputTokens - cached) * input + cached * cachedInput + outputTokens * output) / 1e6;
 }
