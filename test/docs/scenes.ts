@@ -112,9 +112,8 @@ export const SCENES: Record<string, Scene> = {
   },
 
   'docs/evaluations.md': withADraftToTry,
-  'docs/trials.md': withADraftToTry,
 
-  async 'docs/trying.md'(reader) {
+  async 'docs/trials.md'(reader) {
     const RUN = await finishedRun(await withRefunds(reader, {}, { criteria }), 'Order 1001');
     reader.write('refunds.md', `---\ncriteria: ${JSON.stringify(criteria)}\n---\nRefund within 30 days.`);
     reader.write('agent.js', '');
