@@ -46,7 +46,7 @@ export async function playDemo(): Promise<void> {
 async function tell(stage: Stage): Promise<void> {
   print([
     bold('The story of an agent, on a scratch server'),
-    'The server and the commands are real. The worker is a script: no model is called, and no money moves.',
+    'The server and the commands are real. The agent is a script: no model is called, and no money moves.',
   ]);
   for (const [index, chapter] of STORY.entries()) {
     print(['', '', bold(`${index + 1}. ${chapter.title}`)]);

@@ -6,8 +6,8 @@ const SECRET = 'sk-demo-0000';
 export const audit: Chapter = {
   title: 'Erase a secret, and prove the rest',
   async play(stage) {
-    stage.narrate('Who wrote each line that is running?');
-    await stage.revline('auditor-1', 'blame', AGENT);
+    stage.narrate('An auditor asks what became of each revision. Any read can also be asked as of a past moment.');
+    await stage.revline('auditor-1', 'revisions', AGENT);
 
     const config = { instructions: `Log in with the key ${SECRET}.` };
     const { number: revision } = await stage.client('editor-1').forkRevision({ agent: AGENT, config });

@@ -13,10 +13,11 @@ export const tools: Chapter = {
   async play(stage) {
     const worker = new ScriptedWorker(stage);
     const request = async (): Promise<void> => stage.revline('ops-1', 'run', DESK, '--input', JSON.stringify(ORDER));
-    stage.narrate("A second agent uses a real MCP server, a small shop. Its calls go through Revline's gateway.");
+    stage.narrate(
+      "A second agent runs on a worker, and uses a real MCP server. Its calls go through Revline's gateway.",
+    );
     await stage.writeFile(`${DESK}.md`, await readFile(join(EXAMPLE, `${DESK}.md`), 'utf8'));
     await stage.revline('editor-1', 'push', `${DESK}.md`);
-    await stage.revline('editor-1', 'tools', DESK);
 
     stage.narrate('In dry run the lookup is real, and the refund never reaches the shop, whatever the worker does.');
     await request();

@@ -1,11 +1,11 @@
-import type { Claim, Run } from '#libs/api/routes/runs';
+import type { Claim } from '#libs/api/routes/runs';
 import { GatewayClient, textOf } from '../../../worker/gateway-client.js';
 import { cyan } from '../../base/output/style.js';
 import { print } from '../../base/output/terminal.js';
-import type { Order } from './refunds.js';
+import { answer, type Order } from './refunds.js';
 import type { Stage } from './stage.js';
 
-/** Stands in for a model. It uses the API as any worker does, and obeys one sentence of the pinned instructions. */
+/** It uses the API as any worker does, with a script in place of a model. */
 export class ScriptedWorker {
   constructor(
     private readonly stage: Stage,
@@ -19,19 +19,24 @@ export class ScriptedWorker {
     return claim;
   }
 
-  async finish({ id: run, lease, config, input, revision }: Claim): Promise<Run> {
-    const { order, daysOld } = input as Order;
-    const limit = Number(/under (\d+) days/.exec(config?.instructions ?? '')?.[1]);
-    const output = `${daysOld < limit ? 'Refunded' : 'Declined'} order ${order}: ${daysOld} days old, and the limit is ${limit}.`;
-    const steps = [
-      { role: 'user', content: `Please refund order ${order}.` },
-      { role: 'assistant', content: `(scripted) ${output}` },
-    ];
+  async finish({ id: run, lease, config, input, revision }: Claim): Promise<void> {
+    const { output, steps } = answer(config?.instructions ?? '', input as Order);
     const client = this.stage.client('scripted');
     await client.recordSteps({ run, lease, steps });
-    const finished = await client.finishRun({ run, lease, outcome: 'completed', output });
+    await client.finishRun({ run, lease, outcome: 'completed', output });
     this.say(`ends on revision ${revision}. ${output}`);
-    return finished;
+  }
+
+  /** Takes every run until a command has ended. */
+  async workDuring(command: Promise<void>): Promise<void> {
+    const ended = new AbortController();
+    const work = async (): Promise<void> => {
+      for (;;) {
+        const claim = await this.stage.client('scripted').claimRun({ waitSeconds: 20 }, { signal: ended.signal });
+        if (claim) await this.finish(claim);
+      }
+    };
+    await Promise.race([command, work()]).finally(() => ended.abort());
   }
 
   /** Calls each tool with the run's input, through the gateway, and completes the run. */
@@ -45,10 +50,6 @@ export class ScriptedWorker {
       await gateway.close();
     }
     await this.stage.client('scripted').finishRun({ run, lease, outcome: 'completed' });
-  }
-
-  async workOnce(): Promise<Run> {
-    return this.finish(await this.claim());
   }
 }
 

@@ -55,7 +55,11 @@ export class Stage {
   }
 
   /** Shows a command, and runs it as that member. The demo fails if it does. */
-  async revline(member: Member, ...args: string[]): Promise<void> {
+  revline(member: Member, ...args: string[]): Promise<void> {
+    return this.revlineExits(0, member, ...args);
+  }
+
+  async revlineExits(expected: number, member: Member, ...args: string[]): Promise<void> {
     print(['', `${dim(`${member} $`)} ${bold(`revline ${args.map(shellWord).join(' ')}`)}`]);
     const env = { REVLINE_URL: this.url, REVLINE_TOKEN: this.tokens[member], REVLINE_WORKSPACE: 'default' };
     const child = spawn(process.execPath, [REVLINE, ...args], {
@@ -68,6 +72,6 @@ export class Stage {
       signal: this.signal,
     });
     const [code] = (await once(child, 'exit')) as [number | null];
-    if (code !== 0) throw new Error(`The demo stops here, because \`revline ${args[0]}\` failed.`);
+    if (code !== expected) throw new Error(`The demo stops here, because \`revline ${args[0]}\` exited with ${code}.`);
   }
 }
