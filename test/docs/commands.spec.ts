@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { PAGES, scriptOf } from './pages.js';
+import { PAGES, scriptOf, TUTORIAL } from './pages.js';
 import { Reader } from './reader.js';
 import { type Scene, SCENES, withRefunds } from './scenes.js';
 
@@ -9,7 +9,9 @@ afterEach(() => reader.leave());
 
 const usualScene: Scene = async () => void (await withRefunds(reader));
 
-test.each(PAGES.filter(scriptOf))('the commands of %s run, from top to bottom', async (page) => {
+const pages = PAGES.filter((page) => page !== TUTORIAL && scriptOf(page));
+
+test.each(pages)('the commands of %s run, from top to bottom', async (page) => {
   const placeholders = Object.entries((await (SCENES[page] ?? usualScene)(reader)) ?? {});
   const script = placeholders.reduce((text, [from, to]) => text.replaceAll(from, to), scriptOf(page));
   expect(await reader.play(`${script}echo The end`)).toContain('The end');

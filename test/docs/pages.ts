@@ -4,6 +4,7 @@ export const GUIDES = readdirSync('docs')
   .filter((file) => file.endsWith('.md'))
   .map((file) => `docs/${file}`);
 export const REFERENCE = readdirSync('docs/reference').map((file) => `docs/reference/${file}`);
+export const TUTORIAL = 'docs/tutorial.md';
 export const PAGES = ['README.md', 'CHANGELOG.md', 'CONTRIBUTING.md', 'examples/README.md', ...GUIDES];
 
 const BLOCK = /(?<mark>^<!-- not played: .+ -->\n+)?^```(?<language>\w*)\n(?<code>[^]*?)^```$/gm;

@@ -1,7 +1,7 @@
 # The shell in which a page's commands are played. The first that fails ends it.
 set -euo pipefail
-others=()
-trap 'for pid in ${others[@]+"${others[@]}"}; do kill "$pid"; wait "$pid" || true; done' EXIT
+# The latest first, so that a server outlives its clients.
+trap 'for pid in $(jobs -pr | tac); do kill "$pid" || true; wait "$pid" || true; done' EXIT
 trap 'exit 1' TERM
 
 # What a user would leave running in another terminal. Returns once it has printed the pattern.
@@ -9,7 +9,6 @@ elsewhere() {
   local ready=$1 && shift
   screen=$(mktemp screen.XXXX)
   "$NODE" "$CLI" "$@" > "$screen" 2>&1 &
-  others=($! ${others[@]+"${others[@]}"})
   until grep -q "$ready" "$screen"; do
     kill -0 $! || { cat "$screen" >&2 && return 1; }
     sleep 0.1
@@ -27,6 +26,13 @@ revline() {
     *' --follow '*) elsewhere 'Revision' "$@" ;;
     *) "$NODE" "$CLI" "$@" ;;
   esac
+}
+
+# For a command that a page says will fail.
+exits_1() {
+  local code=0
+  "$@" 2>&1 | tee exits_1.txt || code=$?
+  [ "$code" = 1 ] || { cat exits_1.txt >&2 && return 1; }
 }
 
 curl() {
