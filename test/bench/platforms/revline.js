@@ -1,6 +1,7 @@
 import { request, TOKEN } from '../harness/load.js';
 import { startRevline } from '../harness/processes.js';
 import { SPANS_IN_A_TRACE, TRACED } from '../harness/spans.js';
+import { viewsCaughtUp } from '../harness/views.js';
 import { http } from './process.js';
 
 export async function startOurs() {
@@ -15,9 +16,9 @@ export async function startOurs() {
     /** Only those of a trace that has become a run, five seconds after its root. */
     async countSpans() {
       const { runs } = await client.getEvaluations(TRACED);
-      await client.listRuns({ limit: 1 });
       return runs * SPANS_IN_A_TRACE;
     },
+    settle: () => viewsCaughtUp(server.url),
     createPrompt: (send, name, config) => send(request('POST', '/agents', { name, config })),
     publish: (send, name, config) => send(request('POST', `/agents/${name}/revisions`, { config, activate: true })),
     readOf: (name) => request('GET', `/agents/${name}/active`),

@@ -20,6 +20,7 @@ async function spansPerSecond(platform, count) {
   const settle = async () => {
     const signal = AbortSignal.timeout(LONGEST_WAIT_MILLISECONDS);
     while ((await platform.countSpans()) < expected) await sleep(200, undefined, { signal });
+    await platform.settle?.();
   };
   const { perSecond } = await load(platform.url, (send, index) => send(requests[index]), {
     connections: 4,
@@ -51,7 +52,7 @@ async function publishedPerSecond(platform) {
     if (!String(await send(platform.readOf(last.name))).includes(`Change ${last.change}.`))
       throw new Error('The prompt that was published is not live');
   };
-  const settle = () => load(platform.url, readBack, { connections: 1, count: 1 });
+  const settle = () => load(platform.url, readBack, { connections: 1, count: 1 }).then(platform.settle);
   return (await load(platform.url, publish, { connections: PROMPTS, milliseconds: scaled(1500), settle })).perSecond;
 }
 

@@ -4,6 +4,7 @@ import { agentName, createAgents } from '../harness/history.js';
 import { load, request } from '../harness/load.js';
 import { startFloor, startRevline } from '../harness/processes.js';
 import { inRounds, scaled } from '../harness/settings.js';
+import { viewsCaughtUp } from '../harness/views.js';
 
 const BATCH = 100;
 
@@ -33,7 +34,7 @@ export async function* measure() {
     load(url, batchesOf(make), {
       connections: 8,
       milliseconds,
-      settle: () => client.listRuns({ order: 'desc', limit: 1 }),
+      settle: () => client.listRuns({ order: 'desc', limit: 1 }).then(() => viewsCaughtUp(url)),
     });
   const sides = (milliseconds) => ({
     bare: () => load(floor.url, (send) => send(single), { milliseconds }),
