@@ -52,7 +52,7 @@ module.exports = {
     },
     // A query reads only the views of its own folder and of those before it.
     ...inOrder('projections', [
-      ...'timeline merkle-tree piece-kinds piece-links access revisions agents runs tools queues scheduling'.split(' '),
+      ...'access timeline merkle-tree piece-kinds piece-links revisions agents runs tools queues scheduling'.split(' '),
       ...'evaluations trials releases proposals notices'.split(' '),
     ]),
     {

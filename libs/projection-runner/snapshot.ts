@@ -22,6 +22,11 @@ export class Snapshot implements RecordReader {
     return this.keeperOf(table).get(table, key, this.position) as Value | undefined;
   }
 
+  /** The same views as of an earlier position. */
+  backTo(position: number): Snapshot {
+    return new Snapshot(this.runners, Math.min(position, this.position));
+  }
+
   list<Value, Column extends string>(
     listing: Listing<Value, Column>,
     query: ListQuery<NoInfer<Column>, NoInfer<Value>>,

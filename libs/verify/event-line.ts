@@ -13,12 +13,15 @@ const Fields = z.looseObject({});
 const Line = z.strictObject({
   entry: z.strictObject({ ...Envelope.shape, type: z.string(), data: Fields, seals: Fields }),
   content: Fields,
+  person: z.strictObject({ name: z.string().nullable(), email: z.string().nullable() }).optional(),
 });
 
 export interface EventLine {
   entry: Entry;
   leaf: Buffer;
   content: Record<string, unknown>;
+  /** Who the line says that the actor was. No seal of its own covers that. */
+  person?: z.infer<typeof Line>['person'];
   /** The pieces that the entry names and the line lacks. */
   absent: { name: string; seal: string }[];
 }
@@ -58,7 +61,7 @@ function requireKnown({ type, version, data, seals }: Entry): void {
 export function readEventLine(text: string): EventLine {
   const line = parseExactJson(text);
   requireShape(Line, line, 'an event');
-  const { entry, content } = line as { entry: Entry; content: Record<string, unknown> };
+  const { entry, content, person } = line as Pick<EventLine, 'entry' | 'content' | 'person'>;
   const leaf = leafHash(canonical(entry));
   requireKnown(entry);
   must(entry.subject === subjectOf(entry), 'Its subject is not what its data names.');
@@ -72,5 +75,5 @@ export function readEventLine(text: string): EventLine {
     else if (hash('sha256', canonical(content[name])) !== seal)
       throw new Fault(`The piece "${name}" does not match its seal: the content was changed.`);
   }
-  return { entry, leaf, content, absent };
+  return { entry, leaf, content, person, absent };
 }

@@ -16,6 +16,7 @@ const BACKGROUND: EventType[] = [
   'RolloutAdvanced',
   'FileStored',
   'ContentErased',
+  'MemberDescribed',
 ];
 
 function nameOf(agent: string, { revision, version, hash }: Pin): string {

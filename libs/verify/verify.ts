@@ -7,6 +7,7 @@ import { parseExactJson } from './exact-json.js';
 import { EXPORT_FILES, RECEIPT_PIECES, RunProofs, Witnessed } from './export-format.js';
 import { Fault, must } from './fault.js';
 import { linesOf } from './lines.js';
+import { Names } from './names.js';
 import { OneRun } from './one-run.js';
 import type { Assignments } from './rollouts.js';
 import { WholeLog } from './whole-log.js';
@@ -126,6 +127,7 @@ export async function verifyExport(
 
   const checker = ofRun ? new OneRun(checkpoint, ofRun) : new WholeLog(checkpoint, earlier);
   const absences = new Absences();
+  const names = new Names();
   const restores: number[] = [];
   const leftOut = new Set<string>();
   let [number, events] = [0, 0];
@@ -133,6 +135,7 @@ export async function verifyExport(
   const check = (text: string): void => {
     const line = readEventLine(text);
     checker.take(line);
+    names.check(line);
     absences.note(ofRun?.receipt ? ofReceipt(line, ofRun, leftOut) : line);
     for (const fixed of witnessed) if (line.entry.position > fixed.position) fixed.later++;
     if (line.entry.subject === `run/${ofRun?.run}`) runBegins ??= line.entry.position;

@@ -3,7 +3,7 @@ import { type Description, people, type Person, personOf } from '#libs/domain/ac
 import { type Sealable, Sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
 
-function presentDescription({ description }: Person): Sealable<api.Description> {
+export function presentDescription({ description }: Person): Sealable<api.Description> {
   if (!description) return { name: null, email: null };
   return new Sealed([description], ([piece]) => {
     const { name = null, email = null } = (piece?.value ?? {}) as Description;

@@ -1,7 +1,10 @@
 import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import { type Caller, may, sees } from '#libs/domain/access/caller';
+import { people } from '#libs/domain/access/people';
 import type { Entry } from '#libs/domain/kernel/event';
 import { type Piece, type Seal, type Sealable, Sealed } from '#libs/domain/kernel/sealed';
+import type { ViewContext } from '#libs/projection-runner/query';
+import { presentDescription } from '#projections/access/people';
 
 function isWithheld(entry: Entry, caller: Caller): boolean {
   if (caller.content === false) return true;
@@ -18,7 +21,11 @@ export function withinReach(entry: Entry, caller: Caller): Entry {
 }
 
 /** A piece is shown whole or not at all, so that its seal can be checked. What is left of one has no salt. */
-export function presentEvent(entry: Entry, caller: Caller, withContent = true): Sealable<LoggedEvent> {
+export function presentEvent(
+  { views, caller }: Pick<ViewContext, 'views' | 'caller'>,
+  entry: Entry,
+  withContent = true,
+): Sealable<LoggedEvent> {
   const named = !withContent || isWithheld(entry, caller) ? [] : Object.entries(entry.seals as Record<string, Seal>);
   const content = new Sealed(
     named.map(([, seal]) => seal),
@@ -27,5 +34,8 @@ export function presentEvent(entry: Entry, caller: Caller, withContent = true): 
         named.flatMap(([name], index): [string, Piece][] => (pieces[index]?.salt ? [[name, pieces[index]]] : [])),
       ),
   );
-  return { entry: withinReach(entry, caller) as LoggedEvent['entry'], content };
+  const mayName = withContent && caller.content !== false;
+  const actor = mayName && !entry.actor.startsWith('@') && views.backTo(entry.position).get(people, [entry.actor]);
+  const person = actor && actor.description && { person: presentDescription(actor) };
+  return { entry: withinReach(entry, caller) as LoggedEvent['entry'], content, ...(person || {}) };
 }

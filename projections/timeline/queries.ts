@@ -6,6 +6,7 @@ import { Refusal } from '#libs/domain/kernel/refusal';
 import { decodeEntry } from '#libs/event-log/format';
 import { Page, sliceOf } from '#libs/projection-runner/page';
 import { queriesOn } from '#libs/projection-runner/query';
+import { accessView } from '#projections/access/projection';
 import { CHANGE_TYPES } from './changes.js';
 import { entriesAt, entriesUpTo } from './entries.js';
 import { presentEvent } from './present.js';
@@ -23,13 +24,13 @@ export function filterFor(
   return { agent: inReach(caller, agent), subject: contradictory ? [] : (subject ?? ofRun), type: types, actor };
 }
 
-export const eventQueries = queriesOn([timeline], {
+export const eventQueries = queriesOn([timeline, accessView], {
   async listEvents(context, input) {
     const { views, caller } = context;
     const slice = sliceOf(input, positionsWithin(views, input));
     const { entries, isWhole } = await entriesUpTo(LIMITS.pageBytes, context, filterFor(caller, input), slice);
     return new Page(
-      entries.map((entry) => ({ cursor: entry.position, item: presentEvent(entry, caller, input.content) })),
+      entries.map((entry) => ({ cursor: entry.position, item: presentEvent(context, entry, input.content) })),
       input,
       !isWhole,
     );

@@ -64,8 +64,26 @@ export async function eventsOfRun(client: Client, run: string, size: number, rec
     events.push(erasure);
     for (const seal of absentSeals(erasure)) absent.add(seal);
   }
-  events.sort(byPosition);
-  return receipt ? asReceipt(run, events) : events;
+  if (receipt) return asReceipt(run, events.sort(byPosition));
+
+  const descriptions: LoggedEvent[] = [];
+  for (const actor of new Set(events.flatMap(({ entry, person }) => (person ? entry.actor : []))))
+    descriptions.push(...(await all({ subject: `member/${actor}`, type: 'MemberDescribed' })));
+  return withProofOfPeople(events, descriptions).sort(byPosition);
+}
+
+/** A person is named only with the event that proves it. That may be erased, or out of a scoped token's reach. */
+function withProofOfPeople(events: LoggedEvent[], descriptions: LoggedEvent[]): LoggedEvent[] {
+  const proofs = new Set<LoggedEvent>();
+  const named = events.map(({ entry, content, person }) => {
+    const proof = descriptions.findLast(
+      (each) => each.entry.data.member === entry.actor && each.entry.position < entry.position,
+    );
+    if (!person || !proof?.content.person) return { entry, content };
+    proofs.add(proof);
+    return { entry, content, person };
+  });
+  return [...named, ...Array.from(proofs, ({ entry, content }) => ({ entry, content }))];
 }
 
 function filesOf({ content }: LoggedEvent): Set<string> {

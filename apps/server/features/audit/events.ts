@@ -1,4 +1,5 @@
 import { routes } from '#libs/api/routes';
+import { accessView } from '#projections/access/projection';
 import { entriesUpTo } from '#projections/timeline/entries';
 import { presentEvent } from '#projections/timeline/present';
 import { timeline } from '#projections/timeline/projection';
@@ -41,7 +42,7 @@ export class EventHandlers {
 
   readonly streamEvents = query(routes.streamEvents, {
     permission: 'readEntries',
-    views: [timeline],
+    views: [timeline, accessView],
     answer({ views: { position: head } }, input) {
       const start = input.lastEventId ?? input.after ?? -1;
       // Waiting for it would skip whatever is written up to there, as after a backup was restored.
@@ -59,7 +60,7 @@ export class EventHandlers {
           return {
             messages: entries.map((entry) => ({
               id: entry.position,
-              data: presentEvent(entry, caller, input.content),
+              data: presentEvent(context, entry, input.content),
             })),
             through: cutAt ?? views.position,
             last: cutAt === undefined && (window.before <= views.position || window.before === input.before),

@@ -7,6 +7,7 @@ import { Piece, Seal } from '#libs/domain/kernel/sealed';
 import { asOf, Flag, Id, named, ordering, pageOf, paging, Position, Time, Timestamp } from '../../fields.js';
 import { route } from '../../route.js';
 import { SERVER_SENT, streamOf } from '../../server-sent.js';
+import { Description } from '../people.js';
 
 export const LoggedEvent = named('LoggedEvent', {
   entry: Envelope.extend({
@@ -15,6 +16,7 @@ export const LoggedEvent = named('LoggedEvent', {
     seals: z.record(z.string(), Seal),
   }),
   content: z.record(z.string(), Piece).describe('The piece for each name in `entry.seals`, unless erased or withheld.'),
+  person: Description.optional().describe("Who the actor was by then, from the member's last `MemberDescribed`."),
 });
 export type LoggedEvent = z.infer<typeof LoggedEvent>;
 
