@@ -20,11 +20,15 @@ test("an admin exports a person's data, with no source, and then erases it", asy
   await client.scoreRun({ run, name: 'helpful', value: true, comment: 'Quick' });
   await client.requestRun({ agent, input: 'Order 7', user: 'bob' });
 
-  const exporting = ['export', '--user', 'ann', '--out', 'ann'];
+  await client.createQueue({ name: 'inbox' });
+  for (const user of ['ann', 'bob']) await client.addCase({ queue: 'inbox', input: `Mail of ${user}`, user });
+
+  const exporting = ['export', '--user', 'ann'];
   const { env } = await colleague(served, 'audit-1', 'auditor');
   expect((await served.run(exporting, { env })).stderr).toContain('Only an admin');
-  expect((await served.run(exporting)).stdout).toContain('Exported 1 run');
-  const text = readFileSync(join(served.folder, 'ann', 'runs.jsonl'), 'utf8');
+  const [, file] = /Exported 1 run and 1 waiting case to (\S+)\./.exec((await served.run(exporting)).stdout)!;
+  const [waiting, text] = readFileSync(join(served.folder, file), 'utf8').split('\n');
+  expect(JSON.parse(waiting)).toMatchObject({ queue: 'inbox', input: 'Mail of ann' });
   expect(text).not.toContain('Secret');
   const events = [{ name: 'helpful', value: true, comment: 'Quick' }];
   expect(JSON.parse(text)).toMatchObject({
@@ -35,7 +39,7 @@ test("an admin exports a person's data, with no source, and then erases it", asy
     events,
   });
 
-  const { stdout } = await served.run(['erase', '--user', 'ann', '--reason', 'She asked', '--yes']);
+  const { stdout } = await served.run(['erase', '--user', 'ann', '--yes']);
   expect(stdout).toContain('1 run whole');
   expect((await client.getRun({ run })).input).toBeNull();
 });

@@ -16,7 +16,7 @@ interface Options extends Yes {
   found?: string[];
   text?: boolean;
   pieces?: string[];
-  reason: string;
+  reason?: string;
 }
 
 /** So many fit in the body of a request. */
@@ -44,13 +44,15 @@ export function addErase(program: Command): void {
     .option('--run <id>', 'every event of this run', add)
     .option('--proposal <id>', "the rounds of this proposal, and the reviser's transcripts", add)
     .option('--pieces <names>', 'only the pieces with these names, such as note,input', addNames)
-    .requiredOption('--reason <text>', 'why; it goes on record, so do not quote the text')
+    .option('--reason <text>', 'why; it goes on record, so do not quote the text. Only a person needs none')
     .addOption(yesOption())
     .action(connected(erase));
 }
 
 async function erase(context: Context, given: (number | Found)[], options: Options): Promise<void> {
-  const { user, conversation, run = [], proposal = [], pieces, reason } = options;
+  const { user, conversation, run = [], proposal = [], pieces } = options;
+  const reason = options.reason ?? ((user ?? conversation) === undefined ? undefined : 'No reason was given.');
+  if (reason === undefined) throw new UsageError('Say why, with --reason.');
   const positions = given.filter((target) => typeof target === 'number');
   const listed = await Promise.all((options.found ?? []).map(readFound));
   const found = [...given.filter((target) => typeof target !== 'number'), ...listed.flat()];

@@ -1,6 +1,7 @@
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { allItems, type Client } from '#libs/api/client';
+import { LIMITS } from '#libs/configuration/limits';
 import { kindOfPiece } from '#libs/domain/audit/source';
 import { withoutPrompts } from '#libs/transcripts/prompts';
 import { count } from '#libs/wording/words';
@@ -26,11 +27,28 @@ async function lineOf(client: Client, run: string): Promise<string> {
   return `${JSON.stringify(withoutPrompts({ ...own, steps: steps.map(({ step }) => step), events }))}\n`;
 }
 
+/** A case that has had a run is told by that. */
+async function* waitingCases(client: Client, user: string): AsyncGenerator<string, void> {
+  for await (const { name: queue } of allItems((cursor) => client.listQueues({ cursor }))) {
+    const pending = { queue, status: 'pending', limit: LIMITS.pageItems } as const;
+    for await (const found of allItems((cursor) => client.listCases({ ...pending, cursor }))) {
+      const { id, addedAt, conversation, tags, variables, input } = found;
+      if (found.user === user && found.run === null)
+        yield `${JSON.stringify({ case: id, queue, addedAt, user, conversation, tags, variables, input })}\n`;
+    }
+  }
+}
+
 /** What a person's runs hold, a run a line. It has no configuration, and no verdict's reason, which may quote one. */
 export async function exportPerson({ client, report }: Context, user: string, out: string): Promise<void> {
   if ((await client.getMe()).role !== 'admin') throw new Failure("Only an admin may export a person's data.");
-  let runs = 0;
+  let [runs, cases] = [0, 0];
   async function* lines(): AsyncGenerator<string, void> {
+    // First, so that one which starts meanwhile is not missed.
+    for await (const line of waitingCases(client, user)) {
+      yield line;
+      cases++;
+    }
     for await (const { id } of allItems((cursor) => client.listRuns({ user, order: 'asc', cursor }))) {
       yield await lineOf(client, id);
       runs++;
@@ -46,8 +64,8 @@ export async function exportPerson({ client, report }: Context, user: string, ou
     const failure = error as NodeJS.ErrnoException;
     throw failure.syscall ? new Failure(`Cannot write the export to ${out}: ${systemReason(failure)}.`) : error;
   }
-  report({ out, user, runs }, [
-    `Exported ${count(runs, 'run')} to ${file}.`,
+  report({ out, user, runs, cases }, [
+    `Exported ${count(runs, 'run')}${cases > 0 ? ` and ${count(cases, 'waiting case')}` : ''} to ${file}.`,
     'Read it before you send it: a transcript may speak of other people.',
   ]);
 }

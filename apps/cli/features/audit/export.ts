@@ -7,9 +7,16 @@ import { withProgress } from '../../base/output/progress.js';
 import { next, shellWord } from '../../base/output/words.js';
 import { exportPerson } from './export-person.js';
 
+interface Options {
+  out?: string;
+  run?: string;
+  receipt?: true;
+  user?: string;
+}
+
 export function addExport(program: Command): void {
   clientCommand(program, 'export', 'Write the log and a signed checkpoint, for `revline verify`')
-    .requiredOption('--out <dir>', 'the folder, made if it is missing')
+    .option('--out <dir>', 'the folder, made if it is missing (default: a new one here)')
     .option('--run <id>', 'only this run, with its configuration and inclusion proofs')
     .option('--receipt', "with --run: for its customer, without the configuration, files and verdicts' reasons")
     .addOption(
@@ -19,16 +26,20 @@ export function addExport(program: Command): void {
       ]),
     )
     .action(
-      connected((context, options: { out: string; run?: string; user?: string }) =>
-        options.user === undefined ? exportLog(context, options) : exportPerson(context, options.user, options.out),
-      ),
+      connected((context, options: Options) => {
+        const { user, out = newFolderFor(options) } = options;
+        return user === undefined ? exportLog(context, out, options) : exportPerson(context, user, out);
+      }),
     );
 }
 
-async function exportLog(
-  { client, report }: Context,
-  { out, run: named, receipt }: { out: string; run?: string; receipt?: true },
-): Promise<void> {
+/** A user's id is any text, and is theirs, so it is no part of the name. */
+function newFolderFor({ user, receipt }: Options): string {
+  const kind = user !== undefined ? 'person' : receipt ? 'receipt' : 'export';
+  return `${kind}-${new Date().toISOString().replace(/[-:.]/g, '')}`;
+}
+
+async function exportLog({ client, report }: Context, out: string, { run: named, receipt }: Options): Promise<void> {
   if (receipt && !named) throw new UsageError('A receipt is of one run. Name it with --run.');
   const run = named && (await wholeRunId(client, named));
   const { writeExport } = await import('./write-export.js');
