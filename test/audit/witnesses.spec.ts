@@ -1,6 +1,8 @@
 import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
+import { Standing } from '../../apps/server/features/audit/witness-standing.js';
+import { Witnesses } from '../../apps/server/features/audit/witnesses.js';
 import { runCli } from '../support/cli.js';
 import { EsdbStandIn } from '../support/esdb.js';
 import { describeWithWitnesses } from '../support/litewitness.js';
@@ -42,6 +44,23 @@ describeWithWitnesses('real witnesses', (one, other) => {
     expect(await admin.getCheckpoint({ witnessed: true })).toBe(note);
     expect((await admin.getWitnesses()).witnesses).toMatchObject([{ ...CURRENT, size }]);
     expect(await server.head()).toBe(size - 1);
+  });
+
+  test('a node that has just opened the log answers with what it has had cosigned since', async () => {
+    await one.admit(await admin.getWitnesses());
+    // The wait is bounded in real time, which a busy machine may use up.
+    const { setTimeout: later } = globalThis;
+    const patient = (work, wait, ...rest) => later(work, work.name === '' && wait === 2000 ? 20_000 : wait, ...rest);
+    jest.spyOn(globalThis, 'setTimeout').mockImplementation(patient as never);
+    const { keep } = Standing.prototype;
+    jest.spyOn(Standing.prototype, 'keep').mockImplementationOnce(async function (this: Standing, note) {
+      await until(() => expect(asked).toHaveBeenCalled());
+      return keep.call(this, note);
+    });
+    const asked = jest.spyOn(Witnesses.prototype, 'latestCosigned');
+    await server.restart(naming(server, one.settings));
+    expect(await admin.getCheckpoint({ witnessed: true })).toContain(await admin.getCheckpoint());
+    jest.restoreAllMocks();
   });
 
   test('an export carries each witness as far as it came, and verify holds the log to it', async () => {

@@ -29,17 +29,20 @@ export class Sender {
     this.old = standing.size;
   }
 
-  async run(): Promise<void> {
+  /** `onAnswer` is called whenever the witness has been asked, or need not be. */
+  async run(onAnswer: () => void): Promise<void> {
     const { standing } = this;
     const { tail, clock, closing, usage } = this.workspace;
     while (!closing.aborted) {
       const { length } = tail;
       if (standing.size >= length) {
+        onAnswer();
         await this.untilLonger(length);
         continue;
       }
       usage.hold();
       await this.attempt().finally(() => usage.release());
+      onAnswer();
       await pause(clock, REST_MILLISECONDS, closing);
       // The longer it has failed, the longer an idle log waits.
       const backoff = Math.min(this.failingFor / 10, LONGEST_RETRY_MILLISECONDS);

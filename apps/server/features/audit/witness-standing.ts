@@ -14,6 +14,8 @@ export class Standing {
   problem?: { code: WitnessProblem; cause: string; since: number };
   /** The closed workspace is not opened for this witness before then, by the monotonic clock. */
   reopenAt = 0;
+  /** Until then, what is known of a workspace that has just opened may be older than what another node has. */
+  firstAnswer?: Promise<void>;
   private readonly file: string;
 
   constructor(

@@ -12,6 +12,7 @@ import { Standing } from './witness-standing.js';
 
 const ROUND_MILLISECONDS = 1000;
 const OPENED_IN_A_ROUND = 4;
+const FIRST_ANSWER_MILLISECONDS = 2000;
 
 /** Has every log cosigned by the operator's witnesses. Each node does so for itself, and keeps its own cosignatures. */
 @Handlers()
@@ -56,8 +57,13 @@ export class Witnesses {
     );
   }
 
+  async of(workspace: Workspace): Promise<Standing[]> {
+    for (const { problem, firstAnswer } of this.standingsOf(workspace.name)) if (!problem) await firstAnswer;
+    return this.fitting(workspace);
+  }
+
   /** Without any cosignature on a history that a restore undid, or under an origin that the log has left. */
-  async of({ name, checkpoints, clock }: Workspace): Promise<Standing[]> {
+  private async fitting({ name, checkpoints, clock }: Workspace): Promise<Standing[]> {
     for (const standing of this.standingsOf(name)) {
       const { cosigned } = standing;
       if (!cosigned || (cosigned.origin === checkpoints.signer.name && (await checkpoints.isContinued(cosigned))))
@@ -99,13 +105,18 @@ export class Witnesses {
 
   private async send(workspace: Workspace, at: number): Promise<void> {
     const { usage, closing } = workspace;
+    let onAnswer!: () => void;
+    this.standingsOf(workspace.name)[at]!.firstAnswer = new Promise((resolve) => {
+      onAnswer = resolve;
+      setTimeout(resolve, FIRST_ANSWER_MILLISECONDS).unref();
+    });
     usage.hold();
-    const standings = await this.of(workspace)
+    const standings = await this.fitting(workspace)
       .catch((error: unknown) => {
         if (!closing.aborted) throw error;
       })
       .finally(() => usage.release());
-    if (standings) await new Sender(workspace, standings[at]!).run();
+    if (standings) await new Sender(workspace, standings[at]!).run(onAnswer);
   }
 
   /** What is owed to a witness is on no log, so no timer opens a closed workspace for it. */
