@@ -110,6 +110,8 @@ test('what comes late is recorded without content, and a new run keeps its own',
   expect((await refusal(admin.startTrial({ agent, revision: 1, examples }))).code).toBe('content-erased');
 
   await sendSpans('a'.repeat(32));
+  const { outOfReach } = await admin.eraseContent({ user: 'anybody', reason });
+  expect(outOfReach).toContainEqual(expect.stringContaining('traces that have not ended'));
   await server.pass(5000);
   await until(async () => expect(await isLeft()).toBe(false));
   expect(await recalled()).toMatchObject({ runs: 3, erased: 3 });

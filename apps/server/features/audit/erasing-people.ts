@@ -4,10 +4,11 @@ import type { User } from '#libs/domain/audit/users';
 import type { Event } from '#libs/domain/kernel/event';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { recorded } from '#libs/domain/kernel/state';
+import { timers } from '#libs/domain/kernel/timers';
 import type { Proposal } from '#libs/domain/proposals/state';
 import { covers, erasedRuns, type ErasureRequest, erasureRequests } from '#libs/domain/runs/forgotten';
 import { type Run, runs } from '#libs/domain/runs/state';
-import { traces } from '#libs/domain/traces/state';
+import { TRACE_TIMER, traces } from '#libs/domain/traces/state';
 import type { Listed } from '#libs/projection-runner/snapshot';
 import { OneAtATime } from '#libs/writer/one-at-a-time';
 import { proposalList } from '#projections/proposals/projection';
@@ -110,10 +111,15 @@ async function pass(system: SystemContext, hash: string): Promise<Erasure> {
     sharedWith: [...shared].filter((position) => !own.has(position)),
     quotedBy: [],
     inUse: [...inUse.values()],
-    outOfReach: [...revisions, ...BEYOND_THE_LOG],
+    outOfReach: [
+      ...revisions,
+      ...(writer.state.scan(timers, [TRACE_TIMER], 1).length > 0 ? [OPEN_TRACES] : []),
+      ...BEYOND_THE_LOG,
+    ],
   };
 }
 
+const OPEN_TRACES = 'For now, the spans of traces that have not ended. Any of theirs is erased when it ends';
 const BEYOND_THE_LOG = [
   'Earlier backups and exports, and files of examples that were made from the runs',
   'What workers, models, connectors and the recipients of alerts were sent',
