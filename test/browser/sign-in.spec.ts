@@ -21,6 +21,17 @@ describeInChromium('single sign-on', server, (openTab) => {
     await tab.see('Readmitted');
     expect(await server.events({ type: 'PersonReadmitted' })).toMatchObject([{ entry: { signedIn: true } }]);
 
+    await server.member('ops-1', 'operator');
+    await tab.press('Bind ops-1');
+    await tab.page.getByLabel('Subject').fill('sub-of-cy');
+    await tab.page.getByLabel('When none of their groups has a role').selectOption('auditor');
+    await tab.submit('Bind');
+    provider.accounts['sub-of-cy'] = { name: 'Cy' };
+    expect((await signedIn('sub-of-cy')).me).toMatchObject({ name: 'ops-1', role: 'auditor' });
+    await tab.page.setViewportSize({ width: 390, height: 800 });
+    expect(await tab.find('navigation', 'Main').evaluate((nav) => nav.scrollWidth - nav.clientWidth)).toBe(0);
+    await tab.page.setViewportSize({ width: 1280, height: 800 });
+
     await tab.open('/agents/refunds');
     await tab.see(`Activated by Bob Ray <bob@example.com> (${bob.name})`);
     await tab.press(/Rae/);
