@@ -21,9 +21,12 @@ export function verdictText({ verdict, reason, counts }: TrialSummary): string {
 }
 
 /** What a reviewer needs to weigh a verdict. */
-export function trialText({ size, base, startedBy, executedBy }: TrialSummary): string {
-  const executors = executedBy.join(', ') || 'nobody';
-  return `${count(size, 'example')} against revision ${base.revision}, started by ${startedBy} and executed by ${executors}`;
+export function trialText(
+  { size, base, startedBy, executedBy }: TrialSummary,
+  named = (member: string): string => member,
+): string {
+  const executors = executedBy.map(named).join(', ') || 'nobody';
+  return `${count(size, 'example')} against revision ${base.revision}, started by ${named(startedBy)} and executed by ${executors}`;
 }
 
 export function unenforcedText(tools: string[], quote: Quote = String): string {

@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, test } from '@jest/globals';
 import { exportTo } from '../audit/witnessing.js';
+import { runCli } from '../support/cli.js';
+import { ADMIN_TOKEN } from '../support/server.js';
 import { useSignIn } from './sign-in-scene.js';
 
 const { server, provider, signedIn } = useSignIn();
@@ -36,4 +38,15 @@ test('an event and its export say who the actor was, as far as the log proves it
   await admin.eraseContent({ text: 'ann@example.com', reason: 'She asked' });
   expect(await people()).toEqual([{ name: null, email: null }, renamed]);
   for (const only of [undefined, run]) expect((await exported(only)).text).not.toContain('Ann Lee');
+});
+
+test('the command line names the person who switched a trigger off', async () => {
+  const { client } = await signedIn('sub-of-ann');
+  await client.createAgent({ name: agent, config: { instructions: 'Refund.' } });
+  const { id: trigger } = await client.createTrigger({ agent, kind: 'webhook' });
+  await client.disableTrigger({ agent, trigger });
+  const { stdout } = await runCli(['triggers', agent], {
+    env: { REVLINE_URL: server.url, REVLINE_TOKEN: ADMIN_TOKEN },
+  });
+  expect(stdout).toContain('off, by Ann Lee <ann@example.com> (person-');
 });

@@ -4,6 +4,7 @@ import { validName } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { collect } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
+import { namingOf } from '../../base/people.js';
 import { reportToken } from './tokens.js';
 
 export function addWorkspaces(program: Command): void {
@@ -16,9 +17,14 @@ export function addWorkspaces(program: Command): void {
 
 async function list({ client, report }: Context): Promise<void> {
   const workspaces = await collect((page) => client.listWorkspaces(page));
+  const named = await namingOf(client);
   const lines = table(
     workspaces,
-    { name: ({ name }) => name, created: ({ createdAt }) => shortTime(createdAt), by: ({ createdBy }) => createdBy },
+    {
+      name: ({ name }) => name,
+      created: ({ createdAt }) => shortTime(createdAt),
+      by: ({ createdBy }) => named(createdBy),
+    },
     'No workspaces.',
   );
   report(workspaces, lines);

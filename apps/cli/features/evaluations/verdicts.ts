@@ -4,6 +4,7 @@ import { shortTime } from '#libs/wording/words';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { UsageError } from '../../base/errors.js';
 import { dim, green, red, yellow } from '../../base/output/style.js';
+import { type Naming, namingOf } from '../../base/people.js';
 
 interface Options {
   pass?: string[];
@@ -39,15 +40,19 @@ async function verdicts(
       ? client.retryJudging({ run })
       : client.getRunEvaluation({ run }));
   const { agent, status, hasIssues, criteria } = evaluation;
+  const named = await namingOf(client);
   report(evaluation, [
     `Run ${evaluation.run} of ${agent}: ${status}${hasIssues ? ', with issues' : ''}.`,
-    ...criteria.flatMap(criterionLines),
+    ...criteria.flatMap((criterion) => criterionLines(criterion, named)),
   ]);
 }
 
-function criterionLines({ id, text, severity, verdict, unjudged }: RunEvaluation['criteria'][number]): string[] {
+function criterionLines(
+  { id, text, severity, verdict, unjudged }: RunEvaluation['criteria'][number],
+  named: Naming,
+): string[] {
   const mark = verdict ? (verdict.passed ? green('met     ') : red('missed  ')) : yellow('unjudged');
-  const source = verdict && (verdict.model ?? (verdict.source === 'check' ? 'its check' : verdict.by));
+  const source = verdict && (verdict.model ?? (verdict.source === 'check' ? 'its check' : named(verdict.by)));
   const notes = [
     source && `By ${source}.`,
     verdict?.reason,

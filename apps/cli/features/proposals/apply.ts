@@ -4,6 +4,7 @@ import { Failure, isProblem } from '../../base/errors.js';
 import { differenceLines } from '../../base/output/difference.js';
 import { bold, yellow } from '../../base/output/style.js';
 import { warn } from '../../base/output/terminal.js';
+import { namingOf } from '../../base/people.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { armedLines, type Guarded, guardRequest, withGuardOptions } from '../releases/guard.js';
 import {
@@ -62,7 +63,15 @@ async function apply(context: Context, proposal: string, options: ApplyOptions):
     const review = reviewRequired ? [yellow(`It needs a review first, so revision ${base} stays active for now.`)] : [];
     const question = reviewRequired && !draft ? 'Stage it for review?' : 'Apply it?';
     const plan = rollout ? [planLine(rollout)] : [];
-    const lines = [title, ...including, ...review, ...plan, '', ...differenceLines(difference), ...triedLines(preview)];
+    const lines = [
+      title,
+      ...including,
+      ...review,
+      ...plan,
+      '',
+      ...differenceLines(difference),
+      ...triedLines(preview, await namingOf(client)),
+    ];
     await confirm(context, options, lines, question);
   }
   const applied = await client.applyProposal({ proposal, round, draftHash, name, description, guard, rollout });

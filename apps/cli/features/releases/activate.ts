@@ -4,6 +4,7 @@ import { agentCommand, connected, type Context } from '../../base/client-command
 import { bold, dim } from '../../base/output/style.js';
 import { details } from '../../base/output/table.js';
 import { modeOf } from '../../base/output/words.js';
+import { namingOf } from '../../base/people.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { chosenRevision, draftArgument, noteUnsavedEdits, openDraft, placeOf } from '../revisions/drafts.js';
 import { previewLines, triedLines, triggerLines } from '../revisions/revision-lines.js';
@@ -54,7 +55,7 @@ async function activate(context: Context, agent: string, number: number | undefi
     ...(rollback ? [] : details(note)),
     '',
     ...previewLines(preview),
-    ...triedLines(preview),
+    ...triedLines(preview, await namingOf(client)),
   ];
   await noteUnsavedEdits(client, target);
   if (options.preview) return report(preview, [...lines, ...obstacles(preview)]);

@@ -8,6 +8,7 @@ import { agentCommand, connected, type Context } from '../../base/client-command
 import { Failure, isProblem } from '../../base/errors.js';
 import { bold, yellow } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
+import { type Naming, namingOf } from '../../base/people.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { issuesText, rateText } from '../evaluations/rates.js';
 import { previewLines, triggerLines } from '../revisions/revision-lines.js';
@@ -78,7 +79,7 @@ async function rollBack(context: Context, agent: string, options: Options): Prom
     options,
     [
       title,
-      ...earlierRollback(preview),
+      ...earlierRollback(preview, await namingOf(client)),
       '',
       ...(await figureLines(context, agent, ifActive, to)),
       '',
@@ -114,8 +115,8 @@ async function figureLines({ client }: Context, agent: string, active: number, t
   );
 }
 
-function earlierRollback({ rolledBack, replaces }: Preview): string[] {
+function earlierRollback({ rolledBack, replaces }: Preview, named: Naming): string[] {
   if (!rolledBack) return [];
   const { by, from, at } = rolledBack;
-  return [yellow(`${by} already rolled back from revision ${from} to ${replaces}, at ${at}.`)];
+  return [yellow(`${named(by)} already rolled back from revision ${from} to ${replaces}, at ${at}.`)];
 }

@@ -100,7 +100,7 @@ async function start(context: Context, draft: Revision, options: Options): Promi
       ...details({ Name: name ?? preview.name, Description: description ?? preview.description }),
       '',
       ...differenceLines(preview),
-      ...triedLines(preview),
+      ...triedLines(preview, await namingOf(client)),
       '',
       planLine(plan),
       ...preview.triggersDisabled.map((id) => yellow(`Trigger ${id} will then be disabled.`)),

@@ -72,7 +72,7 @@ async function deploy(context: Context, copy: string, options: DeployOptions): P
       await client.diffRevision({ agent: copy, revision: source.number, baseAgent: live.agent, base: live.number }),
     );
     const title = bold(`${live.agent}: revision ${source.number} of ${copy} in place of revision ${live.number}`);
-    const tried = triedLines(await client.previewDeploy({ agent: copy }));
+    const tried = triedLines(await client.previewDeploy({ agent: copy }), await namingOf(client));
     await confirm(
       context,
       options,

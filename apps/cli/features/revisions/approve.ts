@@ -28,7 +28,7 @@ async function approve(context: Context, agent: string, number: number | undefin
   const isActive = revision.state === 'active';
   const content = isActive ? await fileLines(revision) : differenceLines(await client.diffRevision(placeOf(revision)));
   const title = `${agent}: revision ${revision.number}, version ${revision.version}, saved by ${revision.savedBy.map(named).join(', ')}`;
-  const tried = triedLines(await client.getReview(placeOf(revision)));
+  const tried = triedLines(await client.getReview(placeOf(revision)), named);
   await confirm(context, options, [bold(title), '', ...content, ...tried], `Approve revision ${revision.number}?`);
 
   const approved = await client.approveRevision({ ...placeOf(revision), hash: options.hash ?? revision.hash });

@@ -7,6 +7,7 @@ import { count, shortTime } from '#libs/wording/words';
 import { differenceLines } from '../../base/output/difference.js';
 import { section } from '../../base/output/sections.js';
 import { cyan, dim, green, yellow } from '../../base/output/style.js';
+import type { Naming } from '../../base/people.js';
 
 export function stateOf({ state, abandoned, outdated, approvedBy }: RevisionSummary): string {
   if (state === 'active') return green(state);
@@ -49,9 +50,9 @@ export function previewLines(preview: Preview): string[] {
   return [...differenceLines(preview), ...(effects.length > 0 ? ['', ...effects] : [])];
 }
 
-export function triedLines({ trials, trialRequired }: TriedBefore): string[] {
+export function triedLines({ trials, trialRequired }: TriedBefore, named: Naming): string[] {
   return section('Trials', [
-    ...trials.map((trial) => `${dim(trial.id)}  ${trial.verdict ?? 'running'}: ${trialText(trial)}`),
+    ...trials.map((trial) => `${dim(trial.id)}  ${trial.verdict ?? 'running'}: ${trialText(trial, named)}`),
     ...(trialRequired ? [yellow(`A release needs a trial that passed. ${trialRequired}`)] : []),
   ]);
 }

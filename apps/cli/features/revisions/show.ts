@@ -32,16 +32,17 @@ async function showAgent({ client, report }: Context, name: string, { asOf }: As
     collect((page) => client.listRevisions({ agent: name, state: 'draft', asOf, ...page })),
   ]);
   const openDrafts = drafts.filter(({ open }) => open).map(({ number }) => number);
+  const named = await namingOf(client);
   const about = {
     Agent: name,
     Mode: modeOf(agent),
     'Staging copy of': agent.stagingOf,
-    'Runs as': agent.runAs,
+    'Runs as': named(agent.runAs),
     Rollout: agent.candidateRevision && `revision ${agent.candidateRevision} is the candidate`,
     'Open drafts': openDrafts.join(', ') || 'none',
   };
   report({ ...agent, openDrafts, active }, [
-    ...details({ ...about, ...revisionDetails(active, await namingOf(client)) }),
+    ...details({ ...about, ...revisionDetails(active, named) }),
     '',
     ...(await fileLines(active)),
   ]);

@@ -139,7 +139,10 @@ async function showRun({ client, report }: Context, id: string): Promise<void> {
       'Transcript',
       transcript.flatMap(({ step }) => stepLines(step)),
     ),
-    ...section('Tool calls', calls.map(callLine)),
+    ...section(
+      'Tool calls',
+      calls.map((call) => callLine(call, named)),
+    ),
     ...section('Output', run.erased.output ? ['(erased)'] : valueLines(run.output)),
   ]);
 }

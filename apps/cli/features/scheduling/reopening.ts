@@ -6,6 +6,7 @@ import { collect } from '../../base/lists.js';
 import { bold, yellow } from '../../base/output/style.js';
 import { table } from '../../base/output/table.js';
 import { warn } from '../../base/output/terminal.js';
+import { type Naming, namingOf } from '../../base/people.js';
 import { canAsk, confirm, type Yes } from '../../base/prompt.js';
 import { argumentsOf, callStatusOf } from '../tools/call-lines.js';
 
@@ -13,7 +14,7 @@ function wrote({ writes, writesCut }: Reopening): boolean {
   return writes.length > 0 || writesCut;
 }
 
-function writeLines(cases: Reopening[]): string[] {
+function writeLines(cases: Reopening[], named: Naming): string[] {
   const writes = cases.flatMap(({ id, writes: own }) => own.map((write) => ({ id, call: { ...write, reply: null } })));
   const unsure = writes.filter(({ call }) => call.status === 'unknown' || call.status === 'in-flight').length;
   const lines = table(
@@ -22,7 +23,7 @@ function writeLines(cases: Reopening[]): string[] {
       case: ({ id }) => id,
       by: ({ call }) => `${call.agent} ${call.revision}`,
       made: ({ call }) => shortTime(call.calledAt),
-      status: ({ call }) => callStatusOf(call),
+      status: ({ call }) => callStatusOf(call, named),
       tool: ({ call }) => call.tool,
       arguments: ({ call }) => argumentsOf(call),
     },
@@ -42,7 +43,9 @@ function writeLines(cases: Reopening[]): string[] {
 async function agree(context: Context, options: Yes, cases: Reopening[], what: string): Promise<void> {
   const writers = cases.filter(wrote);
   const lines = [
-    ...(writers.length > 0 ? writeLines(writers) : ['No real writes went through the gateway.']),
+    ...(writers.length > 0
+      ? writeLines(writers, await namingOf(context.client))
+      : ['No real writes went through the gateway.']),
     '',
     what,
   ];

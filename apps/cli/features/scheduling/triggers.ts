@@ -9,6 +9,7 @@ import { collect } from '../../base/lists.js';
 import { readBytes } from '../../base/local-files.js';
 import { green, yellow } from '../../base/output/style.js';
 import { details, table } from '../../base/output/table.js';
+import { type Naming, namingOf } from '../../base/people.js';
 import { addLabelOptions, labelDetails, type LabelOptions, requestedLabels } from '../runs/run-labels.js';
 
 interface Options extends LabelOptions {
@@ -73,20 +74,22 @@ function sourceOf({ connection }: Context, { queue, inDryRun, path, url }: Trigg
   return `queue ${queue}, ${inDryRun ? 'in dry run too' : 'while live'}`;
 }
 
-function stateOf({ disabled, needsSecret }: Trigger): string {
+function stateOf({ disabled, needsSecret }: Trigger, named: Naming): string {
   if (!disabled) return needsSecret ? yellow("waits for the sender's secret") : green('on');
-  if (disabled.reason === 'requested') return yellow(`off, by ${disabled.by}`);
+  if (disabled.reason === 'requested') return yellow(`off, by ${named(disabled.by)}`);
   return yellow(`off, since revision ${disabled.revision} does not consume its queue`);
 }
 
-function reportTrigger(context: Context, trigger: Trigger): void {
+async function reportTrigger(context: Context, trigger: Trigger): Promise<void> {
   const { id, agent, scheme, secret, needsSecret } = trigger;
+  // A secret is shown only once, so no further request may come between.
+  const named: Naming = secret ? (member) => member : await namingOf(context.client);
   context.report(trigger, [
     ...details({
       Trigger: id,
       From: sourceOf(context, trigger),
       Scheme: scheme,
-      State: stateOf(trigger),
+      State: stateOf(trigger, named),
       ...labelDetails(trigger),
       Secret: secret,
     }),
@@ -97,13 +100,14 @@ function reportTrigger(context: Context, trigger: Trigger): void {
 
 async function list(context: Context, agent: string, { asOf }: AsOf): Promise<void> {
   const triggers = await collect((page) => context.client.listTriggers({ agent, asOf, ...page }));
+  const named = await namingOf(context.client);
   const lines = table(
     triggers,
     {
       trigger: ({ id }) => id,
       from: (trigger) => sourceOf(context, trigger),
       scheme: ({ scheme }) => scheme,
-      state: stateOf,
+      state: (trigger) => stateOf(trigger, named),
     },
     `${agent} has no triggers.`,
   );
@@ -115,7 +119,7 @@ async function add(context: Context, agent: string, options: Options): Promise<v
   if (!webhook && queue === undefined) throw new UsageError('Give --queue NAME or --webhook.');
   const kind = webhook ? 'webhook' : 'case';
   const secret = await readSecret(options.secret);
-  reportTrigger(
+  await reportTrigger(
     context,
     await context.client.createTrigger({ agent, kind, queue, inDryRun, scheme, secret, ...requestedLabels(options) }),
   );
@@ -125,7 +129,7 @@ async function change(context: Context, agent: string, trigger: string, options:
   const wanted = { queue: options.queue, inDryRun: options.inDryRun, ...requestedLabels(options) };
   const { client } = context;
   const { version } = await client.getTrigger({ agent, trigger });
-  reportTrigger(context, await client.changeTrigger({ agent, trigger, ...wanted, ifMatch: String(version) }));
+  await reportTrigger(context, await client.changeTrigger({ agent, trigger, ...wanted, ifMatch: String(version) }));
 }
 
 function switchBy(route: 'enableTrigger' | 'disableTrigger') {
@@ -135,7 +139,10 @@ function switchBy(route: 'enableTrigger' | 'disableTrigger') {
 
 async function rotate(context: Context, agent: string, trigger: string, options: Options): Promise<void> {
   const secret = await readSecret(options.secret);
-  reportTrigger(context, await context.client.rotateSecret({ agent, trigger, secret, graceSeconds: options.grace }));
+  await reportTrigger(
+    context,
+    await context.client.rotateSecret({ agent, trigger, secret, graceSeconds: options.grace }),
+  );
 }
 
 async function remove({ client, report }: Context, agent: string, trigger: string): Promise<void> {

@@ -1,5 +1,6 @@
 import type { ToolCall } from '#libs/api/routes/tools/calls';
 import { cyan, dim, green, red, yellow } from '../../base/output/style.js';
+import type { Naming } from '../../base/people.js';
 
 const STATUS_STYLES: Record<ToolCall['status'], (text: string) => string> = {
   'in-flight': cyan,
@@ -13,8 +14,8 @@ const STATUS_STYLES: Record<ToolCall['status'], (text: string) => string> = {
 
 const LONGEST_CELL = 60;
 
-export function callStatusOf({ status, reason, settled }: ToolCall): string {
-  const more = reason ?? (settled && `settled by ${settled.by}`);
+export function callStatusOf({ status, reason, settled }: ToolCall, named: Naming): string {
+  const more = reason ?? (settled && `settled by ${named(settled.by)}`);
   return STATUS_STYLES[status](status) + (more ? ` (${more})` : '');
 }
 
@@ -28,6 +29,6 @@ export function argumentsOf(call: Pick<ToolCall, 'arguments'>): string {
   return call.arguments === null ? '(erased)' : shortened(JSON.stringify(call.arguments));
 }
 
-export function callLine(call: ToolCall): string {
-  return `${call.tool ?? '(erased)'} ${argumentsOf(call)}: ${callStatusOf(call)}`;
+export function callLine(call: ToolCall, named: Naming): string {
+  return `${call.tool ?? '(erased)'} ${argumentsOf(call)}: ${callStatusOf(call, named)}`;
 }

@@ -6,6 +6,7 @@ import { UsageError } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';
 import { table } from '../../base/output/table.js';
 import { byAndWhen } from '../../base/output/words.js';
+import { namingOf } from '../../base/people.js';
 
 interface Whose {
   member?: string;
@@ -33,9 +34,10 @@ async function whose({ client }: Context, { member }: Whose): Promise<string> {
 async function list(context: Context, options: Whose): Promise<void> {
   const member = await whose(context, options);
   const held = await collect((page) => context.client.listCredentials({ member, ...page }));
+  const named = await namingOf(context.client);
   const lines = table(
     held,
-    { connector: ({ connector }) => connector, set: ({ setBy, setAt }) => byAndWhen(setBy, setAt) },
+    { connector: ({ connector }) => connector, set: ({ setBy, setAt }) => byAndWhen(named(setBy), setAt) },
     `${member} has no credentials.`,
   );
   context.report(held, lines);
@@ -66,5 +68,6 @@ async function runAs(
   const after = await (owner || member
     ? client.setRunAs({ agent, member: member ?? null })
     : client.getAgent({ agent }));
-  report(after, `${agent} uses the credentials of ${after.runAs ?? `its owner, ${after.createdBy}`}.`);
+  const named = await namingOf(client);
+  report(after, `${agent} uses the credentials of ${named(after.runAs) ?? `its owner, ${named(after.createdBy)}`}.`);
 }

@@ -6,6 +6,7 @@ import { clientCommand, connected, type Context } from '../../base/client-comman
 import { latest } from '../../base/lists.js';
 import { section, valueLines } from '../../base/output/sections.js';
 import { details, table } from '../../base/output/table.js';
+import { namingOf } from '../../base/people.js';
 import { confirm, type Yes, yesOption } from '../../base/prompt.js';
 import { argumentsOf, callLine, callStatusOf } from './call-lines.js';
 
@@ -44,6 +45,7 @@ async function list({ client, report }: Context, agent: string | undefined, opti
     (page) => client.listWrites({ ...filters, order: 'desc', ...page }),
     limit,
   );
+  const named = await namingOf(client);
   const lines = table(
     writes,
     {
@@ -51,7 +53,7 @@ async function list({ client, report }: Context, agent: string | undefined, opti
       run: (write) => shortId(write.run),
       agent: (write) => write.agent,
       revision: (write) => write.revision,
-      status: callStatusOf,
+      status: (write) => callStatusOf(write, named),
       made: (write) => shortTime(write.calledAt),
       tool: (write) => write.tool,
       arguments: argumentsOf,
@@ -86,5 +88,5 @@ async function settle(
   const question = `Record that this call was ${outcome === 'succeeded' ? 'made' : 'not made'}?`;
   if (write.status === 'unknown') await confirm(context, options, writeLines(write), question);
   const settled = await client.settleWrite({ call, outcome, reason: options.reason });
-  report(settled, callLine(settled));
+  report(settled, callLine(settled, await namingOf(client)));
 }

@@ -13,6 +13,7 @@ import {
   verdictText,
   worstFirst,
 } from '#libs/wording/trials';
+import { useNaming } from '../../base/api/people.js';
 import { useRead } from '../../base/api/queries.js';
 import { revisionAddress, useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
 import { Status } from '../../base/ui/badges.js';
@@ -47,6 +48,7 @@ export function TrialPage({ id, Pair }: { id: string; Pair: Pair }): ReactNode {
 
 function Standing({ trial }: { trial: Trial }): ReactNode {
   const { id, agent, candidate, verdict, progress, runs, unenforced, leftOut, reserved } = trial;
+  const named = useNaming();
   const cancel = trial.actions.cancel.allowed && !verdict && (
     <Confirmation verb="Stop" what="this trial" change={(client) => client.cancelTrial({ trial: id })}>
       Its runs are interrupted, and it concludes with what it has found.
@@ -55,7 +57,7 @@ function Standing({ trial }: { trial: Trial }): ReactNode {
   const about = (
     <>
       <Link href={revisionAddress(agent, candidate.revision)}>Revision {candidate.revision}</Link>, version{' '}
-      {candidate.version}: {trialText(trial)}. <code>{id}</code>
+      {candidate.version}: {trialText(trial, named)}. <code>{id}</code>
     </>
   );
   return (

@@ -3,6 +3,7 @@ import { Link } from 'wouter';
 import type { Revision } from '#libs/api/routes/revisions/revisions';
 import type { TriedBefore } from '#libs/api/routes/trials';
 import { trialText } from '#libs/wording/trials';
+import { useNaming } from '../../base/api/people.js';
 import { trialAddress } from '../../base/ui/addresses.js';
 import { Status } from '../../base/ui/badges.js';
 import { Notice } from '../../base/ui/notice.js';
@@ -10,6 +11,7 @@ import { StartTrial } from './start.js';
 
 /** Every trial of what is about to be released, and why the policy holds it back if it does. */
 export function Tried({ of, actions }: { of: TriedBefore; actions?: ReactNode }): ReactNode {
+  const named = useNaming();
   return (
     <>
       {of.trialRequired && (
@@ -22,7 +24,7 @@ export function Tried({ of, actions }: { of: TriedBefore; actions?: ReactNode })
           {of.trials.map((trial) => (
             <li key={trial.id}>
               <Status of={trial.verdict ?? 'running'} />{' '}
-              <Link href={trialAddress(trial.agent, trial.id)}>Trial of {trialText(trial)}</Link>
+              <Link href={trialAddress(trial.agent, trial.id)}>Trial of {trialText(trial, named)}</Link>
             </li>
           ))}
         </ul>
