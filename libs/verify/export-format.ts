@@ -18,7 +18,7 @@ export const Witnessed = z.strictObject({
 });
 export type Witnessed = z.infer<typeof Witnessed>;
 
-/** The pieces of its run that a receipt must hold, unless they were erased. It may hold the `steps` too. */
+/** The pieces of its run that a receipt must hold, unless they were erased or hold a prompt. It may hold the `steps` too. */
 export const RECEIPT_PIECES = [
   ...['input', 'output', 'name', 'arguments', 'reply'],
   ...['conversation', 'user', 'tags', 'traceId', 'variables'],
@@ -28,7 +28,7 @@ export const RECEIPT_PIECES = [
 export const RunProofs = z.strictObject({
   run: z.string(),
   /** The seals that it lists are the server's word, since the entry of an erasure would name other runs. */
-  receipt: z.strictObject({ erased: z.array(z.string()) }).optional(),
+  receipt: z.strictObject({ erased: z.array(z.string()), prompts: z.array(z.string()) }).optional(),
   proofs: z.array(z.strictObject({ position: z.int().min(0), hashes: z.array(z.base64()) })),
 });
 export type RunProofs = z.infer<typeof RunProofs>;

@@ -95,6 +95,7 @@ function ofReceipt(line: EventLine, { run, receipt }: RunProofs, leftOut: Set<st
   for (const piece of line.entry.subject === `run/${run}` ? line.absent : []) {
     if (!RECEIPT_PIECES.includes(piece.name)) leftOut.add(piece.name);
     else if (receipt?.erased.includes(piece.seal)) leftOut.add(`${piece.name} (said to be erased)`);
+    else if (receipt?.prompts.includes(piece.seal)) leftOut.add(`${piece.name} (said to hold a system prompt)`);
     else absent.push(piece);
   }
   return { ...line, absent };

@@ -71,7 +71,12 @@ test('a transcript is in it, unless it quotes the instructions, or the source is
   expect((await receiptOf(plain)).text).toContain('Looking it up');
   const quoting = await receiptOf(await reported({ steps: [{ role: 'system', content: instructions }] }));
   expect(await quoting.verify()).toMatchObject({ receipt: { leftOut: ['steps'] } });
+  const messages = [{ role: 'system', content: instructions }];
+  const framed = await reported({ input: messages, output: { messages } });
+  const prompts = { receipt: { leftOut: ['input', 'output'].map((name) => `${name} (said to hold a system prompt)`) } };
+  expect(await (await receiptOf(framed)).verify()).toMatchObject(prompts);
   await server.restart({ hideAgentSource: true });
+  expect(await (await receiptOf(framed)).verify()).toMatchObject(prompts);
   expect(await (await receiptOf(plain)).verify()).toMatchObject({ receipt: { leftOut: ['steps'] } });
 });
 

@@ -3,7 +3,6 @@ import type { LoggedEvent } from '#libs/api/routes/audit/events';
 import type { Configuration } from '#libs/configuration/schema';
 import { Failure } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';
-import { asReceipt } from './receipt.js';
 
 type Filter = Parameters<Client['listEvents']>[0];
 
@@ -64,7 +63,7 @@ export async function eventsOfRun(client: Client, run: string, size: number, rec
     events.push(erasure);
     for (const seal of absentSeals(erasure)) absent.add(seal);
   }
-  if (receipt) return asReceipt(run, events.sort(byPosition));
+  if (receipt) return events.sort(byPosition);
 
   const descriptions: LoggedEvent[] = [];
   for (const actor of new Set(events.flatMap(({ entry, person }) => (person ? entry.actor : []))))

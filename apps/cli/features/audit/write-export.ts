@@ -8,7 +8,7 @@ import { openCheckpoint } from '#libs/proofs/checkpoint';
 import { parseVerifierKey } from '#libs/proofs/note-keys';
 import { EXPORT_FILES, type RunProofs, type Witnessed } from '#libs/verify/export-format';
 import type { Progress } from '../../base/output/progress.js';
-import { erasedIn } from './receipt.js';
+import { asReceipt } from './receipt.js';
 import { eventsOfRun } from './run-events.js';
 
 export interface Written {
@@ -82,8 +82,9 @@ export async function writeExport(
     const { witnesses } = await client.getWitnesses();
     const checkpoint = await client.getCheckpoint();
     const { size } = openCheckpoint(checkpoint, verifier);
-    const ofRun = run === undefined ? undefined : await eventsOfRun(client, run, size, receipt);
-    const ofReceipt = receipt && ofRun && { erased: erasedIn(ofRun) };
+    const found = run === undefined ? undefined : await eventsOfRun(client, run, size, receipt);
+    const ofReceipt = receipt && found && asReceipt(run!, found);
+    const ofRun = ofReceipt?.events ?? found;
     const witnessed = await witnessedBy(client, witnesses, size);
     const proofs = ofRun && (await proofsOf(client, ofRun, size, progress));
     await mkdir(folder, { recursive: true, mode: 0o700 });
@@ -99,7 +100,7 @@ export async function writeExport(
     }
     await writeFile(pathOf('checkpoint'), checkpoint);
     await writeFile(pathOf('verifierKey'), `${verifier.verifierKey}\n`);
-    if (proofs) await writeFile(pathOf('proofs'), `${JSON.stringify({ run, receipt: ofReceipt, proofs })}\n`);
+    if (proofs) await writeFile(pathOf('proofs'), `${JSON.stringify({ run, receipt: ofReceipt?.absent, proofs })}\n`);
     else await rm(pathOf('proofs'), { force: true });
     if (witnessed.checkpoints.length > 0) await writeFile(pathOf('witnessed'), `${JSON.stringify(witnessed)}\n`);
     else await rm(pathOf('witnessed'), { force: true });
