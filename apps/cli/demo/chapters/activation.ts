@@ -17,6 +17,6 @@ export const activation: Chapter = {
     await worker.finish(inFlight);
 
     stage.narrate('Finance objects. One command goes back, and nothing is deleted.');
-    await stage.revline('ops-1', 'rollback', AGENT, '--reason', 'Finance has not agreed yet');
+    await stage.revline('ops-1', 'rollback', AGENT, '--to', '1', '--reason', 'Finance has not agreed yet');
   },
 };
