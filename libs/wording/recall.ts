@@ -1,13 +1,20 @@
 import type { RecallTotals } from '#libs/api/routes/audit/recall';
 import { count } from './words.js';
 
+type Filters = Partial<Record<'since' | 'until' | 'tool' | 'issues', string>>;
+
+export function isFiltered({ since, until, tool, issues }: Filters): boolean {
+  return [since, until, tool, issues].some(Boolean);
+}
+
 /** How much there is to look at, in whole sentences. */
-export function recallWords(revision: number, totals: RecallTotals): string {
+export function recallWords(revision: number, totals: RecallTotals, filters: Filters = {}): string {
   const { runs, users, writes, transcriptWrites, stale, unread, erased } = totals;
-  if (runs === 0) return `Revision ${revision} has had no production runs.`;
+  const subject = `${isFiltered(filters) ? 'Within these filters, revision' : 'Revision'} ${revision}`;
+  if (runs === 0) return `${subject} has had no production runs.`;
   const served = users > 0 ? count(users, 'user') : 'no named user';
   return [
-    `Revision ${revision} had ${count(runs, 'run')} for ${served}, and made ${count(writes, 'real write')} through the gateway.`,
+    `${subject} had ${count(runs, 'run')} for ${served}, and made ${count(writes, 'real write')} through the gateway.`,
     transcriptWrites > 0 && `Transcripts alone tell of ${count(transcriptWrites, 'call')} that may have written.`,
     unread > 0 && `${count(unread, 'transcript')} may tell of writes that are not counted.`,
     stale > 0 && `${count(stale, 'run')} started after it was withdrawn.`,

@@ -53,7 +53,7 @@ function count(state: Records, { agent, pin }: RecalledRun, changes: Partial<Tot
   state.put(recallTotals, [agent, pin!.revision], totals);
 }
 
-function toldWritesOf(run: RecalledRun): number {
+export function toldWritesOf(run: RecalledRun): number {
   return onlyTold(run).reduce((sum, calls) => sum + (mayWrite(calls) ? calls.count : 0), 0);
 }
 

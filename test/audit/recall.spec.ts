@@ -63,7 +63,8 @@ test("the gateway's real writes are listed once, whatever the transcript repeats
       ],
     },
   ]);
-  for (const tool of ['crm.refund', 'Bash']) expect(await found({ tool })).toEqual([live.id]);
+  for (const tool of ['crm.refund', 'Bash'])
+    expect(await recall({ tool })).toMatchObject({ items: [{ run: live.id }], totals: { ...totals, runs: 1 } });
 });
 
 test("a transcript's writes are marked, counted and found, after an erasure too, and the log has no name of a model's", async () => {
@@ -78,7 +79,8 @@ test("a transcript's writes are marked, counted and found, after an erasure too,
   const run = await report({ user: 'zoë', steps });
   await report({ user: 'bob', steps: [{ tool: 'pay' }] });
   const before = await recall({ tool: 'send_letter' });
-  expect(before.totals).toMatchObject({ runs: 2, users: 2, writes: 0, transcriptWrites: 3, unread: 1, erased: 0 });
+  expect((await recall()).totals).toMatchObject({ runs: 2, users: 2, transcriptWrites: 3, unread: 1, erased: 0 });
+  expect(before.totals).toMatchObject({ runs: 1, users: 1, writes: 0, transcriptWrites: 3, unread: 0, erased: 0 });
   expect(before.items.flatMap(({ writes }) => writes)).toMatchObject([
     { tool: 'crm.refund', arguments: { order: 1 }, status: 'succeeded', source: 'transcript' },
     { tool: 'crm.refund', arguments: { order: 2 }, status: 'failed' },
@@ -124,6 +126,16 @@ test("it takes in a candidate's runs and stale ones, and places reported runs by
     items: [{ stale: false }, { stale: true }],
     totals: { runs: 2, stale: 1 },
   });
+});
+
+test("a filter's totals are of the runs that it keeps, on every page", async () => {
+  for (const user of ['ann', 'bob', 'ann']) await report({ user, steps: [calling('refund', {})] });
+  await report({ user: 'cy' });
+  const first = await recall({ tool: 'refund', limit: 2 });
+  expect(first.totals).toMatchObject({ runs: 3, users: 2, transcriptWrites: 3 });
+  const second = await recall({ tool: 'refund', limit: 2, cursor: first.next });
+  expect(second).toMatchObject({ items: [{ user: 'ann' }], next: null, totals: first.totals });
+  expect((await recall({ since: ago(-MINUTE) })).totals).toMatchObject({ runs: 0, users: 0 });
 });
 
 test('a token for another agent finds nothing, and nor does a revision that is not there', async () => {

@@ -25,7 +25,8 @@ describeInChromium('recall', server, (openTab) => {
     await tab.replace('Tool', 'refund');
     await tab.page.keyboard.press('Enter');
     await tab.page.getByText('bob').waitFor({ state: 'detached' });
-    for (const text of ['<b>Zoë</b>', 'Transcript only']) await tab.see(text);
+    for (const text of ['<b>Zoë</b>', 'Transcript only', 'Within these filters, revision 2 had 1 run for 1 user'])
+      await tab.see(text);
 
     await tab.page.getByText('Post-mortem', { exact: true }).click();
     await tab.see('changed the instructions of revision 1.');

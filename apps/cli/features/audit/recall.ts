@@ -4,7 +4,7 @@ import { allItems } from '#libs/api/client';
 import type { RecalledRun, RecalledWrite } from '#libs/api/routes/audit/recall';
 import { LIMITS } from '#libs/configuration/limits';
 import { recallWords } from '#libs/wording/recall';
-import { count, shortId, shortTime } from '#libs/wording/words';
+import { shortId, shortTime } from '#libs/wording/words';
 import { type AsOf, asOfOption, pastTime, positiveInteger, untilTime } from '../../base/arguments.js';
 import { agentCommand, connected, type Context } from '../../base/client-command.js';
 import { UsageError } from '../../base/errors.js';
@@ -56,11 +56,9 @@ async function recall(context: Context, agent: string, revision: number, options
     if (taken++ === limit || !hasReader()) break;
     await take(run);
   }
-  const isFiltered = (since ?? until ?? tool ?? issues) !== undefined;
-  const matched = isFiltered && taken <= limit ? [`The filters leave ${count(taken, 'run')}.`] : [];
-  const summary = [recallWords(revision, totals), ...matched];
+  const summary = recallWords(revision, totals, options);
   if (csv) warn(summary);
-  else report({ totals, items }, [...summary, ...(items.length > 0 ? ['', ...runLines(items)] : [])]);
+  else report({ totals, items }, [summary, ...(items.length > 0 ? ['', ...runLines(items)] : [])]);
   if (taken > limit) warn(`These are the first ${limit}. --limit shows more, and --csv has them all.`);
 }
 

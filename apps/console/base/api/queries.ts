@@ -104,7 +104,7 @@ export function useAll<N extends Name>(name: N, input: Input<N> | false, options
   return useReading([name, input, 'all'], readAll, options);
 }
 
-export function usePages<N extends Name>(name: N, input: Input<N> | false): Pages<Item<N>> {
+export function usePages<N extends Name>(name: N, input: Input<N> | false): Pages<Item<N>> & { first?: Answer<N> } {
   const { client } = useSession();
   const { data, error, refetch, hasNextPage, fetchNextPage, isFetchingNextPage } = useInfiniteQuery({
     queryKey: [name, input, 'pages'],
@@ -115,6 +115,7 @@ export function usePages<N extends Name>(name: N, input: Input<N> | false): Page
   });
   return {
     data: data?.pages.flatMap(({ items }) => items),
+    first: data?.pages[0] as Answer<N> | undefined,
     error,
     refetch,
     more: hasNextPage ? () => void fetchNextPage() : undefined,

@@ -2,7 +2,7 @@ import { ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { RecalledRun, RecalledWrite } from '#libs/api/routes/audit/recall';
-import { recallWords } from '#libs/wording/recall';
+import { isFiltered, recallWords } from '#libs/wording/recall';
 import { sentence } from '#libs/wording/words';
 import { usePages, useRead } from '../../base/api/queries.js';
 import { runAddress, useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
@@ -28,11 +28,9 @@ export function Recall({ agent }: { agent: string }): ReactNode {
   const aftermath = useRead('getAftermath', { agent }).data;
   const active = useRead('getAgent', { agent }).data?.activeRevision;
   const revision = wholeNumberIn(chosen) ?? (aftermath && (aftermath.withdrawn?.revision ?? active));
-  const totals = useRead('getRecall', revision !== undefined && { agent, revision, limit: 1 }).data?.totals;
-  const runs = usePages(
-    'getRecall',
-    revision !== undefined && { agent, revision, since, until, tool, issues, limit: 50 },
-  );
+  const filters = { since, until, tool, issues };
+  const runs = usePages('getRecall', revision !== undefined && { agent, revision, ...filters, limit: 50 });
+  const totals = runs.first?.totals;
   return (
     <div className="stack loose">
       <div className="row window">
@@ -55,7 +53,10 @@ export function Recall({ agent }: { agent: string }): ReactNode {
           ))}
         </Select>
       </div>
-      <Section title="Whom it touched" about={revision !== undefined && totals && recallWords(revision, totals)}>
+      <Section
+        title="Whom it touched"
+        about={revision !== undefined && totals && recallWords(revision, totals, filters)}
+      >
         <LoadedTable
           label="Recall list"
           reading={runs}
@@ -73,6 +74,7 @@ export function Recall({ agent }: { agent: string }): ReactNode {
         {revision !== undefined && (
           <p className="hint">
             For a spreadsheet: <code>{`revline recall ${agent} ${revision} --csv`}</code>
+            {isFiltered(filters) && ', which takes these filters too.'}
           </p>
         )}
       </Section>

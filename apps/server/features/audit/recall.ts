@@ -1,50 +1,84 @@
 import type { AnswerOf, InputOf } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
+import { RecallTotals } from '#libs/api/routes/audit/recall';
 import { pacer } from '#libs/clock/pacing';
-import { listedName } from '#libs/configuration/tool-names';
 import { findRevision, findVersion } from '#libs/domain/revisions/state';
-import { toolMeant } from '#libs/domain/runs/told-calls';
 import { Page, pageSize } from '#libs/projection-runner/page';
-import { hashToolName } from '#libs/transcripts/telling';
+import type { Listed } from '#libs/projection-runner/snapshot';
+import { isFiltered } from '#libs/wording/recall';
 import { aftermathQuery } from '#projections/evaluations/aftermath';
 import { evaluationsView } from '#projections/evaluations/projection';
 import { recallCandidates } from '#projections/evaluations/recall-candidates';
 import { LIST_VIEWS } from '#projections/runs/list';
-import { NO_RUNS, recallTotals } from '#projections/runs/recall';
+import { NO_RUNS, type RecalledRun, recallTotals, toldWritesOf } from '#projections/runs/recall';
 import { toolsView } from '#projections/tools/projection';
 import { query, type QueryContext, serve } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { RecallReader } from './recalled-run.js';
 
 type Recall = AnswerOf<typeof routes.getRecall>;
+type Input = InputOf<typeof routes.getRecall>;
 
 /** A page ends early once it has turned down this many runs, such as dry runs that only simulated the tool. */
 const MOST_PASSED_OVER = 2000;
 
-async function recall({ views, workspace }: QueryContext, input: InputOf<typeof routes.getRecall>): Promise<Recall> {
-  const { agent, revision, tool } = input;
-  const { keys, content } = workspace;
-  const { manifest } = findVersion(views, findRevision(views, agent, revision));
-  const reader = new RecallReader(views, keys, manifest);
-  const names = tool && [
-    toolMeant(views, manifest, tool) ?? tool,
-    ...[tool, tool.replaceAll('.', '_'), listedName(tool)].map((called) => hashToolName(keys, called)),
-  ];
+const COUNTERS = RecallTotals.keyof().options;
+
+/** The runs that the filters may keep, from the cursor on, each with whether they do. */
+async function* sifted(
+  { views, workspace: { content } }: QueryContext,
+  reader: RecallReader,
+  input: Input,
+): AsyncGenerator<Listed<RecalledRun> & { isKept: boolean }> {
+  const names = input.tool ? reader.namesOf(input.tool) : undefined;
   const pace = pacer();
+  for (const listed of recallCandidates(views, input, names)) {
+    await pace();
+    const called = !names || reader.called(listed.record, names);
+    yield { ...listed, isKept: typeof called === 'boolean' ? called : await content.open<boolean>(called) };
+  }
+}
+
+async function countKept(context: QueryContext, reader: RecallReader, input: Input): Promise<RecallTotals> {
+  const totals = { ...NO_RUNS };
+  const users = new Set<string>();
+  for await (const { record: run, isKept } of sifted(context, reader, { ...input, cursor: undefined })) {
+    if (!isKept) continue;
+    if (run.labels?.hashes?.user) users.add(run.labels.hashes.user);
+    totals.runs++;
+    totals.writes += reader.realWritesOf(run).length;
+    totals.transcriptWrites += toldWritesOf(run);
+    for (const mark of ['stale', 'unread', 'erased'] as const) if (run[mark]) totals[mark]++;
+  }
+  return { ...totals, users: users.size };
+}
+
+async function recall(context: QueryContext, input: Input): Promise<Recall> {
+  const { views, workspace } = context;
+  const { agent, revision } = input;
+  const { manifest } = findVersion(views, findRevision(views, agent, revision));
+  const reader = new RecallReader(views, workspace.keys, manifest);
+  const [cursor, ...carried] = input.cursor?.split('_') ?? [];
   const rows = [];
   let [passedOver, stoppedAt]: [number, string | null] = [0, null];
-  for (const { position: cursor, record: run } of recallCandidates(views, input, names || undefined)) {
-    await pace();
-    if (!names || (await content.open<boolean>(reader.called(run, names)))) {
-      if (rows.push({ cursor, item: reader.present(run) }) > pageSize(input)) break;
+  for await (const { position, record: run, isKept } of sifted(context, reader, { ...input, cursor })) {
+    if (isKept) {
+      if (rows.push({ cursor: position, item: reader.present(run) }) > pageSize(input)) break;
     } else if (++passedOver === MOST_PASSED_OVER) {
-      stoppedAt = String(cursor);
+      stoppedAt = String(position);
       break;
     }
   }
-  const { items, next } = await new Page(rows, input).open(content);
-  const totals = views.get(recallTotals, [agent, revision]) ?? NO_RUNS;
-  return { items: items as Recall['items'], next: next ?? stoppedAt, totals };
+  const page = await new Page(rows, input).open(workspace.content);
+  const [items, next] = [page.items as Recall['items'], page.next ?? stoppedAt];
+  if (!isFiltered(input)) return { items, next, totals: views.get(recallTotals, [agent, revision]) ?? NO_RUNS };
+
+  // Only the first page counts. Its cursor carries the totals on, or a whole list would cost the square of its length.
+  const totals =
+    carried.length > 0
+      ? (Object.fromEntries(COUNTERS.map((counter, at) => [counter, Number(carried[at] ?? 0)])) as RecallTotals)
+      : await countKept(context, reader, input);
+  return { items, next: next && [next, ...COUNTERS.map((counter) => totals[counter])].join('_'), totals };
 }
 
 @Handlers()

@@ -1,8 +1,10 @@
 import type * as api from '#libs/api/routes/audit/recall';
 import type { Manifest } from '#libs/configuration/candidate';
+import { listedName } from '#libs/configuration/tool-names';
+import type { Call } from '#libs/domain/calls/state';
 import { type Piece, type Sealable, Sealed, sealed } from '#libs/domain/kernel/sealed';
 import { stepBatches } from '#libs/domain/runs/state';
-import { noteTelling } from '#libs/domain/runs/told-calls';
+import { noteTelling, toolMeant } from '#libs/domain/runs/told-calls';
 import type { Snapshot } from '#libs/projection-runner/snapshot';
 import { callsWithOutcomes } from '#libs/transcripts/outcomes';
 import { type Hasher, hashToolName, tellingOf } from '#libs/transcripts/telling';
@@ -22,11 +24,11 @@ export class RecallReader {
 
   present(run: RecalledRun): Sealable<api.RecalledRun> {
     const { user, conversation } = run.labels?.seals ?? {};
-    const made = this.views.list(callList, { where: { run: run.id, realWrite: 1 }, limit: MOST_CALLS });
+    const made = this.realWritesOf(run);
     // Most transcripts are known to add nothing, and stay closed.
     const transcript = run.unread === 'unnoted' || onlyTold(run).some(mayWrite) ? this.transcriptOf(run) : [];
-    const writes = new Sealed([...made.map(({ record }) => record.arguments), ...transcript], (pieces) => [
-      ...made.map(({ record: { tool, status, effect } }, index): api.RecalledWrite => ({
+    const writes = new Sealed([...made.map((call) => call.arguments), ...transcript], (pieces) => [
+      ...made.map(({ tool, status, effect }, index): api.RecalledWrite => ({
         tool,
         arguments: pieces[index]?.value ?? null,
         status: status as api.RecalledWrite['status'],
@@ -50,6 +52,19 @@ export class RecallReader {
       unread: run.unread !== undefined,
       erased: run.erased ?? false,
     };
+  }
+
+  realWritesOf({ id, tools }: RecalledRun): Call[] {
+    if (!tools?.length) return [];
+    return this.views
+      .list(callList, { where: { run: id, realWrite: 1 }, limit: MOST_CALLS })
+      .map(({ record }) => record);
+  }
+
+  /** A tool's name in the catalog, and then the hashes of what a transcript may call it. */
+  namesOf(tool: string): string[] {
+    const called = [tool, tool.replaceAll('.', '_'), listedName(tool)];
+    return [toolMeant(this.views, this.manifest, tool) ?? tool, ...called.map((name) => hashToolName(this.keys, name))];
   }
 
   /** Whether it called a tool for real, which goes by any of these names or hashes. */

@@ -64,10 +64,16 @@ export const recallRoutes = {
       ),
       ...ordering,
       ...paging,
+      cursor: z
+        .string()
+        .regex(/^\d{1,15}(_\d{1,15}){0,7}$/, 'Send the `next` of the page before')
+        .optional(),
       ...asOf,
     },
     answer: pageOf(RecalledRun).extend({
-      totals: RecallTotals.describe('Of the whole revision, whatever the filters.'),
+      totals: RecallTotals.describe(
+        'Of all pages. With a filter, of the runs that it kept when the first page was read.',
+      ),
     }),
   }),
 };
