@@ -21,7 +21,7 @@ test('a rollback says what is left to look at, and the recall list and the post-
     /Rolled back[^]*Revision 2 had 2 runs for 2 users.*2 calls/,
   );
   const csv = await served.ok(`recall ${agent} 2 --csv`);
-  expect(csv).toMatch(/^run,user,conversation,case,issues,tool,arguments,status,/);
+  expect(csv).toMatch(/^\ufeffrun,user,conversation,case,issues,tool,arguments,status,/);
   const write = { user: "'=Zoë", tool: 'refund', arguments: '{"to":"東京"}', source: 'transcript' };
   expect(parse(csv, { bom: true, columns: true })).toMatchObject([write, write, { user: 'bob', tool: '' }]);
   expect(await served.ok(`postmortem ${agent} --revision 2 --html`)).toMatch(

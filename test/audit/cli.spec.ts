@@ -35,7 +35,7 @@ test('blame, the post-mortem, and the log as JSON lines and CSV', async () => {
   const lines = (await served.ok('log --jsonl')).trimEnd().split('\n');
   expect(lines.map((line) => JSON.parse(line))).toEqual(await served.json('log'));
   const csv = await served.ok('log --csv');
-  expect(csv).toMatch(/^position,time,.*\n0,[^,]+,'@server,LogStarted/);
+  expect(csv).toMatch(/^\ufeffposition,time,.*\n0,[^,]+,'@server,LogStarted/);
   expect(csv).toContain('""description"":""=1+1\\u003b=cmd()""');
 });
 

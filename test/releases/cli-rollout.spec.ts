@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { expect, test } from '@jest/globals';
 import { phasesIn } from '#libs/wording/rollouts';
@@ -42,6 +43,17 @@ test('a rollback stops a watched rollout, which exits 1, and a second rollback w
   expect(await closed).toEqual([1, null]);
   expect(watched).toMatch(/revision 3 against 2, stopped[^]*Reason +Wrong/);
   expect(await server.admin.getAgent({ agent })).toMatchObject({ activeRevision: 2, candidateRevision: null });
+});
+
+test('a stop says what the candidate leaves to look at', async () => {
+  await anAgentWithADraft();
+  await server.admin.startRollout({ agent, revision: 3 });
+  const at = new Date(server.clock.now()).toISOString();
+  const run = { id: randomUUID(), agent, revision: 3, user: 'ann', startedAt: at, endedAt: at };
+  await server.admin.reportRuns({ runs: [{ ...run, outcome: 'completed' }] });
+  expect((await revline(`rollout ${agent} --stop`)).stdout).toMatch(
+    /Revision 3 had 1 run for 1 user[^]*recall support 3/,
+  );
 });
 
 test('a push starts one, and a person advances and completes it', async () => {

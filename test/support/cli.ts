@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { text } from 'node:stream/consumers';
+import { buffer, text } from 'node:stream/consumers';
 import { afterAll, beforeAll } from '@jest/globals';
 import { type Client, createClient } from '#libs/api/client';
 
@@ -32,8 +32,9 @@ export function spawnCli(args: string[], { cwd, env }: CliOptions = {}) {
 export async function runCli(args: string[], options: CliOptions = {}) {
   const child = spawnCli(args, options);
   child.stdin.on('error', () => undefined).end(options.stdin);
-  const [[code], stdout, stderr] = await Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]);
-  return { code: code as number | null, stdout, stderr };
+  const [[code], stdout, stderr] = await Promise.all([once(child, 'close'), buffer(child.stdout), text(child.stderr)]);
+  // `text` would drop a byte order mark.
+  return { code: code as number | null, stdout: stdout.toString(), stderr };
 }
 
 /** `revline serve` as a process of its own, on a free port, in a scratch folder that also holds the test's files. */

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { shortId } from '#libs/wording/words';
 import { Served } from '../support/cli.js';
 import { useCrm } from '../support/crm.js';
 import { askedApproval, HeldRun } from '../support/gateway.js';
@@ -43,6 +44,7 @@ test('a call is approved, listed among the writes, and replayed from fixtures', 
   await answer;
   expect(crm.calls()).toMatchObject([{ token: 'the-admins-own' }]);
   expect(await served.json(`writes ${agent} --revision 1`)).toMatchObject([{ approval, status: 'succeeded' }]);
+  expect(await served.ok('writes')).toMatch(new RegExp(` ${shortId(run.id)} +${agent} .* crm.refund +{"order":7}`));
   expect(await served.ok(`runs show ${run.id}`)).toContain('crm.refund {"order":7}: succeeded');
   expect(await served.json(`replay ${run.id} --fixtures`)).toMatchObject({
     source: 'test',
