@@ -145,7 +145,10 @@ const WORDINGS: { [Type in EventType]: Wording<DataOf<Type>> } = {
     ({ run, source, verdicts }) =>
       `run ${run} met ${verdicts.filter(({ passed }) => passed).length} of ${verdicts.length}, by ${source}`,
   ],
-  DefaultJudgeChanged: ['Found', ({ present }) => `${present ? 'a' : 'no'} default judge`],
+  DefaultJudgeChanged: [
+    'Found',
+    ({ present, model }) => (model ? `the default judge ${model}` : `${present ? 'a' : 'no'} default judge`),
+  ],
   JudgingStarted: ['Began to judge', ({ run, judge }) => `run ${run}, by ${judge}`],
   JudgingFailed: ['Failed to judge', ({ run, judge, retryAt }) => `run ${run}, by ${judge}${retry(retryAt)}`],
   RunScored: ['Scored', ({ run, name, value }) => `run ${run}: ${name} is ${value}`],

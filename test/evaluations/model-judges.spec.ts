@@ -33,6 +33,23 @@ const evaluated = (run: string) => eventually(evaluation(run), ({ status }) => s
 const failure = async (run: string) =>
   (await eventually(evaluation(run), ({ criteria }) => criteria[0].unjudged?.reason)).criteria[0].unjudged!;
 
+test("a post-mortem names each change of the default judge's model, and no restart without one", async () => {
+  await support.create([CITES]);
+  const agent = (await support.api.listAgents()).items[0].name;
+  const told = async () =>
+    (await support.api.getPostmortem({ agent })).otherChanges.flatMap(({ kind, text }) =>
+      kind === 'judge' ? text : [],
+    );
+  const expected: string[] = [];
+  for (const judge of ['local:qwen3', 'claude:sonnet', undefined]) {
+    await serve(judge);
+    expected.push(judge ? `Found the default judge ${judge}` : 'Found no default judge');
+    await eventually(told, ({ length }) => length === expected.length);
+    if (judge === 'local:qwen3') await serve(judge);
+  }
+  expect(await told()).toEqual(expected);
+});
+
 describe.each(['local:qwen3', 'claude:sonnet'])('the judge %s', (judge) => {
   beforeEach(async () => {
     await serve();

@@ -6,7 +6,15 @@ import { type Failure, type RetryPolicy, retryTime } from '../outbox/decisions.j
 import { takesNoText } from '../runs/forgotten.js';
 import { findRun } from '../runs/state.js';
 import { Judge, type Reasons, type VerdictSource } from './events.js';
-import { criteriaOf, defaultJudge, type Evaluation, evaluations, judgeOutboxes, owedBy } from './state.js';
+import {
+  criteriaOf,
+  defaultJudge,
+  defaultJudgeModel,
+  type Evaluation,
+  evaluations,
+  judgeOutboxes,
+  owedBy,
+} from './state.js';
 
 export interface GivenVerdict {
   criterion: string;
@@ -126,6 +134,11 @@ export function retryingAction(state: RecordReader, caller: Caller, run: string)
   );
 }
 
-export function* noteDefaultJudge({ state }: Context, present: boolean): Decision {
-  if ((state.get(defaultJudge, []) ?? false) !== present) yield { type: 'DefaultJudgeChanged', data: { present } };
+export function isDefaultJudgeNoted(state: RecordReader, model: string | undefined): boolean {
+  return model === undefined ? !state.get(defaultJudge, []) : state.get(defaultJudgeModel, [])?.model === model;
+}
+
+export function* noteDefaultJudge({ state }: Context, model: string | undefined): Decision {
+  if (!isDefaultJudgeNoted(state, model))
+    yield { type: 'DefaultJudgeChanged', data: { present: model !== undefined, model } };
 }

@@ -53,8 +53,11 @@ export const evaluationEvents = {
     seals: { comment: Seal.optional() },
   }),
   DefaultJudgeChanged: defineEvent({
-    about: "The operator's file began or ceased to name a judge for the criteria that have none of their own.",
+    about: "The operator's file names another judge, or none, for the criteria that have none of their own.",
     data: { present: z.boolean() },
+  }).nextVersion({
+    data: { model: z.string().optional().describe('Missing where there is none.') },
+    lift: (data) => data,
   }),
   JudgingStarted: defineEvent({
     about: 'A node is about to ask a model for verdicts.',

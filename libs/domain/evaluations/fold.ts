@@ -13,6 +13,7 @@ import {
   criteriaOf,
   criteriaSets,
   defaultJudge,
+  defaultJudgeModel,
   type Evaluation,
   evaluations,
   judgeOutboxes,
@@ -40,7 +41,10 @@ export const criteriaFold = {
   DraftForked(state, { data: { agent, revision, from, fromVersion } }) {
     state.put(criteriaSets, [agent, revision, 1], criteriaOf(state, { agent, revision: from, version: fromVersion }));
   },
-  DefaultJudgeChanged: (state, { data }) => state.put(defaultJudge, [], data.present),
+  DefaultJudgeChanged(state, { data: { present, model } }) {
+    state.put(defaultJudge, [], present);
+    state.put(defaultJudgeModel, [], { model });
+  },
   // A record that is there is cached, which spares each run a search for one.
   AgentCreated: (state, { data }) => state.put(judgePercents, [data.agent], 100),
   SettingsChanged(state, { data: { agent, settings } }) {

@@ -99,6 +99,8 @@ export const criteriaSets = table<[agent: string, revision: number, version: num
 
 /** Whether the operator's file names a judge for this workspace. */
 export const defaultJudge = table<[], boolean>('default_judge');
+/** Version 0.1.0 did not note it. */
+export const defaultJudgeModel = table<[], { model?: string }>('default_judge_model');
 
 export const judgePercents = table<[agent: string], number>('judge_percents');
 

@@ -78,7 +78,9 @@ describe('the server owes a verdict', () => {
 
   test('for each check and each judge, and for the rest only where the operator names a judge', () => {
     given(anAgent({ criteria }), started()).when(finished()).thenReads(owed, [1, 1]);
-    given(step(noteDefaultJudge, true), anAgent({ criteria }), started()).when(finished()).thenReads(owed, [1, 2]);
+    given(step(noteDefaultJudge, 'local:qwen3'), anAgent({ criteria }), started())
+      .when(finished())
+      .thenReads(owed, [1, 2]);
   });
 });
 

@@ -1,8 +1,13 @@
 import { Inject } from '@nestjs/common';
 import { Checker, CheckTurns } from '#libs/checks/checker';
-import { JUDGING, type Judgment, noteDefaultJudge, recordJudgments } from '#libs/domain/evaluations/decisions';
+import {
+  isDefaultJudgeNoted,
+  JUDGING,
+  type Judgment,
+  noteDefaultJudge,
+  recordJudgments,
+} from '#libs/domain/evaluations/decisions';
 import type { Judge } from '#libs/domain/evaluations/events';
-import { defaultJudge } from '#libs/domain/evaluations/state';
 import { Models } from '#libs/models/models';
 import { OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
@@ -45,9 +50,9 @@ export class Judges {
 
   /** Folds know only the log, so it must say whether a criterion with no judge of its own is owed a model's verdict. */
   readonly recordDefault = new Reactor(async ({ workspace, run }) => {
-    const present = this.defaultJudgeOf(workspace) !== undefined;
-    if (present === (workspace.writer.state.get(defaultJudge, []) ?? false)) return;
-    await run('@judge', (context) => noteDefaultJudge(context, present));
+    const model = this.defaultJudgeOf(workspace);
+    if (isDefaultJudgeNoted(workspace.writer.state, model)) return;
+    await run('@judge', (context) => noteDefaultJudge(context, model));
   });
 
   /** The operator's judge, if its provider serves this workspace. */
