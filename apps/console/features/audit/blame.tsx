@@ -3,6 +3,7 @@ import { Link } from 'wouter';
 import type * as api from '#libs/api/routes/audit/audit';
 import { itemInWords } from '#libs/wording/blame';
 import { sentence } from '#libs/wording/words';
+import { useNaming } from '../../base/api/people.js';
 import { useAll, useRead } from '../../base/api/queries.js';
 import { useSourceHidden } from '../../base/api/session.js';
 import { revisionAddress, useParameter, wholeNumberIn } from '../../base/ui/addresses.js';
@@ -30,10 +31,11 @@ function stretchesOf(lines: Line[]): { start: number; origin: Line; texts: strin
 }
 
 function Origin({ agent, origin }: { agent: string; origin: Omit<Line, 'text'> }): ReactNode {
+  const named = useNaming();
   return (
     <div className="hint">
       <Link href={revisionAddress(agent, origin.revision)}>Revision {origin.revision}</Link>
-      {origin.uncertain && ' or earlier'}, {origin.member}, <Time at={origin.time} />
+      {origin.uncertain && ' or earlier'}, {named(origin.member)}, <Time at={origin.time} />
       {origin.writtenIn && (
         <>
           , in{' '}

@@ -1,4 +1,5 @@
 // What a notice says, to a program, in Slack and by mail.
+import { actorName } from '#libs/wording/people';
 import { count } from '#libs/wording/words';
 import type { Alert, Facts } from '#libs/domain/notices/state';
 
@@ -17,6 +18,8 @@ export interface Message {
   notices: Notice[];
   /** The console's address, with no slash at its end. */
   console: string;
+  /** The name of the person behind the latest notice's `by`. Only people are told it. */
+  person?: string;
 }
 
 /** Marks a name that somebody chose, as the medium needs. */
@@ -35,7 +38,7 @@ const ofAgent = (agent: Facts[string] | undefined, rest: string): string =>
   `/agents/${encodeURIComponent(String(agent))}${rest}`;
 const rolloutPage = ({ agent, revision }: Facts): string => ofAgent(agent, `/rollout?revision=${revision}`);
 const runPage = ({ run }: Facts): string => `/runs/${run}`;
-const who = (by: Facts[string] | undefined, q: Quote): string => (String(by).startsWith('@') ? 'Revline' : q(by));
+const who = (by: Facts[string] | undefined, q: Quote): string => (/^@\S+$/.test(String(by)) ? 'Revline' : q(by));
 
 const WORDINGS: Record<Notice['type'], Wording> = {
   'revision.activated': {
@@ -125,7 +128,8 @@ function linkOf(message: Message): string {
 /** The first line says it all. */
 function linesOf(message: Message, quote: Quote): string[] {
   const { type, data } = message.notices.at(-1)!;
-  const latest = WORDINGS[type].says(data, quote);
+  const by = message.person && actorName(String(data.by), { name: message.person, email: null });
+  const latest = WORDINGS[type].says(by ? { ...data, by } : data, quote);
   if (message.notices.length === 1) return [latest];
   const agents = countsByAgent(message);
   const named = agents.slice(0, AGENTS_NAMED).map(([agent, times]) => `${quote(agent)} (${times})`);

@@ -3,12 +3,14 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { hostname } from 'node:os';
 import { Inject } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
+import type { Description } from '#libs/api/routes/people';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { sealed } from '#libs/domain/kernel/sealed';
 import type { RecordReader } from '#libs/domain/kernel/state';
 import { alertPolicy, recipientsOf, recordAttempt, stillOwed } from '#libs/domain/notices/delivery';
 import type { Alert } from '#libs/domain/notices/state';
 import { findRun } from '#libs/domain/runs/state';
+import { described } from '#projections/access/people';
 import { OPERATOR_FILE } from '../../platform/config/node.js';
 import { OperatorFile } from '../../platform/config/operator-file.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
@@ -59,7 +61,11 @@ export class AlertSender {
     const recipient = endpoint ?? (await content.open<string | null>(sealed(email?.address)));
     if (!recipient) throw new Refusal('not-found', 'The recipient was removed or erased.');
     const through = this.channels[endpoint ? 'endpoint' : 'mail'](workspace, recipient);
-    await through({ id, workspace, notices, console: this.operatorFile.serve.publicUrl ?? this.ownAddress() });
+    const { person } = await content.open<{ person?: Description }>(
+      described(writer.state, String(notices.at(-1)!.data.by ?? '')),
+    );
+    const console = this.operatorFile.serve.publicUrl ?? this.ownAddress();
+    await through({ id, workspace, notices, console, person: person?.name ?? undefined });
     return (context) => recordAttempt(context, id);
   }
 
