@@ -63,6 +63,7 @@ test('agents are found by the tools and models that were in production then, a c
   const asOf = await server.head();
   await admin.startRollout({ agent: 'trying', revision: 2 });
   expect(await found({ tool: 'Refund' })).toEqual([agent, 'trying']);
+  expect((await server.http('GET', '/agents?tool=Refund&model=')).body.items).toHaveLength(2);
   expect(await found({ tool: 'Refund', model: 'a:one' })).toEqual([agent]);
   const { items, next: cursor } = await admin.listAgents({ tool: 'Refund', limit: 1 });
   expect([items.length, await found({ tool: 'Refund', cursor })]).toEqual([1, ['trying']]);

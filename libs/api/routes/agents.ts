@@ -47,8 +47,10 @@ export const agentRoutes = {
   listAgents: route('GET /agents', {
     summary: 'List the agents',
     query: {
-      tool: ShortText.optional().describe('Its active revision or its candidate lists this tool.'),
-      model: ShortText.optional().describe('The same, for a model.'),
+      tool: ShortText.or(z.literal(''))
+        .optional()
+        .describe('Its active revision or its candidate lists this tool. Empty means any.'),
+      model: ShortText.or(z.literal('')).optional().describe('The same, for a model.'),
       ...paging,
       ...asOf,
     },

@@ -20,8 +20,8 @@ async function matches(
   for (const number of [activeRevision, split?.candidate]) {
     if (!number) continue;
     const { manifest, config } = findVersion(views, findRevision(views, name, number));
-    if (tool !== undefined && !manifest.tools.includes(tool)) continue;
-    if (model === undefined) return true;
+    if (tool && !manifest.tools.includes(tool)) continue;
+    if (!model) return true;
     const names = sealed(config, (saved: Configuration) => [saved.model].flat().includes(model));
     if (await workspace.content.open<boolean | null>(names)) return true;
   }
@@ -36,8 +36,7 @@ export class AgentListHandler {
     async answer(context, { tool, model, ...paging }) {
       const { views, caller } = context;
       const slice = { where: { agent: caller.agents }, ...sliceOf(paging) };
-      if (tool === undefined && model === undefined)
-        return presentAgents(views, views.list(agentList, slice), paging, caller);
+      if (!tool && !model) return presentAgents(views, views.list(agentList, slice), paging, caller);
       const found: Listed<Agent>[] = [];
       const pace = pacer();
       for (let { after } = slice; found.length < slice.limit;) {
