@@ -9,7 +9,9 @@ test('a file begins with a byte order mark', () => expect(csvHeader(['a', 'b']))
 test('what a spreadsheet would work out or round stays text', () => {
   for (const text of ['=1+1', '+49 30 1234', '@sum', '12345678901234567890', '007', '1e5', '3-4', '1.50'])
     expect(read(text)).toBe(`'${text}`);
-  for (const text of ['4711', 'Zoë, "東京"', '2027-01-04T09:30:00.000Z']) expect(read(text)).toBe(text);
+  for (const text of ['Mar 3', 'SEPT2', '12:30 PM', '$5']) expect(read(text)).toBe(`'${text}`);
+  for (const text of ['4711', 'maria7', 'May', 'Zoë, "東京"', '2027-01-04T09:30:00.000Z'])
+    expect(read(text)).toBe(text);
   expect(read('a;=1\nb')).toBe("a;'=1\\nb");
 });
 
