@@ -81,7 +81,7 @@ describeWithPostgres('on two nodes', (postgres) => {
     await Promise.all([fail(one), fail(other)]);
     await logged(other, 'AlertSent', 10);
     await one.restart();
-    await other.pass(61_000);
+    await nodes.clock.advance(60_000);
     await logged(one, 'AlertSent', 17);
 
     expect(got.slack.map(({ text }) => parseInt(text)).sort((a, b) => a - b)).toEqual([5, 10]);
