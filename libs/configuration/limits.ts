@@ -27,6 +27,7 @@ export const LIMITS = {
   scoreNames: 50,
   checkSeconds: 2,
   judgedTranscriptBytes: 2 * MiB,
+  recallCounted: 10_000,
   postmortemChanges: 200,
   postmortemTimelineBytes: 2 * MiB,
   diffBytes: 4 * MiB,

@@ -68,6 +68,7 @@ export const limitsPage = () => [
 | Open approvals of one run | ${L.openApprovals} | The call is refused. |
 | A member's credential | ${L.shortestSecret} to ${L.longestSecret} ASCII characters | ${INVALID} |
 | One erasure | ${L.listItems} positions, runs and proposals each, and any number of pieces | ${INVALID} |
+| Runs that a filtered recall list counts | ${L.recallCounted} | Its totals say \`atLeast\`, and the list goes on. |
 | Activations and rollbacks, or rollouts, in a post-mortem | ${L.postmortemChanges} | ${INVALID} |
 | The timeline of a post-mortem | ${L.postmortemTimelineBytes} | It holds the latest events that fit. |
 | The diffs in a post-mortem, or in a proposal's rounds | ${L.diffBytes} together | Each gets a share, and says where it is \`cut\`. |

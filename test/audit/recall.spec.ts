@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { beforeEach, expect, test } from '@jest/globals';
+import { beforeEach, expect, jest, test } from '@jest/globals';
 import { allItems } from '#libs/api/client';
+import { LIMITS } from '#libs/configuration/limits';
 import { useCrm } from '../support/crm.js';
 import { HeldRun } from '../support/gateway.js';
 import { refusal, useServer } from '../support/server.js';
@@ -136,6 +137,11 @@ test("a filter's totals are of the runs that it keeps, on every page", async () 
   const second = await recall({ tool: 'refund', limit: 2, cursor: first.next });
   expect(second).toMatchObject({ items: [{ user: 'ann' }], next: null, totals: first.totals });
   expect((await recall({ since: ago(-MINUTE) })).totals).toMatchObject({ runs: 0, users: 0 });
+
+  const limit = jest.replaceProperty(LIMITS, 'recallCounted', 2);
+  const { next: cursor } = await recall({ tool: 'refund', limit: 2 });
+  limit.restore();
+  expect(await recall({ tool: 'refund', cursor })).toMatchObject({ items: [{}], totals: { runs: 2, atLeast: true } });
 });
 
 test('a token for another agent finds nothing, and nor does a revision that is not there', async () => {

@@ -1,7 +1,8 @@
 import type { AnswerOf, InputOf } from '#libs/api/route';
 import { routes } from '#libs/api/routes';
-import { RecallTotals } from '#libs/api/routes/audit/recall';
+import type { RecallTotals } from '#libs/api/routes/audit/recall';
 import { pacer } from '#libs/clock/pacing';
+import { LIMITS } from '#libs/configuration/limits';
 import { findRevision, findVersion } from '#libs/domain/revisions/state';
 import { Page, pageSize } from '#libs/projection-runner/page';
 import type { Listed } from '#libs/projection-runner/snapshot';
@@ -22,7 +23,7 @@ type Input = InputOf<typeof routes.getRecall>;
 /** A page ends early once it has turned down this many runs, such as dry runs that only simulated the tool. */
 const MOST_PASSED_OVER = 2000;
 
-const COUNTERS = RecallTotals.keyof().options;
+const COUNTERS = Object.keys(NO_RUNS) as (keyof typeof NO_RUNS)[];
 
 /** The runs that the filters may keep, from the cursor on, each with whether they do. */
 async function* sifted(
@@ -39,10 +40,13 @@ async function* sifted(
   }
 }
 
+/** It reads only so many runs, so that a page costs no more as a revision grows. */
 async function countKept(context: QueryContext, reader: RecallReader, input: Input): Promise<RecallTotals> {
   const totals = { ...NO_RUNS };
   const users = new Set<string>();
+  let read = 0;
   for await (const { record: run, isKept } of sifted(context, reader, { ...input, cursor: undefined })) {
+    if (read++ === LIMITS.recallCounted) return { ...totals, users: users.size, atLeast: true };
     if (!isKept) continue;
     if (run.labels?.hashes?.user) users.add(run.labels.hashes.user);
     totals.runs++;
@@ -51,6 +55,16 @@ async function countKept(context: QueryContext, reader: RecallReader, input: Inp
     for (const mark of ['stale', 'unread', 'erased'] as const) if (run[mark]) totals[mark]++;
   }
   return { ...totals, users: users.size };
+}
+
+/** Only the first page counts, and its cursor carries the totals to the others. */
+function carrying(cursor: string, totals: RecallTotals): string {
+  return [cursor, totals.atLeast ? 1 : 0, ...COUNTERS.map((counter) => totals[counter])].join('_');
+}
+
+function totalsFrom([atLeast, ...counts]: string[]): RecallTotals {
+  const totals = Object.fromEntries(COUNTERS.map((counter, at) => [counter, Number(counts[at])])) as typeof NO_RUNS;
+  return atLeast === '1' ? { ...totals, atLeast: true } : totals;
 }
 
 async function recall(context: QueryContext, input: Input): Promise<Recall> {
@@ -73,12 +87,8 @@ async function recall(context: QueryContext, input: Input): Promise<Recall> {
   const [items, next] = [page.items as Recall['items'], page.next ?? stoppedAt];
   if (!isFiltered(input)) return { items, next, totals: views.get(recallTotals, [agent, revision]) ?? NO_RUNS };
 
-  // Only the first page counts. Its cursor carries the totals on, or a whole list would cost the square of its length.
-  const totals =
-    carried.length > 0
-      ? (Object.fromEntries(COUNTERS.map((counter, at) => [counter, Number(carried[at] ?? 0)])) as RecallTotals)
-      : await countKept(context, reader, input);
-  return { items, next: next && [next, ...COUNTERS.map((counter) => totals[counter])].join('_'), totals };
+  const totals = carried.length > 0 ? totalsFrom(carried) : await countKept(context, reader, input);
+  return { items, next: next && carrying(next, totals), totals };
 }
 
 @Handlers()

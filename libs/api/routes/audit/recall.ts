@@ -44,6 +44,7 @@ export const RecallTotals = named('RecallTotals', {
   stale: z.int(),
   unread: z.int().describe('Runs whose transcripts may tell of more.'),
   erased: z.int().describe('Runs that have lost some or all of their content.'),
+  atLeast: z.literal(true).optional().describe('The filters had too many runs to count, so there may be more.'),
 });
 export type RecallTotals = z.infer<typeof RecallTotals>;
 
@@ -66,7 +67,7 @@ export const recallRoutes = {
       ...paging,
       cursor: z
         .string()
-        .regex(/^\d{1,15}(_\d{1,15}){0,7}$/, 'Send the `next` of the page before')
+        .regex(/^\d{1,15}((_\d{1,15}){8})?$/, 'Send the `next` of the page before')
         .optional(),
       ...asOf,
     },
