@@ -60,7 +60,7 @@ beforeEach(async () => {
   await oneRun('first');
   const length = await store.log.length();
   const { event } = decodeEntry((await store.log.read(length - 1, 1))[0]);
-  const filler = { ...event, type: 'CommandAcknowledged', subject: 'workspace', data: {}, seals: {} };
+  const filler = { ...event, type: 'CommandAcknowledged', version: 1, subject: 'workspace', data: {}, seals: {} };
   const entries = Array.from({ length: FAR_BEHIND }, (_, index) => canonical({ ...filler, position: length + index }));
   // Behind the server's back, so that it takes them in on the main thread, as a node does another's events.
   await store.log.append(length, entries, []);
