@@ -118,7 +118,7 @@ export class TestServer {
   private async settled() {
     for (let last = -1, still = 0; still < 2;) {
       const head = await this.head();
-      const wasBusy = await finishWorkInFlight();
+      const wasBusy = await finishWorkInFlight(this.data);
       [last, still] = [head, head === last && !wasBusy ? still + 1 : 0];
     }
   }

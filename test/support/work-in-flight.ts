@@ -1,6 +1,7 @@
 import { Writer } from '#libs/writer/writer';
 
-const inFlight = new Set<Promise<unknown>>();
+/** With the file of the writer that does it. That of a simulated crash never ends. */
+const inFlight = new Map<Promise<unknown>, string>();
 
 for (const method of ['submit', 'head'] as const) {
   const real = Writer.prototype[method];
@@ -8,13 +9,14 @@ for (const method of ['submit', 'head'] as const) {
     value(this: Writer, ...args: unknown[]) {
       const work = Reflect.apply(real, this, args);
       const ended = Promise.allSettled([work]).then(() => inFlight.delete(ended));
-      inFlight.add(ended);
+      inFlight.set(ended, this['options'].path);
       return work;
     },
   });
 }
 
-/** Waits for what the writers in this process are asking of their stores, and says whether there was anything. */
-export async function finishWorkInFlight() {
-  return (await Promise.all(inFlight)).length > 0;
+/** Waits for what the writers of a data folder are asking of their store, and says whether there was anything. */
+export async function finishWorkInFlight(data: string) {
+  const own = [...inFlight].filter(([, path]) => path.startsWith(data));
+  return (await Promise.all(own.map(([work]) => work))).length > 0;
 }
