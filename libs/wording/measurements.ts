@@ -33,7 +33,8 @@ export function meanCostText({ runs, usage }: Measurements): string | null {
 }
 
 export function meanTimeText({ meanDurationSeconds: seconds }: Measurements): string | null {
-  return seconds === null ? null : `${shortNumber(seconds)} s`;
+  if (seconds === null) return null;
+  return seconds > 0 && seconds < 0.001 ? 'under 0.001 s' : `${shortNumber(seconds)} s`;
 }
 
 export function meanCreditsText({ meanCredits }: Measurements): string | null {

@@ -85,7 +85,14 @@ test('a deploy and an apply say beforehand what they need acknowledged, and what
     { ...shared, unchanged: false, replaces: 1, outdated: false, undoes: null },
     { ...shared, draft: null },
   ];
-  const dry = { mode: 'dry-run', unacknowledged: [], orphanedQueue: 'inbox', reviewRequired: false };
+  const dry = {
+    mode: 'dry-run',
+    unacknowledged: [],
+    orphanedQueue: 'inbox',
+    reviewRequired: false,
+    trialRequired: null,
+    trials: [],
+  };
   expect(await previews()).toEqual(both(dry));
   await admin.promoteAgent({ agent });
   const { tools } = await refusal(admin.applyProposal({ proposal }));

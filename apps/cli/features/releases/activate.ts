@@ -75,7 +75,7 @@ async function activate(context: Context, agent: string, number: number | undefi
     `Revision ${revision} of ${agent} is active.`,
     ...armedLines(options, active),
     ...triggerLines(agent, active),
-    dim(`To undo: revline ${rollback ? `activate ${agent} ${replaces}` : `rollback ${agent}`}`),
+    dim(`To undo: revline ${rollback ? `activate ${agent} ${replaces}` : `rollback ${agent} --to ${replaces}`}`),
   ]);
 }
 

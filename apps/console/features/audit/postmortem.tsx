@@ -138,7 +138,9 @@ function Answer({ report }: { report: Report }): ReactNode {
       {rates.points.length > 0 && (
         <div>
           <p className="hint">{rates.mode === 'live' ? 'Live' : 'Dry'} runs, by when they ended</p>
-          <div className="rates">{drawn(svgChart(report))}</div>
+          <div className="rates" tabIndex={0}>
+            {drawn(svgChart(report))}
+          </div>
         </div>
       )}
     </div>

@@ -13,7 +13,8 @@ function listed(names: string[]): string {
 }
 
 function quoted(text: string): string {
-  const characters = [...text.replace(/\s+/g, ' ').trim()];
+  // The sentence around it brings its own full stop.
+  const characters = [...text.replace(/\s+/g, ' ').trim().replace(/\.$/, '')];
   return `“${characters.slice(0, LONGEST_QUOTE).join('')}${characters.length > LONGEST_QUOTE ? '…' : ''}”`;
 }
 
