@@ -79,7 +79,12 @@ export async function* measure() {
     unit: 'events/s',
     samples: rebuilds.map(({ seconds }) => scan[0].events / seconds),
     reference: { name: 'scanning and parsing it', samples: scan.map(({ perSecond }) => perSecond) },
-    atLeast: 0.05,
+    atLeast: 0.1,
   });
-  yield figure({ work: 'Peak memory of that rebuild', unit: 'MB', samples: rebuilds.map((one) => one.peakMegabytes) });
+  yield figure({
+    work: 'Peak memory of that rebuild',
+    unit: 'MB',
+    samples: rebuilds.map((one) => one.peakMegabytes),
+    atMost: 400,
+  });
 }

@@ -22,27 +22,19 @@ export async function* measure() {
   }
   const rates = (results) => results.map(({ perSecond }) => perSecond);
 
-  const reads = await against(forEachAgent((agent) => request('GET', `/agents/${agent}/active`)));
-  yield figure({
-    work: 'Reads of a 2 KB active revision',
-    unit: '/s',
-    samples: rates(reads.ours),
-    reference: { name: 'bare Fastify', samples: rates(reads.bare) },
-    atLeast: 0.35,
-  });
-
-  const readsOf = (what) => {
-    const requests = forEachAgent((agent) => request('GET', `/agents/${agent}/${what}`));
-    return () => load(revline.url, (send, index) => send(requests[index % AGENTS]), { milliseconds: scaled(5000) });
-  };
-  const releases = await inRounds({ active: readsOf('active'), ours: readsOf('release') });
-  yield figure({
-    work: 'Reads of its release',
-    unit: '/s',
-    samples: rates(releases.ours),
-    reference: { name: 'the active revision', samples: rates(releases.active) },
-    atLeast: 1,
-  });
+  for (const [path, work] of [
+    ['active', 'Reads of a 2 KB active revision'],
+    ['release', 'Reads of its release'],
+  ]) {
+    const reads = await against(forEachAgent((agent) => request('GET', `/agents/${agent}/${path}`)));
+    yield figure({
+      work,
+      unit: '/s',
+      samples: rates(reads.ours),
+      reference: { name: 'bare Fastify', samples: rates(reads.bare) },
+      atLeast: 0.65,
+    });
+  }
 
   const input = { text: 'x'.repeat(480) };
   const viewsCaughtUp = () => revline.client.listRuns({ order: 'desc', limit: 1 });
@@ -55,9 +47,9 @@ export async function* measure() {
     unit: '/s',
     samples: rates(writes.ours),
     reference: { name: 'Fastify and SQLite', samples: rates(writes.bare) },
-    atLeast: 0.15,
+    atLeast: 0.33,
   });
-  yield figure({ work: 'Their 99th percentile', unit: 'ms', samples: writes.ours.map(({ p99 }) => p99), atMost: 50 });
+  yield figure({ work: 'Their 99th percentile', unit: 'ms', samples: writes.ours.map(({ p99 }) => p99), atMost: 25 });
   yield figure({ work: 'Peak memory under that load', unit: 'MB', samples: [(await revline.usage()).peakMegabytes] });
   await Promise.all([revline.stop(), floor.stop()]);
 }
