@@ -156,7 +156,7 @@ describe('a start is refused', () => {
 
   test.each([
     ['an unknown type of event', changeLast('type', "'RunTeleported'"), /RunTeleported.*Upgrade/],
-    ['an unknown version of an event', changeLast('version', '2'), /version 2.*Upgrade/],
+    ['an unknown version of an event', changeLast('version', '99'), /version 99.*Upgrade/],
     [
       'an unknown format',
       "UPDATE entries SET entry = json_set(entry, '$.data.format', 2) WHERE position = 0",
