@@ -4,7 +4,7 @@ import { findAgent, noSuchAgent } from '#libs/domain/agents/state';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { lastKnownGood } from '#libs/domain/releases/known-good';
 import { difference } from '#libs/domain/revisions/difference';
-import { activeRevision, findRevision, findVersion } from '#libs/domain/revisions/state';
+import { findRevision, findVersion } from '#libs/domain/revisions/state';
 import { listPage } from '#libs/projection-runner/page';
 import { queriesOn } from '#libs/projection-runner/query';
 import { presentEdits, presentRevision, presentSummary, presentVersion } from './present.js';
@@ -12,8 +12,6 @@ import { revisionsOfAgent, revisionsView, versionsOfRevision } from './projectio
 
 export const revisionQueries = [
   ...queriesOn([revisionsView], {
-    getActiveRevision: ({ views, caller }, { agent }) => presentRevision(views, activeRevision(views, agent), caller),
-
     getKnownGood: ({ views, caller }, { agent }) => presentRevision(views, lastKnownGood(views, agent), caller),
 
     getRevision: ({ views, caller }, { agent, revision }) =>

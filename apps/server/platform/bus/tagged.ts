@@ -9,9 +9,14 @@ export class Tagged {
     readonly tag: string,
     /** The answer with its content opened, or null if the caller has it. */
     readonly json: string | null,
-    /** It must cover every event that may change the tag. */
-    readonly changedBy: () => Interest['filters'],
+    /** For a route that can wait. It must cover every event that may change the tag. */
+    readonly changedBy: () => Interest['filters'] = () => [],
   ) {}
+
+  /** For a caller that does not come over HTTP. */
+  toJSON(): unknown {
+    return JSON.parse(this.json ?? 'null');
+  }
 }
 
 /**

@@ -4,7 +4,7 @@ import { Schedule } from '#libs/api/routes/scheduling/schedules';
 import { Trigger } from '#libs/api/routes/scheduling/triggers';
 
 export function entityTagOf({ answer: shape }: Route, answer: unknown): string | undefined {
-  if (shape === Revision || shape === SwitchedRevision) return entityTag(answer as Revision);
+  if (shape === Revision || shape === SwitchedRevision) return `"${tagOfRevision(answer as Revision)}"`;
   if (shape === Edits) return `"${(answer as Edits).tag}"`;
   return shape === Schedule || shape === Trigger ? `"${(answer as Schedule | Trigger).version}"` : undefined;
 }
@@ -14,8 +14,8 @@ export function versionRead(ifMatch: string | undefined): number | undefined {
   return ifMatch === undefined ? undefined : Number(/^(?:W\/)?"?(\d+)"?$/.exec(ifMatch)?.[1] ?? 0);
 }
 
-function entityTag({ number, version }: { number: number; version: number }): string {
-  return `"${number}.${version}"`;
+export function tagOfRevision({ number, version }: { number: number; version: number }): string {
+  return `${number}.${version}`;
 }
 
 /** The version that an If-Match names. 0, which is never the latest, if it is no tag of this revision. */
