@@ -58,9 +58,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 
   try {
     await app.init();
-    await workspaces.start();
-    // Not before, since it slows a rebuild.
     setFlagsFromString(HEAP_GROWTH);
+    await workspaces.start();
     await app.listen(options.port, options.host);
   } catch (error) {
     await close();

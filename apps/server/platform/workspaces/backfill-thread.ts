@@ -8,7 +8,7 @@ import type { Assignment, Batch } from './backfill.js';
 
 /** Nobody reads these views meanwhile, so their transactions can be long. */
 const MOST_UNSAVED_EVENTS = 50_000;
-const CACHE_KIB = 16_000;
+const CACHE_KIB = 6000;
 
 const views = projectionsKept(true).flatMap((projection) => {
   const path = (workerData as Assignment)[projection.name];
