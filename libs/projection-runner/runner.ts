@@ -9,6 +9,7 @@ import { DamagedLogError, NewerLogError } from '#libs/event-log/format';
 import type { LogTail } from '#libs/event-log/tail';
 import { isDamage, isDiskFault } from '#libs/sqlite/errors';
 import type { Projection } from './projection.js';
+import { spareTurn } from './spare-turn.js';
 import { ViewWriter } from './view-writer.js';
 
 /** Unless a query waits, events gather this long, since one large batch is cheaper than many small. */
@@ -57,7 +58,7 @@ export class ProjectionRunner<Reader = unknown> {
         auditTime(GATHER_MILLISECONDS),
         switchMap(async () => {
           if (this.waitsForDisk) await this.recover();
-          if (!this.failed || this.waitsForDisk) await this.pullTo(options.tail.length - 1);
+          if (!this.failed || this.waitsForDisk) await this.pullTo(options.tail.length - 1, spareTurn);
         }),
         // A node that is not ready gets no queries, so it cannot count on one to try again after a failed read.
         retry({ delay: RETRY_MILLISECONDS }),
@@ -182,8 +183,12 @@ export class ProjectionRunner<Reader = unknown> {
     );
   }
 
-  private async pullTo(position: number): Promise<void> {
-    while (this.length <= position || this.failed || this.backfill) {
+  private async pullTo(position: number, turn: () => Promise<void> = nextTurn): Promise<void> {
+    const isBehind = (): boolean => this.length <= position || this.failed || this.backfill !== undefined;
+    while (isBehind()) {
+      // Lets other work in between batches, and lets the queries of one turn share a batch.
+      await turn();
+      if (!isBehind()) return;
       if (this.closed) throw new Refusal('shutting-down', 'The server is stopping. Try again shortly.');
       if (this.failed) throw this.failure();
       await (this.pulling ??= this.pullBatch().finally(() => (this.pulling = undefined)));
@@ -191,8 +196,6 @@ export class ProjectionRunner<Reader = unknown> {
   }
 
   private async pullBatch(): Promise<void> {
-    // Lets other work in between batches, and lets the queries of one turn share a batch.
-    await nextTurn();
     const events = await this.options.tail.read(this.length).catch((error: unknown) => {
       if (error instanceof DamagedLogError || error instanceof NewerLogError) {
         this.fail(error);

@@ -17,6 +17,8 @@ import { WriteState } from './write-state.js';
 const REPLAY_BATCH = 1000;
 /** Bounds both the changes held in memory and the replay after a crash. */
 const FLUSH_EVERY_EVENTS = 2000;
+/** A flush is spread over the next few groups, so that no request waits for the whole of it. */
+const [LEAST_SPILLED, SPILLED_FOR_EACH_EVENT] = [500, 8];
 
 /** Events further from the head would leave the tail before it was reached, and only burden the collector. */
 const KEPT_FOR_FOLLOWERS = 5000;
@@ -80,7 +82,10 @@ export class StateFollower {
     this.last = events.at(-1);
     this.unflushed += events.length;
     if (this.length > this.tail.length) this.tail.advance(this.length, kept);
-    if (this.unflushed >= FLUSH_EVERY_EVENTS) this.flush();
+    if (this.unflushed < FLUSH_EVERY_EVENTS) return;
+    const isOverdue = this.unflushed >= 2 * FLUSH_EVERY_EVENTS;
+    if (isOverdue || this.state.spillSome(Math.max(LEAST_SPILLED, SPILLED_FOR_EACH_EVENT * events.length)))
+      this.flush();
   }
 
   flush(): void {

@@ -116,6 +116,16 @@ export class WriteState implements State {
     }
   }
 
+  /** Writes at most so many changes, and says whether that was all. Only between groups. */
+  spillSome(most: number): boolean {
+    for (const layers of this.tables.values()) {
+      const { size } = layers.changes;
+      this.spill(layers, most);
+      if ((most -= size) < 0) return false;
+    }
+    return true;
+  }
+
   /** Only between groups. */
   flush(progress: Progress): void {
     for (const layers of this.tables.values()) this.spill(layers);
@@ -152,17 +162,18 @@ export class WriteState implements State {
   }
 
   /** Writes a table's changes into the open transaction, where SQLite can order them. */
-  private spill({ stored, changes, firstChanges }: Layers): void {
+  private spill({ stored, changes, firstChanges }: Layers, most = Infinity): void {
     if (this.failed) throw new Error('An earlier write to the write state failed');
     if (changes.size === 0) return;
     this.writeFailed = true;
     this.begin();
     for (const [key, record] of changes) {
+      if (most-- === 0) break;
       const first = firstChanges.get(key);
       if (first?.before === AS_IN_FILE) first.before = stored.get(key) ?? DELETED;
       stored.set(key, record === DELETED ? undefined : record);
+      changes.delete(key);
     }
-    changes.clear();
     this.writeFailed = false;
   }
 

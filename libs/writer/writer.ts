@@ -17,6 +17,8 @@ import { Timekeeper } from './timekeeper.js';
 
 const GROUP_COMMANDS = 500;
 const GROUP_BYTES = 4 * 1024 * 1024;
+/** A group of more holds the thread for long enough that other workspaces would feel it. */
+const SMALL_GROUP_COMMANDS = 8;
 const SENDS_OF_AN_UNKNOWN_APPEND = 3;
 
 /** A command that asks for nothing, so that its group holds only what the timekeeper has to record. */
@@ -159,6 +161,8 @@ export class Writer {
     do {
       // Requests that have already arrived get into the queue, and so share the write.
       await nextTurn();
+      // Small groups and reads that arrived among these go first.
+      if (this.waiting.length > SMALL_GROUP_COMMANDS) await nextTurn();
       const { log, length: seen } = this.options.tail;
       const early = this.waiting.length;
       this.time.reads.asked();
