@@ -56,7 +56,8 @@ export function foldedProjection({ name, version, folds, listings = [], ...defin
           evolver.evolve(records, event);
         }
         for (const [table, history] of histories) {
-          for (const [key, changes] of history.write()) indexes.get(table)?.write(key, changes);
+          const changes = history.write();
+          indexes.get(table)?.write(changes);
         }
       },
       reader: {

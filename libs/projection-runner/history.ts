@@ -2,6 +2,7 @@ import type Database from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
 import { EntitySchema } from 'typeorm';
 import type { Table } from '#libs/domain/kernel/state';
+import { RowInserter } from '#libs/sqlite/rows';
 import { decodeChanges, encodeChanges, type Held } from './change-row.js';
 import type { Connections } from './projection.js';
 
@@ -25,6 +26,8 @@ export function historyEntity({ name, randomKeys }: Table): EntitySchema {
   });
 }
 
+type Row = [key: string, from: number, changes: string];
+
 /** A key's values in the batch in hand, and the one that it had before. */
 export interface KeyChanges {
   before: Held | undefined;
@@ -38,7 +41,7 @@ export class History {
   private readonly writing: Database.Database;
   private readonly selectLast: Database.Statement<[string], string>;
   private readonly selectAt: Database.Statement<[{ key: string; position: number }], [string, number]>;
-  private readonly insert: Database.Statement<[string, number, string]>;
+  private readonly inserter: RowInserter<Row>;
 
   constructor(
     { name }: Table,
@@ -56,7 +59,7 @@ export class History {
          FROM "${name}" WHERE key = :key AND "from" <= :position ORDER BY "from" DESC LIMIT 1`,
       )
       .raw();
-    this.insert = writing.prepare(`INSERT INTO "${name}" (key, "from", changes) VALUES (?, ?, ?)`);
+    this.inserter = new RowInserter(writing, name, ['key', 'from', 'changes']);
   }
 
   /** For readers. */
@@ -93,16 +96,18 @@ export class History {
   write(): Map<string, KeyChanges> {
     const written = this.changes;
     this.changes = new Map();
+    const rows: Row[] = [];
     for (const [key, { before, values }] of written) {
       let text = '';
       for (let first = 0; first < values.length; first += CHANGES_IN_A_ROW) {
         text = encodeChanges(values.slice(first, first + CHANGES_IN_A_ROW));
-        this.insert.run(key, values[first]!.from, text);
+        rows.push([key, values[first]!.from, text]);
       }
       // Most keys are runs, which are soon done with. One that has outlived a batch is likely to be wanted again.
       if (before) this.remember(key, values.at(-1)!, text);
       else this.latestValues.delete(key);
     }
+    this.inserter.insert(rows);
     return written;
   }
 

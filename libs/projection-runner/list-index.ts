@@ -1,5 +1,6 @@
 import type Database from 'better-sqlite3';
 import { LIMIT } from '#libs/sqlite/limit';
+import { RowInserter } from '#libs/sqlite/rows';
 import type { Held } from './change-row.js';
 import type { History, KeyChanges } from './history.js';
 import { BY_CHANGE, type Cell, indexName, type Listing, listingTableName } from './listing.js';
@@ -38,10 +39,9 @@ function quoted(columns: string[]): string {
 
 function upsertSql(table: string, primary: string[], others: string[], changing: string[]): string {
   const columns = [...primary, 'key', ...others];
-  const updates = changing.map((column) => `"${column}" = excluded."${column}", `);
-  // Two keys born at one position break NOT NULL, which stops the view where it would otherwise lose one.
+  const updates = ['key', ...changing].map((column) => `"${column}" = excluded."${column}"`);
   return `INSERT INTO "${table}" (${quoted(columns)}) VALUES (${columns.map(() => '?').join()})
-    ON CONFLICT (${quoted(primary)}) DO UPDATE SET ${updates.join('')} key = iif(key = excluded.key, key, NULL)`;
+    ON CONFLICT (${quoted(primary)}) DO UPDATE SET ${updates.join()}`;
 }
 
 function lostMembers({ membersOf }: MemberRows, before: unknown, after: unknown): string[] {
@@ -56,7 +56,8 @@ function lostMembers({ membersOf }: MemberRows, before: unknown, after: unknown)
  * its sets has such a row too.
  */
 export class ListIndex {
-  private readonly upsert: Database.Statement<unknown[]>;
+  private readonly inserter: RowInserter<unknown[]>;
+  private readonly update: Database.Statement<unknown[]>;
   private readonly sets: MemberRows[];
   private readonly prepare: (sql: string) => Database.Statement<unknown[], Candidate>;
 
@@ -66,9 +67,11 @@ export class ListIndex {
     { writing, reading }: Connections,
   ) {
     const { columns, changing, sets } = listing;
-    this.upsert = writing.prepare(
-      upsertSql(listingTableName(listing), ['born'], [...BY_CHANGE, ...columns], [...BY_CHANGE, ...changing]),
-    );
+    const table = listingTableName(listing);
+    // Two keys born at one position break the primary key, which stops the view where it would otherwise lose one.
+    this.inserter = new RowInserter<unknown[]>(writing, table, ['born', 'key', ...BY_CHANGE, ...columns]);
+    const assignments = [...BY_CHANGE, ...changing].map((column) => `"${column}" = ?`);
+    this.update = writing.prepare(`UPDATE "${table}" SET ${assignments.join()} WHERE born = ?`);
     this.sets = Object.entries(sets).map(([set, membersOf]) => ({
       membersOf,
       upsert: writing.prepare(upsertSql(listingTableName(listing, set), [set, 'born'], columns, changing)),
@@ -77,7 +80,13 @@ export class ListIndex {
     this.prepare = statementCache(reading);
   }
 
-  write(key: string, { before, values }: KeyChanges): void {
+  write(changes: Map<string, KeyChanges>): void {
+    const newRows: unknown[][] = [];
+    for (const [key, ofKey] of changes) this.writeKey(key, ofKey, newRows);
+    this.inserter.insert(newRows);
+  }
+
+  private writeKey(key: string, { before, values }: KeyChanges, newRows: unknown[][]): void {
     /** `changed` is null for a new record, and undefined where the cells are as they were written. */
     const latest = new Map<number, { changed?: number | null; cells: Record<string, Cell>; record: unknown }>();
     if (before) latest.set(before.born, { cells: this.listing.cellsOf(before.record), record: before.record });
@@ -93,7 +102,9 @@ export class ListIndex {
     for (const [born, { changed, cells, record }] of latest) {
       const row = this.listing.columns.map((column) => cells[column] ?? null);
       const span = changed ? SPANS.find((each) => each >= changed - born) : null;
-      if (changed !== undefined) this.upsert.run(born, key, span, changed, ...row);
+      if (born !== before?.born) newRows.push([born, key, span, changed, ...row]);
+      else if (changed !== undefined)
+        this.update.run(span, changed, ...this.listing.changing.map((column) => cells[column] ?? null), born);
       for (const set of this.sets) {
         const { membersOf, upsert, remove } = set;
         if (before?.born === born)

@@ -4,6 +4,7 @@ import type { Connections, Projection, View } from '#libs/projection-runner/proj
 import { Frontier } from '#libs/proofs/frontier';
 import { HASH_BYTES, leafHash } from '#libs/proofs/hashes';
 import type { NodeAt } from '#libs/proofs/tree';
+import { RowInserter } from '#libs/sqlite/rows';
 
 /** A position's row holds its leaf hash and then each subtree that it completes, so rows are only ever appended. */
 const nodes = new EntitySchema<{ position: number; hashes: Buffer }>({
@@ -22,17 +23,18 @@ function nodesIn(db: Database.Database): NodeAt {
 }
 
 function open({ writing, reading }: Connections): View<NodeAt> {
-  const insert = writing.prepare('INSERT INTO nodes (position, hashes) VALUES (?, ?)');
+  const inserter = new RowInserter<unknown[]>(writing, 'nodes', ['position', 'hashes']);
   let frontier: Frontier | undefined;
   return {
     apply(batch) {
-      for (const { event, text } of batch) {
+      const rows = batch.map(({ event, text }) => {
         frontier ??= Frontier.restore(event.position, nodesIn(writing));
         const leaf = leafHash(text);
         const hashes = [leaf];
         frontier.append(leaf, (_level, _index, hash) => hashes.push(hash));
-        insert.run(event.position, Buffer.concat(hashes));
-      }
+        return [event.position, Buffer.concat(hashes)];
+      });
+      inserter.insert(rows);
     },
     reader: nodesIn(reading),
   };
