@@ -2,6 +2,7 @@ import { EntitySchema } from 'typeorm';
 import type { Event } from '#libs/domain/kernel/event';
 import type { Connections, Projection, View } from '#libs/projection-runner/projection';
 import type { Slice } from '#libs/projection-runner/statements';
+import { RowInserter } from '#libs/sqlite/rows';
 import { blockIndex, BlockIndexer } from './block-index.js';
 import { searchIn, type TimelineFilter } from './search.js';
 
@@ -40,20 +41,26 @@ export function agentOf({ data }: Event): string | null {
 }
 
 function open({ writing, reading }: Connections): View<Timeline> {
-  const insert = writing.prepare(
-    'INSERT INTO events (position, time, type, actor, subject, agent) VALUES (?, ?, ?, ?, ?, ?)',
-  );
+  const inserter = new RowInserter<unknown[]>(writing, 'events', [
+    'position',
+    'time',
+    'type',
+    'actor',
+    'subject',
+    'agent',
+  ]);
   const timeAt = reading.prepare<[number], number>('SELECT time FROM events WHERE position = ?').pluck();
   let indexer: BlockIndexer | undefined;
   const indexerAt = (position: number): BlockIndexer => (indexer ??= new BlockIndexer(writing, position));
   return {
     apply(batch) {
-      for (const { event } of batch) {
+      const rows = batch.map(({ event }) => {
         const { position, time, type, actor, subject } = event;
         const agent = agentOf(event);
-        insert.run(position, Date.parse(time), type, actor, subject, agent);
         indexerAt(position).add({ position, type, actor, agent });
-      }
+        return [position, Date.parse(time), type, actor, subject, agent];
+      });
+      inserter.insert(rows);
     },
     reader: {
       positions: searchIn(reading, indexerAt),
