@@ -31,8 +31,7 @@ export class Witnesses {
   ) {
     const { witnesses } = node.operatorFile;
     this.reactors = witnesses.map((_, at) => new Reactor(({ workspace }) => this.send(workspace, at)));
-    if (witnesses.length === 0) return;
-    this.reactors.push(new Reactor(({ workspace }) => this.openThoseBehind(workspace)));
+    if (witnesses.length > 0) this.reactors.push(new Reactor(({ workspace }) => this.openThoseBehind(workspace)));
 
     const labels = ['workspace', 'witness'];
     metrics.gauge(
