@@ -70,7 +70,7 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
       session.position = reply.position;
       if ('error' in reply) {
         if (reply.error instanceof Unopened) await opener.fetch(reply.error);
-        if (reply.error instanceof Undecided) continue;
+        if (reply.error === MOVED || reply.error instanceof Unopened) continue;
         poll?.refused();
         throw reply.error;
       }
