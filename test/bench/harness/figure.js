@@ -14,21 +14,24 @@ function spread(samples, unit) {
 
 /**
  * One row of the table. With a `reference: { name, samples }` the target holds for the ratio of the medians, and
- * without one for the median itself.
+ * without one for the median itself. A `ceiling` is a second target, for the median beside such a ratio.
  */
-export function figure({ work, unit, samples, reference, atLeast, atMost }) {
+export function figure({ work, unit, samples, reference, atLeast, atMost, ceiling }) {
   const value = reference ? median(samples) / median(reference.samples) : median(samples);
-  const bound = atLeast ?? atMost;
-  const met = bound === undefined ? undefined : atLeast === undefined ? value <= atMost : value >= atLeast;
-  const target = `${atLeast === undefined ? '≤' : '≥'} ${bound}${reference ? '' : ` ${unit}`}, ${met ? 'met' : 'MISSED'}`;
+  const inUnit = reference ? '' : ` ${unit}`;
+  const targets = [
+    atLeast !== undefined && { text: `≥ ${atLeast}${inUnit}`, met: value >= atLeast },
+    atMost !== undefined && { text: `≤ ${atMost}${inUnit}`, met: value <= atMost },
+    ceiling !== undefined && { text: `≤ ${ceiling} ${unit}`, met: median(samples) <= ceiling },
+  ].filter(Boolean);
   const cells = [
     work,
     spread(samples, unit),
     reference ? `${reference.name}: ${spread(reference.samples, unit)}` : '',
     reference ? digits(value) : '',
-    bound === undefined ? '' : target,
+    targets.map(({ text, met }) => `${text}, ${met ? 'met' : 'MISSED'}`).join('; '),
   ];
-  return { row: `| ${cells.join(' | ')} |`, met };
+  return { row: `| ${cells.join(' | ')} |`, met: targets.every(({ met }) => met) };
 }
 
 /** How long some work takes, in milliseconds. */

@@ -57,7 +57,7 @@ async function rebuild(data) {
 export async function* measure() {
   const [short, long] = [await historyOf(SHORT), await historyOf(LONG)];
   const sessions = await inRounds({ short: () => session(short), long: () => session(long) });
-  for (const [field, work, unit, atMost] of [
+  for (const [field, work, unit, ceiling] of [
     ['start', 'A warm start', 'ms', 2000],
     ['rollback', 'A rollback', 'ms'],
     ['claim', 'A claim', 'ms'],
@@ -69,8 +69,7 @@ export async function* measure() {
       samples: sessions.long.map((one) => one[field]),
     };
     const reference = { name: `at ${SHORT.toLocaleString('en')}`, samples: sessions.short.map((one) => one[field]) };
-    yield figure({ ...row, reference, atMost: 1.5 });
-    if (atMost) yield figure({ ...row, atMost });
+    yield figure({ ...row, reference, atMost: 1.5, ceiling });
   }
 
   const { scan, rebuilds } = await inRounds({ scan: () => scanRate(long), rebuilds: () => rebuild(long) });

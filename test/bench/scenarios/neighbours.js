@@ -45,7 +45,6 @@ export async function* measure() {
     unit: 'ms',
     samples: beside,
   };
-  yield figure({ ...row, reference: { name: 'alone', samples: alone }, atMost: 5 });
-  yield figure({ ...row, atMost: 100 });
+  yield figure({ ...row, reference: { name: 'alone', samples: alone }, atMost: 5, ceiling: 100 });
   await revline.stop();
 }
