@@ -30,7 +30,10 @@ test('reopen-revision is refused while it is active, and then shows the real wri
   await refund({ order: 1002, behave: 'die' }).then((finish) => finish());
   await work();
   const command = `cases reopen-revision ${agent} 3`;
-  expect(await cli(`${command} --yes`)).toMatchObject({ code: 1, stderr: expect.stringContaining('still active') });
+  expect(await cli(`${command} --yes`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('still in production'),
+  });
 
   await server.admin.rollBack({ agent });
   const script = await cli(command);
