@@ -26,7 +26,12 @@ export class StandInStreams extends EventEmitter<{ recorded: [Recorded] }> {
       // A retry is known by its ids alone. Payloads are not compared.
       return events.every(({ id }, index) => present[expected + 1 + index]?.id === id) ? 'ok' : 'wrong-revision';
     }
-    const recorded = events.map((event, index) => ({ ...event, stream, revision: present.length + index, position: this.all.length + index }));
+    const recorded = events.map((event, index) => ({
+      ...event,
+      stream,
+      revision: present.length + index,
+      position: this.all.length + index,
+    }));
     this.streams.set(stream, [...present, ...recorded]);
     this.all.push(...recorded);
     for (const event of recorded) this.emit('recorded', event);
