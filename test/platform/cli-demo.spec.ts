@@ -24,7 +24,7 @@ test('off a terminal it plays the story, exits 0 and leaves nothing', async () =
   expect(stdout).toMatch(/completed +none +reported .* customer-1003/);
   expect(stdout).toMatch(/would call refund in 2 examples[^]*broken +last year[^]*failed: 1 broken[^]*passed: 3/);
   expect(stdout).toMatch(/gets 25% of runs[^]*The candidate is worse.*The rollout was stopped, and revision 1 stayed/);
-  expect(stdout).toMatch(/Revision 3 had \d+ runs[^]*customer-3\d+ +completed +critical +refund: succeeded/);
+  expect(stdout).toMatch(/revision 3 had \d+ runs[^]*customer-3\d+ +completed +critical +refund: succeeded/);
   expect(stdout).toMatch(/Revision 4 of refunds is active[^]*ends on revision 1\. Declined order 1004[^]*Rolled back/);
   expect(stdout).toMatch(/Kettle[^]*shop.refund was simulated[^]*Paid back 40[^]*succeeded .* shop.refund/);
   expect(stdout).toMatch(/Verified all \d+ events[^]*\d+ assignments recomputed\nErased +1 piece[^]*The end\./);
