@@ -72,6 +72,8 @@ export function whenDue(job: Job): Reactor {
       for (const timer of inOrder) {
         if (working.size >= job.concurrency) return undefined;
         if (working.has(timer.id) || resting.has(timer.id)) continue;
+        // A scan also shows what is still being written. A job would then work from the state before that.
+        if (!workspace.writer.state.get(timers, [timer.kind, timer.id])) continue;
         const wait = dueAt(workspace.writer.state, timer) - clock.now();
         if (wait > 0) return wait;
         working.set(timer.id, perform(timer));
