@@ -12,7 +12,7 @@ describeInChromium('erasure', server, (openTab) => {
     const tab = await openTab('/members', ADMIN_TOKEN);
     await tab.press('Change how long runs keep their content');
     await tab.type("Days after which a run's content is erased", '30', 'spinbutton');
-    await tab.press('Save');
+    await tab.submit('Save');
     await tab.see('erased after 30 days');
     expect((await server.admin.getPolicy()).retainRunContentDays).toBe(30);
 

@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { failing, naming, someWitnessKey, untilWitnesses } from '../audit/witnessing.js';
 import { ADMIN_TOKEN, useServer } from '../support/server.js';
+import { until } from '../support/until.js';
 import { describeInChromium } from './tab.js';
 
 const server = useServer();
@@ -27,6 +28,6 @@ describeInChromium('witnesses', server, (openTab) => {
     await tab.submit('Change');
     const { origin } = await server.admin.getWitnesses();
     expect(origin.split('/')).toHaveLength(4);
-    expect(await tab.find('textbox', 'Origin').inputValue()).toBe(origin);
+    await until(async () => expect(await tab.find('textbox', 'Origin').inputValue()).toBe(origin));
   });
 });
