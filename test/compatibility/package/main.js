@@ -42,7 +42,8 @@ function holdsOnlyWhatIsBuiltFromTheSource() {
 }
 
 function dependsOnExactlyWhatItImports() {
-  const packageName = /(?<=(?:^import |^(?:import|export) .* from |\bimport\()')(?!node:)(?:@[\w-]+\/)?\w[\w.-]*/gm;
+  const packageName =
+    /(?<=(?:^import |^(?:import|export) .* from |\bimport\(|\bcreateRequire\(import\.meta\.url\)\()')(?!node:)(?:@[\w-]+\/)?\w[\w.-]*/gm;
   const imported = modules().flatMap((file) => readFileSync(join(installed, file), 'utf8').match(packageName) ?? []);
   assert.deepEqual([...new Set(imported)].sort(), Object.keys(readJson(installed, 'package.json').dependencies).sort());
 }
