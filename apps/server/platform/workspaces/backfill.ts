@@ -25,11 +25,8 @@ const EVENTS_IN_FLIGHT = 4 * BACKFILL_BATCH;
 /** A thread loads only JavaScript, so this is the built file even where the caller runs from source. */
 const THREAD_FILE = join(PACKAGE_ROOT, 'dist/apps/server/platform/workspaces/backfill-thread.js');
 
-/**
- * For all workspaces together. One that finds none free catches up on the main thread, and so waits for no other.
- * The write state keeps one core busy, and each thread parses the log again and has a heap of its own.
- */
-let freeThreads = Math.min(Math.max(availableParallelism() - 1, 1), 4);
+/** For all workspaces together. One that finds none free catches up on the main thread, and so waits for no other. */
+let freeThreads = Math.min(availableParallelism(), 4);
 
 /**
  * Brings views that are far behind up to `readyAt` on threads of their own, while the main one replays the write
