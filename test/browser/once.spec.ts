@@ -14,6 +14,8 @@ const PHONE = { viewport: { width: 390, height: 780 } };
 /** The next change reaches the server, and its answer does not come back. */
 async function loseNextAnswer({ page }: Tab) {
   let lost = false;
+  // Chromium may miss a route that is set while a document loads.
+  await page.locator('#content').waitFor();
   await page.route('**/v1/**', async (route) => {
     if (lost || route.request().method() === 'GET') return route.fallback();
     lost = true;
