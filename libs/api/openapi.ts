@@ -68,6 +68,7 @@ export function openApiDocument(version: string): Json {
         operationId,
         tags: [tag],
         summary: route.summary,
+        description: route.description,
         security: route.signed && [],
         parameters: parametersOf(route, components),
         requestBody: bodyOf(route, components),

@@ -30,6 +30,8 @@ export type ParamsOf<Path> = Pick<typeof PATH_PARAMETERS, NamesIn<Path> & keyof 
 
 interface RouteParts<Query, Body, Headers, Answer> {
   summary: string;
+  /** Its own rules, in Markdown, for OpenAPI and the reference. Neither a client nor an assistant is sent them. */
+  description?: string;
   /** Under /v1 itself, and for the admins of `default`. Other routes stand under a workspace. */
   atRoot?: true;
   /** It takes no token and no Idempotency-Key, but a body under the `SIGNATURE_HEADERS`, which stand in `raw`. */

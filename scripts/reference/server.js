@@ -51,6 +51,7 @@ export const routesPage = () => [
         callersOf(route),
       ]),
     ),
+    ...Object.entries(group).flatMap(([name, { description }]) => (description ? [`### ${name}`, description] : [])),
   ]),
 ];
 
