@@ -14,11 +14,11 @@ const precompress: Plugin = {
   },
 };
 
-/** The console checks a configuration against its schema, and has no use for the descriptions. */
+/** The console reads some schemas, and has no use for their descriptions. */
 const undescribed: Plugin = {
   name: 'undescribed',
   transform: (code, id) =>
-    id.endsWith('/configuration/schema.js') ? code.replace(/\.describe\(('[^'\\]*'|"[^"\\]*")\)/g, '') : null,
+    id.includes('/dist/libs/') ? code.replace(/\.describe\((['"])(\\.|(?!\1)[^\\])*\1\)/g, '') : null,
 };
 
 // `#libs` resolves to dist, where the client's routes are plain data. So the first load holds none of their schemas.
@@ -31,12 +31,18 @@ export default defineConfig({
     emptyOutDir: true,
     // The first to have light-dark(), on which the themes rest.
     target: ['chrome123', 'firefox124', 'safari17.5'],
+    // Views share classes, so one style sheet serves those that are fetched later too.
+    cssCodeSplit: false,
     // The content security policy allows no data: address.
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,
-    // Libraries mark their modules "use client", which means nothing where no server renders.
-    rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false } },
+    rolldownOptions: {
+      // Libraries mark their modules "use client", which means nothing where no server renders.
+      checks: { moduleLevelDirective: false, pluginTimings: false },
+      // A function's file often holds a schema too. Unused, that is dropped, and keeps zod (22 KB) out of the first load.
+      treeshake: { manualPureFunctions: ['z'] },
+    },
     license: { fileName: 'licenses.md' },
   },
 });

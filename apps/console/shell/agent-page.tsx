@@ -31,7 +31,7 @@ const VIEWS = {
   history: History,
 };
 
-export function AgentPage({ name }: { name: string }): ReactNode {
+export default function AgentPage({ name }: { name: string }): ReactNode {
   const [path] = useLocation();
   const view = Object.keys(VIEWS).find((each) => each === path.split('/')[3]);
   return (

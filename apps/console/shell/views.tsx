@@ -3,16 +3,18 @@ import type { ReactNode } from 'react';
 import { Link, Redirect, Route, Switch } from 'wouter';
 import { useMay } from '../base/api/session.js';
 import { Empty } from '../base/ui/empty.js';
+import { later } from '../base/ui/later.js';
 import { Members } from '../features/access/members.js';
 import { AgentList } from '../features/agents/agent-list.js';
 import { Witnesses } from '../features/audit/witnesses.js';
 import { Attention } from '../features/notices/attention.js';
 import { Subscriptions } from '../features/notices/subscriptions.js';
-import { NewAgent } from '../features/revisions/new-agent.js';
 import { AllRuns } from '../features/runs/all-runs.js';
 import { RunPage } from '../features/runs/run-page.js';
 import { Approvals } from '../features/tools/approvals.js';
-import { AgentPage } from './agent-page.js';
+
+const AgentPage = later(() => import('./agent-page.js'), /^\/agents\/./);
+const NewAgent = later(() => import('../features/revisions/new-agent.js'), /^\/new$/);
 
 /** A new first segment also needs its line in apps/server/platform/http/console.ts. */
 export function Views(): ReactNode {

@@ -23,7 +23,7 @@ interface Sketch {
 
 const BLANK: Sketch = { name: '', config: { instructions: '' } };
 
-export function NewAgent(): ReactNode {
+export default function NewAgent(): ReactNode {
   const [, navigate] = useLocation();
   const storage = useOwnStorage<Sketch>('new-agent', 'window');
   const uploading = useUploading();
