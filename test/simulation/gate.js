@@ -48,17 +48,3 @@ export function simulateGate({ base, candidate }, count) {
   }
   return { rejected: rejected / count, anyBreak: anyBreak / count, runsPerExample: (2 * rounds) / count / base.length };
 }
-
-export function printGate(printTable, percent, count = 10_000) {
-  for (const [title, settings] of Object.entries({ 'an unchanged agent': UNCHANGED, 'a worse draft': WORSE })) {
-    printTable(
-      `Trials of ${title}, ${count} of each`,
-      ['Setting', 'Rejected', 'Runs an example', 'Rejected if any break counted'],
-      Object.entries(settings),
-      ([name, setting]) => {
-        const { rejected, runsPerExample, anyBreak } = simulateGate(setting, count);
-        return [name, percent(rejected, 1), runsPerExample.toFixed(1), percent(anyBreak, 1)];
-      },
-    );
-  }
-}
