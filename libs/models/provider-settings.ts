@@ -9,7 +9,11 @@ export const ProviderSettings = z
     api: z
       .enum(['openai-compatible', 'openai', 'anthropic'])
       .describe(
-        "`openai` is OpenAI's Responses API, `anthropic` is Anthropic's Messages API, and `openai-compatible` is chat completions.",
+        "`openai` is OpenAI's Responses API, `anthropic` is Anthropic's Messages API, and `openai-compatible` " +
+          'is chat completions. Current OpenAI models take tools only with `openai`, and Revline asks OpenAI ' +
+          'not to store those conversations. llama.cpp enforces a schema only in chat completions. Its ' +
+          'Responses API calls a reply complete when it has cut it off, which Revline sees only if ' +
+          '`maxOutputTokens` was the cause.',
       ),
     baseUrl: z
       .url({ protocol: /^https?$/, error: 'Give an http or https address, such as http://127.0.0.1:8080/v1' })
@@ -36,7 +40,14 @@ export const ProviderSettings = z
       })
       .default({ input: 1, output: 1 })
       .describe("What tokens use up of a run's `limits.credits`."),
-    maxOutputTokens: z.int().min(1).optional().describe('The most tokens in one reply, thinking included.'),
+    maxOutputTokens: z
+      .int()
+      .min(1)
+      .optional()
+      .describe(
+        "The most tokens in one reply, thinking included. Without it, a reply has the provider's own limit. " +
+          "For `anthropic` that is the model's, or 4,096 if it is not a Claude model.",
+      ),
     timeoutSeconds: z
       .number()
       .positive()

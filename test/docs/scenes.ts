@@ -129,7 +129,7 @@ export const SCENES: Record<string, Scene> = {
     const RUN = await finishedRun(admin, 'Order 1001');
     completeEveryRun(reader, admin);
     const PROPOSAL = `"$(revline proposals --json | "$NODE" -p 'JSON.parse(fs.readFileSync(0))[0].id')"`;
-    return { RUN, PROPOSAL, 'refunds 4': 'refunds 2' };
+    return { RUN, PROPOSAL };
   },
 
   async 'docs/runs.md'(reader) {

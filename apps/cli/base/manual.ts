@@ -50,16 +50,27 @@ export const MANUAL: Record<string, Entry> = {
   replay: ['replay 5e0c41d7 3 --fixtures --wait'],
   try: [
     'try refunds --examples examples.yaml --junit report.xml',
-    'The runs wait for a worker, unless you give --exec.',
+    'The runs wait for a worker, unless you give --exec. With --file it never creates an agent. Ctrl-C or SIGTERM ' +
+      'cancels the trial, and reports what it has found. So does --timeout under --exec, while a trial that is left ' +
+      'to workers goes on after the timeout. --json gives `{verdict, runs, examples: [{name, result}], actions}` ' +
+      'and the rest. --markdown cuts long lists short. With --junit, a broken example is a failure and a pending ' +
+      'one is an error, and a verdict that no example explains gets a test case of its own.',
   ],
   'trials list': ['trials refunds'],
   'trials show': ['trials show 9b27f3a0 --markdown report.md'],
   'trials cancel': ['trials cancel 9b27f3a0'],
   'examples add': [
     "examples add examples.yaml --run 5e0c41d7 --expected 'Refunded'",
-    'A run that the file already holds is not added again.',
+    'A run that the file already holds is not added again. The rest of the file stays as it was typed. In a CSV, ' +
+      "the run's id goes in `name`, and missing columns are added. A cell that a spreadsheet would take for a " +
+      'formula gets a leading apostrophe, which reading takes off again.',
   ],
-  bisect: ['bisect refunds --run 5e0c41d7 --good 2'],
+  bisect: [
+    'bisect refunds --run 5e0c41d7 --good 2',
+    'It takes the revisions in the order in which they first were active. It tries the bad one against the good ' +
+      'one, and then halves the range with the examples that broke. If nothing broke or a step is incomplete, it ' +
+      'exits 1, and `firstBad` in --json is null.',
+  ],
 
   activate: [
     'activate refunds --guard',
@@ -106,7 +117,9 @@ export const MANUAL: Record<string, Entry> = {
 
   revise: [
     "revise 5e0c41d7 --model local:qwen3 -m 'It must ask for the order first'",
-    'The model asks, proposes or diagnoses, and the command waits for it. On a terminal it is a conversation. It exits 1 if the round fails.',
+    'The model asks, proposes or diagnoses, and the command waits for it. On a terminal it is a conversation. It ' +
+      'exits 1 if the round fails. In the conversation, type an answer, a request for changes, or /stage, /apply, ' +
+      '/accept, /retry or /discard. An empty line leaves the proposal open.',
   ],
   'proposals list': ['proposals refunds'],
   'proposals show': ['proposals show PROPOSAL_ID'],
@@ -123,7 +136,12 @@ export const MANUAL: Record<string, Entry> = {
   resume: ['resume refunds'],
   blame: ['blame refunds'],
   recall: ['recall refunds 3 --tool shop.refund --csv > recall.csv'],
-  postmortem: ['postmortem refunds --revision 3 --html > postmortem.html'],
+  postmortem: [
+    'postmortem refunds --revision 3 --html > postmortem.html',
+    'It tells of the last revision that was withdrawn in the window, or else the last one released. With ' +
+      '--revision, the window is its time in production, and as long again on either side: at least an hour, but ' +
+      'not past the next change.',
+  ],
 
   export: ['export --out exported', "Only an admin may give --user. A person's data comes without the agent's source."],
   verify: ['verify exported --key "$(cat trusted/verifier-key)"', 'It exits 1 on any fault.'],
@@ -172,7 +190,10 @@ export const MANUAL: Record<string, Entry> = {
   'subscriptions add': ['subscriptions add revision.rolled-back rollout.stopped --email ops@example.com'],
   'subscriptions test': ['subscriptions test SUBSCRIPTION_ID'],
   'subscriptions remove': ['subscriptions remove SUBSCRIPTION_ID'],
-  alerts: ['alerts refunds --email ops@example.com'],
+  alerts: [
+    'alerts refunds --email ops@example.com',
+    'It also lists the latest failed runs, and how far the alert of each has got.',
+  ],
 
   'tools list': ['tools refunds'],
   'tools acknowledge': ['tools acknowledge refunds crm.delete_customer'],

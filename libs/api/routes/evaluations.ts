@@ -173,6 +173,9 @@ const window = {
 export const evaluationRoutes = {
   evaluateRun: route('POST /runs/{run}/evaluation', {
     summary: 'Give verdicts on a completed run. Each replaces any earlier one',
+    description:
+      'Send `{verdicts: [{criterion, passed, reason?}]}`. A verdict replaces any earlier one in the figures, ' +
+      "and both stay in the log. The server's own verdicts never replace one.",
     body: {
       verdicts: z
         .array(z.strictObject({ criterion: ShortText, passed: z.boolean(), reason: LongText.optional() }))
@@ -202,10 +205,22 @@ export const evaluationRoutes = {
   }),
   retryJudging: route('POST /runs/{run}/evaluation/retry', {
     summary: 'Try again now to get the verdicts that a check or a model failed to give',
+    description:
+      'Without this, the server asks a model again after a timeout, a failed connection, 429, 5xx, or an answer ' +
+      'that is unfinished or lacks exactly one verdict for each criterion. It waits 2 seconds, and then three ' +
+      'times as long each time up to an hour, for ten attempts. It honours a longer `Retry-After`.\n\n' +
+      'Attempts are events, so they survive a restart. A node claims a call for 30 seconds. After a crash, or ' +
+      'if the call takes longer and there is another node, it may be made twice. The first verdict stands.',
     answer: RunEvaluation,
   }),
   getEvaluations: route('GET /agents/{agent}/revisions/{revision}/evaluations', {
     summary: "Read a revision's figures, with each criterion's",
+    description:
+      'Figures are read from stored sums, about 35 rows for a window of 100,000 runs, or a few hundred more ' +
+      'where reports came out of order.\n\n' +
+      'To list the runs behind a figure, ask `GET /runs` for its agent, revision and mode, with ' +
+      '`group=production`, `status=completed-or-failed`, and its window as `endedSince` and `endedUntil`. Then ' +
+      '`issues=any` gives those of `withIssues`, and `evaluated=false` those of `unjudged`.',
     query: window,
     answer: RevisionEvaluations,
   }),
@@ -230,6 +245,10 @@ export const evaluationRoutes = {
   }),
   compareRevisions: route('GET /agents/{agent}/compare', {
     summary: 'Say whether a revision did better or worse than another, in one mode and on their common criteria',
+    description:
+      'Without a `mode` it takes live runs, and turns to dry runs if the live ones are too few and those say ' +
+      "more. Where the revisions' criteria differ, it must read each run in a window, or without a window each " +
+      'different set of missed criteria.',
     query: {
       base: RevisionNumber.optional().describe('By default the revision that the candidate first replaced.'),
       candidate: RevisionNumber.optional().describe('The active revision by default.'),
@@ -240,6 +259,9 @@ export const evaluationRoutes = {
   }),
   deriveCriteria: route('POST /agents/{agent}/revisions/{revision}/derived-criteria', {
     summary: "Ask a model to write criteria from a draft's instructions, and save them in it for review",
+    description:
+      'The draft must have no criteria. The model is sent the instructions and nothing else, and its criteria ' +
+      'go into a new version.',
     body: { model: ShortText.optional().describe("The operator's `serve.judge` by default.") },
     answer: Derivation,
     status: 202,

@@ -65,6 +65,26 @@ export type Channels = z.infer<typeof Channels>;
 export const noticeRoutes = {
   createSubscription: route('POST /subscriptions', {
     summary: 'Have notices sent to an endpoint or an address, from now on',
+    description:
+      'A subscription that a scoped token made covers only that scope, and such a token lists and removes only ' +
+      'those within it. Revoking the token changes nothing. An address is sealed in the log.\n\n' +
+      "Every notice's `data` has `workspace`, `agent` and `link`, and each type adds the fields in brackets.\n\n" +
+      "- `revision.activated`: a draft or a candidate becomes active, an agent's first included (`revision`, " +
+      '`previous`, `mode`, `by`).\n' +
+      '- `revision.rolled-back`: a member or a guard rolls back (the same).\n' +
+      '- `rollout.stopped`: a rollout is stopped, or superseded by another change (`rollout`, `revision`, ' +
+      '`ending`, `by`).\n' +
+      '- `rollout.completed`: its candidate becomes active (the same).\n' +
+      "- `guard.refused`: a guard's rollback is refused, so the bad revision stays (`revision`).\n" +
+      '- `review.requested`: a version of a draft differs from the active revision and needs approval ' +
+      '(`revision`, `version`, `by`).\n' +
+      '- `approval.waiting`: a gated call waits (`run`, `approval`, `revision`, `tool`).\n' +
+      '- `write.unknown`: a connector may have made a write, and did not say (`run`, `call`, `revision`, ' +
+      '`tool`).\n' +
+      '- `trigger.disabled`: a member or an activation switches a trigger off (`trigger`, `reason`, `queue`, ' +
+      '`revision`, `by`).\n' +
+      "- `run.failed`: a production run fails, reported ones included, and never a test or a trial's (`run`, " +
+      '`source`, `revision`, `reason`, `failedAt`).',
     body: {
       notices: z.array(NoticeType).min(1, 'Choose at least one notice').max(LIMITS.listItems),
       agents: z.array(Name).min(1).max(LIMITS.listItems).optional().describe('By default, all that the token reaches.'),
@@ -84,7 +104,7 @@ export const noticeRoutes = {
     answer: z.null(),
   }),
   testSubscription: route('POST /subscriptions/{id}/test', {
-    summary: "Send a test notice, once. Its outcome becomes the subscription's `lastTest`",
+    summary: "Send a notice of the type `test`, once. Its outcome becomes the subscription's `lastTest`",
     answer: z.object({ id: z.string().describe("The notice's id.") }),
     status: 202,
   }),

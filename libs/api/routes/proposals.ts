@@ -107,6 +107,20 @@ export const proposalRoutes = {
   }),
   getProposal: route('GET /proposals/{proposal}', {
     summary: 'Read a proposal, with every round',
+    description:
+      'Its `status` says what can come next, and an open proposal can always be given up with `discard`.\n\n' +
+      '- `working`: the reviser has the round.\n' +
+      '- `asking`: it needs one decision, so `reply`.\n' +
+      '- `proposed`: it has a checked change, with its diff and capability changes. You can `apply`, `stage` or ' +
+      '`reply`.\n' +
+      '- `staged`: that change is also in the draft `revision`. You can `apply` or `reply`.\n' +
+      '- `diagnosed`: the agent is not at fault. You can `accept` or `reply`.\n' +
+      '- `failed`: the model was down, looped, was cut off or made no sense. You can `retry` or `reply`, with ' +
+      'another `model` if need be.\n' +
+      '- `applied`: its change was made the active revision. You can `restore` while it still is.\n' +
+      '- `restored`, `accepted` and `discarded`: it is closed.\n\n' +
+      "It names its `run` and each round's internal `runs`. Those runs and its revision name their `proposal` " +
+      'in turn.',
     query: asOf,
     answer: Proposal,
   }),
@@ -127,6 +141,12 @@ export const proposalRoutes = {
   }),
   applyProposal: route('POST /proposals/{proposal}/apply', {
     summary: 'Make the proposed change the active revision. Where review is required, it is staged until approved',
+    description:
+      'It is one commit. Send the `round` that you read, so that a later one is refused. With a rollout, the ' +
+      'proposal stays staged until that ends. Where it only stages, it answers with `awaitingReview`.\n\n' +
+      'If somebody has saved other text in the staged draft, the proposal has a `draftHash`. The command line ' +
+      'and the console show that text, and apply it by sending that hash. Without the hash, or after another ' +
+      '`stage`, the change is applied as it was proposed, in a new draft.',
     body: {
       round,
       draftHash: ShortText.optional().describe('Apply the staged draft as it stands, which you read with this hash.'),

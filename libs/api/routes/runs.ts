@@ -180,6 +180,16 @@ export const runRoutes = {
   }),
   recordSteps: route('POST /runs/{run}/steps', {
     summary: 'Add to the transcript, the credits and the usage of a run that you hold',
+    description:
+      'Revline reads the calls in these steps, as Python or JavaScript writes them in JSON:\n\n' +
+      '- OpenAI: a chat message or a whole completion, and an item of the Responses API or a whole response.\n' +
+      '- Anthropic: a message.\n' +
+      '- Vercel AI SDK: a model message, a UI message, a step, or the result of `generateText`.\n' +
+      '- Gemini: a `Content`, or a whole response.\n' +
+      '- LangChain: a message, from `model_dump`, `dumpd`, `messages_to_dict`, `toDict` or `JSON.stringify`.\n' +
+      '- Bedrock: a message of the Converse API, or a whole response.\n' +
+      '- Pydantic AI: a message of `all_messages()`.\n' +
+      '- OpenTelemetry: a message of the GenAI conventions.',
     body: {
       lease: ShortText,
       steps: z.array(Payload).max(LIMITS.listItems).describe('By convention, chat messages.'),

@@ -143,6 +143,10 @@ export type TrialSources = z.infer<z.ZodObject<typeof request>>;
 export const trialRoutes = {
   startTrial: route('POST /agents/{agent}/revisions/{revision}/trials', {
     summary: 'Run examples on a revision and on the active one, with simulated writes, and judge the difference',
+    description:
+      'Send `{examples}`, with `base` to try against another revision that has been active. With `execute: ' +
+      'true`, only you can claim its runs. Past runs come with their variables, and erased ones are left out. A ' +
+      'trial holds back while 64 of its runs wait for a check or a model.',
     body: {
       ...request,
       base: RevisionNumber.optional().describe('A revision that has been active, in place of the active one.'),
@@ -187,6 +191,19 @@ export const trialRoutes = {
   }),
   getTrialReport: route('GET /trials/{trial}/report', {
     summary: "Read each example's result, and what the candidate would do differently",
+    description:
+      'Its `actions` name the examples whose calls in the first round were `added`, `dropped` or `changed` in ' +
+      "their arguments, by the gateway's record of a tool or else the transcript's. An example's `result` is " +
+      'one of these:\n\n' +
+      '- `broken`: the same miss repeated often enough.\n' +
+      '- `flaky`: a round did not repeat it.\n' +
+      '- `fixed`: it is no suspect, and only the draft meets some criterion, or completes without a miss. This ' +
+      'is not confirmed.\n' +
+      '- `pending`: a run or a verdict is missing.\n' +
+      '- `unchanged`: none of those.\n\n' +
+      'A trial that `failed` has the `reason` `broken` or `dropped`. One that is `incomplete` has a pending ' +
+      'example, because it was `cancelled` or `abandoned`, or something is `missing`. It is also incomplete, as ' +
+      '`nothing-to-compare`, with no criterion or no completed run of the draft.',
     query: asOf,
     answer: TrialReport,
     slow: true,

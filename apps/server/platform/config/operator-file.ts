@@ -28,7 +28,9 @@ export const OperatorFile = z
     serve: z
       .strictObject({
         judge: ModelName.optional().describe(
-          'The model that judges a criterion which names no check or judge, as "provider:model".',
+          'The model that judges a criterion which names no check or judge, as "provider:model". It judges the ' +
+            'runs that complete while it is set, in the workspaces that its provider serves. Give every node the ' +
+            'same. For an earlier run, use `revline verdicts RUN --retry`.',
         ),
         hideAgentSource: z
           .boolean()

@@ -159,6 +159,15 @@ const query = {
 export const postmortemRoutes = {
   getPostmortem: route('GET /agents/{agent}/postmortem', {
     summary: 'Say what changed in a window, and how runs went on each side of each change',
+    description:
+      'A run counts for the period in which it started, whenever it ended or was reported, but the chart goes ' +
+      'by when runs ended. The two sides of a change count only runs of one `mode`.\n\n' +
+      'It lists the periods of each revision, the triggers that were disabled, and the latest 1,000 writes ' +
+      "through the gateway. The timeline has the agent's latest 1,000 events, without those of single runs, " +
+      'ticks, alerts and edits. "What else changed" has the latest 100 changes each to the catalog, the default ' +
+      "judge's model, credentials, wiring and downtime. A scoped token gets no details of the workspace's.\n\n" +
+      'A diff that passes its share of 4 MiB says so in `cut`. It loses `before` and `after`, and then the end ' +
+      'of its patch, and too many capability changes lose their items. `revline diff` shows a change whole.',
     query,
     answer: Postmortem,
   }),

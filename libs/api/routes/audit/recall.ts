@@ -56,6 +56,16 @@ export const recallRoutes = {
   }),
   getRecall: route('GET /agents/{agent}/revisions/{revision}/recall', {
     summary: "List a revision's production runs, with whom they served and what they wrote",
+    description:
+      'Simulated and refused calls do not count. With a `tool`, a page may be empty and still have a `next`.\n\n' +
+      'The `totals` cover all pages, and include erased users and failed writes. With a filter, they count the ' +
+      'runs that it keeps, with all their writes, and stop after 10,000 runs with `atLeast: true`.\n\n' +
+      'A write that only a transcript tells of has `source: "transcript"`, and counts in `transcriptWrites`. ' +
+      'Its `status` is `unknown` where the transcript holds no result. After an erasure it is still counted and ' +
+      'found, without its arguments. Where the gateway met a tool in a run, its record counts and the ' +
+      "transcript's does not.\n\n" +
+      'Runs with steps from version 0.1.0 count as `unread`, though their writes are listed and found. That ' +
+      "version's erasures are missing from the total `erased`.",
     query: {
       since: Time.optional().describe('Started at or after this time.'),
       until: Time.optional().describe('Started at or before this time.'),

@@ -46,6 +46,15 @@ export type RollbackTarget = z.infer<typeof RollbackTarget>;
 export const activationRoutes = {
   previewActivation: route('GET /agents/{agent}/revisions/{revision}/preview', {
     summary: 'Say what activating a revision would do',
+    description:
+      'It gives the diff, the runs that stay on the old revision, and the capability changes. Each of those has ' +
+      'an `effect`:\n\n' +
+      '- `narrowing`: a tool, queue, file or skill is removed, a gate is added, or a limit (`maxOutputTokens` ' +
+      'too) is set or lowered.\n' +
+      '- `breaking`: a variable becomes required.\n' +
+      '- `neither`: a list is reordered, a gate goes with its tool, or variables or parameters change in ' +
+      'another way.\n' +
+      '- `widening`: those lists and limits change in another way, or the model or a key of `extra` changes.',
     query: {
       replaces,
       check: z.literal('outdated').optional().describe('Refuse an outdated draft as its activation would.'),
@@ -60,6 +69,12 @@ export const activationRoutes = {
   }),
   activateRevision: route('POST /agents/{agent}/revisions/{revision}/activate', {
     summary: 'Make a revision the active one. On an inactive revision this is a rollback',
+    description:
+      'Two fields protect you from a colleague who acts at the same time. Both get 409 `active-changed` if N is ' +
+      'not active.\n\n' +
+      '- `ifActive: N` says only that N is what you saw. Promoting, rebasing and rolling back take it too.\n' +
+      "- `replaces: N` says that you mean to replace N, even if that undoes somebody's change. It lifts the " +
+      'refusals `draft-outdated`, `production-moved` and, unless a rollout was just stopped, `just-rolled-back`.',
     body: { ...note, replaces, ifActive, hash: ReadHash.optional(), guard: GuardRequest.optional() },
     answer: SwitchedRevision,
   }),

@@ -56,6 +56,19 @@ export const armedGuard = Guard.optional().describe('In the answer to a release 
 export const guardRoutes = {
   getGuard: route('GET /agents/{agent}/guard', {
     summary: "Read an agent's latest guard; 404 if it never had one",
+    description:
+      'Its `status` is one of these:\n\n' +
+      '- `watching`: it is armed. With no runs its `verdict` is `insufficient-data`.\n' +
+      '- `rolled-back`: it saw a clear rise. The rollback is by `@guard`, and has the counts in ' +
+      '`data.evidence`.\n' +
+      '- `rollback-refused`: it saw one, but the baseline was erased or needs a review. `summary` says which.\n' +
+      '- `completed`: it saw none.\n' +
+      '- `superseded`: somebody activated another revision, or rolled back.\n' +
+      '- `disarmed`: somebody ended it.\n\n' +
+      'A release arms one with `guard: true` or `guard: {runs: 5000}`, and a repeat is answered with the first ' +
+      'guard. None is armed for a new agent, or where a push, import, deploy or apply releases nothing. ' +
+      'Promoting the active revision keeps a guard that is watching, or else arms one for the runs that start ' +
+      'from then on. With no known-good revision that is refused.',
     query: { revision: RevisionNumber.optional().describe('The guard of this revision instead.'), ...asOf },
     answer: Guard,
   }),

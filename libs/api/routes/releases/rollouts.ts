@@ -105,6 +105,9 @@ const which = { revision: RevisionNumber.optional().describe('Its candidate. By 
 export const rolloutRoutes = {
   startRollout: route('POST /agents/{agent}/revisions/{revision}/rollout', {
     summary: 'Give a draft a random share of runs, and activate it unless it does worse than the active revision',
+    description:
+      'Send, for example, `{"phases": [{"percent": 10, "runs": 50}, {"percent": 50, "runs": 300, "minutes": ' +
+      '60}]}`. A push, an apply and a deploy take `rollout: true` or `rollout: {phases, settleSeconds}`.',
     body: {
       ...plan,
       name: ShortText.optional(),
@@ -118,6 +121,17 @@ export const rolloutRoutes = {
   }),
   getRollout: route('GET /agents/{agent}/rollout', {
     summary: "Read an agent's latest rollout; 404 if it never had one",
+    description:
+      'No phase ends by itself while it has a `hold`. Only the last of these also keeps an operator from ' +
+      'advancing or completing it.\n\n' +
+      '- `paused`: the agent is paused.\n' +
+      "- `arm-sizes`: the arms' sizes clearly do not fit their shares, as when the candidate crashes before it " +
+      'reports.\n' +
+      "- `judged-shares`: clearly more of one arm's runs are judged.\n" +
+      '- `judge-down`: since the last verdict, a judge has failed or a run has waited a minute for one.\n' +
+      "- `no-data`: the phase has counted none of the candidate's units, or the rollout none of the control's.\n" +
+      '- `slightly-worse`: the interval shows a rise that is too small for the test to stop on.\n' +
+      '- `not-cleared`: the candidate has come to need a review, a trial or an acknowledgment.',
     query: { ...which, ...asOf },
     answer: Rollout,
   }),

@@ -13,6 +13,10 @@ import { RolloutRequest, startedRollout } from './rollouts.js';
 export const stagingRoutes = {
   createStagingCopy: route('POST /agents/{agent}/staging-copies', {
     summary: 'Make a linked agent, in dry run, from the active configuration',
+    description:
+      'The copy inherits the active configuration, `recordFixtures` and `concurrency`, and its webhooks get ' +
+      'secrets of their own. It has the default patience, and no assistant access, recipients of failure alerts, ' +
+      'run-as member or acknowledgment.',
     body: { name: Name },
     answer: Agent,
     status: 201,
@@ -35,6 +39,14 @@ export const stagingRoutes = {
   }),
   deployStagingCopy: route('POST /agents/{agent}/deploy', {
     summary: "Make a staging copy's active configuration the new active revision of its production agent",
+    description:
+      'Nothing happens if the two configurations are equal. The new revision names its origin in ' +
+      '`deployedFrom`.\n\n' +
+      '- If production has changed by other means, it gets 409 `draft-outdated` until `replaces` names the ' +
+      'active revision.\n' +
+      '- A live agent needs its own acknowledgment to gain a destructive tool.\n' +
+      '- A tool that has left the catalog gets 422, as in a save.\n' +
+      '- A scoped token must name both agents.',
     body: {
       replaces,
       guard: GuardRequest.optional(),

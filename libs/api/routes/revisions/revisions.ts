@@ -162,6 +162,13 @@ export const revisionRoutes = {
   }),
   rebaseDraft: route('POST /agents/{agent}/revisions/{revision}/rebase', {
     summary: "Save a version that merges a draft with production's changes, and with your edits if they are stale",
+    description:
+      'Text is merged by line, and changes to neighbouring lines both stand. Tools, gates, queues, files and ' +
+      'skills are merged by name, and criteria by text or place. Limits, `extra` and the fields of an item are ' +
+      'merged by key. A list of models, a check and a list in `extra` each count as one value.\n\n' +
+      'In a conflict, `keep` is `mine` (your edits, or the draft), `theirs` or, for lines, `both`. Edits that ' +
+      'are not stale stay unsaved, and move on to the new version. A rebase that needs an erased version is ' +
+      'refused.',
     body: {
       config: SentConfiguration.optional().describe('That of a stale save, to merge in place of your edits.'),
       baseVersion: RevisionNumber.optional().describe('The version that `config` builds on.'),
