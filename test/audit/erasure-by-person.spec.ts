@@ -82,7 +82,7 @@ test('a person is in no byte afterwards, while figures, proofs and other people 
   const proofsAndFigures = async () => [await admin.getInclusionProof({ position: 20, size }), await figures()];
   const before = await proofsAndFigures();
 
-  expect(await admin.eraseContent({ user, reason })).toMatchObject({ runs: 11, inUse: [], sharedWith: [] });
+  expect(await admin.eraseContent({ user, reason })).toMatchObject({ runs: 10, inUse: [], sharedWith: [] });
   expect(await isLeft()).toBe(false);
   expect(await proofsAndFigures()).toEqual(before);
   expect(await recalled()).toMatchObject({ runs: 6, erased: 5 });
@@ -110,11 +110,10 @@ test('what comes late is recorded without content, and a new run keeps its own',
   expect((await refusal(admin.startTrial({ agent, revision: 1, examples }))).code).toBe('content-erased');
 
   await sendSpans('a'.repeat(32));
-  const { outOfReach } = await admin.eraseContent({ user: 'anybody', reason });
-  expect(outOfReach).toContainEqual(expect.stringContaining('traces that have not ended'));
+  expect(await isLeft()).toBe(false);
   await server.pass(5000);
-  await until(async () => expect(await isLeft()).toBe(false));
-  expect(await recalled()).toMatchObject({ runs: 3, erased: 3 });
+  await until(async () => expect(await recalled()).toMatchObject({ runs: 3, erased: 3 }));
+  expect(await isLeft()).toBe(false);
   await verify(await copyOf(server));
   await admin.reportRuns({ runs: [report()] });
   expect((await admin.listRuns({ user })).items).toMatchObject([{ input: MARK }]);

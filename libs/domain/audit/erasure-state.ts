@@ -5,6 +5,8 @@ import { recorded, type Records, table, update } from '../kernel/state.js';
 import { setTimerOn } from '../kernel/timers.js';
 import { covers, erasedRuns, erasureRequests, hasErasureRequests, requestsFor } from '../runs/forgotten.js';
 import { runs } from '../runs/state.js';
+import { coversTrace } from '../traces/forgotten.js';
+import { traces } from '../traces/state.js';
 
 export const ERASURE_TIMER = 'erasure';
 /** The request does the work itself. The timer is for a node that stops meanwhile. */
@@ -57,6 +59,15 @@ export const personErasureFold: Fold = {
   RunReported(state, { data, position }) {
     for (const request of requestsFor(state, data.labels))
       if (covers(request, recorded(state, runs, [data.run]))) wake(state, request.hash, position);
+  },
+  SpansReceived(state, { data, position }) {
+    if (!state.get(hasErasureRequests, [])) return;
+    for (const { run } of data.traces) {
+      const trace = recorded(state, traces, [run]);
+      if (trace.textlessFrom === 0) continue;
+      for (const request of requestsFor(state, trace.labels))
+        if (coversTrace(request, trace)) wake(state, request.hash, position);
+    }
   },
   RunFinished: (state, event) => release(state, event.data.run, event),
   ToolCallFinished: (state, event) => release(state, event.data.call, event),

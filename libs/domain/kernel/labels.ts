@@ -54,7 +54,8 @@ interface Hasher {
 
 /** 128 bits, since a run may have many. */
 export function hashLabel({ digest }: Hasher, kind: LabelKind, text: string): string {
-  return digest('label', `${kind} ${text}`).slice(0, 32);
+  // OpenTelemetry's ids are hex digits, in either case.
+  return digest('label', `${kind} ${kind === 'traceId' ? text.toLowerCase() : text}`).slice(0, 32);
 }
 
 export function hashLabels(keys: Hasher, given: Labels): HashedLabels {

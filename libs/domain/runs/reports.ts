@@ -31,6 +31,8 @@ export interface Report {
   usage?: PricedUsage[];
   position?: number;
   labels?: HashedLabels;
+  /** An erasure has reached its trace. */
+  isErased?: true;
 }
 
 export type ReportResult = 'recorded' | 'duplicate';
@@ -64,7 +66,7 @@ export function* recordReport(
 
   const startedAt = earlier(report.startedAt, time);
   const isLate = requestsFor(state, report.labels?.hashes).some(({ before }) => startedAt < before);
-  if (isLate && !findAgent(state, agent).settings.legalHold)
+  if (report.isErased || (isLate && !findAgent(state, agent).settings.legalHold))
     yield* withoutContent(context, id, (unstoring) => reported(unstoring, report));
   else yield reported(context, report);
   if (report.outcome === 'failed') yield* raiseAlerts(context, { id, agent });

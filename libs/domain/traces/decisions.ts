@@ -9,7 +9,8 @@ import { isDue } from '../kernel/timers.js';
 import { debutOf } from '../runs/production-history.js';
 import { recordReport, type Report } from '../runs/reports.js';
 import { runs } from '../runs/state.js';
-import { isAwaitingSpans, TRACE_TIMER, traces } from './state.js';
+import { takesNoSpanText } from './forgotten.js';
+import { isAwaitingSpans, toldBy, type Trace, TRACE_TIMER, traces } from './state.js';
 
 export interface Naming {
   agent: string;
@@ -31,6 +32,7 @@ export interface SentTrace {
   run: string;
   traceId: string;
   spans: SentSpan[];
+  person?: Pick<Trace, 'labels' | 'startedAt'> & { withoutText(content: unknown): unknown };
 }
 
 /** A piece of `SpansReceived`. */
@@ -62,10 +64,14 @@ export function* receiveSpans(context: Receiving, sent: SentTrace[]): Decision<R
   const data: DataOf<'SpansReceived'> = { traces: [] };
   const seals: Record<string, Seal> = {};
   for (const trace of sent) {
-    const { run, traceId } = trace;
+    const { run, traceId, person } = trace;
     const { naming, spans } = yield* admit(context, trace, reject);
     if (!naming || spans.length === 0) continue;
-    seals[`spans${data.traces.length}`] = context.seal({ traceId, spans: spans.map(({ content }) => content) });
+    const before = context.state.get(traces, [run]);
+    const textless =
+      person && takesNoSpanText(context.state, naming.agent, { position: before?.position, ...toldBy(before, person) });
+    const contents = spans.map(({ content }) => (textless ? person.withoutText(content) : content));
+    seals[`spans${data.traces.length}`] = context.seal({ traceId, spans: contents });
     data.traces.push({
       run,
       agent: naming.agent,
@@ -73,6 +79,9 @@ export function* receiveSpans(context: Receiving, sent: SentTrace[]): Decision<R
       spanIds: spans.map(({ id }) => id),
       bytes: spans.reduce((sum, { bytes }) => sum + bytes, 0),
       root: spans.some(({ isRoot }) => isRoot),
+      labels: person?.labels,
+      startedAt: person?.startedAt,
+      textless: textless || undefined,
     });
   }
   if (data.traces.length > 0) yield { type: 'SpansReceived', data, seals };
@@ -121,6 +130,12 @@ function* admit(
   return { naming, spans };
 }
 
+/** Its spans no longer name its person, so the hashes stand in for labels that will not be stored. */
+function asErased(report: Report, { labels: hashes }: Trace): Report {
+  const { user, conversation, traceId } = hashes ?? {};
+  return { ...report, isErased: true, position: undefined, labels: { user, conversation, traceId, hashes } };
+}
+
 /**
  * Records the run that was read from a trace's first `pieces`. There is none if its root has been erased. If more
  * spans have come since, nothing happens, and the trace is read again.
@@ -129,6 +144,7 @@ export function* endTrace(context: Receiving, run: string, pieces: number, repor
   const { state } = context;
   const trace = recorded(state, traces, [run]);
   if (!isDue(context, TRACE_TIMER, run) || trace.pieces.length !== pieces) return;
-  if (report && !state.get(runs, [run])) yield* recordReport(context, report);
+  if (report && !state.get(runs, [run]))
+    yield* recordReport(context, trace.textlessFrom === undefined ? report : asErased(report, trace));
   else yield { type: 'TraceDropped', data: { run, agent: trace.agent, reason: report ? 'reported' : 'erased' } };
 }

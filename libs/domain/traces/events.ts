@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { defineEvent } from '../kernel/define-event.js';
+import { LabelHashes } from '../kernel/labels.js';
 import { Seal } from '../kernel/sealed.js';
 
 export const traceEvents = {
@@ -16,6 +17,9 @@ export const traceEvents = {
             spanIds: z.array(z.string()),
             bytes: z.int(),
             root: z.boolean().describe('A root is among these spans.'),
+            labels: LabelHashes.optional(),
+            startedAt: z.string().optional().describe('When the first of these spans started.'),
+            textless: z.literal(true).optional().describe('They came late for an erasure, and hold only figures.'),
           }),
         ),
       },

@@ -1,14 +1,14 @@
 import type { Erasure } from '#libs/api/routes/audit/audit';
-import { eraseUnused } from '#libs/domain/audit/clearing';
+import { type Batch, eraseUnused, type Kept } from '#libs/domain/audit/clearing';
 import type { User } from '#libs/domain/audit/users';
 import type { Event } from '#libs/domain/kernel/event';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { recorded } from '#libs/domain/kernel/state';
-import { timers } from '#libs/domain/kernel/timers';
 import type { Proposal } from '#libs/domain/proposals/state';
 import { covers, erasedRuns, type ErasureRequest, erasureRequests } from '#libs/domain/runs/forgotten';
 import { type Run, runs } from '#libs/domain/runs/state';
-import { TRACE_TIMER, traces } from '#libs/domain/traces/state';
+import { straySpans, traceIdsOf } from '#libs/domain/traces/forgotten';
+import { traces } from '#libs/domain/traces/state';
 import type { Listed } from '#libs/projection-runner/snapshot';
 import { OneAtATime } from '#libs/writer/one-at-a-time';
 import { proposalList } from '#projections/proposals/projection';
@@ -16,7 +16,6 @@ import { runList } from '#projections/runs/projection';
 import { madeFrom } from '#projections/trials/made-from';
 import type { SystemContext } from '../../platform/bus/endpoint.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
-import { runOfTrace } from '../traces/traces.module.js';
 import { commitErasure, RUNS_AT_ONCE } from './erasure-commit.js';
 import { PieceFinder, sealsIn } from './piece-finder.js';
 
@@ -27,19 +26,22 @@ interface Family {
   proposals: Proposal[];
 }
 
-/** The traces whose spans came by OTLP too, beside the report of their run. */
-async function tracesOf({ content, writer: { state } }: Workspace, ids: string[]): Promise<string[]> {
-  const traceIds = ids.map((id) => sealed<string>(state.get(runs, [id])?.labels?.seals.traceId));
-  const opened = await content.openWhole<(string | null)[]>(traceIds);
-  const made = opened.flatMap((traceId) => (traceId ? runOfTrace(traceId.toLowerCase()) : []));
-  return made.filter((id) => state.get(traces, [id]) && !state.get(runs, [id]));
+/** The second runs that the traces of these have made, but for those that name another user. */
+function twinsOf({ writer: { state } }: Workspace, { views }: PieceFinder, some: Run[]): string[] {
+  return some.flatMap(({ id, labels }) => {
+    const { traceId, user } = labels?.hashes ?? {};
+    if (traceId === undefined || state.get(traces, [id])) return [];
+    const isTheirs = (other: Run): boolean => [undefined, user].includes(other.labels?.hashes?.user);
+    const sharing = views.list(runList, { where: { traceId }, limit: RUNS_AT_ONCE });
+    return sharing.flatMap(({ record }) => (state.get(traces, [record.id]) && isTheirs(record) ? record.id : []));
+  });
 }
 
-async function familyOf(workspace: Workspace, finder: PieceFinder, first: string[]): Promise<Family> {
+async function familyOf(finder: PieceFinder, first: string[]): Promise<Family> {
   const { views } = finder;
-  const found = new Set([...first, ...(await tracesOf(workspace, first))]);
+  const found = new Set(first);
   const [positions, proposals]: [number[][], Proposal[]] = [[], []];
-  for (let latest = first; latest.length > 0;) {
+  for (let latest = [...found]; latest.length > 0;) {
     const tried = madeFrom(views, latest);
     const begun = latest.flatMap((run) => views.list(proposalList, { where: { run }, limit: views.position + 1 }));
     const linked = await finder.read(latest.flatMap((run) => finder.linkedTo(run)));
@@ -59,8 +61,8 @@ async function* familiesOf(workspace: Workspace, finder: PieceFinder, request: E
   const where = { [request.label]: request.hash };
   for (let after: number | undefined = 0; after !== undefined;) {
     const page: Listed<Run>[] = finder.views.list(runList, { where, after, limit: RUNS_AT_ONCE });
-    const theirs = page.filter(({ record }) => covers(request, record)).map(({ record }) => record.id);
-    yield await familyOf(workspace, finder, theirs);
+    const theirs = page.map(({ record }) => record).filter((record) => covers(request, record));
+    yield await familyOf(finder, [...theirs.map(({ id }) => id), ...twinsOf(workspace, finder, theirs)]);
     after = page[RUNS_AT_ONCE - 1]?.position;
   }
   const labelled = finder.linkedTo(request.hash).filter((position) => position < request.position);
@@ -83,24 +85,39 @@ async function pass(system: SystemContext, hash: string): Promise<Erasure> {
   const reason = note?.reason ?? `Asked for at position ${request.position}.`;
   const [inUse, revisions] = [new Map<string, User>(), new Set<string>()];
   const [own, shared] = [new Set<number>(), new Set<number>()];
+  const traceIds = new Set<string>();
+  const commit = async (batch: Pick<Batch, 'runs' | 'pieces'>): Promise<Kept> => {
+    const kept = await commitErasure(system, (context) => eraseUnused(context, { ...batch, reason, hash }));
+    for (const user of [...kept.values()].flat()) inUse.set(user.id, user);
+    return kept;
+  };
 
   for await (const family of familiesOf(workspace, finder, request)) {
     for (const { agent, staged } of family.proposals)
       if (staged)
         revisions.add(`Revision ${staged.revision} of "${agent}", which a proposal made from one of the runs`);
+    for (const id of traceIdsOf(writer.state, family.runs)) traceIds.add(id);
     const left = family.runs.filter((id) => writer.state.get(erasedRuns, [id]) !== 'person');
     const [ofRuns, others] = [await finder.eventsOf(left), await finder.read(family.positions)];
     const pieces = finder.piecesByRun(left, ofRuns);
     const doomed = await finder.doom(pieces, others.flatMap(personalIn), [...ofRuns, ...others]);
     if (doomed.length + left.length === 0) continue;
-    const kept = await commitErasure(system, (context) =>
-      eraseUnused(context, { runs: pieces, pieces: doomed, reason, hash }),
-    );
-    for (const user of [...kept.values()].flat()) inUse.set(user.id, user);
+    const kept = await commit({ runs: pieces, pieces: doomed });
     for (const { position } of [...ofRuns, ...others]) own.add(position);
     for (const { seal, holders } of doomed)
       if (!kept.has(seal)) for (const { position } of holders) shared.add(position);
   }
+
+  // Last, since from now on their traces take no more text.
+  const strays = straySpans(writer.state, traceIds, request).map(({ seal, agent }) => ({
+    seal,
+    agents: [agent],
+    runs: [],
+    cases: [],
+    calls: [],
+  }));
+  for (let next = 0; next < strays.length; next += RUNS_AT_ONCE)
+    await commit({ runs: new Map(), pieces: strays.slice(next, next + RUNS_AT_ONCE) });
 
   await run('@erasure', function* () {
     yield { type: 'ErasureFinished', data: { hash, through } };
@@ -111,15 +128,10 @@ async function pass(system: SystemContext, hash: string): Promise<Erasure> {
     sharedWith: [...shared].filter((position) => !own.has(position)),
     quotedBy: [],
     inUse: [...inUse.values()],
-    outOfReach: [
-      ...revisions,
-      ...(writer.state.scan(timers, [TRACE_TIMER], 1).length > 0 ? [OPEN_TRACES] : []),
-      ...BEYOND_THE_LOG,
-    ],
+    outOfReach: [...revisions, ...BEYOND_THE_LOG],
   };
 }
 
-const OPEN_TRACES = 'For now, the spans of traces that have not ended. Any of theirs is erased when it ends';
 const BEYOND_THE_LOG = [
   'Earlier backups and exports, and files of examples that were made from the runs',
   'What workers, models, connectors and the recipients of alerts were sent',

@@ -9,6 +9,7 @@ import { lastErasureIn } from '#libs/domain/kernel/erased';
 import type { Event } from '#libs/domain/kernel/event';
 import { hashLabel } from '#libs/domain/kernel/labels';
 import { Refusal } from '#libs/domain/kernel/refusal';
+import { straySpans, traceIdsOf } from '#libs/domain/traces/forgotten';
 import { spanPiecesOf } from '#libs/domain/traces/state';
 import { proposalList } from '#projections/proposals/projection';
 import { runList } from '#projections/runs/projection';
@@ -59,7 +60,6 @@ async function planForPieces({ workspace }: Preparation, finder: PieceFinder, in
   const holders = await finder.holdersOf(named, await finder.read([...chosen]));
   const runs = [...new Set(holders.flatMap((event) => runOf(event) ?? []))];
   const cases = holders.flatMap((event) => (event.type === 'CaseAdded' ? event.data.case : []));
-  const seals = [...new Set([...named, ...runs.flatMap((run) => spanPiecesOf(workspace.writer.state, run))])];
   const sharedWith = holders.map(({ position }) => position).filter((position) => !chosen.has(position));
   // The reviser puts what it read in its own words, so neither a seal nor a search leads there.
   const quotedBy = runs
@@ -67,9 +67,12 @@ async function planForPieces({ workspace }: Preparation, finder: PieceFinder, in
     .map(({ record }) => record.id)
     .filter((id) => ![input.proposal].flat().includes(id));
   return function* (context) {
-    const before = lastErasureIn(context.state);
+    const { state } = context;
+    const around = straySpans(state, new Set(traceIdsOf(state, runs))).map(({ seal }) => seal);
+    const seals = [...new Set([...named, ...runs.flatMap((run) => spanPiecesOf(state, run)), ...around])];
+    const before = lastErasureIn(state);
     yield* erase(context, { seals, runs, cases, reason: input.reason });
-    const position = lastErasureIn(context.state);
+    const position = lastErasureIn(state);
     return { position: position === before ? null : position, pieces: seals.length, sharedWith, quotedBy };
   };
 }

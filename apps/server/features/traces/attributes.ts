@@ -20,6 +20,10 @@ export function namingOf(span: TracedSpan): Naming | undefined {
   return agent === undefined || revision === undefined ? undefined : { agent, revision };
 }
 
+export function millisecondsOf(nanoseconds: string): number {
+  return Number(nanoseconds.slice(0, -6));
+}
+
 /** Near enough to the length of its JSON for a limit, and far quicker. */
 function sizeOf(value: unknown): number {
   if (typeof value !== 'object' || value === null) return typeof value === 'string' ? value.length + 4 : 8;

@@ -18,14 +18,10 @@ import { Handlers } from '../../platform/discovery/handlers.js';
 import { whenDue } from '../../platform/timers/when-due.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 import { prepareReport } from '../runs/runs.module.js';
-import { namingOf, POSITION, UNIT } from './attributes.js';
+import { millisecondsOf, namingOf, POSITION, UNIT } from './attributes.js';
 
 /** They share a commit. Each holds its spans in memory until then. */
 const ENDED_AT_ONCE = 500;
-
-function millisecondsOf(nanoseconds: string): number {
-  return Number(nanoseconds.slice(0, -6));
-}
 
 /** From the first of their times to the last. A time that is missing arrives as 0. */
 function timesOf(spans: TracedSpan[], now: number): Pick<Report, 'startedAt' | 'endedAt'> {

@@ -18,6 +18,7 @@ import { asRefusal } from '../../platform/http/problems.js';
 import { bearerToken, type Request, workspaceOf } from '../../platform/http/request.js';
 import { Workspaces } from '../../platform/workspaces/workspaces.js';
 import { asSent, isInherited, runOfTrace } from './attributes.js';
+import { personOf } from './personal.js';
 
 const PATH = '/v1/workspaces/:workspace/otlp/v1/traces';
 const MOST_REASONS = 5;
@@ -105,6 +106,7 @@ export class OtlpEndpoint implements OnModuleInit {
         run: runOfTrace(traceId),
         traceId,
         spans: spans.map(asSent),
+        person: personOf(session.workspace.keys, traceId, spans),
       }));
       const call = { session, input: () => ({ traces: sent }), bytes: body.length };
       const rejections = (await this.commands.execute(new RunCommand(receive, call))).answer as [string, number][];

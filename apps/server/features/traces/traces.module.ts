@@ -4,5 +4,3 @@ import { OtlpEndpoint } from './otlp-endpoint.js';
 
 @Module({ providers: [OtlpEndpoint, TraceEnding] })
 export class TracesModule {}
-
-export { runOfTrace } from './attributes.js';
