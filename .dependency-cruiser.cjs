@@ -121,7 +121,7 @@ module.exports = {
       severity: 'error',
       from: { path: '^apps/console/' },
       to: {
-        path: '^(apps/(?!console/)|projections/|libs/(?!api/(?!routes)|configuration/|statistics/|transcripts/|wording/))',
+        path: '^(apps/(?!console/)|projections/|libs/(?!api/(?!routes)|configuration/|example-file/|statistics/|transcripts/|wording/))',
         dependencyTypesNot: ['type-only'],
       },
     },

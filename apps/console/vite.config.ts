@@ -26,6 +26,9 @@ export default defineConfig({
   plugins: [undescribed, precompress],
   // Assets find each other under any path. The server writes that path into the page.
   base: './',
+  // The reader of example files is the command line's, and a browser has no Buffer.
+  define: { 'Buffer.byteLength': '((text) => new TextEncoder().encode(text).length)' },
+  resolve: { alias: [{ find: /^(csv-parse|csv-stringify)\/sync$/, replacement: '$1/browser/esm/sync' }] },
   build: {
     outDir: '../../dist/console',
     emptyOutDir: true,

@@ -1,4 +1,3 @@
-import { extname } from 'node:path';
 import { Fault } from '#libs/agent-file/error';
 import { utf8Of } from '#libs/agent-file/text';
 import { Example } from '#libs/api/routes/trials';
@@ -21,11 +20,11 @@ const FORMATS: Record<string, Format> = {
   '.tsv': csv('\t'),
 };
 
-const BYTE_ORDER_MARK = Buffer.from('\ufeff');
+const BYTE_ORDER_MARK = new TextEncoder().encode('\ufeff');
 
 function inFile<Result>(path: string, work: (format: Format) => Result): Result {
   try {
-    const format = FORMATS[extname(path).toLowerCase()];
+    const format = Object.entries(FORMATS).find(([ending]) => path.toLowerCase().endsWith(ending))?.[1];
     if (format) return work(format);
     throw new Fault(`The name of a file of examples ends in one of ${Object.keys(FORMATS).join(', ')}.`);
   } catch (error) {

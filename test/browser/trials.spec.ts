@@ -45,8 +45,16 @@ describeInChromium('a trial', server, (openTab) => {
     await tab.open(`/agents/${agent}/proposals/${proposal}`);
     await tab.press('Try it on examples');
     await tab.type('More inputs', 'Order 1002');
-    await tab.press('Start the trial');
+    async function tryWith(name, text) {
+      await tab.page.getByLabel('A file of examples').setInputFiles({ name, mimeType: '', buffer: Buffer.from(text) });
+      await tab.press('Start the trial');
+    }
+    await tryWith('late.yaml', '- input: Order 1003\n- name: No input');
+    await tab.see('late.yaml, line 2: Example 2');
+    await tryWith('late.CSV', '\ufeffname;input;expected\r\nZürich;Order 1003;Done\r\n');
     await tab.see('It waits for a worker');
-    expect((await server.admin.listTrials({})).items[1]).toMatchObject({ proposal, candidate: { revision: 3 } });
+    const { id: trial, ...started } = (await server.admin.listTrials({})).items[1];
+    expect(started).toMatchObject({ proposal, candidate: { revision: 3 } });
+    expect((await server.admin.getTrialReport({ trial })).examples).toMatchObject([{ name: 'Zürich' }, {}]);
   });
 });

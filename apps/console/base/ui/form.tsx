@@ -29,6 +29,11 @@ export class Entries {
     return text === undefined ? undefined : Number(text);
   }
 
+  file(name: string): File | undefined {
+    const value = this.form.get(name);
+    return value instanceof File && value.name !== '' ? value : undefined;
+  }
+
   checked(name: string): boolean {
     return this.form.has(name);
   }
