@@ -27,7 +27,7 @@ function holdsInstructions(text: string): boolean {
   return /^\ufeff?instructions:|"instructions"\s*:/m.test(text);
 }
 
-/** Decides for a path, given from the repository's root, that the pathspecs match. docs/agent-files.md has the rule. */
+/** Decides for a path, given from the repository's root, that the pathspecs match. The help of `import` has the rule. */
 export function verdictOn(path: string, pathspecs: string[], prefix: string): Verdict {
   if (pathspecs.some((pathspec) => posix.join(prefix, pathspec) === path)) return true;
 

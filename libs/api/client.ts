@@ -18,7 +18,10 @@ export interface Connection {
 }
 
 interface TimeLimit {
-  /** How long a call may take, on top of its `waitSeconds`. By default 30, and 300 for the few that are slow. */
+  /**
+   * How long a call may take, on top of its `waitSeconds`, for a client or for one call. By default 30, and 300 for an
+   * erasure or a connector's refresh. A stream ends after 45 seconds of silence.
+   */
   timeoutSeconds?: number;
 }
 
@@ -44,7 +47,7 @@ export class ProblemError extends Error {
   }
 }
 
-/** The server said no, and asking again would not help. */
+/** The server said no, with a status below 500, and asking again would not help. */
 export function isRefusal(error: unknown): error is ProblemError {
   return error instanceof ProblemError && error.problem.status < 500;
 }

@@ -12,22 +12,53 @@ const Text = z
   .transform(String);
 
 const shared = {
-  reads: z.array(z.string()).default([]).describe('The tools that only read. Any other tool writes.'),
-  destructive: z.array(z.string()).default([]).describe("Tools that need an agent's acknowledgment."),
-  trustHints: z.boolean().default(false).describe("For tools in neither list, believe the connector's own hints."),
+  reads: z
+    .array(z.string())
+    .default([])
+    .describe(
+      'The tools that only read. Any other tool writes. A name here or under `destructive` that the connector has ' +
+        'never offered stops the start. If the connector is down then, the server starts, and `revline tools` names ' +
+        'the mistake later.',
+    ),
+  destructive: z
+    .array(z.string())
+    .default([])
+    .describe(
+      "Tools that need an agent's acknowledgment. While it has a name that the connector has never offered, every " +
+        'tool that is not under `reads` counts as destructive.',
+    ),
+  trustHints: z
+    .boolean()
+    .default(false)
+    .describe(
+      "For tools in neither list, believe the connector's own hints. A write without a hint is then destructive, " +
+        "as is MCP's default.",
+    ),
   workspaces: z
     .array(z.string().min(1).normalize('NFC'))
     .default([])
     .describe('The workspaces that it serves besides `default`.'),
   timeoutSeconds: z.number().positive().max(300).default(30).describe('How long one call may take.'),
-  concurrency: z.int().min(1).max(1000).default(8).describe('The most calls at once, on each node.'),
+  concurrency: z
+    .int()
+    .min(1)
+    .max(1000)
+    .default(8)
+    .describe(
+      'The most calls at once, on each node. Further calls wait their turn. Each starts a process of its own, so ' +
+        'give 1 to a program that keeps state in memory.',
+    ),
 };
 
 export const OverStdio = z.strictObject({
   command: z
     .string({ error: 'Give a `command` to run, or the `url` of an MCP server' })
     .min(1)
-    .describe("A program that speaks MCP over stdio. It runs in the folder of the operator's file."),
+    .describe(
+      "A program that speaks MCP over stdio. It runs in the folder of the operator's file. Its standard error may " +
+        "quote a call, so the server's log says only that there was some, once a minute. `REVLINE_LOG_LEVEL=debug` " +
+        'shows up to 100 lines a minute, which no erasure reaches.',
+    ),
   args: z.array(Text).default([]).describe("The program's arguments."),
   env: z
     .record(Variable, Text)
@@ -36,7 +67,10 @@ export const OverStdio = z.strictObject({
   secretEnv: z
     .array(Variable)
     .default([])
-    .describe("The variables of the server's own environment that are handed on to it."),
+    .describe(
+      "The variables of the server's own environment that are handed on to it. Unlike `args`, they stay out of " +
+        'the list of processes.',
+    ),
   memberCredential: z
     .strictObject({ env: Variable.describe('The variable in which the program gets it.') })
     .optional()
@@ -57,18 +91,26 @@ const OAuthSettings = z.strictObject({
   resource: z
     .string()
     .optional()
-    .describe("The resource to ask for, which is the connector's `url` by default. An empty one is not sent."),
+    .describe(
+      "The resource to ask for, which is the connector's `url` by default. An empty one is not sent, which " +
+        'Microsoft Entra needs.',
+    ),
 });
 export type OAuthSettings = z.infer<typeof OAuthSettings>;
 
 export const OverHttp = z.strictObject({
-  url: Address.describe('The address of a Streamable HTTP server.'),
+  url: Address.describe(
+    'The address of a Streamable HTTP server. A session is kept for the next call, and ended with `DELETE`.',
+  ),
   headers: z
     .record(HeaderName.toLowerCase(), Text.pipe(z.string().regex(/^[ -~]*$/, 'A header holds one line of ASCII')))
     .default({})
     .describe('The headers that go with each request.'),
   tokenEnv: Variable.optional().describe('The environment variable that holds a bearer token.'),
-  oauth: OAuthSettings.optional().describe('OAuth client credentials, in place of `tokenEnv`.'),
+  oauth: OAuthSettings.optional().describe(
+    'OAuth client credentials, in place of `tokenEnv`. Each node gets a token, and renews it a minute before it ' +
+      'expires or after a 401. The secret goes by HTTP Basic, or in the body if that is refused.',
+  ),
   memberCredential: z
     .strictObject({
       header: HeaderName.toLowerCase().describe('The header that carries it.'),

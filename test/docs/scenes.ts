@@ -73,7 +73,6 @@ export const SCENES: Record<string, Scene> = {
     await admin.forkRevision({ agent });
     reader.write('agents/refunds.md', 'Refund within 30 days.');
     reader.write('src/agents/agents/triage.md', 'Sort the mail.');
-    reader.write('src/agents/prompts/greeter.md', 'Say hello.');
     reader.write('.gitconfig', '[user]\nname = ops-1\nemail = ops-1@example.com');
     await reader.play('cd src/agents; git init -q; git add .; git commit -qm First');
   },
@@ -150,11 +149,6 @@ export const SCENES: Record<string, Scene> = {
         'on-call': { url: 'http://127.0.0.1/', format: 'slack' },
       },
     });
-  },
-
-  async 'docs/scheduling.md'(reader) {
-    await (await reader.serve()).createAgent({ name: 'reports', config: { instructions: 'Report.' } });
-    reader.write('payer.md', '---\nqueues: [invoices]\n---\nPay approved invoices.');
   },
 
   async 'docs/staging.md'(reader) {

@@ -7,12 +7,34 @@ type Entry = [example: string, notes?: string];
 export const MANUAL: Record<string, Entry> = {
   push: [
     'push refunds.md --activate',
-    'An unreadable file or a collision of names stops it before any write. If the server refuses a file, the others still go, and it exits 1. A draft that awaits review exits 0. A guard needs --activate or --live.',
+    'An unreadable file or a collision of names stops it before any write. If the server refuses a file, the ' +
+      'others still go, and it exits 1. A draft that awaits review exits 0. A guard needs --activate or --live.\n\n' +
+      "Names collide even if they differ by case. --name overrides --name-from, and that the file's own name. For " +
+      '`.claude/agents/triage.md`, "file" gives `triage`, "folder" gives `agents`, and "path" gives ' +
+      '`claude.agents.triage`.',
   ],
-  pull: ['pull refunds > refunds.md'],
+  pull: [
+    'pull refunds > refunds.md',
+    'It prints Markdown with valid YAML front matter, and pushing that file changes nothing. It leaves out ' +
+      'criterion ids, and writes instructions that hold CR or NUL as a quoted `instructions` key.',
+  ],
   import: [
     'import . agents/',
-    'A version that is skipped does not fail the import. After an interruption, run it again.',
+    'It needs git 2.31 or later, and gives the same result under any git configuration. A version that cannot ' +
+      'be read is reported and skipped, and does not fail the import. After an interruption, run it again. It ' +
+      'never sends a commit older than one already imported. If a rebase or a shallow clone has lost that commit, ' +
+      'author dates decide. --guard applies to the last version that is activated.\n\n' +
+      'An agents folder is one named `agents`, `subagents`, `chatmodes` or `.opencode/agent`, at any depth. There ' +
+      'it takes `.md` files, and JSON or YAML files with an `instructions` key. A `.agent.md` or `.chatmode.md` ' +
+      'file counts as lying in one. Elsewhere it takes `.md` files whose front matter has both `name` and ' +
+      '`description`, and it takes every `.agentuse` file.\n\n' +
+      'It leaves out symlinks, submodules, `node_modules`, and Markdown such as README, LICENSE, CHANGELOG, ' +
+      'CONTRIBUTING, AGENTS, CLAUDE and SKILL. It also leaves out the Markdown, JSON and YAML under `commands`, ' +
+      '`skills`, `rules`, `output-styles`, `doc`, `docs`, `vendor` and `ISSUE_TEMPLATE`, except Markdown that ' +
+      'both lies in an agents folder and has those two keys.\n\n' +
+      "To choose for yourself, add a git pathspec, such as `'prompts/*.md'`. It starts from the folder that you " +
+      'name, and must match a file. A file that it names exactly is always taken. What a folder or a wildcard ' +
+      'matches counts as lying in an agents folder, and a folder that it spells out is not left out.',
   ],
 
   agents: ['agents --tool shop.refund'],
@@ -106,7 +128,14 @@ export const MANUAL: Record<string, Entry> = {
   ],
   worker: [
     "worker --agent refunds --exec 'python agent.py'",
-    'On SIGTERM or Ctrl-C it lets its runs end, and then exits. A second one fails them.',
+    'On SIGTERM or Ctrl-C it claims no more, lets its runs end, even those that wait for approval, and exits 0. ' +
+      'A second signal fails them, and it exits 1. It also exits 1 if its token is refused.\n\n' +
+      'The program of --exec gets the claim as one line of JSON, and nothing of a run is ever part of the shell ' +
+      "line. It may print up to 512 KiB. Its standard error goes to the worker's own, and is not kept. To stop " +
+      'it, the worker sends SIGTERM to its process group, and SIGKILL 5 seconds later.\n\n' +
+      "It gets the worker's environment, with `REVLINE_URL` and `REVLINE_WORKSPACE` but no other `REVLINE_` " +
+      "variable. Variables that hold the worker's token, or that the --config file names as secrets, are left out " +
+      'too.',
   ],
 
   evals: ['evals refunds --since 7d', 'Each rate comes with its interval.'],

@@ -80,7 +80,9 @@ export const accessRoutes = {
     body: {
       role: Role.optional(),
       agents: Scope.nullish().describe('Null lifts the scope.'),
-      ifRole: Role.optional().describe('The role that you read. Refused if somebody has changed it since.'),
+      ifRole: Role.optional().describe(
+        'The role that you read. Refused as `stale-version` if somebody has changed it since.',
+      ),
       ifAgents: Scope.nullish().describe('The scope that you read, likewise.'),
     },
     answer: Member,

@@ -186,6 +186,10 @@ export const evaluationRoutes = {
   }),
   scoreRun: route('POST /runs/{run}/scores', {
     summary: 'Give a run a score, which replaces its earlier one of that name',
+    description:
+      'Any run that has started takes a score. It counts once a production run has completed or failed, in that ' +
+      "run's window. A score that is replaced stays in the log. Only the comment is sealed, and erased with the " +
+      'run.',
     body: {
       name: Name,
       value: z.union([z.number().min(-LARGEST_SCORE).max(LARGEST_SCORE), z.boolean()], 'Give a number, true or false'),

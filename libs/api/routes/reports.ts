@@ -17,7 +17,10 @@ const orNone = <Schema extends z.ZodType>(schema: Schema) =>
 
 export const Report = z
   .strictObject({
-    id: z.guid('Expected a UUID').toLowerCase().describe("A UUID of yours, which becomes the run's id."),
+    id: z
+      .guid('Expected a UUID')
+      .toLowerCase()
+      .describe("A UUID of yours, which in lower case becomes the run's id. Version 7 is the quickest to record."),
     agent: Name,
     revision: z.int().min(1).describe('The one that it used, which must have been in production.'),
     startedAt: Time,
@@ -54,6 +57,19 @@ const Unchecked = z.unknown().meta({ $ref: '#/components/schemas/Report' });
 export const reportRoutes = {
   reportRuns: route('POST /reports', {
     summary: 'Record runs that have already happened in your own application',
+    description:
+      'The answer is 200, with a result for each run, in order. One bad run refuses only itself.\n\n' +
+      '| `result` | `code` | Means |\n' +
+      '|---|---|---|\n' +
+      '| `recorded` | | The run is on the log. |\n' +
+      '| `duplicate` | | This agent already has a reported run with that id. The first report stands for good. |\n' +
+      '| `refused` | `invalid`, `too-large` | A field is wrong or past a limit, or the run ends before it starts. ' +
+      '`detail` says which. |\n' +
+      "| `refused` | `not-found` | There is no such revision or agent within the token's reach. |\n" +
+      '| `refused` | `never-active` | The revision has never been in production. |\n' +
+      '| `refused` | `name-taken` | A run of another agent, or one that was not reported, has that id. |\n\n' +
+      'A run takes the mode that the agent had at `position`, or else on arrival. Its `requestedAt` is its ' +
+      'arrival, and so is any time that it gives in the future.',
     batch: 'runs',
     body: { runs: z.array(Unchecked).max(LIMITS.listItems) },
     answer: z.object({ items: z.array(ReportResult).describe('One for each run, in order.') }),

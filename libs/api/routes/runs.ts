@@ -35,7 +35,10 @@ import { SentSpans } from './spans.js';
 
 export const SentUsage = z
   .union([Usage, z.array(Usage).max(LIMITS.listItems)])
-  .describe('The tokens of one model, or a list of them.');
+  .describe(
+    'The tokens of one model, or a list of them. All that a run sends is added up, so send each token once. ' +
+      "`inputTokens` includes `cachedInputTokens`. A model's name is not sealed, and cannot be erased.",
+  );
 
 export const Run = named('Run', {
   id: z.string(),
@@ -71,7 +74,10 @@ export const Run = named('Run', {
       inputTokens: z.number(),
       outputTokens: z.number(),
       cachedInputTokens: z.number(),
-      cost: z.number().nullable().describe('In dollars. Null if any part has no known price.'),
+      cost: z
+        .number()
+        .nullable()
+        .describe('In dollars. Null if any part has no known price, or more cached tokens than input tokens.'),
     })
     .nullable()
     .describe('The sums of all that it recorded.'),
@@ -141,12 +147,19 @@ export const IssuesFilter = z.enum(['any', 'none', ...Severity.options]);
 export const runRoutes = {
   requestRun: route('POST /agents/{agent}/runs', {
     summary: 'Request a run of whichever revision is active when it starts',
+    description:
+      'With `claim: true` you execute the run yourself, and get its lease at once, or a 409. If it lacks a ' +
+      'required variable, you get the failed run, without a lease or a configuration.\n\n' +
+      'A replay has the variables of its run, unless you give any, which then replace them all.',
     body: request,
     answer: RunOrClaim,
     status: 201,
   }),
   requestTestRun: route('POST /agents/{agent}/revisions/{revision}/test-runs', {
     summary: "Request a test run of a revision's latest saved version",
+    description:
+      "A replay has the variables of its run, with any that you give laid over them. The result is the test's own " +
+      'content, which is erased separately.',
     body: {
       ...request,
       writes: TestWrites.optional().describe(
@@ -159,6 +172,13 @@ export const runRoutes = {
   }),
   claimRun: route('POST /runs/claim', {
     summary: 'Start the oldest eligible run; 204 if there is none',
+    description:
+      "It takes the oldest work that may start, among the waiting runs and each queue's next case, and costs the " +
+      'same with any backlog. A run that lacks a required variable fails, and the claim takes the next. A waiting ' +
+      'claim is answered as soon as there is work, and a worker that hangs up meanwhile is given nothing. With an ' +
+      '`Idempotency-Key` you get the same run and lease again after a lost answer.\n\n' +
+      'The template is in `config.instructions` and the values are in `variables`. If the configuration has ' +
+      'variables, `instructions` has the filled-in text.',
     body: {
       agents: z.array(Name).max(LIMITS.listItems).optional(),
       sources: z
@@ -172,6 +192,11 @@ export const runRoutes = {
   }),
   heartbeat: route('POST /runs/{run}/heartbeat', {
     summary: 'Renew the lease of a run that you hold',
+    description:
+      'A run is lost one lease after a claim with no heartbeat, or one to one and a half leases after the last, ' +
+      'since the log records at most two heartbeats in a lease. No lease lapses during a wait for approval, and a ' +
+      'whole one begins after it. Each node times leases on its own monotonic clock, so setting the clock changes ' +
+      'nothing.',
     body: { lease: ShortText },
     answer: z.object({
       mode: Mode.describe('Whether the run may write for real now.'),
@@ -189,7 +214,8 @@ export const runRoutes = {
       '- LangChain: a message, from `model_dump`, `dumpd`, `messages_to_dict`, `toDict` or `JSON.stringify`.\n' +
       '- Bedrock: a message of the Converse API, or a whole response.\n' +
       '- Pydantic AI: a message of `all_messages()`.\n' +
-      '- OpenTelemetry: a message of the GenAI conventions.',
+      '- OpenTelemetry: a message of the GenAI conventions.\n\n' +
+      "Steps or credits that pass the configuration's `limits` are kept, and the answer shows the run as failed.",
     body: {
       lease: ShortText,
       steps: z.array(Payload).max(LIMITS.listItems).describe('By convention, chat messages.'),
@@ -217,6 +243,9 @@ export const runRoutes = {
   }),
   listRuns: route('GET /runs', {
     summary: 'List runs',
+    description:
+      '`issues` takes evaluated runs only, while `criterion` also finds a miss in a run that lacks other ' +
+      'verdicts.',
     query: {
       agent: Name.optional(),
       revision: RevisionNumber.optional(),

@@ -19,7 +19,10 @@ export const Settings = z.object({
     .int()
     .min(1)
     .max(365 * 86_400)
-    .describe('How long a run may wait, pauses and downtime aside, before it expires.'),
+    .describe(
+      'How long a run may wait, pauses and downtime aside, before it expires. A change holds for the runs that ' +
+        'already wait.',
+    ),
   recordFixtures: z.boolean().describe("Consent to keep connectors' replies, from which a replay can be served."),
   assistantAccess: z.boolean().describe("Whether members' assistants may reach the agent through the MCP endpoint."),
   judgePercent: z

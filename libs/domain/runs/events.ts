@@ -159,14 +159,27 @@ export const runEvents = {
     },
   }),
   DowntimeRecorded: defineEvent({
-    about: 'The server or its store was away, or its clock jumped ahead. That time uses up no patience and no seconds.',
+    about:
+      'The server or its store was away, or its clock jumped ahead. That time uses up no patience and no seconds. ' +
+      'It is appended before the next command, if anything waited through a second or more of it.\n\n' +
+      '| Downtime | Counts from |\n' +
+      '|---|---|\n' +
+      "| No node was up | The node's last sign of life, at most ten seconds before a crash |\n" +
+      '| The store could not be reached | Its last answer. A node asks every second. |\n' +
+      '| The store took no appends, as on a full disk | The first that failed |\n' +
+      '| The store or the process stalled for 2 s or more, or the clock jumped ahead | The start of the stall or ' +
+      'jump |\n\n' +
+      "Each node records what it missed itself, but never from before the log's last entry. So one that was cut " +
+      'off while others served may lengthen a wait, and never shortens one.',
     data: { since: z.string(), until: z.string() },
   }).nextVersion({
     data: { outage: z.boolean().describe('The store failed or the server stalled. Every lease begins again.') },
     lift: (data) => ({ ...data, outage: false }),
   }),
   ClockSetBack: defineEvent({
-    about: "The clock was found to be behind the log. Entries keep the log's `time` until it has caught up.",
+    about:
+      'The clock was found to be over five minutes behind the log, and Revline goes by it from now on. Entries ' +
+      "keep the log's `time` until it has caught up. For a smaller gap, Revline just waits for the clock.",
     data: { from: z.string(), to: z.string() },
   }),
 };

@@ -28,7 +28,10 @@ export const scheduleEvents = {
     lift: (data) => data,
   }),
   ScheduleChanged: defineEvent({
-    about: 'A schedule changed, and is now this.',
+    about:
+      'A schedule changed, and is now this. When the clock is set back, one by `@scheduler` gives each schedule ' +
+      'its next tick by the clock. Ticks that have just fired are not repeated, unless that would silence it for ' +
+      "more than an hour's ticks.",
     subject: 'schedule',
     ...whole,
   }).nextVersion({ ...labelFields, lift: (data) => data }),
@@ -44,7 +47,9 @@ export const scheduleEvents = {
     data: { ...ofSchedule, tick: z.string(), reason: z.enum(['paused', 'overlap']), next },
   }),
   TicksMissed: defineEvent({
-    about: 'Ticks passed while no node could fire them: all from `first` up to, and not including, `next`.',
+    about:
+      'Ticks passed while no node could fire them: all from `first` up to, and not including, `next`. It counts ' +
+      'up to 100.',
     subject: 'schedule',
     data: {
       ...ofSchedule,

@@ -42,7 +42,10 @@ export const OperatorFile = z
       .describe('What concerns the server alone.'),
     signIn: SignInSettings.optional().describe('The OpenID Connect provider for single sign-on.'),
     models: ModelProviders.prefault({}).describe('The model providers. A model is named as "provider:model".'),
-    prices: Prices.prefault({}).describe('Your own prices for tokens, by model.'),
+    prices: Prices.prefault({}).describe(
+      'Your own prices for tokens, by model. One for `gpt-4o` also holds for `openai:gpt-4o`, `openai/gpt-4o` and ' +
+        'its dated versions.',
+    ),
     mail: MailSettings.optional().describe('The SMTP server that mails notices.'),
     alertEndpoints: z
       .record(Name, EndpointSettings)

@@ -57,7 +57,10 @@ export const activationRoutes = {
       '- `widening`: those lists and limits change in another way, or the model or a key of `extra` changes.',
     query: {
       replaces,
-      check: z.literal('outdated').optional().describe('Refuse an outdated draft as its activation would.'),
+      check: z
+        .literal('outdated')
+        .optional()
+        .describe('Refuse an outdated draft as its activation with the same `replaces` would.'),
       ...asOf,
     },
     answer: Preview,

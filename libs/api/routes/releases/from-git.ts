@@ -23,6 +23,12 @@ export type FileAnswer = z.infer<typeof FileAnswer>;
 export const gitRoutes = {
   pushAgentFile: route('POST /agents/{agent}/pushes', {
     summary: 'Create an agent or save a draft of it, as `revline push` does',
+    description:
+      'A configuration that equals the active revision changes nothing. Any other, older text included, is saved ' +
+      'as a draft, unless an open draft equals it.\n\n' +
+      'If it is the last one that was pushed and activated, and production has since left it, the push does ' +
+      'nothing without `replaces`, so a pipeline that runs again cannot undo a rollback. A push with nothing to ' +
+      'activate ignores `replaces`.',
     body: {
       config: SentConfiguration,
       activate: z.boolean().optional(),

@@ -25,6 +25,14 @@ const Seconds = z.preprocess(
 export const releaseRoutes = {
   getRelease: route('GET /agents/{agent}/release', {
     summary: 'Read all that an application needs to run an agent, or wait for it to change',
+    description:
+      'With `waitSeconds`, and the `ETag` as `If-None-Match`, you get 200 as soon as the release changes, and 304 ' +
+      'when the time is up or the server stops. If the token is revoked, or loses its role or the agent, you get ' +
+      '401, 403 or 404 at once. A wait wakes only for events that can change the release, so you may keep one ' +
+      'open for each agent.\n\n' +
+      'The tag follows from the revision and its hash, the mode, the pause, the rollout, and whether the ' +
+      'configuration is withheld or erased. So it is the same on every node and after a restart, and a rollback ' +
+      'brings the earlier tag back.',
     query: {
       waitSeconds: Seconds.optional().describe('How long to wait while If-None-Match matches. 0 by default.'),
       ...asOf,

@@ -156,6 +156,7 @@ export const revisionRoutes = {
   }),
   saveRevision: route('PUT /agents/{agent}/revisions/{revision}', {
     summary: 'Save a version of a draft',
+    description: 'A revision comes with an `ETag`. Only another save of that draft makes it stale.',
     body: { config: SentConfiguration, ifEdits },
     raw: { ifMatch: z.string().min(1).describe('The ETag of the version that this save builds on, or its number.') },
     answer: Revision,
@@ -168,7 +169,9 @@ export const revisionRoutes = {
       'merged by key. A list of models, a check and a list in `extra` each count as one value.\n\n' +
       'In a conflict, `keep` is `mine` (your edits, or the draft), `theirs` or, for lines, `both`. Edits that ' +
       'are not stale stay unsaved, and move on to the new version. A rebase that needs an erased version is ' +
-      'refused.',
+      'refused.\n\n' +
+      'With nothing to merge it writes nothing. To settle `conflicts`, send `keep`, with the `hash` and ' +
+      '`ifActive` that you saw.',
     body: {
       config: SentConfiguration.optional().describe('That of a stale save, to merge in place of your edits.'),
       baseVersion: RevisionNumber.optional().describe('The version that `config` builds on.'),

@@ -96,6 +96,10 @@ export const queueRoutes = {
   }),
   reopenHandledCases: route('POST /agents/{agent}/revisions/{revision}/reopen-cases', {
     summary: 'Reopen the cases that an inactive revision left completed, failed or held, a page at a time',
+    description:
+      'It passes over the cases that have been reopened since. Read the writes first, by a `GET` of this address, ' +
+      'and send the highest `position` that you were shown as `seenThrough`. A case with real writes whose run ' +
+      'ended later gets 409 `writes-unseen`.',
     body: {
       limit: paging.limit.describe(`${LIMITS.pageItems} by default.`),
       cursor: Id.optional().describe('The `next` of the call before.'),

@@ -24,6 +24,12 @@ const settable = { ...ScheduleSettings.partial().shape, cron: cron.optional(), t
 export const scheduleRoutes = {
   createSchedule: route('POST /agents/{agent}/schedules', {
     summary: 'Run whichever revision is active, on a cron line',
+    description:
+      'The line has five fields, six that begin with seconds, or a nickname such as `@daily`, as ' +
+      '[croner](https://croner.56k.guru/usage/pattern/) reads them. A malformed line, one that can never fire and ' +
+      'an unknown zone get 422.\n\n' +
+      'When the clocks change, a fixed time that they repeat fires once, and one that they skip fires once after ' +
+      'the change. A line with `*` or a step in its time fields keeps its pace.',
     body: { ...settable, cron, ...labels },
     answer: Schedule,
     status: 201,
@@ -40,6 +46,9 @@ export const scheduleRoutes = {
   }),
   changeSchedule: route('PATCH /agents/{agent}/schedules/{schedule}', {
     summary: 'Change a schedule',
+    description:
+      'The schedule goes on from its next tick. A label that is left out stays, and null takes it away. A tick ' +
+      'does not change the `ETag`.',
     ...fromFreshCopy,
     body: { ...settable, ...labelChanges },
     answer: Schedule,

@@ -86,6 +86,9 @@ export const triggerRoutes = {
   }),
   changeTrigger: route('PATCH /agents/{agent}/triggers/{trigger}', {
     summary: 'Change a trigger',
+    description:
+      'A label that is left out stays, and null takes it away. An activation that disables the trigger changes ' +
+      'its `ETag`, and a delivery does not.',
     ...fromFreshCopy,
     body: { ...intake, enabled: z.boolean().optional(), ...labelChanges },
     answer: Trigger,
@@ -102,6 +105,11 @@ export const triggerRoutes = {
   }),
   rotateSecret: route('POST /agents/{agent}/triggers/{trigger}/rotate-secret', {
     summary: 'Give a webhook a new secret',
+    description:
+      "A secret that Revline makes follows from the deployment's key, and is not stored. A sender's own is stored " +
+      'encrypted. Until a webhook has one, and once the event that set it is erased, the trigger has ' +
+      '`needsSecret`, and deliveries get 401.\n\n' +
+      'Shopify may go on signing with the old secret for an hour, so give it that much `graceSeconds`.',
     body: {
       secret: ownSecret,
       graceSeconds: z
@@ -120,6 +128,33 @@ export const triggerRoutes = {
   }),
   deliverWebhook: route('POST /hooks/{workspace}/{trigger}', {
     summary: "Deliver a run's input as JSON or text, signed by the webhook's scheme. A repeat gets its first run",
+    description:
+      '| `scheme` | Signature (HMAC-SHA256) | Over | Delivery id | Its secret |\n' +
+      '|---|---|---|---|---|\n' +
+      '| `standard` | Standard Webhooks, under `webhook-*` or `svix-*` headers | `id.timestamp.body` | ' +
+      "`webhook-id` | Revline's, or the sender's `whsec_…` |\n" +
+      "| `github` | `X-Hub-Signature-256` | The body | `X-GitHub-Delivery` | Revline's, or your own |\n" +
+      "| `stripe` | `Stripe-Signature` | `t.body` | The body's `id` | The endpoint's `whsec_…` |\n" +
+      "| `slack` | `X-Slack-Signature` | `v0:timestamp:body` | The body's `event_id`, or a form's `trigger_id` | " +
+      "The app's signing secret |\n" +
+      "| `shopify` | `X-Shopify-Hmac-Sha256` | The body | `X-Shopify-Webhook-Id` | The app's client secret, or " +
+      "the store's signing secret |\n" +
+      '| `zendesk` | `X-Zendesk-Webhook-Signature` | Its timestamp header, then the body | ' +
+      "`X-Zendesk-Webhook-Invocation-Id` | The webhook's signing secret |\n\n" +
+      '**Input.** JSON arrives as its value, with an integer past 2^53 − 1 as a string of its digits. A form from ' +
+      'GitHub or Slack arrives as the JSON in its `payload`, and a slash command as an object of its fields. Any ' +
+      'other text arrives as a string, exactly. `Content-Type` plays no part, since it is not signed. Labels in ' +
+      "the address, as in `?conversation=…&user=…&tag=…&tag=…&traceId=…`, replace the webhook's own. No signature " +
+      'covers the address, so it takes no variables.\n\n' +
+      '**Answers.** A delivery gets 202 `{run}` as soon as it is on the log. A slash command or a click in Slack ' +
+      "gets an empty 200, since its user would see any body. GitHub's and Stripe's ping, and Slack's `ssl_check` " +
+      'and `url_verification`, get 200 and make no run, even while the webhook is off. The last gets its ' +
+      'challenge back.\n\n' +
+      '**Refusals.** A wrong signature or address gets 401, and so does a signed timestamp that is over five ' +
+      'minutes off. A body that is not UTF-8, is a broken JSON object or is past a limit gets 400, 413 or 422. A ' +
+      'webhook that is off answers 409 `trigger-disabled`, and the id is not used up.\n\n' +
+      '**Repeats.** A delivery without an id is known by its body. GitHub, Shopify and Zendesk do not sign the ' +
+      'id, so their delivery is also a repeat if all that it signs has come before.',
     atRoot: true,
     signed: true,
     query: deliveryLabels,

@@ -65,6 +65,9 @@ export const callRoutes = {
   getWrite: route('GET /writes/{call}', { summary: 'Read a real write', query: asOf, answer: ToolCall }),
   settleWrite: route('POST /writes/{call}/settle', {
     summary: 'Say whether a write with an unknown outcome was made',
+    description:
+      'After a crash, a node marks its own writes in flight as `unknown` when it starts again. Another node does ' +
+      "so 30 seconds after the connector's timeout.",
     body: { outcome: CallOutcome.exclude(['unknown']), reason: LongText.optional() },
     answer: ToolCall,
   }),

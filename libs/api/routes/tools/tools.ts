@@ -55,6 +55,9 @@ export const toolRoutes = {
   }),
   refreshConnector: route('POST /connectors/{connector}/refresh', {
     summary: "Read a connector's list of tools again, now",
+    description:
+      'A node also reads each list at its start, waiting up to 8 seconds, and then every 5 minutes. It uses no ' +
+      "member's credential for that. A tool that the connector has dropped leaves the catalog.",
     slow: true,
     answer: Connector,
   }),
