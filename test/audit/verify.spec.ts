@@ -128,7 +128,10 @@ describe('tampering without the key', () => {
       located(at, 'does not name'),
     );
     expect(await faultOf(verify(removed))).toEqual(located(at, 'no erasure'));
-    expect(await faultOf(verify(removed, { allowWithheld: true }))).toEqual(located(at, 'no erasure'));
+    // An output may hold a system prompt, and a note may not.
+    const noted = last('RevisionActivated');
+    const unnoted = changed((all) => delete all[noted].content.note);
+    expect(await faultOf(verify(unnoted, { allowWithheld: true }))).toEqual(located(noted, 'no erasure'));
   });
 
   test('withheld source is excused only on request, and counted', async () => {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { expect, test } from '@jest/globals';
-import { useServer } from '../support/server.js';
+import { copyOf, verify } from '../audit/forgery.js';
+import { refusal, useServer } from '../support/server.js';
 
 const server = useServer({ hideAgentSource: true });
 const { admin } = server;
@@ -47,4 +48,29 @@ test("a system prompt in a worker's steps or in a report is withheld, and the re
   await server.stop();
   await server.start({ hideAgentSource: false });
   expect((await admin.listSteps({ run: id })).items.map(({ step }) => step)).toEqual(steps);
+});
+
+test("a system prompt in an input or in a claimed run's output is withheld from all but the run's worker", async () => {
+  await admin.createAgent({ name: agent, config: { instructions: 'SOURCE' } });
+  const input = { messages: [system, said[0]] };
+  const [worker, operator] = [await server.member('walt', 'worker'), await server.member('olga', 'operator')];
+  await admin.requestRun({ agent, input });
+  const { id: run, lease, input: claimed } = await worker.claimRun();
+  expect(claimed).toEqual(input);
+  await admin.createQueue({ name: 'inbox' });
+  const schedule = await admin.createSchedule({ agent, cron: '@daily', input });
+  const shown = [
+    await worker.finishRun({ run, lease, outcome: 'completed', output: input }),
+    await operator.requestRun({ agent, replayOf: run, claim: true }),
+    await admin.addCase({ queue: 'inbox', input }),
+    await admin.listRuns({}),
+    schedule,
+  ].map((answer) => JSON.stringify(answer));
+  for (const answer of shown) expect(answer).toContain('Where is it?');
+  expect([...shown, JSON.stringify(await server.events())].join()).not.toContain('SOURCE');
+  expect((await admin.searchContent({ text: 'SOURCE' })).items).toEqual([]);
+  await verify(await copyOf(server), { allowWithheld: true });
+
+  const savedBack = admin.changeSchedule({ agent, schedule: schedule.id, input: schedule.input, ifMatch: '1' });
+  expect((await refusal(savedBack)).code).toBe('source-hidden');
 });

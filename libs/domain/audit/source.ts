@@ -8,18 +8,15 @@ export type PieceKind = 'plain' | 'messages' | 'configuration' | 'source';
 /** The names of the pieces that hold no source. A piece under a new name is source until it is listed. */
 const PLAIN = new Set([
   ...['note', 'reason', 'provenance', 'model', 'email', 'person', 'credential', 'definitions', 'delivery', 'comment'],
-  ...['input', 'output', 'name', 'arguments', 'reply'],
+  ...['name', 'arguments', 'reply'],
   ...['conversation', 'user', 'tags', 'traceId', 'variables'],
 ]);
 
 /** What a named piece of an entry is. Whatever is said in a proposal, or by the reviser, may quote the source. */
-export function kindOfPiece(
-  { type, subject, actor }: Pick<Event, 'subject' | 'actor'> & { type: string },
-  name: string,
-): PieceKind {
+export function kindOfPiece({ subject, actor }: Pick<Event, 'subject' | 'actor'>, name: string): PieceKind {
   if (actor === REVISER || subject.startsWith('proposal/')) return 'source';
   if (name === 'config') return 'configuration';
-  if (name === 'steps' || (type === 'RunReported' && name === 'output')) return 'messages';
+  if (name === 'steps' || name === 'input' || name === 'output') return 'messages';
   return PLAIN.has(name) ? 'plain' : 'source';
 }
 

@@ -8,7 +8,7 @@ import { findAgent } from '#libs/domain/agents/state';
 import { isErased } from '#libs/domain/kernel/erased';
 import { hashLabel, hashLabels } from '#libs/domain/kernel/labels';
 import { Refusal } from '#libs/domain/kernel/refusal';
-import { type Sealable, sealed, unhidden } from '#libs/domain/kernel/sealed';
+import { type Sealable, type Sealed, sealed, unhidden } from '#libs/domain/kernel/sealed';
 import { isForgotten } from '#libs/domain/runs/forgotten';
 import { recorded } from '#libs/domain/kernel/state';
 import { versions } from '#libs/domain/revisions/state';
@@ -44,10 +44,13 @@ export function presentClaim({ state, keys, origin, caller }: AnswerContext, id:
   const { pin, start } = run;
   if (!pin || !start) throw new Error(`Run ${id} was claimed, yet has not started`);
   const config = sealed<Configuration>(recorded(state, versions, [run.agent, pin.revision, pin.version]).config);
+  const ofWorker = <Value>(piece: Sealed<Value> | null): Sealed<Value> | null =>
+    piece && may(caller, 'claim') ? unhidden(piece) : piece;
   return Object.assign(presentRun(state, run), {
     lease: keys.lease(start.command),
     leaseSeconds: start.leaseSeconds,
-    config: config && may(caller, 'claim') ? unhidden(config) : config,
+    config: ofWorker(config),
+    input: ofWorker(sealed(run.input)),
     gateway: { url: gatewayUrl(origin(), keys.workspace, id), token: keys.gatewayToken(start.command) },
   });
 }

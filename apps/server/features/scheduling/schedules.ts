@@ -1,5 +1,7 @@
 import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
+import { WITHHELD } from '#libs/configuration/withheld';
+import { sourceHidden } from '#libs/domain/audit/source';
 import type * as api from '#libs/api/routes/scheduling/schedules';
 import type { Clock } from '#libs/clock/clock';
 import { withLabels } from '#libs/domain/kernel/labels';
@@ -45,6 +47,10 @@ export class ScheduleHandlers {
 
   readonly changeSchedule = command(routes.changeSchedule, {
     permission: 'operate',
+    prepare(_preparation, { input = null }) {
+      if (JSON.stringify(input).includes(WITHHELD))
+        throw sourceHidden('this input lacks its system prompt. Send the whole input, or leave it out to keep it');
+    },
     decide: (context, { agent, schedule, ifMatch, ...wanted }) =>
       changeSchedule(
         context,
