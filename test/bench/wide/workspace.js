@@ -2,9 +2,11 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { agentName, configuration, createAgents, historyOf } from '../harness/history.js';
 import { TOKEN } from '../harness/load.js';
 import { startRevline } from '../harness/processes.js';
 import { scratchFolder } from '../harness/scratch.js';
+import { scaled } from '../harness/settings.js';
 import { viewsCaughtUp } from '../harness/views.js';
 import { LAYERS } from './layers.js';
 
@@ -30,4 +32,17 @@ export async function layOver(server) {
   const made = Object.fromEntries(await Promise.all(layers));
   await settled(server);
   return made;
+}
+
+async function withLayers(server) {
+  await server.client.forkRevision({ agent: agentName(7), config: configuration(-1), activate: true });
+  return { ...server, made: await layOver(server) };
+}
+
+/** The layers over the agents of a history with no runs, and over one of a million events. */
+export async function openSides() {
+  const [small, large] = [await serve(scratchFolder()), await serve(await historyOf(scaled(1_000_000)))];
+  await createAgents(small);
+  const sides = await Promise.all([small, large].map(withLayers));
+  return { small: sides[0], large: sides[1] };
 }
