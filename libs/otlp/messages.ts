@@ -74,9 +74,9 @@ export interface KeyValue {
 }
 
 export interface WireSpan {
-  traceId: Uint8Array | string;
-  spanId: Uint8Array | string;
-  parentSpanId: Uint8Array | string;
+  traceId: Buffer | string;
+  spanId: Buffer | string;
+  parentSpanId: Buffer | string;
   name: string;
   startTimeUnixNano: Long;
   endTimeUnixNano: Long;

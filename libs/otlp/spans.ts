@@ -41,8 +41,8 @@ function attributesOf(list: KeyValue[], attributes: Attributes = {}): Attributes
 }
 
 /** Undefined unless it has this many digits, of which some are not zero. */
-function hexOf(id: Uint8Array | string, digits: number): string | undefined {
-  const hex = typeof id === 'string' ? id.toLowerCase() : Buffer.from(id).toString('hex');
+function hexOf(id: Buffer | string, digits: number): string | undefined {
+  const hex = typeof id === 'string' ? id.toLowerCase() : id.toString('hex');
   return hex.length === digits && /^0*[1-9a-f][\da-f]*$/.test(hex) ? hex : undefined;
 }
 

@@ -25,6 +25,8 @@ const ROLES = new Map<unknown, Role>([
 const CALL_LISTS = ['tool_calls', 'invalid_tool_calls', 'tool_invocations', 'function_call'];
 /** Those that are read, or that only repeat what is. Without case or underscores. */
 const READ_FIELDS = /^(?:(?:invalid|static|dynamic)?toolcalls|toolcallchunks|toolinvocations|functioncall)$/;
+/** Nearly every field is one of these, and they need no closer look. */
+const COMMON_FIELDS = new Set(['role', 'content', 'parts']);
 
 function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : value === undefined || value === null || value === '' ? [] : [value];
@@ -33,6 +35,7 @@ function listOf(value: unknown): unknown[] {
 /** Fields that are not read, and whose names say that they may hold a call. Others, such as usage, are passed over. */
 function suspectFields(fields: Fields, isRead: (name: string) => boolean): Part[] {
   const isSuspect = (key: string): boolean => {
+    if (COMMON_FIELDS.has(key)) return false;
     const [name, value] = [key.toLowerCase().replaceAll('_', ''), fields[key]];
     if (listOf(value).length === 0 || isRead(name)) return false;
     const holds = typeof value === 'object' && /call|invocation|tools?use|actions?$|steps$/.test(name);
@@ -53,7 +56,8 @@ function listedCalls(message: Fields): Part[] {
 function assistantParts(message: Fields, content: Part[]): Part[] {
   let listed = listedCalls(message);
   if (listed.length === 0 && isJsonObject(message.additional_kwargs)) listed = listedCalls(message.additional_kwargs);
-  const known = new Set(listed.flatMap((call) => (call.kind === 'call' ? [call.id, call.name] : [])));
+  const known = new Set<string | undefined>();
+  for (const call of listed) if (call.kind === 'call') known.add(call.id).add(call.name);
   const rest = content.filter((part) => part.kind !== 'call' || !known.has(part.id ?? part.name));
   return [...rest, ...listed, ...suspectFields(message, (name) => READ_FIELDS.test(name))];
 }

@@ -141,3 +141,12 @@ test("an earlier turn's calls stay in the transcript, and are not this run's unl
   const withSpan = readSpans([tool(1, 'refund', { 'gen_ai.tool.call.id': 'refund' }), ...spans]);
   expect(toolUseIn(withSpan.steps).calls).toHaveLength(2);
 });
+
+test('an input that adds to the last is read as a whole one is, also after one that was cut short', () => {
+  const [one, two, three] = ['One', 'Two', 'Three'].map((text) => said('user', text));
+  const calls = [[one], [one, two], [one, two], [one, two, three], [three, one, two]].map((input, at) =>
+    chat(at + 1, input, []),
+  );
+  calls[1].attributes['gen_ai.input.messages'] = JSON.stringify([one, two]).slice(0, -2);
+  expect(texts(calls)).toEqual(['One', undefined, 'Two', 'Three']);
+});

@@ -108,8 +108,7 @@ function openInferenceMessage(fields: Fields): Fields {
   return { role: tool_call_id === undefined ? role : 'tool', name, tool_call_id, tool_calls, content: contents };
 }
 
-function sent(span: Span): unknown[] {
-  const messages = attribute(span, ['gen_ai.input.messages', 'ai.prompt.messages']);
+function sent(span: Span, messages: unknown): unknown[] {
   return messages ? listIn(messages) : flattened(span.attributes, 'llm.input_messages.').map(openInferenceMessage);
 }
 
@@ -123,17 +122,38 @@ function received(span: Span): unknown[] {
 }
 
 /** An exporter may cut a long attribute short, and what is left is no JSON. */
+const CUT_SHORT: Message[] = [{ role: 'assistant', parts: [{ kind: 'unread', value: null }] }];
+
 function read(messages: () => unknown[]): Message[] {
   try {
-    return messages().flatMap(readStep);
+    return readStep(messages());
   } catch {
-    return [{ role: 'assistant', parts: [{ kind: 'unread', value: null }] }];
+    return CUT_SHORT;
   }
 }
 
-/** Without the system prompt, which is source, and without a message of no known role, which may be that. */
-export function inputOf(span: Span): Message[] {
-  return read(() => sent(span)).filter(({ role }) => role !== undefined && role !== 'system');
+/** What a list in JSON adds to the end of an earlier one, as a list. Undefined if it does not begin with that one. */
+function additionTo(earlier: unknown, later: unknown): string | undefined {
+  if (typeof earlier !== 'string' || typeof later !== 'string' || !earlier.endsWith('}]')) return undefined;
+  const end = earlier.length - 1;
+  return later[end] === ',' && later.slice(0, end) === earlier.slice(0, end) ? `[${later.slice(end + 1)}` : undefined;
+}
+
+/**
+ * Reads the inputs of a trace's model calls, one after another. Each mostly repeats the last, so only what it adds is
+ * parsed. It leaves out the system prompt, which is source, and a message of no known role, which may be that.
+ */
+export function inputReader(): (span: Span) => Message[] {
+  let last: { held?: unknown; messages: Message[] } = { messages: [] };
+  return (span) => {
+    const held = attribute(span, ['gen_ai.input.messages', 'ai.prompt.messages']);
+    const addition = additionTo(last.held, held);
+    const added = read(() => sent(span, addition ?? held));
+    if (added === CUT_SHORT) return added;
+    const shown = added.filter(({ role }) => role !== undefined && role !== 'system');
+    last = { held, messages: addition ? last.messages.concat(shown) : shown };
+    return last.messages;
+  };
 }
 
 export function outputOf(span: Span): Message[] {

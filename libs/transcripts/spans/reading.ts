@@ -1,6 +1,16 @@
 import { LIMITS } from '#libs/configuration/limits';
 import type { Message } from '../parts.js';
-import { CONVERSATION, inputOf, kindOf, outputOf, TAGS, toolSpanOf, type Usage, usageOf, USER } from './dialects.js';
+import {
+  CONVERSATION,
+  inputReader,
+  kindOf,
+  outputOf,
+  TAGS,
+  toolSpanOf,
+  type Usage,
+  usageOf,
+  USER,
+} from './dialects.js';
 import { attribute, byStart, compareDigits, type Span, textAttribute } from './span.js';
 import { textOf, Transcript } from './transcript.js';
 
@@ -80,6 +90,7 @@ const CALLS_AT_ONCE = 32;
 
 function modelCallsIn(spans: Span[], wrapperOf: (span: Span) => Span | undefined): Map<Span | undefined, ModelCall> {
   const calls: ModelCall[] = [];
+  const inputOf = inputReader();
   for (const span of spans) {
     const call = { span, input: inputOf(span), output: outputOf(span), usage: usageOf(span) };
     const [recent, wrapper] = [calls.slice(-CALLS_AT_ONCE), wrapperOf(span)];
