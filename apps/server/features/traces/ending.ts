@@ -1,5 +1,5 @@
 import { Inject } from '@nestjs/common';
-import { Refusal } from '#libs/domain/kernel/refusal';
+import { hashLabels } from '#libs/domain/kernel/labels';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { recorded } from '#libs/domain/kernel/state';
 import type { Report } from '#libs/domain/runs/reports';
@@ -17,11 +17,10 @@ import { Reading } from '../../platform/content/reading.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { whenDue } from '../../platform/timers/when-due.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
-import { prepareReport } from '../runs/runs.module.js';
 import { millisecondsOf, namingOf, POSITION, UNIT } from './attributes.js';
 
-/** They share a commit. Each holds its spans in memory until then. */
-const ENDED_AT_ONCE = 500;
+/** They share a commit. More would hold up other requests, and their spans would outlive the young generation. */
+const ENDED_AT_ONCE = 64;
 
 /** From the first of their times to the last. A time that is missing arrives as 0. */
 function timesOf(spans: TracedSpan[], now: number): Pick<Report, 'startedAt' | 'endedAt'> {
@@ -51,32 +50,25 @@ function reportOf(
   const { agent, revision } = (named && namingOf(named)) ?? trace;
   const { steps, usage, input, output, conversation, user, tags } = readSpans(all);
   const { startedAt, endedAt } = timesOf(root ? [root] : all, workspace.clock.now());
-  const sent = {
+  // A run's unit is its conversation.
+  const labels = { conversation: labelIn(spans, UNIT) ?? conversation, user, tags, traceId: pieces[0]?.traceId };
+  return {
     id,
     agent,
     revision,
     startedAt,
     endedAt,
-    input,
-    user,
-    tags,
     outcome: root && root.error === undefined ? 'completed' : 'failed',
+    reason: root ? undefined : 'worker-lost',
     cause: root?.error !== undefined && endsInProviderTrouble(all) ? 'provider' : undefined,
+    input,
     output: root?.error === undefined ? output : fitted(root.error),
-    position: spans.map((span) => countAttribute(span, POSITION)).find((position) => position !== undefined),
-    // A run's unit is its conversation.
-    conversation: labelIn(spans, UNIT) ?? conversation,
-    traceId: pieces[0]?.traceId,
-  };
-  const report = prepareReport(workspace, sent, prices);
-  if (report instanceof Refusal) throw report;
-  // A trace may hold more of these than a request may send.
-  return Object.assign(report, {
     steps,
     telling: tellingOf(workspace.keys, steps),
-    usage: priced(usage, prices, report.endedAt),
-    reason: root ? undefined : ('worker-lost' as const),
-  });
+    usage: priced(usage, prices, endedAt),
+    position: spans.map((span) => countAttribute(span, POSITION)).find((position) => position !== undefined),
+    labels: hashLabels(workspace.keys, labels),
+  };
 }
 
 @Handlers()
