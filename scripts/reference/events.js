@@ -3,13 +3,13 @@ import { EVENTS } from '#libs/domain/events';
 import { hasRule } from '#libs/verify/rules';
 import { code, fieldsOf, table, typeOf } from './markdown.js';
 
-const rowsOf = (schema, prefix, typeIn) =>
+export const rowsOf = (schema, prefix = '', typeIn = typeOf) =>
   [...fieldsOf(z.toJSONSchema(schema, { unrepresentable: 'any' }), prefix)].map(({ path, field, isRequired }) => [
     code(path),
     `${typeIn(field)}${isRequired ? '' : ', optional'}`,
     field.description ?? '',
   ]);
-const rowsIn = ({ data, seals }) => [...rowsOf(data, 'data', typeOf), ...rowsOf(seals, 'seals', () => 'seal')];
+const rowsIn = ({ data, seals }) => [...rowsOf(data, 'data'), ...rowsOf(seals, 'seals', () => 'seal')];
 
 /** How an earlier version differs from the one after it. */
 function history(before, after, number) {
@@ -39,7 +39,7 @@ function section([type, event]) {
 export const eventsPage = () => [
   '# Events',
   'Here is every type of event in the log, at its latest [version](../stored-format.md#versions).\n' +
-    '[The stored format](../stored-format.md) has the fields that all entries share. A seal names a piece of content.\n' +
+    '[The stored format](format.md#entries) has the fields that all entries share. A seal names a piece of content.\n' +
     '`NAME` stands for each key of an object.',
   ...Object.entries(EVENTS).flatMap(section),
 ];

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { commandsPage } from './commands.js';
 import { eventsPage } from './events.js';
 import { agentPage, operatorPage } from './fields.js';
+import { formatPage } from './format.js';
 import { limitsPage } from './limits.js';
 import { metricsPage, problemsPage, routesPage } from './server.js';
 
@@ -16,6 +17,7 @@ const PAGES = {
   agent: [agentPage, "their schemas' descriptions"],
   metrics: [metricsPage, 'the metrics that the server registers'],
   events: [eventsPage, 'the schemas in `libs/domain`'],
+  format: [formatPage, 'the schemas, `libs/keys/keys.ts` and `libs/verify/export-format.ts`'],
 };
 
 for (const [name, [blocksOf, source]] of Object.entries(PAGES)) {

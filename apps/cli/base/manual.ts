@@ -44,7 +44,10 @@ export const MANUAL: Record<string, Entry> = {
   revisions: ['revisions refunds --state draft'],
   versions: ['versions refunds 3', 'If there is no draft, it takes the active revision.'],
   diff: ['diff refunds 2 3', 'It also says how the capabilities of the agent change.'],
-  log: ['log refunds --type RevisionActivated --since 30d'],
+  log: [
+    'log refunds --type RevisionActivated --since 30d',
+    "In CSV, a ' leads whatever a spreadsheet would work out, so the actor @server reads '@server.",
+  ],
 
   fork: ["fork refunds --name 'Shorter answers'"],
   edit: [
@@ -163,7 +166,7 @@ export const MANUAL: Record<string, Entry> = {
   pause: ['pause refunds'],
   stop: ['stop refunds'],
   resume: ['resume refunds'],
-  blame: ['blame refunds'],
+  blame: ['blame refunds', 'A ? marks a line that may come from an erased version.'],
   recall: ['recall refunds 3 --tool shop.refund --csv > recall.csv'],
   postmortem: [
     'postmortem refunds --revision 3 --html > postmortem.html',
@@ -172,16 +175,28 @@ export const MANUAL: Record<string, Entry> = {
       'not past the next change.',
   ],
 
-  export: ['export --out exported', "Only an admin may give --user. A person's data comes without the agent's source."],
-  verify: ['verify exported --key "$(cat trusted/verifier-key)"', 'It exits 1 on any fault.'],
+  export: [
+    'export --out exported',
+    "With --run, it writes the run's events, its configuration and files, and the activation or rollout before it. Verify shows that each is in the signed log, and that the run is pinned to that configuration. It cannot show that no event was left out, and takes no --since. Only an admin may give --user. A person's data comes without the agent's source.",
+  ],
+  verify: [
+    'verify exported --key "$(cat trusted/verifier-key)"',
+    'It reads one line at a time, and exits 1 at the first fault. It names the position where it can, which is not so for a rewrite that --since or --witness finds. Use a Revline at least as new as the server: an unknown type or version fails, and so does an unknown field that may bear on the rules.',
+  ],
   checkpoint: [
     'checkpoint --since january.checkpoint > february.checkpoint',
-    'It exits 1 if the server cannot prove that the log begins with the earlier checkpoint.',
+    'It exits 1, and prints no checkpoint, if the server cannot prove that the log begins with the earlier one. It fetches just a few hashes, so it suits a frequent job. Only an export shows that the events still fit.',
   ],
   'witnesses list': ['witnesses'],
-  'witnesses new-origin': ['witnesses new-origin'],
+  'witnesses new-origin': [
+    'witnesses new-origin',
+    'It appends OriginChanged, and works once for each restore on record. The cosignature on the lost events stays in the data folder, as checkpoints/NAME.cosigned-ID.undone-TIME.',
+  ],
 
-  search: ['search < secret.txt'],
+  search: [
+    'search < secret.txt',
+    'It ends with a command that erases exactly the pieces that it found, without quoting the text.',
+  ],
   erase: ["erase --user customer-7 --reason 'Asked to be forgotten'"],
 
   'schedules list': ['schedules refunds'],
@@ -241,7 +256,10 @@ export const MANUAL: Record<string, Entry> = {
     'With neither a member nor --owner, it shows whose credentials the agent uses.',
   ],
 
-  login: ['login --url https://revline.example.com'],
+  login: [
+    'login --url https://revline.example.com',
+    'Over SSH, forward a port and add --no-browser --port PORT. The session is kept in a private file under ~/.config/revline/logins, and is sent only to the address and workspace that it came from. REVLINE_TOKEN and --data win over it.',
+  ],
   logout: ['logout'],
   whoami: ['whoami', "It shows the token's member and role, and the workspace."],
   'members list': ['members'],
@@ -255,8 +273,11 @@ export const MANUAL: Record<string, Entry> = {
   'members tokens issue': ['members tokens issue ops-1 --expires 30d'],
   'members tokens revoke': ['members tokens revoke ops-1 TOKEN_ID'],
   'members people': ['members people'],
-  'members bind': ['members bind ops-1 --subject 248289761001'],
-  'members readmit': ['members readmit ops-1'],
+  'members bind': [
+    'members bind ops-1 --subject 248289761001',
+    'Somebody who is refused for having no matching group is shown their subject. Once a person has signed in as a member, that member can be bound anew only under another issuer. When you change providers, bind each member before they sign in there.',
+  ],
+  'members readmit': ['members readmit ops-1', 'They come back as a new member, with their old scope.'],
   policy: ['policy requireReview=true requireTrial=true'],
   'workspaces list': ['workspaces'],
   'workspaces create': ['workspaces create finance'],
@@ -264,15 +285,18 @@ export const MANUAL: Record<string, Entry> = {
   demo: ['demo', 'Its worker is scripted. On a terminal it stays up until Ctrl-C. It deletes its data when it ends.'],
   serve: [
     'serve --config revline.yaml',
-    'It reads REVLINE_STORE, REVLINE_KEY, REVLINE_ADMIN_TOKEN and REVLINE_LOG_LEVEL, and logs JSON to standard error.',
+    'It reads REVLINE_STORE, REVLINE_KEY, REVLINE_ADMIN_TOKEN and REVLINE_LOG_LEVEL, and logs JSON to standard error. On SIGTERM, SIGINT or SIGHUP it takes no new connections, answers the commands that wait, and exits 0. A request that is still being sent or read gets five seconds.',
   ],
   backup: [
     'backup --out backups/monday',
-    'After you put a backup back, start once with `revline serve --restored REASON`.',
+    "It copies each log as of one commit, and checks the copy's structure, each piece against its seal, and the entries against the journal. If anything is changed or missing, it fails and leaves no backup. Entries that the journal does not cover, as after a power cut or before this version's first start, count as unconfirmed. With --with-key, the backup is a whole data folder. After you put a backup back, start once with `revline serve --restored REASON`.",
   ],
-  rebuild: ['rebuild --data data'],
+  rebuild: [
+    'rebuild --data data',
+    'It appends nothing. A start rebuilds any view that is missing, damaged or out of date, so this only does the work beforehand. A long log takes several cores, and more memory than serving does.',
+  ],
   migrate: [
     'migrate --from data --to postgres://db.example.com/revline',
-    'The source is left as it is. If the copy is cut short, run it again and it goes on.',
+    'The source is left as it is, and the key is neither needed nor copied. If the copy is cut short, run it again and it goes on: no node starts on an unfinished first copy. It refuses a target that holds other events, a source that is still being written to, and a folder whose journal knows of events that its log has lost. A target in REVLINE_STORE keeps its password out of the process list.',
   ],
 };

@@ -9,7 +9,11 @@ import { described } from './people.js';
 
 const Scope = z.array(Name).min(1).max(LIMITS.listItems).describe('The only agents in reach.');
 const ShownScope = z.array(z.string()).nullable().describe('The only agents in reach. Null means all.');
-const Content = z.boolean().describe("False limits the token to the log's events without their content.");
+const Content = z
+  .boolean()
+  .describe(
+    "False limits the token to the log's events without their content, which its member must be allowed to read. Any other route but `GET /me` answers it with 403, even for an admin.",
+  );
 const secret = { token: z.string().describe('Shown only here. Revline keeps its hash.') };
 
 export const Member = named('Member', {
@@ -35,6 +39,8 @@ export type Token = z.infer<typeof Token>;
 export const accessRoutes = {
   createWorkspace: route('POST /workspaces', {
     summary: 'Create a workspace, and get the token of its first admin',
+    description:
+      'If a crash cut the creation short, send the request again within a day, with the same `Idempotency-Key`.',
     atRoot: true,
     body: { name: Name },
     answer: z.object({ name: z.string(), ...secret }),
@@ -89,6 +95,7 @@ export const accessRoutes = {
   }),
   removeMember: route('DELETE /members/{member}', {
     summary: 'Remove a member, which ends all their tokens',
+    description: 'Their name is never given out again, so that an actor means one thing throughout the log.',
     answer: z.null(),
   }),
   issueToken: route('POST /members/{member}/tokens', {

@@ -46,6 +46,8 @@ export const agentRoutes = {
   }),
   listAgents: route('GET /agents', {
     summary: 'List the agents',
+    description:
+      "`tool` and `model` match names exactly, and a model anywhere in a list of them. A revision with no `tools` matches no tool, and an erased one matches no model. With `asOf`, each agent's `mode` says whether it wrote for real then.",
     query: {
       tool: ShortText.or(z.literal(''))
         .optional()

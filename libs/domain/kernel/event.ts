@@ -8,20 +8,24 @@ export type EventType = keyof EventDefinitions;
 
 /** What every entry has, whatever its type. */
 export const Envelope = z.object({
-  workspace: z.string(),
-  position: z.int(),
-  version: z.int(),
-  time: z.string(),
+  workspace: z.string().describe('The workspace whose log it is in.'),
+  position: z.int().describe('Its place in the log, counted from 0 with no gaps.'),
+  version: z.int().describe("The version of its type's shape."),
+  time: z.string().describe('UTC, to the millisecond. It never runs backwards in a log.'),
   clock: z.string().optional().describe("What the server's clock said, where `time` had to differ from it."),
   actor: z.string().describe('A member, or a part of Revline, whose name then begins with "@".'),
   via: z.literal('assistant').optional().describe("The member's assistant did it, through the MCP endpoint."),
   signedIn: z.literal(true).optional().describe('The member had signed in. Without it, they held a token.'),
-  command: z.string().describe('Shared by the events of one command.'),
-  subject: z.string(),
+  command: z
+    .string()
+    .describe('Shared by the events of one command. They are adjacent, and were written whole or not at all.'),
+  subject: z.string().describe('A label for auditors, such as `agent/invoices`, `run/ID` or `workspace`.'),
   request: z
     .object({ key: z.string(), fingerprint: z.string(), outcome: z.unknown().optional() })
     .optional()
-    .describe('Keyed hashes of the Idempotency-Key and the request, and the ids that a repeat is answered with.'),
+    .describe(
+      'Only with an Idempotency-Key: keyed hashes of it and of the request, and the ids that a repeat is answered with.',
+    ),
 });
 export type Envelope = z.infer<typeof Envelope>;
 

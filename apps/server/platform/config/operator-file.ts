@@ -36,7 +36,9 @@ export const OperatorFile = z
           .boolean()
           .default(false)
           .describe('Shows instructions, files and `extra` only to the worker that claims a run.'),
-        publicUrl: PublicUrl.optional().describe("The server's address behind a proxy."),
+        publicUrl: PublicUrl.optional().describe(
+          "The server's address behind a proxy, for a run's gateway, webhooks, the console, `/docs` and `/openapi.json`. The server still answers at its own. Without it, addresses come from the request's `Host` and `X-Forwarded-Proto`, with no path.",
+        ),
       })
       .prefault({})
       .describe('What concerns the server alone.'),
@@ -52,7 +54,9 @@ export const OperatorFile = z
       .prefault({})
       .describe('The addresses to which notices can be posted.'),
     connectors: ConnectorsSettings.prefault({}).describe('The MCP servers that offer tools.'),
-    witnesses: WitnessList.prefault([]).describe('The outside witnesses that cosign the logs.'),
+    witnesses: WitnessList.prefault([]).describe(
+      'The outside witnesses that cosign the logs. Each node sends them a change at once, and a busy log every 2 seconds. That appends nothing, and no command waits for it.',
+    ),
   })
   .refine(({ serve: { judge }, models }) => judge === undefined || Object.hasOwn(models, judge.split(':')[0] ?? ''), {
     path: ['serve', 'judge'],

@@ -19,7 +19,9 @@ export const SignInSettings = z.strictObject({
     .url({ protocol: /^https?$/, abort: true, error: 'Give an address such as https://login.example.com' })
     .refine(isSafe, 'An http issuer is accepted on loopback only. Use https')
     .refine((address) => !address.includes('/.well-known/'), 'Give the issuer itself, without /.well-known/…')
-    .describe("The provider's address. `http` is accepted on loopback only."),
+    .describe(
+      "The provider's address. `http` is accepted on loopback only. The server starts even while the provider is down.",
+    ),
   clientId: z.string().min(1).describe("Revline's id at the provider."),
   clientSecretEnv: z
     .string()
@@ -32,7 +34,9 @@ export const SignInSettings = z.strictObject({
     .string()
     .min(1)
     .default('groups')
-    .describe('The claim that holds the groups. It may be a path, such as `realm_access.roles`.'),
+    .describe(
+      'The claim that holds a list of groups or one group, in the ID token or else in userinfo. It may be a path, such as `realm_access.roles`.',
+    ),
   workspaces: z
     .map(Name, Roles, { error: 'Give the roles for each workspace, such as {finance: {controllers: auditor}}' })
     .refine((others) => !others.has('default'), 'The roles of default stand under signIn.roles')

@@ -86,6 +86,17 @@ export const auditRoutes = {
   getBlame: route('GET /agents/{agent}/blame', {
     summary:
       'Say which revision and member brought in each line of the instructions, and each item of the other fields',
+    description: [
+      'An item, such as a tool or a criterion, belongs to whoever last added or changed it, wherever it moves in its list.',
+      '',
+      '| A line that | Belongs to |',
+      '|---|---|',
+      '| Was forked, was restored with a whole configuration, or changed only its line end | Whoever first saved it |',
+      '| Came from a staging copy, or went into one | Its author in the other agent, with their description. A token that does not see that agent gets only their name and the time. |',
+      '| Came from a proposal | The member whose round first held it, with their message |',
+      '| Came from git | Its commit, and the member who pushed or imported it |',
+      '| Moved | Whoever moved it, as in git |',
+    ].join('\n'),
     query: {
       revision: RevisionNumber.optional().describe('The active revision by default.'),
       cursor: z
@@ -98,7 +109,11 @@ export const auditRoutes = {
   }),
   getCheckpoint: route('GET /checkpoint', {
     summary: 'Sign the size and root hash of the log, as a C2SP checkpoint',
-    query: { witnessed: Flag.optional().describe('The latest that a witness has cosigned, with its cosignatures.') },
+    query: {
+      witnessed: Flag.optional().describe(
+        'The latest that a witness has cosigned, with its cosignatures, or else 404.',
+      ),
+    },
     answer: z.string(),
     media: 'text/plain',
   }),
@@ -124,11 +139,32 @@ export const auditRoutes = {
   }),
   searchContent: route('POST /search', {
     summary: 'Find each event whose content holds a text. It writes nothing. Page on until `next` is null',
+    description: [
+      "It searches all content, attached files included. The match is exact, but finds the text behind JSON's escapes, with either line end and Unicode normal form, and in UTF-8 or UTF-16LE files. It does not look inside base64, compressed or encrypted data, or across separate steps of a transcript.",
+      '',
+      'Space around the text is dropped, and the text is written nowhere. A page covers up to 20,000 events, so it may be empty and still have a `next`.',
+    ].join('\n'),
     body: { text: LongText.min(1), ignoreCase: z.boolean().optional(), ...paging },
     answer: pageOf(Finding),
   }),
   eraseContent: route('POST /erasures', {
     summary: 'Erase a user, a conversation, a text, or the content of some events, runs or proposals, for good',
+    description: [
+      'A request erases all that it names, or nothing, and is on record as a `ContentErased` event for each 10,000 pieces. Only an erasure by `text` reads the whole log. The proposals in `quotedBy` are not erased: name them in `proposal`, and name any revision that they made by its positions.',
+      '',
+      'An erasure of a `user` or a `conversation` goes on record first, and the work follows in commits of 250 runs. If the server stops, any node finishes it. The next start finishes any other kind.',
+      '',
+      'An erasure waits for a backup that is reading the log, though nothing else does. After 5 seconds the answer is 503 `erasure-unfinished`, which says whether the erasure is on record. If it is, the text is cleared when the backup ends. Send the request again to be sure.',
+      '',
+      '| Once you erase | Then |',
+      '|---|---|',
+      '| A configuration | It reads as null. The revision cannot be activated, approved, tested or forked as it is, and a rollback passes over it. |',
+      '| A file | The same holds for its revisions, until the file is uploaded again. |',
+      "| A run's input | It cannot be replayed. |",
+      '| What a judge or the reviser reads | An unjudged run stays so. A verdict that is on its way is dropped, and a round that is under way fails and can be retried, since they may quote the text. |',
+      "| A member's credential | Calls that need it are refused until a new one is set. |",
+      "| A case's input | If it waits, it fails without a run. It cannot be reopened. |",
+    ].join('\n'),
     slow: true,
     body: {
       user: ShortText.optional().describe('All that their runs hold, and what was made from those. It stands alone.'),

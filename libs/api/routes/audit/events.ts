@@ -11,9 +11,9 @@ import { Description } from '../people.js';
 
 export const LoggedEvent = named('LoggedEvent', {
   entry: Envelope.extend({
-    type: z.string(),
-    data: z.record(z.string(), z.unknown()),
-    seals: z.record(z.string(), Seal),
+    type: z.string().describe('What happened.'),
+    data: z.record(z.string(), z.unknown()).describe('Names, numbers, states and keyed hashes.'),
+    seals: z.record(z.string(), Seal).describe('The seal of each piece, by name.'),
   }),
   content: z.record(z.string(), Piece).describe('The piece for each name in `entry.seals`, unless erased or withheld.'),
   person: Description.optional().describe("Who the actor was by then, from the member's last `MemberDescribed`."),
@@ -47,6 +47,8 @@ const Head = named('Head', { position: z.int() });
 export const eventRoutes = {
   listEvents: route('GET /events', {
     summary: 'Read the log',
+    description:
+      "An operator reads it without other members' unsaved edits. With `content=false`, or a token that is limited to that, each event has its whole entry and an empty `content`.",
     query: {
       ...eventFilters,
       only: z.literal('changes').optional().describe('Leave out what comes with each run, tick, alert or keystroke.'),
@@ -57,6 +59,11 @@ export const eventRoutes = {
   }),
   streamEvents: route('GET /events/stream', {
     summary: "Follow the log as server-sent events. A message's id is its position, and its data the event",
+    description: [
+      'It takes the filters of `GET /events`, and begins at position 0, or past `after` or `Last-Event-ID`. A position past the head gets 422. A comment every 15 seconds keeps the connection alive. The stream ends when the server stops, the token ends, or the log passes `before` or `until`.',
+      '',
+      'The server reads only as fast as you do. If too many readers stall, it disconnects some, who resume from their last `id`.',
+    ].join('\n'),
     query: eventFilters,
     raw: { lastEventId: Position.optional().describe('Resume after this position. It overrides `after`.') },
     answer: streamOf(LoggedEvent),

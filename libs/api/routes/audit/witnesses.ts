@@ -27,6 +27,18 @@ const identity = {
 export const witnessRoutes = {
   getWitnesses: route('GET /witnesses', {
     summary: 'Say how far each witness has cosigned the log, as this node knows it',
+    description: [
+      'Each node keeps the last cosignatures in its `checkpoints/` folder. Backups and `migrate` leave them behind, and the witness cosigns again. In the first 2 seconds after a workspace opens, a read of them waits for that.',
+      '',
+      'After a problem, the server logs it once, and tries again with each change and within about a minute.',
+      '',
+      '| `problem.code` | Means |',
+      '|---|---|',
+      '| `unreachable` | The witness gave no answer in 5 seconds, or 429 or 5xx. |',
+      '| `unknown-log` | It lacks this origin and key, or its `url` is wrong. |',
+      '| `invalid-answer` | It broke the protocol, or signs with another key. Nothing of its answer is kept. |',
+      '| `refused` | It has cosigned events that this log does not begin with. |',
+    ].join('\n'),
     answer: named('Witnesses', {
       ...identity,
       mayChangeOrigin: z.boolean().describe('A restore is on record under this origin.'),
