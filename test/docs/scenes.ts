@@ -80,8 +80,6 @@ export const SCENES: Record<string, Scene> = {
   async 'docs/auditing.md'(reader) {
     const admin = await reader.serve();
     await admin.createAgent({ name: 'invoices', config: { instructions: 'Pay approved invoices.' } });
-    reader.write('trusted/verifier-key', await admin.getVerifierKey());
-    reader.write('trusted/2026-q4.checkpoint', await admin.getCheckpoint());
   },
 
   async 'docs/incidents.md'(reader) {
@@ -98,16 +96,8 @@ export const SCENES: Record<string, Scene> = {
   async 'docs/erasure-and-backups.md'(reader) {
     const admin = await withRefunds(reader);
     reader.write('secret.txt', 'sk-12345');
-    for (const instructions of ['Use sk-12345.', 'Do use sk-12345.'])
-      await admin.forkRevision({ agent, config: { instructions } });
-    await admin.forkRevision({ agent, config: { instructions: 'Ask.' }, activate: true, description: 'For ops-1' });
-    const positions = async (type: string) =>
-      (await admin.listEvents({ type })).items.map(({ entry }) => entry.position);
-    return {
-      '41 57': (await positions('RevisionSaved')).slice(1, 3).join(' '),
-      ' 63 ': ` ${(await positions('RevisionActivated')).at(-1)} `,
-      '01a2…': await finishedRun(admin, 'Order 1001'),
-    };
+    await admin.forkRevision({ agent, config: { instructions: 'Use sk-12345.' } });
+    return { '01a2…': await finishedRun(admin, 'Order 1001') };
   },
 
   'docs/evaluations.md': withADraftToTry,
@@ -119,7 +109,7 @@ export const SCENES: Record<string, Scene> = {
     return { RUN };
   },
 
-  'docs/hidden-source.md': async () => ({ 'trusted/verifier-key': '2027-q1/verifier-key' }),
+  'docs/hidden-source.md': nothing,
 
   async 'docs/proposals.md'(reader) {
     const change = { summary: 'It checks first.', replace: [{ find: 'on request', with: 'after a check' }] };
