@@ -36,10 +36,11 @@ function oweVerdicts(state: Records, evaluation: Evaluation, event: Envelope): v
 /** What runs are judged on, and by whom. A view that runs it keeps `criteriaTables`. */
 export const criteriaFold = {
   RevisionSaved(state, { data: { agent, revision, version, manifest } }) {
-    state.put(criteriaSets, [agent, revision, version], manifest.criteria);
+    if (manifest.criteria.length > 0) state.put(criteriaSets, [agent, revision, version], manifest.criteria);
   },
   DraftForked(state, { data: { agent, revision, from, fromVersion } }) {
-    state.put(criteriaSets, [agent, revision, 1], criteriaOf(state, { agent, revision: from, version: fromVersion }));
+    const criteria = state.get(criteriaSets, [agent, from, fromVersion]);
+    if (criteria) state.put(criteriaSets, [agent, revision, 1], criteria);
   },
   DefaultJudgeChanged(state, { data: { present, model } }) {
     state.put(defaultJudge, [], present);

@@ -92,7 +92,7 @@ export const patternIndexes = table<[agent: string, revision: number, mode: Mode
   'miss_pattern_indexes',
 );
 
-/** The manifests' criteria, kept here too since a fold that views share reads only its own tables. */
+/** The manifests' criteria, kept here too since a fold that views share reads only its own tables. Never empty. */
 export const criteriaSets = table<[agent: string, revision: number, version: number], ManifestCriterion[]>(
   'criteria_sets',
 );
