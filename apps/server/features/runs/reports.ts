@@ -23,7 +23,7 @@ function parseReport(sent: unknown): api.Report | Refusal {
 }
 
 /** Checks one run as it was sent, and does all that needs its text. */
-export function prepareReport({ keys }: Pick<Preparation, 'keys'>, sent: unknown, prices: Prices): Report | Refusal {
+function prepareReport({ keys }: Pick<Preparation, 'keys'>, sent: unknown, prices: Prices): Report | Refusal {
   const data = parseReport(sent);
   if (data instanceof Refusal) return data;
   fillFromSpans(data);

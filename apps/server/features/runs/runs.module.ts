@@ -4,7 +4,6 @@ import { RunHandlers } from './runs.js';
 import { RunTimers } from './timers.js';
 
 export { watchedFor } from './lease-watch.js';
-export { prepareReport } from './reports.js';
 export { presentClaim } from './runs.js';
 export { withInstructions } from './variables.js';
 export { waitForWork } from './waiting-room.js';
