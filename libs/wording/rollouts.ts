@@ -27,7 +27,10 @@ export function phaseText({ percent, runs, minutes }: Phase): string {
 export function differenceText({ difference, interval }: Rollout['measures'][number]): string | null {
   const points = (rate: number): string =>
     (100 * rate).toLocaleString('en-US', { maximumFractionDigits: 1, signDisplay: 'exceptZero' });
-  const range = interval[1] - interval[0] < 2 ? ` (${interval.map(points).join(' to ')})` : '';
+  // The verdict turns on a bound's side of 0, which rounding must not hide.
+  const bound = (rate: number): string =>
+    rate !== 0 && points(rate) === '0' ? `just ${rate > 0 ? 'above' : 'below'} 0` : points(rate);
+  const range = interval[1] - interval[0] < 2 ? ` (${interval.map(bound).join(' to ')})` : '';
   return difference === null ? null : `${points(difference)} points${range}`;
 }
 

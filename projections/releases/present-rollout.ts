@@ -13,15 +13,17 @@ import {
   rolloutOf,
 } from '#libs/domain/releases/rollout-state';
 import { rolloutActions } from '#libs/domain/releases/rollouts';
-import { type Arm, type Arms, differenceOf, NO_ARMS } from '#libs/statistics/arms';
+import { type Arm, type Arms, differenceOf, NO_ARMS, soFar } from '#libs/statistics/arms';
 import { type ComparisonVerdict, FEWEST_TRIALS, sideOf } from '#libs/statistics/comparison';
-import { Measure } from '#libs/statistics/counts';
+import { Measure, rateOf } from '#libs/statistics/counts';
+import type { Look } from '#libs/statistics/evidence';
 import type { ArmsByMeasure } from '#libs/statistics/rollout';
 import { presentMeasurements } from '#projections/evaluations/present-measurements';
 import { pointNow, seriesEnds, seriesPoints } from '#projections/evaluations/rollout-series';
 import { verdictOf } from './rollout-verdict.js';
 
 type Measures = api.Rollout['measures'];
+type Shown = Pick<Measures[number], 'difference' | 'interval'>;
 
 /** The estimate allows for shares that differ between phases, at the price of noise that few units make plain to see. */
 function plainDifference({ control, candidate }: Arms, phase: number): number | undefined {
@@ -31,17 +33,28 @@ function plainDifference({ control, candidate }: Arms, phase: number): number | 
   return isPlain ? candidate.hits / candidate.trials - control.hits / control.trials : undefined;
 }
 
+/**
+ * The stop's test is sharper than the interval, and a rise that it finds rules out every difference up to 0. Where the
+ * estimate does not show it yet, the difference is that of the counts in its evidence.
+ */
+function withRise({ control, candidate }: Arms, { difference, interval: [low, high] }: Shown): Shown {
+  const rise = difference !== null && difference > 0 ? difference : rateOf(soFar(candidate)) - rateOf(soFar(control));
+  return { difference: rise, interval: [Math.max(low, Number.EPSILON), Math.max(high, rise)] };
+}
+
 function compared(measure: Measure, arms: Arms, phase: number, hasRisen: boolean): Measures[number] {
   const { control, candidate } = arms;
-  const { estimate = null, interval = [-1, 1] } = differenceOf(arms) ?? {};
+  const { estimate = null, interval: bounds = [-1, 1] } = differenceOf(arms) ?? {};
+  const estimated = { difference: plainDifference(arms, phase) ?? estimate, interval: bounds };
+  const { difference, interval } = hasRisen ? withRise(arms, estimated) : estimated;
   const isFew = Math.min(control.trials, candidate.trials) < FEWEST_TRIALS;
   const unclear = isFew ? 'insufficient-data' : 'no-clear-difference';
   return {
     measure,
-    verdict: hasRisen || interval[0] > 0 ? 'worse' : interval[1] < 0 ? 'better' : unclear,
+    verdict: interval[0] > 0 ? 'worse' : interval[1] < 0 ? 'better' : unclear,
     control: { ...sideOf(control), open: control.open },
     candidate: { ...sideOf(candidate), open: candidate.open },
-    difference: plainDifference(arms, phase) ?? estimate,
+    difference,
     interval,
   };
 }
@@ -61,16 +74,20 @@ function comparisonOf(measures: Measures): ComparisonVerdict {
   return (['better', 'no-clear-difference'] as const).find((each) => verdicts.includes(each)) ?? 'insufficient-data';
 }
 
+function lookOf(state: RecordReader, rollout: Rollout): Look {
+  const evidence = rollout.end?.evidence;
+  return evidence ? { verdict: 'rise', evidence } : lookAtRollout(rollout, countsOf(state, rollout));
+}
+
+function riseIn(look: Look): Measure | undefined {
+  return look.verdict === 'rise' ? look.evidence.measure : undefined;
+}
+
 export function presentRollout(state: RecordReader, rollout: Rollout, caller: Caller): SealableFields<api.Rollout> {
   const { id, agent, candidate, control, salt, settleSeconds, began, end } = rollout;
   const [counts, { ends, verdicts }] = [countsOf(state, rollout), linesOf(state, rollout)];
-  const look = end?.evidence ? { verdict: 'rise' as const, evidence: end.evidence } : lookAtRollout(rollout, counts);
-  const measures = presentMeasures(
-    rollout,
-    counts.measures,
-    began.length,
-    look.verdict === 'rise' ? look.evidence.measure : undefined,
-  );
+  const look = lookOf(state, rollout);
+  const measures = presentMeasures(rollout, counts.measures, began.length, riseIn(look));
   const comparison = comparisonOf(measures);
   const hold = end ? undefined : holdOf(state, rollout);
   const figuresOf = (arm: Arm): api.Rollout['figures'][Arm] =>
@@ -113,11 +130,12 @@ export function presentSeries(state: RecordReader, rollout: Rollout): api.Rollou
   const points = Array.from({ length }, (_, index) => recorded(state, seriesPoints, [...keyOf(rollout), index]));
   const last = pointNow(state, rollout, rollout.end?.at ?? null);
   if (last.results > results) points.push(last);
-  return points.map(({ time, phase, units, measures }) => ({
+  const risen = riseIn(lookOf(state, rollout));
+  return points.map(({ time, phase, units, measures }, index) => ({
     time,
     phase,
     units,
-    measures: presentMeasures(rollout, measures, phase),
+    measures: presentMeasures(rollout, measures, phase, index === points.length - 1 ? risen : undefined),
   }));
 }
 

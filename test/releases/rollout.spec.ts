@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { expect, test } from '@jest/globals';
+import { differenceText } from '#libs/wording/rollouts';
 import { copyOf, faultOf, signed, verify } from '../audit/forgery.js';
 import { agent, CITES, eventually, JudgedAgent, times } from '../support/judged-agent.js';
 import { refusal, useServer } from '../support/server.js';
@@ -57,7 +58,8 @@ test('a broken candidate is stopped, and the rollout reads as it stood at any mo
   const before = await server.head();
 
   await reportPairs(12, {}, { outcome: 'failed' });
-  expect(await ended()).toMatchObject({
+  const stopped = await ended();
+  expect(stopped).toMatchObject({
     status: 'stopped',
     comparison: 'worse',
     evidence: { measure: 'failures', baseline: { hits: 0 }, candidate: { hits: 12 } },
@@ -70,6 +72,19 @@ test('a broken candidate is stopped, and the rollout reads as it stood at any mo
   const { points } = await support.api.getRolloutSeries({ agent });
   expect(points.at(0)).toMatchObject({ units: 1 });
   expect(points.at(-1)).toMatchObject({ units: 24, measures: [{ difference: expect.closeTo(1, 0) }, {}, {}] });
+  expect(points.at(-1).measures).toEqual(stopped.measures);
+});
+
+test.each([
+  ['runs', 8, false],
+  ['conversations, of which the good ones are still open', 16, true],
+])('a stop after few %s shows a difference above zero', async (_units, pairs, asConversations) => {
+  await rollOut();
+  await reportPairs(pairs, {}, { outcome: 'failed' }, asConversations);
+  const [failures] = (await ended()).measures;
+  expect(failures.verdict).toBe('worse');
+  expect(differenceText(failures)).toBe('+100 points (just above 0 to +100)');
+  expect(failures.interval[0]).toBeGreaterThan(0);
 });
 
 test('a better candidate is called so, beside its cost and scores, and an editor may not complete it', async () => {

@@ -51,7 +51,11 @@ const ComparedMeasure = z.object({
   control: ArmSide,
   candidate: ArmSide,
   difference: z.number().nullable().describe("The candidate's rate less the control's, within each phase."),
-  interval: z.tuple([z.number(), z.number()]).describe('Of the difference. At 95%, it holds at every look.'),
+  interval: z
+    .tuple([z.number(), z.number()])
+    .describe(
+      'Of the difference. At 95%, it holds at every look. It lies above 0 if and only if the verdict is `worse`.',
+    ),
 });
 
 export const Rollout = named('Rollout', {
