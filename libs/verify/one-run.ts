@@ -3,7 +3,7 @@ import { type TreeHead, verifyInclusion } from '#libs/proofs/verification';
 import type { EventLine } from './event-line.js';
 import type { RunProofs } from './export-format.js';
 import { Fault, must } from './fault.js';
-import { advance, type Assignments, checkAssigned, checkReported, type Split, splitFrom, unitOf } from './rollouts.js';
+import { advance, type Assignments, checkAssigned, checkReported, type Split, splitFrom, unitOf } from './split.js';
 import type { Pin } from './world.js';
 
 /** What a run's export holds beside the run's own events. */

@@ -9,7 +9,7 @@ import { Fault, must } from './fault.js';
 import { linesOf } from './lines.js';
 import { Names } from './names.js';
 import { OneRun } from './one-run.js';
-import type { Assignments } from './rollouts.js';
+import type { Assignments } from './split.js';
 import { WholeLog } from './whole-log.js';
 import { type Fixed, fixedBy } from './witnessed.js';
 

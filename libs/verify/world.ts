@@ -1,6 +1,10 @@
+import type { Entry, EventType } from '#libs/domain/kernel/event';
 import { Fault, must } from './fault.js';
-import type { Assignments, Split } from './rollouts.js';
+import type { Assignments, Split } from './split.js';
 import { SeenIds } from './seen-ids.js';
+
+export type Content = Record<string, unknown>;
+export type Rules = { [Type in EventType]?: (world: World, event: Entry<Type>, content: Content) => void };
 
 export interface Saved {
   hash: string;
