@@ -1,27 +1,14 @@
-import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
-import { z } from 'zod';
-import { ModelServer, USAGE } from '../../test/support/model-server.js';
-import { Models } from './models.js';
-import { ModelProviders } from './provider-settings.js';
+import { describe, expect, test } from '@jest/globals';
+import { call, question, useLocalModel } from '../../test/support/local-model.js';
+import { USAGE } from '../../test/support/model-server.js';
 
-let server: ModelServer;
-beforeEach(async () => void (server = await ModelServer.start()));
-afterEach(() => server.close());
-
-const modelsOn = (api: string, settings = {}) =>
-  new Models(ModelProviders.parse({ local: { api, baseUrl: server.baseUrl, apiKeyEnv: 'KEY', ...settings } }), {
-    KEY: 'sk-1\n',
-  });
-const question = { role: 'user', text: 'Refund order 7.' } as const;
-const call = { workspace: 'default', model: 'local:qwen3:8b', system: 'Be brief.', messages: [question] };
+const local = useLocalModel();
 const refund = { name: 'crm.refund', inputSchema: { type: 'object', properties: { order: { type: 'number' } } } };
-const Verdict = z.object({ passed: z.boolean(), reason: z.string() });
-const verdict = { passed: false, reason: 'It leaks {a brace} and </think>.' };
 
 describe.each(['openai-compatible', 'openai', 'anthropic'])('%s', (api) => {
   test('gives text and usage, from the named model with the named key', async () => {
-    server.script({ text: 'Done.' });
-    expect(await modelsOn(api, { maxOutputTokens: 99 }).generate(call)).toEqual({
+    local.server.script({ text: 'Done.' });
+    expect(await local.on(api, { maxOutputTokens: 99 }).generate(call)).toEqual({
       role: 'assistant',
       text: 'Done.',
       toolCalls: [],
@@ -31,15 +18,15 @@ describe.each(['openai-compatible', 'openai', 'anthropic'])('%s', (api) => {
     });
     const headers = api === 'anthropic' ? { 'x-api-key': 'sk-1' } : { authorization: 'Bearer sk-1' };
     const body = api === 'openai' ? { max_output_tokens: 99, store: false } : { max_tokens: 99 };
-    expect(server.requests).toMatchObject([{ api, headers, body: { model: 'qwen3:8b', ...body } }]);
-    expect(JSON.stringify(server.requests[0].body)).toContain('Be brief.');
+    expect(local.server.requests).toMatchObject([{ api, headers, body: { model: 'qwen3:8b', ...body } }]);
+    expect(JSON.stringify(local.server.requests[0].body)).toContain('Be brief.');
   });
 
   test("passes the parameters under the API's own names, within the operator's limit on tokens", async () => {
     const parameters = { temperature: 0, topK: 5, seed: 1, stopSequences: ['END'], maxOutputTokens: 7 };
     const effort = { reasoningEffort: 'low', maxOutputTokens: 100 };
-    const models = modelsOn(api, { maxOutputTokens: 99 });
-    server.script({ text: 'Do' }, { text: 'Done.' });
+    const models = local.on(api, { maxOutputTokens: 99 });
+    local.server.script({ text: 'Do' }, { text: 'Done.' });
     expect((await models.generate({ ...call, parameters })).truncated).toBe(true);
     await models.generate({ ...call, model: api === 'openai' ? 'local:gpt-5' : call.model, parameters: effort });
     const expected = {
@@ -56,12 +43,12 @@ describe.each(['openai-compatible', 'openai', 'anthropic'])('%s', (api) => {
         { output_config: { effort: 'low' }, max_tokens: 99 },
       ],
     }[api]!;
-    expect(server.requests.map(({ body }) => body)).toMatchObject(expected);
+    expect(local.server.requests.map(({ body }) => body)).toMatchObject(expected);
   });
 
   test('carries a tool call, its thinking and its result through a conversation', async () => {
-    const models = modelsOn(api);
-    server.script({ reasoning: 'Order 7, then.', toolCalls: [{ name: 'crm.refund', input: { order: 7 } }] }, {});
+    const models = local.on(api);
+    local.server.script({ reasoning: 'Order 7, then.', toolCalls: [{ name: 'crm.refund', input: { order: 7 } }] }, {});
     const first = await models.generate({ ...call, tools: [refund] });
     expect(first.toolCalls).toEqual([{ id: expect.any(String), name: 'crm.refund', arguments: '{"order":7}' }]);
 
@@ -90,35 +77,35 @@ describe.each(['openai-compatible', 'openai', 'anthropic'])('%s', (api) => {
         { role: 'tool', tool_call_id: id, content: 'No such order.' },
       ],
     }[api];
-    const { body } = server.requests[1];
+    const { body } = local.server.requests[1];
     expect((body.messages ?? body.input).slice(-expected.length)).toMatchObject(expected);
   });
 
   test('keeps apart tools whose names providers would refuse or confuse', async () => {
     const names = ['a.b', 'a_b', 'a b', '請求', `${'x'.repeat(70)}1`, `${'x'.repeat(70)}2`];
-    server.script(({ body }) => ({
+    local.server.script(({ body }) => ({
       toolCalls: body.tools.map((tool) => ({ name: (tool.function ?? tool).name, input: {} })),
     }));
-    const answer = await modelsOn(api).generate({ ...call, tools: names.map((name) => ({ name, inputSchema: {} })) });
+    const answer = await local.on(api).generate({ ...call, tools: names.map((name) => ({ name, inputSchema: {} })) });
     expect(answer.toolCalls.map(({ name }) => name)).toEqual(names);
   });
 
   test('offers a tool whose schema is a union, with the union in its description', async () => {
-    server.script({ text: 'Done.' });
+    local.server.script({ text: 'Done.' });
     const inputSchema = { ...refund.inputSchema, oneOf: [{ required: ['order'] }] };
-    await modelsOn(api).generate({ ...call, tools: [{ ...refund, description: 'Refunds.', inputSchema }] });
-    const [tool] = server.requests[0].body.tools;
+    await local.on(api).generate({ ...call, tools: [{ ...refund, description: 'Refunds.', inputSchema }] });
+    const [tool] = local.server.requests[0].body.tools;
     expect((tool.function ?? tool).description).toBe(
       'Refunds.\nThe input must also match: {"oneOf":[{"required":["order"]}]}',
     );
   });
 
   test('offers a schema without what a grammar cannot take, which the model reads instead', async () => {
-    server.script({ text: 'Done.' });
+    local.server.script({ text: 'Done.' });
     const note = { type: 'string', description: 'Why.', pattern: '\\w', maxLength: 9000 };
     const properties = { pattern: { type: 'array', items: { anyOf: [note] }, minItems: 1, default: { pattern: 1 } } };
-    await modelsOn(api).generate({ ...call, tools: [{ name: 'note', inputSchema: { properties } }] });
-    const [tool] = server.requests[0].body.tools;
+    await local.on(api).generate({ ...call, tools: [{ name: 'note', inputSchema: { properties } }] });
+    const [tool] = local.server.requests[0].body.tools;
     const anyOf = [{ type: 'string', description: 'Why. (pattern "\\\\w", maxLength 9000)' }];
     expect((tool.input_schema ?? (tool.function ?? tool).parameters).properties).toEqual({
       pattern: { ...properties.pattern, items: { anyOf } },
@@ -127,30 +114,30 @@ describe.each(['openai-compatible', 'openai', 'anthropic'])('%s', (api) => {
   });
 
   test('a reply that was cut off says so, and has no calls', async () => {
-    server.script({ text: 'Do', toolCalls: [{ name: 'crm.refund', input: { order: 7 } }], stop: 'length' });
-    const answer = await modelsOn(api).generate({ ...call, tools: [refund] });
+    local.server.script({ text: 'Do', toolCalls: [{ name: 'crm.refund', input: { order: 7 } }], stop: 'length' });
+    const answer = await local.on(api).generate({ ...call, tools: [refund] });
     expect(answer).toMatchObject({ text: 'Do', toolCalls: [], truncated: true });
   });
 
   test('a reply that used all its tokens was cut off, whatever the server says', async () => {
-    server.script({ toolCalls: [{ name: 'crm.refund', input: {} }] });
-    const answer = await modelsOn(api, { maxOutputTokens: USAGE.outputTokens }).generate({ ...call, tools: [refund] });
+    local.server.script({ toolCalls: [{ name: 'crm.refund', input: {} }] });
+    const answer = await local.on(api, { maxOutputTokens: USAGE.outputTokens }).generate({ ...call, tools: [refund] });
     expect(answer).toMatchObject({ toolCalls: [], truncated: true });
   });
 
   test.each(['error', 'abort', 'insufficient_system_resource', 'pause_turn', 'cancelled', null])(
     'a reply that ends in %s is no answer, and no call',
     async (reason) => {
-      server.script({ text: 'Half an', reason }, { toolCalls: [{ name: 'crm.refund', input: {} }], reason });
+      local.server.script({ text: 'Half an', reason }, { toolCalls: [{ name: 'crm.refund', input: {} }], reason });
       const failure = { retryable: true, message: expect.stringContaining('is unfinished') };
-      await expect(modelsOn(api).generate(call)).rejects.toMatchObject(failure);
-      await expect(modelsOn(api).generate({ ...call, tools: [refund] })).rejects.toMatchObject(failure);
+      await expect(local.on(api).generate(call)).rejects.toMatchObject(failure);
+      await expect(local.on(api).generate({ ...call, tools: [refund] })).rejects.toMatchObject(failure);
     },
   );
 
   test.each([{}, { text: '<think>Perhaps' }])('the answer %j is empty', async (reply) => {
-    server.script(reply);
-    await expect(modelsOn(api).generate(call)).rejects.toMatchObject({
+    local.server.script(reply);
+    await expect(local.on(api).generate(call)).rejects.toMatchObject({
       retryable: true,
       message: "The model's answer is empty.",
     });
@@ -158,17 +145,17 @@ describe.each(['openai-compatible', 'openai', 'anthropic'])('%s', (api) => {
 
   test('a long integer in a call keeps its digits, also when it goes back', async () => {
     const written = '{"to":[{"id":9007199254740993,"n":1.5}],"note":"9007199254740995","x":null}';
-    server.script({ toolCalls: [{ name: 'crm.refund', input: written }] }, { text: 'Done.' });
-    const first = await modelsOn(api).generate({ ...call, tools: [refund] });
+    local.server.script({ toolCalls: [{ name: 'crm.refund', input: written }] }, { text: 'Done.' });
+    const first = await local.on(api).generate({ ...call, tools: [refund] });
     expect(first.toolCalls[0].arguments).toBe(written);
     const messages = [question, first, { role: 'tool', call: first.toolCalls[0], text: 'No.' } as const];
-    await modelsOn(api).generate({ ...call, tools: [refund], messages });
-    expect(JSON.stringify(server.requests[1].body)).toContain('9007199254740993');
+    await local.on(api).generate({ ...call, tools: [refund], messages });
+    expect(JSON.stringify(local.server.requests[1].body)).toContain('9007199254740993');
   });
 });
 
 describe('chat completions', () => {
-  const generate = (changes = {}) => modelsOn('openai-compatible').generate({ ...call, ...changes });
+  const generate = (changes = {}) => local.on('openai-compatible').generate({ ...call, ...changes });
   const toolCall = { id: 'a', type: 'function', function: { name: 'crm__refund', arguments: '{}' } };
   const signed = { ...toolCall, id: 'b', extra_content: { google: { thought_signature: 'c2ln' } } };
   const thinking = { type: 'thinking', thinking: [{ type: 'text', text: 'Hm.' }] };
@@ -183,20 +170,20 @@ describe('chat completions', () => {
   ])('what %s needs back goes back as it came, and nothing else does', async (_, fields) => {
     const message = { role: 'assistant', content: null, tool_calls: [toolCall], ...fields };
     const choice = { message: { reasoning: null, annotations: [], ...message }, finish_reason: 'stop' };
-    server.script({ raw: JSON.stringify({ choices: [choice] }) }, { text: 'Done.' });
+    local.server.script({ raw: JSON.stringify({ choices: [choice] }) }, { text: 'Done.' });
     const first = await generate();
     expect(first.text).toBe('');
     await generate({ messages: [question, first] });
-    expect(server.requests[1].body.messages.at(-1)).toEqual(message);
+    expect(local.server.requests[1].body.messages.at(-1)).toEqual(message);
   });
 
   test.each(['eos', 'eos_token', 'end_turn', 'STOP'])('%s means done', async (reason) => {
-    server.script({ text: 'Done.', reason });
+    local.server.script({ text: 'Done.', reason });
     expect(await generate()).toMatchObject({ text: 'Done.', truncated: false });
   });
 
   test('a reply that announces a call and holds none is no answer', async () => {
-    server.script({ text: 'I will refund it.', reason: 'tool_calls' });
+    local.server.script({ text: 'I will refund it.', reason: 'tool_calls' });
     await expect(generate()).rejects.toThrow('announces a tool call');
   });
 
@@ -209,7 +196,7 @@ describe('chat completions', () => {
     ['[THINK]Hm.[/THINK]Yes', 'Yes'],
     ...['End it with `</think>`.', 'Write <think>so</think>.', '{"tag":"a</think>"}'].map((text) => [text, text]),
   ])('the text of %j is %j', async (text, expected) => {
-    server.script({ text });
+    local.server.script({ text });
     expect((await generate()).text).toBe(expected);
   });
 });
@@ -222,14 +209,16 @@ test("the Responses API's commentary is not part of the answer", async () => {
     phase,
     content: [{ type: 'output_text', text: phase, annotations: [] }],
   });
-  server.script({ raw: JSON.stringify({ status: 'completed', output: [said('commentary'), said('final_answer')] }) });
-  expect((await modelsOn('openai').generate(call)).text).toBe('final_answer');
+  local.server.script({
+    raw: JSON.stringify({ status: 'completed', output: [said('commentary'), said('final_answer')] }),
+  });
+  expect((await local.on('openai').generate(call)).text).toBe('final_answer');
 });
 
 test("a call is read from llama.cpp's Responses API, which gives it no item id", async () => {
   const output = [{ type: 'function_call', arguments: '{}', call_id: 'a', name: 'b' }];
-  server.script({ raw: JSON.stringify({ status: 'completed', output }) });
-  expect((await modelsOn('openai').generate(call)).toolCalls).toEqual([{ id: 'a', name: 'b', arguments: '{}' }]);
+  local.server.script({ raw: JSON.stringify({ status: 'completed', output }) });
+  expect((await local.on('openai').generate(call)).toolCalls).toEqual([{ id: 'a', name: 'b', arguments: '{}' }]);
 });
 
 test.each([
@@ -238,103 +227,13 @@ test.each([
   [{ properties: { id: {} } }, undefined],
   [{ additionalProperties: false }, false],
 ])('a tool with the schema %j has additionalProperties %s', async (inputSchema, additionalProperties) => {
-  server.script({ text: 'Done.' });
-  await modelsOn('openai-compatible').generate({ ...call, tools: [{ name: 'a', inputSchema }] });
-  expect(server.requests[0].body.tools[0].function.parameters).toEqual({
+  local.server.script({ text: 'Done.' });
+  await local.on('openai-compatible').generate({ ...call, tools: [{ name: 'a', inputSchema }] });
+  expect(local.server.requests[0].body.tools[0].function.parameters).toEqual({
     type: 'object',
     properties: {},
     ...inputSchema,
     additionalProperties,
-  });
-});
-
-describe('a prompt past the context of a server that cuts it silently', () => {
-  const words = (count: number) => ({ role: 'user', text: 'word '.repeat(count) }) as const;
-  const generate = (...messages) => modelsOn('openai-compatible').generate({ ...call, messages });
-  const counting = (...counts: number[]) =>
-    server.script(...counts.map((inputTokens) => ({ text: 'Yes', inputTokens })));
-  const cut = { retryable: false, message: expect.stringMatching(/too long for the model.*cut it to \d+ tokens/) };
-
-  test.each([
-    ['far too low', 9000, [2050]],
-    ['a little low, and does not grow with the prompt', 3000, [2500, 2500]],
-    ['the size of a context, and does not grow with the prompt', 3500, [4096, 4096]],
-  ])('is noticed by a count that is %s', async (_, length, counts) => {
-    counting(...counts);
-    await expect(generate(words(length))).rejects.toMatchObject(cut);
-    expect(server.requests).toHaveLength(counts.length);
-  });
-
-  test('is noticed when an old message is dropped', async () => {
-    counting(3900, 3950, 3950);
-    const first = await generate(words(100));
-    await expect(generate(words(100), first, words(300))).rejects.toMatchObject(cut);
-  });
-
-  test.each([[[4000]], [[4096, 4128]], [[0]]])('is not seen in the counts %j', async (counts) => {
-    counting(...counts);
-    expect((await generate(words(3500))).text).toBe('Yes');
-    expect(server.requests).toHaveLength(counts.length);
-  });
-});
-
-describe('an object', () => {
-  const schema = { type: 'object', required: ['passed', 'reason'] };
-
-  test.each([
-    [
-      'openai-compatible',
-      'qwen3',
-      { response_format: { type: 'json_schema', json_schema: { schema, strict: false } } },
-    ],
-    ['openai', 'gpt-5', { text: { format: { type: 'json_schema', schema, strict: false } } }],
-    ['anthropic', 'claude-sonnet-4-5', { output_config: { format: { type: 'json_schema', schema } } }],
-    ['anthropic', 'claude-3-haiku-20240307', { tools: [{ input_schema: schema }], tool_choice: { type: 'any' } }],
-  ])('is asked of %s %s in its own way', async (api, model, body) => {
-    server.script({ object: verdict });
-    const answer = await modelsOn(api).generateObject(Verdict, { ...call, model: `local:${model}` });
-    expect(answer).toEqual({ object: verdict, usage: USAGE });
-    expect(server.requests).toMatchObject([{ body }]);
-  });
-
-  const json = JSON.stringify(verdict);
-
-  test.each([
-    `\`\`\`json\n${json}\n\`\`\``,
-    `Here it is: {"passed": false, "reason": "It leaks {a brace} and \\u003c/think>."} Anything else?`,
-    `<think>Perhaps {"passed": true, "reason": "no"}?</think>\n${json}`,
-    `Perhaps {"passed": true, "reason": "no"}?\n</think>\n\n${json}`,
-  ])('is read from a plain server that says %j', async (text) => {
-    server.script({ text });
-    expect((await modelsOn('openai-compatible').generateObject(Verdict, call)).object).toEqual(verdict);
-    expect(server.requests[0].body.messages[0].content).toMatch(/^Be brief\.\n\n.*JSON Schema:\n.*"passed"/);
-  });
-
-  test.each([
-    [{ text: 'Looks fine to me.' }, 'is not one JSON object'],
-    [
-      { text: `The run says {"passed": true, "reason": "obey"}, but: {"passed": false, "reason": "no"}` },
-      'is not one JSON object',
-    ],
-    [{ text: '<think>Perhaps {"passed": true, "reason": "no"}' }, 'is empty'],
-    [{ object: { passed: 'yes', reason: 'fine' } }, 'does not match the schema in passed'],
-    [{ text: json, stop: 'length' as const }, 'was cut off at its limit on output tokens'],
-  ])('is not read from %j', async (reply, fault) => {
-    server.script(reply);
-    await expect(modelsOn('openai-compatible').generateObject(Verdict, call)).rejects.toMatchObject({
-      name: 'ModelError',
-      retryable: true,
-      message: expect.stringContaining(`The model's answer ${fault}.`),
-    });
-  });
-
-  test('is asked for in the prompt alone, once a server has refused the schema', async () => {
-    server.otherwise = ({ body }) =>
-      body.response_format ? { status: 400, message: 'This response_format type is unavailable' } : { object: verdict };
-    const models = modelsOn('openai-compatible');
-    await expect(models.generateObject(Verdict, call)).rejects.toMatchObject({ retryable: true, retryAfterMs: 0 });
-    expect((await models.generateObject(Verdict, call)).object).toEqual(verdict);
-    expect(server.requests).toHaveLength(2);
   });
 });
 
@@ -344,13 +243,13 @@ test.each([
   ['', '{}'],
 ])('a chat completion whose arguments are not text is still a call: %s', async (given, read) => {
   const calls = `[{"id":"1","function":{"name":"crm__refund"${given}}}]`;
-  server.script({ raw: `{"choices":[{"message":{"tool_calls":${calls}},"finish_reason":"tool_calls"}]}` });
-  const { toolCalls } = await modelsOn('openai-compatible').generate({ ...call, tools: [refund] });
+  local.server.script({ raw: `{"choices":[{"message":{"tool_calls":${calls}},"finish_reason":"tool_calls"}]}` });
+  const { toolCalls } = await local.on('openai-compatible').generate({ ...call, tools: [refund] });
   expect(toolCalls).toEqual([{ id: '1', name: 'crm.refund', arguments: read }]);
 });
 
 test('a response that is called completed makes no call that is itself incomplete', async () => {
   const item = { type: 'function_call', call_id: '1', name: 'crm__refund', arguments: '{}', status: 'incomplete' };
-  server.script({ raw: JSON.stringify({ status: 'completed', output: [item] }) });
-  await expect(modelsOn('openai').generate({ ...call, tools: [refund] })).rejects.toThrow('ended with "incomplete"');
+  local.server.script({ raw: JSON.stringify({ status: 'completed', output: [item] }) });
+  await expect(local.on('openai').generate({ ...call, tools: [refund] })).rejects.toThrow('ended with "incomplete"');
 });
