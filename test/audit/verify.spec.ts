@@ -75,7 +75,7 @@ test('so does one that another program saved', async () => {
   const respelt = real.events.map(({ entry, content }) =>
     JSON.stringify({ content, entry }, null, 1).replaceAll('\n', ''),
   );
-  const text = `\ufeff${respelt.join('\r\n').replace('é', '\\u00e9').replace('1e-7', '0.10E-06')}\r\n\r\n`;
+  const text = `\ufeff${respelt.join('\r\n').replace('é', '\\u00e9').replace(' 1e-7', ' 0.10E-06')}\r\n\r\n`;
   expect((await verify(real, {}, text)).events).toBe(real.events.length);
 });
 
