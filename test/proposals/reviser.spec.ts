@@ -64,7 +64,21 @@ test('it sees no secret in the transcript, the configuration, a file or the hist
   expect((await server.admin.getProposalPrompt({ proposal: proposal.id })).prompt).not.toContain(TOKEN);
 });
 
-test("nor a secret that stands in a connector's address, in any spelling", async () => {
+test("it sees the run's values of variables, and its change keeps the template", async () => {
+  const template = { instructions: 'Refund {{plan}} customers on request.', variables: { plan: null, tone: 'warm' } };
+  await server.admin.forkRevision({ agent, config: template, activate: true });
+  const { id: run, lease } = await server.admin.requestRun({
+    agent,
+    variables: { plan: `gold ${TOKEN}` },
+    claim: true,
+  });
+  await server.admin.finishRun({ run, lease, outcome: 'failed' });
+  const proposal = await revise([mend], run);
+  for (const shown of ['{{plan}}', 'gold [redacted', 'warm']) expect(sent(0)).toContain(shown);
+  expect(proposal.config).toEqual({ ...template, instructions: 'Refund {{plan}} customers after a check.' });
+});
+
+test("it sees no secret that stands in a connector's address, in any spelling", async () => {
   const secrets = ['shop:pw-of-the-shop', 'plain-query-word', 'Zm9v+YmFy/cXV4', 'two%20words', 'two words'];
   const crm = {
     command: process.execPath,
