@@ -268,7 +268,7 @@ describe('tampering with the key', () => {
   });
 });
 
-test('every type of event that changes a revision has a rule in libs/verify/rules.ts', () => {
+test('every type of event that changes a revision has a rule in libs/verify', () => {
   const folds = { ...revisionFold, ...proposedRevisionFold, ...deployedRevisionFold };
   expect((Object.keys(folds) as EventType[]).filter((type) => !hasRule(type))).toEqual([]);
 });
