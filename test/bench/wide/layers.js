@@ -114,6 +114,20 @@ async function chat(client) {
   return { agent, revision: 2, conversation, user: 'regular', tag: 'all', run: runs[1] };
 }
 
+export const DAY = 86_400_000;
+
+/** A month of runs from another system, reported afterwards and in no order. */
+async function late(client) {
+  const [agent, count, now] = ['late', scaled(30_000), Date.now()];
+  await client.createAgent({ name: agent, config: configuration() });
+  function past(index) {
+    const time = new Date(now - 2 * DAY - (((index * 7919) % count) * 28 * DAY) / count).toISOString();
+    return report(agent, 1, index, { startedAt: time, endedAt: time, tags: ['all'] });
+  }
+  await reportAll(client, times(count, past));
+  return { agent };
+}
+
 /** A run of thousands of steps, one of steps near the limit, and the largest file. */
 async function bulky(client) {
   const agent = 'bulky';
@@ -182,4 +196,4 @@ async function tried(client) {
   return { ...draft, trial };
 }
 
-export const LAYERS = { crowd, veteran, wordy, strict, chat, bulky, desk, tried };
+export const LAYERS = { crowd, veteran, wordy, strict, chat, late, bulky, desk, tried };

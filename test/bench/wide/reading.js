@@ -1,5 +1,6 @@
 // Stories that only read. Each gets a timed client, and a side: its untimed `client`, and what the layers `made`.
 import { agentName } from '../harness/history.js';
+import { DAY } from './layers.js';
 
 const latest = { order: 'desc' };
 const longest = { limit: 1000 };
@@ -114,6 +115,20 @@ export const READING = {
       { since: early },
     ])
       await api.getRecall({ agent, revision, ...filter });
+  },
+
+  async 'runs reported late'(api, { made }) {
+    const { agent } = made.late;
+    const [since, until] = [1, 5].map((days) => new Date(Date.now() - days * DAY).toISOString());
+    await api.listRuns({ endedSince: since, ...latest });
+    await api.listRuns({ agent, endedSince: since });
+    await api.listRuns({ endedUntil: until, ...latest });
+    await api.listRuns({ endedUntil: until, tag: 'tag 7', ...latest });
+    await api.getRecall({ agent, revision: 1, since });
+    await api.getRecall({ agent, revision: 1, until });
+    await api.getEvaluations({ agent, revision: 1, until });
+    await api.getEvaluationSeries({ agent, buckets: 200 });
+    await api.getPostmortem({ agent, since: until });
   },
 
   'thousands of steps': (api, { made }) => readRun(api, made.bulky.longRun),
