@@ -4,6 +4,7 @@ import { RowInserter } from '#libs/sqlite/rows';
 import type { Held } from './change-row.js';
 import type { History, KeyChanges } from './history.js';
 import { BY_CHANGE, type Cell, indexName, type Listing, listingTableName } from './listing.js';
+import { type Filters, type Hints, ListPlanner } from './list-planner.js';
 import type { Connections } from './projection.js';
 import { conditions, type Match, matchesNothing, type Slice, statementCache } from './statements.js';
 
@@ -18,12 +19,8 @@ interface MemberRows {
   remove: Database.Statement<unknown[]>;
 }
 
-type Range<Column = string> = [column: Column, least: number, most: number];
-
-export interface ListQuery<Column extends string, Value = never> extends Slice {
+export interface ListQuery<Column extends string, Value = never> extends Slice, Hints<Column> {
   where?: Partial<Record<Column, Match>>;
-  /** Bounds on a selective column, both inclusive. They only spare reading, so `accepts` must hold records to them. */
-  range?: Range<Column>;
   /** Leaves out the records whose filters have all stood since this position, without reading them. */
   changedAfter?: number;
   /** No index serves it, so the rest of the query must leave it few records to turn down. */
@@ -59,6 +56,7 @@ export class ListIndex {
   private readonly inserter: RowInserter<unknown[]>;
   private readonly update: Database.Statement<unknown[]>;
   private readonly sets: MemberRows[];
+  private readonly planner: ListPlanner;
   private readonly prepare: (sql: string) => Database.Statement<unknown[], Candidate>;
 
   constructor(
@@ -78,6 +76,7 @@ export class ListIndex {
       remove: writing.prepare(`DELETE FROM "${listingTableName(listing, set)}" WHERE "${set}" = ? AND born = ?`),
     }));
     this.prepare = statementCache(reading);
+    this.planner = new ListPlanner(listing, this.prepare);
   }
 
   write(changes: Map<string, KeyChanges>): void {
@@ -124,22 +123,25 @@ export class ListIndex {
       descending = false,
       limit,
       changedAfter = -1,
-      range,
       accepts,
+      ...hints
     }: ListQuery<string>,
     position: number,
   ): Held[] {
     if (matchesNothing(where)) return [];
     const filters = Object.entries(where).filter(([, match]) => match !== undefined);
+    const wanted = filters.map(([column, match]) => ({ column, values: new Set<Cell>([match].flat()) }));
     const matches = (record: unknown): boolean => {
       const cells = this.listing.cellsOf(record);
-      return filters.every(([column, match]) =>
-        (this.listing.sets[column]?.(record as never) ?? [cells[column]]).some((cell) => [match].flat().includes(cell)),
+      return wanted.every(
+        ({ column, values }) =>
+          this.listing.sets[column]?.(record as never).some((member) => values.has(member)) ??
+          values.has(cells[column]),
       );
     };
     const slice = { after, before: Math.min(before, position + 1), descending, limit };
     const found: Held[] = [];
-    for (const { born, key } of this.candidates(filters, slice, position, changedAfter, range)) {
+    for (const { born, key } of this.candidates(filters, slice, position, changedAfter, hints)) {
       const held = this.history.at(key, position);
       if (held?.born !== born || !matches(held.record) || accepts?.(held.record as never) === false) continue;
       if (found.push(held) === limit) break;
@@ -149,11 +151,11 @@ export class ListIndex {
 
   /** What matched at a position either matches now, or has changed since. */
   private *candidates(
-    filters: [string, Match][],
+    filters: Filters,
     slice: Required<Slice>,
     position: number,
     changedAfter: number,
-    range?: Range,
+    hints: Hints,
   ): Generator<Candidate, void> {
     const fixed = filters.filter(([column]) => !this.listing.changing.includes(column) && !this.listing.sets[column]);
     const later = { ...slice, after: Math.max(slice.after, changedAfter) };
@@ -165,7 +167,7 @@ export class ListIndex {
     const changed = (slice.descending ? parts.reverse() : parts).flat();
     const direction = slice.descending ? -1 : 1;
     let next = 0;
-    for (const current of this.matchingNow(filters, later, range)) {
+    for (const current of this.matchingNow(filters, later, hints)) {
       for (let other = changed[next]; other && (other.born - current.born) * direction <= 0; other = changed[++next]) {
         if (other.born !== current.born) yield other;
       }
@@ -174,12 +176,9 @@ export class ListIndex {
     yield* changed.slice(next);
   }
 
-  private *matchingNow(
-    filters: [string, Match][],
-    { after, before, descending, limit }: Required<Slice>,
-    within?: Range,
-  ): Generator<Candidate, void> {
-    const { source, sql, values } = this.plan(filters, within);
+  private *matchingNow(filters: Filters, slice: Required<Slice>, hints: Hints): Generator<Candidate, void> {
+    const { after, before, descending, limit } = slice;
+    const { source, sql, values } = this.planner.plan(filters, slice, hints);
     const select = this.prepare(
       `SELECT born, key FROM ${source} WHERE born > ? AND born < ?${sql} ORDER BY born ${descending ? 'DESC' : ''} ${LIMIT}`,
     );
@@ -193,42 +192,8 @@ export class ListIndex {
     }
   }
 
-  /**
-   * Every column of the chosen index gets a list of values. SQLite then seeks each combination, and leaves it as soon
-   * as its rows fall outside the page, so no row is read that does not match.
-   */
-  private plan(filters: [string, Match][], range?: Range): { source: string } & ReturnType<typeof conditions> {
-    const { sets, indexes, options, selective } = this.listing;
-    const narrowing = selective.find((column) => filters.some(([name]) => name === column)) ?? range?.[0];
-    if (narrowing !== undefined) {
-      const table = listingTableName(this.listing);
-      const { sql, values } = conditions(filters.filter(([column]) => !sets[column]));
-      return {
-        source: `"${table}" INDEXED BY "${indexName(table, [narrowing])}"`,
-        sql: range ? `${sql} AND "${range[0]}" BETWEEN ? AND ?` : sql,
-        values: [...values, ...(range?.slice(1) ?? [])],
-      };
-    }
-    const set = filters.find(([column]) => sets[column])?.[0];
-    const given = new Map(filters.filter(([column]) => column === set || !sets[column]));
-    const index = indexes.findLast(
-      (columns) =>
-        columns.some((column) => given.has(column)) && columns.every((column) => given.has(column) || options[column]),
-    );
-    for (const column of index ?? []) if (!given.has(column)) given.set(column, options[column]);
-    const table = listingTableName(this.listing, set);
-    return {
-      source: `"${table}"${index ? ` INDEXED BY "${indexName(table, index)}"` : ''}`,
-      ...conditions([...given]),
-    };
-  }
-
   /** A record that was born by the position changed within its span after it, so later history is never read. */
-  private changedSince(
-    fixed: [string, Match][],
-    { after, before, descending }: Required<Slice>,
-    position: number,
-  ): Candidate[] {
+  private changedSince(fixed: Filters, { after, before, descending }: Required<Slice>, position: number): Candidate[] {
     const { sql, values } = conditions(fixed);
     const table = listingTableName(this.listing);
     return this.prepare(

@@ -30,7 +30,7 @@ export function listing<
     /** What a record keeps for life. */
     fixed?: Columns<Value, Fixed>;
     changing?: Columns<Value, Changing>;
-    /** A filter matches any of its members. On one set of a query, it is as quick as the other filters beside it. */
+    /** A filter matches any of its members. Of several sets and selective columns, the sparsest leads a query. */
     sets?: Record<SetName, (record: Value) => string[]>;
     /** Every value of a column that has few, and is never empty. An index then serves a query that leaves it open. */
     options?: Partial<Record<NoInfer<Fixed | Changing>, readonly string[]>>;

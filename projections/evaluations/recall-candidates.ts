@@ -6,13 +6,14 @@ import { RunSource } from '#libs/domain/runs/events';
 import { isProduction } from '#libs/domain/runs/state';
 import { sliceOf } from '#libs/projection-runner/page';
 import type { Listed, Snapshot } from '#libs/projection-runner/snapshot';
-import { partsOf, verdictsOf } from '#projections/runs/list';
+import { boundsOn, partsOf, verdictsOf } from '#projections/runs/list';
 import { runList } from '#projections/runs/projection';
 import { type RecalledRun, toldMember, UNNOTED_MEMBER } from '#projections/runs/recall';
 import { positionsWithin, requireOrdered } from '#projections/timeline/window';
 
 const PRODUCTION = RunSource.options.filter((source) => isProduction({ source }));
-const AT_ONCE = 128;
+/** A page needs only the first batch. A count goes on, in larger ones. */
+const [FIRST_BATCH, LATER_BATCHES] = [128, 1024];
 
 /** A revision's production runs from the cursor on. With a tool's names, only those that may have called it. */
 export function* recallCandidates(
@@ -36,14 +37,15 @@ export function* recallCandidates(
   );
   const now = positionsWithin(views, {});
   const endedUntil = until && new Date(Date.parse(until) + longest).toISOString();
-  const slice = { ...sliceOf(filters, now), limit: AT_ONCE };
+  const slice = { ...sliceOf(filters, now), limit: FIRST_BATCH };
+  const bounds = boundsOn('started', since, until);
   for (let part of partsOf(views, { endedSince: since, endedUntil }, slice)) {
     for (;;) {
-      const found = views.list(runList, { ...part, where, accepts });
+      const found = views.list(runList, { ...part, where, bounds, accepts });
       yield* found;
-      const last = found[AT_ONCE - 1];
+      const last = found[part.limit - 1];
       if (!last) break;
-      part = { ...part, [slice.descending ? 'before' : 'after']: last.position };
+      part = { ...part, [slice.descending ? 'before' : 'after']: last.position, limit: LATER_BATCHES };
     }
   }
 }

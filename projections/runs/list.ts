@@ -7,16 +7,19 @@ import type { Seal, Sealable } from '#libs/domain/kernel/sealed';
 import { RunSource, RunStatus } from '#libs/domain/runs/events';
 import { isProduction, type Run } from '#libs/domain/runs/state';
 import type { ListQuery } from '#libs/projection-runner/list-index';
+import type { Hints } from '#libs/projection-runner/list-planner';
 import { Page, sliceOf } from '#libs/projection-runner/page';
 import type { ViewContext } from '#libs/projection-runner/query';
-import type { Snapshot } from '#libs/projection-runner/snapshot';
+import type { Listed, Snapshot } from '#libs/projection-runner/snapshot';
 import type { Slice } from '#libs/projection-runner/statements';
 import { revisionsView } from '#projections/revisions/projection';
 import { timeline } from '#projections/timeline/projection';
 import { positionsWithin } from '#projections/timeline/window';
 import { SEVERITY_SETS, severitiesOf, UNJUDGED } from './judging.js';
+import { lateEndsWithin, PROMPT_MILLISECONDS } from './late-ends.js';
 import { presentRun } from './present.js';
-import { missWith, PROMPT_MILLISECONDS, runList, runsView } from './projection.js';
+import { missWith, runList, runsView } from './projection.js';
+import type { RecalledRun } from './recall.js';
 
 type Filters = InputOf<Routes['listRuns']>;
 type Part = Omit<ListQuery<'lateEnd'>, 'where'>;
@@ -86,8 +89,13 @@ export function listRuns(
     !labels.some((kind) => finder.isErased(own!.seals[LABEL_SEALS[kind]]!) || finder.isForgotten(id));
 
   const slice = sliceOf(filters, positionsWithin(views, filters));
-  const found = partsOf(views, filters, slice).flatMap((part) => views.list(runList, { ...part, where, accepts }));
-  const rows = found.slice(0, slice.limit).map(({ position, record: run }) => ({
+  const bounds = boundsOn('ended', endedSince, endedUntil);
+  const found: Listed<RecalledRun>[] = [];
+  for (const part of partsOf(views, filters, slice)) {
+    const limit = slice.limit - found.length;
+    if (limit > 0) found.push(...views.list(runList, { ...part, where, bounds, accepts, limit }));
+  }
+  const rows = found.map(({ position, record: run }) => ({
     cursor: position,
     item: Object.assign(presentRun(views, run), {
       issues: severitiesOf(run) ?? null,
@@ -97,16 +105,25 @@ export function listRuns(
   return new Page(rows, filters);
 }
 
+export function boundsOn<Column extends string>(
+  column: Column,
+  since?: string,
+  until?: string,
+): Hints<Column>['bounds'] {
+  if (since === undefined && until === undefined) return undefined;
+  return [column, since ? Date.parse(since) : -Infinity, until ? Date.parse(until) : Infinity];
+}
+
 /** Where the runs that ended in a window stand, in the list's order: about its positions, and anywhere after them. */
 export function partsOf(views: Snapshot, { endedSince, endedUntil }: Filters, slice: Required<Slice>): Part[] {
   const changedAfter = positionsWithin(views, { since: endedSince }).after;
   if (endedUntil === undefined) return [{ ...slice, changedAfter }];
   const until = Date.parse(endedUntil);
   const { before } = positionsWithin(views, { until: new Date(until + PROMPT_MILLISECONDS).toISOString() });
-  const since = endedSince === undefined ? -Infinity : Date.parse(endedSince);
+  const within = { column: 'lateEnd', ranges: lateEndsWithin(endedSince ?? '', endedUntil) } as const;
   const parts: Part[] = [
     { ...slice, before: Math.min(slice.before, before), changedAfter },
-    { ...slice, after: Math.max(slice.after, before - 1), range: ['lateEnd', since, until] },
+    { ...slice, after: Math.max(slice.after, before - 1), within },
   ];
   return slice.descending ? parts.reverse() : parts;
 }

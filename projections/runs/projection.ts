@@ -3,10 +3,11 @@ import { toolUseFold } from '#libs/domain/calls/state';
 import { criteriaFold, criteriaTables } from '#libs/domain/evaluations/fold';
 import { waitsFold } from '#libs/domain/runs/approval-waits';
 import { RunSource, RunStatus } from '#libs/domain/runs/events';
-import { type Run, runFold, stepBatches, waitingCounts } from '#libs/domain/runs/state';
+import { runFold, stepBatches, waitingCounts } from '#libs/domain/runs/state';
 import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 import { judgingFold } from './judging.js';
+import { lateEndOf } from './late-ends.js';
 import { recalledRuns, recalledUsers, recallFold, recallTotals, toldMembers } from './recall.js';
 import { shortIdFold, shortIds } from './short-ids.js';
 
@@ -15,14 +16,8 @@ export function missWith(criterion: string, tool: string | undefined): string {
   return tool === undefined ? criterion : `${criterion},${tool}`;
 }
 
-/** A run that is on the log within this long of its end is found by its position. */
-export const PROMPT_MILLISECONDS = 2000;
-
-/** When it ended, if it was reported later than that. */
-function lateEndOf({ source, finishedAt = '', requestedAt }: Run): number | undefined {
-  if (source !== 'reported') return undefined;
-  const end = Date.parse(finishedAt);
-  return Date.parse(requestedAt) - end > PROMPT_MILLISECONDS ? end : undefined;
+function millisecondsOf(time: string | undefined): number | undefined {
+  return time === undefined ? undefined : Date.parse(time);
 }
 
 const NOT_STARTED = 'not-started';
@@ -44,6 +39,8 @@ export const runList = listing(recalledRuns, {
     revision: ({ pin }) => pin?.revision,
     mode: ({ start }) => start?.mode ?? NOT_STARTED,
     verdict: ({ verdict }) => verdict,
+    started: ({ start }) => millisecondsOf(start?.at),
+    ended: ({ finishedAt }) => millisecondsOf(finishedAt),
   },
   sets: {
     tag: ({ labels }) => labels?.hashes?.tags ?? [],
@@ -63,7 +60,7 @@ export const runList = listing(recalledRuns, {
 /** Runs and their transcripts. */
 export const runsView = foldedProjection({
   name: 'runs',
-  version: 6,
+  version: 7,
   folds: [runFold, waitsFold, recallFold, toolUseFold, criteriaFold, judgingFold, shortIdFold],
   tables: [stepBatches, waitingCounts, ...criteriaTables, shortIds, recallTotals, recalledUsers],
   listings: [runList],
