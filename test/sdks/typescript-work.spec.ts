@@ -41,6 +41,21 @@ test('it serves claimed runs with the gateway, and takes a test run only if aske
   expect(app.errors).toMatchObject([{ code: 'too-large' }]);
 });
 
+test('steps that are recorded together share requests, keep their order, and outlive one that is refused', async () => {
+  const tooDeep = JSON.parse(`${'['.repeat(70)}${']'.repeat(70)}`);
+  const steps = Array.from({ length: 250 }, (_, index) => `Step ${index}`);
+  const revline = app.client();
+  const working = revline.work(agent, (run) => {
+    for (const step of steps.toSpliced(5, 0, tooDeep)) run.record(step, { inputTokens: 1 });
+  });
+  const { id: run } = await server.admin.requestRun({ agent });
+  await ended({ id: run }, { status: 'completed', usage: { inputTokens: 250 } });
+  await Promise.all([revline.close(), working]);
+  expect((await server.admin.listSteps({ run, limit: 1000 })).items.map(({ step }) => step)).toEqual(steps);
+  expect((await server.admin.listEvents({ run })).items.length).toBeLessThan(20);
+  expect(revline.stats.refused).toBe(1);
+});
+
 test('heartbeats bring a stop to the handler, a run outlives an outage, and a revoked token ends the work', async () => {
   let current;
   let release;

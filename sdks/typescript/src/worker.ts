@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { listJson, objectJson, toJson } from './json.js';
 import type { Problems, RevlineError } from './problems.js';
 import { type Configuration, isWithheld, type Mode, render, sourceHidden } from './release.js';
-import { type ClaimedRun, type Ending, endingOf, stepsJson, usageOf } from './run.js';
+import { type ClaimedRun, type Ending, endingOf, stepsJson, type Usage, usageOf } from './run.js';
 import { type Call, isRefusal, type Server } from './server.js';
 import type { Trace } from './spans.js';
 import { pause } from './waiting.js';
@@ -13,6 +13,8 @@ const RETRY_MILLISECONDS = 500;
 /** However long the lease, so that a run that is told to stop soon hears it. */
 const LONGEST_HEARTBEAT_MILLISECONDS = 2000;
 const ATTEMPTS_WHEN_CLOSING = 5;
+const RECORDS_AT_ONCE = 100;
+const RECORDS_CHARACTERS = 512 * 1024;
 
 export interface WorkOptions {
   /** All but `test` by default. Name `test` only if the handler heeds `run.writes`. */
@@ -30,6 +32,12 @@ interface Claim extends Pick<ClaimedRun, 'id' | 'agent' | 'revision' | 'input' |
   writes: 'simulated' | 'supervised' | 'real' | null;
   lease: string;
   leaseSeconds: number;
+}
+
+/** What one call of `record` was given. */
+interface Recorded {
+  steps: string[];
+  usage: Usage | undefined;
 }
 
 /** Claims an agent's runs, and gives each to a handler while it renews the lease. */
@@ -95,6 +103,7 @@ export class Worker {
     const { signal } = over;
     setMaxListeners(0, signal);
     const trace: Trace = { run: id, spans: [] };
+    const waiting: Recorded[] = [];
     let recorded = Promise.resolve();
     void this.beat(claim, over);
 
@@ -118,8 +127,9 @@ export class Worker {
           return claim.mode === 'live' && (claim.writes ?? 'real') === 'real' ? 'real' : 'simulated';
         },
         record: (steps, usage) => {
-          const body = objectJson({ lease, usage: usageOf(config, usage) }, { steps: listJson(stepsJson(steps)) });
-          recorded = recorded.then(() => this.report(id, 'steps', [body], over));
+          waiting.push({ steps: stepsJson(steps), usage: usageOf(config, usage) });
+          // What is recorded while a request is under way goes in the next.
+          recorded = recorded.then(() => this.record(claim, waiting.splice(0, RECORDS_AT_ONCE), over));
         },
       };
       return this.handle(run, trace);
@@ -129,8 +139,28 @@ export class Worker {
     over.abort();
   }
 
-  /** Sends the first of the bodies that the server takes. */
-  private async report(run: string, action: string, bodies: string[], over: AbortController): Promise<void> {
+  private async record(claim: Claim, records: Recorded[], over: AbortController): Promise<void> {
+    if (records.length === 0) return;
+    const usage = records.flatMap((each) => each.usage ?? []);
+    const steps = listJson(records.flatMap((each) => each.steps));
+    const body = objectJson({ lease: claim.lease, usage: usage.length > 0 ? usage : undefined }, { steps });
+    if (records.length === 1) return this.report(claim.id, 'steps', [body], over);
+    // Halving finds the step that is refused, which then costs no other.
+    const inHalves = async (): Promise<void> => {
+      await this.record(claim, records.slice(0, records.length >> 1), over);
+      await this.record(claim, records.slice(records.length >> 1), over);
+    };
+    return body.length > RECORDS_CHARACTERS ? inHalves() : this.report(claim.id, 'steps', [body], over, inHalves);
+  }
+
+  /** Sends the first of the bodies that the server takes. With `instead`, a refusal leads there, and is not counted. */
+  private async report(
+    run: string,
+    action: string,
+    bodies: string[],
+    over: AbortController,
+    instead?: () => Promise<void>,
+  ): Promise<void> {
     for (const body of bodies) {
       try {
         const call = { body, idempotencyKey: randomUUID(), signal: over.signal };
@@ -145,6 +175,7 @@ export class Worker {
           this.problems.report(error);
           return over.abort();
         }
+        if (instead) return instead();
         this.problems.count('refused', code, `A part of run ${run} is not recorded. ${message}`);
       }
     }
