@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Served } from '../support/cli.js';
-import { agent, CITES, eventually, JudgedAgent } from '../support/judged-agent.js';
+import { agent, CITES, eventually, JudgedAgent, times } from '../support/judged-agent.js';
 import { ModelServer } from '../support/model-server.js';
 import { onTerminal } from '../support/terminal.js';
 
@@ -113,4 +113,15 @@ test('score gives one, which a run and its revision show beside their cost', asy
   expect(shown).toMatch(/12,000 in, 300 out\nCost +\$0\.033[^]*mood: -1\.5 by admin +Grumpy/);
   expect(listed).toMatch(/\$0\.033.* mood -1\.5/);
   expect(compared).toMatch(/mean cost +- +\$0\.033[^]*score mood +- +-1\.5, 1 run/);
+});
+
+test('evals draws the trends of its last 100 rows, and says so', async () => {
+  const config = { instructions: 'Help.', criteria: [CITES] };
+  await times(101, async (index) => {
+    const { name } = await support.api.createAgent({ name: `crowd-${index}`, config });
+    await support.judge(await support.finish(await support.start({ agent: name })));
+  });
+  const shown = await served.ok('evals');
+  expect([shown.match(/^crowd-/gm)!.length, shown.match(/^.*[▁█].*$/gm)!.length]).toEqual([101, 100]);
+  expect(shown).toContain('Only the last 100 trends are drawn.');
 });

@@ -9,7 +9,8 @@ type Pager<Item> = (paging: { cursor?: string; limit: number }) => Promise<{ ite
 /** A list's items across its pages: `collect((page) => client.listRuns({ agent, ...page }), 20)`. */
 export async function collect<Item>(pager: Pager<Item>, most = Infinity): Promise<Item[]> {
   const items: Item[] = [];
-  for await (const item of allItems((cursor) => pager({ cursor, limit: Math.min(most, LIMITS.pageItems) }))) {
+  const limit = (): number => Math.min(most - items.length, LIMITS.pageItems);
+  for await (const item of allItems((cursor) => pager({ cursor, limit: limit() }))) {
     if (items.push(item) === most) break;
   }
   return items;

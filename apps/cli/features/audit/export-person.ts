@@ -1,6 +1,8 @@
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { allItems, type Client } from '#libs/api/client';
+import type { Run } from '#libs/api/routes/runs';
 import { LIMITS } from '#libs/configuration/limits';
 import { kindOfPiece } from '#libs/domain/audit/source';
 import { withoutPrompts } from '#libs/transcripts/prompts';
@@ -10,6 +12,7 @@ import { Failure, systemReason } from '../../base/errors.js';
 import { collect } from '../../base/lists.js';
 
 const FILE = 'runs.jsonl';
+const RUNS_AT_ONCE = 16;
 
 async function lineOf(client: Client, run: string): Promise<string> {
   const { agent, status, startedAt, finishedAt, user, conversation, tags, variables, input, output } =
@@ -49,8 +52,9 @@ export async function exportPerson({ client, report }: Context, user: string, ou
       yield line;
       cases++;
     }
-    for await (const { id } of allItems((cursor) => client.listRuns({ user, order: 'asc', cursor }))) {
-      yield await lineOf(client, id);
+    const found = Readable.from(allItems((cursor) => client.listRuns({ user, order: 'asc', cursor })));
+    for await (const line of found.map(({ id }: Run) => lineOf(client, id), { concurrency: RUNS_AT_ONCE })) {
+      yield line as string;
       runs++;
     }
   }

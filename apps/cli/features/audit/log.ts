@@ -81,14 +81,15 @@ async function log(context: Context, named: string | undefined, options: Options
   const { run, type, actor, subject, since, until, after, before, limit, follow } = options;
   const filters = { agent, run, type, actor, subject, since, after, content: options.content ? undefined : false };
   const layout = await layoutOf(context, options);
+  let isLive = false;
   const chosen = follow
-    ? followed(context.client, filters, limit)
+    ? followed(context.client, filters, limit, () => (isLive = true))
     : listed(context.client, { ...filters, until, before }, limit);
   let printed = 0;
   let naming = await namingOf(context.client);
   for await (const event of chosen) {
     if (!hasReader()) return;
-    if (follow && event.entry.signedIn) naming = await namingOf(context.client);
+    if (isLive && event.entry.signedIn) naming = await namingOf(context.client);
     layout.write(event, printed++, naming);
     // A reader that leaves ends the wait with an error, which `hasReader` has heard too.
     if (process.stdout.writableNeedDrain && hasReader()) await once(process.stdout, 'drain').catch(() => undefined);
@@ -111,6 +112,7 @@ async function* followed(
   client: Client,
   filters: FollowFilter,
   latest: number | undefined,
+  onLive: () => void,
 ): AsyncGenerator<LoggedEvent, void> {
   let { after } = filters;
   // The list comes first, so that a server that is not there is an error, and not something to wait for.
@@ -118,6 +120,7 @@ async function* followed(
     after = event.entry.position;
     yield event;
   }
+  onLive();
   const stop = new AbortController();
   void stopSignal().then(() => stop.abort());
   let wasConnected = true;

@@ -34,6 +34,9 @@ interface Window extends AsOf {
 type Row = RevisionFigures & { mode?: Mode; trend?: string | null };
 
 const SPARKLINE_LENGTH = 12;
+/** Each is a request of its own. */
+const MOST_TRENDS = 100;
+const FEW_TRENDS = dim(`Only the last ${MOST_TRENDS} trends are drawn. \`revline evals AGENT REVISION\` draws any.`);
 const LEGEND = dim('In brackets: the 95% interval. A trend is the issue rate over time, on a scale of 0% to 100%.');
 
 /** Columns that many agents have nothing for. */
@@ -43,6 +46,8 @@ const WHERE_KNOWN: Record<string, (figures: RevisionFigures) => string | null> =
   'mean credits': meanCreditsText,
   'mean scores': ({ scores }) => scores.map(({ name, mean }) => `${name} ${shortNumber(mean)}`).join(', ') || null,
 };
+
+const keyOf = ({ agent, revision }: RevisionFigures): string => `${agent} ${revision}`;
 
 export function addEvals(program: Command): void {
   clientCommand(program, 'evals', 'Show failure and issue rates with their trends, and time, tokens, cost and scores')
@@ -75,17 +80,17 @@ async function evals(
   if (json) return report(items, []);
 
   // A row for each mode that has runs, since rates that stand side by side get compared.
-  const inModes: Row[] = [];
+  const inModes = new Map<string, Row[]>(items.map((figures) => [keyOf(figures), []]));
   for (const mode of window.mode ? [window.mode] : Mode.options) {
-    for (const figures of window.mode ? items : await list(mode)) {
-      if (figures.runs > 0)
-        inModes.push({ ...figures, mode, trend: await trendOf(client, figures, { ...window, mode }) });
-    }
+    for (const figures of window.mode ? items : await list(mode))
+      if (figures.runs > 0) inModes.get(keyOf(figures))?.push({ ...figures, mode });
   }
   const rows = items.flatMap((figures): Row[] => {
-    const own = inModes.filter((row) => row.agent === figures.agent && row.revision === figures.revision);
+    const own = inModes.get(keyOf(figures))!;
     return own.length > 0 ? own : [figures];
   });
+  const judged = rows.filter(({ evaluated }) => evaluated > 0);
+  for (const row of judged.slice(-MOST_TRENDS)) row.trend = await trendOf(client, row, { ...window, mode: row.mode });
   const columns = {
     ...(agent === undefined && { agent: (row: Row) => row.agent }),
     revision: (row: Row) => row.revision,
@@ -96,7 +101,11 @@ async function evals(
     'mean time': meanTimeText,
     ...Object.fromEntries(Object.entries(WHERE_KNOWN).filter(([, text]) => rows.some(text))),
   };
-  report(items, [...table<Row>(rows, columns, 'No agents.'), ...(inModes.length > 0 ? [LEGEND] : [])]);
+  report(items, [
+    ...table<Row>(rows, columns, 'No agents.'),
+    ...(rows.some(({ mode }) => mode) ? [LEGEND] : []),
+    ...(judged.length > MOST_TRENDS ? [FEW_TRENDS] : []),
+  ]);
 }
 
 async function showRevision(
