@@ -10,7 +10,8 @@ const server = useServer();
 async function work() {
   const claim = (await server.admin.claimRun({ waitSeconds: 30 }))!;
   const held = { run: claim.id, lease: claim.lease };
-  const call = { id: '1', type: 'function', function: { name: 'refund', arguments: '{"order":1001}' } };
+  const sent = JSON.stringify({ order: 1001, note: `${'long '.repeat(1000)}the end` });
+  const call = { id: '1', type: 'function', function: { name: 'refund', arguments: sent } };
   const step = claim.revision === 2 ? { tool_calls: [call] } : { content: 'I <b>cannot</b> help.' };
   await server.admin.recordSteps({ ...held, steps: [{ role: 'assistant', ...step }] });
   await server.admin.finishRun({ ...held, outcome: 'completed', output: claim.revision === 2 ? 'Done' : 'Sorry' });
@@ -34,7 +35,9 @@ describeInChromium('a trial', server, (openTab) => {
     await tab.see('would call refund in 1 example where revision 1 does not');
     await tab.press('Compare the runs of example 1');
     await tab.see('I <b>cannot</b> help.', tab.find('region', 'Before: revision 1'));
-    await tab.see('{"order":1001}', tab.find('region', 'After: revision 2'));
+    await tab.see(/^refund {"order":1001,.*…$/, tab.find('region', 'After: revision 2'));
+    await tab.press(/^Show all/);
+    await tab.see('the end"}');
 
     await tab.open(`/agents/${agent}/trials?activate=2`);
     await tab.see('Trial of 1 example against revision 1, started by admin and executed by admin');

@@ -10,6 +10,8 @@ import './difference.css';
 
 /** Past this many changed words, a line reads better as replaced whole. */
 const MOST_MARKED_WORDS = 24;
+/** Marking the words of a whole rewrite would hold the page for seconds. */
+const MOST_MARKED_LINES = 1000;
 
 function withMarks(line: string, counterpart: string | undefined): ReactNode {
   const words = counterpart && diffWordsWithSpace(counterpart, line, { maxEditLength: MOST_MARKED_WORDS });
@@ -24,7 +26,7 @@ function counterparts(lines: string[]): Map<number, number> {
   const pairs = new Map<number, number>();
   const marks = lines.map((line) => line.charAt(0) || ' ').join('');
   for (const { index, 1: removed = '', 2: added = '' } of marks.matchAll(/(-+)(\+*)/g)) {
-    for (let at = index; at < index + Math.min(removed.length, added.length); at++)
+    for (let at = index; at < index + Math.min(removed.length, added.length) && pairs.size < MOST_MARKED_LINES; at++)
       pairs.set(at, at + removed.length).set(at + removed.length, at);
   }
   return pairs;

@@ -10,14 +10,15 @@ export function asText(value: unknown): string {
   return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
 }
 
-/** Any JSON, as text. */
-export function Value({ of }: { of: unknown }): ReactNode {
+/** Any JSON, as text. With a `name`, it is the arguments of that tool. */
+export function Value({ of, name }: { of: unknown; name?: string }): ReactNode {
   const [whole, setWhole] = useState(false);
   const text = asText(of);
   const cut = !whole && text.length > SHOWN_AT_FIRST;
   return (
     <>
-      <pre className={typeof of === 'string' ? 'value prose' : 'value'}>
+      <pre className={typeof of === 'string' && name === undefined ? 'value prose' : 'value'}>
+        {name && <b>{name} </b>}
         {cut ? `${text.slice(0, SHOWN_AT_FIRST)}…` : text}
       </pre>
       {cut && (

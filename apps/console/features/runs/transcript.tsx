@@ -61,9 +61,10 @@ function MessagePart({ part }: { part: Part }): ReactNode {
       return part.text !== '' && <Value of={part.text} />;
     case 'call':
       return (
-        <code className="value">
-          <b>{part.name}</b> {typeof part.arguments === 'string' ? part.arguments : JSON.stringify(part.arguments)}
-        </code>
+        <Value
+          name={part.name}
+          of={typeof part.arguments === 'string' ? part.arguments : JSON.stringify(part.arguments)}
+        />
       );
     case 'result':
       return (

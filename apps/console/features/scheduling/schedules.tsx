@@ -49,7 +49,15 @@ function Row({ schedule, of }: { schedule: Schedule; of: Agent }): ReactNode {
           <b className="mono">{cron}</b> <span className="muted">{timeZone}</span>
           <Badge hue={enabled && !idle ? 'good' : 'warning'}>{idle ? 'Never fires' : enabled ? 'On' : 'Off'}</Badge>
         </p>
-        <p className="hint">{nextTick ? <NextTicks cron={cron} timeZone={timeZone} /> : 'No tick is due.'}</p>
+        <p className="hint">
+          {nextTick ? (
+            <>
+              Next: <Time at={nextTick} />
+            </>
+          ) : (
+            'No tick is due.'
+          )}
+        </p>
       </div>
       {useMay('operate') && (
         <div className="row">
