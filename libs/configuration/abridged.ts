@@ -5,9 +5,12 @@ function bytesOf(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value));
 }
 
-/** Long patches settle it without a look at the values. */
+/** Long texts settle it by their length, which costs far less than writing them out. */
 function fit(diff: FieldChange[], mostBytes: number): boolean {
-  return diff.every(({ patch }) => patch.length <= mostBytes) && bytesOf(diff) <= mostBytes;
+  const texts = diff
+    .flatMap(({ before, after, patch }) => [before, after, patch])
+    .filter((it) => typeof it === 'string');
+  return texts.reduce((sum, { length }) => sum + length, 0) <= mostBytes && bytesOf(diff) <= mostBytes;
 }
 
 /** Each field gets an equal share. One that is larger loses its values, and then the end of its patch. */

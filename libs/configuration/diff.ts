@@ -43,8 +43,14 @@ function asText(value: unknown): string {
   return `${typeof value === 'string' ? value : JSON.stringify(value, null, 2)}\n`;
 }
 
+function lineEndsIn(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}
+
 function patchBetween(before: string, after: string): string {
-  const maxEditLength = mostEdits(`${before}${after}`.split('\n').length);
+  const maxEditLength = mostEdits(1 + lineEndsIn(before) + lineEndsIn(after));
   const patch = structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength });
   return (patch?.hunks ?? [replacement(before, after)])
     .map(

@@ -9,7 +9,7 @@ export function linesOf(text: string): string[] {
 
 function sharedWith(lines: string[], others: string[]): number[] {
   const known = new Set(others);
-  return lines.flatMap((line, index) => (known.has(line) ? index : []));
+  return lines.map((_, index) => index).filter((index) => known.has(lines[index]!));
 }
 
 /** For each later line that was there before, its index among the earlier lines. `share` is of the usual effort. */
@@ -34,4 +34,19 @@ export function keptLines(earlier: string[], later: string[], share = 1): Map<nu
     if (!removed) right += count;
   }
   return kept;
+}
+
+/** The same as a function. It compares only what lies between the first change and the last. */
+export function earlierPlaces(earlier: string[], later: string[]): (at: number) => number | undefined {
+  const shorter = Math.min(earlier.length, later.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && earlier[head] === later[head]) head++;
+  while (head + tail < shorter && earlier.at(-1 - tail) === later.at(-1 - tail)) tail++;
+  const between = keptLines(earlier.slice(head, earlier.length - tail), later.slice(head, later.length - tail));
+  return (at) => {
+    if (at < head) return at;
+    if (at >= later.length - tail) return at + earlier.length - later.length;
+    const place = between.get(at - head);
+    return place === undefined ? undefined : head + place;
+  };
 }

@@ -3,7 +3,7 @@ import { LIMITS } from '#libs/configuration/limits';
 import { findAgent } from '#libs/domain/agents/state';
 import type { Totals } from '#libs/domain/evaluations/state';
 import { add, subtract, type Tally } from '#libs/domain/evaluations/tally';
-import type { RecordReader } from '#libs/domain/kernel/state';
+import type { Key, RecordReader, Table } from '#libs/domain/kernel/state';
 import { findRevision } from '#libs/domain/revisions/state';
 import { queriesOn } from '#libs/projection-runner/query';
 import { revisionsView } from '#projections/revisions/projection';
@@ -14,6 +14,18 @@ import { evaluationsView, marksOfAgent, totalsOfAgent } from './projection.js';
 import { tallyUpTo } from './windows.js';
 
 const DEFAULT_BUCKETS = 30;
+
+/** Neighbouring buckets need mostly the same partial sums, and miss the same. */
+function remembering(state: RecordReader): RecordReader {
+  const known = new Map<string, unknown>();
+  return {
+    get<K extends Key, Value>(table: Table<K, Value>, key: K) {
+      const name = `${table.name} ${key.join(' ')}`;
+      if (!known.has(name)) known.set(name, state.get(table, key));
+      return known.get(name) as Value | undefined;
+    },
+  };
+}
 
 /** `from` and `to` are inclusive milliseconds. Buckets are as equal as whole milliseconds allow, and never empty. */
 export function bucketsOf(
@@ -27,13 +39,19 @@ export function bucketsOf(
   const length = to + 1 - from;
   const count = Math.min(wanted, length);
   const startOf = (bucket: number): number => from + Number((BigInt(length) * BigInt(bucket)) / BigInt(count));
-  const reached = sums.map((totals) => ({ totals, tally: tallyUpTo(state, totals, from - 1) }));
+  const sumsOnce = remembering(state);
+  const reached = sums.map((totals) => ({
+    totals,
+    first: Date.parse(totals.first),
+    tally: tallyUpTo(sumsOnce, totals, from - 1),
+  }));
   return Array.from({ length: count }, (_, bucket) => {
     const until = startOf(bucket + 1) - 1;
     const gained = new Map<number, Tally>();
     for (const each of reached) {
-      const { totals, tally: before } = each;
-      each.tally = tallyUpTo(state, totals, until);
+      const { totals, first, tally: before } = each;
+      if (until < first || before.runs === totals.tally.runs) continue;
+      each.tally = tallyUpTo(sumsOnce, totals, until);
       if (each.tally.runs !== before.runs)
         gained.set(totals.revision, add(subtract(each.tally, before), gained.get(totals.revision) ?? {}));
     }

@@ -22,7 +22,7 @@ function presentChange(
   return { config: sealed<Configuration>(config), ...compare(findRevision(state, agent, base), { config }) };
 }
 
-function presentRound(
+export function presentRound(
   state: RecordReader,
   { agent, rounds }: Proposal,
   round: Round,

@@ -48,7 +48,7 @@ async function crowd(client) {
 /** Thousands of revisions that each changed a line and ran once. The last was rolled back. */
 async function veteran(client) {
   const [agent, revisions] = ['veteran', scaled(2000) + 2];
-  const config = (edits) => ({ instructions: instructions(100, edits), criteria: [PAID] });
+  const config = (edits) => ({ instructions: `Be brief.\n${instructions(100, edits)}`, criteria: [PAID] });
   await client.createAgent({ name: agent, config: config(0) });
   for (let edits = 1; edits < revisions; edits++) {
     const { number } = await client.forkRevision({ agent, config: config(edits), activate: true });

@@ -14,8 +14,8 @@ export interface Writing {
   save: Version;
   member: string;
   time: string;
-  reason: Sealed<string | null> | null;
   proposal?: string;
+  reason(): Sealed<string | null> | null;
   /** What it was a change of. */
   parent(): Writing | undefined;
   /** Where the lines that its parent lacks may have been written. */
@@ -44,7 +44,7 @@ export function writingOf(state: RecordReader, key: VersionKey): Writing {
     save,
     member,
     time,
-    reason: reasonFor(state, save),
+    reason: () => reasonFor(state, save),
     parent: () => (version > 1 ? writingOf(state, [agent, revision, version - 1]) : undefined),
     source() {
       const source = state.get(textSources, [agent, revision, version]);
@@ -66,7 +66,7 @@ function roundOf(state: RecordReader, save: Version, proposal: string, upTo: num
     save,
     member: round.by,
     time: round.end.at,
-    reason: sealed<string>(round.message),
+    reason: () => sealed<string>(round.message),
     proposal,
     parent: () => roundOf(state, save, proposal, round.number - 1),
     source: () => undefined,

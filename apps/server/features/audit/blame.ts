@@ -4,6 +4,7 @@ import type { Provenance } from '#libs/api/routes/revisions/revisions';
 import { pacer } from '#libs/clock/pacing';
 import { itemKey, itemsIn } from '#libs/configuration/items';
 import { LIMITS } from '#libs/configuration/limits';
+import { earlierPlaces, linesOf } from '#libs/configuration/line-origins';
 import type { Configuration } from '#libs/configuration/schema';
 import { sees } from '#libs/domain/access/caller';
 import { findAgent } from '#libs/domain/agents/state';
@@ -15,53 +16,67 @@ import { revisionsView } from '#projections/revisions/projection';
 import { query, type QueryContext } from '../../platform/bus/endpoint.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { reasonFor, type Writing, writingOf } from './blame-history.js';
-import { keptLines, linesOf } from '#libs/configuration/line-origins';
 
 type Origin = Omit<Blame['lines'][number], 'text'>;
 
-interface Text {
-  writing: Writing;
-  lines: string[];
+/** A configuration, read as lines and as items when they are first wanted. */
+class Text {
+  private split?: string[];
+  private listed?: string[];
+
+  constructor(
+    readonly writing: Writing,
+    readonly config: Configuration,
+  ) {}
+
+  get lines(): string[] {
+    return (this.split ??= linesOf(this.config.instructions));
+  }
+
+  get itemKeys(): string[] {
+    return (this.listed ??= itemsIn(this.config).map(itemKey));
+  }
 }
 
-/** A line of the answer, and where it stands in the text in hand. */
+/** Where each line or item of a later text stood in an earlier one. */
+type Places = (at: number) => number | undefined;
+const UNMOVED: Places = (at) => at;
+
+const withoutInstructions = ({ config }: Text): string => JSON.stringify({ ...config, instructions: undefined });
+
+const PLACES = {
+  lines: (earlier: Text, later: Text): Places =>
+    earlier.config.instructions === later.config.instructions ? UNMOVED : earlierPlaces(earlier.lines, later.lines),
+  /** An item that only moved keeps its author. */
+  fields(earlier: Text, later: Text): Places {
+    if (withoutInstructions(earlier) === withoutInstructions(later)) return UNMOVED;
+    const places = new Map(earlier.itemKeys.map((key, at) => [key, at]));
+    return (at) => places.get(later.itemKeys[at]!);
+  },
+};
+type Part = keyof typeof PLACES;
+
+/** A line or an item of the answer, and where it stands in the text in hand. */
 interface Followed {
-  line: number;
+  part: Part;
+  index: number;
   at: number;
 }
 
 const LONGEST_DESCRIPTION = 200;
 
-/** How a configuration is read as lines, and where each line of a later one stood in an earlier one. */
-interface Reading {
-  linesOf(config: Configuration): string[];
-  kept(earlier: string[], later: string[]): Map<number, number>;
-}
-
-const INSTRUCTIONS: Reading = { linesOf: ({ instructions }) => linesOf(instructions), kept: keptLines };
-
-/** An item that only moved keeps its author. */
-const ITEMS: Reading = {
-  linesOf: (config) => itemsIn(config).map(itemKey),
-  kept(earlier, later) {
-    const places = new Map(earlier.map((key, at) => [key, at]));
-    return new Map(later.flatMap((key, at) => (places.has(key) ? [[at, places.get(key)!] as const] : [])));
-  },
-};
-
 function opened({ workspace }: QueryContext, config: Seal): Promise<Configuration | null> {
   return workspace.content.open<Configuration | null>(sealed(config));
 }
 
-/** Follows lines back until they are in no earlier text. */
+/** Follows lines and items back until they are in no earlier text. */
 class Tracer {
-  readonly origins: Origin[] = [];
+  readonly origins: Record<Part, Origin[]> = { lines: [], fields: [] };
   private readonly pace = pacer();
 
   constructor(
     private readonly context: QueryContext,
     private readonly agent: string,
-    private readonly reading: Reading,
   ) {}
 
   /** `entry` is the agent's own save by which the lines came in, for as long as they are followed in another agent. */
@@ -74,7 +89,7 @@ class Tracer {
         const source = await this.compare(text, parent.lacking, writing.source());
         await this.trace(source.text, source.kept, own);
         const origin = await this.originOf(writing, own, parent.uncertain || source.uncertain);
-        for (const { line } of source.lacking) this.origins[line] = origin;
+        for (const { part, index } of source.lacking) this.origins[part][index] = origin;
       }
       [text, followed] = [parent.text, parent.kept];
     }
@@ -90,28 +105,31 @@ class Tracer {
     for (let writing = earlier; writing; writing = writing.parent()) {
       await this.pace();
       if (writing.hash === later.writing.hash)
-        return { text: { writing, lines: later.lines }, kept: followed, lacking: [], uncertain };
+        return { text: new Text(writing, later.config), kept: followed, lacking: [], uncertain };
       const config = await opened(this.context, writing.config);
       uncertain ||= !config;
       if (!config) continue;
-      const lines = this.reading.linesOf(config);
-      const places = this.reading.kept(lines, later.lines);
-      const kept = followed.filter(({ at }) => places.has(at)).map(({ line, at }) => ({ line, at: places.get(at)! }));
-      return { text: { writing, lines }, kept, lacking: followed.filter(({ at }) => !places.has(at)), uncertain };
+      const text = new Text(writing, config);
+      const places: Partial<Record<Part, Places>> = {};
+      const [kept, lacking]: [Followed[], Followed[]] = [[], []];
+      for (const each of followed) {
+        const { part, index } = each;
+        const at = (places[part] ??= PLACES[part](text, later))(each.at);
+        if (at === undefined) lacking.push(each);
+        else kept.push({ part, index, at });
+      }
+      return { text, kept, lacking, uncertain };
     }
     return { kept: [], lacking: followed, uncertain };
   }
 
   /** Of an agent that the caller does not see, it gives only who wrote the line and when. */
-  private async originOf(
-    { save, member, time, ...writing }: Writing,
-    own: Version,
-    uncertain: boolean,
-  ): Promise<Origin> {
+  private async originOf(writing: Writing, own: Version, uncertain: boolean): Promise<Origin> {
     const { workspace, views, caller } = this.context;
+    const { save, member, time } = writing;
     const isSeen = sees(caller, save.agent);
     const { reason, commit } = await workspace.content.open<{ reason: string | null; commit: string | null }>({
-      reason: isSeen ? writing.reason : reasonFor(views, own),
+      reason: isSeen ? writing.reason() : reasonFor(views, own),
       commit: sealed((isSeen ? save : own).provenance, ({ commit }: Provenance) => commit),
     });
     return {
@@ -145,22 +163,20 @@ export class BlameHandler {
           'content-erased',
           `The configuration of revision ${revision} was erased, so it has no lines.`,
         );
-      const writing = writingOf(views, [agent, revision, latest.version]);
-      async function originsOf(reading: Reading, lines: string[], from: number, count: number): Promise<Origin[]> {
-        const tracer = new Tracer(context, agent, reading);
-        const followed = Array.from({ length: count }, (_, line) => ({ line, at: from + line }));
-        await tracer.trace({ writing, lines }, followed, latest);
-        return tracer.origins;
-      }
-      const [lines, items] = [linesOf(config.instructions), first === 0 ? itemsIn(config) : []];
+      const start = new Text(writingOf(views, [agent, revision, latest.version]), config);
+      const [{ lines }, items] = [start, first === 0 ? itemsIn(config) : []];
       const end = first + LIMITS.blamedLines;
       const page = lines.slice(first, end);
-      const ofLines = await originsOf(INSTRUCTIONS, lines, first, page.length);
-      const ofItems = await originsOf(ITEMS, items.map(itemKey), 0, items.length);
+      const tracer = new Tracer(context, agent);
+      const followed = [
+        ...page.map((_, index): Followed => ({ part: 'lines', index, at: first + index })),
+        ...items.map((_, index): Followed => ({ part: 'fields', index, at: index })),
+      ];
+      await tracer.trace(start, followed, latest);
       return {
         revision,
-        lines: page.map((text, line) => ({ text, ...ofLines[line]! })),
-        fields: items.map((item, at) => ({ ...item, ...ofItems[at]! })),
+        lines: page.map((text, index) => ({ text, ...tracer.origins.lines[index]! })),
+        fields: items.map((item, index) => ({ ...item, ...tracer.origins.fields[index]! })),
         next: end < lines.length ? `${revision}.${latest.version}.${end}` : null,
       };
     },

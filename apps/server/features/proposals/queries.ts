@@ -6,8 +6,9 @@ import { findAgent } from '#libs/domain/agents/state';
 import { sealed } from '#libs/domain/kernel/sealed';
 import { changedDraft, changeErased, requireApplicable, unchangedDraft } from '#libs/domain/proposals/applying';
 import { findProposal, lastRound } from '#libs/domain/proposals/state';
+import { findRevision } from '#libs/domain/revisions/state';
 import { accessView } from '#projections/access/projection';
-import { presentProposal } from '#projections/proposals/present';
+import { presentProposal, presentRound } from '#projections/proposals/present';
 import { proposalsView } from '#projections/proposals/projection';
 import { proposalQueries } from '#projections/proposals/queries';
 import { previewRelease } from '#projections/releases/wiring-preview';
@@ -56,11 +57,21 @@ export class ProposalQueries {
     needsSource,
     views: [proposalsView, revisionsView, accessView],
     answer: async ({ views, workspace }, { proposal }) => {
-      const opened = await workspace.content.open<api.ProposalContent>(
-        presentProposal(views, findProposal(views, proposal)),
-      );
+      const found = findProposal(views, proposal);
+      // It shows only the last diff. The other configurations are there for the redactor to learn their secrets.
+      const bases = [...new Set(found.rounds.map(({ base }) => findRevision(views, found.agent, base).config))];
+      const opened = await workspace.content.open<api.ProposalContent & { bases: unknown[] }>({
+        ...presentProposal(views, found),
+        config: null,
+        rounds: found.rounds.map((round) => ({
+          ...presentRound(views, found, round),
+          diff: null,
+          capabilityChanges: null,
+        })),
+        bases: bases.map((config) => sealed(config)),
+      });
       const redacted = await (await this.secrets.redactorFor(workspace)).redact(opened);
-      return { prompt: codingPrompt(redacted, findAgent(views, opened.agent).activeRevision) };
+      return { prompt: codingPrompt(redacted, findAgent(views, found.agent).activeRevision) };
     },
   });
 }
