@@ -8,6 +8,8 @@ export type EntryText = string;
 export interface Content {
   seal: Seal;
   text: string;
+  /** Its salt was just drawn, so no store can have it yet. */
+  isNew?: true;
 }
 
 /** One workspace's ordered log. Positions are dense, from 0. A store that is away throws `StoreUnavailable`. */

@@ -103,7 +103,7 @@ export function decodeFrom(from: number, texts: EntryText[], decode = decodeEntr
 
 export function sealValue(value: unknown): Content {
   const text = canonical({ salt: sixteenRandomBytes().toString('base64'), value });
-  return { seal: hash('sha256', text), text };
+  return { seal: hash('sha256', text), text, isNew: true };
 }
 
 /** How far something derived from a log has come: the entries it has taken in, and the hash of the last. */

@@ -8,13 +8,14 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS seals_through (one INTEGER PRIMARY KEY, id INTEGER NOT NULL);`;
 
 /** Seals are random, so indexing each as it comes would write one more page for every piece. */
-export const INDEXED_AT_ONCE = 2048;
+export const INDEXED_AT_ONCE = 4096;
+/** They are indexed in their order over several appends, so that no request waits for all of those pages. */
+const [LEAST_INDEXED, INDEXED_FOR_EACH_NEW] = [128, 2];
 const PREFIX_BYTES = 6;
-const UNINDEXED = 'content WHERE id > coalesce((SELECT id FROM seals_through), 0)';
-const SELECT_UNINDEXED = `SELECT lower(hex(seal)), id FROM ${UNINDEXED}`;
-const INDEX = `
-  INSERT INTO seals SELECT substr(seal, 1, ${PREFIX_BYTES}), id FROM ${UNINDEXED} ORDER BY 1;
-  REPLACE INTO seals_through SELECT 1, max(id) FROM content;`;
+const SELECT_UNINDEXED =
+  'SELECT lower(hex(seal)), id FROM content WHERE id > coalesce((SELECT id FROM seals_through), 0)';
+/** A crash may have come after some of them were indexed. */
+const INDEX = `INSERT OR IGNORE INTO seals VALUES (substr(unhex(?), 1, ${PREFIX_BYTES}), ?)`;
 
 /** So at most about a quarter of the table is zeros, where pieces are erased in no order. */
 const MOVED_FOR_EACH_ERASED = 3;
@@ -35,6 +36,9 @@ interface OldRow {
 export class SqliteContent {
   /** The ids of the newest, which `seals` does not have yet. Read when first needed. */
   private unindexed: Map<Seal, number> | undefined;
+  /** Those of them that are being indexed, in order, and the last id among them. */
+  private sweep: { left: Seal[]; through: number } | undefined;
+  private readonly index: Database.Statement<[Seal, number]>;
   private readonly selectIndexed: Database.Statement<[Seal, Seal], number>;
   private readonly selectPiece: Database.Statement<[number], string>;
   private readonly insert: Database.Statement<[Seal, string]>;
@@ -50,6 +54,7 @@ export class SqliteContent {
     this.selectPiece = db
       .prepare<[number], string>("SELECT piece FROM content WHERE id = ? AND typeof(piece) = 'text'")
       .pluck();
+    this.index = db.prepare(INDEX);
     this.insert = db.prepare('INSERT INTO content (seal, piece) VALUES (unhex(?), ?)');
   }
 
@@ -62,16 +67,23 @@ export class SqliteContent {
   /** Call it in a transaction, and `forget` if that fails. */
   add(contents: Content[]): void {
     const newest = this.newest();
-    for (const { seal, text } of contents) {
-      if (this.idOf(seal) === undefined) newest.set(seal, Number(this.insert.run(seal, text).lastInsertRowid));
+    for (const { seal, text, isNew } of contents) {
+      if (isNew || this.idOf(seal) === undefined) newest.set(seal, Number(this.insert.run(seal, text).lastInsertRowid));
     }
-    if (newest.size < INDEXED_AT_ONCE) return;
-    this.db.exec(INDEX);
-    newest.clear();
+    if (newest.size >= INDEXED_AT_ONCE) this.sweep ??= { left: [...newest.keys()].sort(), through: this.lastId() };
+    if (!this.sweep) return;
+    const { left, through } = this.sweep;
+    for (const seal of left.splice(0, Math.max(LEAST_INDEXED, INDEXED_FOR_EACH_NEW * contents.length))) {
+      this.index.run(seal, newest.get(seal)!);
+      newest.delete(seal);
+    }
+    if (left.length > 0) return;
+    this.db.prepare('REPLACE INTO seals_through VALUES (1, ?)').run(through);
+    this.sweep = undefined;
   }
 
   forget(): void {
-    this.unindexed = undefined;
+    this.unindexed = this.sweep = undefined;
   }
 
   /** Overwrites in place. Deleting would shuffle neighbouring rows between pages, and leave copies of them behind. */
@@ -119,6 +131,10 @@ export class SqliteContent {
     }
     db.prepare('DELETE FROM content WHERE id <= ?').run(lastFreed.id);
     this.forget();
+  }
+
+  private lastId(): number {
+    return this.db.prepare<[], number>('SELECT max(id) FROM content').pluck().get()!;
   }
 
   private idOf(seal: Seal): number | undefined {

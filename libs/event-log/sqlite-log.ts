@@ -6,6 +6,7 @@ import { privateFile, privateFolder } from '#libs/private-files/private-files';
 import { sqliteCode } from '#libs/sqlite/errors';
 import { fileNameFor } from '#libs/sqlite/files';
 import { LIMIT } from '#libs/sqlite/limit';
+import { RowInserter } from '#libs/sqlite/rows';
 import { type Content, type EntryText, type EventLog, outcomeOfLateAppend, type Store } from './event-log.js';
 import { SqliteContent } from './sqlite-content.js';
 
@@ -41,10 +42,10 @@ export class SqliteLog implements EventLog {
     this.selectRange = db
       .prepare<[number, number], string>(`SELECT entry FROM entries WHERE position >= ? ORDER BY position ${LIMIT}`)
       .pluck();
-    const insertEntry = db.prepare('INSERT INTO entries VALUES (?, ?)');
+    const inserter = new RowInserter<[number, EntryText]>(db, 'entries', ['position', 'entry']);
     this.insert = db.transaction((at: number, entries: EntryText[], contents: Content[]) => {
       this.content.add(contents);
-      entries.forEach((entry, index) => insertEntry.run(at + index, entry));
+      inserter.insert(entries.map((entry, index) => [at + index, entry]));
     });
   }
 

@@ -11,6 +11,8 @@ export class RowInserter<Row extends unknown[]> {
     private readonly db: Database.Database,
     private readonly table: string,
     private readonly columns: { [Cell in keyof Row]: string },
+    /** Such as an ON CONFLICT clause. */
+    private readonly ending = '',
   ) {
     this.one = this.prepare(1);
   }
@@ -30,7 +32,7 @@ export class RowInserter<Row extends unknown[]> {
   private prepare(rows: number): Database.Statement<unknown[]> {
     const row = `(${this.columns.map(() => '?').join()})`;
     return this.db.prepare(
-      `INSERT OR FAIL INTO "${this.table}" ("${this.columns.join('", "')}") VALUES ${Array(rows).fill(row).join()}`,
+      `INSERT OR FAIL INTO "${this.table}" ("${this.columns.join('", "')}") VALUES ${Array(rows).fill(row).join()} ${this.ending}`,
     );
   }
 }

@@ -49,11 +49,13 @@ test('pieces are found, kept once and erased on both sides of the index, after a
   pieces[1].seal = pieces[0].seal.slice(0, 12) + pieces[1].seal.slice(12);
   const seals = pieces.map(({ seal }) => seal);
   let log = open();
-  for (let at = 0; at * 500 < pieces.length; at++) {
-    await log.append(at, entries(at, 1), pieces.slice(at * 500, (at + 1) * 500));
-    if (at % 4 === 2) log = await log.close().then(open);
+  for (let at = 0; at * 400 < pieces.length; at++) {
+    await log.append(at, entries(at, 1), pieces.slice(at * 400, (at + 1) * 400));
+    // The third restart comes while the first pieces are half indexed.
+    if (at % 5 === 2) log = await log.close().then(open);
   }
-  const erased = [pieces[0], pieces.at(-1)!];
+  // As a migration sends them again.
+  const erased = [pieces[0], pieces.at(-1)!].map(({ seal, text }) => ({ seal, text }));
   await log.erase(erased.map(({ seal }) => seal));
   const length = await log.length();
   await log.append(length, entries(length, 1), erased);
