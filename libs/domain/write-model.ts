@@ -52,7 +52,7 @@ import { standingFold } from './trials/gate.js';
 import { workspaceFold } from './workspace/state.js';
 
 /** Raise this when a fold or a record changes: a write state of another version is rebuilt from the log. */
-export const WRITE_MODEL_VERSION = 6;
+export const WRITE_MODEL_VERSION = 7;
 
 /** In order: a fold may read what those before it made of the same event. */
 export const writeModel = combine<State>([

@@ -1,6 +1,8 @@
 import type Database from 'better-sqlite3';
+import type { Table } from '#libs/domain/kernel/state';
 import type { DisposableFile } from '#libs/event-log/disposable';
 import { LIMIT } from '#libs/sqlite/limit';
+import { RowInserter } from '#libs/sqlite/rows';
 import { boundsOf, type KeyRange, storedKey } from './key-range.js';
 
 const CACHE_BYTES = 8 * 1024 * 1024;
@@ -13,7 +15,7 @@ export class RecordFile {
   readonly select: Database.Statement<[string], string>;
   readonly selectRange: Database.Statement<[string, string, number], string>;
   readonly selectKeys: Database.Statement<[string, string, number], string>;
-  readonly upsert: Database.Statement<[string, string]>;
+  readonly upsert: RowInserter<[string, string]>;
   readonly remove: Database.Statement<[string]>;
   private readonly caching = new Set<StoredTable>();
   private cachedBytes = 0;
@@ -30,7 +32,12 @@ export class RecordFile {
     this.select = db.prepare<[string], string>('SELECT record FROM records WHERE key = ?').pluck();
     this.selectRange = range('record');
     this.selectKeys = range('key');
-    this.upsert = db.prepare('INSERT INTO records VALUES (?, ?) ON CONFLICT DO UPDATE SET record = excluded.record');
+    this.upsert = new RowInserter(
+      db,
+      'records',
+      ['key', 'record'],
+      'ON CONFLICT DO UPDATE SET record = excluded.record',
+    );
     this.remove = db.prepare('DELETE FROM records WHERE key = ?');
   }
 
@@ -51,7 +58,7 @@ export class StoredTable {
   private keys: Set<string> | 'many' | undefined;
 
   constructor(
-    private readonly name: string,
+    private readonly table: Table,
     private readonly records: RecordFile,
   ) {}
 
@@ -59,7 +66,7 @@ export class StoredTable {
     const cached = this.cached.get(key);
     if (cached) return cached.record;
     if (!this.mayHold(key)) return undefined;
-    const text = this.records.file.use(() => this.records.select.get(storedKey(this.name, key)));
+    const text = this.records.file.use(() => this.records.select.get(this.storedKey(key)));
     // That there is no record is kept too: most agents have no pause, guard or trigger, and every run asks.
     const record: unknown = text === undefined ? undefined : JSON.parse(text);
     this.cache(key, record, text);
@@ -67,21 +74,25 @@ export class StoredTable {
   }
 
   /** Call it in a transaction. */
-  set(key: string, record: unknown): void {
+  write(changes: [key: string, record: unknown][]): void {
     const { file, remove, upsert } = this.records;
-    const text = record === undefined ? undefined : JSON.stringify(record);
-    file.use(() =>
-      text === undefined ? remove.run(storedKey(this.name, key)) : upsert.run(storedKey(this.name, key), text),
-    );
-    if (this.cached.delete(key) && text !== undefined) this.cache(key, record, text);
-    if (typeof this.keys !== 'object') return;
-    if (text === undefined) this.keys.delete(key);
-    else if (this.keys.add(key).size > FEW_KEYS) this.keys = 'many';
+    const rows: [string, string][] = [];
+    for (const [key, record] of changes) {
+      const text = record === undefined ? undefined : JSON.stringify(record);
+      if (text === undefined) file.use(() => remove.run(this.storedKey(key)));
+      else rows.push([this.storedKey(key), text]);
+      if (this.cached.delete(key) && text !== undefined) this.cache(key, record, text);
+      if (typeof this.keys !== 'object') continue;
+      if (text === undefined) this.keys.delete(key);
+      else if (this.keys.add(key).size > FEW_KEYS) this.keys = 'many';
+    }
+    file.use(() => upsert.insert(rows));
   }
 
   scan(range: KeyRange): unknown[] {
+    if (this.table.randomKeys) throw new Error(`${this.table.name} is kept in no order`);
     const { file, selectRange } = this.records;
-    const rows = file.use(() => selectRange.all(...boundsOf(this.name, range), range.limit));
+    const rows = file.use(() => selectRange.all(...boundsOf(this.table.name, range), range.limit));
     return rows.map((row) => JSON.parse(row) as unknown);
   }
 
@@ -100,10 +111,18 @@ export class StoredTable {
     this.keys = undefined;
   }
 
+  /** Each random key costs a page of the index, so all that tables keep under it stands together. */
+  private storedKey(key: string): string {
+    return this.table.randomKeys ? `# ${key} ${this.table.name}` : storedKey(this.table.name, key);
+  }
+
   private readKeys(): Set<string> | 'many' {
+    if (this.table.randomKeys) return 'many';
     const { file, selectKeys } = this.records;
-    const keys = file.use(() => selectKeys.all(...boundsOf(this.name, { prefix: '', after: undefined }), FEW_KEYS + 1));
-    return keys.length > FEW_KEYS ? 'many' : new Set(keys.map((key) => key.slice(this.name.length + 1, -1)));
+    const keys = file.use(() =>
+      selectKeys.all(...boundsOf(this.table.name, { prefix: '', after: undefined }), FEW_KEYS + 1),
+    );
+    return keys.length > FEW_KEYS ? 'many' : new Set(keys.map((key) => key.slice(this.table.name.length + 1, -1)));
   }
 
   private cache(key: string, record: unknown, text = ''): void {

@@ -138,10 +138,11 @@ export class WriteState implements State {
     this.file.close();
   }
 
-  private layersOf({ name }: Table): Layers {
+  private layersOf(table: Table): Layers {
+    const { name } = table;
     let layers = this.tables.get(name);
     if (!layers) {
-      layers = { stored: new StoredTable(name, this.records), changes: new Map(), firstChanges: new Map() };
+      layers = { stored: new StoredTable(table, this.records), changes: new Map(), firstChanges: new Map() };
       this.tables.set(name, layers);
     }
     return layers;
@@ -167,13 +168,15 @@ export class WriteState implements State {
     if (changes.size === 0) return;
     this.writeFailed = true;
     this.begin();
+    const written: [string, unknown][] = [];
     for (const [key, record] of changes) {
-      if (most-- === 0) break;
+      if (written.length === most) break;
       const first = firstChanges.get(key);
       if (first?.before === AS_IN_FILE) first.before = stored.get(key) ?? DELETED;
-      stored.set(key, record === DELETED ? undefined : record);
+      written.push([key, record === DELETED ? undefined : record]);
       changes.delete(key);
     }
+    stored.write(written);
     this.writeFailed = false;
   }
 

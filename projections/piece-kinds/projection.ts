@@ -22,7 +22,7 @@ function notePieces(state: Records, event: Event): void {
 /** What each piece is. Only a server that hides source keeps this view. */
 export const pieceKindsView = foldedProjection({
   name: 'piece-kinds',
-  version: 4,
+  version: 5,
   folds: [Object.fromEntries(Object.keys(EVENTS).map((type) => [type, notePieces]))],
   tables: [pieceKinds],
 });

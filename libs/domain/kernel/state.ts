@@ -5,7 +5,7 @@ export type Key = readonly (string | number)[];
 /** Records of one kind. Text in a key is not empty and holds no space, numbers are whole and not negative, and no record is null. */
 export interface Table<K extends Key = Key, Value = unknown> {
   readonly name: string;
-  /** Its keys may come in no order, as the ids of reported runs do. */
+  /** Its keys may come in no order, as the ids of reported runs do. It cannot be scanned. */
   readonly randomKeys?: true;
   /** Never set: it carries the types. */
   readonly shape?: [K, Value];
