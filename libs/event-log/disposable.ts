@@ -37,6 +37,7 @@ export class DisposableFile {
   damaged = false;
   /** It was made under this name, and by this version. */
   readonly fits: boolean;
+  private readonly selectProgress: Database.Statement<[], Progress>;
   private readonly updateProgress: Database.Statement<[number, string]>;
 
   constructor(
@@ -54,11 +55,12 @@ export class DisposableFile {
     db.prepare('INSERT OR IGNORE INTO checkpoint VALUES (0, ?, ?, 0, ?)').run(name, version, NO_PROGRESS.hash);
     const row = db.prepare('SELECT name, version FROM checkpoint').get() as { name: string; version: number };
     this.fits = row.name === name && row.version === version;
+    this.selectProgress = db.prepare('SELECT length, hash FROM checkpoint');
     this.updateProgress = db.prepare('UPDATE checkpoint SET length = ?, hash = ?');
   }
 
   progress(): Progress {
-    return this.db.prepare('SELECT length, hash FROM checkpoint').get() as Progress;
+    return this.selectProgress.get()!;
   }
 
   /** Call it in the transaction that holds the rows. */

@@ -3,7 +3,19 @@ import fc from 'fast-check';
 import { decodeChanges, encodeChanges } from './change-row.js';
 
 const field = fc.constantFrom('a', 'b', 'constructor', '__proto__');
-const value = fc.constantFrom(undefined, null, 0, 1, 'x', [], { a: 1 });
+const value = fc.constantFrom(
+  undefined,
+  null,
+  0,
+  1,
+  'x',
+  [],
+  {},
+  { a: 1 },
+  { a: 1, b: { a: 1 } },
+  { a: 2, b: { b: [] } },
+  { a: null, b: { a: 1, b: {} } },
+);
 const record = fc.oneof(
   { weight: 6, arbitrary: fc.array(fc.tuple(field, value), { maxLength: 4 }).map(Object.fromEntries) },
   fc.constantFrom(undefined, 0, false, 'text', [1]),

@@ -17,7 +17,8 @@ export function encodeChanges(values: Held[]): string {
   let previous: Held | undefined;
   const changes = values.map((held): Change => {
     const { from, born, record } = held;
-    const fields = previous?.born === born ? changedFields(previous.record, record) : undefined;
+    const before = previous?.born === born ? previous.record : undefined;
+    const fields = isJsonObject(before) && isJsonObject(record) ? changedFields(before, record) : undefined;
     previous = held;
     return record === undefined ? [from] : fields ? [from, fields] : [from, born, record];
   });
@@ -31,18 +32,28 @@ export function decodeChanges(text: string, position: number): { held: Held; isL
     if (change[0] > position) return { held, isLast: false };
     held.from = change[0];
     if (change.length === 3) [, held.born, held.record] = change;
-    else held.record = change.length === 2 ? Object.assign(held.record as Fields, change[1]) : undefined;
+    else held.record = change.length === 2 ? merged(held.record as Fields, change[1]) : undefined;
   }
   return { held, isLast: true };
 }
 
-/** Undefined where assigning fields cannot make the one from the other. */
-function changedFields(before: unknown, after: unknown): Fields | undefined {
-  if (!isJsonObject(before) || !isJsonObject(after) || Object.hasOwn(after, '__proto__')) return undefined;
+/** An object that replaces an object holds only its own changed fields. */
+function merged(record: Fields, changed: Fields): Fields {
+  for (const field in changed) {
+    const [before, value] = [record[field], changed[field]];
+    record[field] = isJsonObject(before) && isJsonObject(value) ? merged(before, value) : value;
+  }
+  return record;
+}
+
+/** Undefined where merging cannot make the one from the other. */
+function changedFields(before: Fields, after: Fields): Fields | undefined {
+  if (Object.hasOwn(after, '__proto__')) return undefined;
   const changed: Fields = {};
   for (const field in after) {
-    const value = after[field];
-    if (value === before[field]) continue;
+    const [was, is] = [before[field], after[field]];
+    if (is === was) continue;
+    const value = isJsonObject(was) && isJsonObject(is) ? changedFields(was, is) : is;
     if (value === undefined) return undefined;
     changed[field] = value;
   }

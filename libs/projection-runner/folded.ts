@@ -7,7 +7,7 @@ import { type Listing, listingEntities } from './listing.js';
 import type { Connections, Projection, View } from './projection.js';
 
 /** Raise it when the tables of every folded view change, which rebuilds them all. */
-const LAYOUT = 1;
+const LAYOUT = 2;
 
 export interface FoldedReader {
   get(table: Table, key: Key, position: number): unknown;
@@ -60,6 +60,7 @@ export function foldedProjection({ name, version, folds, listings = [], ...defin
           indexes.get(table)?.write(changes);
         }
       },
+      forget: () => histories.forEach((history) => history.forget()),
       reader: {
         get: (table, key, at) => historyOf(table).at(encodeKey(key), at)?.record,
         list: (listed, query, at) => kept(indexes, listed.table).list(query, at),

@@ -1,10 +1,9 @@
 import type Database from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
-import { EntitySchema } from 'typeorm';
 import type { Table } from '#libs/domain/kernel/state';
 import { RowInserter } from '#libs/sqlite/rows';
 import { decodeChanges, encodeChanges, type Held } from './change-row.js';
-import type { Connections } from './projection.js';
+import type { Connections, Entity } from './projection.js';
 
 const CACHE_BYTES = 1024 * 1024;
 const CACHE_ENTRY_OVERHEAD = 150;
@@ -12,18 +11,17 @@ const CACHE_ENTRY_OVERHEAD = 150;
 const CHANGES_IN_A_ROW = 8;
 
 /** A row holds some successive values of a key. Each value holds from its position until the next one's. */
-export function historyEntity({ name, randomKeys }: Table): EntitySchema {
-  return new EntitySchema<{ key: string; from: number; changes: string }>({
+export function historyEntity({ name }: Table): Entity {
+  return {
     name,
     tableName: name,
-    // Whole rows under random keys would touch a page each. With a rowid they are appended, and only their index is random.
-    withoutRowid: !randomKeys,
+    // With a rowid, rows are appended and only their index is scattered. Without, one of over 1 KB would also take a page.
     columns: {
       key: { type: 'text', primary: true },
       from: { type: 'integer', primary: true },
       changes: { type: 'text' },
     },
-  });
+  };
 }
 
 type Row = [key: string, from: number, changes: string];
@@ -109,6 +107,10 @@ export class History {
     }
     this.inserter.insert(rows);
     return written;
+  }
+
+  forget(): void {
+    this.latestValues.clear();
   }
 
   private written(key: string): Held | undefined {

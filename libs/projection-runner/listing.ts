@@ -1,5 +1,6 @@
-import { EntitySchema, type EntitySchemaColumnOptions } from 'typeorm';
+import type { EntitySchemaColumnOptions } from 'typeorm';
 import type { Key, Table } from '#libs/domain/kernel/state';
+import type { Entity } from './projection.js';
 
 export type Cell = string | number | undefined;
 type Columns<Value, Name extends string> = Record<Name, (record: Value) => Cell>;
@@ -69,7 +70,7 @@ export function indexName(tableName: string, columns: string[]): string {
 
 export const BY_CHANGE = ['span', 'changed'];
 
-export function listingEntities(listed: Listing): EntitySchema[] {
+export function listingEntities(listed: Listing): Entity[] {
   const born = { type: 'integer', primary: true } as const;
   const number = { type: 'integer', nullable: true } as const;
   // A blob column converts nothing, so the name "007" stays apart from the name "7".
@@ -78,9 +79,9 @@ export function listingEntities(listed: Listing): EntitySchema[] {
     set: string | undefined,
     own: Record<string, EntitySchemaColumnOptions>,
     indexes: string[][],
-  ): EntitySchema => {
+  ): Entity => {
     const name = listingTableName(listed, set);
-    return new EntitySchema<Record<string, Cell>>({
+    return {
       name,
       tableName: name,
       withoutRowid: set !== undefined,
@@ -90,7 +91,7 @@ export function listingEntities(listed: Listing): EntitySchema[] {
         columns: set === undefined ? columns : [set, ...columns],
         where: columns.map((column) => `"${column}" IS NOT NULL`).join(' AND '),
       })),
-    });
+    };
   };
   return [
     entity(undefined, { born, changed: number, span: number }, [

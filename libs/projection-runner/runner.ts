@@ -2,18 +2,18 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import { auditTime, merge, retry, Subject, type Subscription, switchMap } from 'rxjs';
-import { DataSource } from 'typeorm';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { type DisposableFile, openDisposable } from '#libs/event-log/disposable';
 import { DamagedLogError, NewerLogError } from '#libs/event-log/format';
 import type { LogTail } from '#libs/event-log/tail';
 import { isDamage, isDiskFault } from '#libs/sqlite/errors';
+import { createTables } from './create-tables.js';
 import type { Projection } from './projection.js';
 import { spareTurn } from './spare-turn.js';
 import { ViewWriter } from './view-writer.js';
 
 /** Unless a query waits, events gather this long, since one large batch is cheaper than many small. */
-const GATHER_MILLISECONDS = 50;
+export const GATHER_MILLISECONDS = 50;
 const MOST_UNSAVED_EVENTS = 5000;
 const RETRY_MILLISECONDS = 1000;
 
@@ -26,23 +26,26 @@ export interface RunnerOptions {
 }
 
 /** A worker thread writes a view's file until `ended` resolves, and has come as far as `length`. */
-export interface Backfill {
+export interface Loan {
   length: number;
   ended: Promise<void>;
+  /** Resolves once the view's file reflects the position, or the loan has ended. */
+  commit(view: string, position: number): Promise<void>;
 }
 
 /** Pulls the log into one view, in order. If the view fails it stops, and never skips an event. It outlasts a full disk. */
 export class ProjectionRunner<Reader = unknown> {
   private writer: ViewWriter<Reader>;
-  private backfill: Backfill | undefined;
-  /** The batch or the backfill in progress. */
+  private loan: Loan | undefined;
+  /** The batch in progress. */
   private pulling: Promise<void> | undefined;
   private failed = false;
   /** The failure is the disk's, and so may pass. */
   private waitsForDisk = false;
   private closed = false;
   private readonly reading: Database.Database;
-  private readonly failures = new Subject<void>();
+  /** It failed, or came back from a thread, and may have work though the log has not moved. */
+  private readonly setbacks = new Subject<void>();
   private readonly subscription: Subscription;
 
   private constructor(
@@ -53,10 +56,11 @@ export class ProjectionRunner<Reader = unknown> {
     this.reading = new Database(this.path, { readonly: true });
     this.reading.pragma('cache_size = -1000');
     this.writer = this.openWriter();
-    this.subscription = merge(options.tail.length$, this.failures)
+    this.subscription = merge(options.tail.length$, this.setbacks)
       .pipe(
         auditTime(GATHER_MILLISECONDS),
         switchMap(async () => {
+          if (this.loan) return;
           if (this.waitsForDisk) await this.recover();
           if (!this.failed || this.waitsForDisk) await this.pullTo(options.tail.length - 1, spareTurn);
         }),
@@ -69,7 +73,7 @@ export class ProjectionRunner<Reader = unknown> {
   static async open<Reader>(projection: Projection<Reader>, options: RunnerOptions): Promise<ProjectionRunner<Reader>> {
     const path = join(options.folder, `${projection.name}.sqlite`);
     const file = await openDisposable(path, projection.version, options.tail.log);
-    if (file.progress().length === 0) await createTables(path, projection);
+    if (file.progress().length === 0) await (await createTables(path, projection)).destroy();
     return new ProjectionRunner(projection, file, options);
   }
 
@@ -78,12 +82,21 @@ export class ProjectionRunner<Reader = unknown> {
   }
 
   get reader(): Reader {
+    // A read takes several statements, and the thread's commit must not come between them.
+    if (this.loan && !this.reading.inTransaction) {
+      this.reading.exec('BEGIN');
+      queueMicrotask(() => this.reading.inTransaction && this.reading.exec('ROLLBACK'));
+    }
     return this.writer.view.reader;
   }
 
   /** How many events it has taken in. */
   get length(): number {
-    return Math.max(this.writer.length, this.backfill?.length ?? 0);
+    return Math.max(this.writer.length, this.loan?.length ?? 0);
+  }
+
+  get isLendable(): boolean {
+    return !this.loan && !this.failed && !this.closed;
   }
 
   get status(): 'ready' | 'catching-up' | 'failed' {
@@ -97,26 +110,31 @@ export class ProjectionRunner<Reader = unknown> {
 
   /** Undefined if the view already reflects this position, which spares most reads a turn of the event loop. */
   reach(position: number): Promise<void> | undefined {
-    if (this.writer.readableLength > position && !this.failed && !this.backfill) return undefined;
+    if (this.writer.readableLength > position && !this.failed) return undefined;
     return this.pullTo(position).then(() => {
       if (this.writer.readableLength <= position) this.orFail(() => this.writer.save());
       if (this.failed) throw this.failure();
     });
   }
 
-  /** Only before it has pulled anything. Queries wait, and afterwards it goes on from the file's checkpoint. */
-  waitFor(backfill: Backfill): void {
-    this.backfill = backfill;
-    this.pulling = backfill.ended.then(() => {
+  /** Hands its file over, if it can. Afterwards it goes on from the file's checkpoint. */
+  lend(loan: Loan): boolean {
+    if (this.isLendable) this.orFail(() => this.writer.save());
+    if (!this.isLendable) return false;
+    this.loan = loan;
+    void loan.ended.then(() => {
       this.orFail(() => (this.writer = this.openWriter()));
-      this.backfill = this.pulling = undefined;
+      this.loan = undefined;
+      this.setbacks.next();
     });
+    return true;
   }
 
   async close(): Promise<void> {
     this.closed = true;
     this.subscription.unsubscribe();
     await this.pulling?.catch(() => undefined);
+    await this.loan?.ended;
     this.orFail(() => this.writer.save());
     this.reading.close();
     this.file.close();
@@ -153,7 +171,7 @@ export class ProjectionRunner<Reader = unknown> {
     this.file.damaged = isDamage(error);
     if (!this.waitsForDisk || !isDiskFault(error)) this.options.onError(error, this.projection.name);
     this.waitsForDisk = isDiskFault(error);
-    this.failures.next();
+    this.setbacks.next();
   }
 
   /** It stays failed until it has saved a batch, since taking one in needs no disk. */
@@ -184,19 +202,27 @@ export class ProjectionRunner<Reader = unknown> {
   }
 
   private async pullTo(position: number, turn: () => Promise<void> = nextTurn): Promise<void> {
-    const isBehind = (): boolean => this.length <= position || this.failed || this.backfill !== undefined;
+    const isBehind = (): boolean => this.writer.length <= position || this.failed;
     while (isBehind()) {
       // Lets other work in between batches, and lets the queries of one turn share a batch.
       await turn();
       if (!isBehind()) return;
       if (this.closed) throw new Refusal('shutting-down', 'The server is stopping. Try again shortly.');
       if (this.failed) throw this.failure();
-      await (this.pulling ??= this.pullBatch().finally(() => (this.pulling = undefined)));
+      this.pulling ??= (this.loan ? this.hearFrom(this.loan, position) : this.pullBatch()).finally(
+        () => (this.pulling = undefined),
+      );
+      await this.pulling;
     }
   }
 
+  private async hearFrom(loan: Loan, position: number): Promise<void> {
+    await loan.commit(this.projection.name, position);
+    this.orFail(() => this.writer.followFile());
+  }
+
   private async pullBatch(): Promise<void> {
-    const events = await this.options.tail.read(this.length).catch((error: unknown) => {
+    const events = await this.options.tail.read(this.writer.length).catch((error: unknown) => {
       if (error instanceof DamagedLogError || error instanceof NewerLogError) {
         this.fail(error);
         throw this.failure();
@@ -204,19 +230,6 @@ export class ProjectionRunner<Reader = unknown> {
       this.options.onError(error, this.projection.name);
       throw new Refusal('store-unavailable', 'The log could not be read. Try again shortly.');
     });
-    this.orFail(() => this.writer.take(events));
+    if (!this.loan) this.orFail(() => this.writer.take(events));
   }
-}
-
-/** TypeORM owns the schema. Rows go through prepared statements, which are synchronous and so cannot interleave. */
-async function createTables(database: string, { entities }: Projection): Promise<void> {
-  const prepareDatabase = (db: Database.Database): void => void db.pragma('synchronous = NORMAL');
-  const source = await new DataSource({
-    type: 'better-sqlite3',
-    database,
-    entities,
-    synchronize: true,
-    prepareDatabase,
-  }).initialize();
-  await source.destroy();
 }

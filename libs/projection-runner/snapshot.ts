@@ -43,8 +43,9 @@ export class Snapshot implements RecordReader {
   }
 
   private keeperOf(table: Table): FoldedReader {
-    for (const { projection, reader } of this.runners) {
-      if ((projection as Partial<FoldedProjection>).tables?.includes(table)) return reader as FoldedReader;
+    for (const runner of this.runners) {
+      if ((runner.projection as Partial<FoldedProjection>).tables?.includes(table))
+        return runner.reader as FoldedReader;
     }
     throw new Error(`This query waits for no view that keeps ${table.name}`);
   }

@@ -41,6 +41,12 @@ export class ViewWriter<Reader = unknown> {
     if (this.length - this.savedLength >= this.mostUnsaved) this.save();
   }
 
+  /** Another thread has written the file, so it is read from where that has come. */
+  followFile(): void {
+    this.length = this.savedLength = this.file.progress().length;
+    this.view.forget?.();
+  }
+
   /** Commits the rows together with their checkpoint. */
   save(): void {
     const { last, file } = this;

@@ -1,17 +1,16 @@
 import type Database from 'better-sqlite3';
-import { EntitySchema } from 'typeorm';
-import type { Connections, Projection, View } from '#libs/projection-runner/projection';
+import type { Connections, Entity, Projection, View } from '#libs/projection-runner/projection';
 import { Frontier } from '#libs/proofs/frontier';
 import { HASH_BYTES, leafHash } from '#libs/proofs/hashes';
 import type { NodeAt } from '#libs/proofs/tree';
 import { RowInserter } from '#libs/sqlite/rows';
 
 /** A position's row holds its leaf hash and then each subtree that it completes, so rows are only ever appended. */
-const nodes = new EntitySchema<{ position: number; hashes: Buffer }>({
+const nodes: Entity = {
   name: 'nodes',
   tableName: 'nodes',
   columns: { position: { type: 'integer', primary: true }, hashes: { type: 'blob' } },
-});
+};
 
 function nodesIn(db: Database.Database): NodeAt {
   const select = db.prepare<[number], Buffer>('SELECT hashes FROM nodes WHERE position = ?').pluck();

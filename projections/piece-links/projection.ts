@@ -1,7 +1,6 @@
-import { EntitySchema } from 'typeorm';
 import type { Event } from '#libs/domain/kernel/event';
 import type { LabelHashes } from '#libs/domain/kernel/labels';
-import type { Connections, Projection, View } from '#libs/projection-runner/projection';
+import type { Connections, Entity, Projection, View } from '#libs/projection-runner/projection';
 
 export interface PieceLinks {
   /** The events up to `head` that may have taken over this seal, or that belong with this run or label hash. */
@@ -30,12 +29,12 @@ function keysOf(event: Event): (string | undefined)[] {
 /** It is enough to tell keys apart, and the reader looks at each event anyway. */
 const KEY_LENGTH = 36;
 
-const links = new EntitySchema<{ key: string; position: number }>({
+const links: Entity = {
   name: 'links',
   tableName: 'links',
   withoutRowid: true,
   columns: { key: { type: 'text', primary: true }, position: { type: 'integer', primary: true } },
-});
+};
 
 function open({ writing, reading }: Connections): View<PieceLinks> {
   const insert = writing.prepare('INSERT OR IGNORE INTO links (key, position) VALUES (?, ?)');

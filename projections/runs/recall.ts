@@ -22,9 +22,7 @@ export const NO_RUNS = { runs: 0, users: 0, writes: 0, transcriptWrites: 0, stal
 type Totals = typeof NO_RUNS;
 
 export const recallTotals = table<[agent: string, revision: number], Totals>('recall_totals');
-export const recalledUsers = table<[agent: string, revision: number, user: string], true>('recalled_users', {
-  randomKeys: true,
-});
+export const recalledUsers = table<[agent: string, revision: number, user: string], true>('recalled_users');
 
 /** Where the gateway has met a tool in a run, its record is the truth, and the transcript only repeats it. */
 export function onlyTold({ told = [], tools = [], heldBack = [] }: RecalledRun): ToldCalls[] {

@@ -1,5 +1,5 @@
 import type Database from 'better-sqlite3';
-import { EntitySchema } from 'typeorm';
+import type { Entity } from '#libs/projection-runner/projection';
 import type { Match } from '#libs/projection-runner/statements';
 
 /** An index on agents has a page in use for each of them, so it costs far less to fill once a block than once an event. */
@@ -27,7 +27,7 @@ export function joined(parts: unknown[]): string {
 }
 
 /** An inverted index: for each complete block of the log and each term that occurs in it, its offsets there as a JSON array. */
-export const blockIndex = new EntitySchema<{ kind: string; term: string; block: number; offsets: string }>({
+export const blockIndex: Entity = {
   name: 'block_index',
   tableName: 'block_index',
   withoutRowid: true,
@@ -37,7 +37,7 @@ export const blockIndex = new EntitySchema<{ kind: string; term: string; block: 
     block: { type: 'integer', primary: true },
     offsets: { type: 'text' },
   },
-});
+};
 
 /** Gathers the index of the block in progress, and writes it when the block is complete. */
 export class BlockIndexer {

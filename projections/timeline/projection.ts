@@ -1,20 +1,9 @@
-import { EntitySchema } from 'typeorm';
 import type { Event } from '#libs/domain/kernel/event';
-import type { Connections, Projection, View } from '#libs/projection-runner/projection';
+import type { Connections, Entity, Projection, View } from '#libs/projection-runner/projection';
 import type { Slice } from '#libs/projection-runner/statements';
 import { RowInserter } from '#libs/sqlite/rows';
 import { blockIndex, BlockIndexer } from './block-index.js';
 import { searchIn, type TimelineFilter } from './search.js';
-
-interface EventRow {
-  position: number;
-  /** Milliseconds since 1970. */
-  time: number;
-  type: string;
-  actor: string;
-  subject: string;
-  agent: string | null;
-}
 
 export interface Timeline {
   positions(filter: TimelineFilter, slice: Slice & { before: number }): number[];
@@ -22,11 +11,12 @@ export interface Timeline {
   positionAt(milliseconds: number, head: number): number;
 }
 
-const events = new EntitySchema<EventRow>({
+const events: Entity = {
   name: 'events',
   tableName: 'events',
   columns: {
     position: { type: 'integer', primary: true },
+    // Milliseconds since 1970.
     time: { type: 'integer' },
     type: { type: 'text' },
     actor: { type: 'text' },
@@ -34,7 +24,7 @@ const events = new EntitySchema<EventRow>({
     agent: { type: 'text', nullable: true },
   },
   indices: [{ name: 'by_subject', columns: ['subject'] }],
-});
+};
 
 export function agentOf({ data }: Event): string | null {
   return ('agent' in data ? data.agent : undefined) ?? null;
@@ -62,6 +52,7 @@ function open({ writing, reading }: Connections): View<Timeline> {
       });
       inserter.insert(rows);
     },
+    forget: () => (indexer = undefined),
     reader: {
       positions: searchIn(reading, indexerAt),
       // Time never runs backwards in a log, so halving finds it with no index to keep up.

@@ -7,7 +7,7 @@ import { Snapshot } from '#libs/projection-runner/snapshot';
 import { isDamage } from '#libs/sqlite/errors';
 import { projectionsKept } from '#projections/all';
 import { timeline } from '#projections/timeline/projection';
-import { backfill } from './backfill.js';
+import { Lending } from './lending.js';
 
 export function pastTheHead(field: string, position: number, head: number): Refusal {
   return new Refusal('invalid', `${field}: position ${position} is past the head of the log, which is ${head}.`);
@@ -30,7 +30,7 @@ function removeUnknownViews(folder: string): void {
 
 /** A workspace's views. */
 export class Views {
-  private readonly closing = new AbortController();
+  private lending: Lending | undefined;
 
   private constructor(readonly runners: ProjectionRunner[]) {}
 
@@ -44,7 +44,7 @@ export class Views {
       await views.close();
       throw error;
     }
-    backfill(views.runners, options, views.closing.signal);
+    views.lending = new Lending(views.runners, options);
     return views;
   }
 
@@ -70,7 +70,6 @@ export class Views {
   }
 
   async close(): Promise<void> {
-    this.closing.abort();
-    await Promise.all(this.runners.map((runner) => runner.close()));
+    await Promise.all([this.lending?.close(), ...this.runners.map((runner) => runner.close())]);
   }
 }
