@@ -19,7 +19,7 @@ import { whenDue } from '../../platform/timers/when-due.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 import { millisecondsOf, namingOf, POSITION, UNIT } from './attributes.js';
 
-/** They share a commit. More would hold up other requests, and their spans would outlive the young generation. */
+/** They share a commit. More are no faster, and hold up other requests while they are read. */
 const ENDED_AT_ONCE = 64;
 
 /** From the first of their times to the last. A time that is missing arrives as 0. */
@@ -82,7 +82,7 @@ export class TraceEnding {
       const trace = recorded(workspace.writer.state, traces, [id]);
       const reading = new Reading(workspace.content);
       const pieces = trace.pieces.map((seal) => sealed<SpanPiece<TracedSpan>>(seal));
-      const opened = await reading.open<(SpanPiece<TracedSpan> | null)[]>('spans', pieces);
+      const opened = await reading.open<(SpanPiece<TracedSpan> | null)[]>('spans', pieces, { once: true });
       const report = reportOf(
         workspace,
         this.operatorFile.prices,

@@ -18,6 +18,8 @@ interface Filling {
   /** Given where source is to be withheld. */
   kinds?: RecordReader;
   onOpened?: (seal: Seal) => void;
+  /** Nobody will want these pieces again, so they stay out of the cache. */
+  once?: boolean;
 }
 
 /**
@@ -70,11 +72,12 @@ export class ContentReader {
   }
 
   /** For Revline's own work. What it gives must reach no answer and no plain piece. */
-  openWhole<Value>(value: Sealable<Value>, onOpened?: Filling['onOpened']): Promise<Value> {
-    return this.fill(value, { onOpened });
+  openWhole<Value>(value: Sealable<Value>, filling?: Omit<Filling, 'kinds'>): Promise<Value> {
+    return this.fill(value, filling);
   }
 
-  private async fill<Value>(answer: Sealable<Value>, { kinds, onOpened }: Filling = {}): Promise<Value> {
+  private async fill<Value>(answer: Sealable<Value>, filling: Filling = {}): Promise<Value> {
+    const { kinds, onOpened, once } = filling;
     const erasure = this.noticeErasures();
     const slots: Slot[] = [];
     const root = copyFinding({ answer }, slots);
@@ -90,10 +93,10 @@ export class ContentReader {
     if (missing.length > 0) {
       const state = this.state();
       const stored = await this.log.contents([...new Set(missing)].filter((seal) => !isErased(state, seal)));
-      if (this.noticeErasures() !== erasure) return this.fill(answer, { kinds, onOpened });
+      if (this.noticeErasures() !== erasure) return this.fill(answer, filling);
       for (const [seal, text] of stored) {
         const piece = JSON.parse(text) as Piece;
-        this.cache.set(seal, { text, piece });
+        if (!once) this.cache.set(seal, { text, piece });
         pieces.set(seal, piece);
       }
     }
@@ -103,7 +106,7 @@ export class ContentReader {
     for (const [container, key, sealed] of slots) {
       const rest = pace();
       if (rest) await rest;
-      if (rest && this.noticeErasures() !== erasure) return this.fill(answer, { kinds, onOpened });
+      if (rest && this.noticeErasures() !== erasure) return this.fill(answer, filling);
       const own = sealed.seals.map((seal) => pieces.get(seal));
       container[key] = kinds ? openHiding(sealed, own, kinds) : sealed.open(own);
     }

@@ -9,8 +9,8 @@ export class Reading {
 
   constructor(private readonly content: ContentReader) {}
 
-  open<Value>(what: string, value: Sealable<Value>): Promise<Value> {
-    return this.content.openWhole<Value>(value, (seal) => this.opened.set(seal, what));
+  open<Value>(what: string, value: Sealable<Value>, { once = false } = {}): Promise<Value> {
+    return this.content.openWhole<Value>(value, { once, onOpened: (seal) => this.opened.set(seal, what) });
   }
 
   /** Names what was erased after it was read. */
