@@ -33,7 +33,7 @@ const HINTS: Partial<Record<ProblemCode, (problem: Problem) => string | undefine
   unauthenticated: () =>
     'The token comes from REVLINE_TOKEN, from `revline login`, or from admin-token in the --data folder.',
   'sign-in-required': () => '`revline login` signs you in, and `revline members bind` binds a member.',
-  forbidden: () => '`revline whoami` shows your role.',
+  forbidden: () => '`revline whoami` shows your role. REVLINE_TOKEN, if it is set, wins over a login and over ./data.',
   'proposal-open': () => '`revline revise --proposal ID` goes on with it.',
   'source-changed': () => '`revline revise --proposal ID -m TEXT` starts a round from the active revision.',
   'active-changed': replaceOnPurpose,
