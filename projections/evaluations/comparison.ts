@@ -2,14 +2,15 @@ import type { Measurements } from '#libs/api/routes/evaluations';
 import { pacer } from '#libs/clock/pacing';
 import type { ManifestCriterion } from '#libs/configuration/criteria';
 import type { Mode } from '#libs/domain/agents/settings';
-import { totals } from '#libs/domain/evaluations/state';
-import { add, issueTally, type Tally } from '#libs/domain/evaluations/tally';
+import { type Evaluation, totals } from '#libs/domain/evaluations/state';
+import { add, issueTally, subtract, type Tally } from '#libs/domain/evaluations/tally';
 import {
   commonCriteria,
   criteriaOfRevision,
   isTalliedOn,
   measuresOf,
   measuresOn,
+  recountedOn,
 } from '#libs/domain/evaluations/totals';
 import { Refusal } from '#libs/domain/kernel/refusal';
 import { recorded } from '#libs/domain/kernel/state';
@@ -25,26 +26,33 @@ import { runsWithin, tallyWithin } from './windows.js';
 
 type Selection = Window & { mode: Mode };
 
-/** A window's sums do not say which criteria a run missed together, so to count on fewer takes the runs themselves. */
+async function tallyOf(runs: Iterable<Evaluation>, criteria: ManifestCriterion[]): Promise<Tally> {
+  const pace = pacer();
+  let tally: Tally = {};
+  for (const { end, missed } of runs) {
+    tally = add(tally, { runs: 1, failed: Number(end?.outcome === 'failed'), ...issueTally(missed, criteria) });
+    await pace();
+  }
+  return tally;
+}
+
+/**
+ * A window's sums do not say which criteria a run missed together, so to count on fewer takes the runs themselves:
+ * those in the window, or those outside it if they are fewer.
+ */
 async function recount(
   { views }: ViewContext,
   { agent, number }: Revision,
   criteria: ManifestCriterion[],
   { since, until, mode }: Selection,
+  inWindow: number,
 ): Promise<Tally> {
   const sums = recorded(views, totals, [agent, number, mode]);
-  const pace = pacer();
-  let tally: Tally = {};
-  for (const { end, missed } of runsWithin(
-    views,
-    sums,
-    Date.parse(since ?? sums.first),
-    Date.parse(until ?? sums.last),
-  )) {
-    tally = add(tally, { runs: 1, failed: Number(end?.outcome === 'failed'), ...issueTally(missed, criteria) });
-    await pace();
-  }
-  return tally;
+  const between = (from: number, to: number): Promise<Tally> => tallyOf(runsWithin(views, sums, from, to), criteria);
+  const [first, last] = [Date.parse(sums.first), Date.parse(sums.last)];
+  const [from, to] = [since ? Date.parse(since) : first, until ? Date.parse(until) : last];
+  if (2 * inWindow <= sums.tally.runs!) return between(from, to);
+  return subtract(recountedOn(views, sums, criteria), add(await between(first, from - 1), await between(to + 1, last)));
 }
 
 async function measuresWithin(
@@ -56,8 +64,8 @@ async function measuresWithin(
   const { views } = context;
   if ((window.since ?? window.until) === undefined) return measuresOn(views, revision, window.mode, common);
   const summed = tallyWithin(views, revision.agent, revision.number, window);
-  const needsRecount = summed.runs && !isTalliedOn(views, revision, common);
-  return measuresOf(needsRecount ? await recount(context, revision, common, window) : summed, common);
+  if (!summed.runs || isTalliedOn(views, revision, common)) return measuresOf(summed, common);
+  return measuresOf(await recount(context, revision, common, window, summed.runs), common);
 }
 
 /** What a comparison rests on, from the most to the least: a verdict, runs on both sides, the candidate's, the base's. */

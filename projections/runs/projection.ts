@@ -8,6 +8,7 @@ import { foldedProjection } from '#libs/projection-runner/folded';
 import { listing } from '#libs/projection-runner/listing';
 import { judgingFold } from './judging.js';
 import { lateEndOf } from './late-ends.js';
+import { lostTagsFold, type TaggedRun } from './lost-tags.js';
 import { recalledRuns, recalledUsers, recallFold, recallTotals, toldMembers } from './recall.js';
 import { shortIdFold, shortIds } from './short-ids.js';
 
@@ -43,7 +44,7 @@ export const runList = listing(recalledRuns, {
     ended: ({ finishedAt }) => millisecondsOf(finishedAt),
   },
   sets: {
-    tag: ({ labels }) => labels?.hashes?.tags ?? [],
+    tag: ({ labels, lostTags }: TaggedRun) => (lostTags ? [] : (labels?.hashes?.tags ?? [])),
     tool: (run) => (run.told ? [...(run.tools ?? []), ...toldMembers(run)] : (run.tools ?? [])),
     missed: ({ missed = [], tools = [] }) =>
       missed.flatMap((id) => [undefined, ...tools].map((tool) => missWith(id, tool))),
@@ -61,7 +62,7 @@ export const runList = listing(recalledRuns, {
 export const runsView = foldedProjection({
   name: 'runs',
   version: 7,
-  folds: [runFold, waitsFold, recallFold, toolUseFold, criteriaFold, judgingFold, shortIdFold],
+  folds: [runFold, waitsFold, recallFold, toolUseFold, criteriaFold, judgingFold, shortIdFold, lostTagsFold],
   tables: [stepBatches, waitingCounts, ...criteriaTables, shortIds, recallTotals, recalledUsers],
   listings: [runList],
 });

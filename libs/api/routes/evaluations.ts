@@ -251,8 +251,8 @@ export const evaluationRoutes = {
     summary: 'Say whether a revision did better or worse than another, in one mode and on their common criteria',
     description:
       'Without a `mode` it takes live runs, and turns to dry runs if the live ones are too few and those say ' +
-      "more. Where the revisions' criteria differ, it must read each run in a window, or without a window each " +
-      'different set of missed criteria.',
+      "more. Where the revisions' criteria differ, it must read each different set of missed criteria, and " +
+      'the runs in a window or those outside it, whichever are fewer.',
     query: {
       base: RevisionNumber.optional().describe('By default the revision that the candidate first replaced.'),
       candidate: RevisionNumber.optional().describe('The active revision by default.'),

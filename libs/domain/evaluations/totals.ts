@@ -5,7 +5,7 @@ import type { Mode } from '../agents/settings.js';
 import { recorded, type RecordReader, type Records } from '../kernel/state.js';
 import type { Revision } from '../revisions/state.js';
 import { measurementsOf } from './measurements.js';
-import { criteriaOf, type Evaluation, LATE, patternIndexes, patterns, totals } from './state.js';
+import { criteriaOf, type Evaluation, LATE, patternIndexes, patterns, type Totals, totals } from './state.js';
 import { add, issueTally, subtract, type Tally } from './tally.js';
 
 function tallyOf(evaluation: Evaluation, criteria: ManifestCriterion[]): Tally {
@@ -111,6 +111,17 @@ export function isTalliedOn(state: RecordReader, revision: Revision, criteria: M
   return criteriaOfRevision(state, revision).every(({ id, severity }) => severities.get(id) === severity);
 }
 
+/** The runs, failures and issues of some totals, as if their revision had only these of its criteria. */
+export function recountedOn(state: RecordReader, sums: Totals, criteria: ManifestCriterion[]): Tally {
+  const { agent, revision, mode, tally } = sums;
+  let recounted: Tally = { runs: tally.runs, failed: tally.failed };
+  for (let index = 0; index < sums.patterns; index++) {
+    const { missed, runs } = recorded(state, patterns, [agent, revision, mode, index]);
+    recounted = add(recounted, issueTally(missed, criteria), runs);
+  }
+  return recounted;
+}
+
 /** A revision's counts in one mode, as if it had only these of its criteria. */
 export function measuresOn(
   state: RecordReader,
@@ -118,13 +129,7 @@ export function measuresOn(
   mode: Mode,
   criteria: ManifestCriterion[],
 ): CountsByMeasure {
-  const { agent, number } = revision;
-  const { tally = {}, patterns: count = 0 } = state.get(totals, [agent, number, mode]) ?? {};
-  if (isTalliedOn(state, revision, criteria)) return measuresOf(tally, criteria);
-  let recounted: Tally = { runs: tally.runs, failed: tally.failed };
-  for (let index = 0; index < count; index++) {
-    const { missed, runs } = recorded(state, patterns, [agent, number, mode, index]);
-    recounted = add(recounted, issueTally(missed, criteria), runs);
-  }
-  return measuresOf(recounted, criteria);
+  const sums = state.get(totals, [revision.agent, revision.number, mode]);
+  if (!sums) return measuresOf({}, criteria);
+  return measuresOf(isTalliedOn(state, revision, criteria) ? sums.tally : recountedOn(state, sums, criteria), criteria);
 }

@@ -98,7 +98,8 @@ async function strict(client) {
 /** A revision that was withdrawn after thousands of runs with transcripts. Half are turns of one conversation. */
 async function chat(client) {
   const [agent, conversation] = ['chat', 'the long one'];
-  const config = (change) => ({ ...configuration(change), criteria: [PAID] });
+  const calm = { text: 'Does not shout', check: { kind: 'not-contains', text: '!' } };
+  const config = (change) => ({ ...configuration(change), criteria: change ? [PAID, calm] : [PAID] });
   await client.createAgent({ name: agent, config: config(0) });
   await client.promoteAgent({ agent });
   const turn = (revision) => (index) =>

@@ -65,3 +65,35 @@ test('a tag together with a conversation or a criterion reads only the runs that
       othersRead: 0,
     });
 });
+
+test('a list by tag does not pass over the runs whose tags were erased', async () => {
+  const ids = await report([1, 2, 3].map(() => ended(0, { tags: ['eu'], input: 'Hi' })));
+  await server.admin.eraseContent({ run: ids[0], reason: 'Asked for' });
+  await server.admin.eraseContent({ run: ids[1], pieces: ['input'], reason: 'Asked for' });
+  await server.admin.listRuns();
+  expect(await listed(ids, () => server.admin.listRuns({ tag: 'eu' }))).toEqual({ ids: ids.slice(1), othersRead: 0 });
+});
+
+test('a comparison on fewer criteria reads the runs in its window or those outside it, whichever are fewer', async () => {
+  const { admin } = server;
+  const ids = await report([6, 1, 5, 2, 4, 3].map((days) => ended(days * DAY)));
+  const [{ id: criterion }] = (await admin.getRunEvaluation({ run: ids[0] })).criteria;
+  for (const [index, run] of ids.entries())
+    await admin.evaluateRun({ run, verdicts: [{ criterion, passed: index % 2 === 1 }] });
+  const criteria = [{ text: 'Is kind', severity: 'critical' as const }];
+  await admin.forkRevision({ agent, config: { instructions: 'Refund.', criteria }, activate: true });
+  for (const [since, until, trials, hits, read] of [
+    [9, 0, 6, 3, 0],
+    [5, 2, 4, 2, 2],
+    [6, 2, 5, 3, 1],
+    [4, 3, 2, 1, 2],
+  ]) {
+    const window = { since: ago(since * DAY), until: ago(until * DAY), mode: 'dry-run' as const };
+    const { othersRead } = await listed(ids, async () => {
+      const { measures } = await admin.compareRevisions({ agent, ...window });
+      expect(measures.find(({ measure }) => measure === 'critical')).toMatchObject({ baseline: { trials, hits } });
+      return { items: [] };
+    });
+    expect(othersRead).toBe(read);
+  }
+});
