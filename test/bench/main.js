@@ -1,6 +1,7 @@
-// npm run bench [-- SCENARIO…] [--scale 0.1] [--rounds 3] [--profile DIR] [--histories DIR]
+// npm run bench [-- SCENARIO…] [--scale 0.1] [--rounds 3] [--profile DIR] [--histories DIR] [--record]
 import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
+import { record } from './harness/page.js';
 import { cleanUp } from './harness/scratch.js';
 import { settings } from './harness/settings.js';
 
@@ -11,19 +12,30 @@ if (unknown.length > 0) {
   process.exit(2);
 }
 
-console.log(
-  `Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}. Medians of ${settings.rounds} rounds, with the range.`,
-);
+if (settings.record && (settings.scale !== 1 || settings.profile)) {
+  console.error('Only a run at full scale, and with no profiler, can be recorded.');
+  process.exit(2);
+}
+
+const rounds = settings.rounds === 1 ? 'One round.' : `Medians of ${settings.rounds} rounds, with the range.`;
+const heading = `Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}. ${rounds}
+
+| Work | Revline | Reference | Ratio | Target |
+|---|---|---|---|---|`;
+
 if (settings.scale !== 1)
   console.log(`Sizes and durations are scaled by ${settings.scale}, so the targets are only a guide.`);
-console.log('\n| Work | Revline | Reference | Ratio | Target |\n|---|---|---|---|---|');
+console.log(heading);
 try {
   for (const name of settings.scenarios.length > 0 ? settings.scenarios : known) {
     const { measure } = await import(`./scenarios/${name}.js`);
+    const lines = [heading];
     for await (const { row, met } of measure()) {
       console.log(row);
+      lines.push(row);
       if (met === false) process.exitCode = 1;
     }
+    if (settings.record) record(name, lines.join('\n'));
   }
 } finally {
   await cleanUp();

@@ -7,6 +7,7 @@ const { values, positionals } = parseArgs({
     rounds: { type: 'string', default: '3' },
     profile: { type: 'string' },
     histories: { type: 'string' },
+    record: { type: 'boolean', default: false },
   },
 });
 
@@ -18,6 +19,8 @@ export const settings = {
   profile: values.profile,
   /** A folder that keeps the long logs between runs, since writing them takes minutes. */
   histories: values.histories,
+  /** Whether the figures go into docs/reference/benchmarks.md. */
+  record: values.record,
 };
 
 /** A count or a duration, at the scale of this run. */

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { v7 } from 'uuid';
 import { figure } from '../harness/figure.js';
 import { agentName, createAgents } from '../harness/history.js';
 import { load, request } from '../harness/load.js';
@@ -14,10 +15,13 @@ function report(index) {
   return { ...run, outcome: 'completed', input: { text: 'x'.repeat(240) }, output: 'y'.repeat(100) };
 }
 
+/** The SDKs give their runs ids in order of time. */
+const ordered = (index) => ({ ...report(index), id: v7() });
+
 const labelled = (index) => ({ ...report(index), conversation: randomUUID(), user: `u-${index % 9973}`, tags: ['eu'] });
 
 export async function* measure() {
-  const servers = [await startRevline(), await startRevline()];
+  const servers = [await startRevline(), await startRevline(), await startRevline()];
   for (const server of servers) await createAgents(server);
   const floor = await startFloor();
   const single = request('POST', `/agents/${agentName(0)}/runs`, { input: { text: 'x'.repeat(480) } });
@@ -39,6 +43,7 @@ export async function* measure() {
   const sides = (milliseconds) => ({
     bare: () => load(floor.url, (send) => send(single), { milliseconds }),
     plain: () => reporting(servers[0], report, milliseconds),
+    ordered: () => reporting(servers[2], ordered, milliseconds),
     labelled: () => reporting(servers[1], labelled, milliseconds),
   });
   for (const warmUp of Object.values(sides(1000))) await warmUp();
@@ -52,6 +57,12 @@ export async function* measure() {
     samples: runsOf(results.plain),
     reference,
     atLeast: 0.35,
+  });
+  yield figure({
+    work: 'The same with ids in order of time, as the SDKs make them',
+    unit: '/s',
+    samples: runsOf(results.ordered),
+    reference,
   });
   yield figure({
     work: 'The same with a conversation, a user and a tag',

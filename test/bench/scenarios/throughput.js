@@ -3,6 +3,7 @@ import { agentName, AGENTS, createAgents } from '../harness/history.js';
 import { load, request } from '../harness/load.js';
 import { startFloor, startRevline } from '../harness/processes.js';
 import { inRounds, scaled } from '../harness/settings.js';
+import { viewsCaughtUp } from '../harness/views.js';
 
 const forEachAgent = (make) => Array.from({ length: AGENTS }, (_, index) => make(agentName(index)));
 
@@ -37,10 +38,10 @@ export async function* measure() {
   }
 
   const input = { text: 'x'.repeat(480) };
-  const viewsCaughtUp = () => revline.client.listRuns({ order: 'desc', limit: 1 });
+  const settle = () => revline.client.listRuns({ order: 'desc', limit: 1 }).then(() => viewsCaughtUp(revline.url));
   const writes = await against(
     forEachAgent((agent) => request('POST', `/agents/${agent}/runs`, { input })),
-    viewsCaughtUp,
+    settle,
   );
   yield figure({
     work: 'Durable commands (run requests of 500 bytes)',
