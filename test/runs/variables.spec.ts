@@ -77,3 +77,10 @@ test('under hidden source a default reaches only a worker, and the preview still
   const seen = [preview, await editor.requestTestRun({ ...request, revision: 1 }), await server.events()];
   expect(JSON.stringify(seen)).not.toContain('SOURCE');
 });
+
+test('a claim that has failed a run does not wait for another, nor does its repeat as a worker stops', async () => {
+  await admin.requestRun({ agent });
+  const claim = () => admin.claimRun({ waitSeconds: 30 }, { idempotencyKey: 'one poll' });
+  // The server's clock stands still, so a wait would never end.
+  expect([await claim(), await claim()]).toEqual([null, null]);
+});

@@ -174,7 +174,7 @@ export const runRoutes = {
     summary: 'Start the oldest eligible run; 204 if there is none',
     description:
       "It takes the oldest work that may start, among the waiting runs and each queue's next case, and costs the " +
-      'same with any backlog. A run that lacks a required variable fails, and the claim takes the next. A waiting ' +
+      'same with any backlog. A run that lacks a required variable fails, and the claim takes the next, without waiting for one. A waiting ' +
       'claim is answered as soon as there is work, and a worker that hangs up meanwhile is given nothing. With an ' +
       '`Idempotency-Key` you get the same run and lease again after a lost answer.\n\n' +
       'The template is in `config.instructions` and the values are in `variables`. If the configuration has ' +

@@ -45,7 +45,7 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
     const requestContext = { workspace, caller };
     let request = keyedRequest(call, input);
     const hungUp = definition.poll && call.hangUp?.();
-    const poll = hungUp && definition.poll?.(requestContext, input, hungUp);
+    let poll = hungUp && definition.poll?.(requestContext, input, hungUp);
     const opener = new Opener(workspace.content);
 
     for (;;) {
@@ -84,6 +84,8 @@ export class RunCommandHandler implements ICommandHandler<RunCommand> {
         if (amended === null && answer !== null) {
           // Under a key that follows from the last, so that a repeat takes the same way.
           request &&= { ...request, key: keys.digest('request', request.key) };
+          // The caller's key is used, and a worker that stops must not take that for a run which it has yet to fetch.
+          poll = undefined;
           continue;
         }
         if (amended !== answer) session.position = workspace.tail.length - 1;
