@@ -27,6 +27,8 @@ export class SqliteLog implements EventLog {
   private readonly selectRange: Database.Statement<[number, number], string>;
   private readonly content: SqliteContent;
   private readonly insert: (at: number, entries: EntryText[], contents: Content[]) => void;
+  /** Reads in one transaction share a lock, which costs more than a look-up. */
+  private readonly together: <Result>(reads: () => Result) => Result;
 
   constructor(private readonly db: Database.Database) {
     db.pragma('journal_mode = WAL');
@@ -42,6 +44,7 @@ export class SqliteLog implements EventLog {
     this.selectRange = db
       .prepare<[number, number], string>(`SELECT entry FROM entries WHERE position >= ? ORDER BY position ${LIMIT}`)
       .pluck();
+    this.together = db.transaction((reads: () => unknown) => reads()) as typeof this.together;
     const inserter = new RowInserter<[number, EntryText]>(db, 'entries', ['position', 'entry']);
     this.insert = db.transaction((at: number, entries: EntryText[], contents: Content[]) => {
       this.content.add(contents);
@@ -58,7 +61,7 @@ export class SqliteLog implements EventLog {
   }
 
   async pick(positions: number[]): Promise<EntryText[]> {
-    return positions.flatMap((position) => this.selectRange.all(position, 1));
+    return this.together(() => positions.flatMap((position) => this.selectRange.all(position, 1)));
   }
 
   async append(at: number, entries: EntryText[], contents: Content[]): Promise<'ok' | 'conflict' | 'unknown'> {
@@ -81,10 +84,12 @@ export class SqliteLog implements EventLog {
 
   async contents(seals: readonly Seal[]): Promise<Map<Seal, string>> {
     const found = new Map<Seal, string>();
-    for (const seal of seals) {
-      const text = this.content.find(seal);
-      if (text !== undefined) found.set(seal, text);
-    }
+    this.together(() => {
+      for (const seal of seals) {
+        const text = this.content.find(seal);
+        if (text !== undefined) found.set(seal, text);
+      }
+    });
     return found;
   }
 

@@ -18,8 +18,6 @@ test("another thread's commit does not come between the statements of a read", a
   const folder = mkdtempSync(join(tmpdir(), 'revline-runner-'));
   const runner = await ProjectionRunner.open(rowCount, { folder, tail: new LogTail({}), readyAt: 0 });
   const thread = new Database(runner.path);
-  let end;
-  runner.lend({ length: 0, ended: new Promise((resolve) => (end = resolve)) });
 
   const counts = [runner.reader()];
   thread.exec('INSERT INTO rows VALUES (1)');
@@ -28,7 +26,6 @@ test("another thread's commit does not come between the statements of a read", a
   counts.push(runner.reader());
 
   thread.close();
-  end();
   await runner.close();
   rmSync(folder, { recursive: true });
   expect(counts).toEqual([0, 0, 1]);

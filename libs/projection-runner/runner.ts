@@ -7,6 +7,7 @@ import { type DisposableFile, openDisposable } from '#libs/event-log/disposable'
 import { DamagedLogError, NewerLogError } from '#libs/event-log/format';
 import type { LogTail } from '#libs/event-log/tail';
 import { isDamage, isDiskFault } from '#libs/sqlite/errors';
+import { SteadyReader } from '#libs/sqlite/steady-reader';
 import { createTables } from './create-tables.js';
 import type { Projection } from './projection.js';
 import { spareTurn } from './spare-turn.js';
@@ -43,7 +44,7 @@ export class ProjectionRunner<Reader = unknown> {
   /** The failure is the disk's, and so may pass. */
   private waitsForDisk = false;
   private closed = false;
-  private readonly reading: Database.Database;
+  private readonly reading: SteadyReader;
   /** It failed, or came back from a thread, and may have work though the log has not moved. */
   private readonly setbacks = new Subject<void>();
   private readonly subscription: Subscription;
@@ -53,8 +54,8 @@ export class ProjectionRunner<Reader = unknown> {
     private readonly file: DisposableFile,
     private readonly options: RunnerOptions,
   ) {
-    this.reading = new Database(this.path, { readonly: true });
-    this.reading.pragma('cache_size = -1000');
+    this.reading = new SteadyReader(new Database(this.path, { readonly: true }));
+    this.reading.db.pragma('cache_size = -1000');
     this.writer = this.openWriter();
     this.subscription = merge(options.tail.length$, this.setbacks)
       .pipe(
@@ -82,11 +83,7 @@ export class ProjectionRunner<Reader = unknown> {
   }
 
   get reader(): Reader {
-    // A read takes several statements, and the thread's commit must not come between them.
-    if (this.loan && !this.reading.inTransaction) {
-      this.reading.exec('BEGIN');
-      queueMicrotask(() => this.reading.inTransaction && this.reading.exec('ROLLBACK'));
-    }
+    this.reading.hold();
     return this.writer.view.reader;
   }
 
@@ -123,6 +120,7 @@ export class ProjectionRunner<Reader = unknown> {
     if (!this.isLendable) return false;
     this.loan = loan;
     void loan.ended.then(() => {
+      this.reading.release();
       this.orFail(() => (this.writer = this.openWriter()));
       this.loan = undefined;
       this.setbacks.next();
@@ -136,7 +134,7 @@ export class ProjectionRunner<Reader = unknown> {
     await this.pulling?.catch(() => undefined);
     await this.loan?.ended;
     this.orFail(() => this.writer.save());
-    this.reading.close();
+    this.reading.db.close();
     this.file.close();
   }
 
@@ -144,7 +142,7 @@ export class ProjectionRunner<Reader = unknown> {
   checkFile(): Refusal | undefined {
     if (this.failed || this.closed) return undefined;
     try {
-      const found = this.reading.pragma('quick_check(1)', { simple: true });
+      const found = this.reading.db.pragma('quick_check(1)', { simple: true });
       if (found === 'ok') return undefined;
       throw new Database.SqliteError(String(found), 'SQLITE_CORRUPT');
     } catch (error) {
@@ -154,7 +152,7 @@ export class ProjectionRunner<Reader = unknown> {
   }
 
   private openWriter(): ViewWriter<Reader> {
-    return new ViewWriter(this.projection, this.file, this.reading, MOST_UNSAVED_EVENTS);
+    return new ViewWriter(this.projection, this.file, this.reading.db, MOST_UNSAVED_EVENTS, this.reading.release);
   }
 
   /** A throw stops the view, and one that has stopped does no more. */

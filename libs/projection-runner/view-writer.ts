@@ -20,6 +20,7 @@ export class ViewWriter<Reader = unknown> {
     reading: Database.Database,
     /** Bounds the replay after a crash. */
     private readonly mostUnsaved: number,
+    private readonly onSaved?: () => void,
   ) {
     this.length = this.savedLength = file.progress().length;
     this.view = projection.open({ writing: file.db, reading });
@@ -45,6 +46,7 @@ export class ViewWriter<Reader = unknown> {
   followFile(): void {
     this.length = this.savedLength = this.file.progress().length;
     this.view.forget?.();
+    this.onSaved?.();
   }
 
   /** Commits the rows together with their checkpoint. */
@@ -56,6 +58,7 @@ export class ViewWriter<Reader = unknown> {
       file.db.exec('COMMIT');
     });
     this.savedLength = this.length;
+    this.onSaved?.();
   }
 
   private inTransaction(work: () => void): void {

@@ -20,7 +20,7 @@ export class RecordFile {
   private readonly caching = new Set<StoredTable>();
   private cachedBytes = 0;
 
-  constructor(readonly file: DisposableFile) {
+  constructor(private readonly file: DisposableFile) {
     const { db } = file;
     const range = (column: string): Database.Statement<[string, string, number], string> =>
       db
@@ -39,6 +39,12 @@ export class RecordFile {
       'ON CONFLICT DO UPDATE SET record = excluded.record',
     );
     this.remove = db.prepare('DELETE FROM records WHERE key = ?');
+  }
+
+  /** Reads also go in the transaction that the next flush commits, since taking a lock for each costs more than it does. */
+  use<Result>(work: () => Result): Result {
+    if (!this.file.db.inTransaction) this.file.db.exec('BEGIN');
+    return this.file.use(work);
   }
 
   /** Starting afresh when full costs a few reads, where keeping an order of use would cost every one. */
@@ -66,33 +72,32 @@ export class StoredTable {
     const cached = this.cached.get(key);
     if (cached) return cached.record;
     if (!this.mayHold(key)) return undefined;
-    const text = this.records.file.use(() => this.records.select.get(this.storedKey(key)));
+    const text = this.records.use(() => this.records.select.get(this.storedKey(key)));
     // That there is no record is kept too: most agents have no pause, guard or trigger, and every run asks.
     const record: unknown = text === undefined ? undefined : JSON.parse(text);
     this.cache(key, record, text);
     return record;
   }
 
-  /** Call it in a transaction. */
   write(changes: [key: string, record: unknown][]): void {
-    const { file, remove, upsert } = this.records;
+    const { remove, upsert } = this.records;
     const rows: [string, string][] = [];
     for (const [key, record] of changes) {
       const text = record === undefined ? undefined : JSON.stringify(record);
-      if (text === undefined) file.use(() => remove.run(this.storedKey(key)));
+      if (text === undefined) this.records.use(() => remove.run(this.storedKey(key)));
       else rows.push([this.storedKey(key), text]);
       if (this.cached.delete(key) && text !== undefined) this.cache(key, record, text);
       if (typeof this.keys !== 'object') continue;
       if (text === undefined) this.keys.delete(key);
       else if (this.keys.add(key).size > FEW_KEYS) this.keys = 'many';
     }
-    file.use(() => upsert.insert(rows));
+    this.records.use(() => upsert.insert(rows));
   }
 
   scan(range: KeyRange): unknown[] {
     if (this.table.randomKeys) throw new Error(`${this.table.name} is kept in no order`);
-    const { file, selectRange } = this.records;
-    const rows = file.use(() => selectRange.all(...boundsOf(this.table.name, range), range.limit));
+    const { selectRange } = this.records;
+    const rows = this.records.use(() => selectRange.all(...boundsOf(this.table.name, range), range.limit));
     return rows.map((row) => JSON.parse(row) as unknown);
   }
 
@@ -118,8 +123,8 @@ export class StoredTable {
 
   private readKeys(): Set<string> | 'many' {
     if (this.table.randomKeys) return 'many';
-    const { file, selectKeys } = this.records;
-    const keys = file.use(() =>
+    const { selectKeys } = this.records;
+    const keys = this.records.use(() =>
       selectKeys.all(...boundsOf(this.table.name, { prefix: '', after: undefined }), FEW_KEYS + 1),
     );
     return keys.length > FEW_KEYS ? 'many' : new Set(keys.map((key) => key.slice(this.table.name.length + 1, -1)));

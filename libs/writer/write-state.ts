@@ -129,8 +129,7 @@ export class WriteState implements State {
   /** Only between groups. */
   flush(progress: Progress): void {
     for (const layers of this.tables.values()) this.spill(layers);
-    this.begin();
-    this.file.saveProgress(progress);
+    this.records.use(() => this.file.saveProgress(progress));
     this.file.db.exec('COMMIT');
   }
 
@@ -167,7 +166,6 @@ export class WriteState implements State {
     if (this.failed) throw new Error('An earlier write to the write state failed');
     if (changes.size === 0) return;
     this.writeFailed = true;
-    this.begin();
     const written: [string, unknown][] = [];
     for (const [key, record] of changes) {
       if (written.length === most) break;
@@ -178,10 +176,6 @@ export class WriteState implements State {
     }
     stored.write(written);
     this.writeFailed = false;
-  }
-
-  private begin(): void {
-    if (!this.file.db.inTransaction) this.file.db.exec('BEGIN');
   }
 }
 

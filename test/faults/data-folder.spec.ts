@@ -97,7 +97,7 @@ describe('views', () => {
     const runs = await Promise.all(Array.from({ length: 60 }, () => server.admin.requestRun({ agent })));
     const run = runs.map(({ id }) => id).sort()[30];
     await server.stop();
-    spoilPages(STATE, `${run} {"id"`);
+    spoilPages(STATE, `${run} runs{"id"`);
     await server.start();
     expect((await refusal(server.admin.interruptRun({ run }))).status).toBe(503);
     expect(await server.admin.interruptRun({ run })).toMatchObject({ status: 'interrupted' });
