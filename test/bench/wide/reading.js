@@ -133,7 +133,12 @@ export const READING = {
 
   'thousands of steps': (api, { made }) => readRun(api, made.bulky.longRun),
   'the largest steps': (api, { made }) => readRun(api, made.bulky.heavyRun),
-  'the largest file': (api, { made }) => api.downloadFile({ file: made.bulky.file }),
+
+  async 'the largest file'(api, { client, made }) {
+    await api.downloadFile({ file: made.bulky.file });
+    const [{ entry }] = (await client.listEvents({ type: 'FileStored', content: false, limit: 1 })).items;
+    await api.searchContent({ text: 'nowhere to be found', ignoreCase: true, cursor: String(entry.position - 1) });
+  },
 
   async 'many agents'(api, { client }) {
     const { time: until } = await client.getMoment();
@@ -219,7 +224,6 @@ export const READING = {
     await api.streamEvents({ after: middle });
     await api.streamHead();
     await api.searchContent({ text: 'Nowhere to be found' });
-    await api.searchContent({ text: 'nowhere to be found', ignoreCase: true });
     await api.getCheckpoint();
     await api.getVerifierKey();
     await api.getWitnesses();

@@ -10,8 +10,10 @@ import type { ContentReader } from '../../platform/content/content-reader.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { TextFinder } from './text-finder.js';
 
-/** Keeps one request short, however long the log. */
-const POSITIONS_A_PAGE = 20_000;
+/** They keep one request short, however long the log and however large its pieces. */
+const [POSITIONS_A_PAGE, CHARACTERS_A_PAGE] = [20_000, 16 * 2 ** 20];
+/** A page can end after each batch. */
+const ENTRIES_AT_ONCE = 100;
 /** A piece is at most 2 MiB, so this bounds the text in memory. */
 const PIECES_AT_ONCE = 32;
 
@@ -81,12 +83,15 @@ export class SearchHandler {
       const from = Number(paging.cursor ?? -1) + 1;
       const to = Math.min(from + POSITIONS_A_PAGE, head + 1);
       const items: Finding[] = [];
-      for await (const texts of scanLog(workspace.log, from, to)) {
+      let reached = from;
+      for await (const texts of scanLog(workspace.log, from, to, ENTRIES_AT_ONCE)) {
         const entries = texts.map((entry) => decodeEntry(entry).event);
         items.push(...(await findings(workspace.content, finder, entries)));
         if (items.length > limit) return { items: items.slice(0, limit), next: String(items[limit - 1]?.position) };
+        reached += entries.length;
+        if (finder.searchedLength > CHARACTERS_A_PAGE) break;
       }
-      return { items, next: to > head ? null : String(to - 1) };
+      return { items, next: reached > head ? null : String(reached - 1) };
     },
   });
 }

@@ -6,17 +6,33 @@ function unescaped(text: string): string {
   return text.replace(ESCAPE, (escape) => JSON.parse(`"${escape}"`) as string);
 }
 
+/** Through upper case, which joins "ß" with "ss" and both forms of sigma. */
+function folded(text: string): string {
+  return text.toLowerCase().toUpperCase();
+}
+
+/** Takes in every letter that a regular expression does not equate with its folded form, such as "ß". */
+const IRREGULAR = /[ßİıŉǰ\u0390\u03b0ևẖ-ẞὐ-ῼﬀ-ﬗ]/g;
+
+/** Finds the start of any form, in any case. */
+function startsOf(forms: string[]): RegExp {
+  const escaped = (character: string): string => `\\u{${character.codePointAt(0)!.toString(16)}}`;
+  return new RegExp(forms.map((form) => Array.from(form, escaped).slice(0, 32).join('')).join('|'), 'iu');
+}
+
 /** Looks for one text, exactly but for how it is encoded, and for its case if that is to be ignored. */
 export class TextFinder {
+  /** Of all that it has looked through. */
+  searchedLength = 0;
   private readonly forms: string[];
+  /** Only where case is ignored. It spares the folding of most texts, which takes ten times as long. */
+  private readonly caseless?: RegExp;
 
-  constructor(
-    sought: string,
-    private readonly ignoreCase = false,
-  ) {
-    const text = this.folded(sought);
+  constructor(sought: string, ignoreCase = false) {
+    const text = ignoreCase ? folded(sought) : sought;
     const byLineEnd = [text, text.replace(/\r?\n/g, '\n'), text.replace(/\r?\n/g, '\r\n')];
     this.forms = [...new Set(byLineEnd.flatMap((form) => [form, form.normalize('NFC'), form.normalize('NFD')]))];
+    if (ignoreCase) this.caseless = startsOf(this.forms);
   }
 
   isInValue(value: unknown): boolean {
@@ -26,21 +42,23 @@ export class TextFinder {
   isInFile(bytes: Buffer): boolean {
     if (this.isInText(bytes.toString())) return true;
     // UTF-16 may begin at an odd byte.
-    if (this.ignoreCase) return [0, 1].some((start) => this.isInText(bytes.toString('utf16le', start)));
+    if (this.caseless) return [0, 1].some((start) => this.isInText(bytes.toString('utf16le', start)));
     return this.forms.some((form) => bytes.includes(Buffer.from(form, 'utf16le')));
   }
 
   isInText(text: string): boolean {
-    for (let depth = 0; depth <= DEEPEST_QUOTING; depth++, text = unescaped(text)) {
-      const within = this.folded(text);
-      if (this.forms.some((form) => within.includes(form))) return true;
-      if (!text.includes('\\')) break;
+    this.searchedLength += text.length;
+    for (let depth = 0; !this.standsIn(text); depth++) {
+      const inner = depth < DEEPEST_QUOTING ? unescaped(text) : text;
+      if (inner.length === text.length) return false;
+      text = inner;
     }
-    return false;
+    return true;
   }
 
-  /** Through upper case, which joins "ß" with "ss" and both forms of sigma. */
-  private folded(text: string): string {
-    return this.ignoreCase ? text.toLowerCase().toUpperCase() : text;
+  private standsIn(text: string): boolean {
+    if (this.caseless && !this.caseless.test(text.replace(IRREGULAR, folded))) return false;
+    const within = this.caseless ? folded(text) : text;
+    return this.forms.some((form) => within.includes(form));
   }
 }

@@ -142,7 +142,7 @@ export const auditRoutes = {
     description: [
       "It searches all content, attached files included. The match is exact, but finds the text behind JSON's escapes, with either line end and Unicode normal form, and in UTF-8 or UTF-16LE files. It does not look inside base64, compressed or encrypted data, or across separate steps of a transcript.",
       '',
-      'Space around the text is dropped, and the text is written nowhere. A page covers up to 20,000 events, so it may be empty and still have a `next`.',
+      'Space around the text is dropped, and the text is written nowhere. A page covers up to 20,000 events, and fewer where they are large, so it may be empty and still have a `next`.',
     ].join('\n'),
     body: { text: LongText.min(1), ignoreCase: z.boolean().optional(), ...paging },
     answer: pageOf(Finding),
