@@ -50,10 +50,12 @@ async function veteran(client) {
   const [agent, revisions] = ['veteran', scaled(2000) + 2];
   const config = (edits) => ({ instructions: `Be brief.\n${instructions(100, edits)}`, criteria: [PAID] });
   await client.createAgent({ name: agent, config: config(0) });
+  const runs = [];
   for (let edits = 1; edits < revisions; edits++) {
     const { number } = await client.forkRevision({ agent, config: config(edits), activate: true });
-    await reportAll(client, [report(agent, number, edits)]);
+    runs.push(report(agent, number, edits));
   }
+  await reportAll(client, runs);
   await client.rollBack({ agent });
   return { agent, revisions };
 }
