@@ -27,7 +27,7 @@ async function launch({ url, token }, cwd, line) {
 
 export async function timeCommands(side, stories = COMMAND_STORIES) {
   const folder = scratchFolder();
-  const start = await medianTime(5, () => launch(side, folder, 'whoami'));
+  const start = await medianTime(3, () => launch(side, folder, 'whoami'));
   const times = [];
   async function revline(line, requests = () => undefined) {
     const milliseconds = await timed(() => launch(side, folder, line));

@@ -27,29 +27,24 @@ async function tryByHand(client, agent, count) {
 async function workspace({ revline, client }) {
   await revline('--help');
   await revline('agents', () => whole(client.listAgents));
-  await revline('agents --tool shop.refund');
   await revline('attention');
   await revline('evals', () => whole(client.listActiveEvaluations));
   await revline('members', () => whole(client.listMembers));
   await revline('log -n 100');
   await revline('runs');
-  for (const line of ['proposals', 'trials', 'queues', 'subscriptions', 'tools', 'approvals', 'writes', 'credentials'])
+  for (const line of ['proposals', 'trials', 'queues', 'subscriptions', 'approvals', 'credentials'])
     await revline(line);
   for (const line of ['members people', 'policy', 'workspaces', 'checkpoint', 'witnesses']) await revline(line);
 }
 
 async function manyRevisions({ revline, client, made: { veteran } }) {
   const { agent } = veteran;
-  for (const command of ['show', 'release', 'pull', 'settings', 'staging', 'alerts'])
-    await revline(`${command} ${agent}`);
+  for (const command of ['show', 'release', 'settings', 'staging', 'alerts']) await revline(`${command} ${agent}`);
   await revline(`revisions ${agent}`, () => whole(client.listRevisions, { agent }));
   await revline(`versions ${agent}`);
-  await revline(`diff ${agent} 1`);
   await revline(`log ${agent}`, () => whole(client.listEvents, { agent }));
   await revline(`evals ${agent}`, () => whole(client.listEvaluations, { agent }));
-  await revline(`compare ${agent} 1 2`);
   await revline(`blame ${agent}`, () => client.getBlame({ agent }));
-  await revline(`postmortem ${agent} --revision 2`);
 }
 
 async function longTexts({ revline, client, made: { wordy, strict } }) {
@@ -130,7 +125,7 @@ async function work({ revline, save, client, own }) {
     times(scaled(500), (index) => report(own, 1, index, { user, steps: transcript(6, 200, index) }));
   const runs = reports(own);
   save('runs.json', runs);
-  await revline('report runs.json', () => reportAll(client, reports('another')));
+  await revline('report runs.json', () => reportAll(client, reports(`${own}-2`)));
   await revline(`score ${runs[0].id} helpful true`);
   await client.forkRevision({ agent: own, config: config(1) });
   save('examples.json', examples(scaled(30)));
@@ -143,7 +138,9 @@ async function work({ revline, save, client, own }) {
   await revline(`test ${own} --input Order`);
   await revline(`replay ${runs[0].id}`);
   await revline(`run ${own} --input Order`);
-  await revline(`erase --user ${own} --reason Asked --yes`);
+  await revline(`erase --user ${own} --reason Asked --yes`, () =>
+    client.eraseContent({ user: `${own}-2`, reason: 'Asked' }),
+  );
   await revline(`schedules add ${own} @yearly`);
   await revline(`triggers add ${own} --webhook`);
   await revline(`queues create ${own}`);
