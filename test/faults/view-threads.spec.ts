@@ -1,5 +1,7 @@
 import { rmSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
+import threads from 'node:worker_threads';
 import { afterEach, beforeEach, describe, expect, jest, test } from '@jest/globals';
 import Database from 'better-sqlite3';
 import { canonical, decodeEntry } from '#libs/event-log/format';
@@ -74,6 +76,26 @@ beforeEach(async () => {
 afterEach(() => {
   store.faults = {};
   jest.restoreAllMocks();
+  syncBuiltinESMExports();
+});
+
+test('where the system allows no more threads, the main one takes a flood and a rebuild', async () => {
+  const start = jest.spyOn(threads, 'Worker').mockImplementation(() => {
+    throw new Error('EAGAIN');
+  });
+  syncBuiltinESMExports();
+  const time = new Date(0).toISOString();
+  await flood('ClockSetBack', { from: time, to: time });
+  await server.head();
+  await until(() => expect(start).toHaveBeenCalled());
+  const before = await answers();
+  await server.stop();
+  remove('views');
+  start.mockClear();
+  await server.start();
+  expect(await answers()).toEqual(before);
+  // The attempt during the flood has not used up a thread.
+  expect(start).toHaveBeenCalled();
 });
 
 describe('views that open far behind', () => {

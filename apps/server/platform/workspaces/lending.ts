@@ -34,7 +34,7 @@ export class Lending {
     const threads = Math.min(freeThreads, THREADS_OF_A_REBUILD, behind.length);
     for (let thread = 0; thread < threads; thread++) {
       const share = behind.filter((_, index) => index % threads === thread);
-      this.onThread((loan) => loan.write(share, MOST_UNSAVED.farBehind, () => false));
+      this.onThread(share, (loan) => loan.write(share, MOST_UNSAVED.farBehind, () => false));
     }
     this.watching = tail.length$
       .pipe(
@@ -64,21 +64,29 @@ export class Lending {
         isLendable && sample.filter(({ event }) => projection.follows(event.type)).length > SAMPLED_EVENTS / 4,
     );
     if (busy.length === 0 || freeThreads === 0 || this.closing.signal.aborted) return;
-    await new Promise<void>((lent) =>
-      this.onThread(async (loan) => {
-        await loan.loaded();
-        lent();
-        await loan.write(busy, MOST_UNSAVED.busy, () => performance.now() - this.busyAt < LINGER_MILLISECONDS);
-      }),
-    );
+    const started = this.onThread(busy, async (loan) => {
+      await loan.loaded();
+      await loan.write(busy, MOST_UNSAVED.busy, () => performance.now() - this.busyAt < LINGER_MILLISECONDS);
+    });
+    // Until then they look free, and would get a second thread.
+    await started?.loaded();
   }
 
-  private onThread(work: (loan: ThreadLoan) => Promise<void>): void {
+  /** Undefined if no thread could start, as under a container's limit on processes. */
+  private onThread(views: ProjectionRunner[], work: (loan: ThreadLoan) => Promise<void>): ThreadLoan | undefined {
+    let loan: ThreadLoan;
+    try {
+      loan = new ThreadLoan(this.options, this.closing.signal);
+    } catch (error) {
+      this.options.onError(error, views.map(({ projection }) => projection.name).join());
+      return undefined;
+    }
     freeThreads--;
-    const ended: Promise<void> = work(new ThreadLoan(this.options, this.closing.signal)).finally(() => {
+    const ended: Promise<void> = work(loan).finally(() => {
       freeThreads++;
       this.loans.delete(ended);
     });
     this.loans.add(ended);
+    return loan;
   }
 }
