@@ -24,6 +24,7 @@ function call(at: number, attributes = {}, text = MARK) {
   const made = chat(at, [said('user', text)], [said('assistant', text)]);
   return { ...made, name: text, parentSpanId: root().spanId, attributes: { ...made.attributes, ...attributes } };
 }
+const during = (time: number) => ({ startTimeUnixNano: `${time}000000`, endTimeUnixNano: `${time}000000` });
 const marked = call(9, { 'revline.run': 'that-of-an-sdk' });
 
 async function report(labels = {}) {
@@ -80,9 +81,18 @@ test("a person's late spans are stored without text, take the earlier ones with 
   expect((await admin.getRecall({ agent, revision: 1 })).totals).toMatchObject({ runs: 1, erased: 1 });
   await verify(await copyOf(server));
 
-  const startTimeUnixNano = `${server.clock.now()}000000`;
-  await send([{ ...call(2, { 'session.id': MARK }, 'Said afterwards'), startTimeUnixNano }], 'b'.repeat(32));
+  await send(
+    [{ ...call(2, { 'session.id': MARK }, 'Said afterwards'), ...during(server.clock.now()) }],
+    'b'.repeat(32),
+  );
   expect(await isLeft('Said afterwards')).toBe(true);
+});
+
+test("a span without a time does not make a person's new trace count as from before their erasure", async () => {
+  await admin.eraseContent({ user, reason });
+  await send([{ ...call(2, { 'user.id': user }), ...during(0) }]);
+  await send([{ ...root(), ...during(server.clock.now()) }]);
+  expect(await runsAtTheEnd(1)).toMatchObject([{ user, input: MARK }]);
 });
 
 test("a second run that the trace of a person's run has made goes too, unless it is another's", async () => {

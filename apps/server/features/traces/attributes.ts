@@ -20,8 +20,15 @@ export function namingOf(span: TracedSpan): Naming | undefined {
   return agent === undefined || revision === undefined ? undefined : { agent, revision };
 }
 
-export function millisecondsOf(nanoseconds: string): number {
+function millisecondsOf(nanoseconds: string): number {
   return Number(nanoseconds.slice(0, -6));
+}
+
+/** From the first of their times to the last. A time that is missing arrives as 0. */
+export function timesOf(spans: TracedSpan[], now: number): { startedAt: string; endedAt: string } {
+  const times = spans.flatMap((span) => [span.startTimeUnixNano, span.endTimeUnixNano]).map(millisecondsOf);
+  const known = times.filter((time) => time > 0).sort((one, other) => one - other);
+  return { startedAt: new Date(known[0] ?? now).toISOString(), endedAt: new Date(known.at(-1) ?? now).toISOString() };
 }
 
 /** Near enough to the length of its JSON for a limit, and far quicker. */

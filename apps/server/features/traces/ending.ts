@@ -17,17 +17,10 @@ import { Reading } from '../../platform/content/reading.js';
 import { Handlers } from '../../platform/discovery/handlers.js';
 import { whenDue } from '../../platform/timers/when-due.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
-import { millisecondsOf, namingOf, POSITION, UNIT } from './attributes.js';
+import { namingOf, POSITION, timesOf, UNIT } from './attributes.js';
 
 /** They share a commit. More are no faster, and hold up other requests while they are read. */
 const ENDED_AT_ONCE = 64;
-
-/** From the first of their times to the last. A time that is missing arrives as 0. */
-function timesOf(spans: TracedSpan[], now: number): Pick<Report, 'startedAt' | 'endedAt'> {
-  const times = spans.flatMap((span) => [span.startTimeUnixNano, span.endTimeUnixNano]).map(millisecondsOf);
-  const known = times.filter((time) => time > 0).sort((one, other) => one - other);
-  return { startedAt: new Date(known[0] ?? now).toISOString(), endedAt: new Date(known.at(-1) ?? now).toISOString() };
-}
 
 /** Undefined if an erasure has taken the root, or all spans. Nothing in it depends on the order in which spans came. */
 function reportOf(

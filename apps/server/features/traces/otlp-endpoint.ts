@@ -106,7 +106,7 @@ export class OtlpEndpoint implements OnModuleInit {
         run: runOfTrace(traceId),
         traceId,
         spans: spans.map(asSent),
-        person: personOf(session.workspace.keys, traceId, spans),
+        person: personOf(session.workspace.keys, traceId, spans, session.workspace.clock.now()),
       }));
       const call = { session, input: () => ({ traces: sent }), bytes: body.length };
       const rejections = (await this.commands.execute(new RunCommand(receive, call))).answer as [string, number][];

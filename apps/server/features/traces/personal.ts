@@ -6,7 +6,7 @@ import { endsInProviderTrouble } from '#libs/transcripts/spans/provider-trouble'
 import { labelIn } from '#libs/transcripts/spans/reading';
 import { byStart } from '#libs/transcripts/spans/span';
 import type { Preparation } from '../../platform/bus/endpoint.js';
-import { millisecondsOf, namingOf, UNIT } from './attributes.js';
+import { namingOf, timesOf, UNIT } from './attributes.js';
 
 type Keys = Preparation['keys'];
 
@@ -32,12 +32,17 @@ function withoutText(keys: Keys, span: TracedSpan): TracedSpan {
 }
 
 /** Whose these spans of a trace are, and what is kept of one if that person has been erased. */
-export function personOf(keys: Keys, traceId: string, sent: TracedSpan[]): NonNullable<SentTrace['person']> {
+export function personOf(
+  keys: Keys,
+  traceId: string,
+  sent: TracedSpan[],
+  now: number,
+): NonNullable<SentTrace['person']> {
   const spans = sent.toSorted(byStart);
   const [user, conversation] = [labelIn(spans, USER), labelIn(spans, UNIT) ?? labelIn(spans, CONVERSATION)];
   return {
     labels: hashLabels(keys, { user, conversation, traceId }).hashes,
-    startedAt: new Date(millisecondsOf(spans[0]!.startTimeUnixNano)).toISOString(),
+    startedAt: timesOf(spans, now).startedAt,
     withoutText: (span) => withoutText(keys, span as TracedSpan),
   };
 }
