@@ -37,6 +37,11 @@ export function lacksSource({ instructions, variables, extra }: Partial<Configur
   return extra?.sourceWithheld === true || texts.some((text) => typeof text === 'string' && text.includes(WITHHELD));
 }
 
+/** The same of an input, whose system prompt is source. */
+export function lacksPrompt(input: unknown = null): boolean {
+  return JSON.stringify(input).includes(WITHHELD);
+}
+
 /** It says that source changed, and not how. */
 export function diffWithoutSource(before: Configuration, after: Configuration): FieldChange[] {
   return diffConfigurations(before, after).map((change) =>

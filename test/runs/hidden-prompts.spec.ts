@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { copyOf, verify } from '../audit/forgery.js';
-import { refusal, useServer } from '../support/server.js';
+import { runCli } from '../support/cli.js';
+import { ADMIN_TOKEN, refusal, useServer } from '../support/server.js';
 
 const server = useServer({ hideAgentSource: true });
 const { admin } = server;
@@ -73,4 +76,13 @@ test("a system prompt in an input or in a claimed run's output is withheld from 
 
   const savedBack = admin.changeSchedule({ agent, schedule: schedule.id, input: schedule.input, ifMatch: '1' });
   expect((await refusal(savedBack)).code).toBe('source-hidden');
+});
+
+test('an input that lacks its system prompt does not become an example', async () => {
+  await admin.createAgent({ name: agent, config: { instructions: 'SOURCE' } });
+  const { id } = await admin.requestRun({ agent, input: { messages: [system, said[0]] } });
+  const [file, env] = [join(server.data, 'examples.yaml'), { REVLINE_URL: server.url, REVLINE_TOKEN: ADMIN_TOKEN }];
+  const { code, stderr } = await runCli(['examples', 'add', file, '--run', id], { env });
+  expect([code, existsSync(file)]).toEqual([1, false]);
+  expect(stderr).toContain(`--run ${id}`);
 });

@@ -3,6 +3,7 @@ import { appendFile, writeFile } from 'node:fs/promises';
 import { type Command, Option } from 'commander';
 import type { Example } from '#libs/api/routes/trials';
 import { LIMITS } from '#libs/configuration/limits';
+import { lacksPrompt } from '#libs/configuration/withheld';
 import { someText } from '../../base/arguments.js';
 import { clientCommand, connected, type Context } from '../../base/client-command.js';
 import { Failure, systemReason } from '../../base/errors.js';
@@ -34,6 +35,12 @@ async function add(
 ): Promise<void> {
   const { id: run, agent, input, variables, erased } = await client.getRun({ run: options.run });
   if (erased.input) throw new Failure(`The input of run ${run} was erased.`);
+  if (lacksPrompt(input)) {
+    throw new Failure(
+      `This server hides agent source, so it gives the input of run ${run} without its system prompt.`,
+      `\`revline try ${agent} --run ${run}\` tries the whole input.`,
+    );
+  }
   const { withExample } = await import('#libs/example-file/example-file');
   const before = existsSync(file) ? await readBytes(file, LIMITS.trialBytes) : Buffer.alloc(0);
   const after = withExample(before, file, {

@@ -1,6 +1,6 @@
 import { Inject } from '@nestjs/common';
 import { routes } from '#libs/api/routes';
-import { WITHHELD } from '#libs/configuration/withheld';
+import { lacksPrompt } from '#libs/configuration/withheld';
 import { sourceHidden } from '#libs/domain/audit/source';
 import type * as api from '#libs/api/routes/scheduling/schedules';
 import type { Clock } from '#libs/clock/clock';
@@ -47,8 +47,8 @@ export class ScheduleHandlers {
 
   readonly changeSchedule = command(routes.changeSchedule, {
     permission: 'operate',
-    prepare(_preparation, { input = null }) {
-      if (JSON.stringify(input).includes(WITHHELD))
+    prepare(_preparation, { input }) {
+      if (lacksPrompt(input))
         throw sourceHidden('this input lacks its system prompt. Send the whole input, or leave it out to keep it');
     },
     decide: (context, { agent, schedule, ifMatch, ...wanted }) =>
