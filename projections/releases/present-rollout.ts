@@ -1,4 +1,5 @@
 import type * as api from '#libs/api/routes/releases/rollouts';
+import { sameValue } from '#libs/configuration/normalise';
 import type { Caller } from '#libs/domain/access/caller';
 import { type Sealable, type SealableFields, sealed } from '#libs/domain/kernel/sealed';
 import { recorded, type RecordReader } from '#libs/domain/kernel/state';
@@ -126,10 +127,10 @@ export function presentRollout(state: RecordReader, rollout: Rollout, caller: Ca
 
 /** It ends with how the arms stand now, or stood at the rollout's end. */
 export function presentSeries(state: RecordReader, rollout: Rollout): api.RolloutPoint[] {
-  const { points: length = 0, results = 0 } = state.get(seriesEnds, keyOf(rollout)) ?? {};
+  const { points: length = 0 } = state.get(seriesEnds, keyOf(rollout)) ?? {};
   const points = Array.from({ length }, (_, index) => recorded(state, seriesPoints, [...keyOf(rollout), index]));
   const last = pointNow(state, rollout, rollout.end?.at ?? null);
-  if (last.results > results) points.push(last);
+  if (last.results > 0 && !sameValue(last.measures, points.at(-1)?.measures)) points.push(last);
   const risen = riseIn(lookOf(state, rollout));
   return points.map(({ time, phase, units, measures }, index) => ({
     time,

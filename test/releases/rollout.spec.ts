@@ -19,7 +19,7 @@ async function rollOut(plan: object = { phases: [{ percent: 50 }] }) {
 }
 
 /** So many reports on each arm at 50%, as an application that assigns by itself would send them. */
-async function reportPairs(count: number, control: object, candidate: object, asConversations = false) {
+async function pairsOf(count: number, control: object, candidate: object, asConversations = false) {
   const { position, rollout } = await support.api.getRelease({ agent });
   const startedAt = new Date(server.clock.now()).toISOString();
   const runs = [];
@@ -29,6 +29,11 @@ async function reportPairs(count: number, control: object, candidate: object, as
     const run = { id, agent, revision, position, startedAt, endedAt: startedAt, outcome: 'completed' };
     runs.push({ ...run, conversation: asConversations ? id : undefined, ...(revision === 2 ? candidate : control) });
   }
+  return runs;
+}
+
+async function reportPairs(...pairs: Parameters<typeof pairsOf>) {
+  const runs = await pairsOf(...pairs);
   await support.api.reportRuns({ runs });
   return runs;
 }
@@ -85,6 +90,14 @@ test.each([
   expect(failures.verdict).toBe('worse');
   expect(differenceText(failures)).toBe('+100 points (just above 0 to +100)');
   expect(failures.interval[0]).toBeGreaterThan(0);
+});
+
+test('the series ends as the rollout did, though its last units were all still open', async () => {
+  await rollOut();
+  const runs = await pairsOf(23, {}, { outcome: 'failed' }, true);
+  await support.api.reportRuns({ runs: runs.toSorted((one, other) => other.revision - one.revision) });
+  const { measures } = await ended();
+  expect((await support.api.getRolloutSeries({ agent })).points.at(-1).measures).toEqual(measures);
 });
 
 test('a better candidate is called so, beside its cost and scores, and an editor may not complete it', async () => {
