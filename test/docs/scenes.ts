@@ -80,6 +80,8 @@ export const SCENES: Record<string, Scene> = {
   async 'docs/auditing.md'(reader) {
     const admin = await reader.serve();
     await admin.createAgent({ name: 'invoices', config: { instructions: 'Pay approved invoices.' } });
+    const { time } = await admin.getMoment();
+    return { '2027-01-04T03:12:00Z': time, '2027-01-04': time.slice(0, 10) };
   },
 
   async 'docs/incidents.md'(reader) {
