@@ -6,7 +6,7 @@ import { sealed } from '#libs/domain/kernel/sealed';
 import { recorded } from '#libs/domain/kernel/state';
 import type { Proposal } from '#libs/domain/proposals/state';
 import { covers, erasedRuns, type ErasureRequest, erasureRequests } from '#libs/domain/runs/forgotten';
-import { type Run, runs } from '#libs/domain/runs/state';
+import type { Run } from '#libs/domain/runs/state';
 import { straySpans, traceIdsOf } from '#libs/domain/traces/forgotten';
 import { traces } from '#libs/domain/traces/state';
 import type { Listed } from '#libs/projection-runner/snapshot';
