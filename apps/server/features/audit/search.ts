@@ -17,18 +17,21 @@ const ENTRIES_AT_ONCE = 100;
 /** A piece is at most 2 MiB, so this bounds the text in memory. */
 const PIECES_AT_ONCE = 32;
 
+/** The names of an entry's pieces that hold the text. */
+export type Holding = string[] | Promise<string[]>;
+
 /** A copy may cross from one chunk into the next, so a file is searched, and named, as a whole. */
-function inFile(finder: TextFinder, { seals }: Event<'FileStored'>): Sealed<string[]> {
+function inFile(finder: TextFinder, { seals }: Event<'FileStored'>): Sealed<Holding> {
   const names = Object.keys(seals).map((_, index) => `chunk${index}`);
   const bytesOf = (chunk: Piece | undefined): Buffer =>
     Buffer.from((chunk?.value as string | undefined) ?? '', 'base64');
   return new Sealed(
     names.map((name) => seals[name]!),
-    (chunks) => (finder.isInFile(Buffer.concat(chunks.map(bytesOf))) ? names : []),
+    async (chunks) => ((await finder.isInFile(Buffer.concat(chunks.map(bytesOf)))) ? names : []),
   );
 }
 
-function piecesHolding(finder: TextFinder, entry: Event): Sealed<string[]> {
+function piecesHolding(finder: TextFinder, entry: Event): Sealed<Holding> {
   if (entry.type === 'FileStored') return inFile(finder, entry);
   const seals = entry.seals as Record<string, Seal>;
   return new Sealed(Object.values(seals), (pieces) =>
@@ -46,29 +49,27 @@ function namesIn(value: unknown): string[] {
 export async function searchPieces(
   finder: TextFinder,
   entries: Event[],
-  open: (sealed: Sealed<string[]>[]) => Promise<string[][]>,
+  open: (sealed: Sealed<Holding>[]) => Promise<Holding[]>,
 ): Promise<string[][]> {
   const found: string[][] = [];
   for (let next = 0; next < entries.length;) {
-    const sealed: Sealed<string[]>[] = [];
+    const sealed: Sealed<Holding>[] = [];
     for (let pieces = 0; next < entries.length && pieces < PIECES_AT_ONCE; next++) {
       const holding = piecesHolding(finder, entries[next]!);
       sealed.push(holding);
       pieces += holding.seals.length;
     }
-    found.push(...(await open(sealed)));
+    found.push(...(await Promise.all((await open(sealed)).map(async (holding) => holding))));
   }
   return found;
 }
 
 async function findings(content: ContentReader, finder: TextFinder, entries: Event[]): Promise<Finding[]> {
-  return (await searchPieces(finder, entries, (sealed) => content.open<string[][]>(sealed))).flatMap(
-    (pieces, index) => {
-      const { position, time, actor, type, subject, data } = entries[index]!;
-      const inEntry = namesIn(data).some((name) => finder.isInText(name));
-      return pieces.length > 0 || inEntry ? { position, time, actor, type, subject, pieces, inEntry } : [];
-    },
-  );
+  return (await searchPieces(finder, entries, (sealed) => content.open<Holding[]>(sealed))).flatMap((pieces, index) => {
+    const { position, time, actor, type, subject, data } = entries[index]!;
+    const inEntry = namesIn(data).some((name) => finder.isInText(name));
+    return pieces.length > 0 || inEntry ? { position, time, actor, type, subject, pieces, inEntry } : [];
+  });
 }
 
 /** A query in the form of a POST: the text is in no address, and no entry is made, whatever key comes with it. */

@@ -1,6 +1,14 @@
+import { pacer } from '#libs/clock/pacing';
+
 /** JSON in a string of JSON is common, as in a tool call's arguments. */
 const DEEPEST_QUOTING = 4;
 const ESCAPE = /\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])/g;
+/** Each with its first byte, since UTF-16 may begin at an odd one. An exact search needs only the first. */
+const DECODINGS = [
+  ['utf8', 0],
+  ['utf16le', 0],
+  ['utf16le', 1],
+] as const;
 
 function unescaped(text: string): string {
   return text.replace(ESCAPE, (escape) => JSON.parse(`"${escape}"`) as string);
@@ -39,21 +47,33 @@ export class TextFinder {
     return this.isInText(unescaped(JSON.stringify(value)));
   }
 
-  isInFile(bytes: Buffer): boolean {
-    if (this.isInText(bytes.toString())) return true;
-    // UTF-16 may begin at an odd byte.
-    if (this.caseless) return [0, 1].some((start) => this.isInText(bytes.toString('utf16le', start)));
-    return this.forms.some((form) => bytes.includes(Buffer.from(form, 'utf16le')));
+  /** One pass over the largest file takes tens of milliseconds, so other requests are served between passes. */
+  async isInFile(bytes: Buffer): Promise<boolean> {
+    const pace = pacer();
+    for (const [encoding, start] of DECODINGS.slice(0, this.caseless ? undefined : 1)) {
+      for (const reading of this.readingsOf(bytes.toString(encoding, start))) {
+        await pace();
+        if (this.standsIn(reading)) return true;
+        await pace();
+      }
+    }
+    return !this.caseless && this.forms.some((form) => bytes.includes(Buffer.from(form, 'utf16le')));
   }
 
   isInText(text: string): boolean {
+    for (const reading of this.readingsOf(text)) if (this.standsIn(reading)) return true;
+    return false;
+  }
+
+  /** The text as it stands, and then with each layer of JSON's escapes undone. */
+  private *readingsOf(text: string): Generator<string> {
     this.searchedLength += text.length;
-    for (let depth = 0; !this.standsIn(text); depth++) {
+    for (let depth = 0; ; depth++) {
+      yield text;
       const inner = depth < DEEPEST_QUOTING ? unescaped(text) : text;
-      if (inner.length === text.length) return false;
+      if (inner.length === text.length) return;
       text = inner;
     }
-    return true;
   }
 
   private standsIn(text: string): boolean {
