@@ -14,7 +14,7 @@ import { madeFrom } from '#projections/trials/made-from';
 import { pastTheHead } from '../../platform/workspaces/views.js';
 import type { Workspace } from '../../platform/workspaces/workspace.js';
 import type { PieceFinder } from './piece-finder.js';
-import { type Holding, searchPieces } from './search.js';
+import { type Pieces, searchPieces } from './search.js';
 import { TextFinder } from './text-finder.js';
 
 type Input = InputOf<typeof routes.eraseContent>;
@@ -104,9 +104,9 @@ async function piecesHolding(
   const targets: Target[] = [];
   for await (const texts of scanLog(log, 0, head + 1)) {
     const entries = texts.map((text) => decodeEntry(text).event);
-    const shown = await searchPieces(finder, entries, (sealed) => content.open<Holding[]>(sealed));
+    const shown = await searchPieces(finder, entries, (sealed) => content.open<Pieces[]>(sealed));
     const whole = content.hidesSource
-      ? await searchPieces(finder, entries, (sealed) => content.openWhole<Holding[]>(sealed))
+      ? await searchPieces(finder, entries, (sealed) => content.openWhole<Pieces[]>(sealed))
       : [];
     entries.forEach((entry, index) => {
       const holds = ({ name, seal }: Target): boolean | undefined =>

@@ -1,5 +1,6 @@
 import { routes } from '#libs/api/routes';
 import type { Finding } from '#libs/api/routes/audit/audit';
+import { pacer } from '#libs/clock/pacing';
 import type { Event } from '#libs/domain/kernel/event';
 import { type Piece, type Seal, Sealed } from '#libs/domain/kernel/sealed';
 import { decodeEntry } from '#libs/event-log/format';
@@ -17,26 +18,28 @@ const ENTRIES_AT_ONCE = 100;
 /** A piece is at most 2 MiB, so this bounds the text in memory. */
 const PIECES_AT_ONCE = 32;
 
-/** The names of an entry's pieces that hold the text. */
-export type Holding = string[] | Promise<string[]>;
+export type Pieces = (Piece | undefined)[];
 
-/** A copy may cross from one chunk into the next, so a file is searched, and named, as a whole. */
-function inFile(finder: TextFinder, { seals }: Event<'FileStored'>): Sealed<Holding> {
-  const names = Object.keys(seals).map((_, index) => `chunk${index}`);
-  const bytesOf = (chunk: Piece | undefined): Buffer =>
-    Buffer.from((chunk?.value as string | undefined) ?? '', 'base64');
+/** A file's chunks are in the order of its bytes. */
+function pieceNames({ type, seals }: Event): string[] {
+  return Object.keys(seals).map((name, index) => (type === 'FileStored' ? `chunk${index}` : name));
+}
+
+function sealedPieces(entry: Event): Sealed<Pieces> {
+  const seals = entry.seals as Record<string, Seal>;
   return new Sealed(
-    names.map((name) => seals[name]!),
-    async (chunks) => ((await finder.isInFile(Buffer.concat(chunks.map(bytesOf)))) ? names : []),
+    pieceNames(entry).map((name) => seals[name]!),
+    (pieces) => pieces,
   );
 }
 
-function piecesHolding(finder: TextFinder, entry: Event): Sealed<Holding> {
-  if (entry.type === 'FileStored') return inFile(finder, entry);
-  const seals = entry.seals as Record<string, Seal>;
-  return new Sealed(Object.values(seals), (pieces) =>
-    Object.keys(seals).filter((_, index) => pieces[index] && finder.isInValue(pieces[index].value)),
-  );
+async function piecesHolding(finder: TextFinder, entry: Event, pieces: Pieces): Promise<string[]> {
+  const names = pieceNames(entry);
+  if (entry.type !== 'FileStored')
+    return names.filter((_, index) => pieces[index] && finder.isInValue(pieces[index].value));
+  // A copy may cross from one chunk into the next, so a file is searched, and named, as a whole.
+  const chunks = pieces.map((chunk) => Buffer.from((chunk?.value as string | undefined) ?? '', 'base64'));
+  return (await finder.isInFile(Buffer.concat(chunks))) ? names : [];
 }
 
 /** Names that people choose are the only text of an entry. Its keys, numbers and hashes are no copy of anything. */
@@ -49,23 +52,27 @@ function namesIn(value: unknown): string[] {
 export async function searchPieces(
   finder: TextFinder,
   entries: Event[],
-  open: (sealed: Sealed<Holding>[]) => Promise<Holding[]>,
+  open: (sealed: Sealed<Pieces>[]) => Promise<Pieces[]>,
 ): Promise<string[][]> {
   const found: string[][] = [];
+  const pace = pacer();
   for (let next = 0; next < entries.length;) {
-    const sealed: Sealed<Holding>[] = [];
+    const sealed: Sealed<Pieces>[] = [];
     for (let pieces = 0; next < entries.length && pieces < PIECES_AT_ONCE; next++) {
-      const holding = piecesHolding(finder, entries[next]!);
-      sealed.push(holding);
-      pieces += holding.seals.length;
+      const own = sealedPieces(entries[next]!);
+      sealed.push(own);
+      pieces += own.seals.length;
     }
-    found.push(...(await Promise.all((await open(sealed)).map(async (holding) => holding))));
+    for (const pieces of await open(sealed)) {
+      await pace();
+      found.push(await piecesHolding(finder, entries[found.length]!, pieces));
+    }
   }
   return found;
 }
 
 async function findings(content: ContentReader, finder: TextFinder, entries: Event[]): Promise<Finding[]> {
-  return (await searchPieces(finder, entries, (sealed) => content.open<Holding[]>(sealed))).flatMap((pieces, index) => {
+  return (await searchPieces(finder, entries, (sealed) => content.open<Pieces[]>(sealed))).flatMap((pieces, index) => {
     const { position, time, actor, type, subject, data } = entries[index]!;
     const inEntry = namesIn(data).some((name) => finder.isInText(name));
     return pieces.length > 0 || inEntry ? { position, time, actor, type, subject, pieces, inEntry } : [];
