@@ -70,6 +70,12 @@ describe('usage', () => {
     expect(inHelp).toEqual([...Object.values(COMMANDS).flatMap(Object.keys), 'help']);
   });
 
+  test('the help lists the commands under the heading of their group', async () => {
+    const help = await served.ok('--help');
+    for (const [heading, commands] of Object.entries(COMMANDS))
+      expect(help).toContain(`\n${heading}:\n  ${Object.keys(commands)[0]} `);
+  });
+
   test("a command loads neither the other commands nor the routes' schemas", async () => {
     const { stderr } = await served.run('whoami', { env: { NODE_DEBUG: 'esm' } });
     const loaded = new Set(stderr.match(/(?<=dist\/)(apps\/cli\/(features|server|demo)\/|libs\/api\/routes)[\w/-]*/g));
